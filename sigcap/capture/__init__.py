@@ -1,0 +1,1 @@
+"""From raw pen samples to a Signature: the end of a take, true time, true millimetres."""

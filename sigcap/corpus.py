@@ -1,0 +1,93 @@
+"""Writers and their signatures, whether they come from a study or a data-set folder."""
+
+from collections.abc import Callable, Iterable, Iterator, Mapping
+from dataclasses import dataclass
+from enum import StrEnum
+
+from sigcap.signature import Signature
+
+
+class ForgeryKind(StrEnum):
+    """What the forger had to go by."""
+
+    STILL = "still"
+    REPLAY = "replay"
+    TRACED = "traced"
+    SYNTHETIC = "synthetic"
+
+
+@dataclass(frozen=True, slots=True)
+class Take:
+    """A signature and where it came from."""
+
+    id: str
+    signature: Signature
+    session: int = 1
+    forger: str | None = None
+    kind: ForgeryKind | None = None
+    device: str = ""
+    source: str = "imported"  # One of capture.samples.Source.
+
+
+@dataclass(frozen=True, slots=True)
+class Writer:
+    """One person's own takes and the forgeries of their signature, each in the order made."""
+
+    id: str
+    genuine_takes: tuple[Take, ...] = ()
+    forged_takes: tuple[Take, ...] = ()
+
+    @property
+    def genuine(self) -> list[Signature]:
+        return [take.signature for take in self.genuine_takes]
+
+    @property
+    def forgeries(self) -> list[Signature]:
+        return [take.signature for take in self.forged_takes]
+
+
+class Corpus(Mapping[str, Writer]):
+    """Writers by id, each fetched when asked for, so that a large study need not fit in memory.
+
+    `problems` has a sentence for each file that could not be read. `reference` is the JSON of
+    the reference that a study has adopted, and None where it uses the built-in one.
+    """
+
+    def __init__(
+        self,
+        name: str,
+        ids: Iterable[str],
+        fetch: Callable[[str], Writer],
+        *,
+        is_study: bool = False,
+        reference: str | None = None,
+        problems: Iterable[str] = (),
+    ) -> None:
+        self.name = name
+        self.is_study = is_study
+        self.reference = reference
+        self.problems = tuple(problems)
+        self._ids = dict.fromkeys(ids)
+        self._fetch = fetch
+
+    @classmethod
+    def of(cls, name: str, writers: Iterable[Writer], problems: Iterable[str] = ()) -> "Corpus":
+        by_id = {writer.id: writer for writer in writers}
+        return cls(name, by_id, by_id.__getitem__, problems=problems)
+
+    def __getitem__(self, writer_id: str) -> Writer:
+        if writer_id not in self._ids:
+            raise KeyError(writer_id)
+        return self._fetch(writer_id)
+
+    def __contains__(self, writer_id: object) -> bool:
+        return writer_id in self._ids
+
+    def __iter__(self) -> Iterator[str]:
+        return iter(self._ids)
+
+    def __len__(self) -> int:
+        return len(self._ids)
+
+    def __repr__(self) -> str:
+        return f"<Corpus {self.name!r}: {len(self)} writers>"

@@ -1,0 +1,19 @@
+"""The numba kernels: plain loops over arrays that the engine's public functions have validated.
+
+Reach them as attributes (`kernels.hmm.viterbi`). Each module is then imported on first use, so
+the window, which leaves computing to another process, never pays for importing numba.
+"""
+
+from importlib import import_module
+from types import ModuleType
+from typing import TYPE_CHECKING
+
+if TYPE_CHECKING:
+    from sigcap.engine.kernels import dtw as dtw
+    from sigcap.engine.kernels import hmm as hmm
+
+
+def __getattr__(name: str) -> ModuleType:
+    if name.startswith("_"):
+        raise AttributeError(name)
+    return import_module(f"{__name__}.{name}")

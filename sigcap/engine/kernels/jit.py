@@ -1,0 +1,17 @@
+"""How every kernel is compiled."""
+
+from collections.abc import Callable
+from typing import TypeVar, cast
+
+import numba
+
+Function = TypeVar("Function", bound=Callable[..., object])
+
+# Reordering lets sums vectorise. Infinities must keep their meaning, so not all of fastmath.
+_FAST_MATH = {"arcp", "contract", "nsz", "reassoc"}
+
+
+def kernel(function: Function) -> Function:
+    """Compile on first call, keep the result on disk, and release the GIL while running."""
+    compiler = numba.njit(cache=True, nogil=True, fastmath=_FAST_MATH, error_model="numpy")
+    return cast(Function, compiler(function))

@@ -1,0 +1,1 @@
+"""Moving signatures between studies, data-set folders and programs."""

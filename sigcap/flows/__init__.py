@@ -1,0 +1,1 @@
+"""What each screen does, as plain Python that the widgets only draw."""

@@ -1,0 +1,1 @@
+"""Synthetic signers and forgers, for the demo, for training targets and for tests."""

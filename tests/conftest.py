@@ -1,0 +1,39 @@
+import os
+from pathlib import Path
+
+import pytest
+from hypothesis import settings
+
+import sigcap
+
+os.environ["QT_QPA_PLATFORM"] = "offscreen"
+settings.register_profile("quick", derandomize=True, deadline=None, max_examples=40, database=None)
+settings.load_profile("quick")
+
+
+@pytest.fixture(scope="session")
+def shared_data():
+    """Public data that may not be redistributed, and so lives outside the repository."""
+    default = Path(__file__).parents[2] / "shared" / "data"
+    folder = Path(os.environ.get("SIGCAP_TEST_DATA", default))
+    if not (folder / "svc2004-task2").is_dir():
+        pytest.skip("SVC2004 Task 2 is absent: set SIGCAP_TEST_DATA to the folder that holds it")
+    return folder
+
+
+@pytest.fixture(scope="session")
+def svc_folder(shared_data):
+    return shared_data / "svc2004-task2"
+
+
+@pytest.fixture(scope="session")
+def svc(svc_folder):
+    return sigcap.load(svc_folder)
+
+
+@pytest.fixture(autouse=True)
+def private_home(tmp_path_factory, monkeypatch):
+    """Keep settings, logs and backups out of the developer's own folders."""
+    home = tmp_path_factory.mktemp("home")
+    monkeypatch.setenv("SIGCAP_HOME", str(home))
+    return home
