@@ -1,0 +1,1 @@
+"""Timings of every path that a user waits for: `python -m benchmarks`."""
