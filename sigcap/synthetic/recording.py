@@ -1,0 +1,29 @@
+"""A synthetic signature as the pen events that would have produced it."""
+
+import numpy as np
+
+from sigcap.capture.samples import SAMPLE, Calibration, Device, Frame, Recording, Source
+from sigcap.signature import RATE_HZ, Signature
+from sigcap.synthetic.corpus import DEVICE_NAME
+
+_MM_PER_PX = 0.125
+_FRAME = Frame(0, 0, 960, 480)
+
+
+def as_recording(signature: Signature) -> Recording:
+    """The events of a calibrated 100 Hz pen that writes `signature` in the middle of a frame."""
+    samples = np.zeros(len(signature), SAMPLE)
+    samples["stamp_ms"] = np.arange(len(signature)) * 1000 // RATE_HZ
+    samples["arrival_ns"] = samples["stamp_ms"] * 1_000_000
+    samples["precise_ns"] = -1
+    x, y = signature.x / _MM_PER_PX, -signature.y / _MM_PER_PX
+    samples["x"] = x + (_FRAME.width - x.min() - x.max()) / 2
+    samples["y"] = y + (_FRAME.height - y.min() - y.max()) / 2
+    samples["contact"] = samples["buttons"] = signature.contact
+    samples["pressure"] = signature.contact if signature.pressure is None else signature.pressure
+    if signature.azimuth is not None and signature.altitude is not None:
+        azimuth, rise = np.radians(signature.azimuth), np.tan(np.radians(signature.altitude))
+        samples["x_tilt"] = np.degrees(np.arctan2(np.sin(azimuth), rise))
+        samples["y_tilt"] = np.degrees(np.arctan2(-np.cos(azimuth), rise))
+    calibration = Calibration(_MM_PER_PX, _MM_PER_PX, method="synthetic", screens="")
+    return Recording(samples, Device(DEVICE_NAME, Source.SYNTHETIC), calibration, _FRAME)
