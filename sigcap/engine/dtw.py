@@ -1,0 +1,62 @@
+"""Dynamic time warping: Euclidean cost, steps (1,0), (0,1) and (1,1), total divided by n + m."""
+
+from collections.abc import Iterable, Sequence
+
+import numpy as np
+
+from sigcap.arrays import Floats, Ints
+from sigcap.engine import kernels
+from sigcap.signature import Signature
+
+
+class Series:
+    """A (points, channels) array laid out for the kernel, to be compared any number of times."""
+
+    def __init__(self, points: Floats) -> None:
+        self.length, channels = points.shape
+        self._channels = (0,) * channels
+        self._forward, self._backward = np.zeros(
+            (2, channels, self.length + kernels.dtw.LANES), np.float32
+        )
+        self._forward[:, : self.length] = points.T
+        self._backward[:, : self.length] = points.T[:, ::-1]
+
+    def distance(self, other: "Series") -> float:
+        """The DTW distance, in memory that grows with the length alone."""
+        return self._accumulate(other, self._table(3))
+
+    def path(self, other: "Series") -> Ints:
+        """The (2, steps) indices of the points that DTW pairs. Memory grows as n times m."""
+        if other.length < self.length:  # The table is as wide as the first series is long.
+            return other.path(self)[::-1]
+        table = self._table(self.length + other.length + 1)
+        self._accumulate(other, table)
+        return kernels.dtw.backtrack(table, self.length, other.length)
+
+    def _table(self, rows: int) -> "kernels.dtw.Singles":
+        return np.empty((rows, self._forward.shape[1] + 1), np.float32)
+
+    def _accumulate(self, other: "Series", table: "kernels.dtw.Singles") -> float:
+        total = kernels.dtw.accumulate(self._forward, other._backward, self._channels, table)
+        return total / (self.length + other.length)
+
+
+def dtw_distances(signatures: Iterable[Signature]) -> Floats:
+    """The symmetric matrix of DTW distances between signatures' centred (x, y), in their units."""
+    traces = [
+        np.column_stack((each.x - each.x.mean(), each.y - each.y.mean())) for each in signatures
+    ]
+    return mutual_distances([Series(trace) for trace in traces])
+
+
+def mutual_distances(series: Sequence[Series]) -> Floats:
+    """The symmetric matrix of DTW distances between all pairs."""
+    distances = np.zeros((len(series), len(series)))
+    for row, first in enumerate(series):
+        distances[row, :row] = [first.distance(second) for second in series[:row]]
+    return distances + distances.T
+
+
+def warping_path(first: Floats, second: Floats) -> Ints:
+    """Which points of two (points, channels) arrays DTW pairs, as (2, steps) indices."""
+    return Series(first).path(Series(second))
