@@ -1,0 +1,67 @@
+"""Starts Qt, shows a first screen, and keeps the app alive through errors."""
+
+import logging
+import signal
+import sys
+from collections.abc import Callable
+from functools import partial
+from logging.handlers import RotatingFileHandler
+from pathlib import Path
+from traceback import format_tb
+from types import TracebackType
+
+from PySide6.QtCore import QTimer
+from PySide6.QtGui import QIcon
+from PySide6.QtWidgets import QApplication
+
+from sigcap.errors import SigcapError
+from sigcap.flows.warmup import warm_up
+from sigcap.folders import app_folder
+from sigcap.ui.screen import Screen
+from sigcap.ui.shell import Shell
+from sigcap.ui.theme import apply_theme
+
+
+def run_app(first_screen: Callable[[Shell], Screen]) -> None:
+    """Return once the window has been closed."""
+    app = QApplication(["sigcap"])
+    app.setApplicationName("sigcap")
+    app.setDesktopFileName("sigcap")
+    app.setStyle("Fusion")
+    app.setWindowIcon(QIcon(str(Path(__file__).with_name("icons") / "sigcap.svg")))
+    shell = Shell()
+
+    def follow_theme() -> None:
+        apply_theme(shell.settings.text("theme", "system"))
+
+    follow_theme()
+    app.styleHints().colorSchemeChanged.connect(follow_theme)
+    shell.push(first_screen(shell))
+    shell.show()
+    shell.activateWindow()
+    log = app_folder("logs") / "sigcap.log"
+    handler = RotatingFileHandler(log, maxBytes=1_000_000, backupCount=1, encoding="utf-8")
+    logging.basicConfig(handlers=[handler], format="%(asctime)s %(name)s: %(message)s")
+    sys.excepthook = partial(explain_error, shell, log)
+    signal.signal(signal.SIGINT, signal.SIG_DFL)  # Every take is already on disk.
+    QTimer.singleShot(0, lambda: shell.engine.run(warm_up, lambda _: None))
+    app.exec()
+
+
+def explain_error(
+    shell: Shell,
+    log: Path,
+    kind: type[BaseException],
+    error: BaseException,
+    traceback: TracebackType | None,
+) -> None:
+    if isinstance(error, SigcapError | OSError):
+        shell.notify(str(error), "bad")
+        return
+    # The place and the type only: an error's text can quote pen data.
+    logging.error("%s\n%s", kind.__name__, "".join(format_tb(traceback)))
+    shell.notify(
+        f"Something unexpected went wrong ({kind.__name__}). Saved takes are safe and you can "
+        f"carry on. The details are in {log}.",
+        "bad",
+    )

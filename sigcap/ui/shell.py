@@ -1,0 +1,146 @@
+"""The main window: a stack of screens, and the services that they share."""
+
+from collections.abc import Callable
+
+from PySide6.QtCore import QTimer
+from PySide6.QtGui import QCloseEvent, QResizeEvent, QScreen
+from PySide6.QtWidgets import QMainWindow, QProgressBar, QStackedWidget, QWidget
+
+from sigcap.flows.background import Result
+from sigcap.ui import sounds
+from sigcap.ui.screen import Screen
+from sigcap.ui.settings import Settings
+from sigcap.ui.widgets.basics import Notice, Tone, button, column, label, panel, row
+from sigcap.ui.worker import Worker
+
+_TOAST_MS = 6000
+_TOAST_WIDTH = 760
+
+
+def fill_screen(window: QWidget, monitor: QScreen) -> None:
+    window.setScreen(monitor)
+    window.setGeometry(monitor.geometry())  # Without a window manager nobody else would.
+    window.showFullScreen()
+
+
+class Shell(QMainWindow):
+    def __init__(self) -> None:
+        super().__init__()
+        self.settings = Settings()
+        self.screens: list[Screen] = []
+        self.engine = Worker(self)  # For what a signer waits for.
+        self.jobs = Worker(self)  # For long work, which must not queue ahead of that.
+        self._stack = QStackedWidget()
+        self._job_name = label(role="muted")
+        self.setCentralWidget(panel(column((self._stack, 1), self._job_bar(), spacing=0)))
+        self.toast = Notice(button("Dismiss", lambda: self.toast.say("")))
+        self.toast.setObjectName("toast")
+        self.toast.setParent(self)
+        self._toast_timer = QTimer(self, singleShot=True, interval=_TOAST_MS)
+        self._toast_timer.timeout.connect(lambda: self.toast.say(""))
+        self.setWindowTitle("sigcap")
+        self.resize(1280, 720)
+        self.restoreGeometry(self.settings.data("geometry"))
+        self._windowed = self.saveGeometry()
+
+    def push(self, screen: Screen) -> None:
+        if self.screens:
+            self.screens[-1].left()
+        self.screens.append(screen)
+        self._stack.addWidget(screen)
+        self._show_top()
+
+    def pop(self, then: Screen | None = None) -> bool:
+        """Close the top screen, if it agrees, for the one below or for `then`."""
+        if not self._close_top():
+            return False
+        if then:
+            self.screens.append(then)
+            self._stack.addWidget(then)
+        if self.screens:
+            self._show_top()
+        else:
+            self.close()
+        return True
+
+    def pop_to_first(self) -> bool:
+        while len(self.screens) > 1:
+            if not self.pop():
+                return False
+        return True
+
+    def notify(self, text: str, tone: Tone = "plain") -> None:
+        """Show a message over the screen. Never modal: a dialog would block the pen."""
+        self.toast.say(text, tone)
+        self._place_toast()
+        self._toast_timer.start() if tone in ("plain", "good") else self._toast_timer.stop()
+
+    def play(self, sound: sounds.Sound) -> None:
+        if not self.settings.flag("muted"):
+            QTimer.singleShot(20, self, lambda: sounds.play(sound))  # Let the screen paint first.
+
+    def run_job(self, name: str, job: Callable[[], Result], then: Callable[[Result], None]) -> None:
+        """Do long work behind a progress bar, which `background.report_progress` moves."""
+        self._job_name.setText(name)
+        self.jobs.run(job, then)
+
+    def resizeEvent(self, event: QResizeEvent) -> None:
+        super().resizeEvent(event)
+        self._place_toast()
+
+    def closeEvent(self, event: QCloseEvent) -> None:
+        while self.screens:
+            if not self._close_top():
+                self._show_top()
+                event.ignore()
+                return
+        geometry = self._windowed if self.isFullScreen() else self.saveGeometry()
+        self.settings.set("geometry", geometry)
+        self.engine.stop()
+        self.jobs.stop()
+
+    def _close_top(self) -> bool:
+        screen = self.screens[-1]
+        if not screen.may_close():
+            return False
+        screen.left()
+        self.screens.pop()
+        screen.closed()
+        self._stack.removeWidget(screen)
+        screen.deleteLater()
+        return True
+
+    def _show_top(self) -> None:
+        screen = self.screens[-1]
+        self._stack.setCurrentWidget(screen)
+        self.menuBar().setVisible(not screen.full_screen and bool(self.menuBar().actions()))
+        if screen.full_screen and not self.isFullScreen():
+            self._windowed = self.saveGeometry()
+            fill_screen(self, self.screen())
+        elif self.isFullScreen() and not screen.full_screen:
+            self.showNormal()
+            self.restoreGeometry(self._windowed)
+        screen.setFocus()
+        screen.entered()
+
+    def _job_bar(self) -> QWidget:
+        progress = QProgressBar(textVisible=False, maximum=0)
+        progress.setAccessibleName("Progress")
+        bar = panel(row(self._job_name, (progress, 1)))
+        bar.setContentsMargins(18, 0, 18, 10)
+        bar.hide()
+
+        def show_progress(done: int, total: int) -> None:
+            progress.setMaximum(total)
+            progress.setValue(done)
+
+        self.jobs.progressed.connect(show_progress)
+        self.jobs.busy_changed.connect(bar.setVisible)
+        return bar
+
+    def _place_toast(self) -> None:
+        width = min(_TOAST_WIDTH, self.width() - 40)
+        height = self.toast.heightForWidth(width)
+        left, top = (self.width() - width) // 2, self.height() - height - 70
+        self.toast.setGeometry(left, top, width, height)
+        self.toast.raise_()

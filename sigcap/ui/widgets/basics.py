@@ -1,0 +1,137 @@
+"""Labels, buttons, cards and layouts in the app's style."""
+
+from collections.abc import Callable
+from typing import Literal
+
+from PySide6.QtCore import Qt
+from PySide6.QtGui import QKeySequence, QShortcut
+from PySide6.QtWidgets import (
+    QBoxLayout,
+    QFrame,
+    QLabel,
+    QLayout,
+    QPushButton,
+    QScrollArea,
+    QWidget,
+)
+
+Role = Literal["body", "display", "title", "heading", "muted", "caption"]
+Tone = Literal["plain", "good", "warn", "bad"]
+STRETCH = None
+Part = QWidget | QLayout | None
+Item = Part | tuple[Part, int]  # With its stretch factor.
+
+_MARKS: dict[Tone, str] = {"plain": "i", "good": "✓", "warn": "!", "bad": "✕"}
+
+
+def label(text: str = "", role: Role = "body", *, wrap: bool = False) -> QLabel:
+    """A label that never takes its text for markup."""
+    made = QLabel()
+    made.setTextFormat(Qt.TextFormat.PlainText)
+    made.setText(text)
+    made.setWordWrap(wrap)
+    made.setProperty("role", role)
+    return made
+
+
+def set_tone(widget: QWidget, tone: Tone) -> None:
+    if widget.property("tone") != tone:
+        widget.setProperty("tone", tone)
+        widget.style().polish(widget)
+
+
+def button(
+    text: str, action: Callable[[], object], key: str = "", *, primary: bool = False
+) -> QPushButton:
+    """A button that shows its key. The key works while the button is visible and enabled."""
+    made = QPushButton()
+    made.setProperty("primary", primary)
+    made.setProperty("key", key)
+    made.setAutoDefault(False)
+    made.clicked.connect(lambda: action())
+    if key:
+        shortcut = QShortcut(made)
+        names = ["Return", "Enter"] if key == "Enter" else [key]  # To Qt, Enter is the keypad's.
+        shortcut.setKeys([QKeySequence(name) for name in names])
+        shortcut.setAutoRepeat(False)
+        shortcut.activated.connect(made.click)
+    set_caption(made, text)
+    return made
+
+
+def set_caption(target: QPushButton, text: str) -> None:
+    key = QKeySequence(target.property("key")).toString(QKeySequence.SequenceFormat.NativeText)
+    target.setText(text.replace("&", "&&") + (f"  ({key})" if key else ""))
+    target.setAccessibleName(text)
+
+
+def row(*items: Item, spacing: int = 10) -> QBoxLayout:
+    return _box(QBoxLayout.Direction.LeftToRight, items, spacing)
+
+
+def column(*items: Item, spacing: int = 10) -> QBoxLayout:
+    return _box(QBoxLayout.Direction.TopToBottom, items, spacing)
+
+
+def panel(layout: QLayout) -> QWidget:
+    """A plain widget around a layout, to show and hide as one."""
+    made = QWidget()
+    made.setLayout(layout)
+    return made
+
+
+def scrolling(content: QWidget) -> QScrollArea:
+    area = QScrollArea(widgetResizable=True)
+    area.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
+    area.setFocusPolicy(Qt.FocusPolicy.TabFocus)
+    area.setWidget(content)
+    return area
+
+
+def _box(direction: QBoxLayout.Direction, items: tuple[Item, ...], spacing: int) -> QBoxLayout:
+    layout = QBoxLayout(direction)
+    layout.setContentsMargins(0, 0, 0, 0)
+    layout.setSpacing(spacing)
+    for item in items:
+        part, stretch = item if isinstance(item, tuple) else (item, 0)
+        if part is None:
+            layout.addStretch(stretch or 1)
+        elif isinstance(part, QWidget):
+            layout.addWidget(part, stretch)
+        else:
+            layout.addLayout(part, stretch)
+    return layout
+
+
+class Card(QFrame):
+    """A raised surface holding a column of parts."""
+
+    def __init__(self, *items: Item, spacing: int = 8) -> None:
+        super().__init__()
+        self.body = column(*items, spacing=spacing)
+        self.body.setContentsMargins(14, 12, 14, 12)
+        self.setLayout(self.body)
+
+
+class Notice(QFrame):
+    """A tinted message, with a mark that repeats its tone. It is hidden while it has no text."""
+
+    def __init__(self, *buttons: QWidget) -> None:
+        super().__init__()
+        self._mark = label(role="heading")
+        self._text = label(wrap=True)
+        layout = row(self._mark, (self._text, 1), *buttons)
+        layout.setContentsMargins(12, 7, 10, 7)
+        self.setLayout(layout)
+        self.hide()
+
+    def text(self) -> str:
+        return self._text.text()
+
+    def say(self, text: str, tone: Tone = "plain") -> None:
+        self._mark.setText(_MARKS[tone])
+        self._text.setText(text)
+        self.setAccessibleName(text)
+        set_tone(self, tone)
+        set_tone(self._mark, tone)
+        self.setVisible(bool(text))

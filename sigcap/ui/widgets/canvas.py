@@ -1,0 +1,40 @@
+"""The base of the widgets that paint themselves."""
+
+import numpy as np
+from PySide6.QtCore import QPointF, Qt
+from PySide6.QtGui import QColor, QPainter, QPaintEvent, QPen, QPolygonF
+from PySide6.QtWidgets import QWidget
+
+from sigcap.arrays import Floats
+
+
+class Canvas(QWidget):
+    def __init__(self, accessible_name: str) -> None:
+        super().__init__()
+        self.setAccessibleName(accessible_name)
+
+    def draw(self, painter: QPainter) -> None:
+        raise NotImplementedError
+
+    def paintEvent(self, event: QPaintEvent) -> None:
+        with QPainter(self) as painter:
+            painter.setRenderHint(QPainter.RenderHint.Antialiasing)
+            font = painter.font()
+            font.setPixelSize(11)
+            painter.setFont(font)
+            self.draw(painter)
+
+
+def pen(
+    color: QColor | str,
+    width: float = 1.0,
+    alpha: float = 1.0,
+    style: Qt.PenStyle = Qt.PenStyle.SolidLine,
+) -> QPen:
+    shade = QColor(color)
+    shade.setAlphaF(alpha)
+    return QPen(shade, width, style, Qt.PenCapStyle.RoundCap, Qt.PenJoinStyle.RoundJoin)
+
+
+def polyline(x: Floats, y: Floats) -> QPolygonF:
+    return QPolygonF([QPointF(*point) for point in np.column_stack((x, y)).tolist()])

@@ -1,0 +1,60 @@
+"""A value on its scale, among named zones."""
+
+from collections.abc import Sequence
+from itertools import pairwise
+
+import numpy as np
+from PySide6.QtCore import QPointF, QRectF, Qt
+from PySide6.QtGui import QColor, QPainter
+
+from sigcap.ui.theme import colors
+from sigcap.ui.widgets.canvas import Canvas, pen
+
+_BAR_Y = 27
+
+
+class Scale(Canvas):
+    """The name and a reading above a bar; the zones' names below it."""
+
+    def __init__(self, name: str) -> None:
+        super().__init__(name)
+        self.setFixedHeight(50)
+        self.setMinimumWidth(160)
+        self.value: float | None = None
+        self.reading = ""
+        self._edges: Sequence[float] = (0.0, 1.0)
+        self._zones: Sequence[str] = ("",)
+
+    def set_zones(self, edges: Sequence[float], names: Sequence[str]) -> None:
+        """`edges` has one entry more than `names`. Every zone is drawn equally wide."""
+        self._edges, self._zones = edges, names
+        self.update()
+
+    def set_value(self, value: float | None, reading: str) -> None:
+        self.value, self.reading = value, reading
+        self.setAccessibleDescription(reading)
+        self.update()
+
+    def draw(self, painter: QPainter) -> None:
+        shades, align = colors(), Qt.AlignmentFlag
+        stops = np.linspace(6, self.width() - 6, len(self._edges))
+        marker = None if self.value is None else float(np.interp(self.value, self._edges, stops))
+        for name, (start, stop) in zip(self._zones, pairwise(stops), strict=True):
+            inside = marker is not None and start <= marker <= stop
+            painter.setPen(pen(shades.accent if inside else shades.line, 5, 0.45 if inside else 1))
+            painter.drawLine(QPointF(start + 4, _BAR_Y), QPointF(stop - 4, _BAR_Y))
+            painter.setPen(shades.text if inside else shades.muted)
+            painter.drawText(QRectF(start, _BAR_Y + 6, stop - start, 16), align.AlignCenter, name)
+        if marker is not None:
+            painter.setPen(pen(shades.surface, 2))
+            painter.setBrush(QColor(shades.accent))
+            painter.drawEllipse(QPointF(marker, _BAR_Y), 6.5, 6.5)
+        font = painter.font()
+        font.setPixelSize(13)
+        painter.setFont(font)
+        painter.setPen(shades.muted)
+        painter.drawText(self.rect(), align.AlignLeft, self.accessibleName())
+        font.setBold(marker is not None)
+        painter.setFont(font)
+        painter.setPen(shades.muted if marker is None else shades.text)
+        painter.drawText(self.rect(), align.AlignRight, self.reading)

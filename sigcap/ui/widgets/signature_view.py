@@ -1,0 +1,148 @@
+"""Draws signatures: still or replayed, overlaid, coloured point by point, or at true size."""
+
+from collections.abc import Sequence
+
+import numpy as np
+from PySide6.QtCore import QElapsedTimer, QLineF, QPointF, QRectF, Qt, QTimer, Signal
+from PySide6.QtGui import QColor, QPainter
+
+from sigcap.arrays import Floats
+from sigcap.signature import RATE_HZ, Signature
+from sigcap.ui.theme import colors
+from sigcap.ui.widgets.canvas import Canvas, pen, polyline
+
+Scale = tuple[float, float]  # Pixels to a unit of x, and of y.
+
+
+def fitting_scale(signatures: Sequence[Signature], box: QRectF) -> Scale:
+    """The largest undistorted scale at which all the ink fits."""
+    width = max(np.ptp(each.x[each.contact]) for each in signatures)
+    height = max(np.ptp(each.y[each.contact]) for each in signatures)
+    scale = min(box.width() / (width or 1e-9), box.height() / (height or 1e-9))
+    return scale, scale
+
+
+def place(signature: Signature, box: QRectF, scale: Scale) -> tuple[Floats, Floats]:
+    """Pixel positions that centre the ink in `box`."""
+    x, y = signature.x[signature.contact], signature.y[signature.contact]
+    return (
+        box.center().x() + (signature.x - (x.min() + x.max()) / 2) * scale[0],
+        box.center().y() - (signature.y - (y.min() + y.max()) / 2) * scale[1],
+    )
+
+
+def draw_strokes(
+    painter: QPainter,
+    signature: Signature,
+    box: QRectF,
+    scale: Scale | None = None,
+    points: int | None = None,
+) -> None:
+    """Draw the ink, or its first `points`, with the painter's pen."""
+    x, y = place(signature, box, scale or fitting_scale([signature], box))
+    x, y = x[:points], y[:points]
+    for stroke in signature.strokes:
+        line = polyline(x[stroke], y[stroke])
+        painter.drawPoints(line) if line.size() == 1 else painter.drawPolyline(line)
+
+
+class SignatureView(Canvas):
+    time_changed = Signal(float)
+    replay_finished = Signal()
+
+    def __init__(self, accessible_name: str, placeholder: str = "") -> None:
+        super().__init__(accessible_name)
+        self.setMinimumSize(80, 44)
+        self.signature: Signature | None = None
+        self._placeholder = placeholder
+        self._behind: Sequence[Signature] = ()
+        self._heat: Floats | None = None
+        self._true_scale: Scale | None = None
+        self._time: float | None = None
+        self._speed = 1.0
+        self._clock = QElapsedTimer()
+        self._ticker = QTimer(self, interval=16)
+        self._ticker.timeout.connect(self._advance)
+
+    @property
+    def replaying(self) -> bool:
+        return self._ticker.isActive()
+
+    def display(
+        self,
+        signature: Signature | None,
+        *,
+        behind: Sequence[Signature] = (),
+        heat: Floats | None = None,
+        true_scale: Scale | None = None,
+    ) -> None:
+        """`behind` are drawn faintly. `heat` is 0..1 a point: hot ink is redder and thicker.
+
+        At `true_scale` the signature keeps its real size, unless it would not fit.
+        """
+        self.signature, self._behind = signature, behind
+        self._heat, self._true_scale = heat, true_scale
+        self.seek(None)
+
+    def replay(self, speed: float = 1.0, start: float = 0.0) -> None:
+        """Write the signature again, over a faint finished trace."""
+        self._time, self._speed = start, speed
+        self._clock.start()
+        self._ticker.start()
+
+    def seek(self, seconds: float | None) -> None:
+        """Stop, showing the ink as it was after `seconds`, or all of it."""
+        self._ticker.stop()
+        self._time = seconds
+        self.update()
+
+    def _advance(self) -> None:
+        end = self.signature.duration if self.signature else 0.0
+        self._time = min((self._time or 0.0) + self._clock.restart() / 1000 * self._speed, end)
+        self.time_changed.emit(self._time)
+        self.update()
+        if self._time == end:
+            self.seek(None)
+            self.replay_finished.emit()
+
+    def draw(self, painter: QPainter) -> None:
+        shades, signature = colors(), self.signature
+        if signature is None:
+            painter.setPen(shades.muted)
+            painter.drawText(self.rect(), Qt.AlignmentFlag.AlignCenter, self._placeholder)
+            return
+        box = QRectF(self.rect()).adjusted(6, 6, -6, -6)
+        scale = fitting_scale([signature, *self._behind], box)
+        if self._true_scale and max(self._true_scale) <= scale[0]:
+            scale = self._true_scale
+        width = 1.0 if box.height() < 70 else 1.9
+        painter.setPen(pen(shades.muted, 1.0, alpha=0.45))
+        for other in self._behind:
+            draw_strokes(painter, other, box, scale)
+        if self._time is not None:
+            draw_strokes(painter, signature, box, scale)
+            now = min(round(self._time * RATE_HZ), len(signature) - 1)
+            painter.setPen(pen(shades.text, width))
+            draw_strokes(painter, signature, box, scale, now + 1)
+            x, y = place(signature, box, scale)
+            painter.setPen(pen(shades.accent, 1.5))
+            if signature.contact[now]:
+                painter.setBrush(QColor(shades.accent))
+            painter.drawEllipse(QPointF(x[now], y[now]), 4, 4)
+        elif self._heat is not None:
+            _draw_heat(painter, signature, *place(signature, box, scale), self._heat)
+        else:
+            painter.setPen(pen(shades.text, width))
+            draw_strokes(painter, signature, box, scale)
+
+
+def _draw_heat(painter: QPainter, signature: Signature, x: Floats, y: Floats, heat: Floats) -> None:
+    shades = colors()
+    levels = np.digitize(heat[1:], (1 / 3, 2 / 3))
+    inked = signature.contact[:-1] & signature.contact[1:]
+    segments = np.column_stack((x[:-1], y[:-1], x[1:], y[1:]))
+    for level, (color, width) in enumerate(
+        ((shades.text, 1.7), (shades.warn, 3.0), (shades.bad, 4.5))
+    ):
+        painter.setPen(pen(color, width))
+        painter.drawLines([QLineF(*ends) for ends in segments[inked & (levels == level)].tolist()])
