@@ -1,0 +1,221 @@
+"""Delimited tables with named columns, read as people save them and written for spreadsheets."""
+
+import csv
+import io
+import os
+import re
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from dataclasses import dataclass
+from functools import cached_property
+from itertools import chain, islice
+from pathlib import Path
+
+import numpy as np
+
+from sigcap.arrays import Floats
+from sigcap.formats.files import FileError, file_error, quoted, read_text
+
+Names = Mapping[str, Sequence[str]]
+"""Each column's name, with the other headings that it may go by."""
+
+_DELIMITERS = ",;\t| "
+_HEADER_WITHIN = 50  # Lines of titles and notes that may stand above the header.
+_MAX_LINE = 100_000
+_UNIT = re.compile(r"(.+?)(?:\s*[(\[](.*)[)\]]|[ _/](s|ms|us|ns|mm|cm|in|px|deg|rad))")
+_FORMULA = re.compile(r"'*\s*[=+\-@]|'*[\t\r]")
+_GROUPED = {mark: re.compile(rf"[+-]?[1-9]\d{{0,2}}(\{mark}\d{{3}})+") for mark in ".,"}
+_TYPOGRAPHY = str.maketrans("−", "-", " \u00a0\u202f'’")
+
+
+@dataclass(frozen=True)
+class Table:
+    """The wanted columns of a file. Rows count from 0; `lines` has each one's line number."""
+
+    path: Path
+    cells: dict[str, Sequence[str]]
+    units: dict[str, str]  # As in "t (ms)" or "x_mm"; empty where the heading gives none.
+    lines: list[int]
+    delimiter: str
+
+    def __contains__(self, name: str) -> bool:
+        return name in self.cells
+
+    def __len__(self) -> int:
+        return len(self.lines)
+
+    def error(self, row: int, cause: str) -> FileError:
+        return file_error(self.path, cause, self.lines[row])
+
+    def texts(self, name: str) -> list[str]:
+        """A column without its padding, or the apostrophe with which `write_csv` guards a cell."""
+        cells = map(str.strip, self.cells[name])
+        return [cell[1:] if cell[:1] == "'" and _FORMULA.match(cell) else cell for cell in cells]
+
+    def numbers(self, name: str) -> Floats:
+        """A column of finite numbers, written with a decimal point or a decimal comma."""
+        if self._decimal_mark == ".":
+            try:
+                values = np.array(self.cells[name], float)
+                if np.isfinite(values).all():
+                    return values
+            except ValueError:
+                pass
+        return np.array([self._number(name, row) for row in range(len(self))])
+
+    @cached_property
+    def _decimal_mark(self) -> str:
+        """A comma if some number can be read no other way, as 0,5 can and 1,500 cannot."""
+        columns = (cells for cells in self.cells.values() if "," in "".join(cells))
+        for cell in map(str.strip, chain.from_iterable(columns)):
+            is_number = re.fullmatch(r"[+−-]?[\d.\s'’]*,\d+([eE][+-]?\d+)?", cell)
+            if is_number and not _GROUPED[","].fullmatch(cell):
+                return ","
+        return "."
+
+    def _number(self, name: str, row: int) -> float:
+        cell = self.cells[name][row].strip()
+        whole, mark, fraction = cell.translate(_TYPOGRAPHY).partition(self._decimal_mark)
+        grouping = "." if self._decimal_mark == "," else ","
+        if _GROUPED[grouping].fullmatch(whole):
+            if not mark and whole.count(grouping) == 1 and self.delimiter != ",":
+                raise self.error(
+                    row,
+                    f"the {name} {quoted(cell)} could be thousands or a fraction; save the "
+                    "numbers with a decimal point and no thousands separator.",
+                )
+            whole = whole.replace(grouping, "")
+        try:
+            value = float(f"{whole}.{fraction}" if mark else whole)
+        except ValueError:
+            value = np.nan
+        if not np.isfinite(value):
+            fault = f"{quoted(cell)} is not a number" if cell else "is missing"
+            raise self.error(row, f"the {name} {fault}.")
+        return value
+
+
+def read_table(
+    path: Path,
+    required: Names,
+    optional: Names | None = None,
+    *,
+    max_rows: int = 5_000_000,
+    max_bytes: int = 500_000_000,
+) -> Table:
+    """Find the header by its names, whatever the delimiter, the case and the lines above it."""
+    lines = _lines(path, read_text(path, max_bytes))
+    header = find_header(lines, required)
+    if header is None:
+        raise file_error(
+            path,
+            f"no header names the columns {', '.join(required)} in the first "
+            f"{_HEADER_WITHIN} lines; add one, or rename its columns.",
+        )
+    header_line, delimiter, headings = header
+    places = _places(headings, {**required, **(optional or {})})
+    for name, found in places.items():
+        if len(found) > 1:
+            rivals = " and ".join(quoted(headings[place]) for place in found[:2])
+            raise file_error(path, f"{rivals} could both be the {name}; rename one.", header_line)
+
+    wanted = [found[0] for found in places.values()]
+    rows: list[list[str]] = []
+    numbers = []
+    for line, row in _rows(path, lines, header_line, delimiter, headings):
+        if len(rows) == max_rows:
+            raise file_error(path, f"it has more rows than the limit of {max_rows:,}.", line)
+        rows.append([row[place] for place in wanted])
+        numbers.append(line)
+    if not rows:
+        raise file_error(path, "there are no rows below the header.", header_line)
+    units = {name: _split_unit(headings[found[0]])[1] for name, found in places.items()}
+    cells = zip(places, zip(*rows, strict=True), strict=True)
+    return Table(path, dict(cells), units, numbers, delimiter)
+
+
+def find_header(lines: Iterable[str], required: Names) -> tuple[int, str, list[str]] | None:
+    """The line number, delimiter and cells of the first line that names every required column."""
+    for number, line in enumerate(islice(lines, _HEADER_WITHIN), 1):
+        for delimiter in _DELIMITERS:
+            cells = next(_reader([line.lstrip("#").strip("\r\n")], delimiter), [])
+            if len(_places(cells, required)) == len(required):
+                return number, delimiter, cells
+    return None
+
+
+def write_csv(path: Path, header: Sequence[str], rows: Iterable[Sequence[object]]) -> None:
+    """Write a table that only its owner can read and in which no text runs as a formula.
+
+    None is an empty cell. The byte-order mark tells Excel that the text is UTF-8.
+    """
+    with open(path, "w", encoding="utf-8-sig", newline="", opener=owner_only) as file:
+        csv.writer(file).writerows(map(_guarded, row) for row in chain([header], rows))
+
+
+def owner_only(path: str, flags: int) -> int:
+    """An `opener` for `open` that makes files which nobody else can read."""
+    return os.open(path, flags, 0o600)
+
+
+def _guarded(cell: object) -> object:
+    return f"'{cell}" if isinstance(cell, str) and _FORMULA.match(cell) else cell
+
+
+def _lines(path: Path, text: str) -> Iterator[str]:
+    # Read through bytes: a StringIO would hold four for every character.
+    stream = io.TextIOWrapper(io.BytesIO(text.encode()), "utf-8", newline="")
+    del text
+    for number, line in enumerate(iter(lambda: stream.readline(_MAX_LINE), ""), 1):
+        if len(line) == _MAX_LINE:
+            raise file_error(path, f"a line must be under {_MAX_LINE:,} characters.", number)
+        yield line
+
+
+def _reader(lines: Iterable[str], delimiter: str) -> "csv.Reader":  # type: ignore[name-defined]
+    return csv.reader(lines, delimiter=delimiter, skipinitialspace=True)
+
+
+def _rows(
+    path: Path, lines: Iterator[str], above: int, delimiter: str, headings: list[str]
+) -> Iterator[tuple[int, list[str]]]:
+    """The rows that hold data, each as wide as the header, with their line numbers."""
+    reader = _reader(lines, delimiter)
+    width = len(headings)
+    try:
+        for row in reader:
+            if not (row and row[0].strip()) and not "".join(row).strip():
+                continue
+            if row == headings or (len(row) < width and row[0].startswith("#")):
+                continue
+            line = above + reader.line_num
+            if len(row) != width:
+                if "".join(row[width:]).strip():
+                    cause = f"it has {len(row)} cells, but the header has {width}."
+                    raise file_error(path, cause, line)
+                row += [""] * (width - len(row))
+            yield line, row
+    except csv.Error as error:
+        raise file_error(
+            path, f"a quote is never closed ({error}).", above + reader.line_num
+        ) from error
+
+
+def _places(headings: Sequence[str], names: Names) -> dict[str, list[int]]:
+    """Where each name stands among the headings. Its own spelling beats its other ones."""
+    keys = [_key(_split_unit(heading)[0]) for heading in headings]
+    places = {}
+    for name, others in names.items():
+        spellings = [_key(name)] if _key(name) in keys else [_key(other) for other in others]
+        if found := [place for place, key in enumerate(keys) if key in spellings]:
+            places[name] = found
+    return places
+
+
+def _split_unit(heading: str) -> tuple[str, str]:
+    heading = " ".join(heading.lower().split())
+    match = _UNIT.fullmatch(heading[:100])
+    return (match[1], (match[2] or match[3] or "").strip()) if match else (heading, "")
+
+
+def _key(heading: str) -> str:
+    return re.sub(r"[\W_]", "", heading.lower())
