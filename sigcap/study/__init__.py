@@ -1,1 +1,1 @@
-"""A collection: its protocol, its schedule, its people's consent and the file that holds it."""
+"""Protocols, the schedule, the study file, consent and withdrawal."""

@@ -1,0 +1,114 @@
+"""Who forges whom, and from which of the target's takes."""
+
+import numpy as np
+
+from sigcap.arrays import Floats
+from sigcap.signature import Signature
+from sigcap.study.clock import now
+from sigcap.study.connection import Row
+from sigcap.study.pen_data import read_signature
+from sigcap.study.signers import Part, Signer
+from sigcap.study.store import Store
+from sigcap.study.tallies import recount
+
+_OUTLINE_POINTS = 64
+_SHOWABLE = (
+    "FROM takes WHERE signer = ? AND role = 'genuine' AND status = 'kept'"
+    " AND coalesce(severity, 'note') = 'note'"
+)
+
+
+def assignments_of(store: Store, forger_id: str) -> list[Row]:
+    """A forger's sets, oldest first: those that are whole, and those still worth finishing."""
+    rows = store.rows(
+        "SELECT target, code, assignments.session, held, lacking, ("
+        "  SELECT count(*) FROM takes WHERE signer = ?1 AND role = 'forgery'"
+        "  AND takes.target = assignments.target AND status = 'kept') AS done"
+        " FROM assignments JOIN signers ON signers.id = target JOIN tallies ON signer = target"
+        " WHERE forger = ?1 ORDER BY made, target",
+        forger_id,
+    )
+    whole = store.protocol.forgeries_per_set
+    return [
+        row
+        for row in rows
+        if row["done"] >= whole or (row["lacking"] and (row["held"] or row["done"]))
+    ]
+
+
+def nearest_target(store: Store, forger: Signer, *, any_gap: bool = False) -> str | None:
+    """The nearest earlier signer who lacks a forger, going round from the first to the last.
+
+    Going round is what lets the first signers, when they return, supply exactly what the last
+    ones lack. People who come only to fill gaps also take those that an absent forger holds.
+    """
+    taken = {row["target"] for row in assignments_of(store, forger.id)} | {forger.id}
+    enrolled = store.value("SELECT enrolled FROM signers WHERE id = ?", forger.id)
+    fills_gaps = any_gap or forger.part is Part.FORGER
+    for need in ("unclaimed", "lacking") if fills_gaps else ("unclaimed",):
+        for side in ("<", ">="):
+            candidates: list[str] = store.column(
+                f"SELECT signer FROM tallies WHERE {need} > 0 AND enrolled {side} ?"
+                " ORDER BY enrolled DESC LIMIT ?",
+                enrolled,
+                len(taken) + 1,
+            )
+            if target := next((signer for signer in candidates if signer not in taken), None):
+                return target
+    return None
+
+
+def assign(store: Store, forger_id: str, target_id: str, session: int) -> None:
+    made = now(store.value("SELECT max(changed) FROM assignments WHERE forger = ?", forger_id))
+    store.run(
+        "INSERT INTO assignments VALUES (?1, ?2, ?3, ?4, NULL, 1, ?4)"
+        " ON CONFLICT DO UPDATE SET session = ?3, made = ?4, held = 1, changed = ?4",
+        forger_id,
+        target_id,
+        session,
+        made,
+    )
+    recount(store, target_id)
+
+
+def release(store: Store, forger_id: str) -> None:
+    """Let others fill what this forger did not finish."""
+    store.run(
+        "UPDATE assignments SET held = 0, changed = max(?, changed + 1) WHERE forger = ? AND held",
+        now(),
+        forger_id,
+    )
+    recount(store, *store.column("SELECT target FROM assignments WHERE forger = ?", forger_id))
+
+
+def take_to_show(store: Store, forger_id: str, target_id: str) -> str:
+    """The same take throughout a set, unless it has been flagged or set aside since."""
+    pair = "WHERE forger = ? AND target = ?"
+    shown: str | None = store.value(f"SELECT shown FROM assignments {pair}", forger_id, target_id)
+    showable = store.rows(f"SELECT id, severity {_SHOWABLE} ORDER BY made, id", target_id)
+    # A note on every take, as from a tablet without pressure, must not leave a signer unforged.
+    ids = [row["id"] for row in showable if not row["severity"]] or [row["id"] for row in showable]
+    if shown is None or shown not in ids:
+        shown = str(ids[_most_typical([read_signature(store, take_id) for take_id in ids])])
+        store.run(
+            f"UPDATE assignments SET shown = ?, changed = max(?, changed + 1) {pair}",
+            shown,
+            now(),
+            forger_id,
+            target_id,
+        )
+    return shown
+
+
+def _most_typical(signatures: list[Signature]) -> int:
+    """The medoid, by shape at equal shares of the duration and by the duration itself."""
+    outlines = np.array([_outline(signature) for signature in signatures])
+    size = np.median([signature.radius for signature in signatures]) or 1.0
+    shape = np.abs(outlines[:, None] - outlines).mean(axis=2) / size
+    pace = np.log([len(signature) for signature in signatures])
+    return int((shape + np.abs(pace[:, None] - pace)).sum(axis=1).argmin())
+
+
+def _outline(signature: Signature) -> Floats:
+    points = np.linspace(0, len(signature) - 1, _OUTLINE_POINTS).astype(int)
+    return np.concatenate([axis[points] - axis.mean() for axis in (signature.x, signature.y)])

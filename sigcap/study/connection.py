@@ -1,0 +1,171 @@
+"""Reaching an SQLite file, plain or encrypted, and saying in plain words why that failed."""
+
+import os
+import unicodedata
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from sigcap.errors import SigcapError
+
+if TYPE_CHECKING:
+    import sqlite3 as sqlite
+else:
+    import sqlcipher3 as sqlite
+
+Connection = sqlite.Connection
+Row = sqlite.Row
+
+FORMAT_VERSION = 1
+APPLICATION_ID = int.from_bytes(b"SGCP")
+_PAGE_BYTES = 4096
+_BUSY_WAIT_S = 5
+
+_DAMAGED = "{name} is damaged: keep it, and carry on from a copy of its latest backup."
+_GONE = "{path} is no longer there: bring its drive or folder back."
+_READ_ONLY = "{path} cannot be written to: make it and its folder writable, or use another folder."
+_CAUSES = {
+    sqlite.SQLITE_FULL: "The disk that holds {name} is full: free some space.",
+    sqlite.SQLITE_BUSY: "{name} is busy in another program: try again when that has finished.",
+    sqlite.SQLITE_IOERR: "The disk that holds {name} failed or is full: check it and try again.",
+    sqlite.SQLITE_READONLY: _READ_ONLY,
+    sqlite.SQLITE_PERM: _READ_ONLY,
+    sqlite.SQLITE_CANTOPEN: "{path} cannot be used: check the permissions of it and its folder.",
+    sqlite.SQLITE_CORRUPT: _DAMAGED,
+    sqlite.SQLITE_NOTADB: _DAMAGED,
+}
+
+
+class StorageError(SigcapError):
+    """The file could not be read or written. Nothing changed, and the call can be repeated."""
+
+
+class PassphraseError(SigcapError):
+    """The study is encrypted, and the passphrase is missing or wrong."""
+
+
+@contextmanager
+def explained(path: Path) -> Iterator[None]:
+    """Turn the failures of the disk and the file into a StorageError."""
+    try:
+        yield
+    except sqlite.DatabaseError as error:
+        cause = _CAUSES.get(_code(error))
+        if cause is None:
+            raise
+        cause = cause if os.path.exists(path) else _GONE  # noqa: PTH110 (never raises)
+        raise StorageError(cause.format(name=path.name, path=path)) from error
+    except OSError as error:
+        raise StorageError(f"{path} cannot be used: {error.strerror}.") from error
+
+
+def uri(path: Path, mode: str) -> str:
+    address = path.as_uri().removeprefix("file://")
+    share = "" if address.startswith("/") else "//"  # SQLite takes a Windows host as a path.
+    return f"file://{share}{address}?mode={mode}"
+
+
+def connect(path: Path, passphrase: str | None, mode: str = "rw") -> Connection:
+    connection = sqlite.connect(
+        uri(path, mode), _BUSY_WAIT_S, uri=True, isolation_level=None, check_same_thread=False
+    )
+    connection.row_factory = Row
+    try:
+        if passphrase:
+            connection.execute(f"PRAGMA key = {key_literal(passphrase)}")
+            connection.execute("PRAGMA cipher_log_level = NONE")
+        # A rollback journal, not WAL: the one file is always whole, and readers write nothing.
+        for pragma in ("synchronous = EXTRA", "fullfsync = ON", "secure_delete = ON"):
+            connection.execute(f"PRAGMA {pragma}")
+        connection.execute("PRAGMA foreign_keys = ON")
+    except BaseException:
+        connection.close()
+        raise
+    return connection
+
+
+def key_literal(passphrase: str | None) -> str:
+    """PRAGMA takes no parameters. Keyboards differ in how they compose accented letters."""
+    return "'" + unicodedata.normalize("NFC", passphrase or "").replace("'", "''") + "'"
+
+
+def connect_to_study(path: Path, passphrase: str | None, mode: str) -> tuple[Connection, bool]:
+    """A connection to a study in a known format, and whether that took the passphrase."""
+    with explained(path):
+        if not path.is_file():
+            raise StorageError(f"There is no study file at {path}.")
+        for key in dict.fromkeys([None, passphrase]):
+            try:
+                return _checked(_recovered(path, key, mode), path), key is not None
+            except sqlite.DatabaseError as error:
+                if _code(error) != sqlite.SQLITE_NOTADB:
+                    raise
+        if path.stat().st_size % _PAGE_BYTES:
+            raise SigcapError(f"{path.name} is not a sigcap study, or it is damaged.")
+    if passphrase:
+        raise PassphraseError(f"The passphrase does not open {path.name}.")
+    raise PassphraseError(f"{path.name} is encrypted (or damaged): give its passphrase.")
+
+
+def create_private(path: Path) -> None:
+    """An empty file that only its owner can read. SQLite gives its journal the same mode."""
+    try:
+        path.touch(0o600, exist_ok=False)
+    except FileExistsError:
+        raise SigcapError(f"{path} exists already: choose another name.") from None
+
+
+class WriterLock:
+    """Held by the one program that may change a study, until it closes it or dies.
+
+    An open transaction on an empty database is a lock that works alike on every platform.
+    """
+
+    def __init__(self, study: Path) -> None:
+        self._path = study.with_name(study.name + "-lock")
+        with explained(study):
+            self._path.touch(0o600)
+            self._connection = sqlite.connect(self._path, 0, check_same_thread=False)
+            try:
+                self._connection.executescript("PRAGMA journal_mode = OFF; BEGIN EXCLUSIVE")
+            except sqlite.DatabaseError as error:
+                self._connection.close()
+                if _code(error) != sqlite.SQLITE_BUSY:
+                    raise
+                message = f"{study.name} is open in another sigcap: close it there first."
+                raise StorageError(message) from None
+
+    def release(self) -> None:
+        self._connection.close()
+        with suppress(OSError):
+            self._path.unlink()
+
+
+def _code(error: sqlite.Error) -> int:
+    return getattr(error, "sqlite_errorcode", 0) & 0xFF
+
+
+def _recovered(path: Path, key: str | None, mode: str) -> Connection:
+    try:
+        return connect(path, key, mode)
+    except sqlite.OperationalError as error:
+        if mode != "ro" or _code(error) != sqlite.SQLITE_READONLY:
+            raise
+    connect(path, key).close()  # A crash left half a write, which only a writer can roll back.
+    return connect(path, key, mode)
+
+
+def _checked(connection: Connection, path: Path) -> Connection:
+    application, version = connection.execute(
+        "SELECT * FROM pragma_application_id, pragma_user_version"
+    ).fetchone()
+    if application == APPLICATION_ID and version <= FORMAT_VERSION:
+        return connection
+    connection.close()
+    if application != APPLICATION_ID:
+        raise SigcapError(f"{path.name} is not a sigcap study.")
+    raise SigcapError(
+        f"{path.name} was made by a newer sigcap (format {version}; this one reads up to "
+        f"{FORMAT_VERSION}): update sigcap."
+    )

@@ -1,0 +1,139 @@
+"""How a collection stands: each signer's progress, what is owed, and totals for a report."""
+
+from dataclasses import dataclass
+from datetime import date, datetime
+
+from sigcap.study.clock import local_time
+from sigcap.study.connection import Row
+from sigcap.study.signers import Part, Signer
+from sigcap.study.store import Store
+
+
+@dataclass(frozen=True, slots=True)
+class Standing:
+    signer: Signer
+    genuine: int
+    forgeries: int  # Of this signer's signature.
+    forgers: int  # Who gave a whole set of them.
+    forged: int  # Forgeries that this person made.
+    warnings: int  # Their counted takes that have findings.
+    queries: int  # Those of them that await the operator's answer.
+    session: int  # The latest in which they signed; 0 before the first take.
+    due_back: date | None
+    genuine_owed: int
+    forgers_owed: int  # Whole sets, each by a new forger. 0 if they refused to be forged.
+    can_forge: int  # Sets of their own share that they have yet to give.
+    revision: str
+
+    @property
+    def is_complete(self) -> bool:
+        return not (self.genuine_owed or self.forgers_owed)
+
+
+@dataclass(frozen=True, slots=True)
+class DeviceUse:
+    name: str
+    source: str
+    takes: int
+    calibrated: int
+    rate_hz: float | None
+
+
+@dataclass(frozen=True, slots=True)
+class Totals:
+    takes: dict[tuple[str, str], int]  # By role and status.
+    devices: list[DeviceUse]  # Of counted takes.
+    findings: dict[tuple[str, str], int]  # By code and severity, counted or not.
+    reasons: dict[tuple[str, str], int]  # Of takes set aside, by status and reason.
+    decisions: dict[str, int]
+    kinds: dict[str, int]  # Of counted forgeries.
+    withdrawn: int
+    period: tuple[datetime, datetime] | None
+
+
+@dataclass(frozen=True, slots=True)
+class Visit:
+    id: str
+    session: int
+    started: datetime
+    takes: int
+    outcome: str | None  # "finished" or "left"; None while under way or paused.
+
+
+class Overview:
+    def __init__(self, store: Store) -> None:
+        self._store = store
+
+    def standings(self) -> list[Standing]:
+        """Everyone, in order of enrolment."""
+        return self._standings("1")
+
+    def standing(self, signer: Signer) -> Standing:
+        return self._standings("id = ?", signer.id)[0]
+
+    def gaps(self) -> list[Standing]:
+        """The signers who lack genuine signatures or forgeries."""
+        return [standing for standing in self.standings() if not standing.is_complete]
+
+    def visits(self, signer: Signer) -> list[Visit]:
+        rows = self._store.rows(
+            "SELECT id, session, started, (SELECT count(*) FROM takes WHERE visit = visits.id),"
+            " outcome FROM visits WHERE signer = ? ORDER BY started",
+            signer.id,
+        )
+        return [Visit(row[0], row[1], local_time(row[2]), row[3], row[4]) for row in rows]
+
+    def totals(self) -> Totals:
+        store = self._store
+        counted = "status = 'kept' AND role IN ('genuine', 'forgery')"
+
+        def pairs(columns: str, source: str) -> dict[tuple[str, str], int]:
+            rows = store.rows(f"SELECT {columns}, count(*) FROM {source} GROUP BY 1, 2")
+            return {(row[0], row[1]): row[2] for row in rows}
+
+        def singles(column: str, condition: str) -> dict[str, int]:
+            query = f"SELECT {column}, count(*) FROM takes WHERE {column} NOT NULL AND {condition}"
+            return {row[0]: row[1] for row in store.rows(query + " GROUP BY 1")}
+
+        devices = store.rows(
+            "SELECT device, source, count(*), sum(in_mm), avg(rate_hz) FROM takes"
+            f" WHERE {counted} GROUP BY 1, 2 ORDER BY 3 DESC"
+        )
+        first, last = store.rows("SELECT min(made), max(made) FROM takes WHERE visit NOT NULL")[0]
+        return Totals(
+            pairs("role, status", "takes"),
+            [DeviceUse(*row) for row in devices],
+            pairs(
+                "value ->> 'code', value ->> 'severity'",
+                "takes, json_each(findings) WHERE severity NOT NULL",
+            ),
+            pairs("status, reason", "takes WHERE status IN ('redone', 'excluded')"),
+            singles("decision", "1"),
+            singles("kind", counted),
+            store.value("SELECT count(withdrawn) FROM signers"),
+            first and (local_time(first), local_time(last)),
+        )
+
+    def _standings(self, condition: str, *parameters: object) -> list[Standing]:
+        rows = self._store.rows(
+            "SELECT people.*, genuine, forgeries, forgers, tallies.forged AS made, warnings,"
+            " queries, session, due, revision FROM people JOIN tallies ON signer = id"
+            f" WHERE {condition} ORDER BY people.enrolled, id",
+            *parameters,
+        )
+        return [self._standing(row) for row in rows]
+
+    def _standing(self, row: Row) -> Standing:
+        protocol, signer = self._store.protocol, Signer.from_row(row)
+        signs = signer.part is Part.SIGNER
+        sets_given = row["made"] // protocol.forgeries_per_set
+        return Standing(
+            signer,
+            *(row[name] for name in ("genuine", "forgeries", "forgers", "made")),
+            *(row[name] for name in ("warnings", "queries", "session")),
+            row["due"] and local_time(row["due"]).date(),
+            max(protocol.genuine_per_signer - row["genuine"], 0) if signs else 0,
+            max(protocol.forgers_per_signer - row["forgers"], 0) if signs and row["forged"] else 0,
+            max(protocol.forgers_per_signer - sets_given, 0) if signs else 0,
+            row["revision"],
+        )

@@ -1,0 +1,169 @@
+"""What a study asks of each signer, and the words in which it asks."""
+
+import os
+import tomllib
+from collections.abc import Mapping
+from difflib import get_close_matches
+from pathlib import Path
+from string import Formatter
+from typing import Annotated, Any, Literal, Self
+
+from pydantic import (
+    AfterValidator,
+    BaseModel,
+    ConfigDict,
+    Field,
+    StringConstraints,
+    ValidationError,
+    model_validator,
+)
+from pydantic_core import ErrorDetails
+
+from sigcap.errors import SigcapError
+
+SHIPPED = ("mcyt", "biosecure-ds2", "biosecure-ds3", "enrolment")
+_FOLDER = Path(__file__).with_name("protocols")
+_MAX_FILE_BYTES = 1_000_000
+
+
+def _placeholders(*allowed: str) -> AfterValidator:
+    def check(prompt: str) -> str:
+        for _, name, layout, conversion in Formatter().parse(prompt):
+            if name is not None and (name not in allowed or layout or conversion):
+                known = " and ".join(f"{{{word}}}" for word in allowed)
+                raise ValueError(f"braces may hold only {known}")
+        return prompt
+
+    return AfterValidator(check)
+
+
+Text = Annotated[str, StringConstraints(strip_whitespace=True, min_length=1)]
+Count = Annotated[int, Field(strict=True, ge=1, le=100)]
+Millimetres = Annotated[float, Field(strict=True, ge=5, le=1000)]
+
+
+class _Settings(BaseModel):
+    model_config = ConfigDict(frozen=True, extra="forbid")
+
+
+class Prompts(_Settings):
+    """What signers read. Those with placeholders are filled in with `str.format`."""
+
+    genuine: Annotated[Text, _placeholders("number", "total")]
+    forgery: Annotated[Text, _placeholders("number", "total")]
+    practice: Text
+    next_genuine: Text
+    next_forgery: Text
+    redo: Text
+    paper_frame: Annotated[Text, _placeholders("number")]
+    new_sheet: Text
+    paused: Text
+    finished: Text
+    come_back: Annotated[Text, _placeholders("date")]
+    slip: Text
+
+
+class ConsentForm(_Settings):
+    version: Text
+    text: Text
+    agree: Text
+    forged: Text
+    training: Text
+    published: Text
+
+
+class Protocol(_Settings):
+    name: Text
+    description: str
+    sets: Annotated[tuple[Literal["genuine", "forgery"], ...], Field(max_length=100)]  # A session.
+    genuine_per_set: Count
+    forgeries_per_set: Count
+    sessions: Count
+    days_between_sessions: Annotated[int, Field(strict=True, ge=0, le=3650)]
+    forger_sees: Literal["still", "replay", "traced"]
+    end_of_take_s: Annotated[float, Field(strict=True, ge=0.3, le=30)]
+    show_feedback: bool
+    allow_mouse: bool
+    paper: bool
+    frame_mm: tuple[Millimetres, Millimetres]
+    sheet_mm: tuple[Millimetres, Millimetres]
+    prompts: Prompts
+    consent: ConsentForm
+
+    @model_validator(mode="after")
+    def _is_feasible(self) -> Self:
+        if "genuine" not in self.sets:
+            raise ValueError('sets must include "genuine" at least once')
+        if any(frame > sheet for frame, sheet in zip(self.frame_mm, self.sheet_mm, strict=True)):
+            raise ValueError(f"frame_mm {self.frame_mm} must fit in sheet_mm {self.sheet_mm}")
+        return self
+
+    @classmethod
+    def load(cls, source: str | os.PathLike[str]) -> "Protocol":
+        """Read a protocol by its name in SHIPPED, or from a TOML file."""
+        path = _FOLDER / f"{source}.toml" if source in SHIPPED else Path(source)
+        if not path.is_file():
+            raise SigcapError(f"{source} is neither a file nor one of {', '.join(SHIPPED)}.")
+        settings = {"name": path.stem, "description": ""} | _read_toml(path)
+        base = settings.pop("based_on", "mcyt")
+        if base not in SHIPPED:
+            raise SigcapError(f"{path.name}: based_on is {base!r}: use {', '.join(SHIPPED)}.")
+        return cls.of(_overlay(_read_toml(_FOLDER / f"{base}.toml"), settings), path.name)
+
+    @classmethod
+    def of(cls, settings: Mapping[str, Any], origin: str = "The protocol") -> "Protocol":
+        """The protocol with these settings, and MCYT's where they are silent."""
+        try:
+            return cls.model_validate(_overlay(_read_toml(_FOLDER / "mcyt.toml"), settings))
+        except ValidationError as error:
+            raise SigcapError(f"{origin}: {'; '.join(map(_explain, error.errors()))}.") from None
+
+    def adjusted(self, **changes: object) -> "Protocol":
+        return self.of(_overlay(self.model_dump(), changes))
+
+    @property
+    def genuine_per_session(self) -> int:
+        return self.sets.count("genuine") * self.genuine_per_set
+
+    @property
+    def genuine_per_signer(self) -> int:
+        return self.genuine_per_session * self.sessions
+
+    @property
+    def forgers_per_signer(self) -> int:
+        """How many people forge each signer, which is also how many each signer forges."""
+        return self.sets.count("forgery") * self.sessions
+
+    @property
+    def forgeries_per_signer(self) -> int:
+        return self.forgers_per_signer * self.forgeries_per_set
+
+
+def _read_toml(path: Path) -> dict[str, Any]:
+    try:
+        if path.stat().st_size > _MAX_FILE_BYTES:
+            raise SigcapError(f"{path.name} is over 1 MB, too large for a protocol file.")
+        return tomllib.loads(path.read_text("utf-8-sig"))
+    except (OSError, UnicodeError, RecursionError, tomllib.TOMLDecodeError) as error:
+        raise SigcapError(f"{path.name} cannot be read as TOML in UTF-8: {error}.") from None
+
+
+def _overlay(base: Mapping[str, Any], changes: Mapping[str, Any]) -> dict[str, Any]:
+    tables = {
+        name: base[name] | value
+        for name, value in changes.items()
+        if isinstance(value, dict) and isinstance(base.get(name), dict)
+    }
+    return {**base, **changes, **tables}
+
+
+def _explain(error: ErrorDetails) -> str:
+    setting = ".".join(part for part in error["loc"] if isinstance(part, str))
+    if error["type"] == "extra_forbidden":
+        tables = {"": Protocol, "prompts.": Prompts, "consent.": ConsentForm}
+        known = [table + name for table, model in tables.items() for name in model.model_fields]
+        guess = "".join(f" (is {name} meant?)" for name in get_close_matches(setting, known, 1))
+        return f"there is no setting {setting}{guess}"
+    rule = error["msg"].removeprefix("Value error, ")
+    rule = rule[0].lower() + rule[1:]
+    return f"{setting} is {error['input']!r:.60}, but {rule}" if setting else rule

@@ -1,0 +1,40 @@
+"""A study's counted takes as a Corpus."""
+
+from sigcap.corpus import Corpus, ForgeryKind, Take, Writer
+from sigcap.study.connection import Row
+from sigcap.study.pen_data import checked_signature
+from sigcap.study.store import Store
+
+_TAKES = (
+    "SELECT takes.id, session, code, kind, device, source, signer, points FROM takes"
+    " LEFT JOIN signatures ON take = takes.id LEFT JOIN signers ON signers.id = signer"
+    " WHERE status = 'kept' AND {} ORDER BY made, takes.id"
+)
+_GENUINE = _TAKES.format("signer = ? AND role = 'genuine'")
+_FORGED = _TAKES.format("target = ? AND role = 'forgery'")
+
+
+def read_corpus(store: Store, published_only: bool) -> Corpus:
+    people = store.rows(
+        "SELECT id, code, published, genuine + forgeries AS takes FROM people"
+        " JOIN tallies ON signer = id ORDER BY people.enrolled, id"
+    )
+    barred = {row["id"] for row in people if published_only and not row["published"]}
+    ids = {row["code"]: row["id"] for row in people if row["takes"] and row["id"] not in barred}
+
+    def fetch(code: str) -> Writer:
+        forged = [row for row in store.rows(_FORGED, ids[code]) if row["signer"] not in barred]
+        return Writer(
+            code,
+            tuple(_take(row, None) for row in store.rows(_GENUINE, ids[code])),
+            tuple(_take(row, row["code"]) for row in forged),
+        )
+
+    name, reference = store.setting("name"), store.setting("reference")
+    return Corpus(name, ids, fetch, is_study=True, reference=reference)
+
+
+def _take(row: Row, forger: str | None) -> Take:
+    signature = checked_signature(row["id"], row["points"])
+    kind = row["kind"] and ForgeryKind(row["kind"])
+    return Take(row["id"], signature, row["session"], forger, kind, row["device"], row["source"])

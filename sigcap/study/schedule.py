@@ -1,0 +1,207 @@
+"""Where each signer stands in the protocol. All of it follows from the stored takes."""
+
+from collections import Counter
+from dataclasses import dataclass, replace
+
+from sigcap.study import assignments
+from sigcap.study.clock import local_time, now
+from sigcap.study.connection import Row
+from sigcap.study.records import Role, Step
+from sigcap.study.signers import Part, Signer, Signers, require_open
+from sigcap.study.store import Store, new_id
+from sigcap.study.tallies import recount
+
+
+@dataclass(frozen=True, slots=True)
+class SetProgress:
+    """One set of a visit. A forgery set has no target until it is reached and one is free."""
+
+    role: Role
+    total: int
+    done: int = 0
+    skipped: int = 0
+    target: str | None = None
+
+    @property
+    def is_open(self) -> bool:
+        return self.done + self.skipped < self.total
+
+
+class Schedule:
+    def __init__(self, store: Store, signers: Signers) -> None:
+        self._store = store
+        self._signers = signers
+
+    def begin_visit(self, code: str, *, early: bool = False) -> int:
+        """Note that someone has sat down, for the first time or again, and return the session.
+
+        A later session starts on the day it is due, or before that if `early`. Until then a
+        visit only makes up for what the earlier ones lack.
+        """
+        store = self._store
+        with store.transaction():
+            require_open(store)
+            signer = self._signers.consenting(code)
+            session = session_now(store, signer.id, early)
+            started = now(
+                store.value("SELECT max(started) FROM visits WHERE signer = ?", signer.id)
+            )
+            store.insert(
+                "visits",
+                id=new_id(),
+                signer=signer.id,
+                session=session,
+                started=started,
+                changed=started,
+            )
+            return session
+
+    def end_visit(self, code: str) -> None:
+        """Note that someone has gone home, done or not. To pause, just do not call this.
+
+        What they skipped is asked for again if they return, and others may meanwhile supply the
+        forgeries that they did not.
+        """
+        store = self._store
+        with store.transaction():
+            signer = self._signers.get(code)
+            left = any(part.is_open for part in self.sets(code) if part.role is Role.GENUINE)
+            query = "SELECT id FROM visits WHERE signer = ? AND outcome IS NULL"
+            for visit in store.column(query, signer.id):
+                store.update("visits", visit, now(), outcome="left" if left else "finished")
+            assignments.release(store, signer.id)
+            recount(store, signer.id)
+
+    def next_step(self, code: str) -> Step | None:
+        """What to ask for now, or None if nothing more can be collected at this visit."""
+        store = self._store
+        with store.transaction():
+            signer = self._signers.consenting(code)
+            visit = self._visit(signer)
+            if visit is None:
+                self.begin_visit(code)
+                return self.next_step(code)
+            sets = self._sets(signer, visit["session"])
+            for place, part in enumerate(sets):
+                if not part.is_open:
+                    continue
+                if part.role is Role.FORGERY and part.target is None:
+                    if target := assignments.nearest_target(store, signer):
+                        assignments.assign(store, signer.id, target, visit["session"])
+                        return self.next_step(code)
+                    continue
+                return self._step(signer, visit, sets, place)
+            return None
+
+    def sets(self, code: str) -> list[SetProgress]:
+        """The sets of the visit under way, or else of the one that would start now."""
+        signer = self._signers.get(code)
+        visit = self._visit(signer)
+        return self._sets(
+            signer, visit["session"] if visit else session_now(self._store, signer.id)
+        )
+
+    def skip(self, step: Step, *, whole_set: bool = False) -> None:
+        """Pass over a take, or the rest of its set, until the visit ends."""
+        self._store.insert(
+            "skips",
+            id=new_id(),
+            visit=step.visit,
+            target=step.target and self._signers.get(step.target).id,
+            takes=step.total - step.number + 1 if whole_set else 1,
+        )
+
+    def give_owed(self, code: str, limit: int | None = None) -> list[str]:
+        """Assign someone, such as a good trainee, sets that the study lacks; return the targets.
+
+        These come on top of the person's own sets, and `next_step` leads through them.
+        """
+        store = self._store
+        with store.transaction():
+            require_open(store)
+            forger = self._signers.get(code)
+            session = session_now(store, forger.id)
+            targets = []
+            for _ in range(store.protocol.forgers_per_signer if limit is None else limit):
+                if target := assignments.nearest_target(store, forger, any_gap=True):
+                    assignments.assign(store, forger.id, target, session)
+                    targets.append(store.value("SELECT code FROM signers WHERE id = ?", target))
+            return targets
+
+    def _visit(self, signer: Signer) -> Row | None:
+        return self._store.row(
+            "SELECT * FROM visits WHERE signer = ? AND outcome IS NULL ORDER BY started DESC",
+            signer.id,
+        )
+
+    def _sets(self, signer: Signer, session: int) -> list[SetProgress]:
+        store, protocol = self._store, self._store.protocol
+        skipped = self._skipped(signer, session)
+        forgery_sets = iter(self._forgery_sets(signer, session, skipped))
+        if signer.part is not Part.SIGNER:
+            return list(forgery_sets)
+        done = store.value(
+            "SELECT count(*) FROM takes WHERE signer = ? AND role = 'genuine' AND status = 'kept'"
+            " AND session = ?",
+            signer.id,
+            session,
+        )
+        sets, size, passed = [], protocol.genuine_per_set, skipped[None]
+        for role in protocol.sets:
+            if role == Role.GENUINE:
+                in_set = min(done, size)
+                skips = min(passed, size - in_set)
+                sets.append(SetProgress(Role.GENUINE, size, in_set, skips))
+                done, passed = done - in_set, passed - skips
+            elif part := next(forgery_sets, None):
+                sets.append(part)
+        return [*sets, *forgery_sets]
+
+    def _forgery_sets(
+        self, signer: Signer, session: int, skipped: Counter[str | None]
+    ) -> list[SetProgress]:
+        """This session's, with any that earlier sessions left undone."""
+        protocol = self._store.protocol
+        size = protocol.forgeries_per_set
+        assigned = assignments.assignments_of(self._store, signer.id)
+        sessions = session if signer.part is Part.SIGNER else protocol.sessions
+        unassigned = protocol.sets.count("forgery") * sessions - len(assigned)
+        blank = SetProgress(Role.FORGERY, size)
+        return [
+            replace(blank, done=row["done"], skipped=skipped[row["target"]], target=row["code"])
+            for row in assigned
+            if row["session"] >= session or row["done"] < size
+        ] + [blank] * unassigned
+
+    def _skipped(self, signer: Signer, session: int) -> Counter[str | None]:
+        rows = self._store.rows(
+            "SELECT target, sum(takes) FROM visits JOIN skips ON visit = visits.id"
+            " WHERE signer = ? AND session = ? AND outcome IS NULL GROUP BY target",
+            signer.id,
+            session,
+        )
+        return Counter({row[0]: row[1] for row in rows})
+
+    def _step(self, signer: Signer, visit: Row, sets: list[SetProgress], place: int) -> Step:
+        part = sets[place]
+        roles = [other.role for other in sets]
+        target = part.target and self._signers.get(part.target).id
+        return Step(
+            signer.code,
+            visit["id"],
+            visit["session"],
+            set_number=roles[: place + 1].count(part.role),
+            set_total=roles.count(part.role),
+            number=part.done + part.skipped + 1,
+            total=part.total,
+            target=part.target,
+            shown=target and assignments.take_to_show(self._store, signer.id, target),
+        )
+
+
+def session_now(store: Store, signer_id: str, early: bool = False) -> int:
+    """The session that a visit starting now belongs to."""
+    session, due = store.rows("SELECT session, due FROM tallies WHERE signer = ?", signer_id)[0]
+    if due is not None and (early or local_time(due).date() <= local_time(now()).date()):
+        return int(session) + 1
+    return max(int(session), 1)

@@ -1,0 +1,181 @@
+"""The people in a study, known by their codes, and what each has agreed to."""
+
+from dataclasses import asdict, dataclass
+from datetime import datetime
+from enum import StrEnum
+
+from sigcap.errors import SigcapError
+from sigcap.study.clock import local_time, now
+from sigcap.study.codes import make_code, read_code
+from sigcap.study.connection import Row
+from sigcap.study.store import Store, new_id
+from sigcap.study.tallies import recount
+
+DETAIL_CHOICES = {
+    "handedness": ("right", "left", "both"),
+    "age_band": ("under 18", "18-29", "30-44", "45-59", "60-74", "75 and over"),
+    "gender": ("female", "male", "other"),
+}
+
+
+class Part(StrEnum):
+    SIGNER = "signer"
+    FORGER = "forger"  # Only forges or trains, and gives no signature of their own.
+    IMPORTED = "imported"
+
+
+@dataclass(frozen=True, slots=True)
+class Consent:
+    """Agreement to take part, with three separate permissions."""
+
+    forged: bool = False
+    training: bool = False
+    published: bool = False
+
+
+@dataclass(frozen=True, slots=True)
+class Details:
+    """Optional, and each one of its DETAIL_CHOICES, so that none can hold a name."""
+
+    handedness: str | None = None
+    age_band: str | None = None
+    gender: str | None = None
+
+    def __post_init__(self) -> None:
+        for name, choices in DETAIL_CHOICES.items():
+            if (value := getattr(self, name)) not in (None, *choices):
+                raise SigcapError(f"The {name} is one of {', '.join(choices)}, not {value!r}.")
+
+
+@dataclass(frozen=True, slots=True)
+class Signer:
+    id: str
+    code: str
+    part: Part
+    enrolled: datetime
+    details: Details
+    consent: Consent | None
+    consent_version: str | None
+    consent_time: datetime | None
+
+    @classmethod
+    def from_row(cls, row: Row) -> "Signer":
+        asked = row["given"] is not None
+        permissions = (bool(row[name]) for name in ("forged", "training", "published"))
+        return cls(
+            row["id"],
+            row["code"],
+            Part(row["part"]),
+            local_time(row["enrolled"]),
+            Details(row["handedness"], row["age_band"], row["gender"]),
+            Consent(*permissions) if asked else None,
+            row["version"],
+            local_time(row["given"]) if asked else None,
+        )
+
+
+class Signers:
+    """Everyone who has not withdrawn."""
+
+    def __init__(self, store: Store) -> None:
+        self._store = store
+
+    def all(self) -> list[Signer]:
+        rows = self._store.rows("SELECT * FROM people ORDER BY enrolled, id")
+        return [Signer.from_row(row) for row in rows]
+
+    def get(self, code: str) -> Signer:
+        """Look up a code as someone might type it from a slip."""
+        row = self._store.row("SELECT * FROM people WHERE id = ?", self.identify(code))
+        if row is None:
+            raise SigcapError(f"{code} has withdrawn from this study.")
+        return Signer.from_row(row)
+
+    def identify(self, code: str) -> str:
+        """The id behind a code, even that of someone who has withdrawn."""
+        store = self._store
+        found = store.rows("SELECT * FROM signers WHERE code = ?", code.strip())
+        if not found:
+            stations = store.column("SELECT DISTINCT station FROM signers WHERE station NOT NULL")
+            readings = {code.strip(), *(read_code(code, station) for station in stations)}
+            query = "SELECT * FROM signers WHERE issued = ?1 OR code = upper(?1) ORDER BY enrolled"
+            found = [row for reading in readings for row in store.rows(query, reading)]
+        if not found:
+            raise SigcapError(f"Nobody in this study has the code {code!r:.40}: check the slip.")
+        if len(found) > 1:
+            choices = " or ".join(
+                f"{row['code']} (enrolled {local_time(row['enrolled']):%Y-%m-%d %H:%M})"
+                for row in found
+            )
+            raise SigcapError(f"Several people were given the code {code}: use {choices}.")
+        return str(found[0]["id"])
+
+    def enrol(
+        self, consent: Consent | None, details: Details | None = None, *, forge_only: bool = False
+    ) -> Signer:
+        """Issue the next code. Without consent a person can train, but give no other take."""
+        store = self._store
+        with store.transaction():
+            require_open(store)
+            station = store.setting("station")
+            last = store.row(
+                "SELECT number, enrolled FROM signers WHERE station = ? ORDER BY number DESC"
+                " LIMIT 1",
+                station,
+            )
+            number, enrolled = (last["number"] + 1, now(last["enrolled"])) if last else (1, now())
+            signer_id, code = new_id(), make_code(station, number)
+            store.insert(
+                "signers",
+                id=signer_id,
+                code=code,
+                issued=code,
+                station=station,
+                number=number,
+                part=Part.FORGER if forge_only else Part.SIGNER,
+                enrolled=enrolled,
+                changed=enrolled,
+                **asdict(details or Details()),
+            )
+            if consent:
+                record_consent(store, signer_id, consent, store.protocol.consent.version)
+            recount(store, signer_id)
+            separate_codes(store, code)
+            return Signer.from_row(store.rows("SELECT * FROM people WHERE id = ?", signer_id)[0])
+
+    def set_consent(self, code: str, consent: Consent) -> None:
+        """Record a first or a changed consent. The earlier ones stay on file."""
+        with self._store.transaction():
+            signer_id = self.get(code).id
+            record_consent(self._store, signer_id, consent, self._store.protocol.consent.version)
+            recount(self._store, signer_id)
+
+    def set_details(self, code: str, details: Details) -> None:
+        self._store.update("signers", self.get(code).id, now(), **asdict(details))
+
+    def consenting(self, code: str) -> Signer:
+        signer = self.get(code)
+        if signer.consent is None:
+            raise SigcapError(f"{signer.code} has not consented yet: record their consent first.")
+        return signer
+
+
+def record_consent(store: Store, signer_id: str, consent: Consent, version: str) -> None:
+    given = now(store.value("SELECT max(given) FROM consents WHERE signer = ?", signer_id))
+    store.insert(
+        "consents", id=new_id(), signer=signer_id, given=given, version=version, **asdict(consent)
+    )
+
+
+def separate_codes(store: Store, issued: str) -> None:
+    """Where several people were issued one code, give each a suffix, so that it finds none."""
+    if store.value("SELECT count(*) FROM signers WHERE issued = ?", issued) > 1:
+        store.run(
+            "UPDATE signers SET code = issued || '-' || upper(substr(id, 1, 6)) WHERE issued = ?",
+            issued,
+        )
+
+
+def require_open(store: Store) -> None:
+    if store.setting("closed"):
+        raise SigcapError("This study's collection is closed: reopen it to collect more.")

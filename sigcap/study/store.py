@@ -1,0 +1,186 @@
+"""An open study file: transactions, settings and copies, shared safely between threads."""
+
+import json
+import threading
+import uuid
+from collections.abc import Iterator, Mapping
+from contextlib import closing, contextmanager, suppress
+from functools import cached_property
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+from sigcap.errors import SigcapError
+from sigcap.study.connection import (
+    APPLICATION_ID,
+    FORMAT_VERSION,
+    Connection,
+    Row,
+    StorageError,
+    WriterLock,
+    connect,
+    connect_to_study,
+    create_private,
+    explained,
+)
+
+if TYPE_CHECKING:
+    from sigcap.study.protocol import Protocol
+
+_PAGES_A_STEP = 256  # A copy lets a waiting save through after each megabyte.
+
+
+def new_id() -> str:
+    return uuid.uuid4().hex
+
+
+@contextmanager
+def new_file(path: Path, passphrase: str | None) -> Iterator[Connection]:
+    """A connection to a file that appears at `path` only once it is whole."""
+    partial = path.with_name(f"{path.name}.{new_id()[:8]}.partial")
+    with explained(path.parent):
+        create_private(partial)
+    try:
+        with explained(partial), closing(connect(partial, passphrase)) as connection:
+            yield connection
+        with explained(path):
+            create_private(path)
+            partial.replace(path)
+    finally:
+        with suppress(OSError):
+            partial.unlink()
+
+
+def lay_out(connection: Connection, settings: Mapping[str, object]) -> None:
+    """Make an empty database a study."""
+    schema = Path(__file__).with_name("schema.sql").read_text("utf-8")
+    connection.executescript(
+        f"BEGIN; PRAGMA application_id = {APPLICATION_ID};"
+        f"PRAGMA user_version = {FORMAT_VERSION}; {schema}"
+    )
+    rows = [(name, json.dumps(value)) for name, value in settings.items()]
+    connection.executemany("INSERT INTO settings VALUES (?, ?)", rows)
+    connection.execute("COMMIT")
+
+
+class Store:
+    def __init__(self, path: Path, passphrase: str | None, read_only: bool) -> None:
+        self.path = path.resolve()
+        self.read_only = read_only
+        self._mutex = threading.RLock()
+        self._copying = threading.Lock()
+        self._failed = False
+        self._lock: WriterLock | None = None
+        mode = "ro" if read_only else "rw"
+        self._connection, encrypted = connect_to_study(self.path, passphrase, mode)
+        self.passphrase = passphrase if encrypted else None
+        try:
+            self.id: str = self.setting("id")
+            self._lock = None if read_only else WriterLock(self.path)
+        except BaseException:
+            self._connection.close()
+            raise
+
+    def close(self) -> None:
+        with self._copying, self._mutex:
+            self._connection.close()
+            self._unlock()
+
+    @cached_property
+    def protocol(self) -> "Protocol":
+        from sigcap.study.protocol import Protocol  # Analysis does without pydantic.
+
+        return Protocol.of(self.setting("protocol"), f"The protocol in {self.path.name}")
+
+    def rows(self, sql: str, *parameters: object) -> list[Row]:
+        with self._mutex, explained(self.path):
+            return self._connection.execute(sql, parameters).fetchall()
+
+    def row(self, sql: str, *parameters: object) -> Row | None:
+        return next(iter(self.rows(sql, *parameters)), None)
+
+    def value(self, sql: str, *parameters: object) -> Any:
+        row = self.row(sql, *parameters)
+        return None if row is None else row[0]
+
+    def column(self, sql: str, *parameters: object) -> list[Any]:
+        return [row[0] for row in self.rows(sql, *parameters)]
+
+    def run(self, sql: str, *parameters: object) -> None:
+        with self.transaction():
+            self._connection.execute(sql, parameters)
+
+    def insert(self, table: str, **values: object) -> None:
+        marks = ", ".join("?" * len(values))
+        self.run(f"INSERT INTO {table} ({', '.join(values)}) VALUES ({marks})", *values.values())
+
+    def update(self, table: str, row_id: str, changed: int, **values: object) -> None:
+        """Change a row so that it outranks its older self in a merge, whatever the clock says."""
+        columns = "".join(f"{name} = ?, " for name in values)
+        self.run(
+            f"UPDATE {table} SET {columns} changed = max(?, changed + 1) WHERE id = ?",
+            *values.values(),
+            changed,
+            row_id,
+        )
+
+    def setting(self, name: str) -> Any:
+        return json.loads(self.value("SELECT value FROM settings WHERE name = ?", name) or "null")
+
+    def set(self, name: str, value: object) -> None:
+        self.run("REPLACE INTO settings VALUES (?, ?)", name, json.dumps(value))
+
+    @contextmanager
+    def transaction(self) -> Iterator[None]:
+        """All or nothing, and on the disk when the outermost one ends."""
+        with self._mutex:
+            if self._connection.in_transaction:
+                yield
+                return
+            if self.read_only:
+                raise SigcapError(f"{self.path.name} is open for reading only.")
+            if self._failed:
+                self._reconnect(self.path)
+            try:
+                with explained(self.path), self._connection:
+                    self._connection.execute("BEGIN IMMEDIATE")
+                    yield
+            except StorageError:
+                self._failed = True
+                raise
+
+    def compact(self) -> None:
+        """Rewrite the file, so that no trace of deleted rows stays between the live ones."""
+        with self._copying, self._mutex:
+            self.rows("PRAGMA temp_store = FILE")
+            self.rows("VACUUM")
+
+    def copy_to(self, path: Path) -> None:
+        """Write a consistent copy. Other threads may go on saving meanwhile."""
+        with self._copying, new_file(path, self.passphrase) as copy:
+            self._connection.backup(copy, pages=_PAGES_A_STEP)
+
+    def move_to(self, path: Path) -> None:
+        self.copy_to(path)
+        with self._mutex:
+            self._reconnect(path)
+
+    def _reconnect(self, path: Path) -> None:
+        """After a drive has come back, the old handles are dead even though the path is good."""
+        with closing(Store(path, self.passphrase, read_only=True)) as found:
+            if found.id != self.id:
+                raise StorageError(f"{path} is now another study: put the original back.")
+        if not self._copying.acquire(blocking=False):
+            return  # A copy is being read through the old handle, which is therefore alive.
+        try:
+            self._unlock()
+            self._lock = WriterLock(path)
+            connection, _ = connect_to_study(path, self.passphrase, "rw")
+            self._connection.close()
+            self._connection, self.path, self._failed = connection, path, False
+        finally:
+            self._copying.release()
+
+    def _unlock(self) -> None:
+        if self._lock:
+            self._lock.release()
+            self._lock = None

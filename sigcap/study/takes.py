@@ -1,0 +1,205 @@
+"""Saving takes, reading them back, and what an operator can do to one afterwards."""
+
+import json
+from collections.abc import Sequence
+from dataclasses import asdict
+from datetime import datetime
+
+from sigcap.capture.samples import Capture
+from sigcap.errors import SigcapError
+from sigcap.findings import Finding, Severity
+from sigcap.signature import Signature
+from sigcap.study.clock import local_time, now
+from sigcap.study.pen_data import insert_take, read_capture, read_signature
+from sigcap.study.records import Attempt, Decision, Draft, Role, Status, TakeRecord
+from sigcap.study.signers import Signers, require_open
+from sigcap.study.store import Store, new_id
+from sigcap.study.tallies import recount
+
+_FAULT = "fault: "
+
+
+class Takes:
+    def __init__(self, store: Store, signers: Signers) -> None:
+        self._store = store
+        self._signers = signers
+
+    def save(self, draft: Draft) -> TakeRecord:
+        """Store a take durably. After a StorageError, call this again with the same draft."""
+        store, step = self._store, draft.step
+        with store.transaction():
+            if self._is_saved(draft.id):
+                return self.get(draft.id)
+            require_open(store)
+            signer = self._signers.consenting(step.signer).id
+            target = self._permitted(step.target, "forged", "being forged")
+            circumstances: dict[str, object] = {
+                "feedback_visible": draft.feedback_visible,
+                "paper_frame": draft.paper_frame,
+            }
+            if target:
+                circumstances |= {"shown": step.shown, "replays": draft.replays}
+                circumstances |= self._preparation(signer, target)
+            insert_take(
+                store,
+                draft.id,
+                draft.pen,
+                self._next_time(signer),
+                circumstances,
+                role=Role.PRACTICE if draft.practice else step.role,
+                signer=signer,
+                target=target,
+                visit=step.visit,
+                session=step.session,
+                kind=(draft.kind or store.protocol.forger_sees) if target else None,
+            )
+            if draft.joins:
+                self._change(draft.joins, "joined", status=Status.JOINED, reason=draft.id)
+            if draft.findings:
+                return self.set_findings(draft.id, draft.findings)
+            recount(store, signer, target)
+            return self.get(draft.id)
+
+    def save_attempt(self, attempt: Attempt) -> TakeRecord:
+        """Store a training attempt, which never counts as a forgery of the protocol."""
+        with self._store.transaction():
+            if not self._is_saved(attempt.id):
+                trainee = self._signers.get(attempt.trainee).id
+                insert_take(
+                    self._store,
+                    attempt.id,
+                    attempt.pen,
+                    self._next_time(trainee),
+                    {"synthetic_target": attempt.synthetic_target, "scores": attempt.scores},
+                    role=Role.TRAINING,
+                    signer=trainee,
+                    target=self._permitted(attempt.target, "training", "being a training target"),
+                    session=1,
+                    kind=attempt.kind,
+                )
+            return self.get(attempt.id)
+
+    def get(self, take_id: str) -> TakeRecord:
+        found = self._select("takes.id = ?", take_id)
+        if not found:
+            raise SigcapError(f"This study has no take {take_id}.")
+        return found[0]
+
+    def by(self, code: str) -> list[TakeRecord]:
+        """All that this person wrote, in any role and status, in order."""
+        return self._select("signer = ?", self._signers.get(code).id)
+
+    def imitating(self, code: str) -> list[TakeRecord]:
+        """All forgeries, practice takes and training attempts of this person's signature."""
+        return self._select("target = ?", self._signers.get(code).id)
+
+    def attempts(self, trainee: str) -> list[TakeRecord]:
+        return self._select("signer = ? AND role = 'training'", self._signers.get(trainee).id)
+
+    def open_queries(self) -> list[TakeRecord]:
+        """Takes that were put to the operator and still count for want of an answer."""
+        return self._select(
+            "severity = 'query' AND decision IS NULL AND status = 'kept'"
+            " AND role IN ('genuine', 'forgery')"
+        )
+
+    def signature(self, take_id: str) -> Signature:
+        return read_signature(self._store, take_id)
+
+    def capture(self, take_id: str) -> Capture | None:
+        """The raw samples with what was derived from them; None for an imported take."""
+        return read_capture(self._store, take_id)
+
+    def history(self, take_id: str) -> list[tuple[datetime, str]]:
+        rows = self._store.rows("SELECT * FROM events WHERE take = ? ORDER BY time", take_id)
+        return [(local_time(row["time"]), row["action"]) for row in rows]
+
+    def set_findings(self, take_id: str, findings: Sequence[Finding]) -> TakeRecord:
+        """Replace a take's findings. A fault sets it aside, unless the operator has overruled."""
+        with self._store.transaction():
+            take = self.get(take_id)
+            present = {finding.severity for finding in findings}
+            columns: dict[str, object] = {
+                "findings": json.dumps([asdict(finding) for finding in findings]),
+                "severity": next((level for level in Severity if level in present), None),
+            }
+            faults = [finding.code for finding in findings if finding.severity is Severity.FAULT]
+            if faults and take.status is Status.KEPT and take.decision is None:
+                columns |= {"status": Status.REDONE, "reason": _FAULT + ", ".join(faults)}
+            return self._change(take_id, None, **columns)
+
+    def decide(self, take_id: str, decision: Decision) -> TakeRecord:
+        """Agreeing with a query or a fault has the take redone; overruling lets it count."""
+        take = self.get(take_id)
+        columns: dict[str, object] = {}
+        if decision is Decision.OVERRULED and take.status is Status.REDONE:
+            columns = {"status": Status.KEPT, "reason": ""}
+        elif decision is Decision.AGREED and take.status is Status.KEPT:
+            codes = ", ".join(finding.code for finding in take.findings if finding.redo)
+            columns = {"status": Status.REDONE, "reason": f"query: {codes}"}
+        return self._change(take_id, decision, decision=decision, **columns)
+
+    def redo(self, take_id: str, reason: str) -> TakeRecord:
+        return self._change(take_id, f"redone: {reason}", status=Status.REDONE, reason=reason)
+
+    def exclude(self, take_id: str, reason: str) -> TakeRecord:
+        return self._change(take_id, f"excluded: {reason}", status=Status.EXCLUDED, reason=reason)
+
+    def restore(self, take_id: str) -> TakeRecord:
+        """Let a take count again, which overrules whatever was found against it."""
+        take = self.get(take_id)
+        if take.status is Status.JOINED:
+            raise SigcapError("This take is the first part of a joined one, and cannot count.")
+        if take.target and take.target == take.signer:
+            raise SigcapError("This forgery is by its own target, and cannot count.")
+        decision = Decision.OVERRULED if any(found.redo for found in take.findings) else None
+        return self._change(take_id, "restored", status=Status.KEPT, reason="", decision=decision)
+
+    def annotate(self, take_id: str, note: str) -> TakeRecord:
+        return self._change(take_id, "annotated", note=note)
+
+    def _change(self, take_id: str, action: str | None, **columns: object) -> TakeRecord:
+        store = self._store
+        with store.transaction():
+            self.get(take_id)
+            store.update("takes", take_id, now(), **columns)
+            row = store.rows("SELECT signer, target, changed FROM takes WHERE id = ?", take_id)[0]
+            if action:
+                store.insert("events", id=new_id(), take=take_id, time=row[2], action=action)
+            recount(store, row["signer"], row["target"])
+            return self.get(take_id)
+
+    def _select(self, condition: str, *parameters: object) -> list[TakeRecord]:
+        rows = self._store.rows(
+            "SELECT takes.*, writer.code AS signer_code, imitated.code AS target_code FROM takes"
+            " LEFT JOIN signers AS writer ON writer.id = signer"
+            " LEFT JOIN signers AS imitated ON imitated.id = target"
+            f" WHERE {condition} ORDER BY made, takes.id",
+            *parameters,
+        )
+        return [TakeRecord.from_row(row) for row in rows]
+
+    def _is_saved(self, take_id: str) -> bool:
+        return bool(self._store.value("SELECT 1 FROM takes WHERE id = ?", take_id))
+
+    def _next_time(self, signer_id: str) -> int:
+        return now(self._store.value("SELECT max(made) FROM takes WHERE signer = ?", signer_id))
+
+    def _permitted(self, code: str | None, permission: str, wording: str) -> str | None:
+        if code is None:
+            return None
+        target = self._signers.get(code)
+        if not (target.consent and getattr(target.consent, permission)):
+            raise SigcapError(f"{target.code} has not consented to {wording}.")
+        return target.id
+
+    def _preparation(self, forger: str, target: str) -> dict[str, object]:
+        row = self._store.rows(
+            "SELECT count(*) FILTER (WHERE role = 'practice' AND target = ?2 AND status != 'joined')"
+            " AS practice_takes, count(*) FILTER (WHERE role = 'training') AS training_attempts,"
+            " count(*) FILTER (WHERE role = 'training' AND target = ?2) AS training_on_target"
+            " FROM takes WHERE signer = ?1",
+            forger,
+            target,
+        )[0]
+        return dict(row)
