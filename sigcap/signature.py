@@ -1,17 +1,19 @@
 """The value that everything passes around: one signature at 100 Hz."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, fields
 from typing import Self
 
 import numpy as np
 from numpy.typing import ArrayLike
 
 from sigcap.arrays import Bools, Floats
-from sigcap.errors import SigcapError
+from sigcap.points import MAX_DURATION_S as MAX_DURATION_S
+from sigcap.points import checked_points
+from sigcap.resampling import RATE_HZ as RATE_HZ
+from sigcap.resampling import resample
 
-RATE_HZ = 100
-MAX_DURATION_S = 600
-_GAP_S = 0.035
+_FLAGS = ("contact", "bridged")
+_CHANNELS = ("x", "y", "pressure", "azimuth", "altitude", *_FLAGS)
 
 
 @dataclass(frozen=True, eq=False, repr=False, slots=True)
@@ -20,7 +22,8 @@ class Signature:
 
     x runs right and y up, in millimetres if `in_mm`. Pressure is 0..1. Azimuth is in degrees
     clockwise from the tablet's top edge, altitude in degrees above its surface. A channel that
-    the device lacks is None. `bridged` marks the points that were interpolated over a gap.
+    the device lacks is None. `bridged` marks the points that were interpolated over a gap:
+    in the air where the pen was lifted, in contact where it rested or samples were lost.
     """
 
     x: Floats
@@ -33,10 +36,15 @@ class Signature:
     in_mm: bool = False
 
     def __post_init__(self) -> None:
-        channels = self.x, self.y, self.contact, self.bridged
-        for channel in (*channels, self.pressure, self.azimuth, self.altitude):
-            if channel is not None:
-                channel.flags.writeable = False
+        for name in _CHANNELS:
+            if (given := getattr(self, name)) is not None:
+                own = np.array(given, bool if name in _FLAGS else float)
+                own.setflags(write=False)
+                object.__setattr__(self, name, own)
+
+    def __reduce__(self) -> tuple[type[Self], tuple[object, ...]]:
+        # Through the constructor, since an unpickled array is writeable again.
+        return type(self), tuple(getattr(self, field.name) for field in fields(self))
 
     @classmethod
     def from_points(
@@ -47,36 +55,28 @@ class Signature:
         pressure: ArrayLike | None = None,
         *,
         contact: ArrayLike | None = None,
+        stroke_starts: ArrayLike | None = None,
         azimuth: ArrayLike | None = None,
         altitude: ArrayLike | None = None,
         in_mm: bool = False,
     ) -> Self:
-        """Resample points taken at times `t` (seconds, any rate). Pressure 0 is in the air."""
-        t = np.maximum.accumulate(np.asarray(t, float))
-        if contact is None:
-            contact = np.ones(len(t)) if pressure is None else np.asarray(pressure) > 0
-        down = np.asarray(contact, bool)
-        if not down.any():
-            raise SigcapError("The pen never touches the tablet.")
-        start, end = t[down][[0, -1]]
-        grid = start + np.arange(round((end - start) * RATE_HZ) + 1) / RATE_HZ
-        before = np.searchsorted(t, grid + 1e-6, side="right") - 1
-        bridged = (np.diff(t, append=t[-1])[before] > _GAP_S) & (grid - t[before] > 1e-6)
-        touching = down[before] & ~bridged
+        """Resample points taken at times `t` (seconds, any rate).
 
-        def onto_grid(values: ArrayLike) -> Floats:
-            return np.interp(grid, t, np.asarray(values, float))
-
-        return cls(
-            onto_grid(x),
-            onto_grid(y),
-            touching,
-            bridged,
-            None if pressure is None else onto_grid(pressure) * touching,
-            None if azimuth is None else np.asarray(azimuth, float)[before],
-            None if altitude is None else onto_grid(altitude),
-            in_mm,
+        Pressure 0 is in the air, unless `contact` says which points touch. `stroke_starts` is
+        true at each point before which the pen was in the air, for sources that record no
+        in-air points. Stamps that repeat, step back a little or wrap are repaired.
+        """
+        points = checked_points(
+            t,
+            x=x,
+            y=y,
+            pressure=pressure,
+            contact=contact,
+            stroke_starts=stroke_starts,
+            azimuth=azimuth,
+            altitude=altitude,
         )
+        return cls(**resample(points).channels, in_mm=in_mm)
 
     @property
     def t(self) -> Floats:

@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass, field
 from enum import StrEnum
+from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
@@ -13,7 +14,7 @@ SAMPLE = np.dtype(
         ("stamp_ms", "<i8"),  # The event's own timestamp, wraps and all.
         ("arrival_ns", "<i8"),  # When the app received it.
         ("precise_ns", "<i8"),  # The platform's precise clock; -1 where there is none.
-        ("x", "<f8"),  # Logical pixels, right.
+        ("x", "<f8"),  # Logical pixels of the desktop, right.
         ("y", "<f8"),  # Logical pixels, down.
         ("pressure", "<f4"),
         ("x_tilt", "<f4"),
@@ -25,6 +26,23 @@ SAMPLE = np.dtype(
     ]
 )
 Samples = NDArray[np.void]
+
+
+class Sample(NamedTuple):
+    """One row of SAMPLE."""
+
+    stamp_ms: int
+    arrival_ns: int
+    precise_ns: int
+    x: float
+    y: float
+    pressure: float = 0.0
+    x_tilt: float = 0.0
+    y_tilt: float = 0.0
+    z: float = 0.0
+    buttons: int = 0
+    contact: bool = False
+    entered: bool = False
 
 
 class Source(StrEnum):

@@ -1,0 +1,98 @@
+"""From the raw record of a take to its signature. It can be done again at any time."""
+
+from collections.abc import Iterator
+from dataclasses import replace
+
+import numpy as np
+
+from sigcap.arrays import Floats
+from sigcap.capture.samples import Capture, Recording, Samples, Source, Timing
+from sigcap.capture.tilt import pen_angles
+from sigcap.clock import unwrap
+from sigcap.errors import SigcapError
+from sigcap.points import checked_points
+from sigcap.resampling import Resampled, resample
+from sigcap.signature import Signature
+
+_MIN_PRECISE_SHARE = 0.9
+_MAX_CLOCK_DISAGREEMENT = 0.25  # As a share of the take, beyond a stall's worth.
+_STALL_S = 0.5
+_WINDOWS_NO_PRESSURE = 0.5
+
+
+def derive(recording: Recording) -> Capture:
+    """The 100 Hz signature of a recording, by the best clock that makes sense."""
+    channels = _channels(recording)
+    *preferred, last_resort = _clocks(recording.samples)
+    for clock, t in preferred:
+        try:
+            return _capture(recording, clock, resample(checked_points(t, **channels)))
+        except SigcapError:
+            continue
+    clock, t = last_resort
+    return _capture(recording, clock, resample(checked_points(t, **channels)))
+
+
+def join(first: Recording, second: Recording) -> Capture:
+    """One take from two that a long pause split. The pause keeps its true length."""
+    if (first.device, first.calibration) != (second.device, second.calibration):
+        raise SigcapError("These takes cannot be joined: the pen or its calibration changed.")
+    if second.samples["arrival_ns"][0] < first.samples["arrival_ns"][-1]:
+        raise SigcapError("These takes cannot be joined: the second does not follow the first.")
+    samples = np.concatenate((first.samples, second.samples))
+    samples["entered"][len(first.samples)] = True
+    return derive(replace(first, samples=samples))
+
+
+def _clocks(samples: Samples) -> Iterator[tuple[str, Floats]]:
+    """The clocks that a recording has, best first."""
+    if not len(samples):
+        raise SigcapError("The recording holds no samples.")
+    stamps = samples["stamp_ms"] / 1000
+    timed = samples["precise_ns"] >= 0
+    if timed.mean() >= _MIN_PRECISE_SHARE:
+        precise = (samples["precise_ns"] - samples["precise_ns"][timed][0]) / 1e9
+        coarse = unwrap(stamps)
+        lead = (precise - coarse)[timed]
+        if abs(lead[-1] - lead[0]) < _STALL_S + _MAX_CLOCK_DISAGREEMENT * coarse[-1]:
+            yield "precise", np.where(timed, precise, coarse + np.median(lead))
+    yield "event", stamps
+    yield "arrival", (samples["arrival_ns"] - samples["arrival_ns"][0]) / 1e9
+
+
+def _channels(recording: Recording) -> dict[str, Floats]:
+    samples, calibration = recording.samples, recording.calibration
+    across, down = (calibration.mm_per_px_x, calibration.mm_per_px_y) if calibration else (1, 1)
+    channels = {
+        "x": samples["x"] * across,
+        "y": samples["y"] * -down,
+        "contact": samples["contact"],
+        "stroke_starts": samples["entered"],
+    }
+    if _has_pressure(recording):
+        channels["pressure"] = samples["pressure"].clip(0, 1)
+    if samples["x_tilt"].any() or samples["y_tilt"].any():
+        channels["azimuth"], channels["altitude"] = pen_angles(samples["x_tilt"], samples["y_tilt"])
+    return channels
+
+
+def _has_pressure(recording: Recording) -> bool:
+    pressure = recording.samples["pressure"][recording.samples["contact"]]
+    if recording.device.platform == "windows" and (pressure == _WINDOWS_NO_PRESSURE).all():
+        return False
+    return recording.device.source is not Source.MOUSE and bool(pressure.any())
+
+
+def _capture(recording: Recording, clock: str, resampled: Resampled) -> Capture:
+    axis, source = resampled.axis, recording.device.source
+    repairs = dict(axis.repairs)
+    if source is Source.PEN and recording.samples["contact"][-1]:
+        repairs["unfinished stroke"] = 1
+    timing = Timing(
+        f"{clock}, rate fitted" if axis.refitted else clock,
+        1 / axis.period if axis.period else 0.0,
+        repairs,
+        0.0 if source is Source.MOUSE else resampled.lost_s,  # A mouse reports when it likes.
+    )
+    signature = Signature(**resampled.channels, in_mm=recording.calibration is not None)
+    return Capture(recording, signature, timing)
