@@ -33,10 +33,12 @@ class SyntheticSigner:
     ) -> None:
         rng = np.random.default_rng(seed)
         usual_duration = float(np.clip(rng.lognormal(np.log(2.5), 0.55), 0.85, 6))
-        usual_unsteadiness = rng.lognormal(0, 0.25)
+        usual_unsteadiness = rng.lognormal(0, 0.2)
         self.seed = seed
         self.unsteadiness = usual_unsteadiness if unsteadiness is None else unsteadiness
         self._habit = _habit(rng, usual_duration if duration is None else duration)
+        # Where the owner races, every forger hesitates; some signatures have more such places.
+        self._traps = np.exp(rng.uniform(0, 1.3) * np.tanh(_drift(rng, len(self._habit.down))))
 
     def sign(self, count: int, start: int = 0) -> list[Signature]:
         """Takes `start` to `start + count - 1` of the signer's own signature."""
@@ -61,11 +63,12 @@ class SyntheticSigner:
         lack = 1 - skill
         # A forger misreads the target in the same way every time, and is unsteady on top of that.
         rng = np.random.default_rng([self.seed, _FORGERS_HABIT, target.seed])
-        misread = _varied(target._habit, rng, _Scatter(0.5 + 2 * lack, 1 + 3 * lack, 1 + 2 * lack))
+        misreading = _Scatter(0.8 + 1.6 * lack, 1.5 + 2 * lack, 1.5 + 1.5 * lack)
+        misread = _varied(target._habit, rng, misreading)
         own_touch = (self._habit.pressures.mean() - misread.pressures) * 0.7 * lack
         misread = replace(
             misread,
-            seconds=misread.seconds * (1.03 + 0.9 * lack**1.5),
+            seconds=misread.seconds * (1.03 + 0.9 * lack**1.5) * target._traps**lack,
             pressures=misread.pressures + own_touch,
             overlap=misread.overlap * (1 - 0.25 * lack),
             azimuth=self._habit.azimuth,
@@ -111,15 +114,16 @@ def _varied(gesture: Gesture, rng: np.random.Generator, scatter: _Scatter) -> Ge
     # Errors of aim grow with the reach; some are made good by the next move and some add up.
     reach = np.sqrt(np.abs(steps) * np.abs(steps).mean()) * scatter.shape
     passing, lasting = rng.normal(size=(2, moves, 2)) @ np.array([1, 1j]) * reach
-    targets = gesture.targets + 0.03 * passing + 0.018 * np.cumsum(lasting)
-    wider, taller, slant, rise = rng.normal(0, [0.03, 0.035, 0.025, 0.012]) * scatter.shape
+    targets = gesture.targets + 0.05 * passing + 0.022 * np.cumsum(lasting)
+    wider, taller, slant, rise = rng.normal(0, [0.04, 0.045, 0.03, 0.015]) * scatter.shape
     targets = targets.real * np.exp(wider) + targets.imag * (slant + 1j * np.exp(taller))
-    pace = 0.03 * rng.normal() + 0.04 * _drift(rng, moves) + 0.05 * rng.normal(size=moves)
-    touch = 0.04 * rng.normal() + 0.06 * _drift(rng, moves)
+    sweep = np.maximum(np.abs(steps) / np.abs(steps).mean(), 1)  # Long moves keep their curve.
+    pace = 0.035 * rng.normal() + 0.055 * _drift(rng, moves) + 0.09 * rng.normal(size=moves)
+    touch = 0.05 * rng.normal() + 0.09 * _drift(rng, moves)
     return replace(
         gesture,
         targets=targets * np.exp(1j * rise),
-        bends=gesture.bends + rng.normal(0, 0.07 * scatter.shape, moves),
+        bends=gesture.bends + rng.normal(0, 0.11 * scatter.shape, moves) / sweep,
         seconds=gesture.seconds * np.exp(pace * scatter.rhythm),
         pressures=np.clip(gesture.pressures * np.exp(touch * scatter.pressure), 0.08, 0.96),
         azimuth=gesture.azimuth + rng.normal(0, 2),
