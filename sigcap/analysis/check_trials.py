@@ -1,0 +1,128 @@
+"""Good and bad takes made from a corpus, on which the quality checks are set and measured."""
+
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import dataclass, replace
+from enum import StrEnum
+from itertools import pairwise
+
+import numpy as np
+
+from sigcap.arrays import Bools, Floats
+from sigcap.corpus import Writer
+from sigcap.engine.checks.identity import REFERENCES, excerpt
+from sigcap.engine.degenerate import flaws
+from sigcap.signature import RATE_HZ, Signature
+
+_STRANGERS = 10
+_PAUSE_S = 0.5
+
+
+class Case(StrEnum):
+    SAME_SITTING = "same sitting"
+    OTHER_SITTING = "other sitting"
+    STRANGER = "other people"
+    CUT = "cut at 60 %"
+    DOUBLED = "doubled"
+
+
+@dataclass(frozen=True)
+class Trial:
+    """Five consecutive takes of one sitting, and what is checked against them."""
+
+    writer: str
+    references: list[Signature]
+    probes: dict[Case, list[Signature]]
+
+
+def trials(writers: Sequence[Writer]) -> Iterator[Trial]:
+    """A trial for each end of each sitting that has over five sound takes."""
+    random = np.random.default_rng(0)
+    for writer in writers:
+        others = [other.genuine for other in writers if other is not writer and other.genuine]
+        sittings: dict[int, list[Signature]] = {}
+        for take, flaw in zip(writer.genuine_takes, flaws(writer.genuine), strict=True):
+            if not flaw:
+                sittings.setdefault(take.session, []).append(take.signature)
+        for session, sitting in sittings.items():
+            if len(sitting) <= REFERENCES:
+                continue
+            elsewhere = [each for key in sittings if key != session for each in sittings[key]]
+            for ordered in (sitting, sitting[::-1]):
+                rest = ordered[REFERENCES:]
+                strangers = [others[i] for i in random.permutation(len(others))[:_STRANGERS]]
+                probes = {
+                    Case.SAME_SITTING: rest,
+                    Case.OTHER_SITTING: elsewhere,
+                    Case.STRANGER: [theirs[random.integers(len(theirs))] for theirs in strangers],
+                    Case.CUT: [cut(each, 0.6) for each in rest],
+                    Case.DOUBLED: [joined(*pair) for pair in pairwise([*rest, rest[0]])],
+                }
+                yield Trial(writer.id, ordered[:REFERENCES], probes)
+
+
+def cut(signature: Signature, share: float) -> Signature:
+    """The take of a signer who stopped after that share of the time."""
+    inked = np.count_nonzero(signature.contact[: round(share * len(signature))])
+    return excerpt(signature, 0, inked / np.count_nonzero(signature.contact))
+
+
+def joined(first: Signature, second: Signature) -> Signature:
+    """The take of a signer who signed twice without waiting."""
+    pause = round(_PAUSE_S * RATE_HZ)
+    pressure = None
+    if first.pressure is not None and second.pressure is not None:
+        pressure = np.r_[first.pressure, np.zeros(pause), second.pressure]
+    return Signature(
+        np.r_[first.x, np.linspace(first.x[-1], second.x[0], pause), second.x],
+        np.r_[first.y, np.linspace(first.y[-1], second.y[0], pause), second.y],
+        np.r_[first.contact, np.zeros(pause, bool), second.contact],
+        np.r_[first.bridged, np.ones(pause, bool), second.bridged],
+        pressure,
+        in_mm=first.in_mm,
+    )
+
+
+def _without_pressure(signature: Signature) -> Signature:
+    return replace(signature, pressure=None)
+
+
+def _at_60_hz(signature: Signature) -> Signature:
+    t = np.arange(0, signature.duration, 1 / 60)
+
+    def sampled(values: Floats | Bools) -> Floats:
+        return np.interp(t, signature.t, values)
+
+    pressure = None if signature.pressure is None else sampled(signature.pressure)
+    contact = sampled(signature.contact) > 0.5
+    x, y = sampled(signature.x), sampled(signature.y)
+    return Signature.from_points(t, x, y, pressure, contact=contact, in_mm=signature.in_mm)
+
+
+def _on_another_tablet(signature: Signature) -> Signature:
+    """Unknown units, stretched as a 16:10 tablet is on a 16:9 screen, and a soft pressure curve."""
+    pressure = None if signature.pressure is None else np.sqrt(signature.pressure)
+    return replace(
+        signature, x=signature.x * 40, y=signature.y * 36, pressure=pressure, in_mm=False
+    )
+
+
+def _with_hover(signature: Signature) -> Signature:
+    """Gaps filled by a pen that swings wide of the straight line, differently each time."""
+    random = np.random.default_rng(len(signature))
+    swing = np.zeros((2, len(signature)))
+    for before, after in pairwise(signature.strokes):
+        phase = np.linspace(0, np.pi, after.start - before.stop + 2)[1:-1]
+        reach = 0.3 * signature.radius * min(1, len(phase) / 20)
+        waves = np.sin(np.outer((1, 2, 3), phase)) / [[1], [2], [3]]
+        swing[:, before.stop : after.start] = random.normal(0, reach, (2, 3)) @ waves
+    x, y = signature.x + swing[0], signature.y + swing[1]
+    return replace(signature, x=x, y=y, bridged=np.zeros(len(signature), bool))
+
+
+DEVICES: dict[str, Callable[[Signature], Signature]] = {
+    "as recorded": lambda signature: signature,
+    "without pressure": _without_pressure,
+    "at 60 Hz": _at_60_hz,
+    "other units and pressure curve": _on_another_tablet,
+    "simulated hover": _with_hover,
+}

@@ -1,0 +1,26 @@
+"""Quality checks: what is wrong with a take, how much it matters, and what to do about it."""
+
+from collections.abc import Iterable
+
+from sigcap.engine.checks.forgery import check_forgery
+from sigcap.engine.checks.history import check_drift, check_each_other, check_steadiness
+from sigcap.engine.checks.identity import check_identity
+from sigcap.engine.checks.technical import check_capture, check_signature
+from sigcap.findings import Finding
+from sigcap.signature import Signature
+
+__all__ = [
+    "check",
+    "check_capture",
+    "check_drift",
+    "check_each_other",
+    "check_forgery",
+    "check_identity",
+    "check_steadiness",
+]
+
+
+def check(signature: Signature, references: Iterable[Signature] = ()) -> list[Finding]:
+    """Check a genuine signature by itself and against the signer's others, gravest first."""
+    findings = check_signature(signature) + check_identity(signature, list(references))
+    return sorted(findings, key=lambda finding: not finding.redo)

@@ -1,0 +1,99 @@
+"""Whether a forgery imitates the right signature, and with a natural movement."""
+
+from collections.abc import Iterable, Sequence
+from statistics import median
+
+import numpy as np
+
+from sigcap.engine.checks.identity import representatives
+from sigcap.engine.checks.thresholds import Thresholds, builtin_thresholds
+from sigcap.engine.degenerate import why_unusable
+from sigcap.engine.dtw import Series
+from sigcap.engine.points import kept_points
+from sigcap.findings import Finding, Severity
+from sigcap.signature import RATE_HZ, Signature
+
+_OUTLINE_POINTS = 128
+_MUCH_CLOSER = 0.7
+_SLOW = 2.0
+_HALT_POINTS = RATE_HZ // 5
+_HALT_SPEED = 0.05  # Of the signature's mean speed.
+
+_OWN_SIGNATURE = Finding(
+    "own_signature",
+    "This looks like the forger's own signature: redo it, imitating the target.",
+    Severity.QUERY,
+)
+_WRONG_TARGET = Finding(
+    "wrong_target",
+    "This looks like another person's signature than the target: point out the target and redo it.",
+    Severity.QUERY,
+)
+_UNLIKE_TARGET = Finding(
+    "unlike_target",
+    "This does not follow the target's strokes: study the target and practise before the next.",
+    Severity.NOTE,
+)
+
+
+def check_forgery(
+    forgery: Signature,
+    target: Sequence[Signature],
+    own: Sequence[Signature] = (),
+    others: Iterable[Sequence[Signature]] = (),
+    thresholds: Thresholds | None = None,
+) -> list[Finding]:
+    """Compare a forgery with genuine signatures: the target's, the forger's and other targets'."""
+    genuine = representatives(target)
+    if not genuine or why_unusable(forgery):
+        return []
+    unlike = (thresholds or builtin_thresholds()).unlike_target
+    distance = outline_distance(forgery, genuine)
+    mistaken = min(unlike, _MUCH_CLOSER * distance)
+    for finding, rival in ((_OWN_SIGNATURE, own), *((_WRONG_TARGET, each) for each in others)):
+        if outline_distance(forgery, representatives(rival[:3])) < mistaken:
+            return [finding]
+    return ([_UNLIKE_TARGET] if distance > unlike else []) + _unnatural(forgery, genuine)
+
+
+def outline_distance(signature: Signature, references: Sequence[Signature]) -> float:
+    """The least DTW distance between inked paths, whatever their speed, size and proportions.
+
+    The tuned score cannot serve here: it is built to put a slow forgery far from its target.
+    """
+    ours = _outline(signature)
+    return min((ours.distance(_outline(each)) for each in references), default=np.inf)
+
+
+def _outline(signature: Signature) -> Series:
+    ink = (signature.x + 1j * signature.y)[signature.contact]
+    travelled = np.abs(np.diff(ink, prepend=ink[0])).cumsum()
+    path = np.interp(np.linspace(0, travelled[-1], _OUTLINE_POINTS), travelled, ink)
+    heading = np.angle(np.gradient(path))
+    places = np.column_stack((path.real, path.imag))
+    places = (places - places.mean(0)) / np.maximum(places.std(0), np.finfo(float).tiny)
+    return Series(np.column_stack((places, np.cos(heading), np.sin(heading))))
+
+
+def _unnatural(forgery: Signature, genuine: Sequence[Signature]) -> list[Finding]:
+    findings = []
+    usual = [_breaks(each) for each in genuine]
+    if (breaks := _breaks(forgery)) > max(usual) + max(1, median(usual) / 2):
+        message = (
+            f"The pen lifted or halted {breaks} times, the target's {median(usual):.0f}:"
+            " practise until it flows in one movement."
+        )
+        findings.append(Finding("forgery_breaks", message, Severity.NOTE))
+    usual_length = median(np.count_nonzero(kept_points(each)) for each in genuine)
+    if (slowness := len(forgery) / usual_length) > _SLOW:
+        message = f"{slowness:.1f} times as slow as the target: write it at its pace, do not draw."
+        findings.append(Finding("forgery_slow", message, Severity.NOTE))
+    return findings
+
+
+def _breaks(signature: Signature) -> int:
+    """How often the pen leaves the tablet or stands still on it."""
+    speed = signature.speed
+    halted = signature.contact & (speed < _HALT_SPEED * speed[signature.contact].mean())
+    starts, stops = np.flatnonzero(np.diff(halted, prepend=False, append=False)).reshape(-1, 2).T
+    return len(signature.strokes) - 1 + int(np.count_nonzero(stops - starts >= _HALT_POINTS))
