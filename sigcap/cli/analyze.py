@@ -1,3 +1,159 @@
+"""The commands that measure writers: analyze, reference and score."""
+
+from dataclasses import asdict, replace
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated, Literal
+
 import typer
 
+from sigcap.cli.opening import opened_corpus
+from sigcap.cli.output import JsonFlag, print_json, print_table, progress_bar, warn
+from sigcap.errors import SigcapError
+
+if TYPE_CHECKING:
+    from sigcap.engine.likeness import Likeness
+
 commands = typer.Typer()
+
+CorpusPath = Annotated[Path, typer.Argument(metavar="PATH", help="A study or a data-set folder.")]
+MethodOption = Annotated[
+    Literal["ward", "kmeans"] | None,
+    typer.Option(help="Cluster the corpus on itself, by this method (default: ward)."),
+]
+RawFlag = Annotated[
+    bool, typer.Option("--raw-re", help="Cluster the corpus on itself, on RE instead of log RE.")
+]
+
+
+@commands.command()
+def analyze(
+    path: CorpusPath,
+    as_json: JsonFlag = False,
+    cluster: Annotated[
+        bool,
+        typer.Option(
+            "--cluster", help="Cluster on itself, as a folder of 20 writers or more is anyway."
+        ),
+    ] = False,
+    method: MethodOption = None,
+    raw_re: RawFlag = False,
+    reference: Annotated[
+        str | None,
+        typer.Option(metavar="FILE", help='Label by a saved reference, or by "built-in".'),
+    ] = None,
+) -> None:
+    """Measure and label every writer, and rank the forgers."""
+    from sigcap.analysis.survey import survey
+    from sigcap.cli.survey_tables import print_survey
+    from sigcap.engine.clustering import Method
+    from sigcap.engine.reference import Reference, builtin_reference
+
+    cluster = cluster or raw_re or method is not None
+    if cluster and reference is not None:
+        raise SigcapError("Labels come from --reference or from clustering: choose one.")
+    labels = None
+    if reference is not None:
+        labels = builtin_reference() if reference == "built-in" else Reference.read(Path(reference))
+    corpus = opened_corpus(path)
+    with progress_bar("Measuring writers") as progress:
+        result = survey(
+            corpus,
+            progress,
+            reference=labels,
+            cluster=cluster,
+            method=Method(method or "ward"),
+            raw_re=raw_re,
+        )
+    if as_json:
+        print_json(result.as_json() | {"problems": corpus.problems})
+    else:
+        print_survey(result)
+
+
+@commands.command("reference")
+def save_reference(
+    path: CorpusPath,
+    out: Annotated[Path, typer.Option(metavar="FILE", help="The JSON file to write.")],
+    name: Annotated[str | None, typer.Option(help="What labels will call the reference.")] = None,
+    method: MethodOption = None,
+    raw_re: RawFlag = False,
+    keep_boundaries: Annotated[
+        bool,
+        typer.Option(
+            "--keep-boundaries", help="Do not cluster: keep the built-in PE and K = 10 boundaries."
+        ),
+    ] = False,
+    force: Annotated[bool, typer.Option("--force", help="Replace FILE if it exists.")] = False,
+) -> None:
+    """Save a corpus's category boundaries and percentiles, for labelling others."""
+    from sigcap.analysis.population import Population
+    from sigcap.analysis.survey import SELF_CLUSTERING_WRITERS
+    from sigcap.engine.clustering import Method
+
+    if keep_boundaries and (method or raw_re):
+        raise SigcapError(
+            "--keep-boundaries does not cluster, so it takes no --method or --raw-re."
+        )
+    if out.exists() and not force:
+        raise SigcapError(f"{out} exists already: choose another name, or add --force.")
+    corpus = opened_corpus(path)
+    with progress_bar("Measuring writers") as progress:
+        population = Population.of(corpus, progress)
+    if keep_boundaries:
+        reference = population.with_builtin_boundaries()
+    else:
+        reference = population.clustered(Method(method or "ward"), raw_re)
+    if len(population.writers) < SELF_CLUSTERING_WRITERS:
+        warn(f"A reference from only {len(population.writers)} writers is unreliable.")
+    out.write_text(replace(reference, name=name or reference.name).to_json(), encoding="utf-8")
+    print(f"Saved {out}: {reference.origin}.")
+
+
+@commands.command()
+def score(
+    path: CorpusPath,
+    writer: Annotated[str, typer.Argument(help="The writer whose signature is imitated.")],
+    sets: Annotated[
+        list[Path],
+        typer.Argument(
+            metavar="SIGNATURES...", help="Files, which form one set, and folders, a set each."
+        ),
+    ],
+    as_json: JsonFlag = False,
+) -> None:
+    """Score sets of signatures, such as a generator's output, against a writer's genuine ones."""
+    from sigcap.engine.likeness import likeness
+    from sigcap.formats.reading import read
+
+    corpus = opened_corpus(path)
+    if writer not in corpus:
+        raise SigcapError(f"{path} has no writer {writer!r}; `sigcap analyze` lists them.")
+    genuine = corpus[writer].genuine
+    files = {str(folder): _files_in(folder) for folder in sets if folder.is_dir()}
+    if loose := [each for each in sets if not each.is_dir()]:
+        files["(files)"] = loose
+    scored = [(name, likeness(genuine, map(read, paths))) for name, paths in files.items()]
+    scored.sort(key=lambda pair: pair[1].relative_entropy)
+    if len({result.k for _, result in scored}) > 1:
+        warn("RE grows as K shrinks: these sets differ in K, so compare their tuned scores.")
+    if as_json:
+        print_json({"writer": writer, "sets": [{"id": name, **asdict(r)} for name, r in scored]})
+    else:
+        headers = "Set", "Scored", "Left out", "K", "RE", "Writer's own RE", "Tuned", "Accepted"
+        print_table(headers, ((name, *_likeness_row(result)) for name, result in scored))
+
+
+def _files_in(folder: Path) -> list[Path]:
+    return sorted(file for file in folder.iterdir() if file.is_file())
+
+
+def _likeness_row(result: "Likeness") -> tuple[object, ...]:
+    return (
+        result.scored,
+        result.left_out,
+        result.k,
+        result.relative_entropy,
+        result.own_relative_entropy,
+        result.tuned_score,
+        f"{result.accepted:.0%}",
+    )

@@ -11,6 +11,10 @@ from typing import TYPE_CHECKING
 if TYPE_CHECKING:
     from sigcap.engine.kernels import dtw as dtw
     from sigcap.engine.kernels import hmm as hmm
+    from sigcap.engine.kernels import mixture as mixture
+    from sigcap.engine.kernels import posterior as posterior
+    from sigcap.engine.kernels import shape as shape
+    from sigcap.engine.kernels import viterbi as viterbi
 
 
 def __getattr__(name: str) -> ModuleType:

@@ -1,0 +1,87 @@
+"""A survey as the tables that `sigcap analyze` prints."""
+
+from sigcap.analysis.survey import Survey
+from sigcap.analysis.wolves import Standing
+from sigcap.cli.output import print_table
+from sigcap.engine.menagerie import Animal, Level
+from sigcap.engine.profile import Profile
+
+_ENTROPIES = {"personal_entropy": "PE", "relative_entropy": "RE"}
+
+
+def print_survey(survey: Survey) -> None:
+    print_table(
+        ("Writer", "K", "PE", "RE", "Instability", "Complexity", "Variability", "Animals", "Note"),
+        ((name, *_writer_row(profile)) for name, profile in survey.profiles.items()),
+    )
+    labelled = len(survey.values("personal_entropy"))
+    print_table(
+        ("Animal", "Meaning", "Writers", "Share"),
+        (
+            (animal.title(), animal.meaning, len(names), _share(names, labelled))
+            for animal, names in survey.animals.items()
+        ),
+        title="\nMenagerie (labels add up: a Worm is also a Goat and a Lamb)",
+    )
+    print_table(
+        ("Category", "Writers", "Share", "Typical writers"),
+        (row for measure in _ENTROPIES for row in _category_rows(survey, measure)),
+        title="\nCategories",
+    )
+    print_table(
+        ("K", "PE low below", "PE high from", "RE low below", "RE high from"),
+        ((k, s.pe.low, s.pe.high, s.re.low, s.re.high) for k, s in survey.reference.scales.items()),
+        title=f"\nBoundaries: {survey.reference.origin}",
+    )
+    for what, standings in (("Forger", survey.forgers), ("Kind of forgery", survey.kinds)):
+        if standings:
+            print_table(
+                (what, "Skill by RE", "By tuned score", "Targets", "Median RE", ""),
+                map(_standing_row, standings),
+                title=f"\n{what}, best first (1 is typical)",
+            )
+    if survey.notes:
+        print("", *survey.notes, sep="\n")
+
+
+def _writer_row(profile: Profile) -> tuple[object, ...]:
+    remarks = {
+        "too few signatures": profile.k is None,
+        "provisional": profile.provisional,
+        "borderline": profile.borderline,
+        "high RE not earned": profile.unearned,
+        f"{profile.left_out} left out": profile.left_out > 0,
+    }
+    return (
+        profile.k if profile.re_k in (None, profile.k) else f"{profile.k}/{profile.re_k}",
+        profile.personal_entropy,
+        profile.relative_entropy,
+        profile.instability,
+        profile.complexity,
+        None if profile.variability is None else f"{profile.variability:.3f}",
+        ", ".join(map(str.title, profile.animals)) or None,
+        ", ".join(remark for remark, applies in remarks.items() if applies),
+    )
+
+
+def _category_rows(survey: Survey, measure: str) -> list[tuple[object, ...]]:
+    levels, examples = survey.levels(measure), survey.examples(measure)
+    total = len(survey.values(measure))
+    return [
+        (
+            f"{level} {_ENTROPIES[measure]}",
+            len(levels[level]),
+            _share(levels[level], total),
+            ", ".join(examples[level]) or None,
+        )
+        for level in reversed(Level)
+    ]
+
+
+def _standing_row(each: Standing) -> tuple[object, ...]:
+    label = f"Wolf: {Animal.WOLF.meaning}" if each.wolf else ""
+    return each.id, each.skill, each.tuned_skill, each.targets, each.median_relative_entropy, label
+
+
+def _share(names: list[str], total: int) -> str | None:
+    return f"{len(names) / total:.0%}" if total else None

@@ -1,0 +1,148 @@
+"""Clustering writers on one measure, and the indices that judge the number of clusters.
+
+On a line, clusters are runs of the sorted values. That makes Ward's method a matter of merging
+neighbours, and lets K-means be solved exactly, with no random start.
+"""
+
+from dataclasses import dataclass
+from enum import StrEnum
+from functools import cached_property
+from itertools import pairwise
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from sigcap.arrays import Floats, Ints
+from sigcap.engine.menagerie import Boundaries
+from sigcap.errors import SigcapError
+
+CATEGORIES = 3
+MOST_CLUSTERS = 10
+_SMALLEST_LOGGED = 1e-3
+
+
+class Method(StrEnum):
+    WARD = "ward"
+    KMEANS = "kmeans"
+
+    @property
+    def description(self) -> str:
+        return "Ward's method" if self is Method.WARD else "K-means"
+
+
+@dataclass(frozen=True, slots=True)
+class Validity:
+    """How well k clusters fit. The last four are the RMSSTD group, in which one seeks a knee."""
+
+    k: int
+    krzanowski_lai: float | None  # Highest is best.
+    c_index: float  # Lowest is best.
+    rmsstd: float
+    r_squared: float
+    semipartial_r_squared: float  # What is lost by going to k - 1 clusters.
+    centroid_distance: float  # Between the two closest clusters.
+
+
+class Clustering:
+    """`values`, or their logarithms, clustered by `method`."""
+
+    def __init__(self, values: ArrayLike, method: Method = Method.WARD, log: bool = False) -> None:
+        self.values: Floats = np.asarray(values, float)
+        self.method = method
+        self.log = log
+        scaled = np.log(np.maximum(self.values, _SMALLEST_LOGGED)) if log else self.values
+        self._order = np.argsort(scaled, kind="stable")
+        self._sorted = scaled[self._order]
+        self._distinct = len(set(self._sorted.tolist()))
+        if self._distinct < CATEGORIES:
+            raise SigcapError(
+                f"Clustering needs {CATEGORIES} writers with different values, "
+                f"not {self._distinct}."
+            )
+
+    @property
+    def boundaries(self) -> Boundaries:
+        """Midway, on the clustered scale, between the three categories' nearest members."""
+        midway = [self._sorted[cut - 1 : cut + 1].mean() for cut in self._cuts(CATEGORIES)]
+        return Boundaries(*(np.exp(midway) if self.log else np.array(midway)).tolist())
+
+    def labels(self, k: int) -> Ints:
+        """Each value's cluster among `k`, numbered from the lowest."""
+        return np.searchsorted(self._cuts(k), np.argsort(self._order), side="right")
+
+    @property
+    def linkage(self) -> Floats:
+        """Ward's dendrogram, as the linkage matrix that scipy.cluster.hierarchy draws."""
+        return self._ward[0]
+
+    @cached_property
+    def validity(self) -> list[Validity]:
+        """The indices for k = 2, 3, ..., as far as there are values to judge by."""
+        n, top = len(self._sorted), min(MOST_CLUSTERS, self._distinct - 1)
+        groups = {k: np.split(self._sorted, self._cuts(k)) for k in range(1, top + 2)}
+        within = {k: sum(float(g.var()) * len(g) for g in groups[k]) for k in groups}
+        drop = {k: (k - 1) ** 2 * within[k - 1] - k**2 * within[k] for k in range(2, top + 2)}
+        gaps = np.concatenate([self._sorted[i + 1 :] - self._sorted[i] for i in range(n)])
+        gaps.sort()
+
+        def c_index(k: int) -> float:
+            pairs = sum(len(g) * (len(g) - 1) // 2 for g in groups[k])
+            total = sum(g @ np.arange(1 - len(g), len(g), 2) for g in groups[k])
+            least, most = gaps[:pairs].sum(), gaps[-pairs:].sum()
+            return max(float((total - least) / (most - least)), 0.0)
+
+        return [
+            Validity(
+                k,
+                krzanowski_lai=abs(drop[k] / drop[k + 1]) if drop[k + 1] else None,
+                c_index=c_index(k),
+                rmsstd=(within[k] / (n - k)) ** 0.5,
+                r_squared=1 - within[k] / within[1],
+                semipartial_r_squared=(within[k - 1] - within[k]) / within[1],
+                centroid_distance=min(float(b.mean() - a.mean()) for a, b in pairwise(groups[k])),
+            )
+            for k in range(2, top + 1)
+        ]
+
+    def _cuts(self, k: int) -> Ints:
+        """Where in the sorted values each cluster but the first begins."""
+        if self.method is Method.WARD:
+            return np.sort(np.array(self._ward[1][::-1][: k - 1], np.int64))
+        cuts = [len(self._sorted)]
+        for clusters in range(k, 1, -1):
+            cuts.append(self._last_cut[clusters - 1, cuts[-1]])
+        return np.array(cuts[:0:-1], np.int64)
+
+    @cached_property
+    def _ward(self) -> tuple[Floats, list[int]]:
+        """The linkage matrix, and the cuts in the order in which merging removes them."""
+        n = len(self._sorted)
+        means, sizes = self._sorted.copy(), np.ones(n)
+        names, firsts = self._order.tolist(), list(range(n))
+        linkage, removed = np.empty((n - 1, 4)), []
+        for step in range(n - 1):
+            costs = np.diff(means) ** 2 * 2 / (1 / sizes[:-1] + 1 / sizes[1:])
+            i = int(costs.argmin())
+            size = sizes[i] + sizes[i + 1]
+            linkage[step] = names[i], names.pop(i + 1), np.sqrt(costs[i]), size
+            removed.append(firsts.pop(i + 1))
+            means[i] += (means[i + 1] - means[i]) * sizes[i + 1] / size
+            sizes[i], names[i] = size, n + step
+            means, sizes = np.delete(means, i + 1), np.delete(sizes, i + 1)
+        return linkage, removed
+
+    @cached_property
+    def _last_cut(self) -> Ints:
+        """[k - 1, m]: where the last of the best k clusters of the m lowest values begins."""
+        n = len(self._sorted)
+        centred = np.append(0.0, self._sorted - self._sorted.mean())
+        sums, squares = centred.cumsum(), (centred**2).cumsum()
+        # Row k holds the least sum of squares that k clusters can reach.
+        least = np.full((MOST_CLUSTERS + 2, n + 1), np.inf)
+        least[0, 0] = 0.0
+        last_cut = np.zeros((MOST_CLUSTERS + 1, n + 1), np.int64)
+        for m in range(1, n + 1):
+            spread = squares[m] - squares[:m] - (sums[m] - sums[:m]) ** 2 / np.arange(m, 0, -1)
+            totals = least[:-1, :m] + spread
+            least[1:, m], last_cut[:, m] = totals.min(axis=1), totals.argmin(axis=1)
+        return last_cut

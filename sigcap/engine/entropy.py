@@ -1,0 +1,93 @@
+"""Personal Entropy, instability and Relative Entropy: what a writer model says of its hand."""
+
+from collections.abc import Iterable
+from functools import cached_property
+
+import numpy as np
+
+from sigcap.arrays import Floats
+from sigcap.engine.model import Pool, WriterModel
+from sigcap.engine.points import kept_points
+from sigcap.signature import RATE_HZ, Signature
+
+
+class Hand:
+    """A set of signatures with its fitted model, from which every measure follows."""
+
+    def __init__(self, pool: Pool) -> None:
+        self.pool = pool
+        self.model = WriterModel.fit(pool)
+        self._states, self._log_density = self.model.decode(pool)
+
+    @property
+    def personal_entropy(self) -> float:
+        density = np.exp2(self._log_density)
+        totals = np.bincount(self._states, density)
+        entropies = (
+            np.log2(totals) - np.bincount(self._states, density * self._log_density) / totals
+        )
+        return float(entropies.mean() * (RATE_HZ / (self.pool.lengths - 1)).mean())
+
+    @property
+    def instability(self) -> float:
+        # Densities are in units of the pooled radius, which takes the size out already.
+        return float(self.state_scatter.mean())
+
+    @cached_property
+    def state_scatter(self) -> Floats:
+        """For each state, the mean of -log2 density at its points."""
+        return -np.bincount(self._states, self._log_density) / np.bincount(self._states)
+
+    def relative_entropy(self, other: "Hand") -> float:
+        return (self._divergence_under(other.model) + other._divergence_under(self.model)) / 2
+
+    def _divergence_under(self, model: WriterModel) -> float:
+        """The mean over these signatures of ½ Σ (p - q) log2(p / q)."""
+        logs = np.array((self._log_density, model.decode(self.pool)[1]))
+        starts, lengths = self.pool.starts[:-1], self.pool.lengths
+        logs -= np.maximum.reduceat(logs, starts, axis=1).repeat(lengths, axis=1)
+        shares = np.exp2(logs)
+        shares /= np.add.reduceat(shares, starts, axis=1).repeat(lengths, axis=1)
+        # The logs lack their normalisers, which cancel because p - q sums to 0 in each signature.
+        return max(float(np.dot(shares[0] - shares[1], logs[0] - logs[1])), 0.0) / 2 / len(starts)
+
+
+def personal_entropy(genuine: Iterable[Signature]) -> float:
+    """Personal Entropy in bits a second. High means a short signature that is hard to recognise.
+
+    The densities of each state's points are normalised to sum to 1. PE is the mean over states
+    of that distribution's entropy, over each signature's duration, averaged over signatures.
+    """
+    return _genuine_hand(genuine).personal_entropy
+
+
+def instability(genuine: Iterable[Signature]) -> float:
+    """The hand's scatter relative to the signature's size, in bits. Higher is worse.
+
+    It falls as signatures are added, so compare writers on equal numbers of them.
+    """
+    return _genuine_hand(genuine).instability
+
+
+def relative_entropy(genuine: Iterable[Signature], forgeries: Iterable[Signature]) -> float:
+    """The symmetric Kullback-Leibler divergence of the two sets' models, in bits.
+
+    Low means easy to forge. It grows as the sets shrink, so give equal numbers of each.
+    """
+    return _genuine_hand(genuine).relative_entropy(Hand(Pool.of_usable(forgeries, "forgeries")))
+
+
+def unsteadiness(genuine: Iterable[Signature]) -> list[Floats]:
+    """Where the hand is unsteady: for each point of each signature, its state's instability."""
+    genuine = list(genuine)
+    hand = _genuine_hand(genuine)
+    values = []
+    for signature in genuine:
+        kept = np.flatnonzero(kept_points(signature))
+        scatter = hand.state_scatter[hand.model.viterbi(signature)]
+        values.append(np.interp(np.arange(len(signature)), kept, scatter))
+    return values
+
+
+def _genuine_hand(genuine: Iterable[Signature]) -> Hand:
+    return Hand(Pool.of_usable(genuine, "genuine signatures"))

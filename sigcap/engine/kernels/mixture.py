@@ -1,0 +1,81 @@
+"""The density of a state's four Gaussians along a run of points.
+
+A Gaussian is the row (log2 of its weighted peak, mean x, mean y, sharpness in x, sharpness in y),
+so that log2 density = peak - sharpness x * dx^2 - sharpness y * dy^2. The library's exp and log
+would stop these loops from vectorising, so both are short series, good to 1e-12.
+"""
+
+import math
+
+import numpy as np
+
+from sigcap.arrays import Floats
+from sigcap.engine.kernels.jit import kernel
+
+Gaussian = tuple[float, float, float, float, float]
+
+_LEAST_POWER = -800.0
+_EXP2_SERIES = tuple(math.log(2) ** n / math.factorial(n) for n in range(10, -1, -1))
+_ATANH_SERIES = tuple(2 / math.log(2) / n for n in range(23, 0, -2))
+
+
+@kernel
+def exp2(power: float) -> float:
+    """2 ** power, and never less than 2 ** -800."""
+    power = power if power > _LEAST_POWER else _LEAST_POWER
+    whole = np.rint(power)
+    value = 0.0
+    for coefficient in _EXP2_SERIES:
+        value = value * (power - whole) + coefficient
+    # Adding 2 ** 52 leaves the biased exponent in the low bits, whence it is shifted into place.
+    bits = np.float64(whole + (2.0**52 + 1023)).view(np.int64) << 52
+    return value * np.int64(bits).view(np.float64)  # type: ignore[no-any-return]
+
+
+@kernel
+def _log2_from_1_to_4(value: float) -> float:
+    ratio = (value - 2) / (value + 2)
+    series = 0.0
+    for coefficient in _ATANH_SERIES:
+        series = series * (ratio * ratio) + coefficient
+    return 1 + ratio * series
+
+
+@kernel
+def larger(a: float, b: float) -> float:
+    return a if a > b else b
+
+
+@kernel
+def log_gaussian(gaussian: Gaussian, x: float, y: float) -> float:
+    peak, mean_x, mean_y, sharp_x, sharp_y = gaussian
+    return peak - sharp_x * (x - mean_x) ** 2 - sharp_y * (y - mean_y) ** 2
+
+
+@kernel
+def _gaussian(gaussians: Floats, state: int, m: int) -> Gaussian:
+    g = gaussians
+    return g[state, m, 0], g[state, m, 1], g[state, m, 2], g[state, m, 3], g[state, m, 4]
+
+
+@kernel
+def mixture_of(gaussians: Floats, state: int) -> tuple[Gaussian, Gaussian, Gaussian, Gaussian]:
+    """A state's Gaussians as plain values, which a loop can keep in registers."""
+    return (
+        _gaussian(gaussians, state, 0),
+        _gaussian(gaussians, state, 1),
+        _gaussian(gaussians, state, 2),
+        _gaussian(gaussians, state, 3),
+    )
+
+
+@kernel
+def log_densities(gaussians: Floats, state: int, x: Floats, y: Floats, out: Floats) -> None:
+    """out[t] = log2 of the state's density at (x[t], y[t]), however far away that is."""
+    first, second, third, fourth = mixture_of(gaussians, state)
+    for t in range(len(x)):
+        a, b = log_gaussian(first, x[t], y[t]), log_gaussian(second, x[t], y[t])
+        c, d = log_gaussian(third, x[t], y[t]), log_gaussian(fourth, x[t], y[t])
+        top = larger(larger(a, b), larger(c, d))
+        total = exp2(a - top) + exp2(b - top) + exp2(c - top) + exp2(d - top)
+        out[t] = top + _log2_from_1_to_4(total)

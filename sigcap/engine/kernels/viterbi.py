@@ -1,0 +1,88 @@
+"""Best paths through a left-to-right model, over the whole trellis: nothing is pruned."""
+
+import math
+
+import numpy as np
+from numpy.typing import NDArray
+
+from sigcap.arrays import Floats, Ints
+from sigcap.engine.kernels.jit import kernel
+from sigcap.engine.kernels.mixture import larger, log_densities
+from sigcap.engine.kernels.posterior import KEPT_BITS
+
+_NEVER = -1e30  # A log probability that stays finite under subtraction and in single precision.
+
+
+@kernel
+def entry_leads(gaussians: Floats, advance: Floats, x: Floats, y: Floats) -> NDArray[np.float32]:
+    """By how many bits entering a state beats having stayed in it, on the best path to there.
+
+    Entry [j, w] is for state j after w points of waiting, that is at point j + w. A signature
+    with fewer points than states gets as far as it can.
+    """
+    states = min(len(advance), len(x))
+    waits = len(x) - states + 1
+    leads = np.empty((states, waits), np.float32)
+    best, density = np.empty(waits), np.empty(waits)
+    for wait in range(waits):
+        best[wait] = _NEVER if wait else 0.0
+    enter = 0.0
+    for state in range(states):
+        log_densities(gaussians, state, x[state : state + waits], y[state : state + waits], density)
+        stay = math.log2(1 - advance[state])
+        stayed = _NEVER
+        for wait in range(waits):
+            entered = best[wait] + enter
+            leads[state, wait] = entered - stayed
+            best[wait] = larger(entered, stayed) + density[wait]
+            stayed = larger(entered, stayed) + (density[wait] + stay)
+        enter = math.log2(advance[state])
+    return leads
+
+
+@kernel
+def decode(
+    gaussians: Floats, advance: Floats, x: Floats, y: Floats, starts: Ints
+) -> tuple[Ints, Floats]:
+    """Each point's state on its signature's best path, and its log2 density in that state.
+
+    Signature k is the points from starts[k] up to starts[k + 1].
+    """
+    path, density = np.empty(len(x), np.int64), np.empty(len(x))
+    for k in range(len(starts) - 1):
+        start, stop = starts[k], starts[k + 1]
+        leads = entry_leads(gaussians, advance, x[start:stop], y[start:stop])
+        wait = leads.shape[1] - 1
+        for state in range(leads.shape[0] - 1, -1, -1):
+            while wait > 0 and leads[state, wait] <= 0:
+                wait -= 1
+            entry = start + state + wait
+            for t in range(entry, stop):
+                path[t] = state
+            log_densities(gaussians, state, x[entry:stop], y[entry:stop], density[entry:stop])
+            stop = entry
+    return path, density
+
+
+@kernel
+def find_band(gaussians: Floats, advance: Floats, x: Floats, y: Floats, band: Ints) -> None:
+    """Set band[j] to the range of waits at which paths within KEPT_BITS of the best visit j."""
+    leads = entry_leads(gaussians, advance, x, y)
+    states, waits = leads.shape
+    # How far behind the best path is the best one that leaves the state at each wait.
+    leaving = np.empty(waits)
+    first, stop = waits - 1, waits
+    leaving[first] = 0.0
+    for state in range(states - 1, -1, -1):
+        staying = math.inf
+        low, high = stop, 0
+        for wait in range(stop - 1, -1, -1):
+            behind = min(staying, leaving[wait]) if wait >= first else staying
+            if behind <= KEPT_BITS:
+                low, high = wait, max(high, wait + 1)
+            elif wait < first:
+                break
+            leaving[wait] = behind + larger(-leads[state, wait], 0.0)
+            staying = behind + larger(leads[state, wait], 0.0)
+        first, stop = low, high
+        band[state, 0], band[state, 1] = first, stop

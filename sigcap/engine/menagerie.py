@@ -1,0 +1,68 @@
+"""The animals of the biometric menagerie, and which of them two entropies make."""
+
+from dataclasses import dataclass
+from enum import StrEnum
+
+
+class Animal(StrEnum):
+    GOAT = "goat"
+    SHEEP = "sheep"
+    LAMB = "lamb"
+    WORM = "worm"
+    CHAMELEON = "chameleon"
+    PHANTOM = "phantom"
+    DOVE = "dove"
+    WOLF = "wolf"
+
+    @property
+    def meaning(self) -> str:
+        return _MEANINGS[self]
+
+
+_MEANINGS = {
+    Animal.GOAT: "hard to recognise",
+    Animal.SHEEP: "easy to recognise",
+    Animal.LAMB: "easy to forge",
+    Animal.WORM: "hard to recognise and easy to forge",
+    Animal.CHAMELEON: "easy to recognise but easy to forge",
+    Animal.PHANTOM: "hard to recognise but hard to forge",
+    Animal.DOVE: "easy to recognise and hard to forge",
+    Animal.WOLF: "good at forging others",
+}
+
+
+class Level(StrEnum):
+    LOW = "low"
+    MEDIUM = "medium"
+    HIGH = "high"
+
+
+@dataclass(frozen=True, slots=True)
+class Boundaries:
+    """The two values that cut a measure into low, medium and high."""
+
+    low: float
+    high: float
+
+    def level(self, value: float) -> Level:
+        if value < self.low:
+            return Level.LOW
+        return Level.MEDIUM if value < self.high else Level.HIGH
+
+
+_CORNERS: dict[tuple[Level, Level | None], Animal] = {
+    (Level.HIGH, Level.LOW): Animal.WORM,
+    (Level.HIGH, Level.HIGH): Animal.PHANTOM,
+    (Level.LOW, Level.LOW): Animal.CHAMELEON,
+    (Level.LOW, Level.HIGH): Animal.DOVE,
+}
+
+
+def animals_of(pe: Level, re: Level | None) -> tuple[Animal, ...]:
+    """Labels add up, the most general first: a Worm is also a Goat and a Lamb."""
+    animals = [Animal.GOAT if pe is Level.HIGH else Animal.SHEEP]
+    if re is Level.LOW:
+        animals.append(Animal.LAMB)
+    if (pe, re) in _CORNERS:
+        animals.append(_CORNERS[pe, re])
+    return tuple(animals)

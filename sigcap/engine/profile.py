@@ -1,0 +1,169 @@
+"""A writer's measures and animals: what the live panel shows and `analyze` prints."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from itertools import product
+
+from sigcap.engine.menagerie import Animal, Boundaries, Level, animals_of
+from sigcap.engine.reference import FULL_K, PROVISIONAL_K, Reference, builtin_reference
+from sigcap.engine.subject import Subject
+from sigcap.signature import Signature
+
+# A label is borderline if moving a measure by this share would change it. RE is the noisier.
+_PE_MARGIN = 0.05
+_RE_MARGIN = 0.10
+
+
+@dataclass(frozen=True, slots=True)
+class Profile:
+    """What is unknown is None. `k` signatures gave the genuine measures, `re_k` of each kind RE."""
+
+    reference: Reference
+    genuine: int  # How many were usable.
+    forgeries: int
+    left_out: int
+    k: int | None = None
+    re_k: int | None = None
+    personal_entropy: float | None = None
+    relative_entropy: float | None = None
+    instability: float | None = None
+    complexity: float | None = None
+    variability: float | None = None
+    crude_forgeries: bool = False
+
+    @property
+    def pe_boundaries(self) -> Boundaries:
+        return self.reference.pe_boundaries(self.k or PROVISIONAL_K)
+
+    @property
+    def re_boundaries(self) -> Boundaries:
+        return self.reference.re_boundaries(self.re_k or PROVISIONAL_K)
+
+    @property
+    def pe_level(self) -> Level | None:
+        value = self.personal_entropy
+        return None if value is None else self.pe_boundaries.level(value)
+
+    @property
+    def re_level(self) -> Level | None:
+        value = self.relative_entropy
+        return None if value is None else self.re_boundaries.level(value)
+
+    @property
+    def unearned(self) -> bool:
+        """RE is high, but against forgeries so poor that it proves nothing."""
+        return self.crude_forgeries and self.re_level is Level.HIGH
+
+    @property
+    def animals(self) -> tuple[Animal, ...]:
+        """The most general first. An unearned Dove or Phantom is withheld."""
+        if self.pe_level is None:
+            return ()
+        return animals_of(self.pe_level, None if self.unearned else self.re_level)
+
+    @property
+    def animal(self) -> Animal | None:
+        """The most specific of the animals."""
+        return self.animals[-1] if self.animals else None
+
+    @property
+    def provisional(self) -> bool:
+        return PROVISIONAL_K in (self.k, self.re_k)
+
+    @property
+    def borderline(self) -> bool:
+        pe, re = self.personal_entropy, self.relative_entropy
+        nearby = (
+            replace(
+                self,
+                personal_entropy=pe and pe * (1 + i * _PE_MARGIN),
+                relative_entropy=re and re * (1 + j * _RE_MARGIN),
+            )
+            for i, j in product((-1, 1), repeat=2)
+        )
+        return len({profile.animals for profile in nearby}) > 1
+
+    @property
+    def notes(self) -> list[str]:
+        """Sentences on what is missing, and on how far the label can be trusted."""
+        notes = []
+        if self.k is None:
+            notes.append(
+                f"No category yet: {self.genuine} usable genuine signatures of the "
+                f"{PROVISIONAL_K} needed."
+            )
+        elif self.re_k is None:
+            notes.append(
+                f"No Relative Entropy yet: {self.forgeries} usable forgeries of the "
+                f"{PROVISIONAL_K} needed."
+            )
+        if self.provisional:
+            what = "genuine signatures" if self.k == PROVISIONAL_K else "forgeries"
+            notes.append(f"Provisional until there are {FULL_K} {what}.")
+        if self.unearned:
+            notes.append(
+                '"Hard to forge" is not earned yet: the forgeries are far off in size or likeness.'
+            )
+        if self.borderline:
+            notes.append("Borderline: other signatures by this writer could change the label.")
+        if self.left_out:
+            notes.append(f"Left out as dots, lines, fragments or copies: {self.left_out}.")
+        return notes
+
+    def as_json(self, writer_id: str) -> dict[str, object]:
+        return {
+            "id": writer_id,
+            "personal_entropy": self.personal_entropy,
+            "relative_entropy": self.relative_entropy,
+            "instability": self.instability,
+            "complexity": self.complexity,
+            "variability": self.variability,
+            "animals": list(map(str, self.animals)),
+            "pe_level": self.pe_level,
+            "re_level": self.re_level,
+            "k": self.k,
+            "re_k": self.re_k,
+            "genuine": self.genuine,
+            "forgeries": self.forgeries,
+            "provisional": self.provisional,
+            "borderline": self.borderline,
+            "unearned": self.unearned,
+            "reference": self.reference.name,
+            "notes": self.notes,
+        }
+
+
+def profile_writer(
+    genuine: Sequence[Signature],
+    forgeries: Sequence[Signature] = (),
+    reference: Reference | None = None,
+    *,
+    shape: bool = True,
+) -> Profile:
+    """Measure and label a writer from 10 signatures spread over their takes, or else from 5.
+
+    Too few or degenerate signatures give a profile that says so. `shape=False` saves the time
+    of complexity and variability.
+    """
+    return profile_of(Subject(genuine, forgeries), reference or builtin_reference(), shape=shape)
+
+
+def profile_of(subject: Subject, reference: Reference, *, shape: bool = True) -> Profile:
+    k, re_k = subject.genuine.k, subject.re_k
+    profile = Profile(
+        reference, len(subject.genuine), len(subject.forgeries), subject.left_out, k, re_k
+    )
+    if k is None:
+        return profile
+    hand = subject.genuine.hand(k)
+    profile = replace(
+        profile,
+        personal_entropy=hand.personal_entropy,
+        instability=hand.instability,
+        relative_entropy=subject.relative_entropy(re_k) if re_k else None,
+        complexity=subject.genuine.complexity(k) if shape else None,
+        variability=subject.genuine.variability(k) if shape else None,
+    )
+    if profile.re_level is Level.HIGH:
+        return replace(profile, crude_forgeries=subject.crude_forgeries)
+    return profile

@@ -1,0 +1,99 @@
+"""One writer's signatures while they are being measured, so that nothing is computed twice."""
+
+import math
+from collections.abc import Iterable, Sequence
+from functools import cached_property
+from itertools import islice
+from statistics import median
+from typing import Self
+
+from sigcap.arrays import Floats
+from sigcap.engine import shape
+from sigcap.engine.degenerate import flaws_of_points
+from sigcap.engine.entropy import Hand
+from sigcap.engine.model import Pool
+from sigcap.engine.points import centred_points, radius_of
+from sigcap.engine.reference import FULL_K, PROVISIONAL_K
+from sigcap.engine.verifiers import enroll
+from sigcap.engine.verifiers.tuned import TunedTemplate
+from sigcap.signature import Signature
+
+# Forgeries are crude beyond this ratio of sizes, or this multiple of the verifier's threshold.
+_CRUDE_SIZE = 1.6
+_CRUDE_SCORE = 2.0
+
+
+class Selection:
+    """Usable signatures with their centred points, from which K are chosen at even steps."""
+
+    def __init__(self, points: dict[Signature, Floats]) -> None:
+        self._points = points
+        self._hands: dict[int, Hand] = {}
+        self.k = next((k for k in (FULL_K, PROVISIONAL_K) if len(points) >= k), None)
+
+    @classmethod
+    def of_usable(cls, signatures: Sequence[Signature]) -> Self:
+        points = [centred_points(signature) for signature in signatures]
+        judged = zip(signatures, points, flaws_of_points(signatures, points), strict=True)
+        return cls({signature: xy for signature, xy, flaw in judged if not flaw})
+
+    def among(self, signatures: Iterable[Signature]) -> "Selection":
+        return Selection({each: self._points[each] for each in signatures if each in self._points})
+
+    def first(self, count: int) -> "Selection":
+        return self.among(islice(self._points, count))
+
+    def chosen(self, k: int) -> list[Signature]:
+        usable = list(self._points)
+        return [usable[round(i * (len(usable) - 1) / max(k - 1, 1))] for i in range(k)]
+
+    def hand(self, k: int) -> Hand:
+        if k not in self._hands:
+            self._hands[k] = Hand(Pool.of_points([self._points[each] for each in self.chosen(k)]))
+        return self._hands[k]
+
+    def complexity(self, k: int) -> float:
+        return shape.complexity(self.chosen(k))
+
+    def variability(self, k: int) -> float:
+        return shape.variability(self.chosen(k))
+
+    @property
+    def radius(self) -> float:
+        return median(map(radius_of, self._points.values()))
+
+    def __len__(self) -> int:
+        return len(self._points)
+
+
+class Subject:
+    """A writer's genuine signatures and the forgeries of them."""
+
+    def __init__(self, genuine: Sequence[Signature], forgeries: Sequence[Signature]) -> None:
+        self.genuine = Selection.of_usable(genuine)
+        self.forgeries = Selection.of_usable(forgeries)
+        self.left_out = len(genuine) + len(forgeries) - len(self.genuine) - len(self.forgeries)
+        self.re_k = min(self.genuine.k or 0, self.forgeries.k or 0) or None
+        self._scores: dict[Signature, float] = {}
+
+    def relative_entropy(self, k: int) -> float:
+        return self.genuine.hand(k).relative_entropy(self.forgeries.hand(k))
+
+    def tuned_score(self, probe: Signature) -> float:
+        if probe not in self._scores:
+            self._scores[probe] = self.template.score(probe)
+        return self._scores[probe]
+
+    @cached_property
+    def template(self) -> TunedTemplate:
+        return enroll(self.genuine.chosen(min(PROVISIONAL_K, len(self.genuine))))
+
+    @property
+    def crude_forgeries(self) -> bool:
+        """Whether the forgeries are so far off that their RE says nothing of the signature."""
+        if self.re_k is None:
+            return False
+        if abs(math.log(self.forgeries.radius / self.genuine.radius)) > math.log(_CRUDE_SIZE):
+            return True
+        typical = median(map(self.tuned_score, self.forgeries.chosen(PROVISIONAL_K)))
+        return typical > _CRUDE_SCORE * self.template.threshold
