@@ -2,4 +2,10 @@
 
 
 def warm_up() -> None:
-    import sigcap.engine.kernels.jit  # noqa: F401
+    from sigcap.engine.checks import check
+    from sigcap.engine.profile import profile_writer
+    from sigcap.synthetic import SyntheticSigner
+
+    signatures = SyntheticSigner(seed=0).sign(10)
+    check(signatures[0], signatures[5:])
+    profile_writer(signatures[:5], signatures[5:], shape=False)

@@ -1,0 +1,66 @@
+"""A signer's animal, with its meaning, and their entropies on their scales."""
+
+from PySide6.QtWidgets import QWidget
+
+from sigcap.engine.menagerie import Boundaries
+from sigcap.engine.profile import Profile
+from sigcap.ui.widgets.basics import column, label
+from sigcap.ui.widgets.scale import Scale
+
+
+class ProfilePanel(QWidget):
+    def __init__(self) -> None:
+        super().__init__()
+        self.animal = label(role="title", wrap=True)
+        self.meaning = label(role="muted", wrap=True)
+        self.personal = Scale("Personal Entropy")
+        self.relative = Scale("Relative Entropy")
+        self._basis = label(role="caption", wrap=True)
+        heading = column(self.animal, self.meaning, spacing=1)
+        self.setLayout(column(heading, self.personal, self.relative, self._basis, spacing=6))
+        self.show_profile(None)
+
+    def show_profile(
+        self, profile: Profile | None, waiting: str = "It appears with the fifth signature."
+    ) -> None:
+        animal = profile.animal if profile else None
+        qualifier = " (borderline)" if profile and profile.borderline else ""
+        self.animal.setText(animal.title() + qualifier if animal else "No category yet")
+        self.meaning.setText(animal.meaning.capitalize() if animal else waiting)
+        self._basis.setText(_basis(profile) if profile and animal else "")
+        _show(
+            self.personal,
+            ("low · Sheep", "medium · Sheep", "high · Goat"),
+            profile.pe_boundaries if profile else None,
+            profile.personal_entropy if profile else None,
+            "bit/s",
+            "not yet",
+        )
+        _show(
+            self.relative,
+            ("low · Lamb", "medium", "high"),
+            profile.re_boundaries if profile else None,
+            profile.relative_entropy if profile else None,
+            "bit",
+            "waiting for forgeries",
+        )
+
+
+def _show(
+    scale: Scale,
+    zones: tuple[str, str, str],
+    boundaries: Boundaries | None,
+    value: float | None,
+    unit: str,
+    waiting: str,
+) -> None:
+    low, high = (boundaries.low, boundaries.high) if boundaries else (1.0, 2.0)
+    scale.set_zones((0.0, low, high, 2 * high), zones)
+    scale.set_value(value, waiting if value is None else f"{value:.2f} {unit}")
+
+
+def _basis(profile: Profile) -> str:
+    forgeries = f" and {profile.re_k} forgeries" if profile.relative_entropy is not None else ""
+    lead = "Provisional, from" if profile.provisional else "From"
+    basis = f"{lead} {profile.k} signatures{forgeries}; {profile.reference.name} boundaries."
+    return basis + " Poor forgeries: “hard to forge” is not earned yet." * profile.unearned
