@@ -1,3 +1,115 @@
+"""Commands that look after a study file: verify, merge and withdraw."""
+
+import json
+from contextlib import ExitStack
+from dataclasses import asdict
+from pathlib import Path
+from typing import Annotated
+
 import typer
 
+from sigcap.cli.opening import opened_study
+from sigcap.cli.output import JsonFlag, print_json, print_table, progress_bar, warn
+from sigcap.errors import SigcapError
+
 commands = typer.Typer()
+
+StudyPath = Annotated[Path, typer.Argument(metavar="STUDY", help="A .sigcap file.")]
+
+
+@commands.command()
+def verify(
+    path: StudyPath,
+    complete: Annotated[
+        bool, typer.Option("--complete", help="Also fail if the protocol has gaps.")
+    ] = False,
+    as_json: JsonFlag = False,
+) -> None:
+    """Check a study for damage, and list what its protocol still lacks."""
+    from sigcap.study import verification
+
+    with opened_study(path, read_only=True) as study, progress_bar("Verifying") as progress:
+        result = verification.verify(study, progress)
+    gaps = [
+        {
+            "id": gap.signer.code,
+            "genuine_owed": gap.genuine_owed,
+            "forgers_owed": gap.forgers_owed,
+            "due_back": gap.due_back and gap.due_back.isoformat(),
+        }
+        for gap in result.gaps
+    ]
+    sound = not result.problems
+    if as_json:
+        state = {"sound": sound, "complete": sound and not gaps, "takes": result.takes}
+        print_json(state | {"problems": result.problems, "gaps": gaps})
+    elif not sound:
+        print("\n".join(result.problems))
+    elif gaps:
+        title = f"{path.name} is sound: {result.takes} takes. These signers are not complete:"
+        headers = ["Signer", "Genuine owed", "Forgers owed", "Due back"]
+        print_table(headers, [list(gap.values()) for gap in gaps], title)
+    else:
+        print(f"{path.name} is sound and complete: {result.takes} takes.")
+    if not sound:
+        raise SigcapError(f"{path.name} did not pass verification.")
+    if complete and gaps:
+        raise SigcapError(f"{path.name} has signers who are not complete: {len(gaps)}.")
+
+
+@commands.command()
+def merge(
+    paths: Annotated[list[Path], typer.Argument(metavar="STUDY...", help="The studies to join.")],
+    out: Annotated[Path, typer.Option("--out", "-o", help="The new study to write.")],
+    as_json: JsonFlag = False,
+) -> None:
+    """Join studies from several stations into a new one. The originals are left as they are."""
+    from sigcap.study import merging
+    from sigcap.study.study import Study
+
+    with ExitStack() as stack:
+        studies = [stack.enter_context(opened_study(path, read_only=True)) for path in paths]
+        with progress_bar("Merging") as progress:
+            passphrase = merging.merge(studies, out, progress)
+        merged = stack.enter_context(Study.open(out, passphrase, read_only=True))
+        codes = {signer.id: signer.code for signer in merged.signers.all()}
+        takes = sum(merged.overview.totals().takes.values())
+        renamed, withdrawn = [], []
+        for study in studies:
+            for signer in study.signers.all():
+                entry = {"study": str(study.path), "id": signer.code}
+                if signer.id not in codes:
+                    withdrawn.append(entry)
+                elif codes[signer.id] != signer.code:
+                    renamed.append(entry | {"now": codes[signer.id]})
+    for entry in withdrawn:
+        warn(f"{entry['id']} has withdrawn but is still in {entry['study']}: withdraw them there.")
+    if as_json:
+        counts = {"study": str(out), "signers": len(codes), "takes": takes}
+        print_json(counts | {"renamed": renamed, "still_to_withdraw": withdrawn})
+        return
+    print(f"Wrote {out}: {len(codes)} signers, {takes} takes.")
+    if renamed:
+        rows = [list(entry.values()) for entry in renamed]
+        print_table(["Study", "Code", "Now"], rows, "Some codes had been issued twice:")
+
+
+@commands.command()
+def withdraw(
+    path: StudyPath,
+    code: Annotated[str, typer.Argument(help="The code on the signer's slip.")],
+    yes: Annotated[bool, typer.Option("--yes", "-y", help="Do not ask first.")] = False,
+    as_json: JsonFlag = False,
+) -> None:
+    """Erase a signer, and all imitations of their signature, from a study and its backups."""
+    from sigcap.study import withdrawal
+
+    with opened_study(path) as study:
+        study.signers.identify(code)
+        if not yes:
+            typer.confirm(f"Erase {code} for good? This cannot be undone.", abort=True, err=True)
+        result = withdrawal.withdraw(study, code)
+    if as_json:
+        print_json(json.loads(json.dumps(asdict(result), default=str)))
+    else:
+        print("\n".join(result.summary()))

@@ -7,7 +7,6 @@ from sigcap.signature import Signature
 from sigcap.study.clock import now
 from sigcap.study.connection import Row
 from sigcap.study.pen_data import read_signature
-from sigcap.study.signers import Part, Signer
 from sigcap.study.store import Store
 from sigcap.study.tallies import recount
 
@@ -21,11 +20,12 @@ _SHOWABLE = (
 def assignments_of(store: Store, forger_id: str) -> list[Row]:
     """A forger's sets, oldest first: those that are whole, and those still worth finishing."""
     rows = store.rows(
-        "SELECT target, code, assignments.session, held, lacking, ("
-        "  SELECT count(*) FROM takes WHERE signer = ?1 AND role = 'forgery'"
-        "  AND takes.target = assignments.target AND status = 'kept') AS done"
-        " FROM assignments JOIN signers ON signers.id = target JOIN tallies ON signer = target"
-        " WHERE forger = ?1 ORDER BY made, target",
+        "SELECT sets.target, code, held, lacking, count(takes.id) AS done,"
+        " coalesce(max(takes.session), sets.session) AS session FROM assignments AS sets"
+        " JOIN signers ON signers.id = sets.target JOIN tallies ON tallies.signer = sets.target"
+        " LEFT JOIN takes INDEXED BY takes_by_signer ON takes.signer = forger"
+        " AND role = 'forgery' AND takes.target = sets.target AND status = 'kept'"
+        " WHERE forger = ? GROUP BY sets.target ORDER BY sets.made, sets.target",
         forger_id,
     )
     whole = store.protocol.forgeries_per_set
@@ -36,16 +36,15 @@ def assignments_of(store: Store, forger_id: str) -> list[Row]:
     ]
 
 
-def nearest_target(store: Store, forger: Signer, *, any_gap: bool = False) -> str | None:
+def nearest_target(store: Store, forger_id: str, *, any_gap: bool = False) -> str | None:
     """The nearest earlier signer who lacks a forger, going round from the first to the last.
 
     Going round is what lets the first signers, when they return, supply exactly what the last
-    ones lack. People who come only to fill gaps also take those that an absent forger holds.
+    ones lack. With `any_gap`, a set that an absent forger still holds is the last resort.
     """
-    taken = {row["target"] for row in assignments_of(store, forger.id)} | {forger.id}
-    enrolled = store.value("SELECT enrolled FROM signers WHERE id = ?", forger.id)
-    fills_gaps = any_gap or forger.part is Part.FORGER
-    for need in ("unclaimed", "lacking") if fills_gaps else ("unclaimed",):
+    taken = {row["target"] for row in assignments_of(store, forger_id)} | {forger_id}
+    enrolled = store.value("SELECT enrolled FROM signers WHERE id = ?", forger_id)
+    for need in ("unclaimed", "lacking") if any_gap else ("unclaimed",):
         for side in ("<", ">="):
             candidates: list[str] = store.column(
                 f"SELECT signer FROM tallies WHERE {need} > 0 AND enrolled {side} ?"

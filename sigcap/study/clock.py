@@ -1,7 +1,7 @@
 """Times as a study stores them: whole microseconds since 1970, UTC."""
 
 import time
-from datetime import UTC, datetime
+from datetime import UTC, date, datetime
 
 DAY = 86_400_000_000
 
@@ -13,3 +13,7 @@ def now(after: int | None = None) -> int:
 
 def local_time(stamp: int) -> datetime:
     return datetime.fromtimestamp(stamp / 1e6, UTC).astimezone()
+
+
+def local_day(stamp: int) -> date:
+    return local_time(stamp).date()

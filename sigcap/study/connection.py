@@ -1,5 +1,6 @@
 """Reaching an SQLite file, plain or encrypted, and saying in plain words why that failed."""
 
+import errno
 import os
 import unicodedata
 from collections.abc import Iterator
@@ -22,18 +23,25 @@ APPLICATION_ID = int.from_bytes(b"SGCP")
 _PAGE_BYTES = 4096
 _BUSY_WAIT_S = 5
 
-_DAMAGED = "{name} is damaged: keep it, and carry on from a copy of its latest backup."
-_GONE = "{path} is no longer there: bring its drive or folder back."
-_READ_ONLY = "{path} cannot be written to: make it and its folder writable, or use another folder."
+DAMAGED = "{name} is damaged: keep it, and carry on from a copy of its latest backup."
+_GONE = "{path} cannot be found: reconnect its drive, or bring its folder back."
+_READ_ONLY = "{path} cannot be written to: check its permissions, or use another folder."
+_FULL = "The disk that holds {name} is full: free some space."
+_SYSTEM_CAUSES = {
+    errno.ENOSPC: _FULL,
+    errno.EACCES: _READ_ONLY,
+    errno.EROFS: _READ_ONLY,
+    errno.ENOENT: _GONE,
+}
 _CAUSES = {
-    sqlite.SQLITE_FULL: "The disk that holds {name} is full: free some space.",
+    sqlite.SQLITE_FULL: _FULL,
     sqlite.SQLITE_BUSY: "{name} is busy in another program: try again when that has finished.",
     sqlite.SQLITE_IOERR: "The disk that holds {name} failed or is full: check it and try again.",
     sqlite.SQLITE_READONLY: _READ_ONLY,
     sqlite.SQLITE_PERM: _READ_ONLY,
     sqlite.SQLITE_CANTOPEN: "{path} cannot be used: check the permissions of it and its folder.",
-    sqlite.SQLITE_CORRUPT: _DAMAGED,
-    sqlite.SQLITE_NOTADB: _DAMAGED,
+    sqlite.SQLITE_CORRUPT: DAMAGED,
+    sqlite.SQLITE_NOTADB: DAMAGED,
 }
 
 
@@ -57,7 +65,10 @@ def explained(path: Path) -> Iterator[None]:
         cause = cause if os.path.exists(path) else _GONE  # noqa: PTH110 (never raises)
         raise StorageError(cause.format(name=path.name, path=path)) from error
     except OSError as error:
-        raise StorageError(f"{path} cannot be used: {error.strerror}.") from error
+        cause = _SYSTEM_CAUSES.get(error.errno or 0, "{path} cannot be used: {detail}.")
+        raise StorageError(
+            cause.format(name=path.name, path=path, detail=error.strerror)
+        ) from error
 
 
 def uri(path: Path, mode: str) -> str:
@@ -106,14 +117,6 @@ def connect_to_study(path: Path, passphrase: str | None, mode: str) -> tuple[Con
     if passphrase:
         raise PassphraseError(f"The passphrase does not open {path.name}.")
     raise PassphraseError(f"{path.name} is encrypted (or damaged): give its passphrase.")
-
-
-def create_private(path: Path) -> None:
-    """An empty file that only its owner can read. SQLite gives its journal the same mode."""
-    try:
-        path.touch(0o600, exist_ok=False)
-    except FileExistsError:
-        raise SigcapError(f"{path} exists already: choose another name.") from None
 
 
 class WriterLock:

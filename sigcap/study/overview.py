@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 from datetime import date, datetime
 
-from sigcap.study.clock import local_time
+from sigcap.study.clock import local_day, local_time
 from sigcap.study.connection import Row
 from sigcap.study.signers import Part, Signer
 from sigcap.study.store import Store
@@ -131,7 +131,7 @@ class Overview:
             signer,
             *(row[name] for name in ("genuine", "forgeries", "forgers", "made")),
             *(row[name] for name in ("warnings", "queries", "session")),
-            row["due"] and local_time(row["due"]).date(),
+            row["due"] and local_day(row["due"]),
             max(protocol.genuine_per_signer - row["genuine"], 0) if signs else 0,
             max(protocol.forgers_per_signer - row["forgers"], 0) if signs and row["forged"] else 0,
             max(protocol.forgers_per_signer - sets_given, 0) if signs else 0,

@@ -146,5 +146,5 @@ class TakeRecord:
             row["reason"],
             tuple(Finding(f["code"], f["message"], Severity(f["severity"])) for f in findings),
             row["decision"] and Decision(row["decision"]),
-            row["note"],
+            row["note"] or "",
         )

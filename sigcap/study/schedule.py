@@ -4,7 +4,7 @@ from collections import Counter
 from dataclasses import dataclass, replace
 
 from sigcap.study import assignments
-from sigcap.study.clock import local_time, now
+from sigcap.study.clock import local_day, now
 from sigcap.study.connection import Row
 from sigcap.study.records import Role, Step
 from sigcap.study.signers import Part, Signer, Signers, require_open
@@ -36,16 +36,21 @@ class Schedule:
         """Note that someone has sat down, for the first time or again, and return the session.
 
         A later session starts on the day it is due, or before that if `early`. Until then a
-        visit only makes up for what the earlier ones lack.
+        visit only makes up for what is lacking. Someone who only forges is given what is owed.
         """
         store = self._store
         with store.transaction():
             require_open(store)
             signer = self._signers.consenting(code)
             session = session_now(store, signer.id, early)
-            started = now(
-                store.value("SELECT max(started) FROM visits WHERE signer = ?", signer.id)
-            )
+            paused = self._visit(signer)
+            if paused and not early and local_day(paused["started"]) == local_day(now()):
+                session = paused["session"]
+            if signer.part is not Part.SIGNER and not any(
+                part.is_open for part in self._sets(signer, session)
+            ):
+                self.give_owed(code)
+            started = now(paused and paused["started"])
             store.insert(
                 "visits",
                 id=new_id(),
@@ -86,7 +91,7 @@ class Schedule:
                 if not part.is_open:
                     continue
                 if part.role is Role.FORGERY and part.target is None:
-                    if target := assignments.nearest_target(store, signer):
+                    if target := assignments.nearest_target(store, signer.id):
                         assignments.assign(store, signer.id, target, visit["session"])
                         return self.next_step(code)
                     continue
@@ -123,7 +128,7 @@ class Schedule:
             session = session_now(store, forger.id)
             targets = []
             for _ in range(store.protocol.forgers_per_signer if limit is None else limit):
-                if target := assignments.nearest_target(store, forger, any_gap=True):
+                if target := assignments.nearest_target(store, forger.id, any_gap=True):
                     assignments.assign(store, forger.id, target, session)
                     targets.append(store.value("SELECT code FROM signers WHERE id = ?", target))
             return targets
@@ -164,14 +169,13 @@ class Schedule:
         protocol = self._store.protocol
         size = protocol.forgeries_per_set
         assigned = assignments.assignments_of(self._store, signer.id)
-        sessions = session if signer.part is Part.SIGNER else protocol.sessions
-        unassigned = protocol.sets.count("forgery") * sessions - len(assigned)
+        share = protocol.sets.count("forgery") * session if signer.part is Part.SIGNER else 0
         blank = SetProgress(Role.FORGERY, size)
         return [
             replace(blank, done=row["done"], skipped=skipped[row["target"]], target=row["code"])
             for row in assigned
             if row["session"] >= session or row["done"] < size
-        ] + [blank] * unassigned
+        ] + [blank] * (share - len(assigned))
 
     def _skipped(self, signer: Signer, session: int) -> Counter[str | None]:
         rows = self._store.rows(
@@ -202,6 +206,6 @@ class Schedule:
 def session_now(store: Store, signer_id: str, early: bool = False) -> int:
     """The session that a visit starting now belongs to."""
     session, due = store.rows("SELECT session, due FROM tallies WHERE signer = ?", signer_id)[0]
-    if due is not None and (early or local_time(due).date() <= local_time(now()).date()):
+    if due is not None and (early or local_day(due) <= local_day(now())):
         return int(session) + 1
     return max(int(session), 1)

@@ -91,7 +91,6 @@ CREATE TABLE takes (
     findings TEXT NOT NULL DEFAULT '[]',  -- JSON
     severity TEXT,            -- Of the gravest finding.
     decision TEXT,            -- agreed or overruled
-    note TEXT NOT NULL DEFAULT '',
     changed INTEGER NOT NULL
 ) STRICT;
 CREATE INDEX takes_by_signer ON takes (signer, role, target, status);
@@ -116,9 +115,10 @@ CREATE TABLE events (
     id TEXT PRIMARY KEY,
     take TEXT NOT NULL REFERENCES takes,
     time INTEGER NOT NULL,
-    action TEXT NOT NULL
+    action TEXT NOT NULL,
+    detail TEXT NOT NULL      -- A reason, or a note: the latest annotation is the take's note.
 ) STRICT;
-CREATE INDEX events_by_take ON events (take);
+CREATE INDEX events_by_take ON events (take, time, id);
 
 -- Takes that a withdrawal erased, so that neither a merge nor an import brings them back.
 CREATE TABLE erased (take TEXT PRIMARY KEY) STRICT;

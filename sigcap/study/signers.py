@@ -168,12 +168,18 @@ def record_consent(store: Store, signer_id: str, consent: Consent, version: str)
 
 
 def separate_codes(store: Store, issued: str) -> None:
-    """Where several people were issued one code, give each a suffix, so that it finds none."""
-    if store.value("SELECT count(*) FROM signers WHERE issued = ?", issued) > 1:
-        store.run(
-            "UPDATE signers SET code = issued || '-' || upper(substr(id, 1, 6)) WHERE issued = ?",
-            issued,
-        )
+    """Give a suffix to people who share a code.
+
+    If it is on two slips, both get one, so that a slip never silently finds the other person.
+    """
+    holders = store.rows(
+        "SELECT id, station FROM signers WHERE issued = ? ORDER BY station IS NULL, enrolled, id",
+        issued,
+    )
+    on_two_slips = sum(holder["station"] is not None for holder in holders) > 1
+    for holder in holders if on_two_slips else holders[1:]:
+        code = f"{issued}-{holder['id'][:6].upper()}"
+        store.run("UPDATE signers SET code = ? WHERE id = ?", code, holder["id"])
 
 
 def require_open(store: Store) -> None:

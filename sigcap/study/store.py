@@ -1,6 +1,7 @@
 """An open study file: transactions, settings and copies, shared safely between threads."""
 
 import json
+import os
 import threading
 import uuid
 from collections.abc import Iterator, Mapping
@@ -12,14 +13,13 @@ from typing import TYPE_CHECKING, Any
 from sigcap.errors import SigcapError
 from sigcap.study.connection import (
     APPLICATION_ID,
+    DAMAGED,
     FORMAT_VERSION,
-    Connection,
     Row,
     StorageError,
     WriterLock,
     connect,
     connect_to_study,
-    create_private,
     explained,
 )
 
@@ -34,32 +34,38 @@ def new_id() -> str:
 
 
 @contextmanager
-def new_file(path: Path, passphrase: str | None) -> Iterator[Connection]:
-    """A connection to a file that appears at `path` only once it is whole."""
+def new_file(path: Path) -> Iterator[Path]:
+    """An empty file that only its owner can read, which takes the name `path` once it is whole."""
     partial = path.with_name(f"{path.name}.{new_id()[:8]}.partial")
-    with explained(path.parent):
-        create_private(partial)
     try:
-        with explained(partial), closing(connect(partial, passphrase)) as connection:
-            yield connection
-        with explained(path):
-            create_private(path)
+        with explained(path.parent):
+            _require_unused(path)
+            partial.touch(0o600, exist_ok=False)  # SQLite gives its journal the same mode.
+            yield partial
+            with partial.open("rb+") as file:
+                os.fsync(file.fileno())
+            _require_unused(path)
             partial.replace(path)
     finally:
         with suppress(OSError):
             partial.unlink()
 
 
-def lay_out(connection: Connection, settings: Mapping[str, object]) -> None:
-    """Make an empty database a study."""
+def _require_unused(path: Path) -> None:
+    if path.exists():
+        raise SigcapError(f"{path} exists already: choose another name.")
+
+
+def lay_out(path: Path, passphrase: str | None, settings: Mapping[str, object]) -> None:
+    """Make an empty file a study."""
     schema = Path(__file__).with_name("schema.sql").read_text("utf-8")
-    connection.executescript(
-        f"BEGIN; PRAGMA application_id = {APPLICATION_ID};"
-        f"PRAGMA user_version = {FORMAT_VERSION}; {schema}"
-    )
-    rows = [(name, json.dumps(value)) for name, value in settings.items()]
-    connection.executemany("INSERT INTO settings VALUES (?, ?)", rows)
-    connection.execute("COMMIT")
+    with closing(connect(path, passphrase)) as connection, connection:
+        connection.executescript(
+            f"BEGIN; PRAGMA application_id = {APPLICATION_ID};"
+            f"PRAGMA user_version = {FORMAT_VERSION}; {schema}"
+        )
+        rows = [(name, json.dumps(value)) for name, value in settings.items()]
+        connection.executemany("INSERT INTO settings VALUES (?, ?)", rows)
 
 
 class Store:
@@ -67,7 +73,7 @@ class Store:
         self.path = path.resolve()
         self.read_only = read_only
         self._mutex = threading.RLock()
-        self._copying = threading.Lock()
+        self._copying = threading.RLock()  # Always taken before the mutex.
         self._failed = False
         self._lock: WriterLock | None = None
         mode = "ro" if read_only else "rw"
@@ -75,9 +81,11 @@ class Store:
         self.passphrase = passphrase if encrypted else None
         try:
             self.id: str = self.setting("id")
-            self._lock = None if read_only else WriterLock(self.path)
+            if not read_only:
+                self._lock = WriterLock(self.path)
+                self.run("DELETE FROM settings WHERE false")  # Fail now, not at the first take.
         except BaseException:
-            self._connection.close()
+            self.close()
             raise
 
     def close(self) -> None:
@@ -136,8 +144,7 @@ class Store:
             if self._connection.in_transaction:
                 yield
                 return
-            if self.read_only:
-                raise SigcapError(f"{self.path.name} is open for reading only.")
+            self._require_writable()
             if self._failed:
                 self._reconnect(self.path)
             try:
@@ -148,6 +155,17 @@ class Store:
                 self._failed = True
                 raise
 
+    @contextmanager
+    def snapshot(self) -> Iterator[None]:
+        """Several reads of one state. Writers wait meanwhile, so keep it short."""
+        with self._mutex:
+            self.rows("SAVEPOINT snapshot")
+            try:
+                yield
+            finally:
+                if self._connection.in_transaction:
+                    self.rows("RELEASE snapshot")
+
     def compact(self) -> None:
         """Rewrite the file, so that no trace of deleted rows stays between the live ones."""
         with self._copying, self._mutex:
@@ -155,14 +173,25 @@ class Store:
             self.rows("VACUUM")
 
     def copy_to(self, path: Path) -> None:
-        """Write a consistent copy. Other threads may go on saving meanwhile."""
-        with self._copying, new_file(path, self.passphrase) as copy:
-            self._connection.backup(copy, pages=_PAGES_A_STEP)
+        """Write a consistent, checked copy. Other threads may go on saving meanwhile."""
+        with new_file(path) as partial, closing(connect(partial, self.passphrase)) as copy:
+            # Waiting for the disk inside the last step would hold up a save; new_file waits.
+            copy.executescript("PRAGMA synchronous = OFF; PRAGMA journal_mode = OFF")
+            with self._copying:
+                self._connection.backup(copy, pages=_PAGES_A_STEP, sleep=0.01)
+            with explained(self.path):
+                if copy.execute("PRAGMA quick_check(1)").fetchone()[0] != "ok":
+                    raise StorageError(DAMAGED.format(name=self.path.name))
 
     def move_to(self, path: Path) -> None:
-        self.copy_to(path)
-        with self._mutex:
+        self._require_writable()
+        with self._copying, self._mutex:
+            self.copy_to(path)
             self._reconnect(path)
+
+    def _require_writable(self) -> None:
+        if self.read_only:
+            raise SigcapError(f"{self.path.name} is open for reading only.")
 
     def _reconnect(self, path: Path) -> None:
         """After a drive has come back, the old handles are dead even though the path is good."""

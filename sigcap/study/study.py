@@ -7,7 +7,6 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Self
 
 from sigcap.corpus import Corpus
-from sigcap.errors import SigcapError
 from sigcap.folders import app_folder
 from sigcap.study.clock import now
 from sigcap.study.codes import station_prefix
@@ -55,8 +54,8 @@ class Study:
             "synthetic": synthetic,
             "protocol": protocol.model_dump(),
         }
-        with new_file(file, passphrase) as connection:
-            lay_out(connection, settings)
+        with new_file(file) as partial:
+            lay_out(partial, passphrase, settings)
         return cls.open(file, passphrase)
 
     @classmethod
@@ -76,6 +75,7 @@ class Study:
         return cls.create(path, Protocol.of({"name": "Training", "allow_mouse": True}), station="T")
 
     def close(self) -> None:
+        self.derived.write()
         self.store.close()
 
     def __enter__(self) -> Self:
@@ -128,7 +128,7 @@ class Study:
     def adopt_reference(self, reference: str | None) -> None:
         with self.transaction():
             self.store.set("reference", reference)
-            self.store.run("DELETE FROM derived")
+            self.derived.clear()
 
     def transaction(self) -> AbstractContextManager[None]:
         """Make many changes as one, with a single wait for the disk."""
@@ -159,6 +159,4 @@ class Study:
 
     def continue_in(self, path: str | os.PathLike[str]) -> None:
         """Carry on in a copy, when the study's own folder can no longer be written to."""
-        if self.store.read_only:
-            raise SigcapError(f"{self.path.name} is open for reading only.")
         self.store.move_to(Path(path).resolve())

@@ -16,8 +16,6 @@ from sigcap.study.signers import Signers, require_open
 from sigcap.study.store import Store, new_id
 from sigcap.study.tallies import recount
 
-_FAULT = "fault: "
-
 
 class Takes:
     def __init__(self, store: Store, signers: Signers) -> None:
@@ -112,7 +110,10 @@ class Takes:
 
     def history(self, take_id: str) -> list[tuple[datetime, str]]:
         rows = self._store.rows("SELECT * FROM events WHERE take = ? ORDER BY time", take_id)
-        return [(local_time(row["time"]), row["action"]) for row in rows]
+        return [
+            (local_time(row["time"]), f"{row['action']}: {row['detail']}".rstrip(": "))
+            for row in rows
+        ]
 
     def set_findings(self, take_id: str, findings: Sequence[Finding]) -> TakeRecord:
         """Replace a take's findings. A fault sets it aside, unless the operator has overruled."""
@@ -125,7 +126,7 @@ class Takes:
             }
             faults = [finding.code for finding in findings if finding.severity is Severity.FAULT]
             if faults and take.status is Status.KEPT and take.decision is None:
-                columns |= {"status": Status.REDONE, "reason": _FAULT + ", ".join(faults)}
+                columns |= {"status": Status.REDONE, "reason": f"fault: {', '.join(faults)}"}
             return self._change(take_id, None, **columns)
 
     def decide(self, take_id: str, decision: Decision) -> TakeRecord:
@@ -140,10 +141,10 @@ class Takes:
         return self._change(take_id, decision, decision=decision, **columns)
 
     def redo(self, take_id: str, reason: str) -> TakeRecord:
-        return self._change(take_id, f"redone: {reason}", status=Status.REDONE, reason=reason)
+        return self._change(take_id, "redone", status=Status.REDONE, reason=reason)
 
     def exclude(self, take_id: str, reason: str) -> TakeRecord:
-        return self._change(take_id, f"excluded: {reason}", status=Status.EXCLUDED, reason=reason)
+        return self._change(take_id, "excluded", status=Status.EXCLUDED, reason=reason)
 
     def restore(self, take_id: str) -> TakeRecord:
         """Let a take count again, which overrules whatever was found against it."""
@@ -156,22 +157,24 @@ class Takes:
         return self._change(take_id, "restored", status=Status.KEPT, reason="", decision=decision)
 
     def annotate(self, take_id: str, note: str) -> TakeRecord:
-        return self._change(take_id, "annotated", note=note)
+        with self._store.transaction():
+            record_event(self._store, self.get(take_id).id, "annotated", note)
+            return self.get(take_id)
 
     def _change(self, take_id: str, action: str | None, **columns: object) -> TakeRecord:
         store = self._store
         with store.transaction():
-            self.get(take_id)
-            store.update("takes", take_id, now(), **columns)
-            row = store.rows("SELECT signer, target, changed FROM takes WHERE id = ?", take_id)[0]
+            store.update("takes", self.get(take_id).id, now(), **columns)
             if action:
-                store.insert("events", id=new_id(), take=take_id, time=row[2], action=action)
-            recount(store, row["signer"], row["target"])
+                record_event(store, take_id, action, str(columns.get("reason", "")))
+            recount(store, *store.rows("SELECT signer, target FROM takes WHERE id = ?", take_id)[0])
             return self.get(take_id)
 
     def _select(self, condition: str, *parameters: object) -> list[TakeRecord]:
         rows = self._store.rows(
-            "SELECT takes.*, writer.code AS signer_code, imitated.code AS target_code FROM takes"
+            "SELECT takes.*, writer.code AS signer_code, imitated.code AS target_code, ("
+            "  SELECT detail FROM events WHERE take = takes.id AND action = 'annotated'"
+            "  ORDER BY time DESC, id DESC) AS note FROM takes"
             " LEFT JOIN signers AS writer ON writer.id = signer"
             " LEFT JOIN signers AS imitated ON imitated.id = target"
             f" WHERE {condition} ORDER BY made, takes.id",
@@ -195,7 +198,8 @@ class Takes:
 
     def _preparation(self, forger: str, target: str) -> dict[str, object]:
         row = self._store.rows(
-            "SELECT count(*) FILTER (WHERE role = 'practice' AND target = ?2 AND status != 'joined')"
+            "SELECT"
+            " count(*) FILTER (WHERE role = 'practice' AND target = ?2 AND status != 'joined')"
             " AS practice_takes, count(*) FILTER (WHERE role = 'training') AS training_attempts,"
             " count(*) FILTER (WHERE role = 'training' AND target = ?2) AS training_on_target"
             " FROM takes WHERE signer = ?1",
@@ -203,3 +207,8 @@ class Takes:
             target,
         )[0]
         return dict(row)
+
+
+def record_event(store: Store, take_id: str, action: str, detail: str = "") -> None:
+    time = now(store.value("SELECT max(time) FROM events WHERE take = ?", take_id))
+    store.insert("events", id=new_id(), take=take_id, time=time, action=action, detail=detail)

@@ -43,7 +43,7 @@ def tally(store: Store, person: Row) -> dict[str, object]:
     returns = person["part"] == "signer" and session_done and session < protocol.sessions
     can_be_forged = (
         person["forged"]
-        and (session_done or session > 1)
+        and (session_done or session > 1 or person["part"] == "imported")
         and any(take["severity"] in (None, "note") for take in genuine)
     )
     lacking = max(protocol.forgers_per_signer - len(forgers), 0) if can_be_forged else 0

@@ -1,0 +1,124 @@
+"""Joining studies from several stations into a new one, with the same result in any order."""
+
+import hashlib
+import json
+from collections.abc import Iterator, Sequence
+from contextlib import closing, contextmanager
+from pathlib import Path
+
+from sigcap.errors import SigcapError
+from sigcap.progress import Progress, unreported
+from sigcap.study.connection import key_literal, uri
+from sigcap.study.erasing import erase_withdrawn
+from sigcap.study.signers import separate_codes
+from sigcap.study.store import Store, lay_out, new_file
+from sigcap.study.study import Study
+from sigcap.study.tallies import recount
+
+_MUST_AGREE = ("sets", "genuine_per_set", "forgeries_per_set", "sessions", "allow_mouse")
+_CHANGING = ("signers", "visits", "assignments", "takes")
+_FIXED = ("sources", "consents", "skips", "events", "erased", "exports", "exported")
+
+
+def merge(studies: Sequence[Study], path: Path, progress: Progress = unreported) -> str | None:
+    """Write the union of `studies` to a new file, and return its passphrase if it has one.
+
+    Wording and settings are those of the oldest study, and the passphrase that of the oldest
+    encrypted one. Whoever withdrew from any is left out.
+    """
+    sources = sorted((study.store for study in studies), key=_seniority)
+    _require_alike(sources)
+    passphrase = next((source.passphrase for source in sources if source.passphrase), None)
+    with new_file(path.resolve()) as partial:
+        lay_out(partial, passphrase, _settings(sources, path.stem))
+        with closing(Store(partial, passphrase, read_only=False)) as merged:
+            merged.rows("PRAGMA foreign_keys = OFF")  # Tables arrive one by one.
+            for source in sources:
+                _copy_rows(source, merged)
+            _settle(sources, merged)
+            merged.compact()  # While that is quick: no erased pen data ever enters the file.
+            for done, source in enumerate(sources, 1):
+                _copy_pen_data(source, merged)
+                progress(done, len(sources))
+    return passphrase
+
+
+def _seniority(store: Store) -> tuple[int, str, str]:
+    return store.setting("created"), store.id, store.setting("station")
+
+
+def _require_alike(sources: list[Store]) -> None:
+    first = sources[0]
+    for other in sources[1:]:
+        pair = f"{first.path.name} and {other.path.name} cannot be merged"
+        if first.setting("synthetic") != other.setting("synthetic"):
+            raise SigcapError(f"{pair}: only one of them is synthetic.")
+        for name in _MUST_AGREE:
+            values = [json.dumps(getattr(store.protocol, name)) for store in (first, other)]
+            if values[0] != values[1]:
+                raise SigcapError(f"{pair}: their protocols set {name} to {' and '.join(values)}.")
+
+
+def _settings(sources: list[Store], name: str) -> dict[str, object]:
+    def each(setting: str) -> list[object]:
+        return [source.setting(setting) for source in sources]
+
+    ids = sorted({source.id for source in sources})
+    folders = [folder for source in sources for folder in source.setting("backup_folders") or []]
+    return {
+        **{name: each(name)[0] for name in ("created", "station", "synthetic", "protocol")},
+        "id": ids[0] if len(ids) == 1 else hashlib.sha256("".join(ids).encode()).hexdigest()[:32],
+        "name": name,
+        "reference": next(filter(None, each("reference")), None),
+        "closed": all(each("closed")),
+        # Another station's folders are not this computer's.
+        "backup_folders": [folder for folder in dict.fromkeys(folders) if Path(folder).is_dir()],
+    }
+
+
+@contextmanager
+def _attached(source: Store, merged: Store) -> Iterator[None]:
+    key = key_literal(source.passphrase)
+    merged.rows(f"ATTACH ? AS source KEY {key}", uri(source.path, "ro"))
+    with merged.transaction():
+        yield
+    merged.rows("DETACH source")
+
+
+def _copy_rows(source: Store, merged: Store) -> None:
+    with _attached(source, merged):
+        for table in _FIXED:
+            merged.run(f"INSERT OR IGNORE INTO main.{table} SELECT * FROM source.{table}")
+        for table in _CHANGING:
+            names = merged.column("SELECT name FROM pragma_table_info(?, 'main')", table)
+            ours, theirs = ", ".join(names), ", ".join(f"excluded.{name}" for name in names)
+            merged.run(
+                f"INSERT INTO main.{table} SELECT * FROM source.{table} WHERE true"
+                f" ON CONFLICT DO UPDATE SET ({ours}) = ({theirs})"
+                f" WHERE (excluded.changed, json_array({theirs})) > (changed, json_array({ours}))"
+            )
+        about = source.id, source.setting("name"), json.dumps(source.setting("protocol"))
+        merged.run("INSERT OR IGNORE INTO main.sources VALUES (?, ?, ?)", *about)
+
+
+def _settle(sources: list[Store], merged: Store) -> None:
+    with merged.transaction():
+        for source in sources:
+            for row in source.rows("SELECT withdrawn, id FROM signers WHERE withdrawn NOT NULL"):
+                merged.run(
+                    "UPDATE signers SET withdrawn = min(?1, coalesce(withdrawn, ?1)) WHERE id = ?2",
+                    *row,
+                )
+        erase_withdrawn(merged)
+        for issued in merged.column("SELECT issued FROM signers GROUP BY 1 HAVING count(*) > 1"):
+            separate_codes(merged, issued)
+        recount(merged, *merged.column("SELECT id FROM signers"))
+
+
+def _copy_pen_data(source: Store, merged: Store) -> None:
+    with _attached(source, merged):
+        for table in ("signatures", "recordings"):
+            merged.run(
+                f"INSERT OR IGNORE INTO main.{table} SELECT * FROM source.{table}"
+                " WHERE +take IN (SELECT id FROM main.takes)"
+            )

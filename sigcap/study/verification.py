@@ -1,0 +1,82 @@
+"""Checking that a study is undamaged, consistent and complete."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+
+from sigcap.errors import SigcapError
+from sigcap.progress import Progress, unreported
+from sigcap.study.erasing import WITHDRAWN
+from sigcap.study.overview import Standing
+from sigcap.study.pen_data import read_capture, read_signature
+from sigcap.study.store import Store
+from sigcap.study.study import Study
+from sigcap.study.tallies import tally
+
+_RULES = {
+    "Takes of someone who has withdrawn": f"signer IN {WITHDRAWN} OR target IN {WITHDRAWN}",
+    "Takes without a recorded consent": (
+        "role != 'training' AND signer NOT IN (SELECT signer FROM consents)"
+    ),
+    "Counted forgeries by their own target": (
+        "role = 'forgery' AND status = 'kept' AND signer = target AND visit NOT NULL"
+    ),
+    "Pen takes without their raw samples": (
+        "rate_hz NOT NULL AND id NOT IN (SELECT take FROM recordings)"
+    ),
+}
+
+
+@dataclass(frozen=True, slots=True)
+class Verification:
+    takes: int
+    problems: list[str]  # Damage and broken rules.
+    gaps: list[Standing]  # What the protocol still lacks, which is no fault of the file.
+
+
+def verify(study: Study, progress: Progress = unreported) -> Verification:
+    store = study.store
+    problems: list[str] = []
+    takes: list[str] = []
+    gaps: list[Standing] = []
+    try:
+        problems += _structure(store)
+        takes = store.column("SELECT id FROM takes ORDER BY rowid")
+        for done, take_id in enumerate(takes, 1):
+            problems += _pen_data(store, take_id)
+            progress(done, len(takes))
+        problems += _rules(store)
+        gaps = study.overview.gaps()
+    except SigcapError as error:
+        problems.append(str(error))
+    return Verification(len(takes), list(dict.fromkeys(problems)), gaps)
+
+
+def _structure(store: Store) -> Iterator[str]:
+    for line in store.column("PRAGMA integrity_check(10)"):
+        if line != "ok":
+            yield f"The file is damaged: {line.splitlines()[-1]}."
+    for table in {row[0] for row in store.rows("PRAGMA foreign_key_check")}:
+        yield f"The table {table} refers to rows that are missing."
+
+
+def _pen_data(store: Store, take_id: str) -> Iterator[str]:
+    try:
+        if read_capture(store, take_id) is None:
+            read_signature(store, take_id)
+    except SigcapError as error:
+        yield str(error)
+
+
+def _rules(store: Store) -> Iterator[str]:
+    for rule, breach in _RULES.items():
+        if count := store.value(f"SELECT count(*) FROM takes WHERE {breach}"):
+            yield f"{rule}: {count}."
+    if store.setting("holds_traces"):
+        yield "A withdrawal was interrupted, and the file may hold traces: repeat it."
+    for signer_id, code in store.rows("SELECT id, code FROM people"):
+        with store.snapshot():
+            person = store.row("SELECT * FROM people WHERE id = ?", signer_id)
+            stored = store.row("SELECT * FROM tallies WHERE signer = ?", signer_id)
+            agrees = person is None or dict(stored or {}) == tally(store, person)
+        if not agrees:
+            yield f"The counts kept for {code} disagree with the takes."
