@@ -10,11 +10,16 @@ from sigcap.signature import Signature
 
 
 class Series:
-    """A (points, channels) array laid out for the kernel, to be compared any number of times."""
+    """A (points, channels) array laid out for the kernel, to be compared any number of times.
 
-    def __init__(self, points: Floats) -> None:
+    A `diagonal_weight` of 2 makes every path weigh n + m in all (Sakoe and Chiba's symmetric
+    form), so that the distance is a true mean of the costs along it.
+    """
+
+    def __init__(self, points: Floats, diagonal_weight: float = 1.0) -> None:
         self.length, channels = points.shape
         self._channels = (0,) * channels
+        self._weight = float(diagonal_weight)
         self._forward, self._backward = np.zeros(
             (2, channels, self.length + kernels.dtw.LANES), np.float32
         )
@@ -31,22 +36,24 @@ class Series:
             return other.path(self)[::-1]
         table = self._table(self.length + other.length + 1)
         self._accumulate(other, table)
-        return kernels.dtw.backtrack(table, self.length, other.length)
+        return kernels.dtw.backtrack(table, self.length, other.length, self._weight)
 
     def _table(self, rows: int) -> "kernels.dtw.Singles":
         return np.empty((rows, self._forward.shape[1] + 1), np.float32)
 
     def _accumulate(self, other: "Series", table: "kernels.dtw.Singles") -> float:
-        total = kernels.dtw.accumulate(self._forward, other._backward, self._channels, table)
+        if self._channels != other._channels:
+            raise ValueError("Series must have the same number of channels to be compared.")
+        total = kernels.dtw.accumulate(
+            self._forward, other._backward, self._channels, self._weight, table
+        )
         return total / (self.length + other.length)
 
 
 def dtw_distances(signatures: Iterable[Signature]) -> Floats:
     """The symmetric matrix of DTW distances between signatures' centred (x, y), in their units."""
-    traces = [
-        np.column_stack((each.x - each.x.mean(), each.y - each.y.mean())) for each in signatures
-    ]
-    return mutual_distances([Series(trace) for trace in traces])
+    traces = (np.array((each.x - each.x.mean(), each.y - each.y.mean())) for each in signatures)
+    return mutual_distances([Series(trace.T) for trace in traces])
 
 
 def mutual_distances(series: Sequence[Series]) -> Floats:

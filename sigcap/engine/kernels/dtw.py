@@ -19,14 +19,22 @@ LANES = 32  # Each loop overruns to a multiple of this, which is cheaper than a 
 
 
 @kernel
-def accumulate(a: Singles, b_reversed: Singles, channels: tuple[int, ...], table: Singles) -> float:
+def accumulate(
+    a: Singles,
+    b_reversed: Singles,
+    channels: tuple[int, ...],
+    diagonal_weight: float,
+    table: Singles,
+) -> float:
     """The least total Euclidean cost of aligning two sequences.
 
+    A step (1, 1) pays its cell's cost `diagonal_weight` times, a step (1, 0) or (0, 1) once.
     The total up to cell (i, j) is left in table[(i + j + 2) % rows, i + 1]: three rows give the
     distance, and n + m + 1 keep all that `backtrack` needs. `channels` counts by its length
     alone, which is part of a tuple's type, so the loop over channels is unrolled.
     """
     n, m = a.shape[1] - LANES, b_reversed.shape[1] - LANES
+    weight = np.float32(diagonal_weight)
     table[:2] = np.inf
     table[0, 0] = 0
     before, last, row = np.uint64(0), np.uint64(1), np.uint64(2)
@@ -40,17 +48,18 @@ def accumulate(a: Singles, b_reversed: Singles, channels: tuple[int, ...], table
             for channel in range(len(channels)):
                 difference = a[channel, i] - b_reversed[channel, j]
                 squares += difference * difference
-            best, up, left = table[before, i], table[last, i], table[last, i + one]
-            best = best if best < up else up
-            best = best if best < left else left
-            table[row, i + one] = best + np.sqrt(squares)
+            cost = np.sqrt(squares)
+            up, left = table[last, i], table[last, i + one]
+            straight = (up if up < left else left) + cost
+            slanted = table[before, i] + weight * cost
+            table[row, i + one] = slanted if slanted < straight else straight
         table[row, 0] = table[row, stop + 1] = np.inf
         before, last, row = last, row, (row + one if row + one < len(table) else np.uint64(0))
     return float(table[last, n])
 
 
 @kernel
-def backtrack(table: Singles, n: int, m: int) -> Ints:
+def backtrack(table: Singles, n: int, m: int, diagonal_weight: float) -> Ints:
     """The cheapest path through a table that `accumulate` kept whole, as (2, steps) indices."""
     path = np.empty((2, n + m - 1), np.int64)
     i, j = n - 1, m - 1
@@ -65,8 +74,10 @@ def backtrack(table: Singles, n: int, m: int) -> Ints:
         elif j == 0:
             i -= 1
         else:
-            both, up, left = table[i + j, i], table[i + j + 1, i], table[i + j + 1, i + 1]
-            if both <= up and both <= left:
+            slanted, up, left = table[i + j, i], table[i + j + 1, i], table[i + j + 1, i + 1]
+            straight, total = min(up, left), table[i + j + 2, i + 1]
+            # The step taken implies the cell's true cost, and any dearer step implies less.
+            if (total - slanted) / diagonal_weight >= total - straight:
                 i, j = i - 1, j - 1
             elif up <= left:
                 i -= 1

@@ -7,10 +7,12 @@ from typing import Generic, TypeVar
 
 import numpy as np
 
-from sigcap.arrays import Floats
+from sigcap.arrays import Floats, Ints
 from sigcap.signature import Signature
 
 Features = TypeVar("Features")
+
+_MAX_POINTS = 2000
 
 
 class Template(ABC, Generic[Features]):
@@ -46,3 +48,10 @@ class Template(ABC, Generic[Features]):
     def _score_left_out(self, index: int) -> float:
         others = self.references[:index] + self.references[index + 1 :]
         return type(self)(others).compare(self.references[index])
+
+
+def thinned(count: int) -> Ints | slice:
+    """Which of `count` points to warp: at most 2,000, evenly spread, to bound time and memory."""
+    if count <= _MAX_POINTS:
+        return slice(None)
+    return np.linspace(0, count - 1, _MAX_POINTS).astype(np.int64)

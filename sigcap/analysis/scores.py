@@ -1,0 +1,96 @@
+"""Where scores come from: a built-in verifier under the 2016 paper's protocol, or a CSV file."""
+
+import zlib
+from collections import defaultdict
+from collections.abc import Collection
+from functools import cache
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from sigcap.analysis.errors import WriterScores, equal_error
+from sigcap.corpus import Writer
+from sigcap.engine.verifiers import Template
+from sigcap.formats.files import file_error, quoted
+from sigcap.formats.tables import read_table
+
+DRAWS = 5
+REFERENCES = 5
+GENUINE_PROBES = 10
+FORGED_PROBES = 15
+
+_COLUMNS = {
+    "writer": ("writer id", "signer", "target", "user", "subject", "client", "claimed id"),
+    "label": ("kind", "type", "class", "truth"),
+    "score": ("distance", "dissimilarity", "similarity"),
+}
+_GENUINE = ("genuine", "g", "authentic", "target")
+_FORGED = ("forgery", "f", "forged", "skilled", "impostor", "imposter", "nontarget")
+
+
+def protocol_scores(writer: Writer, verifier: type[Template[Any]], seed: int) -> WriterScores:
+    """Five draws of 5 references, each tried with up to 10 other genuine takes and 15 forgeries.
+
+    The draws depend on the seed and the writer's id alone: every verifier meets the same ones,
+    and adding a writer to a corpus changes nobody else's scores.
+    """
+    genuine, forgeries = len(writer.genuine_takes), len(writer.forged_takes)
+    if genuine <= REFERENCES:
+        return WriterScores(np.empty(0), np.empty(0))
+    signatures = writer.genuine + writer.forgeries
+    described = cache(lambda index: verifier.describe(signatures[index]))
+    random = np.random.default_rng([seed, zlib.crc32(writer.id.encode())])
+    own, forged = [], []
+    for _ in range(DRAWS):
+        order = random.permutation(genuine)[: REFERENCES + GENUINE_PROBES].tolist()
+        attacks = (genuine + random.permutation(forgeries)[:FORGED_PROBES]).tolist()
+        template = verifier([described(index) for index in order[:REFERENCES]])
+        own += [template.compare(described(index)) for index in order[REFERENCES:]]
+        forged += [template.compare(described(index)) for index in attacks]
+    return WriterScores(np.array(own), np.array(forged))
+
+
+def read_scores(
+    path: Path, writers: Collection[str], *, higher_is_closer: bool = False
+) -> dict[str, WriterScores]:
+    """Another verifier's scores, from a table with the columns writer, label and score.
+
+    Similarities (`higher_is_closer`) are negated, so that lower is closer here as everywhere.
+    """
+    table = read_table(path, _COLUMNS)
+    values = table.numbers("score") * (-1 if higher_is_closer else 1)
+    spellings = _spellings(writers)
+    rows: defaultdict[str, tuple[list[int], list[int]]] = defaultdict(lambda: ([], []))
+    pairs = zip(table.texts("writer"), table.texts("label"), strict=True)
+    for row, (name, label) in enumerate(pairs):
+        writer = spellings.get(name) or spellings.get(_loosely(name))
+        if writer is None:
+            like = f"; its writers have ids such as {quoted(min(writers))}" if writers else ""
+            raise table.error(row, f"the corpus has no writer {quoted(name)}{like}.")
+        if label.lower() not in _GENUINE + _FORGED:
+            raise table.error(row, f"the label must be genuine or forgery, not {quoted(label)}.")
+        rows[writer][label.lower() in _FORGED].append(row)
+
+    genuine, forged = (values[[r for pair in rows.values() for r in pair[side]]] for side in (0, 1))
+    if len(genuine) and len(forged) and equal_error(genuine, forged)[0] > 0.5:
+        cure = "leave out" if higher_is_closer else "if these are similarities, add"
+        cause = (
+            f"the forgeries score closer than the genuine signatures; {cure} --higher-is-closer."
+        )
+        raise file_error(path, cause)
+    return {name: WriterScores(values[own], values[rest]) for name, (own, rest) in rows.items()}
+
+
+def _spellings(writers: Collection[str]) -> dict[str, str]:
+    """Each id, and its loose form wherever that can mean only one writer."""
+    alike = defaultdict(list)
+    for writer in writers:
+        alike[_loosely(writer)].append(writer)
+    loose = {form: found[0] for form, found in alike.items() if len(found) == 1}
+    return loose | {writer: writer for writer in writers}
+
+
+def _loosely(writer: str) -> str:
+    """Spreadsheets drop leading zeros, and data frames turn 7 into 7.0."""
+    return writer.casefold().removesuffix(".0").lstrip("0") or writer[:1]

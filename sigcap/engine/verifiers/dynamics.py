@@ -1,0 +1,103 @@
+"""What the tuned verifier sees of a signature: unit-free channels over time, and three habits."""
+
+from dataclasses import dataclass
+from enum import IntEnum
+
+import numpy as np
+
+from sigcap.arrays import Floats, Ints
+from sigcap.engine.dtw import Series
+from sigcap.engine.points import LONGEST_GAP, kept_points
+from sigcap.engine.verifiers.template import thinned
+from sigcap.signature import Signature
+
+_SMOOTHING = np.array([1, 3, 3, 1]) / 8
+_STILL = 1e-3  # Of the mean speed or the pressure's range: less is rounding, not the hand.
+
+
+class Detail(IntEnum):
+    """How much a device told. Signatures are compared at the least that any of them has."""
+
+    POSITION = 0
+    LIFTS = 1
+    PRESSURE = 2
+
+
+@dataclass(frozen=True)
+class Habits:
+    """Whole-signature values that standardising the channels removes. None where not recorded."""
+
+    log_duration: float
+    log_pressure: float | None
+    altitude: float | None
+
+
+class Dynamics:
+    """A signature with its channels, made once for each detail at which it is compared."""
+
+    def __init__(self, signature: Signature) -> None:
+        self.signature = signature
+        self.detail = _detail(signature)
+        self.habits = _habits(signature, self.detail)
+        self._series: dict[Detail, Series] = {}
+
+    def points(self, detail: Detail) -> Ints:
+        """The indices that are compared: the ink alone, where pen lifts are known."""
+        signature = self.signature
+        points = np.flatnonzero(signature.contact if detail else kept_points(signature))
+        return points[thinned(len(points))]
+
+    def channels(self, detail: Detail) -> dict[str, Floats]:
+        """Each channel at every point of the signature, before it is standardised."""
+        signature = self.signature
+        x, y = signature.x, signature.y
+        if detail:  # Cross the air in a straight line, so that hover or its lack changes nothing.
+            ink, every = np.flatnonzero(signature.contact), np.arange(len(x))
+            x, y = np.interp(every, ink, x[ink]), np.interp(every, ink, y[ink])
+        dx, dy = slope(x), slope(y)
+        speed = np.hypot(dx, dy)
+        moving = speed + (_STILL * speed.mean() or 1.0)
+        cos, sin = dx / moving, dy / moving
+        channels = {"dx": dx, "dy": dy, "speed": speed, "cos": cos, "sin": sin}
+        channels |= {"tangential": slope(speed), "normal": cos * slope(dy) - sin * slope(dx)}
+        if detail is Detail.PRESSURE and signature.pressure is not None:
+            channels |= {"pressure": signature.pressure, "pressing": slope(signature.pressure)}
+        return channels
+
+    def series(self, detail: Detail) -> Series:
+        if detail not in self._series:
+            table = np.array(list(self.channels(detail).values()))[:, self.points(detail)]
+            self._series[detail] = Series(standardised(table).T, diagonal_weight=2)
+        return self._series[detail]
+
+
+def standardised(channels: Floats) -> Floats:
+    """Rows of mean 0 and equal spread, whose squares sum to 1 at the average point."""
+    centred = channels - channels.mean(axis=1, keepdims=True)
+    spread = np.sqrt((centred * centred).mean(axis=1, keepdims=True) * len(channels))
+    constant = spread <= 1e-9 * np.abs(channels).max(axis=1, keepdims=True)
+    scaled: Floats = centred / np.where(constant, np.inf, spread)
+    return scaled
+
+
+def slope(values: Floats) -> Floats:
+    """The change from point to point, smoothed over 40 ms."""
+    padded = np.concatenate((values[:1], values[:1], values, values[-1:], values[-1:]))
+    return np.convolve(padded[1:] - padded[:-1], _SMOOTHING, "valid")
+
+
+def _detail(signature: Signature) -> Detail:
+    if signature.pressure is None:
+        return Detail.POSITION if signature.contact.all() else Detail.LIFTS
+    pressure = signature.pressure[signature.contact]
+    return Detail.PRESSURE if np.ptp(pressure) > _STILL * pressure.max() else Detail.LIFTS
+
+
+def _habits(signature: Signature, detail: Detail) -> Habits:
+    ink = np.flatnonzero(signature.contact)
+    pressure = signature.pressure if detail is Detail.PRESSURE else None
+    return Habits(
+        float(np.log(1 + np.minimum(ink[1:] - ink[:-1], LONGEST_GAP).sum())),
+        None if pressure is None else float(np.log(pressure[ink].mean())),
+        None if signature.altitude is None else float(signature.altitude[ink].mean()),
+    )

@@ -1,0 +1,18 @@
+"""The 2016 paper's local verifier: the least DTW distance to a reference, on centred (x, y)."""
+
+from sigcap.engine.dtw import Series
+from sigcap.engine.points import centred_points
+from sigcap.engine.verifiers.template import Template, thinned
+from sigcap.signature import Signature
+
+
+class LocalTemplate(Template[Series]):
+    """Scores are in the signatures' units of length."""
+
+    @staticmethod
+    def describe(signature: Signature) -> Series:
+        points = centred_points(signature).T
+        return Series(points[thinned(len(points))])
+
+    def compare(self, probe: Series) -> float:
+        return min(map(probe.distance, self.references))
