@@ -57,6 +57,7 @@ class SignatureView(Canvas):
         self._placeholder = placeholder
         self._behind: Sequence[Signature] = ()
         self._heat: Floats | None = None
+        self._highlight: slice | None = None
         self._true_scale: Scale | None = None
         self._time: float | None = None
         self._speed = 1.0
@@ -74,14 +75,16 @@ class SignatureView(Canvas):
         *,
         behind: Sequence[Signature] = (),
         heat: Floats | None = None,
+        highlight: slice | None = None,
         true_scale: Scale | None = None,
     ) -> None:
         """`behind` are drawn faintly. `heat` is 0..1 a point: hot ink is redder and thicker.
 
-        At `true_scale` the signature keeps its real size, unless it would not fit.
+        `highlight` puts a halo under some points. At `true_scale` the signature keeps its real
+        size, unless it would not fit.
         """
         self.signature, self._behind = signature, behind
-        self._heat, self._true_scale = heat, true_scale
+        self._heat, self._highlight, self._true_scale = heat, highlight, true_scale
         self.seek(None)
 
     def replay(self, speed: float = 1.0, start: float = 0.0) -> None:
@@ -116,6 +119,10 @@ class SignatureView(Canvas):
         if self._true_scale and max(self._true_scale) <= scale[0]:
             scale = self._true_scale
         width = 1.0 if box.height() < 70 else 1.9
+        if self._highlight:
+            x, y = place(signature, box, scale)
+            painter.setPen(pen(shades.accent, 14, alpha=0.22))
+            painter.drawPolyline(polyline(x[self._highlight], y[self._highlight]))
         painter.setPen(pen(shades.muted, 1.0, alpha=0.45))
         for other in self._behind:
             draw_strokes(painter, other, box, scale)
