@@ -3,6 +3,7 @@
 import numpy as np
 
 from sigcap.capture.samples import SAMPLE, Calibration, Device, Frame, Recording, Source
+from sigcap.capture.tilt import pen_tilts
 from sigcap.signature import RATE_HZ, Signature
 from sigcap.synthetic.corpus import DEVICE_NAME
 
@@ -22,8 +23,6 @@ def as_recording(signature: Signature) -> Recording:
     samples["contact"] = samples["buttons"] = signature.contact
     samples["pressure"] = signature.contact if signature.pressure is None else signature.pressure
     if signature.azimuth is not None and signature.altitude is not None:
-        azimuth, rise = np.radians(signature.azimuth), np.tan(np.radians(signature.altitude))
-        samples["x_tilt"] = np.degrees(np.arctan2(np.sin(azimuth), rise))
-        samples["y_tilt"] = np.degrees(np.arctan2(-np.cos(azimuth), rise))
+        samples["x_tilt"], samples["y_tilt"] = pen_tilts(signature.azimuth, signature.altitude)
     calibration = Calibration(_MM_PER_PX, _MM_PER_PX, method="synthetic", screens="")
     return Recording(samples, Device(DEVICE_NAME, Source.SYNTHETIC), calibration, _FRAME)

@@ -3,8 +3,9 @@ import pytest
 from scipy.stats import lognorm
 
 from sigcap import SigcapError, Signature
+from sigcap.capture.derive import derive
 from sigcap.capture.samples import Source
-from sigcap.synthetic import SyntheticSigner, synthetic_corpus, synthetic_people
+from sigcap.synthetic import SyntheticSigner, as_recording, synthetic_corpus, synthetic_people
 from sigcap.synthetic.gesture import Gesture
 
 
@@ -84,3 +85,15 @@ def test_a_corpus_has_the_shape_of_mcyt():
 
 def test_a_lone_writer_has_no_forgeries():
     assert synthetic_corpus(1)["W001"].forgeries == []
+
+
+def test_a_recording_derives_to_the_signature_it_was_made_from():
+    (signature,) = SyntheticSigner(2).sign(1)
+    capture = derive(as_recording(signature))
+    derived = capture.signature
+    assert capture.recording.device.source is Source.SYNTHETIC
+    assert derived.in_mm
+    assert derived.strokes == signature.strokes
+    assert derived.y - derived.y[0] == pytest.approx(signature.y - signature.y[0])
+    for channel in ("pressure", "azimuth", "altitude"):
+        assert getattr(derived, channel) == pytest.approx(getattr(signature, channel), abs=1e-3)

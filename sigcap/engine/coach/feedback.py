@@ -1,0 +1,138 @@
+"""Judge an attempt at a signature, and say what to change."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import numpy as np
+
+from sigcap.arrays import Floats
+from sigcap.engine.coach.habits import Habits, Observed, Topic
+from sigcap.engine.coach.hints import worded
+from sigcap.engine.coach.ink import SAMPLES, Ink
+from sigcap.engine.coach.scale import closeness
+from sigcap.engine.coach.stretches import Stretches
+from sigcap.engine.degenerate import why_unusable
+from sigcap.engine.verifiers import enroll
+from sigcap.errors import SigcapError
+from sigcap.signature import Signature
+
+FEWEST_REFERENCES = 5
+_NOTHING_STANDS_OUT = "Nothing stands out from the target's own variation: do the same again."
+_NOTICEABLE = 2.5  # Multiples of the writer's own spread.
+# Per aspect: the least error that a writer is credited with, in RMS radii, in log time, and as
+# a share of full pressure. An attempt with `_ASPECT_PASSING` times their error is at the pass mark.
+_LEAST_ERRORS = np.array([0.04, 0.1, 0.03])
+_ASPECT_PASSING = 1.8
+_SMOOTHING = np.hanning(15) / np.hanning(15).sum()
+
+
+@dataclass(frozen=True, slots=True)
+class Hint:
+    """`attempt_part` and `target_part` are the points that it is about; None means all."""
+
+    topic: Topic | None  # None when there is nothing to correct.
+    text: str
+    attempt_part: slice | None = None
+    target_part: slice | None = None
+
+
+@dataclass(frozen=True, eq=False, slots=True)
+class Feedback:
+    """Scores run from 0 to 100, and divergences from 0 to 1 at each point of a signature."""
+
+    closeness: float
+    accepted: bool
+    shape: float
+    rhythm: float
+    pressure: float | None  # None unless both sides have it.
+    hint: Hint
+    attempt_divergence: Floats
+    target_divergence: Floats
+    aligned_speed: Floats  # The attempt's speed where it passes each point of the target.
+
+
+class Coach:
+    """Compares attempts with a writer's `references`; `shown` is the take that the trainee sees."""
+
+    def __init__(self, references: Sequence[Signature], shown: Signature) -> None:
+        if len(references) < FEWEST_REFERENCES:
+            raise SigcapError(
+                f"A training target needs {FEWEST_REFERENCES} usable signatures, "
+                f"and this one has {len(references)}."
+            )
+        self._shown, self._model = shown, Ink.of(shown)
+        self._verifier = enroll(references)
+        # Even a writer whom the verifier often rejects has a top that is above the pass mark.
+        own_score = float(np.median(self._verifier.own_scores))
+        self._own_score = min(own_score, 0.85 * self._verifier.threshold)
+        self._stretches = Stretches(shown, self._model)
+        self._habits = Habits(self._model, self._stretches, [Ink.of(each) for each in references])
+        own_errors = np.median([_rms(self._errors(take)) for take in self._habits.own], axis=0)
+        # Each reference has drawn the habit towards itself; this is its error from the others.
+        left_out = len(references) / (len(references) - 1)
+        self._own_errors = np.maximum(own_errors * left_out, _LEAST_ERRORS)
+
+    def assess(self, attempt: Signature) -> Feedback:
+        if flaw := why_unusable(attempt):
+            raise SigcapError(f"That attempt is {flaw.description}: write the whole signature.")
+        score = self._verifier.score(attempt)
+        accepted = bool(score <= self._verifier.threshold)
+        seen = self._habits.observe(Ink.of(attempt))
+        errors = self._errors(seen) / self._own_errors[:, None]
+        shape, rhythm, pressure = (closeness(e, 1, _ASPECT_PASSING) for e in _rms(errors).tolist())
+        has_pressure = seen.ink.pressure is not None and self._habits.pressure is not None
+
+        # Being slow or heavy throughout is the hint's to say: the colours show where it is worst.
+        errors[1:] -= np.median(errors[1:], axis=1, keepdims=True)
+        worst = np.convolve(np.abs(errors).max(axis=0), _SMOOTHING, "same")
+        divergence = np.clip((worst - 1.5) / 2.5, 0, 1)
+
+        target_points = np.arange(len(self._shown))
+        passing = np.interp(target_points, self._model.point, seen.ink.point)
+        to_scale = (
+            1 if self._same_units(attempt) else self._model.place.std() / seen.ink.place.std()
+        )
+        return Feedback(
+            closeness(score, self._own_score, self._verifier.threshold),
+            accepted,
+            shape,
+            rhythm,
+            pressure if has_pressure else None,
+            self._hint(attempt, seen, accepted),
+            np.interp(np.arange(len(attempt)), seen.ink.point, divergence),
+            np.interp(target_points, self._model.point, divergence),
+            np.interp(passing, np.arange(len(attempt)), attempt.speed) * to_scale,
+        )
+
+    def _same_units(self, attempt: Signature) -> bool:
+        return attempt.in_mm and self._shown.in_mm
+
+    def _errors(self, take: Observed) -> Floats:
+        """Rows of shape, rhythm and pressure, each with a value a sample."""
+        habits, pressure = self._habits, take.ink.pressure
+        errors = np.zeros((3, SAMPLES))
+        errors[0] = np.abs(take.place - habits.place)
+        errors[1] = take.pace - habits.pace
+        if pressure is not None and habits.pressure is not None:
+            errors[2] = pressure - habits.pressure
+        return errors
+
+    def _hint(self, attempt: Signature, seen: Observed, accepted: bool) -> Hint:
+        departures = self._habits.departures(seen, self._same_units(attempt))
+        worst = max(departures, key=lambda departure: departure.strength)
+        if accepted and worst.strength < _NOTICEABLE:
+            return Hint(None, _NOTHING_STANDS_OUT)
+        radius_mm = float(self._model.place.std()) if self._shown.in_mm else None
+        text = worded(worst, self._stretches, radius_mm)
+        if worst.stop - worst.start == SAMPLES:
+            return Hint(worst.topic, text)
+        parts = (
+            slice(round(ink.point[worst.start]), round(ink.point[worst.stop - 1]) + 1)
+            for ink in (seen.ink, self._model)
+        )
+        return Hint(worst.topic, text, *parts)
+
+
+def _rms(errors: Floats) -> Floats:
+    rms: Floats = np.sqrt(np.mean(errors**2, axis=1))
+    return rms

@@ -1,0 +1,76 @@
+"""Put a departure from the target's habit into one sentence that a trainee can act on."""
+
+import cmath
+import math
+
+from sigcap.engine.coach.habits import Departure, Topic
+from sigcap.engine.coach.ink import SAMPLES
+from sigcap.engine.coach.stretches import Stretches
+
+_DIRECTIONS = (
+    "too far right",
+    "too high and too far right",
+    "too high",
+    "too high and too far left",
+    "too far left",
+    "too low and too far left",
+    "too low",
+    "too low and too far right",
+)
+
+
+def worded(departure: Departure, stretches: Stretches, radius_mm: float | None) -> str:
+    """`radius_mm` is the target's RMS radius, where its size is known."""
+    start, stop, amount = departure.start, departure.stop, departure.amount
+    part = stretches.name(start, stop)
+    is_an_end = part.startswith(("the start", "the end"))
+    where = "throughout" if stop - start == SAMPLES else f"{'at' if is_an_end else 'in'} {part}"
+    landing = stretches.name_landing((start + stop) // 2)
+    ratio, seconds = math.exp(min(amount.real, 10)), f"{abs(amount):.1f} s"
+    degrees = f"{math.degrees(abs(amount)):.0f}°"
+    direction = _DIRECTIONS[round(cmath.phase(amount) / math.pi * 4)]
+    distance = f", by {abs(amount) * radius_mm:.1f} mm" if radius_mm else ""
+    too_much = {
+        Topic.PACE: f"You are {_more(ratio, 'slow')} {where}: speed up.",
+        Topic.PAUSE: f"You wait {seconds} too long before {landing}.",
+        Topic.LIFT: f"Keep the pen on the paper {where}: the target does not lift it there.",
+        Topic.SIZE: f"You make {part} {_more(ratio, 'large')}.",
+        Topic.WIDTH: f"Your signature is {_more(ratio, 'wide')}.",
+        Topic.HEIGHT: f"Your signature is {_more(ratio, 'tall')}.",
+        Topic.SLANT: f"Your writing leans {degrees} too far to the right.",
+        Topic.RISE: f"Your baseline runs {degrees} too far uphill.",
+        Topic.GRIP: f"Hold the pen {degrees} flatter.",
+        Topic.PRESSURE: f"Press more lightly {where}.",
+        Topic.CONTRAST: f"Your pressure swings too much {where}: keep it steadier.",
+    }
+    too_little = {
+        Topic.PACE: f"You are {_more(1 / ratio, 'fast')} {where}: take more time.",
+        Topic.PAUSE: f"Wait {seconds} longer before {landing}.",
+        Topic.LIFT: f"Lift the pen before {landing}.",
+        Topic.SIZE: f"You make {part} {_percent(1 - ratio)} too small.",
+        Topic.WIDTH: f"Your signature is {_percent(1 - ratio)} too narrow.",
+        Topic.HEIGHT: f"Your signature is {_percent(1 - ratio)} too flat.",
+        Topic.SLANT: f"Your writing leans {degrees} too far to the left.",
+        Topic.RISE: f"Your baseline runs {degrees} too far downhill.",
+        Topic.GRIP: f"Hold the pen {degrees} more upright.",
+        Topic.PRESSURE: f"Press harder {where}.",
+        Topic.CONTRAST: f"Your pressure is too even {where}: let it rise and fall as you write.",
+    }
+    either_way = {
+        Topic.UNLIKE: "Your line does not follow the target's yet: watch the order of its strokes.",
+        Topic.ENDING: f"You stop too soon, and leave out {part}.",
+        Topic.PLACE: f"You put {part} {direction}{distance}.",
+        Topic.FORM: f"Your line takes another course {where}: look at its turns again.",
+    }
+    return (either_way | (too_much if amount.real > 0 else too_little))[departure.topic]
+
+
+def _more(ratio: float, adjective: str) -> str:
+    """Such as "40 % too slow", "twice as slow" or "3 times as slow", for a ratio above 1."""
+    if ratio < 1.8:
+        return f"{_percent(ratio - 1)} too {adjective}"
+    return f"twice as {adjective}" if ratio < 2.5 else f"{ratio:.0f} times as {adjective}"
+
+
+def _percent(share: float) -> str:
+    return f"{max(5, 5 * round(share * 20))} %"

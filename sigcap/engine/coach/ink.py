@@ -1,0 +1,136 @@
+"""A signature's ink, sampled by distance along the line instead of by time.
+
+Matching ink to ink pairs the same places however fast they were written, so that the time
+taken between them can be compared afterwards. It also costs the same for a take of any length.
+"""
+
+from dataclasses import dataclass
+from typing import Self
+
+import numpy as np
+from numpy.typing import NDArray
+
+from sigcap.arrays import Floats, Ints
+from sigcap.engine.dtw import Series
+from sigcap.errors import SigcapError
+from sigcap.signature import RATE_HZ, Signature
+
+SAMPLES = 300
+Places = NDArray[np.complex128]  # x + iy
+
+_CLEARLY_BETTER = 0.7
+_RESTING_STEP = 0.03  # A pen at rest advances by this share of its mean step, so dots count.
+_FIT_ROUNDS = 5
+_CHORD = SAMPLES // 15
+
+
+@dataclass(frozen=True, eq=False, slots=True)
+class Ink:
+    """Every array has SAMPLES values."""
+
+    place: Places
+    point: Floats  # The fractional index into the signature.
+    written_s: Floats  # Time spent on the paper so far.
+    pressure: Floats | None
+    joined: Places  # The places with every stroke moved to start where the last one ended.
+    heading: Places  # Unit vectors, shorter in a sharp turn.
+    altitude: float | None  # The pen's usual angle above the tablet, in degrees.
+
+    @classmethod
+    def of(cls, signature: Signature) -> Self:
+        points = np.flatnonzero(signature.contact)
+        place: Places = signature.x[points] + 1j * signature.y[points]
+        drawn = np.diff(points) == 1
+        steps = np.diff(place) * drawn
+        lengths = np.abs(steps)
+        if not lengths.any():
+            raise SigcapError("The pen only touched the tablet and drew no line: write on it.")
+        along = np.r_[0, np.cumsum(lengths + _RESTING_STEP * lengths.mean() * drawn)]
+        grid = np.linspace(0, along[-1], SAMPLES)
+
+        def sampled(values: Floats | Ints) -> Floats:
+            return np.interp(grid, along, values)
+
+        line: Places = np.r_[0, np.cumsum(steps)]
+        joined = np.interp(grid, along, line)
+        return cls(
+            np.interp(grid, along, place),
+            sampled(points),
+            sampled(np.r_[0, np.cumsum(drawn)]) / RATE_HZ,
+            None if signature.pressure is None else sampled(signature.pressure[points]),
+            joined,
+            np.asarray(np.gradient(joined, grid[1])),
+            None if signature.altitude is None else float(np.median(signature.altitude[points])),
+        )
+
+    @property
+    def lifted_s(self) -> Floats:
+        """Time spent in the air so far."""
+        return self.point / RATE_HZ - self.written_s
+
+    def part_written(self, model: "Ink", stops: Ints) -> int:
+        """How many of the model's samples this ink covers: one of `stops` if it breaks off."""
+        ours = self._series(SAMPLES)
+        distances = np.array([ours.distance(model._series(stop)) for stop in stops])
+        is_clear = distances.min() < _CLEARLY_BETTER * ours.distance(model._series(SAMPLES))
+        return int(stops[distances.argmin()]) if is_clear else SAMPLES
+
+    def matched_to(self, model: "Ink", stop: int = SAMPLES) -> "Ink":
+        """This ink at the places that correspond to the model's samples, or its end past `stop`."""
+        ours, theirs = self._series(SAMPLES).path(model._series(stop))
+        at = np.bincount(theirs, ours) / np.bincount(theirs)
+        at[[0, -1]] = 0, SAMPLES - 1
+        at = np.interp(np.arange(SAMPLES), np.linspace(0, stop - 1, SAMPLES), at)
+        nearest = at.round().astype(int)  # Interpolating would put ink in the gaps between strokes.
+        return Ink(
+            self.place[nearest],
+            self.point[nearest],
+            self.written_s[nearest],
+            None if self.pressure is None else self.pressure[nearest],
+            self.joined[nearest],
+            self.heading[nearest],
+            self.altitude,
+        )
+
+    def _series(self, stop: int) -> Series:
+        """What is matched, for the first `stop` samples stretched to the full number."""
+        samples = np.linspace(0, stop - 1, SAMPLES).round().astype(int)
+        outline, heading = normalised(self.place[samples]), self.heading[samples]
+        lifts = np.diff(self.lifted_s[samples], prepend=0) > 1e-6
+        at_lift = np.convolve(lifts, [0.5, 1, 1, 0.5], "same")
+        channels = outline.real, outline.imag, heading.real, heading.imag, at_lift
+        return Series(np.column_stack(channels))
+
+
+def normalised(places: Places) -> Places:
+    """About their centre, in units of their RMS radius."""
+    outline: Places = (places - places.mean()) / (places.std() or 1.0)
+    return outline
+
+
+def superimpose(places: Places, model: Places, stop: int = SAMPLES) -> tuple[Places, Floats]:
+    """Move, scale and turn `places` onto `model` by the first `stop`; give their weights too.
+
+    Scale and angle come from short chords, which stay as they are when a whole stroke is moved,
+    and places that fit badly lose their say, so one misplaced stroke does not drag the rest along.
+    """
+    ours, theirs = (each[_CHORD:stop] - each[: stop - _CHORD] for each in (places, model))
+    weights = np.ones(len(ours))
+    for _ in range(_FIT_ROUNDS):
+        turn = np.exp(1j * np.angle(weights @ (theirs * ours.conj())))
+        factor = turn * (weights @ np.abs(theirs)) / (weights @ np.abs(ours) + 1e-30)
+        weights = _trust(factor * ours - theirs)
+    weights = np.full(stop, 1 / stop)
+    for _ in range(_FIT_ROUNDS):
+        fitted: Places = factor * places + weights @ (model - factor * places)[:stop]
+        weights = _trust((fitted - model)[:stop])
+    return fitted, np.pad(weights, (0, SAMPLES - stop))
+
+
+def _trust(errors: Places) -> Floats:
+    """Weights that sum to 1 and fall off beyond the error of the best-fitting quarter."""
+    squares = np.abs(errors) ** 2
+    quartile = np.sort(squares)[len(squares) // 4]
+    weights: Floats = 1 / (squares + quartile + 1e-4)
+    weights /= weights.sum()
+    return weights

@@ -1,0 +1,74 @@
+"""The stretches of a target's ink that a hint can point at, and what to call them."""
+
+import numpy as np
+
+from sigcap.arrays import Floats, Ints
+from sigcap.engine.coach.ink import SAMPLES, Ink, Places
+from sigcap.signature import Signature
+
+_PIECE = SAMPLES / 16
+_SHORTEST, _LONGEST = 0.04 * SAMPLES, 0.55 * SAMPLES
+_ORDINALS = "first", "second", "third", "fourth", "fifth", "sixth", "seventh", "eighth"
+
+
+class Stretches:
+    """Runs of samples `start[i]` to `stop[i] - 1`, which end at pen lifts or cut strokes evenly."""
+
+    def __init__(self, signature: Signature, ink: Ink) -> None:
+        landings = [stroke.start for stroke in signature.strokes]
+        self._edges = np.r_[np.searchsorted(ink.point, landings), SAMPLES]
+        cuts = [
+            np.linspace(start, stop, 1 + max(1, round((stop - start) / _PIECE)))
+            for start, stop in zip(self._edges, self._edges[1:], strict=False)
+        ]
+        marks = np.unique(np.concatenate(cuts).round().astype(int))
+        self.early_ends: Ints = marks[(marks >= 0.3 * SAMPLES) & (marks <= SAMPLES - _SHORTEST)]
+        lengths = marks - marks[:, None]
+        first, last = np.nonzero((lengths >= _SHORTEST) & (lengths <= _LONGEST))
+        self.start, self.stop = marks[first], marks[last]
+        self.share: Floats = (self.stop - self.start) / SAMPLES
+
+    def typical(self, values: Floats) -> Floats:
+        """The median over the short stretches (last axis), which cover the ink about evenly."""
+        median: Floats = np.median(values[..., self.share < 0.14], axis=-1, keepdims=True)
+        return median
+
+    def means(self, values: Floats) -> Floats:
+        totals = np.r_[0, np.cumsum(values)]
+        means: Floats = (totals[self.stop] - totals[self.start]) / (self.stop - self.start)
+        return means
+
+    def centres(self, places: Places) -> Places:
+        return self.means(places.real) + 1j * self.means(places.imag)
+
+    def deviations(self, values: Floats) -> Floats:
+        """The standard deviation within each stretch."""
+        return np.sqrt(np.maximum(self.means(values**2) - self.means(values) ** 2, 0))
+
+    def name(self, start: int, stop: int) -> str:
+        """Such as "the second stroke", "the end of the last stroke" or "strokes 2 to 4"."""
+        begins, ends = self._edges[:-1], self._edges[1:]
+        inside = np.minimum(ends, stop) - np.maximum(begins, start)
+        mostly = np.flatnonzero(inside > 0.7 * (ends - begins))
+        if inside[mostly].sum() >= 0.7 * (stop - start):
+            first, last = mostly[[0, -1]]
+            joint = "and" if last == first + 1 else "to"
+            several = f"strokes {first + 1} {joint} {last + 1}"
+            return self._stroke(first) if first == last else several
+        stroke = int(inside.argmax())
+        begin, end = begins[stroke], ends[stroke]
+        middle = (max(start, begin) + min(stop, end)) / 2
+        part = ("start", "middle", "end")[int(3 * (middle - begin) / (end - begin))]
+        return f"the {part} of {self._stroke(stroke)}"
+
+    def name_landing(self, sample: int) -> str:
+        """The stroke after the pen lift that is nearest to a sample."""
+        return self._stroke(max(1, int(np.abs(self._edges[:-1] - sample).argmin())))
+
+    def _stroke(self, index: int) -> str:
+        count = len(self._edges) - 1
+        if count == 1:
+            return "the signature"
+        if index == count - 1 > 1:
+            return "the last stroke"
+        return f"the {_ORDINALS[index]} stroke" if index < len(_ORDINALS) else f"stroke {index + 1}"
