@@ -1,21 +1,72 @@
 """Opening a study or a data-set folder as a Corpus."""
 
 import os
+import warnings
 from pathlib import Path
 
-from sigcap.corpus import Corpus, Take, Writer
-from sigcap.formats import svc2004
+from sigcap.corpus import Corpus, Writer
+from sigcap.exchange.data_set import DataSet
+from sigcap.formats.catalog import by_content, by_name
+from sigcap.progress import Progress, unreported
+
+_POINTS_KEPT = 5_000_000  # About 200 MB. Writers beyond them are read again when asked for.
+_NOT_STUDIES = (".csv", ".tsv", ".txt", ".xml")
 
 
-def load(path: str | os.PathLike[str]) -> Corpus:
-    folder = Path(path)
+class UnreadFilesWarning(UserWarning):
+    """Some files of a folder were left out. `Corpus.problems` names each with its cause."""
 
-    def takes(user: int, numbers: range) -> tuple[Take, ...]:
-        files = {n: folder / f"U{user}S{n}.TXT" for n in numbers}
-        return tuple(
-            Take(f.stem, svc2004.read(f), 2 if 10 < n <= 20 else 1) for n, f in files.items()
-        )
 
-    users = sorted(int(file.name[1:-6]) for file in folder.glob("U*S1.TXT"))
-    writers = (Writer(str(u), takes(u, range(1, 21)), takes(u, range(21, 41))) for u in users)
-    return Corpus.of(folder.name, writers)
+def load(
+    path: str | os.PathLike[str], format: str | None = None, passphrase: str | None = None
+) -> Corpus:
+    """The writers of a study or a data-set folder, by id.
+
+    A file that cannot be read is left out, named in the corpus's `problems`, and warned of.
+    `format` names the files' format where their names do not.
+    """
+    corpus = open_corpus(Path(path), format, passphrase)
+    if corpus.problems:
+        count = len(corpus.problems)
+        message = f"{count:,} of the files in {path} went unread (see .problems). "
+        warnings.warn(message + corpus.problems[0], UnreadFilesWarning, stacklevel=2)
+    return corpus
+
+
+def open_corpus(
+    path: Path,
+    format: str | None = None,
+    passphrase: str | None = None,
+    progress: Progress = unreported,
+) -> Corpus:
+    """`load` for callers that show the problems themselves."""
+    if is_study(path):
+        from sigcap.study.study import Study
+
+        return Study.open(path, passphrase, read_only=True).corpus()
+
+    data_set = DataSet(path, format)
+    kept: dict[str, Writer] = {}
+    ids, points = [], 0
+    for done, writer_id in enumerate(data_set.ids, 1):
+        writer = data_set.writer(writer_id)
+        if signatures := writer.genuine + writer.forgeries:
+            ids.append(writer_id)
+            points += sum(map(len, signatures))
+            if points <= _POINTS_KEPT:
+                kept[writer_id] = writer
+        progress(done, len(data_set.ids))
+    if not ids:
+        data_set.refuse_as_empty()
+
+    def fetch(writer_id: str) -> Writer:
+        return kept.get(writer_id) or data_set.writer(writer_id)
+
+    return Corpus(data_set.name, ids, fetch, problems=data_set.problems)
+
+
+def is_study(path: Path) -> bool:
+    """Any file that is not a signature: an encrypted study has no mark to know it by."""
+    if not path.is_file() or path.suffix.lower() in _NOT_STUDIES:
+        return False
+    return path.suffix.lower() == ".sigcap" or not (by_name(path)[0] or by_content(path))

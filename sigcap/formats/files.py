@@ -1,9 +1,15 @@
 """What every reader shares: the limits on a file, and errors that say where the fault is."""
 
 import os
+from collections.abc import Callable
 from pathlib import Path
 
+import numpy as np
+
+from sigcap.arrays import Floats
+from sigcap.clock import unwrap
 from sigcap.errors import SigcapError
+from sigcap.signature import MAX_DURATION_S
 
 MAX_BYTES = 20_000_000
 MAX_POINTS = 250_000
@@ -48,3 +54,14 @@ def read_text(path: Path, limit: int = MAX_BYTES) -> str:
 def check_point_count(path: Path, count: int, line: int | None = None) -> None:
     if count > MAX_POINTS:
         raise file_error(path, f"{count:,} points are over the limit of {MAX_POINTS:,}.", line)
+
+
+def check_clock(t: Floats, error: Callable[[int, str], FileError]) -> Floats:
+    """Seconds from the first row, or the `error` of the row at which the clock leaps."""
+    t = unwrap(t)
+    beyond = np.abs(t) > MAX_DURATION_S
+    if beyond.any():
+        row = int(beyond.argmax())
+        cause = f"the clock is {t[row]:.6g} s from its start, and the limit is {MAX_DURATION_S} s."
+        raise error(row, cause)
+    return t

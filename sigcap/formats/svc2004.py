@@ -1,21 +1,73 @@
 """SVC2004: a row count, then x, y, clock, button and, in Task 2, angles and pressure."""
 
-from pathlib import Path
+import re
+from pathlib import Path, PurePath
 
 import numpy as np
 
+from sigcap.formats import channels
+from sigcap.formats.counted import opening_width, read_rows
+from sigcap.formats.labels import Label, part_of
 from sigcap.signature import Signature
+
+_WIDTHS = (4, 7)
+_UNITS_PER_MM = 100
+_FULL_PRESSURE = 1023
+_GENUINE_TAKES = 20
+_STROKE_START, _INK, _AIR, _OTHER_AIR, _LAST_BUTTON = 0, 1, 2, 4, 5
+# The G names are ours: genuine takes past the twentieth, which an S name would make forgeries.
+_NAME = re.compile(r"(?:u(\d+)([sg])|user(\d+)_)(\d+)\.txt", re.IGNORECASE)
 
 
 def read(path: Path) -> Signature:
-    x, y, clock, button, azimuth, altitude, pressure = np.loadtxt(path, skiprows=1).T
+    rows = read_rows(path, _WIDTHS)
+    x, y, clock, button, *task_2 = rows.columns
+    if (unknown := (button < 0) | (button > _LAST_BUTTON)).any():
+        row = int(unknown.argmax())
+        raise rows.error(row, f"the button is {button[row]:g}, but SVC2004 has only 0 to 5.")
+    azimuth, altitude = (
+        channels.angles_in_degrees(task_2[0], task_2[1], 10) if task_2 else (None, None)
+    )
     return Signature.from_points(
-        clock / 1000,
-        x / 100,
-        y / 100,
-        pressure / 1023,
-        contact=~np.isin(button, (2, 4)),
-        azimuth=azimuth / 10,
-        altitude=altitude / 10,
+        rows.seconds(clock, 1e-3),
+        x / _UNITS_PER_MM,
+        y / _UNITS_PER_MM,
+        channels.unit_pressure(task_2[2], _FULL_PRESSURE) if task_2 else None,
+        contact=(button != _AIR) & (button != _OTHER_AIR),
+        stroke_starts=button == _STROKE_START,
+        azimuth=azimuth,
+        altitude=altitude,
         in_mm=True,
     )
+
+
+def write(signature: Signature) -> bytes:
+    """As Task 1 if the signature has only positions, and else as Task 2."""
+    button = np.where(signature.contact, float(_INK), _AIR)
+    button[[stroke.start for stroke in signature.strokes]] = _STROKE_START
+    columns = [signature.x * _UNITS_PER_MM, signature.y * _UNITS_PER_MM, signature.t * 1000, button]
+    task_2 = (signature.azimuth, 10), (signature.altitude, 10), (signature.pressure, _FULL_PRESSURE)
+    if any(channel is not None for channel, _ in task_2):
+        columns += [channels.or_zeros(signature, channel) * scale for channel, scale in task_2]
+    rows = np.column_stack(columns)[channels.recorded(signature)]
+    return b"%d\n" % len(rows) + channels.as_text(rows, [0] * len(columns), " ")
+
+
+def resembles(head: bytes) -> bool:
+    return opening_width(head) in _WIDTHS
+
+
+def label(file: PurePath) -> Label | None:
+    if not (name := _NAME.fullmatch(file.name)):
+        return None
+    number = int(name[4])
+    forged = number > _GENUINE_TAKES and name[2] not in ("g", "G")
+    session = 2 if number > _GENUINE_TAKES // 2 and not forged else 1
+    return Label(str(int(name[1] or name[3])), forged, session, part=part_of(file))
+
+
+def file_name(user: int, forged: bool, number: int) -> str:
+    """The name of a user's `number`th genuine or forged take, counting from 1."""
+    if forged:
+        return f"U{user}S{_GENUINE_TAKES + number}.TXT"
+    return f"U{user}{'S' if number <= _GENUINE_TAKES else 'G'}{number}.TXT"

@@ -12,7 +12,7 @@ from pathlib import Path
 
 import numpy as np
 
-from sigcap.arrays import Floats
+from sigcap.arrays import Bools, Floats
 from sigcap.formats.files import FileError, file_error, quoted, read_text
 
 Names = Mapping[str, Sequence[str]]
@@ -24,6 +24,7 @@ _MAX_LINE = 100_000
 _UNIT = re.compile(r"(.+?)(?:\s*[(\[](.*)[)\]]|[ _/](s|ms|us|ns|mm|cm|in|px|deg|rad))")
 _FORMULA = re.compile(r"'*\s*[=+\-@]|'*[\t\r]")
 _GROUPED = {mark: re.compile(rf"[+-]?[1-9]\d{{0,2}}(\{mark}\d{{3}})+") for mark in ".,"}
+_FLAGS = {"true": True, "yes": True, "1": True, "false": False, "no": False, "0": False}
 _TYPOGRAPHY = str.maketrans("−", "-", " \u00a0\u202f'’")
 
 
@@ -61,6 +62,17 @@ class Table:
             except ValueError:
                 pass
         return np.array([self._number(name, row) for row in range(len(self))])
+
+    def flags(self, name: str) -> Bools:
+        """A column of 1 and 0, true and false, or yes and no."""
+        meanings = {}
+        for cell in dict.fromkeys(self.cells[name]):
+            word = re.sub(r"[.,]0+$", "", cell.strip().lower())
+            if word not in _FLAGS:
+                cause = f"the {name} {quoted(cell)} must be 1 or 0, true or false, or yes or no."
+                raise self.error(self.cells[name].index(cell), cause)
+            meanings[cell] = _FLAGS[word]
+        return np.array([meanings[cell] for cell in self.cells[name]])
 
     @cached_property
     def _decimal_mark(self) -> str:

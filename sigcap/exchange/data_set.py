@@ -1,0 +1,97 @@
+"""A folder of signature files as writers, read one at a time."""
+
+from collections import defaultdict
+from collections.abc import Collection
+from pathlib import Path
+from typing import NoReturn
+
+from sigcap.corpus import Corpus, Take, Writer
+from sigcap.errors import SigcapError
+from sigcap.exchange.scanning import Entry, Scan
+from sigcap.formats.catalog import FORMATS, format_named
+from sigcap.formats.files import FileError
+from sigcap.formats.labels import natural_order
+from sigcap.formats.reading import read_as
+
+Part = tuple[str, ...]
+
+
+class DataSet:
+    """`problems` grows as writers are read: a file that fails is named there and left out."""
+
+    def __init__(self, path: Path, format: str | None = None) -> None:
+        if not path.exists():
+            raise SigcapError(f"There is no study or folder at {path}.")
+        self._format = format_named(format) if format else None
+        scan = Scan(path, self._format)
+        self.top = scan.top
+        self.name = path.resolve().name
+        self._problems = dict.fromkeys(scan.problems)
+        if not scan.entries:
+            self.refuse_as_empty()
+
+        self._prefixes = _prefixes({(e.label.part, e.label.writer) for e in scan.entries})
+        self.unpublished = {self._prefixes.get(part, "") + who for part, who in scan.unpublished}
+        self._entries = defaultdict[str, list[Entry]](list)
+        for entry in scan.entries:
+            self._entries[self._prefixes[entry.label.part] + entry.label.writer].append(entry)
+        self.ids = list(self._entries)
+        if not all(entry.listing for entry in scan.entries):  # A manifest has its own order.
+            self.ids.sort(key=natural_order)
+
+    @property
+    def problems(self) -> list[str]:
+        return list(self._problems)
+
+    def corpus(self) -> Corpus:
+        """The writers, each read anew when asked for."""
+        return Corpus(self.name, self.ids, self.writer)
+
+    def writer(self, writer_id: str) -> Writer:
+        genuine: list[Take] = []
+        forged: list[Take] = []
+        for entry in self._entries[writer_id]:
+            try:
+                (forged if entry.label.forged else genuine).append(self._take(entry))
+            except FileError as error:
+                self._problems[str(error)] = None
+        return Writer(writer_id, tuple(genuine), tuple(forged))
+
+    def refuse_as_empty(self) -> NoReturn:
+        if not self._problems:
+            names = self._format.name if self._format else ", ".join(FORMATS)
+            raise SigcapError(f"{self.top} holds no signature files ({names}).")
+        first, *others = self._problems
+        raise SigcapError(
+            f"None of {len(others) + 1:,} files could be read. {first}" if others else first
+        )
+
+    def _take(self, entry: Entry) -> Take:
+        path, label, listing = self.top / entry.file, entry.label, entry.listing
+        signature = read_as(path, self._format)
+        name = entry.file.removesuffix(path.suffix)
+        forger = label.forger and self._prefixes[label.part] + label.forger
+        if listing is None:
+            return Take(name, signature, label.session, forger)
+        listing.verify(path)
+        return Take(
+            listing.take or name,
+            listing.restore(signature),
+            label.session,
+            forger,
+            listing.kind,
+            listing.device,
+            listing.source,
+        )
+
+
+def _prefixes(writers: Collection[tuple[Part, str]]) -> dict[Part, str]:
+    """What to put before the ids of each part: nothing, unless two parts share an id."""
+    parts = {part for part, _ in writers}
+    if len({writer for _, writer in writers}) == len(writers):
+        return dict.fromkeys(parts, "")
+    shared = set.intersection(*(set(enumerate(part)) for part in parts))
+    return {
+        part: "".join(f"{name}/" for level, name in enumerate(part) if (level, name) not in shared)
+        for part in parts
+    }

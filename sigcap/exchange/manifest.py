@@ -1,0 +1,168 @@
+"""The tables beside an export, which say whose each file is and what its format cannot hold."""
+
+import hashlib
+import re
+from collections.abc import Iterator
+from dataclasses import dataclass, replace
+from pathlib import Path
+
+import numpy as np
+
+from sigcap.capture.samples import Source
+from sigcap.corpus import ForgeryKind, Take
+from sigcap.formats.files import file_error, quoted, read_bytes
+from sigcap.formats.labels import Label
+from sigcap.formats.tables import Table, find_header, read_table
+from sigcap.signature import Signature
+
+MANIFEST, SIGNERS, RAW_FOLDER = "manifest.csv", "signers.csv", "raw"
+COLUMNS = (
+    "file", "signer", "take", "role", "forger", "session", "kind", "device", "source",
+    "duration_s", "units", "channels", "bridged", "x_shift", "y_shift", "zoom", "sha256",
+)  # fmt: skip
+_REQUIRED = {"file": ("path", "filename"), "signer": ("writer",)}
+_OPTIONAL = dict.fromkeys(set(COLUMNS) - {"file", "signer", "duration_s", "channels"}, ())
+_ROLES = {"": False, "genuine": False, "forgery": True, "forged": True}
+_KINDS, _SOURCES = ("", *ForgeryKind), ("", *Source)
+
+
+@dataclass(frozen=True, slots=True)
+class Placement:
+    """How positions were moved to suit a format: written = (true + shift) * zoom."""
+
+    x_shift: float = 0
+    y_shift: float = 0
+    zoom: float = 1
+
+    def apply(self, signature: Signature) -> Signature:
+        if self == _UNMOVED:
+            return signature
+        x, y = (signature.x + self.x_shift) * self.zoom, (signature.y + self.y_shift) * self.zoom
+        return replace(signature, x=x, y=y)
+
+
+_UNMOVED = Placement()
+
+
+@dataclass(frozen=True, slots=True)
+class Listing:
+    """What a manifest says of a file, apart from whose it is."""
+
+    take: str
+    kind: ForgeryKind | None
+    device: str
+    source: str
+    units: str
+    bridged: str
+    placement: Placement
+    sha256: str
+
+    def verify(self, path: Path) -> None:
+        if self.sha256 and checksum(read_bytes(path)) != self.sha256.lower():
+            raise file_error(
+                path,
+                f"it has changed since {MANIFEST} was written; if that was meant, "
+                "empty its sha256 cell there.",
+            )
+
+    def restore(self, read: Signature) -> Signature:
+        """The signature as it was before it was written."""
+        moved, bridged = self.placement, read.bridged
+        if self.bridged:
+            bridged = np.zeros(len(read), bool)
+            for first, last in re.findall(r"(\d{1,9})\.\.(\d{1,9})", self.bridged):
+                bridged[int(first) : int(last) + 1] = True
+        return replace(
+            read,
+            x=read.x / moved.zoom - moved.x_shift,
+            y=read.y / moved.zoom - moved.y_shift,
+            bridged=bridged,
+            in_mm=self.units == "mm" if self.units else read.in_mm,
+        )
+
+
+def checksum(content: bytes) -> str:
+    return hashlib.sha256(content).hexdigest()
+
+
+def manifest_row(
+    file: str, content: bytes, signer: str, forged: bool, take: Take, placement: Placement
+) -> list[object]:
+    """A take's cells, in the order of COLUMNS."""
+    signature = take.signature
+    extras = (c for c in ("pressure", "azimuth", "altitude") if getattr(signature, c) is not None)
+    edges = np.flatnonzero(np.diff(signature.bridged, prepend=False, append=False))
+    return [
+        file,
+        signer,
+        take.id,
+        "forgery" if forged else "genuine",
+        take.forger,
+        take.session,
+        take.kind,
+        take.device,
+        take.source,
+        signature.duration,
+        "mm" if signature.in_mm else "device",
+        " ".join(("x", "y", *extras)),
+        " ".join(f"{first}..{stop - 1}" for first, stop in edges.reshape(-1, 2).tolist()),
+        placement.x_shift,
+        placement.y_shift,
+        placement.zoom,
+        checksum(content),
+    ]
+
+
+def is_manifest(path: Path) -> bool:
+    """Other programs have files of this name too."""
+    with path.open(encoding="utf-8-sig", errors="replace") as file:
+        return find_header(file.read(4096).splitlines(), _REQUIRED) is not None
+
+
+def read_manifest(path: Path) -> Iterator[tuple[str, Label, Listing]]:
+    table = read_table(path, _REQUIRED, _OPTIONAL)
+    columns = {name: table.texts(name) for name in table.cells}
+    moves = [
+        table.numbers(name).tolist() if name in table else [unmoved] * len(table)
+        for name, unmoved in (("x_shift", 0), ("y_shift", 0), ("zoom", 1))
+    ]
+    for row, move in enumerate(zip(*moves, strict=True)):
+        cells = dict.fromkeys(_OPTIONAL, "") | {name: c[row] for name, c in columns.items()}
+        _check(table, row, cells, move[2])
+        forged = _ROLES[cells["role"].lower()] or bool(cells["forger"])
+        label = Label(cells["signer"], forged, int(cells["session"] or 1), cells["forger"] or None)
+        listing = Listing(
+            cells["take"],
+            ForgeryKind(cells["kind"]) if cells["kind"] else None,
+            cells["device"],
+            cells["source"] or Source.IMPORTED,
+            cells["units"],
+            cells["bridged"],
+            Placement(*move),
+            cells["sha256"],
+        )
+        yield cells["file"].replace("\\", "/").removeprefix("./"), label, listing
+
+
+def read_unpublished(path: Path) -> set[str]:
+    """The people of a signers table who did not agree to publication."""
+    table = read_table(path, {"signer": ()}, {"published": ()})
+    if "published" not in table:
+        return set()
+    answers = zip(table.texts("signer"), table.flags("published"), strict=True)
+    return {signer for signer, agreed in answers if not agreed}
+
+
+def _check(table: Table, row: int, cells: dict[str, str], zoom: float) -> None:
+    rules = (
+        ("file", cells["file"], "a path"),
+        ("signer", cells["signer"], "a name or a code"),
+        ("role", cells["role"].lower() in _ROLES, "genuine or forgery"),
+        ("session", re.fullmatch(r"[0-9]{0,6}", cells["session"]), "a whole number"),
+        ("kind", cells["kind"] in _KINDS, f"one of {', '.join(_KINDS[1:])}"),
+        ("source", cells["source"] in _SOURCES, f"one of {', '.join(_SOURCES[1:])}"),
+        ("zoom", 1e-30 < zoom < 1e30, "above 0"),
+    )
+    for name, holds, wanted in rules:
+        if not holds:
+            raise table.error(row, f"the {name} {quoted(cells[name])} must be {wanted}.")

@@ -1,0 +1,138 @@
+"""Finding the signature files in a folder, and whose each one is, without reading them through."""
+
+import os
+import re
+from collections.abc import Iterator
+from dataclasses import dataclass, replace
+from pathlib import Path, PurePosixPath
+
+from sigcap.exchange.manifest import (
+    MANIFEST,
+    RAW_FOLDER,
+    SIGNERS,
+    Listing,
+    is_manifest,
+    read_manifest,
+    read_unpublished,
+)
+from sigcap.formats.catalog import Format, by_content, by_name
+from sigcap.formats.files import file_error
+from sigcap.formats.labels import Label, natural_order, plain_labels, sorts_takes
+
+_STRAY = re.compile(
+    r"[.~].*|.*~|__MACOSX|thumbs\.db|desktop\.ini|(read[ _-]?me|licen[cs]e)\b.*", re.IGNORECASE
+)
+
+
+@dataclass(frozen=True, slots=True)
+class Entry:
+    file: str  # From the top of the data set, with forward slashes.
+    label: Label
+    listing: Listing | None = None
+
+
+class Scan:
+    """The takes in a folder, each writer's in the order made, or the one take in a file.
+
+    `unpublished` has the part and the name of each person whom a signers table marks so.
+    """
+
+    def __init__(self, path: Path, format: Format | None) -> None:
+        self.entries: list[Entry] = []
+        self.unpublished: set[tuple[tuple[str, ...], str]] = set()
+        self.problems: list[str] = []
+        self._format = format
+        self._visited: set[Path] = set()
+
+        # `alice/genuine` is about Alice: labels are read from the nearest folder that can name her.
+        self.top, inside = path if path.is_dir() else path.parent, ""
+        while sorts_takes(name := self.top.resolve().name):
+            self.top, inside = self.top.resolve().parent, f"{name}/{inside}"
+        if not path.is_dir():
+            self._add_by_layout([inside + path.name])
+            return
+        files = list(self._walk(inside))
+        for table in [file for file in files if f"/{file}".endswith(f"/{MANIFEST}")]:
+            if is_manifest(self.top / table):
+                files = self._add_by_manifest(table.removesuffix(MANIFEST), files)
+        self._add_by_layout(self._signature_files(files))
+
+    def _walk(self, start: str) -> Iterator[str]:
+        """Every file but the usual strays, through links but never twice through one folder."""
+        pending = [start]
+        while pending:
+            folder = pending.pop()
+            if (real := (self.top / folder).resolve()) in self._visited:
+                continue
+            self._visited.add(real)
+            try:
+                with os.scandir(real) as items:
+                    for item in items:
+                        if _STRAY.fullmatch(item.name):
+                            continue
+                        if item.is_dir():
+                            pending.append(f"{folder}{item.name}/")
+                        else:
+                            yield folder + item.name
+            except OSError as error:
+                self._note(folder, f"this folder cannot be read ({error.strerror}).")
+
+    def _add_by_manifest(self, folder: str, files: list[str]) -> list[str]:
+        """Enter what the folder's manifest lists, and return the files outside the folder."""
+        part = PurePosixPath(folder).parts
+        inside = {file for file in files if file.startswith(folder)}
+        unlisted = inside - {folder + MANIFEST, folder + SIGNERS}
+        for name, label, listing in read_manifest(self.top / folder / MANIFEST):
+            if (file := folder + name) in unlisted:
+                unlisted.remove(file)
+                self.entries.append(Entry(file, replace(label, part=part), listing))
+            else:
+                self._note(
+                    file,
+                    f"{MANIFEST} lists it {'twice' if file in inside else 'but it is missing'}.",
+                )
+        others = [file for file in unlisted if not file.startswith(f"{folder}{RAW_FOLDER}/")]
+        for file in self._signature_files(others):
+            self._note(file, f"{MANIFEST} does not say whose it is; add a row for it there.")
+        if folder + SIGNERS in inside:
+            people = read_unpublished(self.top / folder / SIGNERS)
+            self.unpublished |= {(part, person) for person in people}
+        return [file for file in files if file not in inside]
+
+    def _signature_files(self, files: list[str]) -> list[str]:
+        """Those that are signatures by name or by content, and those too damaged to show it.
+
+        A file counts as damaged, not stray, if others with its suffix were known only by content.
+        """
+        chosen, doubtful, kinds = [], [], set()
+        for file in files:
+            path = PurePosixPath(file)
+            kind = (path.suffix.lower(), "/" in file)  # Tables about the takes lie above them.
+            named = by_name(path)[0]
+            if named and self._format in (None, named):
+                chosen.append(file)
+                continue
+            candidates = by_content(self.top / file)
+            if self._format in candidates or (candidates and self._format is None):
+                chosen.append(file)
+                kinds.add(kind)
+            else:
+                doubtful.append((file, kind))
+        return chosen + [file for file, kind in doubtful if kind in kinds]
+
+    def _add_by_layout(self, files: list[str]) -> None:
+        paths = {file: PurePosixPath(file) for file in files}
+        named = {file: label for file, path in paths.items() if (label := by_name(path)[1])}
+        for file in sorted(named, key=lambda file: _named_order(paths[file])):
+            self.entries.append(Entry(file, named[file]))
+        plain = sorted(paths.keys() - named.keys(), key=lambda file: (natural_order(file), file))
+        labels = plain_labels([paths[file] for file in plain], self.top.resolve().name)
+        self.entries += sorted(map(Entry, plain, labels), key=lambda entry: entry.label.session)
+
+    def _note(self, file: str, cause: str) -> None:
+        self.problems.append(str(file_error(self.top / file, cause)))
+
+
+def _named_order(file: PurePosixPath) -> tuple[list[str | int], str]:
+    """By the numbers in a name, whatever its folder and its letters: U1S20, then U1G21."""
+    return natural_order(file.name)[1::2], str(file)

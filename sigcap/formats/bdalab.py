@@ -1,0 +1,54 @@
+"""BDALab `.svc`: a row count, then x, y, time, status, azimuth, altitude and pressure."""
+
+from pathlib import Path
+
+import numpy as np
+
+from sigcap.formats import channels
+from sigcap.formats.counted import opening_width, read_rows
+from sigcap.signature import Signature
+
+_WIDTH = 7
+_RAW_UNITS_PER_MM = 5080 / 25.4
+
+
+def read(path: Path) -> Signature:
+    rows = read_rows(path, [_WIDTH], miscount=1)
+    x, y, clock, status, azimuth, altitude, pressure = rows.columns
+    if (unknown := (status != 0) & (status != 1)).any():
+        row = int(unknown.argmax())
+        raise rows.error(row, f"the pen status is {status[row]:g}, but must be 0 or 1.")
+    raw = not (rows.columns[:3] % 1).any()
+    per_mm = _RAW_UNITS_PER_MM if raw else 1
+    top = pressure.max()
+    full = 32767 if top > 1024 else 1023 if top > 1 else 1
+    azimuth, altitude = channels.angles_in_degrees(azimuth, altitude)
+    return Signature.from_points(
+        rows.seconds(clock, 1e-3 if raw else channels.seconds_per_tick(clock)),
+        x / per_mm,
+        y / per_mm,
+        channels.unit_pressure(pressure, full),
+        contact=status,
+        azimuth=azimuth,
+        altitude=altitude,
+        in_mm=True,
+    )
+
+
+def write(signature: Signature) -> bytes:
+    """In millimetres and seconds, with angles in tenths of a degree as the tablet gives them."""
+    columns = [
+        signature.x,
+        signature.y,
+        signature.t,
+        signature.contact,
+        channels.or_zeros(signature, signature.azimuth) * 10,
+        channels.or_zeros(signature, signature.altitude) * 10,
+        channels.or_zeros(signature, signature.pressure),
+    ]
+    rows = np.column_stack(columns)[channels.recorded_with_lifts(signature)]
+    return b"%d\n" % len(rows) + channels.as_text(rows, [4, 4, 2, 0, 0, 0, 5], " ")
+
+
+def resembles(head: bytes) -> bool:
+    return opening_width(head) == _WIDTH

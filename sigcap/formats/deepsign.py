@@ -1,0 +1,46 @@
+"""DeepSignDB: a row count, then x, y, time and, by the source database, angles and pressure."""
+
+import re
+from pathlib import Path, PurePath
+
+import numpy as np
+
+from sigcap.formats import channels
+from sigcap.formats.counted import opening_width, read_rows
+from sigcap.formats.labels import Label, part_of
+from sigcap.signature import RATE_HZ, Signature
+
+_WIDTHS = (4, 6, 7)
+_NAME = re.compile(r"u(\d+)_([gs])_(.*)\.txt", re.IGNORECASE)
+_SESSION = re.compile(r"u\d+s(\d{4})_", re.IGNORECASE)  # Of the files from BiosecurID.
+
+
+def read(path: Path) -> Signature:
+    rows = read_rows(path, _WIDTHS)
+    x, y, clock, *middle, pressure = rows.columns
+    timeless = clock.min() == clock.max()
+    by_finger = path.absolute().parent.name.lower() == "finger"
+    azimuth, altitude = (
+        channels.angles_in_degrees(middle[-2], middle[-1]) if middle else (None, None)
+    )
+    return Signature.from_points(
+        np.arange(len(clock)) / RATE_HZ if timeless else rows.seconds(clock, 1e-3),
+        x,
+        y,
+        None if by_finger else channels.unit_pressure(pressure),
+        azimuth=azimuth,
+        altitude=altitude,
+    )
+
+
+def resembles(head: bytes) -> bool:
+    return opening_width(head) in _WIDTHS
+
+
+def label(file: PurePath) -> Label | None:
+    if not (name := _NAME.fullmatch(file.name)):
+        return None
+    session = _SESSION.match(name[3])
+    return Label(
+        name[1], name[2].lower() == "s", int(session[1]) if session else 1, part=part_of(file)
+    )

@@ -1,0 +1,154 @@
+"""ISO/IEC 19794-7:2007, full format: a big-endian record that describes its own channels."""
+
+import math
+import struct
+from dataclasses import dataclass
+from pathlib import Path
+
+import numpy as np
+
+from sigcap.arrays import Floats
+from sigcap.errors import SigcapError
+from sigcap.formats import channels
+from sigcap.formats.files import check_point_count, read_bytes
+from sigcap.signature import RATE_HZ, Signature
+
+_MAGIC, _VERSION = b"SDI\0", b" 10\0"
+_LATER_EDITIONS = {b"020\0": "2014", b"030\0": "2021"}
+_CHANNELS = "X Y Z VX VY AX AY T DT F S TX TY Az El R".split()  # noqa: SIM905
+_SIGNED = frozenset({"X", "Y", "VX", "VY", "AX", "AY", "TX", "TY"})
+_BIAS = 32768
+_SCALE, _MINIMUM, _MAXIMUM, _MEAN, _DEVIATION, _CONSTANT = 0x80, 0x40, 0x20, 0x10, 0x08, 0x04
+_FULL_PRESSURE = 65535
+
+
+@dataclass(frozen=True, slots=True)
+class _Channel:
+    scale: float | None  # Stored units to a metre, a second or a degree.
+    maximum: int | None
+    constant: bool
+
+
+def read(path: Path) -> Signature:
+    data = read_bytes(path)
+    try:
+        described, count, start = _header(data)
+    except struct.error:
+        raise SigcapError("it is cut short inside its header.") from None
+    check_point_count(path, count)
+    layout = _layout([name for name, channel in described.items() if not channel.constant])
+    if not {"X", "Y"} <= set(layout.names or ()) or count == 0:
+        raise SigcapError("it has no samples of X and Y.")
+    if (size := start + count * layout.itemsize) > len(data):
+        raise SigcapError(f"it is cut short: {count:,} samples need {size:,} bytes.")
+    samples = np.frombuffer(data, layout, count, start)
+    stored = {name: samples[name] - float(_BIAS * (name in _SIGNED)) for name in layout.names or ()}
+
+    def physical(name: str) -> Floats:
+        return stored[name] / (described[name].scale or 1) if name in stored else np.zeros(count)
+
+    in_mm = bool(described["X"].scale and described["Y"].scale)
+    if "Az" in stored or "El" in stored:
+        azimuth, altitude = channels.angles_in_degrees(physical("Az"), physical("El"))
+    else:
+        azimuth, altitude = channels.angles_of_tilt(physical("TX"), physical("TY"))
+    return Signature.from_points(
+        _seconds(described, stored, count),
+        physical("X") * 1000 if in_mm else stored["X"],
+        physical("Y") * 1000 if in_mm else stored["Y"],
+        channels.unit_pressure(stored["F"], described["F"].maximum) if "F" in stored else None,
+        contact=stored.get("S"),
+        azimuth=azimuth,
+        altitude=altitude,
+        in_mm=in_mm,
+    )
+
+
+def write(signature: Signature) -> bytes:
+    kept = channels.recorded_with_lifts(signature)
+    descriptions, stored = {}, {}
+
+    def add_scaled(name: str, values: Floats, scale: float) -> None:
+        code = _scale_code(scale)
+        descriptions[name] = struct.pack(">BH", _SCALE, code)
+        stored[name] = values * _scale(code) + _BIAS * (name in _SIGNED)
+
+    reach = max(np.abs(signature.x).max(), np.abs(signature.y).max(), 1)
+    for name, position in (("X", signature.x), ("Y", signature.y)):
+        if signature.in_mm:
+            add_scaled(name, position / 1000, (_BIAS - 1) * 1000 / reach)
+        else:
+            descriptions[name], stored[name] = b"\0", position * ((_BIAS - 1) // reach) + _BIAS
+    add_scaled("T", signature.t, RATE_HZ)
+    if signature.pressure is not None:
+        descriptions["F"] = struct.pack(">BHH", _MINIMUM | _MAXIMUM, 0, _FULL_PRESSURE)
+        stored["F"] = signature.pressure * _FULL_PRESSURE
+    descriptions["S"], stored["S"] = b"\0", signature.contact * 1.0
+    for name, angle in (("Az", signature.azimuth), ("El", signature.altitude)):
+        if angle is not None:
+            add_scaled(name, angle.clip(0, 360), 100)
+
+    samples = np.empty(np.count_nonzero(kept), _layout(list(stored)))
+    for name, values in stored.items():
+        samples[name] = values[kept].round()
+    mask = sum(_bit(name) for name in stored)
+    header = _MAGIC + _VERSION + mask.to_bytes(2) + b"".join(descriptions.values())
+    return header + b"\0\0" + len(samples).to_bytes(3) + samples.tobytes()
+
+
+def resembles(head: bytes) -> bool:
+    return head.startswith(_MAGIC)
+
+
+def _header(data: bytes) -> tuple[dict[str, _Channel], int, int]:
+    """The channels, the number of samples and where they start."""
+    if not resembles(data):
+        raise SigcapError("it does not begin like an ISO/IEC 19794-7 record, with SDI.")
+    version, mask = struct.unpack_from(">4x4sH", data)
+    if version != _VERSION:
+        number = version.strip(b"\0 ").decode("ascii", "replace")
+        edition = f"the {_LATER_EDITIONS[version]}" if version in _LATER_EDITIONS else "another"
+        raise SigcapError(
+            f"it is version {number!r}, from {edition} edition of ISO/IEC 19794-7; "
+            "the 2014 and 2021 editions are not supported, so save it as the 2007 one."
+        )
+    described, offset = {}, 10
+    for name in (name for name in _CHANNELS if mask & _bit(name)):
+        (flags,) = struct.unpack_from(">B", data, offset)
+        given = [flag for flag in (_SCALE, _MINIMUM, _MAXIMUM, _MEAN, _DEVIATION) if flags & flag]
+        values = dict(zip(given, struct.unpack_from(f">x{len(given)}H", data, offset), strict=True))
+        scale = _scale(values[_SCALE]) if _SCALE in values else None
+        described[name] = _Channel(scale, values.get(_MAXIMUM), bool(flags & _CONSTANT))
+        offset += 1 + 2 * len(given)
+    (count,) = struct.unpack_from(">2x3s", data, offset)
+    return described, int.from_bytes(count), offset + 5
+
+
+def _seconds(described: dict[str, _Channel], stored: dict[str, Floats], count: int) -> Floats:
+    if "T" in stored:
+        clock, scale = stored["T"], described["T"].scale
+    elif "DT" in stored:
+        clock, scale = stored["DT"].cumsum(), described["DT"].scale
+    elif "DT" in described and described["DT"].scale:
+        clock, scale = np.arange(count, dtype=float), described["DT"].scale
+    else:
+        raise SigcapError("it has neither times (T or DT) nor a rate, and the measures need time.")
+    return clock / scale if scale else clock * channels.seconds_per_tick(clock)
+
+
+def _bit(name: str) -> int:
+    return 0x8000 >> _CHANNELS.index(name)
+
+
+def _layout(names: list[str]) -> np.dtype[np.void]:
+    return np.dtype([(name, "u1" if name == "S" else ">u2") for name in names])
+
+
+def _scale(code: int) -> float:
+    return math.ldexp(1 + (code & 0x7FF) / 2048, (code >> 11) - 16)
+
+
+def _scale_code(scale: float) -> int:
+    """The code of the finest scale that is no finer than this one."""
+    fraction, exponent = math.frexp(scale)
+    return min(0xFFFF, (exponent + 15) << 11 | int((2 * fraction - 1) * 2048))

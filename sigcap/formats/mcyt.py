@@ -1,0 +1,67 @@
+"""MCYT `.fpg`: a little-endian header, then x, y, pressure, azimuth and altitude."""
+
+import re
+import struct
+from pathlib import Path, PurePath
+
+import numpy as np
+
+from sigcap.errors import SigcapError
+from sigcap.formats import channels
+from sigcap.formats.files import check_point_count, read_bytes
+from sigcap.formats.labels import Label, part_of
+from sigcap.signature import RATE_HZ, Signature
+
+_HEADER = struct.Struct("<4xHH8xH8xII2xI")
+_SIGNATURE_KIND = 4
+_VALUES = 5
+_TYPES = {8: "u1", 16: "<i2", 32: "<f4", 64: "<f8"}
+_UNITS_PER_MM = 100
+_FULL_PRESSURE = 1024
+_FORGERIES_A_FORGER = 5
+_NAME = re.compile(r"(\d{4})([vf])(\d\d)\.fpg", re.IGNORECASE)
+
+
+def read(path: Path) -> Signature:
+    data = read_bytes(path)
+    if not resembles(data) or len(data) < _HEADER.size:
+        raise SigcapError("it does not begin with an FPG header.")
+    start, kind, bits, values, count, rate = _HEADER.unpack_from(data)
+    if (kind, values) != (_SIGNATURE_KIND, _VALUES):
+        raise SigcapError(
+            f"it holds content of kind {kind} with {values} values a sample, "
+            f"but a signature is kind {_SIGNATURE_KIND} with {_VALUES}."
+        )
+    if bits not in _TYPES or start < _HEADER.size or count == 0:
+        raise SigcapError(f"its header is damaged ({start} bytes, {count} samples, {bits} bits).")
+    check_point_count(path, count)
+    if (size := start + count * _VALUES * bits // 8) > len(data):
+        raise SigcapError(f"it is cut short: {count:,} samples need {size:,} bytes.")
+    samples = np.frombuffer(data, _TYPES[bits], count * _VALUES, start).reshape(count, _VALUES)
+    if not (finite := np.isfinite(samples).all(axis=1)).all():
+        raise SigcapError(f"sample {finite.argmin() + 1} is not a number.")
+    x, y, pressure, azimuth, altitude = samples.T.astype(float)
+    azimuth, altitude = channels.angles_in_degrees(azimuth, altitude)
+    return Signature.from_points(
+        np.arange(count) / (rate or RATE_HZ),
+        x / _UNITS_PER_MM,
+        y / _UNITS_PER_MM,
+        channels.unit_pressure(pressure, _FULL_PRESSURE),
+        contact=pressure > 0,
+        azimuth=azimuth,
+        altitude=altitude,
+        in_mm=True,
+    )
+
+
+def resembles(head: bytes) -> bool:
+    return head.startswith(b"FPG ")
+
+
+def label(file: PurePath) -> Label | None:
+    """The files do not say who forged, so each run of five gets a forger of its own: `0007-f2`."""
+    if not (name := _NAME.fullmatch(file.name)):
+        return None
+    writer, forged = name[1], name[2].lower() == "f"
+    forger = f"{writer}-f{int(name[3]) // _FORGERIES_A_FORGER + 1}" if forged else None
+    return Label(writer, forged, 1, forger, tuple(f for f in part_of(file) if f != writer))

@@ -1,0 +1,115 @@
+"""Plain CSV: one signature a file, one point a row, in columns found by their names."""
+
+from dataclasses import replace
+from pathlib import Path
+
+import numpy as np
+
+from sigcap.arrays import Bools, Floats
+from sigcap.errors import SigcapError
+from sigcap.formats import channels
+from sigcap.formats.files import MAX_BYTES, MAX_POINTS, check_clock
+from sigcap.formats.tables import Table, find_header, read_table
+from sigcap.signature import Signature
+
+_POSITION = {
+    "x": ("pos_x", "x_pos", "x_coordinate"),
+    "y": ("pos_y", "y_pos", "y_coordinate", "y_down"),
+}
+_REQUIRED = {"time": ("t", "timestamp"), **_POSITION}
+_OPTIONAL = {
+    "pressure": ("p", "force"),
+    "contact": ("pen_down", "pen_status", "down", "touching"),
+    "pen_up": (),
+    "stroke": ("stroke_id",),
+    "azimuth": (),
+    "altitude": ("elevation",),
+    "x_tilt": ("tilt_x",),
+    "y_tilt": ("tilt_y",),
+    "bridged": (),
+    "y_down": (),
+}
+
+
+def read(path: Path) -> Signature:
+    table = read_table(path, _REQUIRED, _OPTIONAL, max_rows=MAX_POINTS, max_bytes=MAX_BYTES)
+    x_mm, y_mm = (channels.MILLIMETRES.get(table.units[axis]) for axis in "xy")
+    if x_mm is None or y_mm is None:
+        x_mm = y_mm = None
+    azimuth, altitude = _angles(table)
+    signature = Signature.from_points(
+        _seconds(table),
+        table.numbers("x") * (x_mm or 1),
+        table.numbers("y") * (y_mm or 1) * (-1 if "y_down" in table else 1),
+        channels.unit_pressure(table.numbers("pressure")) if _has(table, "pressure") else None,
+        contact=_contact(table),
+        stroke_starts=_stroke_starts(table),
+        azimuth=azimuth,
+        altitude=altitude,
+        in_mm=x_mm is not None,
+    )
+    if "bridged" in table and len(table) == len(signature):
+        return replace(signature, bridged=table.flags("bridged"))
+    return signature
+
+
+def write(signature: Signature) -> bytes:
+    unit = "_mm" if signature.in_mm else ""
+    places = channels.position_decimals(signature)
+    columns = [
+        ("t_s", signature.t, 2),
+        (f"x{unit}", signature.x, places),
+        (f"y{unit}", signature.y, places),
+        ("pressure", signature.pressure, 5),
+        ("azimuth_deg", signature.azimuth, 2),
+        ("altitude_deg", signature.altitude, 2),
+        ("contact", signature.contact, 0),
+        ("bridged", signature.bridged, 0),
+    ]
+    names, values, decimals = zip(*(c for c in columns if c[1] is not None), strict=True)
+    header = ",".join(names).encode() + b"\n"
+    return header + channels.as_text(np.column_stack(values), decimals, ",")
+
+
+def resembles(head: bytes) -> bool:
+    lines = head.decode("utf-8-sig", "replace").splitlines()
+    return b"\0" not in head and find_header(lines, _POSITION) is not None
+
+
+def _has(table: Table, name: str) -> bool:
+    """A column left empty is a channel that the device lacks."""
+    return name in table and any(map(str.strip, table.cells[name]))
+
+
+def _seconds(table: Table) -> Floats:
+    clock = table.numbers("time")
+    try:
+        unit = channels.SECONDS.get(table.units["time"]) or channels.seconds_per_tick(clock)
+    except SigcapError as error:
+        raise SigcapError(f"{error} Name the column t_s or t_ms.") from error
+    return check_clock(clock * unit, table.error)
+
+
+def _contact(table: Table) -> Bools | None:
+    if _has(table, "contact"):
+        return table.flags("contact")
+    return ~table.flags("pen_up") if _has(table, "pen_up") else None
+
+
+def _stroke_starts(table: Table) -> Bools | None:
+    if not _has(table, "stroke"):
+        return None
+    stroke = np.array(table.texts("stroke"), object)
+    return np.append(True, stroke[1:] != stroke[:-1])
+
+
+def _angles(table: Table) -> tuple[Floats | None, Floats | None]:
+    def degrees(name: str) -> Floats:
+        if not _has(table, name):
+            return np.zeros(len(table))
+        values = table.numbers(name)
+        return np.degrees(values) if table.units[name] == "rad" else values
+
+    if _has(table, "azimuth") or _has(table, "altitude"):
+        return channels.angles_in_degrees(degrees("azimuth"), degrees("altitude"))
+    return channels.angles_of_tilt(degrees("x_tilt"), degrees("y_tilt"))
