@@ -1,0 +1,100 @@
+"""Small dialogs. None of them blocks the caller, and none may open while a pad is armed."""
+
+from collections.abc import Callable, Iterable
+from pathlib import Path
+
+from PySide6.QtCore import Qt
+from PySide6.QtWidgets import QComboBox, QDialog, QFileDialog, QFormLayout, QLineEdit, QWidget
+
+from sigcap.errors import SigcapError
+from sigcap.ui.widgets.basics import STRETCH, Item, Notice, button, column, label, row
+
+
+class Dialog(QDialog):
+    """A question. If `action` raises a SigcapError, the dialog shows it and stays open."""
+
+    def __init__(
+        self,
+        parent: QWidget,
+        title: str,
+        text: str,
+        *parts: Item,
+        confirm: str = "Close",
+        action: Callable[[], object] | None = None,
+    ) -> None:
+        super().__init__(parent)
+        self._action = action
+        self.setWindowTitle(title)
+        self.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
+        self.problem = Notice()
+        self.text = label(text, wrap=True)
+        self.confirm_button = button(confirm, self._confirm, primary=True)
+        self.confirm_button.setDefault(True)
+        cancel = [button("Cancel", self.reject)] if action else []
+        buttons = row(STRETCH, *cancel, self.confirm_button)
+        layout = column(label(title, "title"), self.text, *parts, self.problem, buttons, spacing=14)
+        layout.setContentsMargins(22, 18, 22, 18)
+        self.setLayout(layout)
+        self.setMinimumWidth(560)
+        self.open()
+
+    def _confirm(self) -> None:
+        try:
+            if self._action:
+                self._action()
+        except SigcapError as error:
+            self.problem.say(str(error), "bad")
+            self.adjustSize()
+        else:
+            self.accept()
+
+
+def form(*fields: tuple[str, QWidget]) -> QFormLayout:
+    """Labelled fields, whose labels are their accessible names too."""
+    layout = QFormLayout()
+    layout.setContentsMargins(0, 0, 0, 0)
+    layout.setHorizontalSpacing(14)
+    layout.setVerticalSpacing(8)
+    layout.setFieldGrowthPolicy(QFormLayout.FieldGrowthPolicy.AllNonFixedFieldsGrow)
+    for name, field in fields:
+        field.setAccessibleName(name or field.accessibleName())
+        layout.addRow(label(name), field)
+    return layout
+
+
+def choice(options: Iterable[tuple[str, object]]) -> QComboBox:
+    """A drop-down of captions with their values; read it with `currentData`."""
+    box = QComboBox()
+    for caption, value in options:
+        box.addItem(caption, value)
+    return box
+
+
+def secret_field(placeholder: str = "") -> QLineEdit:
+    field = QLineEdit(placeholderText=placeholder)
+    field.setEchoMode(QLineEdit.EchoMode.Password)
+    return field
+
+
+def pick_file(parent: QWidget, title: str, kinds: str, then: Callable[[Path], object]) -> None:
+    _pick(QFileDialog(parent, title, filter=kinds), QFileDialog.FileMode.ExistingFile, then)
+
+
+def pick_folder(parent: QWidget, title: str, then: Callable[[Path], object]) -> None:
+    _pick(QFileDialog(parent, title), QFileDialog.FileMode.Directory, then)
+
+
+def pick_new_file(
+    parent: QWidget, title: str, suggestion: Path, then: Callable[[Path], object]
+) -> None:
+    dialog = QFileDialog(parent, title, str(suggestion), f"*{suggestion.suffix}")
+    dialog.setAcceptMode(QFileDialog.AcceptMode.AcceptSave)
+    dialog.setDefaultSuffix(suggestion.suffix)
+    _pick(dialog, QFileDialog.FileMode.AnyFile, then)
+
+
+def _pick(dialog: QFileDialog, mode: QFileDialog.FileMode, then: Callable[[Path], object]) -> None:
+    dialog.setFileMode(mode)
+    dialog.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
+    dialog.accepted.connect(lambda: then(Path(dialog.selectedFiles()[0])))
+    dialog.open()
