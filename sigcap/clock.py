@@ -13,6 +13,7 @@ from sigcap.errors import SigcapError
 
 _WRAP_S = 2**32 / 1000  # Most platforms count milliseconds in 32 bits.
 _TICK_S = 1 / 64  # Windows' message clock.
+_BURST_S = 0.0005  # Stamps closer than this tell of delivery, not of sampling.
 _MAX_BACKWARD_S = 0.5
 _MAX_TIMELESS = 8  # A tap can fit into one tick; more points than this cannot.
 _AVERAGING_S = 0.2
@@ -89,7 +90,7 @@ def _is_even(steps: Floats, period: float) -> bool:
     """Whether every step is one period or a gap, by a clock fine enough to be believed."""
     if not len(steps):
         return True
-    if period <= 0 or abs(period - _TICK_S) < 0.001:
+    if period < _BURST_S or abs(period - _TICK_S) < 0.001:
         return False
     return bool(((np.abs(steps - period) < 0.11 * period) | (steps > 1.89 * period)).all())
 

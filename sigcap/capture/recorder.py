@@ -60,6 +60,12 @@ class Recorder:
         """True from the first touch, which may yet turn out to be a stray tap."""
         return bool(self._strokes)
 
+    def is_busy(self, now_ns: int) -> bool:
+        """Whether someone is writing at this moment, or is between two strokes."""
+        if not self._strokes:
+            return False
+        return now_ns - self._samples[self._strokes[-1].last].arrival_ns < _TAP_PAUSE_S * 1e9
+
     def add(self, sample: Sample) -> Samples | None:
         """Record a sample. If it shows the take to be over, return that take."""
         self._overdue = False

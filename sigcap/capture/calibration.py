@@ -1,0 +1,120 @@
+"""From pixels to millimetres: the two ways to find the scale, and the file that keeps it."""
+
+import json
+import logging
+import tempfile
+from collections.abc import Sequence
+from dataclasses import asdict, dataclass
+from pathlib import Path
+
+import numpy as np
+
+from sigcap.capture.samples import Calibration, Frame
+from sigcap.capture.sheets import CROSSES, Point, Size
+from sigcap.errors import SigcapError
+from sigcap.folders import app_folder
+
+TABLET_MM = (20, 1000)
+_MAX_MISS_MM = 1.5
+_MIN_SPAN_PX = 40
+
+
+@dataclass(frozen=True, slots=True)
+class Setup:
+    """A calibration, the pen that it is for, and the pixel under the centre of a paper sheet."""
+
+    calibration: Calibration
+    device: str
+    centre: Point
+
+    @property
+    def stretch(self) -> float:
+        """How much wider than tall a circle drawn on the tablet appears on the screen."""
+        return self.calibration.mm_per_px_y / self.calibration.mm_per_px_x
+
+
+def from_taps(taps: Sequence[Point], device: str, screens: str) -> Setup:
+    """Calibrate from taps on the four crosses of the printed sheet, in their order."""
+    pixels, crosses = np.array(taps), np.array(CROSSES)
+    centre = pixels.mean(axis=0)
+    px_per_mm = ((pixels - centre) * crosses).sum(axis=0) / (crosses**2).sum(axis=0)
+    if (px_per_mm * np.ptp(crosses, axis=0) < _MIN_SPAN_PX).any():
+        raise SigcapError(
+            "Those taps are not the corners of the sheet: lay it upright on the tablet and tap "
+            "the crosses in the order of their numbers."
+        )
+    miss = np.hypot(*((pixels - centre) / px_per_mm - crosses).T).max()
+    if miss > _MAX_MISS_MM:
+        raise SigcapError(
+            f"The taps miss a rectangle by {miss:.1f} mm, and {_MAX_MISS_MM} mm is allowed: lay "
+            "the sheet straight, set the driver to pen mode (not mouse mode) and tap again."
+        )
+    across, down = (1 / px_per_mm).tolist()
+    return Setup(Calibration(across, down, "sheet", screens), device, tuple(centre.tolist()))
+
+
+def from_stated_size(size_mm: Size, mapped: Frame, device: str, screens: str) -> Setup:
+    """Calibrate from the tablet's active area, which the driver stretches over `mapped`."""
+    low, high = TABLET_MM
+    if not all(low <= side <= high for side in size_mm):
+        raise SigcapError(
+            f"A tablet's sides measure {low} to {high} mm, not {size_mm[0]:g} x {size_mm[1]:g}: "
+            "give its active area in millimetres."
+        )
+    scale = size_mm[0] / mapped.width, size_mm[1] / mapped.height
+    centre = mapped.left + mapped.width / 2, mapped.top + mapped.height / 2
+    return Setup(Calibration(*scale, "stated size", screens), device, centre)
+
+
+def save_setup(setup: Setup) -> None:
+    """Keep `setup` in place of any for the same pen and screens."""
+    key = setup.device, setup.calibration.screens
+    others = [each for each in stored_setups() if (each.device, each.calibration.screens) != key]
+    try:
+        with tempfile.TemporaryDirectory(dir=app_folder()) as folder:
+            draft = Path(folder) / "draft"
+            draft.write_text(json.dumps([asdict(each) for each in (setup, *others)], indent=2))
+            draft.replace(_file())
+    except OSError as error:
+        raise SigcapError(f"The calibration could not be saved: {error}.") from error
+
+
+def stored_setup(screens: str, device: str | None = None) -> Setup | None:
+    """The calibration of `device` on these screens, or the latest of any pen if it is unknown."""
+    fitting = (
+        each
+        for each in stored_setups()
+        if each.calibration.screens == screens and device in (None, each.device)
+    )
+    return next(fitting, None)
+
+
+def why_uncalibrated(screens: str, device: str | None = None) -> str:
+    """A sentence for the operator, or "" if a calibration applies."""
+    if stored_setup(screens, device):
+        return ""
+    if stored_setup(screens):
+        cause = "The calibration was made with another tablet"
+    elif stored_setups():
+        cause = "The screen set-up has changed since the tablet was calibrated"
+    else:
+        cause = "The tablet is not calibrated"
+    return f"{cause}, so takes are stored in pixels: calibrate it under Tablet check."
+
+
+def stored_setups() -> list[Setup]:
+    """Every calibration made on this computer, the latest first."""
+    try:
+        return [
+            Setup(Calibration(**each["calibration"]), each["device"], tuple(each["centre"]))
+            for each in json.loads(_file().read_bytes())
+        ]
+    except FileNotFoundError:
+        return []
+    except (OSError, ValueError, KeyError, TypeError) as error:
+        logging.getLogger(__name__).warning("The calibrations cannot be read: %s", error)
+        return []
+
+
+def _file() -> Path:
+    return app_folder() / "calibrations.json"

@@ -1,0 +1,63 @@
+"""Where things are on the paper sheets, in millimetres right of and below the sheet's centre."""
+
+from dataclasses import dataclass
+
+from sigcap.capture.samples import Frame
+from sigcap.errors import SigcapError
+
+Size = tuple[float, float]
+Point = tuple[float, float]
+
+CROSSES: tuple[Point, ...] = ((-50, -30), (50, -30), (50, 30), (-50, 30))  # In tapping order.
+_MIN_SPACING_MM = 1.5
+
+
+@dataclass(frozen=True, slots=True)
+class Sheet:
+    """As many frames as fit on the writing area, used row by row. The defaults are MCYT's.
+
+    Frames are counted from 0 and on from one sheet to the next.
+    """
+
+    frame_mm: Size = (37.5, 17.5)
+    area_mm: Size = (127.0, 97.0)
+
+    def __post_init__(self) -> None:
+        (width, height), (area_width, area_height) = self.frame_mm, self.area_mm
+        if not (0 < width <= area_width and 0 < height <= area_height):
+            raise SigcapError(
+                f"A frame of {width:g} x {height:g} mm does not fit on a sheet of "
+                f"{area_width:g} x {area_height:g} mm: make the frame smaller."
+            )
+
+    @property
+    def columns(self) -> int:
+        return max(1, int(self.area_mm[0] // (self.frame_mm[0] + _MIN_SPACING_MM)))
+
+    @property
+    def rows(self) -> int:
+        return max(1, int(self.area_mm[1] // (self.frame_mm[1] + _MIN_SPACING_MM)))
+
+    def __len__(self) -> int:
+        return self.columns * self.rows
+
+    def frame(self, index: int) -> Frame:
+        row, column = divmod(index % len(self), self.columns)
+        width, height = self.frame_mm
+        x = ((column + 0.5) / self.columns - 0.5) * self.area_mm[0]
+        y = ((row + 0.5) / self.rows - 0.5) * self.area_mm[1]
+        return Frame(x - width / 2, y - height / 2, width, height)
+
+    def frame_at(self, point: Point, expected: int) -> int:
+        """The frame that holds `point`, on the same sheet as `expected`; that one if none does."""
+        first = expected - expected % len(self)
+        for index in range(first, first + len(self)):
+            frame = self.frame(index)
+            across, down = point[0] - frame.left, point[1] - frame.top
+            if 0 <= across <= frame.width and 0 <= down <= frame.height:
+                return index
+        return expected
+
+    def caption(self, index: int) -> str:
+        sheet, frame = divmod(index, len(self))
+        return f"Sheet {sheet + 1}, frame {frame + 1} of {len(self)}"

@@ -1,0 +1,103 @@
+"""Windows Ink: turn off the pen gestures, and read the precise clock that Qt leaves out."""
+
+import ctypes
+from collections import deque
+from ctypes import c_int32, c_int64, c_size_t, c_uint32, c_uint64, c_void_p
+from typing import Any
+
+from PySide6.QtCore import QAbstractNativeEventFilter
+
+_POINTER_MESSAGES = (0x0245, 0x0246, 0x0247)  # WM_POINTERUPDATE, WM_POINTERDOWN, WM_POINTERUP
+_QUERY_GESTURES = 0x02CC  # WM_TABLET_QUERYSYSTEMGESTURESTATUS
+_NO_GESTURES = 0x1 | 0x8 | 0x10 | 0x10000  # Press-and-hold, tap and barrel feedback, flicks.
+_MAX_WAITING = 8192
+
+
+class Message(ctypes.Structure):
+    """MSG, as far as it is needed."""
+
+    _fields_ = (
+        ("hwnd", c_void_p),
+        ("message", c_uint32),
+        ("wParam", c_size_t),
+        ("lParam", c_size_t),
+        ("time", c_uint32),
+    )
+
+
+class PointerInfo(ctypes.Structure):
+    """POINTER_INFO."""
+
+    _fields_ = (
+        ("pointerType", c_uint32),
+        ("pointerId", c_uint32),
+        ("frameId", c_uint32),
+        ("pointerFlags", c_uint32),
+        ("sourceDevice", c_void_p),
+        ("hwndTarget", c_void_p),
+        ("locations", c_int32 * 8),
+        ("dwTime", c_uint32),
+        ("historyCount", c_uint32),
+        ("InputData", c_int32),
+        ("dwKeyStates", c_uint32),
+        ("PerformanceCount", c_uint64),
+        ("ButtonChangeType", c_uint32),
+    )
+
+
+class PenInfo(ctypes.Structure):
+    """POINTER_PEN_INFO."""
+
+    _fields_ = (("pointerInfo", PointerInfo), ("flags_pressure_and_angles", c_uint32 * 6))
+
+
+class WindowsInk(QAbstractNativeEventFilter):
+    """Sees each pen message just before Qt turns its history into tablet events, oldest first."""
+
+    def __init__(self, user32: Any, kernel32: Any) -> None:
+        super().__init__()
+        self._user32 = user32
+        frequency = c_int64()
+        kernel32.QueryPerformanceFrequency(ctypes.pointer(frequency))
+        self._frequency = frequency.value
+        self._waiting: deque[tuple[int, int]] = deque(maxlen=_MAX_WAITING)
+        self._latest = (0, 0)
+
+    def disable_gestures(self, window_id: int) -> None:
+        """The property stands in for an answer to the gesture query."""
+        name = ctypes.c_wchar_p("MicrosoftTabletPenServiceProperty")
+        self._user32.SetPropW(c_void_p(window_id), name, c_void_p(_NO_GESTURES))
+
+    def precise_ns(self, stamp_ms: int) -> int:
+        """The precise time of the next tablet event, which bears its message's time; else -1."""
+        stamp_ms %= 2**32
+        while self._waiting and 0 < (stamp_ms - self._waiting[0][0]) % 2**32 < 2**31:
+            self._waiting.popleft()  # Qt made no event of it.
+        if self._waiting and self._waiting[0][0] == stamp_ms:
+            return self._waiting.popleft()[1]
+        return -1
+
+    def nativeEventFilter(self, kind: object, address: Any) -> tuple[bool, int]:
+        message = Message.from_address(int(address))
+        if message.message == _QUERY_GESTURES:
+            return True, _NO_GESTURES
+        if message.message in _POINTER_MESSAGES and self._frequency:
+            self._note_history(message)
+        return False, 0
+
+    def _note_history(self, message: Message) -> None:
+        pointer_id, newest = message.wParam & 0xFFFF, PenInfo()
+        if not self._user32.GetPointerPenInfo(pointer_id, ctypes.pointer(newest)):
+            return  # A finger.
+        identity = message.message, newest.pointerInfo.PerformanceCount
+        if identity == self._latest:
+            return  # Qt can show a filter the same message twice.
+        self._latest = identity
+        count = c_uint32(newest.pointerInfo.historyCount)
+        history = (PenInfo * count.value)()
+        merged = count.value > 1 and self._user32.GetPointerPenInfoHistory(
+            pointer_id, ctypes.pointer(count), history
+        )
+        for info in reversed(history[: count.value]) if merged else [newest]:
+            ticks = info.pointerInfo.PerformanceCount
+            self._waiting.append((message.time, ticks * 10**9 // self._frequency if ticks else -1))
