@@ -1,0 +1,1 @@
+"""Looking over a study or a data-set folder: its signers, their takes and what needs attention."""

@@ -1,0 +1,87 @@
+"""The review's long work. It runs in a background process, which opens the source for itself."""
+
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass, field
+from pathlib import Path
+
+from sigcap.analysis.population import Population
+from sigcap.analysis.survey import Survey, survey
+from sigcap.analysis.wolves import Standing
+from sigcap.corpus import Corpus
+from sigcap.engine.checks import check_signature
+from sigcap.engine.reference import Reference
+from sigcap.errors import SigcapError
+from sigcap.exchange.data_set import DataSet
+from sigcap.exchange.loading import is_study, open_corpus
+from sigcap.flows.background import Result, report_progress
+from sigcap.flows.review.signers import SignerRow
+from sigcap.study.study import Study
+
+
+@dataclass(frozen=True)
+class Location:
+    path: Path
+    passphrase: str | None = field(default=None, repr=False)
+
+    @contextmanager
+    def opened(self) -> Iterator[Study | Corpus]:
+        if is_study(self.path):
+            with Study.open(self.path, self.passphrase, read_only=True) as study:
+                yield study
+        else:
+            yield open_corpus(self.path, progress=report_progress)
+
+    @contextmanager
+    def corpus(self) -> Iterator[Corpus]:
+        with self.opened() as source:
+            yield source.corpus() if isinstance(source, Study) else source
+
+
+def attempt(job: Callable[[], Result]) -> Result | SigcapError:
+    """A job's result or its failure, so that whoever waits for it hears either way."""
+    try:
+        return job()
+    except SigcapError as error:
+        return error
+
+
+def read_folder(folder: Path) -> tuple[DataSet, list[SignerRow]]:
+    """Only the counts are kept: the window reads a writer's files again when they are chosen."""
+    data_set, rows = DataSet(folder), []
+    for done, code in enumerate(data_set.ids, 1):
+        writer = data_set.writer(code)
+        own, forged = writer.genuine, writer.forgeries
+        if own or forged:
+            flagged = sum(bool(check_signature(each)) for each in own + forged)
+            rows.append(SignerRow(code, len(own), len(forged), flagged, None))
+        report_progress(done, len(data_set.ids))
+    if not rows:
+        data_set.refuse_as_empty()
+    return data_set, rows
+
+
+def survey_of(location: Location) -> Survey:
+    with location.corpus() as corpus:
+        return survey(corpus, report_progress)
+
+
+def forgers_of(location: Location) -> list[Standing]:
+    return survey_of(location).forgers
+
+
+def reference_from(location: Location) -> tuple[Reference, int]:
+    """The corpus clustered on itself, and the number of writers that went into it."""
+    with location.corpus() as corpus:
+        population = Population.of(corpus, report_progress)
+    return population.clustered(), len(population.writers)
+
+
+def report_on(location: Location, out: Path, signatures: bool, overwrite: bool) -> set[str]:
+    """Write the report, and return the signers whose signatures it shows."""
+    from sigcap.analysis.report import write_report
+
+    with location.opened() as source:
+        return write_report(
+            source, out, report_progress, signatures=signatures, overwrite=overwrite
+        )

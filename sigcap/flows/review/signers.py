@@ -1,0 +1,119 @@
+"""The rows of the signers' table, the filters on them, and the list of what needs attention."""
+
+from collections.abc import Callable, Iterable, Iterator
+from dataclasses import dataclass
+from datetime import date
+from enum import StrEnum
+
+from sigcap.engine.menagerie import Animal
+from sigcap.engine.profile import Profile
+from sigcap.engine.reference import PROVISIONAL_K
+from sigcap.study.overview import Standing
+from sigcap.study.records import TakeRecord
+
+
+@dataclass(frozen=True, slots=True)
+class SignerRow:
+    """`warnings` counts the takes with findings. A goal is None where no protocol asks for more."""
+
+    code: str
+    genuine: int
+    forgeries: int
+    warnings: int
+    profile: Profile | None
+    genuine_goal: int | None = None
+    forgeries_goal: int | None = None
+    complete: bool = True
+
+    @property
+    def animals(self) -> tuple[Animal, ...]:
+        return self.profile.animals if self.profile else ()
+
+
+def _is_a(animal: Animal) -> Callable[[SignerRow], bool]:
+    return lambda row: animal in row.animals
+
+
+FILTERS: dict[str, Callable[[SignerRow], bool]] = {
+    "Everyone": lambda row: True,
+    "Incomplete": lambda row: not row.complete,
+    "With warnings": lambda row: row.warnings > 0,
+    "No category": lambda row: not row.animals,
+    "Borderline": lambda row: bool(row.profile and row.profile.borderline),
+} | {
+    f"{animal.title()}: {animal.meaning}": _is_a(animal)
+    for animal in Animal
+    if animal is not Animal.WOLF
+}
+
+
+def matching(rows: Iterable[SignerRow], text: str, filter_name: str) -> list[SignerRow]:
+    """The rows that pass a filter, and whose code or animals hold each word of `text`."""
+    words, passes = text.casefold().split(), FILTERS[filter_name]
+
+    def is_named(row: SignerRow) -> bool:
+        names = " ".join((row.code.casefold(), *row.animals))
+        return all(word in names for word in words)
+
+    return [row for row in rows if passes(row) and (not words or is_named(row))]
+
+
+class Topic(StrEnum):
+    """The most urgent first."""
+
+    QUERY = "Open query"
+    UNREAD = "Unread file"
+    DUE = "Due back"
+    LEFT_OUT = "Unusable takes"
+    SIGNATURES = "Lacks signatures"
+    POOR_FORGERIES = "Poor forgeries"
+    FORGERIES = "Lacks forgeries"
+
+    @property
+    def urgency(self) -> int:
+        return list(Topic).index(self)
+
+
+@dataclass(frozen=True, slots=True)
+class Concern:
+    topic: Topic
+    code: str
+    text: str
+    take: str | None = None
+
+
+def query_concern(take: TakeRecord) -> Concern:
+    text = " ".join(finding.message for finding in take.findings if finding.redo)
+    return Concern(Topic.QUERY, take.signer or take.target or "", text, take.id)
+
+
+def protocol_concerns(standing: Standing, today: date) -> Iterator[Concern]:
+    code, due = standing.signer.code, standing.due_back
+    if due and due <= today:
+        yield Concern(Topic.DUE, code, f"Session {standing.session + 1} is due since {due}.")
+    if due:  # What they lack is to come with their next session.
+        return
+    if standing.genuine_owed:
+        yield Concern(Topic.SIGNATURES, code, f"Ask them back for {standing.genuine_owed} more.")
+    if owed := standing.forgers_owed:
+        who = "1 more person has" if owed == 1 else f"{owed} more people have"
+        yield Concern(Topic.FORGERIES, code, f"{who} to forge them.")
+
+
+def count_concerns(code: str, profile: Profile) -> Iterator[Concern]:
+    """Where there is no protocol, a writer lacks only what the measures need."""
+    if profile.k is None:
+        text = f"{profile.genuine} usable, and a category needs {PROVISIONAL_K}."
+        yield Concern(Topic.SIGNATURES, code, text)
+    elif profile.re_k is None:
+        text = f"{profile.forgeries} usable, and Relative Entropy needs {PROVISIONAL_K}."
+        yield Concern(Topic.FORGERIES, code, text)
+
+
+def quality_concerns(code: str, profile: Profile) -> Iterator[Concern]:
+    if profile.left_out:
+        text = f"Dots, lines, fragments or copies left out of the measures: {profile.left_out}."
+        yield Concern(Topic.LEFT_OUT, code, text)
+    if profile.unearned:
+        text = "Too far off to show that this signature is hard to forge."
+        yield Concern(Topic.POOR_FORGERIES, code, text)

@@ -1,0 +1,212 @@
+"""What is under review, and what the operator can do to it."""
+
+from abc import ABC, abstractmethod
+from collections.abc import Callable
+from dataclasses import replace
+from datetime import date
+from functools import partial
+from pathlib import Path
+from typing import Literal, Protocol
+
+from sigcap.analysis.survey import SELF_CLUSTERING_WRITERS, Survey
+from sigcap.analysis.wolves import Standing
+from sigcap.engine.reference import Reference
+from sigcap.errors import SigcapError
+from sigcap.exchange.data_set import DataSet
+from sigcap.flows.background import Result
+from sigcap.flows.profiles import Measured, measuring_job, store_profiles, stored_profiles
+from sigcap.flows.review import jobs, signers
+from sigcap.flows.review.signers import Concern, SignerRow, Topic
+from sigcap.flows.review.takes import Groups, folder_takes, study_takes
+from sigcap.study.records import Decision
+from sigcap.study.signers import Part
+from sigcap.study.study import Study
+
+
+class Display(Protocol):
+    """What a review needs of its screen."""
+
+    def run_job(self, name: str, job: Callable[[], Result], then: Callable[[Result], None]) -> None:
+        """Do a picklable job in the background, and hand its result to `then`."""
+
+    def show_review(self) -> None: ...
+
+    def notify(self, text: str, tone: Literal["good", "warn", "bad"]) -> None: ...
+
+
+class Review(ABC):
+    """`forgers` is None until they have been ranked. `working` names the jobs under way."""
+
+    def __init__(self, name: str, location: jobs.Location, display: Display) -> None:
+        self.name = name
+        self.location = location
+        self.rows: list[SignerRow] = []
+        self.concerns: list[Concern] = []
+        self.forgers: list[Standing] | None = None
+        self.working: list[str] = []
+        self._display = display
+
+    @abstractmethod
+    def refresh(self) -> None:
+        """Read the signers, and have those measured who lack a profile."""
+
+    @abstractmethod
+    def takes(self, code: str) -> Groups: ...
+
+    def save_reference(self, path: Path) -> None:
+        def save(made: tuple[Reference, int]) -> None:
+            reference, writers = made
+            path.write_text(reference.to_json(), encoding="utf-8")
+            few = writers < SELF_CLUSTERING_WRITERS
+            warning = f" A reference from only {writers} signers is unreliable." * few
+            self._display.notify(f"Saved {path.name}.{warning}", "warn" if few else "good")
+
+        self._start("Making a reference", partial(jobs.reference_from, self.location), save)
+
+    def write_report(self, path: Path, *, signatures: bool, overwrite: bool) -> None:
+        job = partial(jobs.report_on, self.location, path, signatures, overwrite)
+        self._start("Writing the report", job, partial(self._reported, path))
+
+    def _reported(self, path: Path, shown: set[str]) -> None:
+        self._display.notify(f"Wrote {path}, with its tables as CSV in a folder beside it.", "good")
+
+    def _start(self, name: str, job: Callable[[], Result], then: Callable[[Result], None]) -> None:
+        def finished(outcome: Result | SigcapError) -> None:
+            self.working.remove(name)
+            if isinstance(outcome, SigcapError):
+                self._display.notify(str(outcome), "bad")
+            else:
+                then(outcome)
+            self._display.show_review()
+
+        self.working.append(name)
+        self._display.run_job(name, partial(jobs.attempt, job), finished)
+
+    def _set(self, rows: list[SignerRow], concerns: list[Concern]) -> None:
+        for row in rows:
+            if row.profile:
+                concerns += signers.quality_concerns(row.code, row.profile)
+        self.rows = rows
+        self.concerns = sorted(concerns, key=lambda concern: concern.topic.urgency)
+
+
+class FolderReview(Review):
+    """A data set is only looked at: nothing is written to its folder."""
+
+    def __init__(self, folder: Path, display: Display) -> None:
+        super().__init__(folder.resolve().name, jobs.Location(folder), display)
+        self._data_set: DataSet | None = None
+
+    def refresh(self) -> None:
+        if not (self.rows or self.working):
+            job = partial(jobs.read_folder, self.location.path)
+            self._start("Reading the folder", job, self._read)
+            self._display.show_review()
+
+    def takes(self, code: str) -> Groups:
+        return folder_takes(self._data_set.writer(code)) if self._data_set else {}
+
+    def _read(self, found: tuple[DataSet, list[SignerRow]]) -> None:
+        self._data_set, rows = found
+        self._set(rows, [Concern(Topic.UNREAD, "", text) for text in self._data_set.problems])
+        self._start("Measuring signers", partial(jobs.survey_of, self.location), self._measured)
+
+    def _measured(self, survey: Survey) -> None:
+        rows, concerns = [], self.concerns.copy()
+        for row in self.rows:
+            profile = survey.profiles.get(row.code)
+            lacks = list(signers.count_concerns(row.code, profile)) if profile else []
+            rows.append(replace(row, profile=profile, complete=not lacks))
+            concerns += lacks
+        self.forgers = survey.forgers
+        self._set(rows, concerns)
+
+
+class StudyReview(Review):
+    _MEASURING, _RANKING = "Measuring signers", "Ranking forgers"
+
+    def __init__(self, study: Study, display: Display) -> None:
+        super().__init__(study.name, jobs.Location(study.path, study.passphrase), display)
+        self.study = study
+        self._changes = 0
+        self._ranked_after: int | None = None
+
+    def refresh(self) -> None:
+        self._changes += 1
+        self._list()
+        self._measure()
+        self._display.show_review()
+
+    def takes(self, code: str) -> Groups:
+        return study_takes(self.study, code)
+
+    def rank_forgers(self) -> None:
+        """Bring the ranking up to date. It reads every take, so it waits until it is wanted."""
+
+        def ranked(forgers: list[Standing]) -> None:
+            self.forgers = forgers
+
+        if self._ranked_after != self._changes and self._RANKING not in self.working:
+            self._ranked_after = self._changes
+            self._start(self._RANKING, partial(jobs.forgers_of, self.location), ranked)
+
+    def exclude(self, take_id: str, reason: str) -> None:
+        self.study.takes.exclude(take_id, reason.strip())
+        self.refresh()
+
+    def restore(self, take_id: str) -> None:
+        self.study.takes.restore(take_id)
+        self.refresh()
+
+    def decide(self, take_id: str, decision: Decision) -> None:
+        self.study.takes.decide(take_id, decision)
+        self.refresh()
+
+    def annotate(self, take_id: str, note: str) -> None:
+        self.study.takes.annotate(take_id, note.strip())
+        self._display.show_review()
+
+    def adopt_reference(self, path: Path | None) -> None:
+        """Label by the reference in a file from now on, or by the built-in one."""
+        self.study.adopt_reference(Reference.read(path).to_json() if path else None)
+        self.refresh()
+
+    def _reported(self, path: Path, shown: set[str]) -> None:
+        if shown:
+            self.study.log_export(path, "report", shown)
+        super()._reported(path, shown)
+
+    def _measure(self) -> None:
+        changes = self._changes
+
+        def measured(profiles: dict[str, Measured]) -> None:
+            store_profiles(self.study, profiles)
+            self._list()
+            if changes != self._changes:
+                self._measure()
+
+        if self._MEASURING not in self.working and (job := measuring_job(self.study)):
+            self._start(self._MEASURING, job, measured)
+
+    def _list(self) -> None:
+        protocol, profiles, today = self.study.protocol, stored_profiles(self.study), date.today()
+        rows, concerns = [], list(map(signers.query_concern, self.study.takes.open_queries()))
+        for each in self.study.overview.standings():
+            code, signs = each.signer.code, each.signer.part is Part.SIGNER
+            forgeable = signs and each.signer.consent and each.signer.consent.forged
+            profile = profiles.get(code)
+            if each.signer.part is Part.IMPORTED and profile:
+                concerns += signers.count_concerns(code, profile)
+            concerns += signers.protocol_concerns(each, today)
+            row = SignerRow(
+                code,
+                each.genuine,
+                each.forgeries,
+                each.warnings,
+                profile,
+                protocol.genuine_per_signer if signs else None,
+                protocol.forgeries_per_signer or None if forgeable else None,
+                each.is_complete,
+            )
+            rows.append(row)
+        self._set(rows, concerns)

@@ -1,0 +1,164 @@
+"""The review screen: tables and the zoo plot on the left, the chosen signer on the right."""
+
+from collections.abc import Callable
+from functools import partial
+from operator import attrgetter
+from pathlib import Path
+
+from PySide6.QtGui import QKeySequence, QShortcut
+from PySide6.QtWidgets import QComboBox, QLineEdit, QSizePolicy, QTabWidget
+
+from sigcap.flows.background import Result
+from sigcap.flows.review.signers import FILTERS, Concern, matching
+from sigcap.flows.review.state import FolderReview, Review, StudyReview
+from sigcap.study.study import Study
+from sigcap.ui.review import columns
+from sigcap.ui.review.listing import SORTING_KEYS, Listing
+from sigcap.ui.review.menus import reference_button, report_button
+from sigcap.ui.review.takes_pane import TakesPane
+from sigcap.ui.screen import Screen
+from sigcap.ui.shell import Shell
+from sigcap.ui.widgets.basics import STRETCH, Card, Tone, column, label, panel, row
+from sigcap.ui.widgets.profile_panel import ProfilePanel
+from sigcap.ui.widgets.zoo import ZooPlot
+
+_SIGNERS, _ATTENTION, _FORGERS = range(3)
+_SKILL = "Skill 1 is typical. At 2, their forgeries come twice as close as those of others."
+
+
+class ReviewScreen(Screen):
+    """`source` is an open study, which stays its caller's to close, or a data-set folder."""
+
+    def __init__(self, shell: Shell, source: Study | Path) -> None:
+        self.review: Review = (
+            StudyReview(source, self) if isinstance(source, Study) else FolderReview(source, self)
+        )
+        super().__init__(shell, "Review")
+        self.summary = label(role="muted")
+        self.summary.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Preferred)
+        self.header.insertWidget(2, self.summary, 100)
+        self.header.addWidget(reference_button(self, self.review))
+        self.header.addWidget(report_button(self, self.review))
+        self.signers = Listing("Signers", columns.SIGNERS, attrgetter("code"))
+        self.attention = Listing("What needs attention", columns.CONCERNS, repr)
+        self.forgers = Listing("Forgers, best first", columns.FORGERS, attrgetter("id"))
+        self.attention.placeholder = "Nothing needs attention."
+        self.search = QLineEdit(placeholderText="Find a code or an animal  (Ctrl+F)")
+        self.search.setAccessibleName("Find a signer")
+        self.filter = QComboBox(maxVisibleItems=len(FILTERS))
+        self.filter.setAccessibleName("Which signers to show")
+        self.filter.addItems(list(FILTERS))
+        self._concern = label(wrap=True)
+        self.tabs = self._tabs()
+        self.zoo, self.profile = ZooPlot(), ProfilePanel()
+        self.pane = TakesPane(self.review)
+        overview = Card(row((self.zoo, 1), (column(self.profile, STRETCH), 1), spacing=14))
+        left = column((self.tabs, 3), (overview, 2))
+        self.body.addLayout(row((left, 12), (self.pane, 13), spacing=14))
+        self._connect()
+
+    def select(self, code: str, take_id: str | None = None) -> None:
+        """Show a signer everywhere: in the table, on the zoo plot and by their takes."""
+        chosen = next((each for each in self.review.rows if each.code == code), None)
+        self.signers.follow(code)
+        self.zoo.mark(chosen and chosen.profile)
+        waiting = "It is being measured." if self.review.working else "It needs 5 signatures."
+        self.profile.show_profile(chosen and chosen.profile, waiting if chosen else "")
+        self.pane.display(chosen and chosen.code, take_id)
+
+    def entered(self) -> None:
+        self.review.refresh()
+        self.signers.setFocus()
+
+    def left(self) -> None:
+        self.pane.player.stop()
+
+    def run_job(self, name: str, job: Callable[[], Result], then: Callable[[Result], None]) -> None:
+        self.shell.run_job(name, job, lambda result: then(result) if self.is_open else None)
+
+    def notify(self, text: str, tone: Tone) -> None:
+        self.shell.notify(text, tone)
+
+    def show_review(self) -> None:
+        review = self.review
+        incomplete = sum(not each.complete for each in review.rows)
+        takes = sum(each.genuine + each.forgeries for each in review.rows)
+        counts = f"{len(review.rows):,} signers, {incomplete:,} incomplete · {takes:,} takes"
+        self.summary.setText(f"{review.name} · {counts}" if review.rows else review.name)
+        self.tabs.setTabText(_ATTENTION, f"Needs attention · {len(review.concerns):,}")
+        self.attention.show_rows(review.concerns)
+        if self.attention.selected is None:
+            self._concern.clear()
+        self._show_forgers()
+        self._show_signers()
+        first = self.signers.rows[0].code if self.signers.rows else ""
+        self.select(self.pane.code or first)
+
+    def _tabs(self) -> QTabWidget:
+        tabs = QTabWidget()
+        tabs.setAccessibleName("Lists")
+        finder = row((self.search, 1), self.filter)
+        pages = {
+            "Signers": (finder, self.signers, label(f"~ is borderline. {SORTING_KEYS}", "caption")),
+            "Needs attention": (self.attention, self._concern),
+            "Forgers": (self.forgers, label(_SKILL, "caption")),
+        }
+        for index, (title, parts) in enumerate(pages.items()):
+            page = column(*parts, spacing=6)
+            page.setContentsMargins(0, 8, 0, 0)
+            tabs.addTab(panel(page), title)
+            tabs.setTabToolTip(index, f"Ctrl+{index + 1}")
+            QShortcut(QKeySequence(f"Ctrl+{index + 1}"), self, partial(self._open_tab, index))
+        return tabs
+
+    def _connect(self) -> None:
+        self.signers.chosen.connect(lambda signer: self.select(signer.code))
+        self.forgers.chosen.connect(lambda forger: self.select(forger.id))
+        self.attention.chosen.connect(self._attend)
+        self.zoo.writer_clicked.connect(self._pick)
+        self.search.textChanged.connect(self._narrow)
+        self.search.returnPressed.connect(self.signers.setFocus)
+        self.filter.currentIndexChanged.connect(self._narrow)
+        self.tabs.currentChanged.connect(self._show_forgers)
+        QShortcut(QKeySequence("Ctrl+F"), self, self._find)
+
+    def _open_tab(self, index: int) -> None:
+        self.tabs.setCurrentIndex(index)
+        (self.signers, self.attention, self.forgers)[index].setFocus()
+
+    def _find(self) -> None:
+        self.tabs.setCurrentIndex(_SIGNERS)
+        self.search.setFocus()
+        self.search.selectAll()
+
+    def _pick(self, code: str) -> None:
+        self._open_tab(_SIGNERS)
+        self.select(code)
+
+    def _attend(self, concern: Concern) -> None:
+        self._concern.setText(concern.text)
+        self.select(concern.code, concern.take)
+
+    def _narrow(self) -> None:
+        self._show_signers()
+        codes = [each.code for each in self.signers.rows]
+        if codes:
+            self.select(self.pane.code if self.pane.code in codes else codes[0])
+
+    def _show_signers(self) -> None:
+        review = self.review
+        rows = matching(review.rows, self.search.text(), self.filter.currentText())
+        empty = "Reading the folder…" if review.working else "There are no signers yet."
+        self.signers.placeholder = "No signer matches." if review.rows else empty
+        self.signers.show_rows(rows)
+        self.zoo.show_writers({each.code: each.profile for each in rows if each.profile})
+        narrowed = f"{len(rows):,} of " if len(rows) < len(review.rows) else ""
+        self.tabs.setTabText(_SIGNERS, f"Signers · {narrowed}{len(review.rows):,}")
+
+    def _show_forgers(self) -> None:
+        review = self.review
+        if isinstance(review, StudyReview) and self.tabs.currentIndex() == _FORGERS:
+            review.rank_forgers()
+        nobody = "Nobody to rank: that needs forgeries that name their forger."
+        self.forgers.placeholder = "Ranking…" if review.working else nobody
+        self.forgers.show_rows(review.forgers or ())

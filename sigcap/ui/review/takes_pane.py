@@ -1,0 +1,130 @@
+"""The right half of the review: one signer's takes, and what can be done to the chosen one."""
+
+from functools import partial
+
+from PySide6.QtCore import QSignalBlocker
+from PySide6.QtGui import QKeySequence, QShortcut
+from PySide6.QtWidgets import QInputDialog, QSizePolicy, QTabBar, QWidget
+
+from sigcap.flows.review.state import Review, StudyReview
+from sigcap.flows.review.takes import Group, Groups, ReviewedTake
+from sigcap.study.records import Decision
+from sigcap.ui.review.player import Player
+from sigcap.ui.review.thumbnails import Thumbnails
+from sigcap.ui.widgets.basics import (
+    STRETCH,
+    Card,
+    button,
+    column,
+    label,
+    panel,
+    row,
+    scrolling,
+    set_tone,
+)
+
+
+class TakesPane(QWidget):
+    def __init__(self, review: Review) -> None:
+        super().__init__()
+        self._review = review
+        self.code: str | None = None
+        self._groups: Groups = {}
+        self.tabs = QTabBar(drawBase=False, expanding=False)
+        self.tabs.setAccessibleName("Groups of takes")
+        for index, group in enumerate(Group):
+            self.tabs.addTab(group)
+            self.tabs.setTabToolTip(index, f"Key {index + 1}")
+            QShortcut(QKeySequence(str(index + 1)), self, partial(self._open_group, index))
+        self.thumbnails = Thumbnails()
+        self.player = Player()
+        self.title, self._facts = label(role="heading"), label(role="caption")
+        self._facts.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Preferred)
+        self.remarks = label(wrap=True)
+        remarks = scrolling(panel(column(self.remarks, STRETCH)))
+        remarks.setAccessibleName("Findings and notes")
+        remarks.setFixedHeight(40)
+        details = Card(row(self.title, (self._facts, 1)), remarks, (self.player, 1), spacing=6)
+        if isinstance(review, StudyReview):
+            details.body.addWidget(self._actions(review))
+        self.setLayout(column(self.tabs, (self.thumbnails, 3), (details, 5), spacing=8))
+        self.tabs.currentChanged.connect(lambda: self._show_group(0))
+        self.thumbnails.currentRowChanged.connect(self._show_take)
+        self.display(None)
+
+    def display(self, code: str | None, take_id: str | None = None) -> None:
+        """Show a signer's takes afresh. The same signer keeps the take, wherever it has moved."""
+        current, place = self.thumbnails.current, 0
+        if code == self.code and current:
+            take_id = take_id or current.id
+        self.code, self._groups = code, self._review.takes(code) if code else {}
+        with QSignalBlocker(self.tabs):
+            for index, group in enumerate(Group):
+                ids = [take.id for take in self._groups.get(group, ())]
+                self.tabs.setTabText(index, f"{group} · {len(ids)}")
+                self.tabs.setTabVisible(index, group in self._groups or group is Group.OWN)
+                if take_id in ids:
+                    self.tabs.setCurrentIndex(index)
+                    place = ids.index(take_id)
+        self._show_group(place)
+
+    def _actions(self, review: StudyReview) -> QWidget:
+        def exclude() -> None:
+            take_id = self._chosen.id
+            reason, sure = QInputDialog.getText(
+                self, "Exclude the take", "It stays in the study, but no longer counts. Reason:"
+            )
+            if sure:
+                review.exclude(take_id, reason)
+
+        def annotate() -> None:
+            take_id, record = self._chosen.id, self._chosen.record
+            note, sure = QInputDialog.getText(
+                self, "Note on the take", "Note (no names):", text=record.note if record else ""
+            )
+            if sure:
+                review.annotate(take_id, note)
+
+        def decide(decision: Decision) -> None:
+            review.decide(self._chosen.id, decision)
+
+        agree = button("Agree: set aside", partial(decide, Decision.AGREED), "A")
+        overrule = button("Overrule: keep", partial(decide, Decision.OVERRULED), "O")
+        exclusion = button("Exclude…", exclude, "X")
+        restoration = button("Restore", lambda: review.restore(self._chosen.id), "R")
+        actions = panel(row(agree, overrule, STRETCH, exclusion, restoration))
+        actions.layout().addWidget(button("Note…", annotate, "N"))  # type: ignore[union-attr]
+
+        def offer() -> None:
+            take = self.thumbnails.current
+            actions.setEnabled(take is not None)
+            for answer in (agree, overrule):
+                answer.setVisible(take is not None and take.has_open_query)
+            exclusion.setVisible(take is None or (take.counts and not take.has_open_query))
+            restoration.setVisible(take is not None and not take.counts)
+
+        self.thumbnails.currentRowChanged.connect(offer)
+        offer()
+        return actions
+
+    @property
+    def _chosen(self) -> ReviewedTake:
+        assert self.thumbnails.current
+        return self.thumbnails.current
+
+    def _open_group(self, index: int) -> None:
+        if self.tabs.isTabVisible(index):
+            self.tabs.setCurrentIndex(index)
+            self.thumbnails.setFocus()
+
+    def _show_group(self, place: int) -> None:
+        group = list(Group)[self.tabs.currentIndex()]
+        self.thumbnails.display(self._groups.get(group, ()), place)
+
+    def _show_take(self) -> None:
+        take = self.thumbnails.current
+        self.player.display(take.signature if take else None)
+        self.title.setText(f"{self.code}: {take.title}" if take else self.code or "")
+        self._facts.setText(take.facts if take else "")
+        self.remarks.setText(" ".join(take.remarks) or "No findings." if take else "")
+        set_tone(self.remarks, "warn" if take and take.findings else "plain")
