@@ -21,20 +21,21 @@ Opened = TypeVar("Opened")
 def opened_study(path: Path, *, read_only: bool = False) -> "Study":
     from sigcap.study.study import Study
 
-    return _unlocked(path, lambda passphrase: Study.open(path, passphrase, read_only=read_only))
+    return unlocked(path, lambda passphrase: Study.open(path, passphrase, read_only=read_only))
 
 
 def opened_corpus(path: Path, format_name: str | None = None) -> "Corpus":
     """A study or a data-set folder. Files that could not be read are named on standard error."""
-    from sigcap.exchange.loading import load
+    from sigcap.exchange.loading import open_corpus
 
-    corpus = _unlocked(path, lambda passphrase: load(path, format_name, passphrase))
+    corpus = unlocked(path, lambda passphrase: open_corpus(path, format_name, passphrase))
     for problem in corpus.problems:
         warn(problem)
     return corpus
 
 
-def _unlocked(path: Path, open_with: Callable[[str | None], Opened]) -> Opened:
+def unlocked(path: Path, open_with: Callable[[str | None], Opened]) -> Opened:
+    """Call `open_with` with SIGCAP_PASSPHRASE, and if that will not do, with one typed in."""
     from sigcap.study.connection import PassphraseError
 
     try:

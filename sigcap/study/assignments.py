@@ -1,20 +1,11 @@
 """Who forges whom, and from which of the target's takes."""
 
-import numpy as np
 
-from sigcap.arrays import Floats
-from sigcap.signature import Signature
 from sigcap.study.clock import now
 from sigcap.study.connection import Row
-from sigcap.study.pen_data import read_signature
+from sigcap.study.showing import most_typical, showable_takes
 from sigcap.study.store import Store
 from sigcap.study.tallies import recount
-
-_OUTLINE_POINTS = 64
-_SHOWABLE = (
-    "FROM takes WHERE signer = ? AND role = 'genuine' AND status = 'kept'"
-    " AND coalesce(severity, 'note') = 'note'"
-)
 
 
 def assignments_of(store: Store, forger_id: str) -> list[Row]:
@@ -84,11 +75,9 @@ def take_to_show(store: Store, forger_id: str, target_id: str) -> str:
     """The same take throughout a set, unless it has been flagged or set aside since."""
     pair = "WHERE forger = ? AND target = ?"
     shown: str | None = store.value(f"SELECT shown FROM assignments {pair}", forger_id, target_id)
-    showable = store.rows(f"SELECT id, severity {_SHOWABLE} ORDER BY made, id", target_id)
-    # A note on every take, as from a tablet without pressure, must not leave a signer unforged.
-    ids = [row["id"] for row in showable if not row["severity"]] or [row["id"] for row in showable]
-    if shown is None or shown not in ids:
-        shown = str(ids[_most_typical([read_signature(store, take_id) for take_id in ids])])
+    showable = showable_takes(store, target_id)
+    if shown is None or shown not in showable:
+        shown = most_typical(store, showable)
         store.run(
             f"UPDATE assignments SET shown = ?, changed = max(?, changed + 1) {pair}",
             shown,
@@ -97,17 +86,3 @@ def take_to_show(store: Store, forger_id: str, target_id: str) -> str:
             target_id,
         )
     return shown
-
-
-def _most_typical(signatures: list[Signature]) -> int:
-    """The medoid, by shape at equal shares of the duration and by the duration itself."""
-    outlines = np.array([_outline(signature) for signature in signatures])
-    size = np.median([signature.radius for signature in signatures]) or 1.0
-    shape = np.abs(outlines[:, None] - outlines).mean(axis=2) / size
-    pace = np.log([len(signature) for signature in signatures])
-    return int((shape + np.abs(pace[:, None] - pace)).sum(axis=1).argmin())
-
-
-def _outline(signature: Signature) -> Floats:
-    points = np.linspace(0, len(signature) - 1, _OUTLINE_POINTS).astype(int)
-    return np.concatenate([axis[points] - axis.mean() for axis in (signature.x, signature.y)])

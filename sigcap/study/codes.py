@@ -11,7 +11,7 @@ _LOOKALIKES = str.maketrans("OIL", "011")
 
 
 def make_code(station: str, number: int) -> str:
-    check = _LETTERS[int(f"{station}{number:03}", 36) % len(_LETTERS)]
+    check = _LETTERS[int(f"{station}{number:09}", 36) % len(_LETTERS)]
     return f"{station}-{number:03}-{check}"
 
 

@@ -16,6 +16,7 @@ else:
     import sqlcipher3 as sqlite
 
 Connection = sqlite.Connection
+DatabaseError = sqlite.DatabaseError
 Row = sqlite.Row
 
 FORMAT_VERSION = 1

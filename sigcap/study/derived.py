@@ -46,8 +46,8 @@ class Derived:
         with suppress(StorageError), self._store.transaction():
             for key, entry in waiting.items():
                 self._store.run(
-                    "REPLACE INTO derived SELECT id, ?2, ?3 FROM tallies JOIN signers ON id = signer"
-                    " WHERE code = ?1 AND revision = ?4",
+                    "REPLACE INTO derived SELECT id, ?2, ?3 FROM tallies"
+                    " JOIN signers ON id = signer WHERE code = ?1 AND revision = ?4",
                     *key,
                     *entry,
                 )

@@ -5,9 +5,9 @@ from sigcap.study.tallies import recount
 
 WITHDRAWN = "(SELECT id FROM signers WHERE withdrawn NOT NULL)"
 _ERASED = "(SELECT take FROM erased)"
+_MARK_ERASED = "INSERT OR IGNORE INTO erased SELECT id, coalesce(target, signer) FROM takes"
 _STATEMENTS = (
-    f"INSERT OR IGNORE INTO erased SELECT id FROM takes WHERE signer IN {WITHDRAWN}"
-    f" UNION SELECT id FROM takes WHERE target IN {WITHDRAWN}",
+    f"{_MARK_ERASED} WHERE signer IN {WITHDRAWN} OR target IN {WITHDRAWN}",
     *(f"DELETE FROM {table} WHERE take IN {_ERASED}" for table in ("signatures", "recordings")),
     f"DELETE FROM events WHERE take IN {_ERASED}",
     f"DELETE FROM takes WHERE id IN {_ERASED}",
@@ -42,7 +42,7 @@ def pass_on_withdrawals(study: Store, copy: Store) -> None:
         for row in study.rows("SELECT withdrawn, id FROM signers WHERE withdrawn NOT NULL"):
             copy.run("UPDATE signers SET withdrawn = ? WHERE id = ? AND withdrawn IS NULL", *row)
         for take in study.column("SELECT take FROM erased"):
-            copy.run("INSERT OR IGNORE INTO erased SELECT id FROM takes WHERE id = ?", take)
+            copy.run(f"{_MARK_ERASED} WHERE id = ?", take)
         if copy.value("SELECT total_changes()") > before:
             erase_withdrawn(copy)
             copy.set("holds_traces", True)

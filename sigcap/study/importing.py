@@ -2,12 +2,13 @@
 
 import hashlib
 from collections import Counter
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Collection, Iterable, Iterator
 from dataclasses import asdict, dataclass
 
 from sigcap.corpus import Corpus, Take, Writer
 from sigcap.progress import Progress, unreported
 from sigcap.study.clock import now
+from sigcap.study.connection import Row
 from sigcap.study.packing import pack_signature
 from sigcap.study.pen_data import insert_take
 from sigcap.study.records import Role
@@ -15,9 +16,6 @@ from sigcap.study.signers import Consent, Details, Part, Signer, record_consent,
 from sigcap.study.store import Store
 from sigcap.study.study import Study
 from sigcap.study.tallies import recount
-
-# A data set comes with its own terms, and nobody asked its writers about being imitated anew.
-_DATA_SET = Consent(published=True)
 
 
 @dataclass(slots=True)
@@ -34,16 +32,26 @@ def import_corpus(
     origin: str,
     progress: Progress = unreported,
     signers: Iterable[Signer] = (),
+    unpublished: Collection[str] = (),
 ) -> Imported:
     """Add what the study lacks, all or nothing.
 
     A label names the same person as before if it comes with a take that the study holds, or
     from the same `origin`. Otherwise it is someone new: most data sets have a writer "1".
     If the corpus is another study's, its `signers` bring their consent and details along.
+    `unpublished` are the labels that a data set marks as not to be published.
     """
     store = study.store
+    known = {signer.code: signer for signer in signers}
+
+    def terms(label: str) -> tuple[Consent, Details]:
+        if label in known:
+            return known[label].consent or Consent(), known[label].details
+        # A data set has its own licence, but nobody asked its writers about being imitated anew.
+        return Consent(published=not corpus.is_study and label not in unpublished), Details()
+
     with store.transaction():
-        importer = _Importer(store, origin, signers, Consent() if corpus.is_study else _DATA_SET)
+        importer = _Importer(store, origin, terms)
         for done, writer in enumerate(corpus.values(), 1):
             importer.add(writer)
             progress(done, len(corpus))
@@ -54,26 +62,29 @@ def import_corpus(
 
 class _Importer:
     def __init__(
-        self, store: Store, origin: str, signers: Iterable[Signer], consent: Consent
+        self, store: Store, origin: str, terms: Callable[[str], tuple[Consent, Details]]
     ) -> None:
         self.result = Imported()
         self.people: dict[str, str] = {}
         self._store = store
         self._origin = origin
-        self._signers = {signer.code: signer for signer in signers}
-        self._consent = consent
+        self._terms = terms
         self._forgeries: list[tuple[str, str]] = []
         self._time = now()
 
     def add(self, writer: Writer) -> None:
         takes = list(_identified(writer))
-        known = {take_id: self._owner(take_id, take.id) for take_id, _, take in takes}
-        person = self._person(writer.id, next(filter(None, known.values()), None))
+        known = {take_id: self._seen(take_id, take.id) for take_id, _, take in takes}
+        person = self._person(
+            writer.id, next((row["owner"] for row in known.values() if row), None)
+        )
+        withdrawn = self._is_withdrawn(person)
         for take_id, role, take in takes:
-            if known[take_id]:
-                self.result.present += 1
-            elif self._is_withdrawn(person) or self._was_erased(take_id, take.id):
+            seen = known[take_id]
+            if withdrawn or (seen and seen["erased"]):
                 self.result.withdrawn += 1
+            elif seen:
+                self.result.present += 1
             else:
                 self._insert(take_id, role, take, person)
 
@@ -119,7 +130,8 @@ class _Importer:
         gone = "SELECT id FROM signers WHERE code = ? AND station NOT NULL AND withdrawn NOT NULL"
         person: str = store.value(gone, label) or _digest(repr((self._origin, label)).encode())
         if not store.value("SELECT 1 FROM signers WHERE id = ?", person):
-            self._time, known = now(self._time), self._signers.get(label)
+            self._time = now(self._time)
+            consent, details = self._terms(label)
             store.insert(
                 "signers",
                 id=person,
@@ -128,20 +140,20 @@ class _Importer:
                 part=Part.IMPORTED,
                 enrolled=self._time,
                 changed=self._time,
-                **asdict(known.details if known else Details()),
+                **asdict(details),
             )
-            record_consent(store, person, (known and known.consent) or self._consent, "imported")
+            record_consent(store, person, consent, "imported")
             separate_codes(store, label)
             self.result.writers += 1
         return person
 
-    def _owner(self, *take_ids: str) -> str | None:
-        query = "SELECT coalesce(target, signer) FROM takes WHERE id IN (?, ?)"
-        owner: str | None = self._store.value(query, *take_ids)
-        return owner
-
-    def _was_erased(self, *take_ids: str) -> bool:
-        return bool(self._store.value("SELECT 1 FROM erased WHERE take IN (?, ?)", *take_ids))
+    def _seen(self, by_content: str, as_exported: str) -> Row | None:
+        return self._store.row(
+            "SELECT coalesce(target, signer) AS owner, false AS erased FROM takes"
+            " WHERE id IN (?1, ?2) UNION ALL SELECT owner, true FROM erased WHERE take IN (?1, ?2)",
+            by_content,
+            as_exported,
+        )
 
     def _is_withdrawn(self, person: str) -> bool:
         return bool(self._store.value("SELECT withdrawn FROM signers WHERE id = ?", person))

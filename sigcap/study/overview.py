@@ -8,6 +8,9 @@ from sigcap.study.connection import Row
 from sigcap.study.signers import Part, Signer
 from sigcap.study.store import Store
 
+_TAKES_TO_TRAIN_ON = 5
+_TALLIES = ("genuine", "forgeries", "forgers", "warnings", "queries", "session", "revision")
+
 
 @dataclass(frozen=True, slots=True)
 class Standing:
@@ -75,6 +78,16 @@ class Overview:
         """The signers who lack genuine signatures or forgeries."""
         return [standing for standing in self.standings() if not standing.is_complete]
 
+    def training_targets(self) -> dict[str, float]:
+        """The mean duration of each signature that trainees may imitate, by code."""
+        rows = self._store.rows(
+            "SELECT code, avg(duration) FROM people CROSS JOIN takes ON signer = people.id"
+            " WHERE training AND role = 'genuine' AND status = 'kept' GROUP BY people.id"
+            " HAVING count(*) >= ? AND max(coalesce(severity, 'note') = 'note') ORDER BY enrolled",
+            _TAKES_TO_TRAIN_ON,
+        )
+        return {row[0]: row[1] for row in rows}
+
     def visits(self, signer: Signer) -> list[Visit]:
         rows = self._store.rows(
             "SELECT id, session, started, (SELECT count(*) FROM takes WHERE visit = visits.id),"
@@ -126,14 +139,13 @@ class Overview:
     def _standing(self, row: Row) -> Standing:
         protocol, signer = self._store.protocol, Signer.from_row(row)
         signs = signer.part is Part.SIGNER
-        sets_given = row["made"] // protocol.forgeries_per_set
+        share = protocol.forgers_per_signer if signs else 0
         return Standing(
             signer,
-            *(row[name] for name in ("genuine", "forgeries", "forgers", "made")),
-            *(row[name] for name in ("warnings", "queries", "session")),
-            row["due"] and local_day(row["due"]),
-            max(protocol.genuine_per_signer - row["genuine"], 0) if signs else 0,
-            max(protocol.forgers_per_signer - row["forgers"], 0) if signs and row["forged"] else 0,
-            max(protocol.forgers_per_signer - sets_given, 0) if signs else 0,
-            row["revision"],
+            **{name: row[name] for name in _TALLIES},
+            forged=row["made"],
+            due_back=row["due"] and local_day(row["due"]),
+            genuine_owed=max(protocol.genuine_per_signer - row["genuine"], 0) if signs else 0,
+            forgers_owed=max(share - row["forgers"], 0) if row["forged"] else 0,
+            can_forge=max(share - row["made"] // protocol.forgeries_per_set, 0),
         )

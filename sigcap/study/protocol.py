@@ -108,6 +108,9 @@ class Protocol(_Settings):
         base = settings.pop("based_on", "mcyt")
         if base not in SHIPPED:
             raise SigcapError(f"{path.name}: based_on is {base!r}: use {', '.join(SHIPPED)}.")
+        consent = settings.get("consent")
+        if isinstance(consent, dict) and "text" in consent and "version" not in consent:
+            raise SigcapError(f"{path.name}: a consent.text needs its own consent.version.")
         return cls.of(_overlay(_read_toml(_FOLDER / f"{base}.toml"), settings), path.name)
 
     @classmethod
@@ -160,6 +163,7 @@ def _overlay(base: Mapping[str, Any], changes: Mapping[str, Any]) -> dict[str, A
 def _explain(error: ErrorDetails) -> str:
     setting = ".".join(part for part in error["loc"] if isinstance(part, str))
     if error["type"] == "extra_forbidden":
+        tables: dict[str, type[_Settings]]
         tables = {"": Protocol, "prompts.": Prompts, "consent.": ConsentForm}
         known = [table + name for table, model in tables.items() for name in model.model_fields]
         guess = "".join(f" (is {name} meant?)" for name in get_close_matches(setting, known, 1))

@@ -26,7 +26,7 @@ class Status(StrEnum):
     KEPT = "kept"
     REDONE = "redone"
     EXCLUDED = "excluded"
-    JOINED = "joined"  # The first part of a split take; the whole is another take.
+    JOINED = "joined"  # A part of a split take; the whole is another take.
 
 
 class Decision(StrEnum):
@@ -67,7 +67,7 @@ class Draft:
     paper_frame: int | None = None
     kind: ForgeryKind | None = None  # The protocol's, unless given.
     replays: int = 0
-    joins: str | None = None  # The take that this one completes and replaces.
+    joins: tuple[str, ...] = ()  # The parts of a split take, which this one replaces.
     id: str = field(default_factory=new_id)
 
 

@@ -50,7 +50,7 @@ class Schedule:
                 part.is_open for part in self._sets(signer, session)
             ):
                 self.give_owed(code)
-            started = now(paused and paused["started"])
+            started = now(paused["started"] if paused else None)
             store.insert(
                 "visits",
                 id=new_id(),
@@ -153,7 +153,7 @@ class Schedule:
         )
         sets, size, passed = [], protocol.genuine_per_set, skipped[None]
         for role in protocol.sets:
-            if role == Role.GENUINE:
+            if role == "genuine":
                 in_set = min(done, size)
                 skips = min(passed, size - in_set)
                 sets.append(SetProgress(Role.GENUINE, size, in_set, skips))

@@ -121,7 +121,10 @@ CREATE TABLE events (
 CREATE INDEX events_by_take ON events (take, time, id);
 
 -- Takes that a withdrawal erased, so that neither a merge nor an import brings them back.
-CREATE TABLE erased (take TEXT PRIMARY KEY) STRICT;
+CREATE TABLE erased (
+    take TEXT PRIMARY KEY,
+    owner TEXT NOT NULL       -- The signer whose signature it was, or imitated.
+) STRICT;
 
 CREATE TABLE exports (
     id TEXT PRIMARY KEY,

@@ -1,5 +1,6 @@
 """The people in a study, known by their codes, and what each has agreed to."""
 
+import json
 from dataclasses import asdict, dataclass
 from datetime import datetime
 from enum import StrEnum
@@ -97,9 +98,13 @@ class Signers:
         found = store.rows("SELECT * FROM signers WHERE code = ?", code.strip())
         if not found:
             stations = store.column("SELECT DISTINCT station FROM signers WHERE station NOT NULL")
-            readings = {code.strip(), *(read_code(code, station) for station in stations)}
-            query = "SELECT * FROM signers WHERE issued = ?1 OR code = upper(?1) ORDER BY enrolled"
-            found = [row for reading in readings for row in store.rows(query, reading)]
+            readings = [code.strip(), *(read_code(code, station) for station in stations)]
+            found = store.rows(
+                "SELECT * FROM signers WHERE issued IN (SELECT value FROM json_each(?))"
+                " OR code = ? ORDER BY enrolled",
+                json.dumps(readings),
+                code.strip().upper(),
+            )
         if not found:
             raise SigcapError(f"Nobody in this study has the code {code!r:.40}: check the slip.")
         if len(found) > 1:

@@ -5,7 +5,7 @@ import os
 import threading
 import uuid
 from collections.abc import Iterator, Mapping
-from contextlib import closing, contextmanager, suppress
+from contextlib import AbstractContextManager, closing, contextmanager, nullcontext, suppress
 from functools import cached_property
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
@@ -69,7 +69,9 @@ def lay_out(path: Path, passphrase: str | None, settings: Mapping[str, object]) 
 
 
 class Store:
-    def __init__(self, path: Path, passphrase: str | None, read_only: bool) -> None:
+    def __init__(
+        self, path: Path, passphrase: str | None, read_only: bool, *, sole: bool = True
+    ) -> None:
         self.path = path.resolve()
         self.read_only = read_only
         self._mutex = threading.RLock()
@@ -81,7 +83,7 @@ class Store:
         self.passphrase = passphrase if encrypted else None
         try:
             self.id: str = self.setting("id")
-            if not read_only:
+            if sole and not read_only:
                 self._lock = WriterLock(self.path)
                 self.run("DELETE FROM settings WHERE false")  # Fail now, not at the first take.
         except BaseException:
@@ -165,6 +167,12 @@ class Store:
             finally:
                 if self._connection.in_transaction:
                     self.rows("RELEASE snapshot")
+
+    def briefly_writable(self) -> AbstractContextManager["Store"]:
+        """For one small addition that cannot disturb the program that has the study open."""
+        if self.read_only:
+            return closing(Store(self.path, self.passphrase, read_only=False, sole=False))
+        return nullcontext(self)
 
     def compact(self) -> None:
         """Rewrite the file, so that no trace of deleted rows stays between the live ones."""

@@ -150,12 +150,15 @@ class Study:
         self.store.set("closed", None)
 
     def log_export(self, path: Path, format_name: str, codes: Iterable[str]) -> None:
-        """Remember whose takes left the study, forgers included, for when one of them withdraws."""
-        with self.transaction():
+        """Remember whose takes left the study, forgers included, for when one of them withdraws.
+
+        A reader may do this too, even while the app has the study open.
+        """
+        with self.store.briefly_writable() as store, store.transaction():
             export, where = new_id(), str(path.resolve())
-            self.store.insert("exports", id=export, made=now(), path=where, format=format_name)
-            for signer in {self.signers.identify(code) for code in codes}:
-                self.store.insert("exported", signer=signer, export=export)
+            store.insert("exports", id=export, made=now(), path=where, format=format_name)
+            for signer in set(map(Signers(store).identify, codes)):
+                store.insert("exported", signer=signer, export=export)
 
     def continue_in(self, path: str | os.PathLike[str]) -> None:
         """Carry on in a copy, when the study's own folder can no longer be written to."""

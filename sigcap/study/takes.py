@@ -12,6 +12,7 @@ from sigcap.signature import Signature
 from sigcap.study.clock import local_time, now
 from sigcap.study.pen_data import insert_take, read_capture, read_signature
 from sigcap.study.records import Attempt, Decision, Draft, Role, Status, TakeRecord
+from sigcap.study.showing import most_typical, showable_takes
 from sigcap.study.signers import Signers, require_open
 from sigcap.study.store import Store, new_id
 from sigcap.study.tallies import recount
@@ -51,8 +52,8 @@ class Takes:
                 session=step.session,
                 kind=(draft.kind or store.protocol.forger_sees) if target else None,
             )
-            if draft.joins:
-                self._change(draft.joins, "joined", status=Status.JOINED, reason=draft.id)
+            for part in draft.joins:
+                self._change(part, "joined", status=Status.JOINED, reason=draft.id)
             if draft.findings:
                 return self.set_findings(draft.id, draft.findings)
             recount(store, signer, target)
@@ -104,6 +105,13 @@ class Takes:
     def signature(self, take_id: str) -> Signature:
         return read_signature(self._store, take_id)
 
+    def typical(self, code: str) -> str:
+        """The id of the genuine take that a forger would be shown."""
+        showable = showable_takes(self._store, self._signers.get(code).id)
+        if not showable:
+            raise SigcapError(f"{code} has no unflagged signature to show.")
+        return most_typical(self._store, showable)
+
     def capture(self, take_id: str) -> Capture | None:
         """The raw samples with what was derived from them; None for an imported take."""
         return read_capture(self._store, take_id)
@@ -150,7 +158,7 @@ class Takes:
         """Let a take count again, which overrules whatever was found against it."""
         take = self.get(take_id)
         if take.status is Status.JOINED:
-            raise SigcapError("This take is the first part of a joined one, and cannot count.")
+            raise SigcapError("This take is a part of a joined one, and cannot count.")
         if take.target and take.target == take.signer:
             raise SigcapError("This forgery is by its own target, and cannot count.")
         decision = Decision.OVERRULED if any(found.redo for found in take.findings) else None

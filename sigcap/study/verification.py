@@ -1,13 +1,14 @@
 """Checking that a study is undamaged, consistent and complete."""
 
 from collections.abc import Iterator
+from contextlib import contextmanager
 from dataclasses import dataclass
 
 from sigcap.errors import SigcapError
 from sigcap.progress import Progress, unreported
+from sigcap.study.connection import DatabaseError
 from sigcap.study.erasing import WITHDRAWN
 from sigcap.study.overview import Standing
-from sigcap.study.pen_data import read_capture, read_signature
 from sigcap.study.store import Store
 from sigcap.study.study import Study
 from sigcap.study.tallies import tally
@@ -38,17 +39,29 @@ def verify(study: Study, progress: Progress = unreported) -> Verification:
     problems: list[str] = []
     takes: list[str] = []
     gaps: list[Standing] = []
-    try:
+    with _noting(problems, f"{study.path.name} is damaged."):
         problems += _structure(store)
         takes = store.column("SELECT id FROM takes ORDER BY rowid")
         for done, take_id in enumerate(takes, 1):
-            problems += _pen_data(store, take_id)
+            with _noting(problems, f"The record of take {take_id} is damaged."):
+                study.takes.get(take_id)
+                if study.takes.capture(take_id) is None:
+                    study.takes.signature(take_id)
             progress(done, len(takes))
         problems += _rules(store)
         gaps = study.overview.gaps()
+    return Verification(len(takes), list(dict.fromkeys(problems)), gaps)
+
+
+@contextmanager
+def _noting(problems: list[str], nonsense: str) -> Iterator[None]:
+    """Damage that SQLite does not notice shows as values that make no sense."""
+    try:
+        yield
     except SigcapError as error:
         problems.append(str(error))
-    return Verification(len(takes), list(dict.fromkeys(problems)), gaps)
+    except (ValueError, TypeError, LookupError, OverflowError, OSError, DatabaseError):
+        problems.append(nonsense)
 
 
 def _structure(store: Store) -> Iterator[str]:
@@ -57,14 +70,6 @@ def _structure(store: Store) -> Iterator[str]:
             yield f"The file is damaged: {line.splitlines()[-1]}."
     for table in {row[0] for row in store.rows("PRAGMA foreign_key_check")}:
         yield f"The table {table} refers to rows that are missing."
-
-
-def _pen_data(store: Store, take_id: str) -> Iterator[str]:
-    try:
-        if read_capture(store, take_id) is None:
-            read_signature(store, take_id)
-    except SigcapError as error:
-        yield str(error)
 
 
 def _rules(store: Store) -> Iterator[str]:

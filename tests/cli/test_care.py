@@ -1,0 +1,78 @@
+import json
+import os
+import shutil
+
+import pytest
+from typer.testing import CliRunner
+
+from sigcap.cli.care import commands
+from sigcap.errors import SigcapError
+from sigcap.study.study import Study
+from tests.study.collecting import collect, new_study, visit
+
+
+def run(*arguments, **options):
+    return CliRunner().invoke(commands, list(map(str, arguments)), **options)
+
+
+def codes_in(path):
+    with Study.open(path, read_only=True) as study:
+        return list(study.corpus())
+
+
+@pytest.fixture
+def path(tmp_path):
+    with new_study(tmp_path, station="A") as study:
+        collect(study, 3)
+    return study.path
+
+
+def test_verify_lists_gaps_and_fails_on_them_only_if_asked(path):
+    result = run("verify", path, "--json")
+    report = json.loads(result.stdout)
+    assert (result.exit_code, report["sound"], report["complete"]) == (0, True, False)
+    assert [gap["forgers_owed"] for gap in report["gaps"]] == [1, 2]
+    assert run("verify", path, "--complete").exit_code == 1
+    with Study.open(path) as study:
+        for code in codes_in(path):
+            visit(study, code)
+        result = run("verify", path, "--complete")
+    assert (result.exit_code, result.stdout) == (
+        0,
+        "study.sigcap is sound and complete: 24 takes.\n",
+    )
+
+
+def test_verify_fails_on_damage(path):
+    with path.open("rb+") as file:
+        file.seek(-8192, os.SEEK_END)
+        file.write(bytes(8192))
+    result = run("verify", path)
+    assert isinstance(result.exception, SigcapError)
+    assert "damaged" in result.stdout
+
+
+def test_withdraw_asks_first(path):
+    first, leaver, third = codes_in(path)
+    assert run("withdraw", path, leaver, input="n\n").exit_code == 1
+    assert leaver in codes_in(path)
+    result = run("withdraw", path, leaver, input="y\n")
+    assert f"Forgeries of {first} owed again: 2." in result.stdout
+    assert codes_in(path) == [first, third]
+
+
+def test_merge_says_where_a_withdrawal_is_still_to_be_done(path, tmp_path):
+    leaver, *stayers = codes_in(path)
+    copy, out = shutil.copy(path, tmp_path / "copy.sigcap"), tmp_path / "all.sigcap"
+    assert json.loads(run("withdraw", path, leaver, "--yes", "--json").stdout)["own_takes"] == 4
+    result = run("merge", path, copy, "--out", out)
+    assert f"{leaver} has withdrawn but is still in {copy}" in result.stderr
+    assert codes_in(out) == stayers
+    assert "exists already" in str(run("merge", path, copy, "--out", path).exception)
+
+
+def test_the_passphrase_comes_from_the_environment(tmp_path):
+    new_study(tmp_path, passphrase="secret").close()
+    path = tmp_path / "study.sigcap"
+    assert "SIGCAP_PASSPHRASE" in str(run("verify", path).exception)
+    assert run("verify", path, env={"SIGCAP_PASSPHRASE": "secret"}).exit_code == 0

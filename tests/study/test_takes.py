@@ -1,0 +1,226 @@
+from concurrent.futures import ThreadPoolExecutor
+from dataclasses import fields, replace
+
+import numpy as np
+import pytest
+
+from sigcap.capture.samples import Source
+from sigcap.corpus import ForgeryKind
+from sigcap.errors import SigcapError
+from sigcap.signature import Signature
+from sigcap.study.reassigning import reassign_visit
+from sigcap.study.records import Attempt, Decision, Draft, Role, Status
+from sigcap.study.signers import Consent
+from sigcap.study.study import Study
+from sigcap.study.verification import verify
+from tests.study.collecting import (
+    ALL,
+    FAULT,
+    NOTE,
+    QUERY,
+    capture,
+    collect,
+    new_study,
+    short,
+    targets,
+    visit,
+    write,
+)
+
+
+@pytest.mark.parametrize("absent", [(), ("pressure",), ("pressure", "azimuth", "altitude")])
+def test_a_capture_comes_back_exactly(study, code, absent):
+    sent = capture(replace(capture().signature, **dict.fromkeys(absent)))
+    take = study.takes.save(Draft(study.schedule.next_step(code), sent))
+    stored = study.takes.capture(take.id)
+    assert stored.recording.samples.tobytes() == sent.recording.samples.tobytes()
+    assert stored.timing == sent.timing
+    for name in ("device", "calibration", "frame"):
+        assert getattr(stored.recording, name) == getattr(sent.recording, name)
+    for field in fields(Signature):
+        assert np.array_equal(*(getattr(c.signature, field.name) for c in (stored, sent)))
+
+
+def test_saving_a_draft_again_adds_nothing(study, code):
+    draft = Draft(study.schedule.next_step(code), capture())
+    assert study.takes.save(draft) == study.takes.save(draft)
+    assert len(study.takes.by(code)) == 1
+
+
+def test_a_mouse_enters_only_a_study_that_allows_it(study, code, tmp_path):
+    by_mouse = capture(source=Source.MOUSE)
+    with pytest.raises(SigcapError, match="mouse"):
+        study.takes.save(Draft(study.schedule.next_step(code), by_mouse))
+    with new_study(tmp_path, "trial", short(allow_mouse=True)) as trial:
+        step = trial.schedule.next_step(trial.signers.enrol(ALL).code)
+        assert trial.takes.save(Draft(step, by_mouse)).source is Source.MOUSE
+
+
+def test_a_redone_take_stays_with_its_reason_and_is_asked_for_again(study, code):
+    study.takes.redo(write(study, code).id, "sneezed")
+    assert study.schedule.next_step(code).number == 1
+    assert [(t.status, t.reason) for t in study.takes.by(code)] == [(Status.REDONE, "sneezed")]
+
+
+@pytest.mark.parametrize(
+    ("finding", "decision", "counts"),
+    [
+        (NOTE, None, True),
+        (QUERY, None, True),
+        (QUERY, Decision.AGREED, False),
+        (QUERY, Decision.OVERRULED, True),
+        (FAULT, None, False),
+        (FAULT, Decision.OVERRULED, True),
+    ],
+)
+def test_findings_and_the_operator_decide_what_counts(study, code, finding, decision, counts):
+    take = write(study, code, findings=[finding])
+    if decision:
+        study.takes.decide(take.id, decision)
+    take = study.takes.set_findings(take.id, [finding, NOTE])  # The engine answers later.
+    assert (take.counts, take.decision, take.findings) == (counts, decision, (finding, NOTE))
+    assert study.schedule.next_step(code).number == 1 + counts
+    assert study.takes.open_queries() == ([take] if finding == QUERY and not decision else [])
+
+
+def test_excluding_restoring_and_annotating_are_recorded(study, code):
+    take = write(study, code)
+    study.takes.exclude(take.id, "blot")
+    assert code not in study.corpus()
+    study.takes.annotate(take.id, "first thought")
+    study.takes.restore(take.id)
+    assert study.takes.annotate(take.id, "'; <b>fine").note == "'; <b>fine"
+    assert len(study.corpus()[code].genuine) == 1
+    history = [action for _, action in study.takes.history(take.id)]
+    assert history[:3] == ["excluded: blot", "annotated: first thought", "restored"]
+
+
+def test_a_joined_take_supersedes_its_first_part(study, code):
+    step = study.schedule.next_step(code)
+    first = study.takes.save(Draft(step, capture()))
+    whole = study.takes.save(Draft(step, capture(), joins=(first.id,)))
+    assert [take.id for take in study.corpus()[code].genuine_takes] == [whole.id]
+    with pytest.raises(SigcapError, match="part of a joined"):
+        study.takes.restore(first.id)
+
+
+def test_a_forgery_records_what_led_up_to_it(study):
+    (target,) = collect(study, 1)
+    forger = study.signers.enrol(None, forge_only=True).code
+    for aim in ({"target": target}, {"synthetic_target": "14"}):
+        scores = {"closeness": np.float32(61.5)}
+        study.takes.save_attempt(Attempt(forger, capture(), ForgeryKind.STILL, scores, **aim))
+    study.signers.set_consent(forger, ALL)
+    for _ in range(3):
+        write(study, forger, practice=True)
+    take = write(
+        study, forger, kind=ForgeryKind.TRACED, replays=4, paper_frame=7, feedback_visible=False
+    )
+    known = take.circumstances
+    assert (known.practice_takes, known.training_attempts, known.training_on_target) == (3, 2, 1)
+    assert (known.replays, known.paper_frame, known.feedback_visible) == (4, 7, False)
+    assert study.takes.get(known.shown).signer == target
+    (counted,) = study.corpus()[target].forged_takes
+    assert (counted.id, counted.forger, counted.kind) == (take.id, forger, ForgeryKind.TRACED)
+    assert [t.circumstances.scores for t in study.takes.attempts(forger)] == [scores] * 2
+
+
+def test_training_on_a_signer_needs_their_consent(study, code):
+    (target,) = collect(study, 1, Consent(forged=True))
+    with pytest.raises(SigcapError, match="training target"):
+        study.takes.save_attempt(Attempt(code, capture(), ForgeryKind.STILL, {}, target))
+
+
+def test_training_targets_have_consented_and_have_enough_to_show(tmp_path):
+    with new_study(tmp_path, protocol=short(sets=["genuine"], genuine_per_set=5)) as study:
+        target, too_few, doubted = collect(study, 3)
+        collect(study, 1, Consent(forged=True))
+        study.takes.exclude(study.takes.by(too_few)[0].id, "blot")
+        for take in study.takes.by(doubted):
+            study.takes.set_findings(take.id, [QUERY])
+        mean = np.mean([signature.duration for signature in study.corpus()[target].genuine])
+        assert study.overview.training_targets() == {target: pytest.approx(mean)}
+        assert study.takes.get(study.takes.typical(target)).signer == target
+        with pytest.raises(SigcapError, match="no unflagged"):
+            study.takes.typical(doubted)
+
+
+def test_the_default_training_file_keeps_attempts():
+    with Study.for_training() as training:
+        trainee = training.signers.enrol(None, forge_only=True).code
+        pen = capture(source=Source.MOUSE)
+        training.takes.save_attempt(Attempt(trainee, pen, ForgeryKind.REPLAY, {}, None, "14"))
+    with Study.for_training() as training:
+        assert [t.circumstances.synthetic_target for t in training.takes.attempts(trainee)] == [
+            "14"
+        ]
+
+
+def test_publishing_needs_the_consent_of_target_and_forger(study):
+    first, private, third = collect(study, 3)
+    study.signers.set_consent(private, Consent(forged=True))
+    published = study.corpus(published_only=True)
+    assert list(published) == [first, third]
+    assert {take.forger for take in published[first].forged_takes} == {third}
+
+
+def test_a_corpus_can_be_read_from_threads(study):
+    corpus = collect(study, 4) and study.corpus()
+    with ThreadPoolExecutor(4) as pool:
+        counts = list(pool.map(lambda code: len(corpus[code].forgeries), list(corpus) * 10))
+    assert counts == [4, 4, 2, 0] * 10
+
+
+def test_derived_values_last_until_the_counted_takes_change(tmp_path):
+    with new_study(tmp_path) as study:
+        codes = collect(study, 3)
+        revisions = {code: study.derived.revision(code) for code in codes}
+        for code in codes:
+            study.derived.put(code, "pe", "2.5", revisions[code])
+        assert study.derived.all("pe") == dict.fromkeys(codes, "2.5")
+    with Study.open(study.path) as study:
+        forgery = study.takes.imitating(codes[0])[0]
+        study.takes.set_findings(forgery.id, [NOTE])
+        assert len(study.derived.all("pe")) == 3
+        study.takes.exclude(forgery.id, "wrong target")
+        study.derived.put(codes[0], "pe", "stale", revisions[codes[0]])
+        assert study.derived.all("pe") == dict.fromkeys(codes[1:], "2.5")
+        study.adopt_reference('{"pe": [1, 2]}')
+        assert (study.derived.all("pe"), study.corpus().reference) == ({}, '{"pe": [1, 2]}')
+
+
+def test_totals_count_devices_faults_and_redos(study, code):
+    write(study, code, findings=[FAULT, NOTE])
+    study.takes.decide(write(study, code, findings=[QUERY]).id, Decision.OVERRULED)
+    totals = study.overview.totals()
+    assert totals.takes == {("genuine", "kept"): 1, ("genuine", "redone"): 1}
+    assert totals.findings == {(f.code, f.severity): 1 for f in (FAULT, NOTE, QUERY)}
+    assert (totals.reasons, totals.decisions) == ({("redone", "fault: dot"): 1}, {"overruled": 1})
+    assert [(use.takes, use.calibrated, use.rate_hz) for use in totals.devices] == [(1, 1, 100)]
+    assert study.overview.standings()[0].warnings == 1
+
+
+def test_a_reassigned_visit_takes_the_forgeries_of_it_along(study):
+    first, wrong = collect(study, 2)
+    right = study.signers.enrol(ALL).code
+    (third,) = collect(study, 1)
+    (filed,) = study.overview.visits(study.signers.get(wrong))
+    reassign_visit(study, filed.id, right)
+    corpus = study.corpus()
+    assert wrong not in corpus
+    assert len(corpus[right].genuine) == filed.takes - 2
+    assert {take.forger for take in corpus[right].forged_takes} == {third}
+    assert {take.forger for take in corpus[first].forged_takes} == {right, third}
+    assert targets(visit(study, right)) == [third]
+    assert verify(study).problems == []
+
+
+def test_a_return_filed_as_a_new_signer_becomes_the_second_session(tmp_path):
+    with new_study(tmp_path, protocol=short(sessions=2, days_between_sessions=14)) as study:
+        right, wrong = collect(study, 2)
+        reassign_visit(study, study.takes.by(wrong)[0].visit, right)
+        writer = study.corpus()[right]
+        assert [take.session for take in writer.genuine_takes] == [1] * 4 + [2] * 4
+        assert writer.forged_takes == ()  # They had been asked to forge themselves.
+        assert {t.status for t in study.takes.by(right) if t.role is Role.FORGERY} == {"excluded"}
+        assert verify(study).problems == []

@@ -1,0 +1,146 @@
+import shutil
+import stat
+import sys
+from concurrent.futures import ThreadPoolExecutor
+
+import pytest
+
+from sigcap.corpus import ForgeryKind
+from sigcap.errors import SigcapError
+from sigcap.study.backups import KEPT, back_up, backup_folder, set_backup_folder
+from sigcap.study.reassigning import reassign_visit
+from sigcap.study.records import Attempt
+from sigcap.study.signers import Details
+from sigcap.study.study import Study
+from sigcap.study.verification import verify
+from sigcap.study.withdrawal import withdraw
+from tests.study.collecting import ALL, capture, collect, contents, new_study, targets, visit
+
+
+def traces(study, takes):
+    """Pieces from all over the stored bytes of these takes."""
+    query = "SELECT points, samples FROM signatures JOIN recordings USING (take) WHERE take = ?"
+    blobs = [blob for take in takes for blob in study.store.row(query, take.id)]
+    return {blob[start : start + 24] for blob in blobs for start in range(40, len(blob) - 24, 400)}
+
+
+def found_in(folders, pieces):
+    content = b"".join(p.read_bytes() for f in folders for p in f.rglob("*") if p.is_file())
+    return {piece for piece in pieces if piece in content}
+
+
+def test_withdrawal_erases_from_the_bytes_of_the_study_and_its_backups(
+    study, tmp_path, private_home
+):
+    codes = collect(study, 4)
+    leaver = codes[1]
+    attempt = Attempt(codes[3], capture(), ForgeryKind.STILL, {"closeness": 61.123456}, leaver)
+    study.takes.save_attempt(attempt)
+    study.signers.set_details(leaver, Details(age_band="75 and over"))
+    study.takes.annotate(study.takes.by(leaver)[0].id, "has a tremor")
+    for code in codes[:2]:  # The first signer's figures rest on the leaver's forgeries.
+        study.derived.put(code, "profile", "[2.718281828]", study.derived.revision(code))
+    study.derived.write()
+    back_up(study)
+    (tmp_path / "safe").mkdir()
+    set_backup_folder(study, tmp_path / "safe")
+    back_up(study)
+    theirs = study.takes.by(leaver) + study.takes.imitating(leaver)
+    others = [take for code in codes for take in study.takes.by(code) if take not in theirs]
+    rest = b"".join(
+        study.store.value(f"SELECT {column} FROM {table} WHERE take = ?", take.id)
+        for take in others
+        for column, table in (("points", "signatures"), ("samples", "recordings"))
+    )
+    words = {b"61.123456", b"75 and over", b"has a tremor", b"2.718281828"}
+    pieces = {piece for piece in traces(study, theirs) if piece not in rest} | words
+    assert len(found_in([tmp_path], pieces)) > 0.95 * len(pieces) > 100
+    assert words <= found_in([private_home], pieces)
+
+    result = withdraw(study, leaver.lower())
+
+    assert found_in([tmp_path, private_home], pieces) == set()
+    assert (result.own_takes, result.imitations, len(result.backups_cleaned)) == (6, 5, 2)
+    assert [take for code in codes if code != leaver for take in study.takes.by(code)] == others
+    for path in [study.path, *result.backups_cleaned]:
+        with Study.open(path, read_only=True) as copy:
+            assert (contents(copy), verify(copy).problems) == (contents(study), [])
+
+
+def test_withdrawal_lists_exports_and_what_is_owed_again(study, tmp_path):
+    first, leaver, third = collect(study, 3)
+    with Study.open(study.path, read_only=True) as reader:
+        reader.log_export(tmp_path / "with", "csv", [first, leaver])
+    study.log_export(tmp_path / "without", "csv", [first, third])
+    result = withdraw(study, leaver)
+    assert [export.path for export in result.exports] == [str(tmp_path / "with")]
+    assert result.owed_again == {first: 2}
+    assert targets(visit(study, study.signers.enrol(ALL, forge_only=True).code)) == [third, first]
+
+
+def test_a_withdrawn_code_says_so_and_is_never_issued_again(study, code):
+    withdraw(study, code)
+    with pytest.raises(SigcapError, match="has withdrawn"):
+        study.signers.get(code)
+    assert study.signers.enrol(ALL).code.startswith("A-002-")
+
+
+def test_a_backup_drive_that_was_away_is_cleaned_at_the_next_backup(tmp_path):
+    drive = tmp_path / "drive"
+    drive.mkdir()
+    with new_study(tmp_path, passphrase="secret") as study:
+        set_backup_folder(study, drive)
+        stayer, leaver = collect(study, 2)
+        old = back_up(study)
+        away = drive.rename(tmp_path / "away")
+        with pytest.raises(SigcapError, match="connect it"):
+            back_up(study)
+        assert withdraw(study, leaver).backups_missed == [drive]
+        away.rename(drive)
+        back_up(study)
+    with Study.open(old, "secret") as backup:
+        assert (list(backup.corpus()), backup.passphrase) == ([stayer], "secret")
+
+
+def test_withdrawal_reaches_takes_that_a_backup_has_under_another_code(study):
+    (wrong,) = collect(study, 1)
+    old = back_up(study)
+    right = study.signers.enrol(ALL).code
+    reassign_visit(study, study.takes.by(wrong)[0].visit, right)
+    withdraw(study, right)
+    with Study.open(old) as backup:
+        assert backup.takes.by(wrong) == []
+
+
+def test_only_the_latest_backups_of_each_study_are_kept(study, tmp_path):
+    with Study.open(shutil.copy(study.path, tmp_path / "second station.sigcap")) as other:
+        theirs = back_up(other)
+    ours = [back_up(study) for _ in range(KEPT + 2)]
+    assert set(backup_folder(study).iterdir()) == {theirs, *ours[-KEPT:]}
+    assert sys.platform == "win32" or stat.S_IMODE(theirs.stat().st_mode) == 0o600
+
+
+def test_a_damaged_study_does_not_push_out_its_good_backups(tmp_path):
+    with new_study(tmp_path) as study:
+        collect(study, 2)
+        good = [back_up(study) for _ in range(KEPT)]
+        page = study.store.value("SELECT rootpage FROM sqlite_schema WHERE name = 'recordings'")
+    with study.path.open("rb+") as file:
+        file.seek((page - 1) * 4096)
+        file.write(bytes(4096))
+    with Study.open(study.path) as study:
+        with pytest.raises(SigcapError, match=r"study\.sigcap is damaged"):
+            back_up(study)
+        assert sorted(backup_folder(study).iterdir()) == good
+
+
+def test_backups_made_while_collecting_are_consistent(study):
+    collect(study, 20)
+    with ThreadPoolExecutor(1) as pool:
+        backups = [pool.submit(back_up, study) for _ in range(KEPT)]
+        while not backups[-1].done():
+            collect(study, 1)
+    for backup in backups:
+        with Study.open(backup.result()) as copy:
+            assert verify(copy).problems == []
+            assert len(copy.corpus()) >= 20
