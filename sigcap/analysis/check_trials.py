@@ -9,7 +9,7 @@ import numpy as np
 
 from sigcap.arrays import Bools, Floats
 from sigcap.corpus import Writer
-from sigcap.engine.checks.identity import REFERENCES, excerpt
+from sigcap.engine.checks.identity import REFERENCES
 from sigcap.engine.degenerate import flaws
 from sigcap.signature import RATE_HZ, Signature
 
@@ -62,8 +62,15 @@ def trials(writers: Sequence[Writer]) -> Iterator[Trial]:
 
 def cut(signature: Signature, share: float) -> Signature:
     """The take of a signer who stopped after that share of the time."""
-    inked = np.count_nonzero(signature.contact[: round(share * len(signature))])
-    return excerpt(signature, 0, inked / np.count_nonzero(signature.contact))
+    stop = np.flatnonzero(signature.contact[: round(share * len(signature))])[-1] + 1
+    return Signature(
+        signature.x[:stop],
+        signature.y[:stop],
+        signature.contact[:stop],
+        signature.bridged[:stop],
+        None if signature.pressure is None else signature.pressure[:stop],
+        in_mm=signature.in_mm,
+    )
 
 
 def joined(first: Signature, second: Signature) -> Signature:

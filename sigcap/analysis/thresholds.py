@@ -9,8 +9,8 @@ import numpy as np
 from sigcap.analysis.check_trials import DEVICES, Case, Trial, trials
 from sigcap.corpus import Corpus, Writer
 from sigcap.engine.checks import check_forgery
-from sigcap.engine.checks.forgery import outline_distance
 from sigcap.engine.checks.identity import REFERENCES, Likeness
+from sigcap.engine.checks.outline import nearest, outline
 from sigcap.engine.checks.thresholds import ScoreLimits, Thresholds
 from sigcap.engine.verifiers import enroll
 from sigcap.errors import SigcapError
@@ -69,9 +69,9 @@ def choose_thresholds(writers: Sequence[Writer], name: str) -> Thresholds:
     made = list(trials(writers))
     skilled, unrelated = [], []
     for writer, previous in _with_previous(writers):
-        target = writer.genuine[:REFERENCES]
-        skilled += [outline_distance(each, target) for each in writer.forgeries]
-        unrelated += [outline_distance(each, target) for each in previous.forgeries]
+        target = [outline(each) for each in writer.genuine[:REFERENCES]]
+        skilled += [nearest(outline(each), target) for each in writer.forgeries]
+        unrelated += [nearest(outline(each), target) for each in previous.forgeries]
     return Thresholds(
         f"{name}, {len(writers)} writers",
         tuple(_score_limits(made, count) for count in range(1, REFERENCES + 1)),
@@ -85,9 +85,9 @@ def _score_limits(made: Sequence[Trial], references: int) -> ScoreLimits:
         template = enroll(trial.references[:references])
         for case in (Case.SAME_SITTING, Case.OTHER_SITTING, Case.STRANGER):
             scores[case] += template.scores(trial.probes[case]).tolist()
-    typical, unusual = np.quantile(scores[Case.SAME_SITTING], (0.5, 0.99)).round(3).tolist()
+    unusual = round(float(np.quantile(scores[Case.SAME_SITTING], 0.99)), 3)
     worst_case = scores[Case.OTHER_SITTING] or scores[Case.SAME_SITTING]
-    return ScoreLimits(typical, unusual, _between(worst_case, scores[Case.STRANGER]))
+    return ScoreLimits(unusual, _between(worst_case, scores[Case.STRANGER]))
 
 
 def _between(good: Sequence[float], bad: Sequence[float]) -> float:

@@ -1,31 +1,32 @@
 """Commands that measure the checks and the enrolment verdict on a corpus, and set them again."""
 
+import json
 from dataclasses import asdict
-from pathlib import Path
 from typing import Annotated
 
 import typer
 
+from sigcap.cli.analyze import CorpusPath
+from sigcap.cli.opening import opened_corpus
 from sigcap.cli.output import JsonFlag, print_json, print_table, progress_bar
 
 commands = typer.Typer()
 
-CorpusPath = Annotated[Path, typer.Argument(metavar="PATH", help="A study or a data-set folder.")]
 SaveFlag = Annotated[bool, typer.Option("--save", help="Replace the limits inside the package.")]
 
 
 @commands.command(hidden=True)
 def tune_checks(path: CorpusPath, save: SaveFlag = False, as_json: JsonFlag = False) -> None:
     """Choose the quality checks' thresholds, and measure them on held-out writers."""
-    import sigcap
     from sigcap.analysis import thresholds
     from sigcap.analysis.check_trials import Case
     from sigcap.engine.checks.thresholds import FILE
 
+    corpus = opened_corpus(path)
     with progress_bar("Trying the checks") as progress:
-        tuning = thresholds.tune_checks(sigcap.load(path), progress)
+        tuning = thresholds.tune_checks(corpus, progress)
     if save:
-        _save(FILE, asdict(tuning.thresholds))
+        FILE.write_text(json.dumps(asdict(tuning.thresholds), indent=2) + "\n", "utf-8")
     if as_json:
         print_json(asdict(tuning))
         return
@@ -53,7 +54,33 @@ def tune_checks(path: CorpusPath, save: SaveFlag = False, as_json: JsonFlag = Fa
     )
 
 
-def _save(file: Path, limits: object) -> None:
-    import json
+@commands.command(hidden=True)
+def tune_verdict(path: CorpusPath, as_json: JsonFlag = False) -> None:
+    """Find which measure of five signatures best foretells the rejection of later ones."""
+    from sigcap.analysis.discard import DISCARDED, VERIFIERS, study_discard
 
-    file.write_text(json.dumps(limits, indent=2) + "\n", "utf-8")
+    corpus = opened_corpus(path)
+    with progress_bar("Enrolling") as progress:
+        study = study_discard(corpus, progress)
+    if as_json:
+        print_json(asdict(study) | {"discarded": DISCARDED})
+        return
+    print_table(
+        ["Verifier", "Measure", *(f"{share:.0%}" for share in DISCARDED)],
+        (
+            [verifier, measure, *(100 * rate for rate in curve)]
+            for verifier, curves in study.curves.items()
+            for measure, curve in curves.items()
+        ),
+        f"Later signatures refused, %, by the share of {study.writers} writers set aside",
+    )
+    print_table(
+        ["Verifier", "Measure", "Accepted", "Flagged"],
+        (
+            [verifier, measure, 100 * rates.accepted[verifier], 100 * rates.flagged[verifier]]
+            for verifier in VERIFIERS
+            for measure, rates in study.held_out.items()
+        ),
+        "\nLater signatures refused, %, with the flag's limit chosen on other writers",
+    )
+    print(f"\nBest: {study.winner}")

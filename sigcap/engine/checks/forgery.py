@@ -5,16 +5,14 @@ from statistics import median
 
 import numpy as np
 
-from sigcap.engine.checks.identity import representatives
+from sigcap.engine.checks.identity import representatives, usable
+from sigcap.engine.checks.outline import MUCH_CLOSER, nearest, outline
 from sigcap.engine.checks.thresholds import Thresholds, builtin_thresholds
 from sigcap.engine.degenerate import why_unusable
-from sigcap.engine.dtw import Series
 from sigcap.engine.points import kept_points
 from sigcap.findings import Finding, Severity
 from sigcap.signature import RATE_HZ, Signature
 
-_OUTLINE_POINTS = 128
-_MUCH_CLOSER = 0.7
 _SLOW = 2.0
 _HALT_POINTS = RATE_HZ // 5
 _HALT_SPEED = 0.05  # Of the signature's mean speed.
@@ -47,32 +45,14 @@ def check_forgery(
     genuine = representatives(target)
     if not genuine or why_unusable(forgery):
         return []
-    unlike = (thresholds or builtin_thresholds()).unlike_target
-    distance = outline_distance(forgery, genuine)
-    mistaken = min(unlike, _MUCH_CLOSER * distance)
+    unlike = (thresholds or builtin_thresholds()).unlike_outline
+    drawn = outline(forgery)
+    distance = nearest(drawn, map(outline, genuine))
+    mistaken = min(unlike, MUCH_CLOSER * distance)
     for finding, rival in ((_OWN_SIGNATURE, own), *((_WRONG_TARGET, each) for each in others)):
-        if outline_distance(forgery, representatives(rival[:3])) < mistaken:
+        if nearest(drawn, map(outline, usable(rival[:3]))) < mistaken:
             return [finding]
     return ([_UNLIKE_TARGET] if distance > unlike else []) + _unnatural(forgery, genuine)
-
-
-def outline_distance(signature: Signature, references: Sequence[Signature]) -> float:
-    """The least DTW distance between inked paths, whatever their speed, size and proportions.
-
-    The tuned score cannot serve here: it is built to put a slow forgery far from its target.
-    """
-    ours = _outline(signature)
-    return min((ours.distance(_outline(each)) for each in references), default=np.inf)
-
-
-def _outline(signature: Signature) -> Series:
-    ink = (signature.x + 1j * signature.y)[signature.contact]
-    travelled = np.abs(np.diff(ink, prepend=ink[0])).cumsum()
-    path = np.interp(np.linspace(0, travelled[-1], _OUTLINE_POINTS), travelled, ink)
-    heading = np.angle(np.gradient(path))
-    places = np.column_stack((path.real, path.imag))
-    places = (places - places.mean(0)) / np.maximum(places.std(0), np.finfo(float).tiny)
-    return Series(np.column_stack((places, np.cos(heading), np.sin(heading))))
 
 
 def _unnatural(forgery: Signature, genuine: Sequence[Signature]) -> list[Finding]:

@@ -1,18 +1,21 @@
 """What only a run of one signer's takes can show."""
 
 from collections.abc import Sequence
+from itertools import combinations
 from statistics import median
 
 import numpy as np
 
-from sigcap.engine.checks.identity import Likeness, check_identity, representatives
+from sigcap.engine.checks.identity import Likeness, check_identity, representatives, usable
 from sigcap.engine.checks.thresholds import builtin_thresholds
 from sigcap.engine.degenerate import flaws
-from sigcap.engine.entropy import instability
-from sigcap.engine.verifiers import enroll
+from sigcap.engine.reference import PROVISIONAL_K, builtin_reference
+from sigcap.engine.shape import variability
+from sigcap.engine.verifiers import TunedTemplate
 from sigcap.findings import Finding, Severity
 from sigcap.signature import Signature
 
+UNSTEADY_PERCENTILE = 95
 _DRIFT_RATIO = 1.4
 
 
@@ -23,11 +26,7 @@ def check_each_other(takes: Sequence[Signature]) -> list[list[Finding]]:
     stranger cannot vouch for each other.
     """
     sound = [index for index, flaw in enumerate(flaws(takes)) if not flaw]
-    if len(sound) > 2:
-        scores = enroll(takes[index] for index in sound).own_scores
-        majority = [sound[rank] for rank in np.argsort(scores)[: len(sound) // 2 + 1]]
-    else:
-        majority = sound
+    majority = [sound[index] for index in _majority([takes[index] for index in sound])]
     findings = []
     for index, take in enumerate(takes):
         peers = sound if index in majority else majority
@@ -58,12 +57,27 @@ def check_drift(latest: Sequence[Signature], earlier: Sequence[Signature]) -> li
 
 
 def check_steadiness(genuine: Sequence[Signature]) -> list[Finding]:
-    """Whether a signer's takes scatter more than nearly everyone's. Needs five sound takes."""
-    five = representatives(genuine)
-    if len(five) < 5 or instability(five) < -0.3:
+    """Whether a signer's first five takes scatter more than nearly everyone's."""
+    five = usable(genuine)[:PROVISIONAL_K]
+    if len(five) < PROVISIONAL_K:
+        return []
+    # Not instability, which is high for any short signature however steady the hand.
+    usual = builtin_reference().quantile("variability", UNSTEADY_PERCENTILE, PROVISIONAL_K)
+    if variability(five) <= usual:
         return []
     message = "The signatures differ a lot from each other: let the signer settle, and not hurry."
     return [Finding("unstable_signer", message, Severity.NOTE)]
+
+
+def _majority(takes: Sequence[Signature]) -> list[int]:
+    """The indices of the just over half of the takes that lie closest around one of them."""
+    described = [TunedTemplate.describe(each) for each in takes]
+    scores = np.zeros((len(takes), len(takes)))
+    for first, second in combinations(range(len(takes)), 2):
+        score = TunedTemplate([described[first]]).compare(described[second])
+        scores[first, second] = scores[second, first] = score
+    circles = [np.argsort(row)[: len(takes) // 2 + 1].tolist() for row in scores]
+    return min(circles, key=lambda circle: scores[circle[0], circle].sum(), default=[])
 
 
 def _change(ratio: float, more: str, less: str) -> str:

@@ -1,23 +1,26 @@
 """Whether a take is one whole signature by the hand that made the references."""
 
 from collections.abc import Sequence
+from functools import cached_property
 from statistics import median
 
 import numpy as np
 
+from sigcap.engine.checks.outline import MUCH_CLOSER, nearest, outline
 from sigcap.engine.checks.thresholds import Thresholds, builtin_thresholds
 from sigcap.engine.degenerate import Flaw, flaws, why_unusable
+from sigcap.engine.dtw import Series
 from sigcap.engine.verifiers import enroll
 from sigcap.findings import Finding, Severity
 from sigcap.signature import Signature
 
 REFERENCES = 5
-_SHORTER = 0.9
+_SHORTER = 0.95
 _LONGER = 1.25
 
 _CUT_SHORT = Finding(
     "cut_short",
-    "The signature seems to stop before its end: if the signer had not finished, redo it.",
+    "Part of the signature seems to be missing: if the signer had not finished, redo it.",
     Severity.QUERY,
 )
 _DOUBLED = Finding(
@@ -54,24 +57,13 @@ def representatives(signatures: Sequence[Signature]) -> list[Signature]:
 
     The thresholds are set for five, and the cost stays flat however many a signer has given.
     """
-    sound = [each for each, flaw in zip(signatures, flaws(signatures), strict=True) if not flaw]
+    sound = usable(signatures)
     spread = np.linspace(0, len(sound) - 1, min(len(sound), REFERENCES))
     return [sound[round(index)] for index in spread]
 
 
-def excerpt(signature: Signature, start: float, stop: float) -> Signature:
-    """The stretch between two fractions of the time that the pen is down."""
-    inked = np.flatnonzero(signature.contact)
-    first, last = (inked[round(share * (len(inked) - 1))] for share in (start, stop))
-    kept = slice(first, last + 1)
-    return Signature(
-        signature.x[kept],
-        signature.y[kept],
-        signature.contact[kept],
-        signature.bridged[kept],
-        None if signature.pressure is None else signature.pressure[kept],
-        in_mm=signature.in_mm,
-    )
+def usable(signatures: Sequence[Signature]) -> list[Signature]:
+    return [each for each, flaw in zip(signatures, flaws(signatures), strict=True) if not flaw]
 
 
 class Likeness:
@@ -80,6 +72,7 @@ class Likeness:
     def __init__(self, references: Sequence[Signature], thresholds: Thresholds) -> None:
         self.template = enroll(references)
         self.limits = thresholds.scores[len(references) - 1]
+        self._unlike = thresholds.unlike_outline
         self._references = references
         self._inked = median(np.count_nonzero(each.contact) for each in references)
 
@@ -89,31 +82,35 @@ class Likeness:
             return [_COPY]
         if flaw not in (None, Flaw.FRAGMENT):
             return []  # A technical fault, which the take shows by itself.
-        score = self.template.score(signature)
         # Length alone proves nothing, since people hurry and dawdle. What does is that a part
-        # fits clearly better than the whole, and that holds on any device.
-        clearly_better = min(
-            self.limits.stranger, score - (self.limits.stranger - self.limits.typical) / 2
-        )
+        # fits much better than the whole, and that holds on any device.
         length = np.count_nonzero(signature.contact) / self._inked
-        if length < _SHORTER and self._score_as_part(signature, length) < clearly_better:
+        if length < _SHORTER and self._beats_whole(self._as_part(signature, length), signature):
             return [_CUT_SHORT]
-        if length > _LONGER and self._score_of_part(signature, length) < clearly_better:
+        if length > _LONGER and self._beats_whole(self._best_part(signature, length), signature):
             return [_DOUBLED]
+        score = self.template.score(signature)
         if score > self.limits.stranger:
             return [_STRANGER]
         if flaw is Flaw.FRAGMENT:
             return [_CUT_SHORT]
         return [_UNUSUAL] if score > self.limits.unusual else []
 
-    def _score_as_part(self, signature: Signature, length: float) -> float:
-        """The best score against the references' beginnings, cut to about the take's length."""
-        return min(
-            enroll(excerpt(each, 0, share) for each in self._references).score(signature)
-            for share in (0.9 * length, min(1.1 * length, _SHORTER))
-        )
+    @cached_property
+    def _outlines(self) -> list[Series]:
+        return [outline(each) for each in self._references]
 
-    def _score_of_part(self, signature: Signature, length: float) -> float:
-        """The best score of the take's halves, and of one signature's length at either end."""
+    def _beats_whole(self, part: float, signature: Signature) -> bool:
+        return part < min(self._unlike, MUCH_CLOSER * nearest(outline(signature), self._outlines))
+
+    def _as_part(self, signature: Signature, length: float) -> float:
+        """The distance to the references' beginnings and ends, cut to about the take's length."""
+        less, more = 0.9 * length, min(1.1 * length, 0.85)
+        spans = (0, less), (0, more), (1 - min(length, more), 1)
+        parts = (outline(each, *span) for each in self._references for span in spans)
+        return nearest(outline(signature), parts)
+
+    def _best_part(self, signature: Signature, length: float) -> float:
+        """The distance of the take's halves, or of one signature's length at either end."""
         spans = (0, 0.5), (0.5, 1), (0, 1 / length), (1 - 1 / length, 1)
-        return min(self.template.score(excerpt(signature, *span)) for span in spans)
+        return min(nearest(outline(signature, *span), self._outlines) for span in spans)

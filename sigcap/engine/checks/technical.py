@@ -12,13 +12,14 @@ from sigcap.signature import RATE_HZ, Signature
 _LOST_NOTE_S = 0.02
 _LOST_FAULT_S = 0.1  # About one up or down stroke: more than this cannot be bridged faithfully.
 _RESTING_SPEED = 0.05  # Of the mean speed.
+_HOVER_POINTS = 10
 _OUTSIDE_SHARE = 0.02
 _CLIPPED_LEVEL = 0.99
 _CLIPPED_SHARE = 0.2
 _CONSTANT_RANGE = 0.01
 _LIGHT_LEVEL = 0.1
 _SPIKE_RADII = 0.2
-_SPIKE_STEPS = 4
+_SPIKE_STEPS = 3
 
 _UNFINISHED = Finding(
     "cut_short",
@@ -50,10 +51,7 @@ def check_signature(signature: Signature) -> list[Finding]:
     """The part of `check_capture` that needs no raw samples."""
     if unusable := _unusable(signature):
         return unusable
-    speed = signature.speed
-    moving = speed > _RESTING_SPEED * speed[signature.contact].mean()
-    lost_s = np.count_nonzero(signature.bridged & signature.contact & moving) / RATE_HZ
-    return _lost_samples(lost_s) + _spikes(signature) + _pressure(signature)
+    return _lost_samples(_bridged_writing_s(signature)) + _spikes(signature) + _pressure(signature)
 
 
 def _unusable(signature: Signature) -> list[Finding]:
@@ -61,6 +59,15 @@ def _unusable(signature: Signature) -> list[Finding]:
         return []
     message = f"The take is {flaw.description}: write one whole signature."
     return [Finding(flaw.value, message, Severity.FAULT)]
+
+
+def _bridged_writing_s(signature: Signature) -> float:
+    """The time for which ink was interpolated, where the source can tell that from a lift."""
+    if np.count_nonzero(~signature.contact & ~signature.bridged) < _HOVER_POINTS:
+        return 0.0
+    speed = signature.speed
+    moving = speed > _RESTING_SPEED * speed[signature.contact].mean()
+    return int(np.count_nonzero(signature.bridged & signature.contact & moving)) / RATE_HZ
 
 
 def _lost_samples(lost_s: float) -> list[Finding]:
@@ -105,10 +112,11 @@ def _pressure(signature: Signature) -> list[Finding]:
 
 def _spikes(signature: Signature) -> list[Finding]:
     """Points that leap out and straight back, far faster than the pen moves around them."""
-    x, y = _running_median(signature.x, 7), _running_median(signature.y, 7)
+    x, y = _running_median(signature.x), _running_median(signature.y)
     leap = np.hypot(signature.x - x, signature.y - y)
-    steps = np.hypot(np.diff(signature.x), np.diff(signature.y))
-    pace = _running_median(np.append(steps, steps[-1]), 15)
+    # A hand speeds up and slows down around a flick; a glitch has calm steps on both sides.
+    steps = np.pad(np.hypot(np.diff(signature.x), np.diff(signature.y)), 3)
+    pace = np.maximum(steps[:-5], steps[5:])
     spike = (leap > _SPIKE_RADII * np.sqrt(x.var() + y.var())) & (leap > _SPIKE_STEPS * pace)
     if not spike.any():
         return []
@@ -117,10 +125,10 @@ def _spikes(signature: Signature) -> list[Finding]:
     if not (spike & signature.contact).any():
         message = f"The hovering pen's position jumped: if it recurs, {cure}."
         return [Finding("spikes", message, Severity.NOTE)]
-    message = f"The pen's position jumped out and back: {cure}, then sign again."
-    return [Finding("spikes", message, Severity.FAULT)]
+    # Not a fault: a signer whose quick flick looked like this would be made to redo every take.
+    message = f"The pen's position jumped out and back: {cure}, then redo the take."
+    return [Finding("spikes", message, Severity.QUERY)]
 
 
-def _running_median(values: Floats, width: int) -> Floats:
-    windows = sliding_window_view(np.pad(values, width // 2, mode="edge"), width)
-    return np.sort(windows)[:, width // 2]
+def _running_median(values: Floats) -> Floats:
+    return np.sort(sliding_window_view(np.pad(values, 3, mode="edge"), 7))[:, 3]

@@ -12,7 +12,6 @@ FILE = Path(__file__).with_name("thresholds.json")
 class ScoreLimits:
     """Marks on the tuned score's scale, for one number of references."""
 
-    typical: float  # The median good take.
     unusual: float  # Few good takes of the same sitting score higher.
     stranger: float  # Between a returning signer's worst takes and other people's best.
 
@@ -21,7 +20,7 @@ class ScoreLimits:
 class Thresholds:
     origin: str
     scores: tuple[ScoreLimits, ...]  # For one reference, two, and so on.
-    unlike_target: float  # The outline distance between skilled forgeries and other names.
+    unlike_outline: float  # Between the distances of skilled forgeries and of other names.
 
     @classmethod
     def from_json(cls, text: str) -> "Thresholds":
