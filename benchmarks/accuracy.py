@@ -17,7 +17,7 @@ from sklearn.linear_model import LogisticRegression
 import sigcap
 from benchmarks.harness import SVC2004, Figure
 from sigcap.analysis.errors import WriterScores, performance
-from sigcap.arrays import Floats, Ints
+from sigcap.arrays import Bools, Floats, Ints
 from sigcap.engine.dtw import Series, mutual_distances
 from sigcap.engine.verifiers import tuned
 from sigcap.engine.verifiers.dynamics import Detail, Dynamics, standardised
@@ -28,6 +28,7 @@ FOLDS, DRAWS, REFERENCES, SEED = 5, 20, 5, 0
 
 _BASIC = ("dx", "dy", "speed", "cos", "sin", "tangential", "pressure")
 CHANNELS = (_BASIC, (*_BASIC, "normal", "pressing"))
+SHIPPED_TERMS = ("distance", "nearest spread", *tuned.Departures._fields)
 
 Condition = Callable[[Signature], Signature]
 
@@ -88,6 +89,9 @@ CASES = (
 
 
 def run() -> Iterator[Figure]:
+    if not SVC2004.is_dir():
+        yield Figure("Accuracy", "not measured: SVC2004 Task 2 is absent")
+        return
     folds = [np.arange(WRITERS) % FOLDS == fold for fold in range(FOLDS)]
     models = [best_model(~fold) for fold in folds]
     for name, condition, across in CASES:
@@ -100,7 +104,8 @@ def run() -> Iterator[Figure]:
         yield Figure(f"EER held out, {name}", rates(np.concatenate(by_fold)), target=target)
     for number, model in enumerate(models, 1):
         yield Figure(f"Chosen without fold {number}", str(model))
-    yield Figure("Chosen on all writers", str(best_model(np.ones(WRITERS, bool))))
+    shipped = fitted(Warping(CHANNELS[1], True, 2), SHIPPED_TERMS, np.ones(WRITERS, bool))
+    yield Figure("The shipped design, fitted to all writers", str(shipped))
     for name, condition, across in CASES:
         scores = shipped_scores(condition, across)
         accepted = scores <= tuned.TunedTemplate.threshold
@@ -109,7 +114,7 @@ def run() -> Iterator[Figure]:
         yield Figure(f"EER as shipped (fitted to all writers), {name}", measured)
 
 
-def best_model(training: np.ndarray) -> Model:
+def best_model(training: Bools) -> Model:
     warpings = [Warping(*choice) for choice in product(CHANNELS, (True, False), (1, 2))]
     habits = product(*([(), (habit,)] for habit in tuned.Departures._fields))
     designs = product(habits, ("nearest spread", "mean spread"), warpings)
@@ -120,7 +125,7 @@ def best_model(training: np.ndarray) -> Model:
     return min(models, key=lambda model: model.loss)
 
 
-def fitted(warping: Warping, terms: tuple[str, ...], training: np.ndarray) -> Model:
+def fitted(warping: Warping, terms: tuple[str, ...], training: Bools) -> Model:
     table = evidence(warping, terms, as_recorded, False)[training]
     forged = np.broadcast_to(np.arange(table.shape[2]) >= table.shape[2] - FORGED, table.shape[:3])
     rows, labels = table.reshape(-1, len(terms)), forged.ravel()

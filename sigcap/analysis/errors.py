@@ -1,6 +1,6 @@
 """Error rates from scores. Lower scores are closer, and those up to the threshold are accepted."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, fields
 from functools import cached_property
 
@@ -12,6 +12,7 @@ RESAMPLES = 1000
 _CURVE_POINTS = 400
 
 Interval = tuple[float, float]
+Acceptance = Callable[[Ints], Floats]  # Each curve's share accepted, at one threshold's index each.
 
 
 @dataclass(frozen=True)
@@ -65,8 +66,9 @@ class Performance:
 def equal_error(genuine: Floats, forged: Floats) -> tuple[float, float]:
     """The rate at which FRR and FAR cross, and the threshold there, between observed scores."""
     thresholds = np.unique(np.concatenate((genuine, forged)))
-    frr, far = 1 - accepted_share(genuine, thresholds), accepted_share(forged, thresholds)
-    return float(_crossing(frr[None], far[None])[0]), float(np.interp(0, far - frr, thresholds))
+    own, others = accepted_share(genuine, thresholds), accepted_share(forged, thresholds)
+    (rate,) = _crossing(own.take, others.take, len(thresholds), curves=1)
+    return float(rate), float(np.interp(0, others - (1 - own), thresholds))
 
 
 def performance(scores: Iterable[WriterScores], seed: int) -> Performance:
@@ -86,9 +88,9 @@ def performance(scores: Iterable[WriterScores], seed: int) -> Performance:
     eer_interval = own_interval = None
     if (count := len(writers)) > 1:
         drawn = np.random.default_rng(seed).multinomial(count, [1 / count] * count, RESAMPLES)
-        frr = 1 - _resampled([writer.genuine for writer in writers], thresholds, drawn)
-        far = _resampled([writer.forged for writer in writers], thresholds, drawn)
-        eer_interval = _interval(_crossing(frr, far))
+        own = _resampled([writer.genuine for writer in writers], thresholds, drawn)
+        others = _resampled([writer.forged for writer in writers], thresholds, drawn)
+        eer_interval = _interval(_crossing(own, others, len(thresholds), RESAMPLES))
         own_interval = _interval(drawn @ own_eers / count)
     mean = float(own_eers.mean())
     return Performance(count, eer, eer_interval, mean, own_interval, threshold, curve)
@@ -105,22 +107,26 @@ def spanning(writers: Iterable[WriterScores]) -> Floats:
     return np.unique(pooled[ranks.round().astype(int)])
 
 
-def _resampled(scores: Sequence[Floats], thresholds: Floats, drawn: Ints) -> Floats:
-    """The share accepted at each threshold, for each row of how often each writer was drawn."""
+def _resampled(scores: Sequence[Floats], thresholds: Floats, drawn: Ints) -> Acceptance:
+    """The pooled acceptance of each resample; a row of `drawn` counts each writer's turns in it."""
     weights = drawn * np.array([len(each) for each in scores], float)
-    shares = np.array([accepted_share(each, thresholds) for each in scores])
-    pooled: Floats = (weights / weights.sum(axis=1, keepdims=True)) @ shares
-    return pooled
+    weights /= weights.sum(axis=1, keepdims=True)
+    shares = np.column_stack([accepted_share(each, thresholds) for each in scores])
+    return lambda places: np.einsum("rw,rw->r", weights, shares[places])
 
 
-def _crossing(frr: Floats, far: Floats) -> Floats:
-    """For each row, where the line from "all rejected" through its points meets FRR = FAR."""
-    rows, after = np.arange(len(far)), (far >= frr).argmax(axis=1)
-    far_before = np.where(after, far[rows, after - 1], 0)
-    short = np.where(after, frr[rows, after - 1], 1) - far_before
-    past = far[rows, after] - frr[rows, after]
-    crossed: Floats = far_before + (far[rows, after] - far_before) * short / (short + past)
-    return crossed
+def _crossing(genuine: Acceptance, forged: Acceptance, thresholds: int, curves: int) -> Floats:
+    """Where each curve, joined by straight lines from "all rejected", meets FRR = FAR."""
+    below, above = np.full(curves, -1), np.full(curves, thresholds - 1)
+    for _ in range(thresholds.bit_length()):  # Bisect: only the rates on the way are worked out.
+        middle = (below + above + 1) // 2
+        crossed = forged(middle) >= 1 - genuine(middle)
+        below, above = np.where(crossed, below, middle), np.where(crossed, middle, above)
+    far_below, far_above = forged(below) * (below >= 0), forged(above)
+    short = 1 - genuine(below) * (below >= 0) - far_below
+    past = far_above - (1 - genuine(above))
+    rates: Floats = far_below + (far_above - far_below) * short / (short + past)
+    return rates
 
 
 def _interval(values: Floats) -> Interval:

@@ -17,7 +17,7 @@ commands = typer.Typer()
 
 @commands.command()
 def evaluate(
-    path: Annotated[Path, typer.Argument(help="A study or a data-set folder.")],
+    path: Annotated[Path, typer.Argument(metavar="PATH", help="A study or a data-set folder.")],
     verifier: Annotated[
         list[str] | None,
         typer.Option(help="Run only this one of local, global and tuned. May be repeated."),
@@ -41,18 +41,14 @@ def evaluate(
     from sigcap.engine.verifiers import VERIFIERS
 
     corpus = opened_corpus(path, format_name)
-    files = scores or []
-    names_differ = len({file.name for file in files} - set(VERIFIERS)) == len(files)
     own = {
-        file.name if names_differ else str(file): read_scores(
-            file, corpus, higher_is_closer=higher_is_closer
-        )
-        for file in files
+        str(file): read_scores(file, corpus, higher_is_closer=higher_is_closer)
+        for file in scores or ()
     }
     with progress_bar("Evaluating") as progress:
         result = evaluate(corpus, progress, verifiers=verifier or VERIFIERS, scores=own, seed=seed)
     if as_json:
-        print_json(result.as_json())
+        print_json(result.as_json() | {"problems": corpus.problems})
     else:
         _print_tables(result)
     for note in result.notes:

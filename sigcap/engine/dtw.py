@@ -17,18 +17,24 @@ class Series:
     """
 
     def __init__(self, points: Floats, diagonal_weight: float = 1.0) -> None:
-        self.length, channels = points.shape
-        self._channels = (0,) * channels
+        if not len(points):
+            raise ValueError("A series needs at least one point.")
+        self.length = len(points)
+        self._channels = (0,) * points.shape[1]
         self._weight = float(diagonal_weight)
         self._forward, self._backward = np.zeros(
-            (2, channels, self.length + kernels.dtw.LANES), np.float32
+            (2, points.shape[1], self.length + kernels.dtw.LANES), np.float32
         )
         self._forward[:, : self.length] = points.T
         self._backward[:, : self.length] = points.T[:, ::-1]
 
+    def distances(self, others: Iterable["Series"]) -> list[float]:
+        """The DTW distance to each of the others, in memory that grows with the length alone."""
+        table = self._table(3)
+        return [self._accumulate(other, table) for other in others]
+
     def distance(self, other: "Series") -> float:
-        """The DTW distance, in memory that grows with the length alone."""
-        return self._accumulate(other, self._table(3))
+        return self.distances([other])[0]
 
     def path(self, other: "Series") -> Ints:
         """The (2, steps) indices of the points that DTW pairs. Memory grows as n times m."""
@@ -52,15 +58,15 @@ class Series:
 
 def dtw_distances(signatures: Iterable[Signature]) -> Floats:
     """The symmetric matrix of DTW distances between signatures' centred (x, y), in their units."""
-    traces = (np.array((each.x - each.x.mean(), each.y - each.y.mean())) for each in signatures)
-    return mutual_distances([Series(trace.T) for trace in traces])
+    traces = (np.array((each.x, each.y)).T for each in signatures)
+    return mutual_distances([Series(trace - trace.sum(axis=0) / len(trace)) for trace in traces])
 
 
 def mutual_distances(series: Sequence[Series]) -> Floats:
     """The symmetric matrix of DTW distances between all pairs."""
     distances = np.zeros((len(series), len(series)))
-    for row, first in enumerate(series):
-        distances[row, :row] = [first.distance(second) for second in series[:row]]
+    for row, first in enumerate(series[1:], 1):
+        distances[row, :row] = first.distances(series[:row])
     return distances + distances.T
 
 

@@ -15,7 +15,7 @@ from sigcap.engine.kernels.jit import kernel
 
 Singles = NDArray[np.float32]
 
-LANES = 32  # Each loop overruns to a multiple of this, which is cheaper than a scalar remainder.
+LANES = 16  # Each loop overruns to a multiple of this, which is cheaper than a scalar remainder.
 
 
 @kernel

@@ -81,12 +81,13 @@ class TunedTemplate(Template[Dynamics]):
         detail = min(self._detail, ours.detail)
         path = ours.series(detail).path(theirs.series(detail))
         paired = np.array((ours.points(detail)[path[0]], theirs.points(detail)[path[1]]))
-        return Alignment(index, *_unbroken(paired))
+        last = len(probe) - 1, len(theirs.signature) - 1
+        return Alignment(index, *_unbroken(np.column_stack(((0, 0), paired, last))))
 
     def _distances(self, probe: Dynamics) -> Floats:
         detail = min(self._detail, probe.detail)
-        series = probe.series(detail)
-        return np.array([series.distance(each.series(detail)) for each in self.references])
+        references = [each.series(detail) for each in self.references]
+        return np.array(probe.series(detail).distances(references))
 
     def _mutual_at(self, detail: Detail) -> Floats:
         if detail not in self._mutual:

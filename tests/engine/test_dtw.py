@@ -1,0 +1,72 @@
+import numpy as np
+import pytest
+from dtaidistance import dtw_ndim
+from hypothesis import given
+from hypothesis import strategies as st
+
+import sigcap
+from sigcap.engine.dtw import Series, warping_path
+from sigcap.synthetic import SyntheticSigner
+
+lengths = st.sampled_from([1, 2, 3, 17, 31, 32, 33, 64, 65, 90])
+
+
+def costs(first, second):
+    return np.linalg.norm(first[:, None] - second, axis=2)
+
+
+def brute_force(first, second, weight):
+    total = np.full((len(first) + 1, len(second) + 1), np.inf)
+    total[0, 0] = 0
+    for (i, j), cost in np.ndenumerate(costs(first, second)):
+        straight = min(total[i, j + 1], total[i + 1, j]) + cost
+        total[i + 1, j + 1] = min(total[i, j] + weight * cost, straight)
+    return total[-1, -1] / (len(first) + len(second))
+
+
+@given(lengths, lengths, st.sampled_from([2, 9]), st.sampled_from([1, 2]), st.booleans())
+def test_distance_and_path_are_those_of_brute_force(n, m, channels, weight, with_ties):
+    points = np.random.default_rng([n, m]).normal(size=(n + m, channels))
+    first, second = np.split(points.round() if with_ties else points, [n])
+    expected = pytest.approx(brute_force(first, second, weight), rel=1e-5)
+    assert Series(first, weight).distance(Series(second, weight)) == expected
+
+    path = Series(first, weight).path(Series(second, weight))
+    steps = np.diff(path, prepend=-1)
+    assert set(map(tuple, steps.T.tolist())) <= {(0, 1), (1, 0), (1, 1)}
+    assert path[:, 0].tolist() == [0, 0]
+    assert path[:, -1].tolist() == [n - 1, m - 1]
+    paid = costs(first, second)[*path] @ np.where(steps.all(axis=0), weight, 1)
+    assert paid / (n + m) == expected
+
+
+def test_all_pairs_agree_with_dtaidistance():
+    signatures = [SyntheticSigner(n, duration=n).sign(1)[0] for n in (1, 2, 3, 7, 20)]
+    traces = [np.column_stack((s.x - s.x.mean(), s.y - s.y.mean())) for s in signatures]
+    totals = [
+        [dtw_ndim.distance(a, b, use_c=True, inner_dist="euclidean") for b in traces]
+        for a in traces
+    ]
+    sizes = np.array([len(trace) for trace in traces])
+    expected = totals / (sizes + sizes[:, None])
+    np.testing.assert_allclose(sigcap.dtw_distances(signatures), expected, rtol=1e-5)
+
+
+def test_no_signature_and_one():
+    assert sigcap.dtw_distances([]).shape == (0, 0)
+    assert sigcap.dtw_distances(SyntheticSigner(0).sign(1)).tolist() == [[0]]
+
+
+def test_the_path_undoes_a_known_warp():
+    points = np.random.default_rng(0).normal(size=(40, 2))
+    source = np.repeat(np.arange(40), np.arange(40) % 3 + 1)
+    assert warping_path(points[source], points).tolist() == [
+        list(range(len(source))),
+        source.tolist(),
+    ]
+
+
+@pytest.mark.parametrize("shape", [(5, 3), (0, 2)])
+def test_what_the_kernel_cannot_index_is_refused(shape):
+    with pytest.raises(ValueError, match=r"channels|point"):
+        warping_path(np.zeros((5, 2)), np.zeros(shape))
