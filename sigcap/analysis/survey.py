@@ -34,6 +34,7 @@ class Survey:
     kinds: list[Standing]
     method: Method
     raw_re: bool
+    named_forgers: bool
 
     def values(self, measure: str) -> dict[str, float]:
         """One of MEASURES, for the writers who have it."""
@@ -97,7 +98,7 @@ class Survey:
         notes = [f"{count} of {total} writers: {what}." for what, count in counts.items() if count]
         if labelled < SELF_CLUSTERING_WRITERS:
             notes.append(f"With {labelled} labelled writers, shares and clusters say little.")
-        if not self.forgers and self.values("relative_entropy"):
+        if not self.named_forgers and self.values("relative_entropy"):
             notes.append("The forgeries do not name their forgers, so there is no ranking of them.")
         return notes
 
@@ -158,8 +159,10 @@ def survey(
     large_folder = not corpus.is_study and len(corpus) >= SELF_CLUSTERING_WRITERS
     may_cluster = cluster or (large_folder and reference is None)
     labels = reference or reference_of(corpus.reference)
+    named: set[str] = set()
 
     def measure(writer: Writer) -> tuple[Profile, Measures, list[Trial]]:
+        named.update(take.forger for take in writer.forged_takes if take.forger is not None)
         subject = Subject(writer.genuine, writer.forgeries)
         trials = trials_of(writer, subject) if forgers else []
         profile = profile_of(subject, labels)
@@ -184,6 +187,7 @@ def survey(
         rank_kinds(trials),
         method,
         raw_re,
+        named_forgers=bool(named),
     )
 
 

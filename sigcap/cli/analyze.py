@@ -1,4 +1,4 @@
-"""The commands that measure writers: analyze, reference and score."""
+"""The commands that measure writers: analyze, reference, adopt and score."""
 
 from dataclasses import asdict, replace
 from pathlib import Path
@@ -6,19 +6,29 @@ from typing import TYPE_CHECKING, Annotated, Literal
 
 import typer
 
-from sigcap.cli.opening import opened_corpus
+from sigcap.cli.opening import opened_corpus, opened_study
 from sigcap.cli.output import JsonFlag, print_json, print_table, progress_bar, warn
 from sigcap.errors import SigcapError
 
 if TYPE_CHECKING:
     from sigcap.engine.likeness import Likeness
+    from sigcap.engine.reference import Reference
+    from sigcap.signature import Signature
 
 commands = typer.Typer()
+
+_BUILT_IN = "built-in"
 
 CorpusPath = Annotated[Path, typer.Argument(metavar="PATH", help="A study or a data-set folder.")]
 MethodOption = Annotated[
     Literal["ward", "kmeans"] | None,
     typer.Option(help="Cluster the corpus on itself, by this method (default: ward)."),
+]
+FormatOption = Annotated[
+    str | None, typer.Option("--format", help="The files' format, if it is not recognised.")
+]
+ReferenceOption = Annotated[
+    str | None, typer.Option(metavar="FILE", help='Label by a saved reference, or by "built-in".')
 ]
 RawFlag = Annotated[
     bool, typer.Option("--raw-re", help="Cluster the corpus on itself, on RE instead of log RE.")
@@ -37,24 +47,19 @@ def analyze(
     ] = False,
     method: MethodOption = None,
     raw_re: RawFlag = False,
-    reference: Annotated[
-        str | None,
-        typer.Option(metavar="FILE", help='Label by a saved reference, or by "built-in".'),
-    ] = None,
+    reference: ReferenceOption = None,
+    format_name: FormatOption = None,
 ) -> None:
     """Measure and label every writer, and rank the forgers."""
     from sigcap.analysis.survey import survey
     from sigcap.cli.survey_tables import print_survey
     from sigcap.engine.clustering import Method
-    from sigcap.engine.reference import Reference, builtin_reference
 
     cluster = cluster or raw_re or method is not None
     if cluster and reference is not None:
         raise SigcapError("Labels come from --reference or from clustering: choose one.")
-    labels = None
-    if reference is not None:
-        labels = builtin_reference() if reference == "built-in" else Reference.read(Path(reference))
-    corpus = opened_corpus(path)
+    labels = None if reference is None else named_reference(reference)
+    corpus = opened_corpus(path, format_name)
     with progress_bar("Measuring writers") as progress:
         result = survey(
             corpus,
@@ -84,6 +89,7 @@ def save_reference(
         ),
     ] = False,
     force: Annotated[bool, typer.Option("--force", help="Replace FILE if it exists.")] = False,
+    format_name: FormatOption = None,
 ) -> None:
     """Save a corpus's category boundaries and percentiles, for labelling others."""
     from sigcap.analysis.population import Population
@@ -96,7 +102,7 @@ def save_reference(
         )
     if out.exists() and not force:
         raise SigcapError(f"{out} exists already: choose another name, or add --force.")
-    corpus = opened_corpus(path)
+    corpus = opened_corpus(path, format_name)
     with progress_bar("Measuring writers") as progress:
         population = Population.of(corpus, progress)
     if keep_boundaries:
@@ -110,6 +116,20 @@ def save_reference(
 
 
 @commands.command()
+def adopt(
+    study: Annotated[Path, typer.Argument(help="The study whose labels are to change.")],
+    reference: Annotated[
+        str, typer.Argument(help='A file from `sigcap reference`, or "built-in" to go back.')
+    ],
+) -> None:
+    """Make a study label its signers by a saved reference, on every screen and command."""
+    adopted = named_reference(reference)
+    with opened_study(study) as opened:
+        opened.adopt_reference(None if reference == _BUILT_IN else adopted.to_json())
+    print(f"{study} now labels by {adopted.name}: {adopted.origin}.")
+
+
+@commands.command()
 def score(
     path: CorpusPath,
     writer: Annotated[str, typer.Argument(help="The writer whose signature is imitated.")],
@@ -120,6 +140,9 @@ def score(
         ),
     ],
     as_json: JsonFlag = False,
+    format_name: Annotated[
+        str | None, typer.Option("--format", help="The format of SIGNATURES, if not recognised.")
+    ] = None,
 ) -> None:
     """Score sets of signatures, such as a generator's output, against a writer's genuine ones."""
     from sigcap.engine.likeness import likeness
@@ -129,10 +152,12 @@ def score(
     if writer not in corpus:
         raise SigcapError(f"{path} has no writer {writer!r}; `sigcap analyze` lists them.")
     genuine = corpus[writer].genuine
-    files = {str(folder): _files_in(folder) for folder in sets if folder.is_dir()}
-    if loose := [each for each in sets if not each.is_dir()]:
-        files["(files)"] = loose
-    scored = [(name, likeness(genuine, map(read, paths))) for name, paths in files.items()]
+    candidates = {
+        str(folder): _signatures_in(folder, format_name) for folder in sets if folder.is_dir()
+    }
+    if loose := [read(each, format_name) for each in sets if not each.is_dir()]:
+        candidates["(files)"] = loose
+    scored = [(name, likeness(genuine, signatures)) for name, signatures in candidates.items()]
     scored.sort(key=lambda pair: pair[1].relative_entropy)
     if len({result.k for _, result in scored}) > 1:
         warn("RE grows as K shrinks: these sets differ in K, so compare their tuned scores.")
@@ -143,8 +168,15 @@ def score(
         print_table(headers, ((name, *_likeness_row(result)) for name, result in scored))
 
 
-def _files_in(folder: Path) -> list[Path]:
-    return sorted(file for file in folder.iterdir() if file.is_file())
+def named_reference(name: str) -> "Reference":
+    from sigcap.engine.reference import Reference, builtin_reference
+
+    return builtin_reference() if name == _BUILT_IN else Reference.read(Path(name))
+
+
+def _signatures_in(folder: Path, format_name: str | None) -> list["Signature"]:
+    writers = opened_corpus(folder, format_name).values()
+    return [each for writer in writers for each in (*writer.genuine, *writer.forgeries)]
 
 
 def _likeness_row(result: "Likeness") -> tuple[object, ...]:

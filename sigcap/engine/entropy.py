@@ -49,7 +49,9 @@ class Hand:
         shares = np.exp2(logs)
         shares /= np.add.reduceat(shares, starts, axis=1).repeat(lengths, axis=1)
         # The logs lack their normalisers, which cancel because p - q sums to 0 in each signature.
-        return max(float(np.dot(shares[0] - shares[1], logs[0] - logs[1])), 0.0) / 2 / len(starts)
+        return (
+            max(float(((shares[0] - shares[1]) * (logs[0] - logs[1])).sum()), 0.0) / 2 / len(starts)
+        )
 
 
 def personal_entropy(genuine: Iterable[Signature]) -> float:

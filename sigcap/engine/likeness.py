@@ -4,8 +4,9 @@ from collections.abc import Iterable
 from dataclasses import dataclass
 from statistics import fmean
 
-from sigcap.engine.reference import FULL_K
+from sigcap.engine.reference import FULL_K, PROVISIONAL_K
 from sigcap.engine.subject import Subject
+from sigcap.engine.verifiers import enroll
 from sigcap.errors import SigcapError
 from sigcap.signature import Signature
 
@@ -38,13 +39,14 @@ def likeness(genuine: Iterable[Signature], candidates: Iterable[Signature]) -> L
     if len(own) >= 2 * k:
         both = own.chosen(2 * k)
         baseline = own.among(both[::2]).hand(k).relative_entropy(own.among(both[1::2]).hand(k))
-    scores = [subject.tuned_score(each) for each in theirs.chosen(len(theirs))]
+    template = enroll(own.chosen(PROVISIONAL_K))
+    scores = template.scores(theirs.chosen(len(theirs))).tolist()
     return Likeness(
         k,
         subject.relative_entropy(k),
         baseline,
         tuned_score=fmean(scores),
-        accepted=fmean(score <= subject.template.threshold for score in scores),
+        accepted=fmean(score <= template.threshold for score in scores),
         scored=len(theirs),
         left_out=len(candidates) - len(theirs),
     )

@@ -21,7 +21,7 @@ if TYPE_CHECKING:
 
 POINTS_PER_STATE = 120
 ITERATIONS = 20
-TOLERANCE = 1e-4  # Bits a point.
+TOLERANCE = 1e-3  # Bits a point.
 
 
 @dataclass(frozen=True, eq=False)

@@ -1,5 +1,7 @@
 """The points of a signature that the engine works on."""
 
+import math
+
 import numpy as np
 
 from sigcap.arrays import Bools, Floats
@@ -31,7 +33,7 @@ def centred_points(signature: Signature) -> Floats:
 
 def radius_of(points: Floats) -> float:
     """The root-mean-square distance of centred points from the origin."""
-    return float(np.sqrt(np.vdot(points, points) / points.shape[1]))
+    return math.sqrt((points * points).sum() / points.shape[1])
 
 
 def duration_of(points: Floats) -> float:

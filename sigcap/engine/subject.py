@@ -2,7 +2,6 @@
 
 import math
 from collections.abc import Iterable, Sequence
-from functools import cached_property
 from itertools import islice
 from statistics import median
 from typing import Self
@@ -15,12 +14,12 @@ from sigcap.engine.model import Pool
 from sigcap.engine.points import centred_points, radius_of
 from sigcap.engine.reference import FULL_K, PROVISIONAL_K
 from sigcap.engine.verifiers import enroll
-from sigcap.engine.verifiers.tuned import TunedTemplate
 from sigcap.signature import Signature
 
-# Forgeries are crude beyond this ratio of sizes, or this multiple of the verifier's threshold.
+# Forgeries are crude beyond this ratio of sizes, or this multiple of the verifier's threshold,
+# which most signatures by unrelated people exceed and few skilled forgeries do.
 _CRUDE_SIZE = 1.6
-_CRUDE_SCORE = 2.0
+_CRUDE_SCORE = 1.6
 
 
 class Selection:
@@ -44,7 +43,10 @@ class Selection:
         return self.among(islice(self._points, count))
 
     def chosen(self, k: int) -> list[Signature]:
+        """`k` of the signatures, from the first to the last; all of them if there are no more."""
         usable = list(self._points)
+        if len(usable) <= k:
+            return usable
         return [usable[round(i * (len(usable) - 1) / max(k - 1, 1))] for i in range(k)]
 
     def hand(self, k: int) -> Hand:
@@ -74,19 +76,9 @@ class Subject:
         self.forgeries = Selection.of_usable(forgeries)
         self.left_out = len(genuine) + len(forgeries) - len(self.genuine) - len(self.forgeries)
         self.re_k = min(self.genuine.k or 0, self.forgeries.k or 0) or None
-        self._scores: dict[Signature, float] = {}
 
     def relative_entropy(self, k: int) -> float:
         return self.genuine.hand(k).relative_entropy(self.forgeries.hand(k))
-
-    def tuned_score(self, probe: Signature) -> float:
-        if probe not in self._scores:
-            self._scores[probe] = self.template.score(probe)
-        return self._scores[probe]
-
-    @cached_property
-    def template(self) -> TunedTemplate:
-        return enroll(self.genuine.chosen(min(PROVISIONAL_K, len(self.genuine))))
 
     @property
     def crude_forgeries(self) -> bool:
@@ -95,5 +87,6 @@ class Subject:
             return False
         if abs(math.log(self.forgeries.radius / self.genuine.radius)) > math.log(_CRUDE_SIZE):
             return True
-        typical = median(map(self.tuned_score, self.forgeries.chosen(PROVISIONAL_K)))
-        return typical > _CRUDE_SCORE * self.template.threshold
+        template = enroll(self.genuine.chosen(PROVISIONAL_K))
+        typical = median(map(template.score, self.forgeries.chosen(PROVISIONAL_K)))
+        return typical > _CRUDE_SCORE * template.threshold

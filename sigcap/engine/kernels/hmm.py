@@ -95,7 +95,7 @@ def fit(
                     find_band(gaussians, advance, x[start:stop], y[start:stop], band)
                 columns = posterior.lay_out(band)
                 if columns[-1] > cells.shape[1]:
-                    cells = np.zeros((posterior.CELL_ROWS, columns[-1] + 5 * posterior.LANES))
+                    cells = np.zeros((posterior.CELL_ROWS, columns[-1] * 3 // 2))
                 posterior.emit(gaussians, x[start:], y[start:], band, columns, cells)
                 likelihood = posterior.forward(advance, band, columns, cells)
                 posterior.backward(band, columns, cells)

@@ -2,10 +2,11 @@
 
 A Gaussian is the row (log2 of its weighted peak, mean x, mean y, sharpness in x, sharpness in y),
 so that log2 density = peak - sharpness x * dx^2 - sharpness y * dy^2. The library's exp and log
-would stop these loops from vectorising, so both are short series, good to 1e-12.
+would stop these loops from vectorising, so both are short series, good to 1e-11.
 """
 
 import math
+from collections.abc import Callable
 
 import numpy as np
 
@@ -15,8 +16,20 @@ from sigcap.engine.kernels.jit import kernel
 Gaussian = tuple[float, float, float, float, float]
 
 _LEAST_POWER = -800.0
-_EXP2_SERIES = tuple(math.log(2) ** n / math.factorial(n) for n in range(10, -1, -1))
-_ATANH_SERIES = tuple(2 / math.log(2) / n for n in range(23, 0, -2))
+
+
+def _series(
+    function: Callable[[Floats], Floats], low: float, high: float, degree: int
+) -> tuple[float, ...]:
+    """The coefficients, highest first, of the polynomial through `function` at Chebyshev nodes."""
+    angles = (np.arange(degree + 1) + 0.5) * np.pi / (degree + 1)
+    nodes = low + (high - low) * (1 + np.cos(angles)) / 2
+    return tuple(np.linalg.solve(np.vander(nodes), function(nodes)).tolist())
+
+
+_EXP2_SERIES = _series(np.exp2, -0.5, 0.5, 8)
+# log2(v / 2) = r * f(r^2), where r = (v - 2) / (v + 2).
+_LOG2_SERIES = _series(lambda r2: 2 * np.arctanh(r2**0.5) / r2**0.5 / math.log(2), 0, 1 / 9, 6)
 
 
 @kernel
@@ -24,19 +37,19 @@ def exp2(power: float) -> float:
     """2 ** power, and never less than 2 ** -800."""
     power = power if power > _LEAST_POWER else _LEAST_POWER
     whole = np.rint(power)
-    value = 0.0
-    for coefficient in _EXP2_SERIES:
+    value = _EXP2_SERIES[0]
+    for coefficient in _EXP2_SERIES[1:]:
         value = value * (power - whole) + coefficient
     # Adding 2 ** 52 leaves the biased exponent in the low bits, whence it is shifted into place.
     bits = np.float64(whole + (2.0**52 + 1023)).view(np.int64) << 52
-    return value * np.int64(bits).view(np.float64)  # type: ignore[no-any-return]
+    return value * np.int64(bits).view(np.float64)
 
 
 @kernel
 def _log2_from_1_to_4(value: float) -> float:
     ratio = (value - 2) / (value + 2)
-    series = 0.0
-    for coefficient in _ATANH_SERIES:
+    series = _LOG2_SERIES[0]
+    for coefficient in _LOG2_SERIES[1:]:
         series = series * (ratio * ratio) + coefficient
     return 1 + ratio * series
 

@@ -15,11 +15,11 @@ from sigcap.engine.kernels.mixture import exp2, log_gaussian, mixture_of
 Moments = tuple[float, float, float, float, float]  # Sums of 1, x, y, x^2 and y^2.
 
 LANES = 8  # Runs are padded to whole vectors, so the points need this many spare at their end.
-KEPT_BITS = 200  # A cell stays in the band while its posterior is above 2 ** -KEPT_BITS.
+KEPT_BITS = 120  # A cell stays in the band while its posterior is above 2 ** -KEPT_BITS.
 _KEPT = 2.0**-KEPT_BITS
 _TELLING = 1e-12  # At the band's edge, a posterior above this could change the result.
 _GROWTH = 3  # Points by which a band widens where it is kept right up to its edge.
-_RANGE_BITS = 128
+_RANGE_BITS = 180
 _HUGE = 2.0**_RANGE_BITS
 # The rows of `cells`, after one for each Gaussian's density.
 _DENSITY, _STAYED, _ENTERED, _POSTERIOR = 4, 5, 6, 7
@@ -89,19 +89,21 @@ def forward(advance: Floats, band: Ints, columns: Ints, cells: Floats) -> float:
 @kernel
 def backward(band: Ints, columns: Ints, cells: Floats) -> None:
     """Pass the posterior back from the last cell, sharing it out by each cell's odds."""
-    waits = band[-1, 1]
-    leaving = np.zeros(waits)
+    for column in range(columns[-1]):
+        total = cells[_STAYED, column] + cells[_ENTERED, column]
+        cells[_STAYED, column] /= total
+        cells[_ENTERED, column] /= total
+    leaving = np.zeros(band[-1, 1])
     leaving[-1] = 1.0
     for state in range(len(band) - 1, -1, -1):
         first, column, count = band[state, 0], columns[state], band[state, 1] - band[state, 0]
         staying = 0.0
         for step in range(count - 1, -1, -1):
             wait, c = np.uint64(first + step), np.uint64(column + step)
-            total = cells[_STAYED, c] + cells[_ENTERED, c]
             posterior = staying + leaving[wait]
             cells[_POSTERIOR, c] = posterior
-            leaving[wait] = posterior * (cells[_ENTERED, c] / total)
-            staying = posterior * (cells[_STAYED, c] / total)
+            leaving[wait] = posterior * cells[_ENTERED, c]
+            staying = posterior * cells[_STAYED, c]
 
 
 @kernel

@@ -1,7 +1,5 @@
 """Geometry of the ink: simplifying a stroke, and counting where a trace crosses itself."""
 
-import numpy as np
-
 from sigcap.arrays import Bools, Floats
 from sigcap.engine.kernels.jit import kernel
 
@@ -43,5 +41,5 @@ def count_crossings(x: Floats, y: Floats, inked: Bools) -> int:
                 wx, wy = x[j] - x[i], y[j] - y[i]
                 turn, side_j, side_i = ux * vy - uy * vx, ux * wy - uy * wx, vx * wy - vy * wx
                 straddle = (side_j * (side_j + turn) < 0) & (side_i * (side_i + turn) < 0)
-                count += np.int64(straddle & inked[j])
+                count += 1 if straddle & inked[j] else 0
     return count

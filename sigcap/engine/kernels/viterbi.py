@@ -30,13 +30,14 @@ def entry_leads(gaussians: Floats, advance: Floats, x: Floats, y: Floats) -> NDA
     for state in range(states):
         log_densities(gaussians, state, x[state : state + waits], y[state : state + waits], density)
         stay = math.log2(1 - advance[state])
+        for wait in range(waits):
+            density[wait] += stay  # Charged in advance, and refunded on leaving.
         stayed = _NEVER
         for wait in range(waits):
             entered = best[wait] + enter
             leads[state, wait] = entered - stayed
-            best[wait] = larger(entered, stayed) + density[wait]
-            stayed = larger(entered, stayed) + (density[wait] + stay)
-        enter = math.log2(advance[state])
+            stayed = best[wait] = larger(entered, stayed) + density[wait]
+        enter = math.log2(advance[state]) - stay
     return leads
 
 

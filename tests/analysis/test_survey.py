@@ -1,0 +1,115 @@
+import json
+from dataclasses import replace
+
+import numpy as np
+import pytest
+from scipy.stats import spearmanr
+
+from sigcap import SigcapError
+from sigcap.analysis.parallel import map_writers
+from sigcap.analysis.population import Population
+from sigcap.analysis.survey import survey
+from sigcap.corpus import Corpus, Writer
+from sigcap.engine.menagerie import Animal, Level
+from sigcap.engine.profile import profile_writer
+from sigcap.engine.reference import MEASURES, builtin_reference
+from sigcap.synthetic import synthetic_corpus
+
+PE, RE = MEASURES[:2]
+
+
+@pytest.fixture(scope="module")
+def writers():
+    return list(synthetic_corpus(21, genuine=10, forgeries=10).values())
+
+
+@pytest.fixture(scope="module")
+def clustered(writers):
+    return survey(Corpus.of("folder", writers), forgers=False)
+
+
+def as_study(writers, reference=None):
+    by_id = {writer.id: writer for writer in writers}
+    return Corpus("study", by_id, by_id.get, is_study=True, reference=reference)
+
+
+def test_a_large_folder_is_clustered_on_itself(clustered):
+    assert "21 writers of folder" in clustered.reference.origin
+    for measure in (PE, RE):
+        labels = dict(zip(clustered.profiles, clustered.clustering(measure).labels(3), strict=True))
+        for number, names in enumerate(clustered.levels(measure).values()):
+            assert {labels[name] for name in names} == {number}
+
+
+def test_a_study_gives_the_labels_of_the_live_panel(writers, clustered):
+    for adopted in (None, clustered.reference):
+        result = survey(as_study(writers, adopted and adopted.to_json()), forgers=False)
+        assert result.reference == (adopted or builtin_reference())
+        for writer in writers[:3]:
+            live = profile_writer(writer.genuine, writer.forgeries, adopted)
+            assert result.profiles[writer.id] == live
+
+
+def test_a_small_corpus_is_clustered_only_on_request(writers):
+    corpus = Corpus.of("small", writers[:5])
+    assert survey(corpus).reference == builtin_reference()
+    assert survey(corpus, cluster=True).reference.name == "small"
+    with pytest.raises(SigcapError, match="3 writers"):
+        survey(Corpus.of("tiny", writers[:2]), cluster=True)
+
+
+def test_what_is_missing_is_reported_and_nobody_is_dropped(writers):
+    few = replace(writers[0], genuine_takes=writers[0].genuine_takes[:3])
+    result = survey(Corpus.of("gaps", [few, replace(writers[1], forged_takes=()), Writer("none")]))
+    printed = json.loads(json.dumps(result.as_json(), allow_nan=False))
+    assert [len(writer["animals"]) for writer in printed["writers"]] == [0, 1, 0]
+    assert printed["animals"]["dove"] == {"writers": 0, "share": 0}
+    assert [note[:22] for note in result.notes[:2]] == [
+        "2 of 3 writers: no cat",
+        "1 of 3 writers: no Rel",
+    ]
+    assert result.clustering(PE) is None
+    assert survey(Corpus.of("empty", [])).as_json()["writers"] == []
+
+
+def test_a_folder_without_forgeries_keeps_the_built_in_re_boundaries(writers):
+    result = survey(Corpus.of("genuine", [replace(each, forged_takes=()) for each in writers]))
+    assert result.reference.re_boundaries(10) == builtin_reference().re_boundaries(10)
+    assert result.reference.pe_boundaries(10) != builtin_reference().pe_boundaries(10)
+    assert result.animals[Animal.LAMB] == []
+
+
+def test_writers_with_five_forgeries_are_clustered_at_that_k(writers):
+    cut = [replace(each, forged_takes=each.forged_takes[:6]) for each in writers]
+    result = survey(Corpus.of("few", cut), forgers=False)
+    assert result.reference.re_boundaries(5) == result.clustering(RE).boundaries
+    assert result.reference.re_boundaries(10).low < result.reference.re_boundaries(5).low
+
+
+def test_boundaries_for_five_cut_off_the_same_shares(writers, clustered):
+    early = [profile_writer(w.genuine[:5], w.forgeries[:5], clustered.reference) for w in writers]
+    for level, names in clustered.levels(RE).items():
+        assert sum(profile.re_level is level for profile in early) == len(names)
+
+
+def test_examples_and_correlations(clustered):
+    for level in Level:
+        assert set(clustered.examples(PE)[level]) <= set(clustered.levels(PE)[level])
+    pe, complexity = (list(clustered.values(each).values()) for each in (PE, "complexity"))
+    assert clustered.correlations[PE, "complexity"] == pytest.approx(spearmanr(pe, complexity)[0])
+
+
+def test_mapping_keeps_order_reports_progress_and_passes_errors_on():
+    corpus, steps = Corpus.of("ids", [Writer(str(number)) for number in range(50)]), []
+    assert map_writers(lambda w: w.id, corpus, lambda *step: steps.append(step)) == list(corpus)
+    assert steps == [(done, 50) for done in range(1, 51)]
+    with pytest.raises(ZeroDivisionError):
+        map_writers(lambda writer: 1 / int(writer.id), corpus)
+
+
+def test_the_built_in_reference_is_what_svc2004_gives(svc):
+    rebuilt, builtin = Population.of(svc).with_builtin_boundaries(), builtin_reference()
+    assert rebuilt.re_boundaries(5).low == pytest.approx(builtin.re_boundaries(5).low, rel=0.02)
+    for k, scale in rebuilt.scales.items():
+        for measure, quantiles in scale.quantiles.items():
+            np.testing.assert_allclose(quantiles, builtin.scales[k].quantiles[measure], rtol=0.02)

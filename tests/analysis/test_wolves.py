@@ -1,0 +1,63 @@
+import numpy as np
+from scipy.stats import spearmanr
+
+from sigcap.analysis.survey import survey
+from sigcap.analysis.wolves import Trial, rank_forgers
+from sigcap.corpus import Corpus, ForgeryKind, Take, Writer
+from sigcap.synthetic import SyntheticSigner, synthetic_corpus, synthetic_people
+
+
+def ring(skills, targets_each=5, noise=0.1):
+    """Each forger attacks their predecessors, whose RE differs far more than the forgers do."""
+    rng = np.random.default_rng(0)
+    ease = rng.lognormal(0, 0.6, len(skills))
+    return [
+        Trial(f"T{target}", f"F{forger}", None, *ease[target] / skill * rng.lognormal(0, noise, 2))
+        for forger, skill in enumerate(skills)
+        for target in (forger - np.arange(1, targets_each + 1)) % len(skills)
+    ]
+
+
+def test_synthetic_forgers_come_out_in_the_order_of_their_skill():
+    forgers, people = survey(synthetic_corpus(14, genuine=5)).forgers, synthetic_people(14, 0)
+    truth = [people[each.id][1] for each in forgers]
+    assert spearmanr(truth, [each.skill for each in forgers]).statistic > 0.8
+    assert spearmanr(truth, [each.tuned_skill for each in forgers]).statistic > 0.9
+    assert all(people[each.id][1] > np.median(truth) for each in forgers if each.wolf)
+
+
+def test_a_forger_among_strong_rivals_is_not_marked_down():
+    skills = np.linspace(0.6, 1.6, 15)
+    ranked = [int(each.id[1:]) for each in rank_forgers(ring(skills, noise=0))]
+    assert spearmanr(ranked, range(15)).statistic < -0.95
+
+
+def test_wolves_are_those_who_stand_out():
+    standings = rank_forgers(ring([1, 1, 2, 1, 1, 0.5, 1, 2, 1, 0.5, 1, 1]))
+    assert {each.id for each in standings if each.wolf} == {"F2", "F7"}
+
+
+def test_there_are_no_wolves_without_evidence():
+    equals, two_targets = ring([1] * 10, noise=0.3), ring([1, 1, 2, 1, 0.5, 1], targets_each=2)
+    alone = ring([1, 1, 2, 1, 0.5, 1], targets_each=1)
+    for trials in (equals, two_targets, alone, ring([1, 2, 1, 0.5], targets_each=3)):
+        standings = rank_forgers(trials)
+        assert standings
+        assert not any(each.wolf for each in standings)
+
+
+def test_kinds_are_ranked_even_from_few_attempts_by_unnamed_forgers():
+    skills = {ForgeryKind.STILL: 0.1, ForgeryKind.TRACED: 0.95, ForgeryKind.REPLAY: 0.5}
+
+    def writer(seed):
+        signer = SyntheticSigner(seed, duration=2)
+        forged = (
+            Take("", signature, kind=kind)
+            for number, (kind, skill) in enumerate(skills.items())
+            for signature in SyntheticSigner(50 + number).forge(signer, skill, 3)
+        )
+        return Writer(str(seed), tuple(Take("", each) for each in signer.sign(4)), tuple(forged))
+
+    result = survey(Corpus.of("kinds", map(writer, range(6))))
+    assert [each.id for each in result.kinds] == ["traced", "replay", "still"]
+    assert result.forgers == []

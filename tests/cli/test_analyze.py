@@ -1,0 +1,97 @@
+import json
+import re
+
+import numpy as np
+import pytest
+from typer.testing import CliRunner
+
+from sigcap import SigcapError
+from sigcap.cli.analyze import commands
+from sigcap.engine.reference import MEASURES, Reference, builtin_reference
+from sigcap.study.importing import import_corpus
+from sigcap.study.protocol import Protocol
+from sigcap.study.study import Study
+from sigcap.synthetic import SyntheticSigner, synthetic_corpus, synthetic_people
+
+
+def run(*arguments):
+    return CliRunner().invoke(commands, list(map(str, arguments)), catch_exceptions=False).stdout
+
+
+def analyzed(*arguments):
+    return json.loads(run("analyze", *arguments, "--json"))
+
+
+@pytest.fixture
+def study(tmp_path):
+    path = tmp_path / "lab.sigcap"
+    with Study.create(path, Protocol.load("mcyt")) as study:
+        import_corpus(study, synthetic_corpus(6, genuine=10, forgeries=15), "synthetic")
+    return path
+
+
+def test_json_has_every_writer_and_the_forgers_best_first(study):
+    printed = analyzed(study)
+    assert [writer["id"] for writer in printed["writers"]] == [f"W00{n}" for n in range(1, 7)]
+    for writer in printed["writers"]:
+        assert all(isinstance(writer[measure], float) for measure in MEASURES)
+        assert writer["animals"][0] in ("goat", "sheep")
+    skills = [forger["skill"] for forger in printed["forgers"]]
+    assert len(skills) == 6
+    assert skills == sorted(skills, reverse=True)
+    assert printed["reference"]["name"] == "built-in"
+
+
+def test_the_tables_give_meanings_shares_and_the_origin(study):
+    printed = run("analyze", study, "--method", "kmeans", "--raw-re")
+    assert re.search(r"Sheep +easy to recognise +\d +\d+%", printed)
+    assert re.search(r"high PE +\d +\d+%", printed)
+    assert "K-means on the PE of 6 writers of lab, and on the RE of 6" in printed
+    assert "Skill by RE" in printed
+
+
+def test_a_saved_reference_labels_as_clustering_does_and_can_be_adopted(study, tmp_path):
+    file, before = tmp_path / "ours.json", analyzed(study)
+    run("reference", study, "--out", file)
+    expected = analyzed(study, "--cluster")["writers"]
+    assert expected != before["writers"]
+    assert analyzed(study, "--reference", file)["writers"] == expected
+    run("adopt", study, file)
+    assert analyzed(study)["writers"] == expected
+    run("adopt", study, "built-in")
+    assert analyzed(study) == before
+
+
+def test_a_reference_never_overwrites_unasked(study, tmp_path):
+    file = tmp_path / "notes.json"
+    file.write_text("mine")
+    with pytest.raises(SigcapError, match="--force"):
+        run("reference", study, "--out", file)
+    with pytest.raises(SigcapError, match=r"notes\.json cannot be used"):
+        run("adopt", study, file)
+    run("reference", study, "--out", file, "--force", "--keep-boundaries", "--name", "Ours")
+    assert Reference.read(file).pe_boundaries(10) == builtin_reference().pe_boundaries(10)
+    assert Reference.read(file).name == "Ours"
+
+
+def test_sets_of_files_are_scored_against_a_writer(study, tmp_path):
+    target = synthetic_people(6, 0)["W001"][0]
+    for name, signatures in (("close", target.sign(5, 50)), ("far", SyntheticSigner(99).sign(5))):
+        (tmp_path / name).mkdir()
+        for number, each in enumerate(signatures):
+            table = np.column_stack((each.t, each.x, each.y, each.pressure))
+            file = tmp_path / name / f"sample{number}.csv"
+            np.savetxt(file, table, delimiter=",", header="t,x,y,pressure", comments="")
+    arguments = "score", study, "W001", tmp_path / "far", tmp_path / "close"
+    close, far = json.loads(run(*arguments, "--json"))["sets"]
+    assert close["id"].endswith("close")
+    assert (close["scored"], far["accepted"]) == (5, 0)
+    assert "(files)" in run("score", study, "W001", file)
+    with pytest.raises(SigcapError, match="no writer 'W9'"):
+        run("score", study, "W9", file)
+
+
+def test_every_writer_of_svc2004_is_labelled(svc_folder):
+    printed = analyzed(svc_folder)
+    assert [bool(writer["animals"]) for writer in printed["writers"]] == [True] * 40
+    assert printed["forgers"] == []

@@ -1,0 +1,97 @@
+import json
+import pickle
+
+import pytest
+
+from sigcap import instability, personal_entropy, relative_entropy
+from sigcap.engine.menagerie import Animal
+from sigcap.engine.profile import Profile, profile_writer
+from sigcap.engine.reference import builtin_reference
+from sigcap.synthetic import SyntheticSigner
+from tests.engine.traces import moved, trace
+
+SIGNER = SyntheticSigner(2, duration=3.5)
+GENUINE = SIGNER.sign(25)
+FORGERIES = SyntheticSigner(3).forge(SIGNER, 0.7, 25)
+
+
+def labelled(pe, re, k=10):
+    return Profile(builtin_reference(), k, k, 0, k, re and k, pe, re)
+
+
+@pytest.mark.parametrize(
+    ("pe", "re", "animals"),
+    [
+        (7, None, "goat"),
+        (4, None, "sheep"),
+        (7, 1.0, "goat lamb worm"),
+        (7, 1.7, "goat"),
+        (7, 4.0, "goat phantom"),
+        (4, 1.0, "sheep lamb"),
+        (4, 4.0, "sheep"),
+        (2, 1.0, "sheep lamb chameleon"),
+        (2, 1.7, "sheep"),
+        (2, 4.0, "sheep dove"),
+    ],
+)
+def test_every_animal(pe, re, animals):
+    profile = labelled(pe, re)
+    assert " ".join(profile.animals) == animals
+    assert profile.animal.meaning
+    assert not profile.borderline
+
+
+def test_re_boundaries_depend_on_k():
+    assert Animal.LAMB in labelled(4, 1.45, k=5).animals
+    assert Animal.LAMB not in labelled(4, 1.45, k=10).animals
+
+
+def test_only_a_boundary_that_changes_the_label_makes_it_borderline():
+    assert labelled(5.25, None).borderline
+    assert labelled(4, 1.35).borderline
+    assert labelled(2.72, 1.0).borderline
+    assert not labelled(2.72, None).borderline
+
+
+def test_ten_signatures_are_chosen_across_all_takes():
+    chosen = [0, 3, 5, 8, 11, 13, 16, 19, 21, 24]
+    genuine, forgeries = [GENUINE[i] for i in chosen], [FORGERIES[i] for i in chosen]
+    profile = profile_writer(GENUINE, FORGERIES)
+    assert (profile.k, profile.re_k, profile.provisional) == (10, 10, False)
+    assert profile.personal_entropy == personal_entropy(genuine)
+    assert profile.instability == instability(genuine)
+    assert profile.relative_entropy == relative_entropy(genuine, forgeries)
+
+
+def test_re_uses_the_same_k_on_both_sides():
+    profile = profile_writer(GENUINE, FORGERIES[:9])
+    assert (profile.k, profile.re_k, profile.provisional) == (10, 5, True)
+    assert profile.relative_entropy == relative_entropy(GENUINE[::6], FORGERIES[:9:2])
+    assert "Provisional until there are 10 forgeries." in profile.notes
+
+
+def test_below_five_usable_signatures_there_is_no_category():
+    profile = profile_writer([*GENUINE[:4], trace([0], [0])], FORGERIES)
+    assert (profile.animals, profile.personal_entropy, profile.left_out) == ((), None, 1)
+    assert "4 usable genuine" in profile.notes[0]
+    assert profile_writer([]).animal is None
+
+
+@pytest.mark.parametrize(
+    "forgeries",
+    [[moved(each, 2) for each in FORGERIES], SyntheticSigner(17, duration=1).sign(10)],
+    ids=["twice the size", "another signature"],
+)
+def test_bad_forgeries_earn_no_dove(forgeries):
+    profile = profile_writer(GENUINE, forgeries)
+    assert (profile.pe_level, profile.re_level) == ("low", "high")
+    assert profile.animals == (Animal.SHEEP,)
+    assert any("not earned" in note for note in profile.notes)
+
+
+def test_a_profile_travels_as_json_and_by_pickle():
+    profile = profile_writer(GENUINE[:5], shape=False)
+    assert pickle.loads(pickle.dumps(profile)) == profile
+    printed = json.loads(json.dumps(profile.as_json("A"), allow_nan=False))
+    assert (printed["id"], printed["animals"]) == ("A", ["sheep"])
+    assert printed["relative_entropy"] is printed["complexity"] is None
