@@ -1,7 +1,7 @@
 """Judge an attempt at a signature, and say what to change."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
@@ -12,6 +12,7 @@ from sigcap.engine.coach.ink import SAMPLES, Ink
 from sigcap.engine.coach.scale import closeness
 from sigcap.engine.coach.stretches import Stretches
 from sigcap.engine.degenerate import why_unusable
+from sigcap.engine.subject import Subject
 from sigcap.engine.verifiers import enroll
 from sigcap.errors import SigcapError
 from sigcap.signature import Signature
@@ -60,7 +61,7 @@ class Coach:
                 f"A training target needs {FEWEST_REFERENCES} usable signatures, "
                 f"and this one has {len(references)}."
             )
-        self._shown, self._model = shown, Ink.of(shown)
+        self._references, self._shown, self._model = references, shown, Ink.of(shown)
         self._verifier = enroll(references)
         # Even a writer whom the verifier often rejects has a top that is above the pass mark.
         own_score = float(np.median(self._verifier.own_scores))
@@ -89,9 +90,7 @@ class Coach:
 
         target_points = np.arange(len(self._shown))
         passing = np.interp(target_points, self._model.point, seen.ink.point)
-        to_scale = (
-            1 if self._same_units(attempt) else self._model.place.std() / seen.ink.place.std()
-        )
+        speed = self._to_scale(attempt).speed
         return Feedback(
             closeness(score, self._own_score, self._verifier.threshold),
             accepted,
@@ -101,8 +100,20 @@ class Coach:
             self._hint(attempt, seen, accepted),
             np.interp(np.arange(len(attempt)), seen.ink.point, divergence),
             np.interp(target_points, self._model.point, divergence),
-            np.interp(passing, np.arange(len(attempt)), attempt.speed) * to_scale,
+            np.interp(passing, np.arange(len(attempt)), speed),
         )
+
+    def relative_entropy(self, attempts: Sequence[Signature]) -> float | None:
+        """RE between the attempts and as many references; None with fewer than five."""
+        subject = Subject(self._references, [self._to_scale(each) for each in attempts])
+        return subject.relative_entropy(subject.re_k) if subject.re_k else None
+
+    def _to_scale(self, attempt: Signature) -> Signature:
+        """An attempt whose true size is unknown is taken to be as large as the target."""
+        if self._same_units(attempt):
+            return attempt
+        factor = self._model.place.std() / Ink.of(attempt).place.std()
+        return replace(attempt, x=attempt.x * factor, y=attempt.y * factor, in_mm=self._shown.in_mm)
 
     def _same_units(self, attempt: Signature) -> bool:
         return attempt.in_mm and self._shown.in_mm
@@ -122,12 +133,15 @@ class Coach:
         worst = max(departures, key=lambda departure: departure.strength)
         if accepted and worst.strength < _NOTICEABLE:
             return Hint(None, _NOTHING_STANDS_OUT)
-        radius_mm = float(self._model.place.std()) if self._shown.in_mm else None
+        radius_mm = float(self._model.place.std()) if self._same_units(attempt) else None
         text = worded(worst, self._stretches, radius_mm)
-        if worst.stop - worst.start == SAMPLES:
+        if worst.is_overall:
             return Hint(worst.topic, text)
+        start, stop = worst.start, worst.stop
+        if worst.topic not in (Topic.PAUSE, Topic.LIFT, Topic.ENDING):  # These span strokes.
+            *_, start, stop = self._stretches.describe(start, stop)
         parts = (
-            slice(round(ink.point[worst.start]), round(ink.point[worst.stop - 1]) + 1)
+            slice(round(ink.point[start]), round(ink.point[stop - 1]) + 1)
             for ink in (seen.ink, self._model)
         )
         return Hint(worst.topic, text, *parts)

@@ -68,6 +68,10 @@ class Departure:
     start: int = 0
     stop: int = SAMPLES
 
+    @property
+    def is_overall(self) -> bool:
+        return self.stop - self.start == SAMPLES
+
 
 @dataclass(frozen=True, eq=False, slots=True)
 class Observed:

@@ -4,7 +4,6 @@ import cmath
 import math
 
 from sigcap.engine.coach.habits import Departure, Topic
-from sigcap.engine.coach.ink import SAMPLES
 from sigcap.engine.coach.stretches import Stretches
 
 _DIRECTIONS = (
@@ -20,11 +19,10 @@ _DIRECTIONS = (
 
 
 def worded(departure: Departure, stretches: Stretches, radius_mm: float | None) -> str:
-    """`radius_mm` is the target's RMS radius, where its size is known."""
+    """`radius_mm` is the target's RMS radius, where the attempt's size is known too."""
     start, stop, amount = departure.start, departure.stop, departure.amount
-    part = stretches.name(start, stop)
-    is_an_end = part.startswith(("the start", "the end"))
-    where = "throughout" if stop - start == SAMPLES else f"{'at' if is_an_end else 'in'} {part}"
+    part, where, *_ = stretches.describe(start, stop)
+    where = "throughout" if departure.is_overall else where
     landing = stretches.name_landing((start + stop) // 2)
     ratio, seconds = math.exp(min(amount.real, 10)), f"{abs(amount):.1f} s"
     degrees = f"{math.degrees(abs(amount)):.0f}°"

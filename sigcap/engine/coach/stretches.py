@@ -1,5 +1,7 @@
 """The stretches of a target's ink that a hint can point at, and what to call them."""
 
+from typing import NamedTuple
+
 import numpy as np
 
 from sigcap.arrays import Floats, Ints
@@ -9,6 +11,13 @@ from sigcap.signature import Signature
 _PIECE = SAMPLES / 16
 _SHORTEST, _LONGEST = 0.04 * SAMPLES, 0.55 * SAMPLES
 _ORDINALS = "first", "second", "third", "fourth", "fifth", "sixth", "seventh", "eighth"
+
+
+class Part(NamedTuple):
+    name: str  # Such as "the end of the last stroke" or "strokes 2 to 4".
+    where: str  # The name with its preposition.
+    start: int
+    stop: int
 
 
 class Stretches:
@@ -45,21 +54,22 @@ class Stretches:
         """The standard deviation within each stretch."""
         return np.sqrt(np.maximum(self.means(values**2) - self.means(values) ** 2, 0))
 
-    def name(self, start: int, stop: int) -> str:
-        """Such as "the second stroke", "the end of the last stroke" or "strokes 2 to 4"."""
-        begins, ends = self._edges[:-1], self._edges[1:]
+    def describe(self, start: int, stop: int) -> Part:
+        """The part that a run of samples amounts to: whole strokes, or some of one."""
+        begins, ends = self._edges[:-1].tolist(), self._edges[1:].tolist()
         inside = np.minimum(ends, stop) - np.maximum(begins, start)
-        mostly = np.flatnonzero(inside > 0.7 * (ends - begins))
+        mostly = np.flatnonzero(inside > 0.7 * np.diff(self._edges))
         if inside[mostly].sum() >= 0.7 * (stop - start):
             first, last = mostly[[0, -1]]
-            joint = "and" if last == first + 1 else "to"
-            several = f"strokes {first + 1} {joint} {last + 1}"
-            return self._stroke(first) if first == last else several
+            several = f"strokes {first + 1} {'and' if last == first + 1 else 'to'} {last + 1}"
+            name = self._stroke(first) if first == last else several
+            return Part(name, f"in {name}", begins[first], ends[last])
         stroke = int(inside.argmax())
         begin, end = begins[stroke], ends[stroke]
-        middle = (max(start, begin) + min(stop, end)) / 2
-        part = ("start", "middle", "end")[int(3 * (middle - begin) / (end - begin))]
-        return f"the {part} of {self._stroke(stroke)}"
+        start, stop = max(start, begin), min(stop, end)
+        third = int(3 * ((start + stop) / 2 - begin) / (end - begin))
+        name = f"the {('start', 'middle', 'end')[third]} of {self._stroke(stroke)}"
+        return Part(name, f"{'in' if third == 1 else 'at'} {name}", start, stop)
 
     def name_landing(self, sample: int) -> str:
         """The stroke after the pen lift that is nearest to a sample."""

@@ -150,6 +150,15 @@ def test_a_mouse_attempt_in_pixels_is_judged_without_size_or_pressure(coach):
     assert feedback.aligned_speed == pytest.approx(in_mm.aligned_speed, rel=0.1)
 
 
+def test_relative_entropy_does_not_punish_attempts_for_being_in_pixels(coach):
+    in_mm = FORGER.forge(TARGET, 0.8, 5)
+    in_pixels = [replace(each, x=each.x * 9, y=each.y * 9, in_mm=False) for each in in_mm]
+    assert coach.relative_entropy(in_pixels) == pytest.approx(
+        coach.relative_entropy(in_mm), rel=0.4
+    )
+    assert coach.relative_entropy(in_mm[:4]) is None
+
+
 def test_a_target_without_pressure_or_variation_still_gives_finite_feedback():
     copies = [replace(OWN, pressure=None)] * 5
     feedback = Coach(copies, copies[0]).assess(FORGER.forge(TARGET, 0.5, 1)[0])

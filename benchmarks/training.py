@@ -1,0 +1,65 @@
+"""Forger training: how soon the feedback comes, and how right it is."""
+
+import statistics
+import time
+from collections.abc import Iterator
+from pathlib import Path
+from tempfile import TemporaryDirectory
+
+import numpy as np
+
+import sigcap
+from benchmarks.harness import SVC2004, Figure
+from sigcap.capture.derive import derive
+from sigcap.flows.background import BackgroundProcess
+from sigcap.flows.training import Practice
+from sigcap.flows.training_targets import training_targets
+from sigcap.study.protocol import Protocol
+from sigcap.study.study import Study
+from sigcap.synthetic import SyntheticSigner, as_recording, synthetic_corpus
+from tests.engine.coach import distortions, measuring
+
+
+def run() -> Iterator[Figure]:
+    yield from _timings()
+    corpora = {"40 synthetic signers": synthetic_corpus(40, genuine=20, forgeries=20)}
+    if SVC2004.is_dir():
+        svc = corpora["SVC2004"] = sigcap.load(SVC2004)
+        for name, chosen in (
+            ("every second signature", measuring.EVERY_SECOND),
+            ("the first session", measuring.FIRST_TEN),
+        ):
+            auc = measuring.closeness_auc(svc, chosen)
+            work = f"Closeness, own signatures against forgeries: SVC2004, {name} as references"
+            yield Figure(work, f"AUC {auc:.3f}", target="0.97")
+    for name, corpus in corpora.items():
+        for fault, hits in measuring.hits(corpus, takes_each=10).items():
+            work = f"Matching hint at the right place, {fault}: {name}"
+            yield Figure(work, f"{np.mean(hits):.0%} of {len(hits)}")
+
+
+def _timings() -> Iterator[Figure]:
+    """Through a real worker process, with the checks, RE and the durable save."""
+    worker = BackgroundProcess()
+    with (
+        TemporaryDirectory() as folder,
+        Study.create(Path(folder, "training.sigcap"), Protocol.load("mcyt")) as study,
+    ):
+        trainee, targets = study.signers.enrol(None, forge_only=True).code, training_targets(study)
+        for target, slowness in ((targets[0], 1), (targets[-1], 1), (targets[-1], 12)):
+            practice = Practice(
+                study,
+                trainee,
+                target,
+                lambda job, then: then(worker.submit(job).result()),
+                lambda: None,
+            )
+            seconds = []
+            for forgery in SyntheticSigner(0).forge(SyntheticSigner(target.seed), 0.5, 25):
+                slowed, _ = distortions.retimed(forgery, slice(None), slowness)
+                capture, start = derive(as_recording(slowed)), time.perf_counter()
+                practice.submit(capture)
+                seconds.append(time.perf_counter() - start)
+            work = f"Training attempt of {slowed.duration:.0f} s to its feedback, saved"
+            yield Figure(work, f"{statistics.median(seconds[5:]) * 1000:.0f} ms")
+    worker.stop()

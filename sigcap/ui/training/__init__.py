@@ -1,0 +1,1 @@
+"""Forger training: choosing a target, and practising it."""

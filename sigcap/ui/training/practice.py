@@ -1,0 +1,210 @@
+"""The screen on which a trainee practises one target."""
+
+from functools import partial
+from itertools import cycle
+
+from PySide6.QtCore import Qt
+from PySide6.QtWidgets import QPushButton
+
+from sigcap.capture.samples import Capture
+from sigcap.corpus import ForgeryKind
+from sigcap.engine.reference import reference_of
+from sigcap.flows.training import RECENT, STAGES, Practice
+from sigcap.flows.training_targets import Target
+from sigcap.study.study import Study
+from sigcap.ui.pen.pad import Pad
+from sigcap.ui.pen.screens import true_scale
+from sigcap.ui.screen import Screen
+from sigcap.ui.shell import Shell
+from sigcap.ui.sounds import Sound
+from sigcap.ui.training.scores import ScoreCard
+from sigcap.ui.widgets.basics import (
+    STRETCH,
+    Card,
+    Notice,
+    button,
+    column,
+    label,
+    row,
+    set_caption,
+)
+from sigcap.ui.widgets.curves import Curve, Curves
+from sigcap.ui.widgets.signature_view import SignatureView
+
+_STAGE_NAMES = dict(zip(STAGES, ("Still image", "Replay", "Tracing"), strict=True))
+_PROMPTS = {
+    ForgeryKind.STILL: "Look at the target, then write it here at a natural pace",
+    ForgeryKind.REPLAY: "Watch the order and the rhythm, then write it here",
+    ForgeryKind.TRACED: "Write over the target, in its rhythm",
+}
+_SPEEDS = (1.0, "Full speed"), (0.5, "Half speed"), (0.25, "Quarter speed")
+_LEGEND = "Thick, red ink departs from the target. The halo marks the hint."
+
+
+class PracticeScreen(Screen):
+    full_screen = True
+
+    def __init__(self, shell: Shell, study: Study, trainee: str, target: Target) -> None:
+        super().__init__(shell, f"{trainee} practises {target.name}")
+        self.practice = Practice(study, trainee, target, self.run, self._show_answer)
+        self._speeds = cycle(_SPEEDS)
+        self._speed, speed_name = next(self._speeds)
+        self._warned_of_loss = False
+
+        self.pad = Pad()
+        self.pad.set_end_delay(study.protocol.end_of_take_s)
+        self.pad.take_started.connect(self._show_signatures)
+        self.pad.take_finished.connect(self._submit)
+        self.target_view = SignatureView("Target")
+        self.attempt_view = SignatureView("Your attempt", "Your attempt appears here")
+        self.speeds = Curves("Speed, yours laid along the target's")
+        self.target_view.time_changed.connect(self.speeds.set_cursor)
+        self.target_view.replay_finished.connect(lambda: self.speeds.set_cursor(None))
+        self.hint = Notice()
+        self.scores = ScoreCard(reference_of(study.reference).re_boundaries(RECENT))
+        self._attempt_caption = label("Your attempt", "muted")
+        self._target_caption = label(role="muted")
+        self._stage_buttons = {
+            stage: _toggle(button(name, partial(self._set_stage, stage), str(number)))
+            for number, (stage, name) in enumerate(_STAGE_NAMES.items(), 1)
+        }
+        self._replay_button = button("Play again", self._replay, "Space")
+        self._speed_button = button(speed_name, self._next_speed, "S")
+        self._size_button = _toggle(button("True size", self._show_signatures, "T"))
+        self._size_button.setEnabled(self.practice.lesson.shown.in_mm)
+        self._lay_out()
+
+    def entered(self) -> None:
+        self.pad.arm()
+        self._size_button.setChecked(self._size_button.isEnabled() and bool(self.pad.calibration))
+        self._show_answer()
+        self._set_stage(self.practice.stage)
+
+    def left(self) -> None:
+        self.pad.disarm()
+
+    def may_close(self) -> bool:
+        if self.practice.finish() or self._warned_of_loss:
+            return True
+        self._warned_of_loss = True
+        self.hint.say(f"{self.practice.problem} Leave again to give the attempts up.", "bad")
+        return False
+
+    def _lay_out(self) -> None:
+        for each in self._stage_buttons.values():
+            self.header.addWidget(each)
+        signatures = Card(
+            (
+                row(
+                    (column(self._target_caption, (self.target_view, 1), spacing=0), 1),
+                    (column(self._attempt_caption, (self.attempt_view, 1), spacing=0), 1),
+                    spacing=24,
+                ),
+                5,
+            ),
+            (self.speeds, 2),
+            spacing=4,
+        )
+        keys = row(
+            self._replay_button,
+            self._speed_button,
+            self._size_button,
+            STRETCH,
+            button("Start over", self.pad.clear, "R"),
+            button("End attempt", self.pad.finish, "Enter"),
+        )
+        # The pad must not move under the pen when a longer or shorter hint appears.
+        self.hint.setFixedHeight(56)
+        self.scores.setFixedWidth(300)
+        work = column((signatures, 6), self.hint, (self.pad, 5), keys, spacing=8)
+        self.body.addLayout(row((work, 1), self.scores, spacing=12))
+        for each in self.findChildren(QPushButton):
+            each.setFocusPolicy(Qt.FocusPolicy.NoFocus)  # Space must replay, whatever was clicked.
+
+    def _set_stage(self, stage: ForgeryKind) -> None:
+        self.practice.stage = stage
+        for each, toggle in self._stage_buttons.items():
+            toggle.setChecked(each is stage)
+        moving = stage is not ForgeryKind.STILL
+        self._replay_button.setEnabled(moving)
+        self._speed_button.setEnabled(moving)
+        self.pad.set_prompt(_PROMPTS[stage])
+        self.pad.set_underlay(self.practice.lesson.shown if stage is ForgeryKind.TRACED else None)
+        if not self.pad.writing:
+            self.pad.clear()
+        self._show_hint()
+        self._replay() if stage is ForgeryKind.REPLAY else self.target_view.seek(None)
+
+    def _replay(self) -> None:
+        self.target_view.replay(self._speed)
+
+    def _next_speed(self) -> None:
+        self._speed, name = next(self._speeds)
+        set_caption(self._speed_button, name)
+        self._replay()
+
+    def _submit(self, capture: Capture) -> None:
+        self.practice.submit(capture)
+        self.shell.play(Sound.ATTENTION if self.practice.problem else Sound.TAKEN)
+
+    def _show_answer(self) -> None:
+        practice, shown = self.practice, self.practice.lesson.shown
+        self._show_hint()
+        if practice.is_judging:
+            return
+        self.scores.show_scores(practice.feedback, practice.marks)
+        self._show_signatures()
+        if practice.feedback and practice.attempt:
+            duration = practice.attempt.duration
+            self._attempt_caption.setText(f"Attempt {len(practice.marks)} · {duration:.1f} s")
+            self.speeds.plot(
+                Curve("target's speed", shown.t, shown.speed * shown.contact, "muted", dashed=True),
+                Curve("yours", shown.t, practice.feedback.aligned_speed * shown.contact),
+                note=_LEGEND,
+            )
+
+    def _show_signatures(self) -> None:
+        """While the trainee writes, the target is shown without the last attempt's marks."""
+        practice, feedback = self.practice, self.practice.feedback
+        scale = true_scale(self) if self._size_button.isChecked() else None
+        marks = None if self.pad.writing else feedback
+        self.target_view.display(
+            practice.lesson.shown,
+            heat=marks.target_divergence if marks else None,
+            highlight=marks.hint.target_part if marks else None,
+            true_scale=scale,
+        )
+        timing = f" · {practice.lesson.shown.duration:.1f} s" if feedback else ""
+        self._target_caption.setText("Target" + timing)
+        if feedback and practice.attempt:
+            self.attempt_view.display(
+                practice.attempt,
+                heat=feedback.attempt_divergence,
+                highlight=feedback.hint.attempt_part,
+                true_scale=scale if practice.attempt.in_mm else None,
+            )
+
+    def _show_hint(self) -> None:
+        practice = self.practice
+        if practice.is_judging:
+            self.hint.say("Comparing it with the target…")
+            return
+        feedback, lines = practice.feedback, []
+        if feedback and not practice.refused:
+            lines.append(feedback.hint.text)
+        if practice.problem:
+            lines.append(practice.problem)
+        elif stage := practice.suggested_stage:
+            key = STAGES.index(stage) + 1
+            lines.append(f"When you are ready, press {key} for {_STAGE_NAMES[stage].lower()}.")
+        first = "Write the signature on the pad. An attempt ends when the pen stays up."
+        is_good = feedback is not None and feedback.hint.topic is None
+        self.hint.say(
+            "\n".join(lines) or first,
+            "warn" if practice.problem else "good" if is_good else "plain",
+        )
+
+
+def _toggle(made: QPushButton) -> QPushButton:
+    made.setCheckable(True)
+    return made

@@ -1,0 +1,54 @@
+"""The figures of the latest attempt, and of those before it."""
+
+from collections.abc import Sequence
+
+from sigcap.engine.coach import PASS_MARK, Feedback
+from sigcap.engine.menagerie import Boundaries
+from sigcap.flows.training import RECENT, Mark
+from sigcap.ui.training.learning_curve import LearningCurve
+from sigcap.ui.widgets.basics import STRETCH, Card, label, row, set_tone
+from sigcap.ui.widgets.scale import Scale
+
+_ASPECTS = "shape", "rhythm", "pressure"
+
+
+class ScoreCard(Card):
+    def __init__(self, re_boundaries: Boundaries) -> None:
+        super().__init__(spacing=8)
+        self.closeness = label(role="display")
+        self.closeness.setAccessibleName("Closeness")
+        self.verdict = label(role="heading", wrap=True)
+        self.aspects = {name: Scale(name.title()) for name in _ASPECTS}
+        self.relative_entropy = Scale(f"RE of the last {RECENT} attempts")
+        self.curve = LearningCurve()
+        low, high = re_boundaries.low, re_boundaries.high
+        self.relative_entropy.set_zones((0, low, high, 2 * high), ("close", "fair", "far off"))
+        self.body.addWidget(label("Closeness", "muted"))
+        self.body.addLayout(row(self.closeness, STRETCH))
+        self.body.addWidget(self.verdict)
+        top = f"The target's own signatures score about 100. The verifier accepts from {PASS_MARK}."
+        self.body.addWidget(label(top, "caption", wrap=True))
+        for scale in self.aspects.values():
+            scale.set_zones((0, 40, PASS_MARK, 100), ("far off", "fair", "close"))
+            self.body.addWidget(scale)
+        self.body.addWidget(self.relative_entropy)
+        self.body.addWidget(self.curve, 1)
+
+    def show_scores(self, feedback: Feedback | None, marks: Sequence[Mark]) -> None:
+        # Rounded down, so that no rejected attempt shows the pass mark.
+        self.closeness.setText(str(int(feedback.closeness)) if feedback else "–")
+        if feedback is None:
+            self.verdict.setText("Waiting for an attempt")
+        else:
+            self.verdict.setText(
+                "✓ Would be accepted" if feedback.accepted else "✕ Would be rejected"
+            )
+            set_tone(self.verdict, "good" if feedback.accepted else "bad")
+        for name, scale in self.aspects.items():
+            value = getattr(feedback, name, None)
+            unknown = "not measured" if feedback else "–"
+            scale.set_value(value, unknown if value is None else str(int(value)))
+        value = marks[-1].relative_entropy if marks else None
+        waiting = f"{max(RECENT - len(marks), 1)} to go"
+        self.relative_entropy.set_value(value, waiting if value is None else f"{value:.2f} bit")
+        self.curve.show_marks(marks)

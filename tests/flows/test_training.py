@@ -1,0 +1,203 @@
+from dataclasses import replace
+
+import pytest
+
+from sigcap import SigcapError, relative_entropy
+from sigcap.capture.derive import derive
+from sigcap.capture.samples import Device, Source
+from sigcap.corpus import ForgeryKind
+from sigcap.engine.subject import Selection
+from sigcap.flows.profiles import measuring_job, store_profiles
+from sigcap.flows.training import Practice, Trainee
+from sigcap.flows.training_targets import lesson_on, training_targets
+from sigcap.study.connection import StorageError
+from sigcap.study.protocol import Protocol
+from sigcap.study.records import Draft
+from sigcap.study.signers import Consent
+from sigcap.study.study import Study
+from sigcap.synthetic import SyntheticSigner, as_recording
+from tests.flows.runner import run_now
+
+FORGER = SyntheticSigner(500)
+WILLING = Consent(forged=True, training=True)
+
+
+@pytest.fixture
+def study(tmp_path):
+    protocol = Protocol.load("mcyt").adjusted(sets=["genuine", "genuine", "forgery"])
+    with Study.create(tmp_path / "lab.sigcap", protocol) as made:
+        yield made
+
+
+def add_signer(study, hand, consent=WILLING, takes=10):
+    code = study.signers.enrol(consent).code
+    with study.transaction():
+        for signature in hand.sign(takes):
+            study.takes.save(Draft(study.schedule.next_step(code), signature))
+        study.schedule.end_visit(code)
+    return code
+
+
+def target_named(study, name):
+    return next(target for target in training_targets(study) if target.name == name)
+
+
+def practice_on(study, name, trainee=None, run=run_now):
+    trainee = trainee or study.signers.enrol(None, forge_only=True).code
+    return Practice(study, trainee, target_named(study, name), run, lambda: None)
+
+
+def attempt(practice, hand, skill, count=1):
+    forgeries = FORGER.forge(hand, skill, count, start=len(practice.marks))
+    captures = [derive(as_recording(forgery)) for forgery in forgeries]
+    for capture in captures:
+        practice.submit(capture)
+    return [capture.signature for capture in captures]
+
+
+def test_only_consenting_signers_with_five_signatures_are_targets_the_easiest_first(study):
+    long = add_signer(study, SyntheticSigner(1, duration=5))
+    short = add_signer(study, SyntheticSigner(2, duration=1.2))
+    add_signer(study, SyntheticSigner(3), Consent(forged=True, published=True))
+    add_signer(study, SyntheticSigner(4), takes=4)
+    targets = training_targets(study)
+    assert [(each.name, each.level) for each in targets if each.seed is None] == [
+        (short, "Easy"),
+        (long, "Hard"),
+    ]
+    assert {each.level for each in targets if each.seed} == {"Easy", "Medium", "Hard"}
+
+
+def test_a_signer_whom_forgers_matched_closely_counts_as_easier(study):
+    hand = SyntheticSigner(1, duration=3)
+    code = add_signer(study, hand)
+    before = target_named(study, code).difficulty
+    forger = study.signers.enrol(WILLING, forge_only=True).code
+    for forgery in hand.sign(5, start=10):
+        study.takes.save(Draft(study.schedule.next_step(forger), forgery))
+    store_profiles(study, measuring_job(study)())
+    assert target_named(study, code).difficulty < 0.8 * before
+
+
+def test_a_consent_taken_back_ends_training_on_that_signer(study):
+    code = add_signer(study, SyntheticSigner(1))
+    target = target_named(study, code)
+    study.signers.set_consent(code, Consent(forged=True))
+    with pytest.raises(SigcapError, match="has not consented to being a training target"):
+        lesson_on(target, study)
+
+
+def test_nobody_trains_on_their_own_signature(study):
+    code = add_signer(study, SyntheticSigner(1))
+    with pytest.raises(SigcapError, match="their own signature"):
+        practice_on(study, code, trainee=code)
+
+
+def test_relative_entropy_is_that_of_the_last_five_attempts_across_sittings(study):
+    hand = SyntheticSigner(2)
+    first = practice_on(study, "Synthetic F")
+    made = attempt(first, hand, 0.3, 4)
+    assert [mark.relative_entropy for mark in first.marks] == [None] * 4
+    second = practice_on(study, "Synthetic F", first.trainee)
+    made += attempt(second, hand, 0.8, 3)
+    genuine = Selection.of_usable(hand.sign(10)).chosen(5)
+    expected = relative_entropy(genuine, made[-5:])
+    assert second.marks[-1].relative_entropy == pytest.approx(expected, rel=0.02)
+
+
+def test_the_learning_curve_is_kept_by_trainee_and_target_in_the_default_file():
+    with Study.for_training() as study:
+        practice = practice_on(study, "Synthetic F")
+        for skill in (0.1, 0.5, 0.9):
+            attempt(practice, SyntheticSigner(2), skill)
+        other = practice_on(study, "Synthetic F").trainee
+    with Study.for_training() as study:
+        marks = Trainee(study, practice.trainee).marks(practice.target)
+        assert marks == practice.marks
+        assert marks[0].closeness < marks[1].closeness < marks[2].closeness
+        assert Trainee(study, other).marks(practice.target) == []
+        assert Trainee(study, practice.trainee).marks(target_named(study, "Synthetic A")) == []
+
+
+def test_the_stages_lead_from_still_to_replay_to_tracing_and_are_recorded(study):
+    practice = practice_on(study, "Synthetic F")
+    for following in (ForgeryKind.REPLAY, ForgeryKind.TRACED, None):
+        attempt(practice, SyntheticSigner(2), 0.5, 2)
+        assert practice.suggested_stage is None
+        attempt(practice, SyntheticSigner(2), 0.5)
+        assert practice.suggested_stage is following
+        practice.stage = following
+    kinds = [take.kind for take in study.takes.attempts(practice.trainee)]
+    assert kinds == ["still"] * 3 + ["replay"] * 3 + ["traced"] * 3
+    assert practice_on(study, "Synthetic F", practice.trainee).stage is ForgeryKind.TRACED
+
+
+def test_a_good_trainee_gives_owed_forgeries_which_record_the_training(study):
+    hand = SyntheticSigner(2)
+    code = add_signer(study, hand)
+    practice = practice_on(study, code)
+    attempt(practice, hand, 0.1, 5)
+    with pytest.raises(SigcapError, match="needs a median closeness of 50"):
+        Trainee(study, practice.trainee).take_on_owed()
+    attempt(practice, hand, 0.95, 3)
+    assert study.corpus()[code].forgeries == []
+
+    trainee = Trainee(study, practice.trainee)
+    assert trainee.take_on_owed() == trainee.take_on_owed() == [code]
+    study.signers.set_consent(trainee.code, Consent())
+    step = study.schedule.next_step(trainee.code)
+    forgery = study.takes.save(Draft(step, FORGER.forge(hand, 0.9, 1, start=50)[0]))
+    assert (forgery.target, forgery.circumstances.training_on_target) == (code, 8)
+    assert len(study.corpus()[code].forgeries) == 1
+
+
+def test_a_good_trainee_is_told_when_nothing_is_owed(study):
+    practice = practice_on(study, "Synthetic F")
+    attempt(practice, SyntheticSigner(2), 1, 5)
+    with pytest.raises(SigcapError, match="lacks no forgeries"):
+        Trainee(study, practice.trainee).take_on_owed()
+
+
+def test_a_straight_line_is_no_attempt(study):
+    practice = practice_on(study, "Synthetic F")
+    (own,) = SyntheticSigner(2).sign(1)
+    practice.submit(derive(as_recording(replace(own, y=own.x / 4))))
+    assert practice.refused
+    assert "straight line" in practice.problem
+    assert study.takes.attempts(practice.trainee) == practice.marks == []
+
+
+def test_a_mouse_gets_feedback_but_stays_out_of_a_study_that_forbids_it(study):
+    practice = practice_on(study, "Synthetic F")
+    recording = as_recording(SyntheticSigner(2).sign(1, start=20)[0])
+    practice.submit(derive(replace(recording, device=Device("Mouse", Source.MOUSE))))
+    assert practice.feedback.pressure is None
+    assert "not kept" in practice.problem
+    assert study.takes.attempts(practice.trainee) == []
+
+
+def test_an_attempt_that_could_not_be_saved_is_held_until_it_can_be(study, monkeypatch):
+    def full_disk(_):
+        raise StorageError("The disk is full.")
+
+    practice = practice_on(study, "Synthetic F")
+    with monkeypatch.context() as broken:
+        broken.setattr(study.takes, "save_attempt", full_disk)
+        attempt(practice, SyntheticSigner(2), 0.5)
+        assert "The disk is full." in practice.problem
+        assert not practice.finish()
+    attempt(practice, SyntheticSigner(2), 0.5)
+    assert practice.problem == ""
+    assert Trainee(study, practice.trainee).marks(practice.target) == practice.marks
+
+
+def test_leaving_before_the_answer_keeps_the_attempt_once(study):
+    waiting = []
+    practice = practice_on(study, "Synthetic F", run=lambda *job: waiting.append(job))
+    attempt(practice, SyntheticSigner(2), 0.5)
+    assert practice.is_judging
+    assert practice.finish()
+    for job in waiting:
+        run_now(*job)
+    assert len(study.takes.attempts(practice.trainee)) == 1
+    assert Trainee(study, practice.trainee).marks(practice.target) == []
