@@ -1,6 +1,5 @@
 """Who forges whom, and from which of the target's takes."""
 
-
 from sigcap.study.clock import now
 from sigcap.study.connection import Row
 from sigcap.study.showing import most_typical, showable_takes

@@ -38,6 +38,8 @@ def back_up(study: Study) -> Path:
         folder = backup_folder(study)
         if not folder.is_dir():
             raise SigcapError(f"The backup folder {folder} is gone: connect it or choose another.")
+        if study.store.setting("backups_to_clean") and not study.store.read_only:
+            clean_backups(study)
         # Copies of one study on several stations may share a folder, and each keeps its own few.
         place = hashlib.sha256(f"{platform.node()} {study.path}".encode()).hexdigest()[:4]
         series = f"{study.store.id[:12]}-{place}"
@@ -49,8 +51,6 @@ def back_up(study: Study) -> Path:
             older = sorted(set(folder.glob(f"backup-{series}-*{SUFFIX}")) - {path}, reverse=True)
             for stale in older[KEPT - 1 :]:
                 stale.unlink()
-        if study.store.setting("backups_to_clean") and not study.store.read_only:
-            clean_backups(study)
         return path
 
 

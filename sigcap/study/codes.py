@@ -1,4 +1,4 @@
-"""Signers' codes, such as KD-014-R: a station, a number and a check letter."""
+"""Signers' codes, such as KD-014-J: a station, a number and a check letter."""
 
 import re
 import secrets

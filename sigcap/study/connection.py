@@ -16,7 +16,6 @@ else:
     import sqlcipher3 as sqlite
 
 Connection = sqlite.Connection
-DatabaseError = sqlite.DatabaseError
 Row = sqlite.Row
 
 FORMAT_VERSION = 1
@@ -65,6 +64,8 @@ def explained(path: Path) -> Iterator[None]:
             raise
         cause = cause if os.path.exists(path) else _GONE  # noqa: PTH110 (never raises)
         raise StorageError(cause.format(name=path.name, path=path)) from error
+    except UnicodeDecodeError as error:  # SQLite quotes the damaged bytes in its own message.
+        raise StorageError(DAMAGED.format(name=path.name)) from error
     except OSError as error:
         cause = _SYSTEM_CAUSES.get(error.errno or 0, "{path} cannot be used: {detail}.")
         raise StorageError(

@@ -8,11 +8,12 @@ from pathlib import Path
 
 from sigcap.errors import SigcapError
 from sigcap.progress import Progress, unreported
+from sigcap.study.clock import now
 from sigcap.study.connection import key_literal, uri
 from sigcap.study.erasing import erase_withdrawn
 from sigcap.study.signers import separate_codes
-from sigcap.study.store import Store, lay_out, new_file
-from sigcap.study.study import Study
+from sigcap.study.store import Store, lay_out, new_file, new_id
+from sigcap.study.study import STUDY_COPY, Study
 from sigcap.study.tallies import recount
 
 _MUST_AGREE = ("sets", "genuine_per_set", "forgeries_per_set", "sessions", "allow_mouse")
@@ -43,8 +44,14 @@ def merge(studies: Sequence[Study], path: Path, progress: Progress = unreported)
     return passphrase
 
 
-def _seniority(store: Store) -> tuple[int, str, str]:
-    return store.setting("created"), store.id, store.setting("station")
+def _seniority(store: Store) -> tuple[int, str, str, str]:
+    """Copies of one study are as old as each other, and are told apart by what can differ."""
+    return (
+        store.setting("created"),
+        store.id,
+        store.setting("station"),
+        store.setting("reference") or "",
+    )
 
 
 def _require_alike(sources: list[Store]) -> None:
@@ -99,6 +106,12 @@ def _copy_rows(source: Store, merged: Store) -> None:
             )
         about = source.id, source.setting("name"), json.dumps(source.setting("protocol"))
         merged.run("INSERT OR IGNORE INTO main.sources VALUES (?, ?, ?)", *about)
+        # The source goes on holding its signers, which their withdrawal has to point out.
+        entry = new_id()
+        merged.insert(
+            "main.exports", id=entry, made=now(), path=str(source.path), format=STUDY_COPY
+        )
+        merged.run("INSERT INTO main.exported SELECT id, ? FROM source.people", entry)
 
 
 def _settle(sources: list[Store], merged: Store) -> None:

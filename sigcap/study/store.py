@@ -177,8 +177,11 @@ class Store:
     def compact(self) -> None:
         """Rewrite the file, so that no trace of deleted rows stays between the live ones."""
         with self._copying, self._mutex:
-            self.rows("PRAGMA temp_store = FILE")
-            self.rows("VACUUM")
+            self.rows("PRAGMA temp_store = FILE")  # The working copy may not fit in memory.
+            try:
+                self.rows("VACUUM")
+            finally:
+                self.rows("PRAGMA temp_store = MEMORY")
 
     def copy_to(self, path: Path) -> None:
         """Write a consistent, checked copy. Other threads may go on saving meanwhile."""

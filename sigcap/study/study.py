@@ -22,6 +22,7 @@ if TYPE_CHECKING:
     from sigcap.study.protocol import Protocol
 
 SUFFIX = ".sigcap"
+STUDY_COPY = "study"  # The format, in the export log, of another study with the same signers.
 
 
 class Study:
@@ -162,4 +163,6 @@ class Study:
 
     def continue_in(self, path: str | os.PathLike[str]) -> None:
         """Carry on in a copy, when the study's own folder can no longer be written to."""
+        left = self.path
         self.store.move_to(Path(path).resolve())
+        self.log_export(left, STUDY_COPY, (signer.code for signer in self.signers.all()))

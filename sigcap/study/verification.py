@@ -6,7 +6,6 @@ from dataclasses import dataclass
 
 from sigcap.errors import SigcapError
 from sigcap.progress import Progress, unreported
-from sigcap.study.connection import DatabaseError
 from sigcap.study.erasing import WITHDRAWN
 from sigcap.study.overview import Standing
 from sigcap.study.store import Store
@@ -55,12 +54,12 @@ def verify(study: Study, progress: Progress = unreported) -> Verification:
 
 @contextmanager
 def _noting(problems: list[str], nonsense: str) -> Iterator[None]:
-    """Damage that SQLite does not notice shows as values that make no sense."""
+    """Damage that SQLite does not notice shows as nonsense, which can fail in any way."""
     try:
         yield
     except SigcapError as error:
         problems.append(str(error))
-    except (ValueError, TypeError, LookupError, OverflowError, OSError, DatabaseError):
+    except Exception:
         problems.append(nonsense)
 
 

@@ -4,10 +4,12 @@ from dataclasses import dataclass
 from datetime import datetime
 from pathlib import Path
 
+from sigcap.errors import SigcapError
 from sigcap.study.backups import clean_backups
 from sigcap.study.clock import local_time, now
+from sigcap.study.connection import StorageError
 from sigcap.study.erasing import erase_withdrawn, remove_traces
-from sigcap.study.study import Study
+from sigcap.study.study import STUDY_COPY, Study
 
 
 @dataclass(frozen=True, slots=True)
@@ -15,6 +17,15 @@ class Export:
     path: str
     format: str
     made: datetime
+
+    @property
+    def advice(self) -> str:
+        if self.format == STUDY_COPY:
+            return f"The study {self.path} also holds their takes: withdraw them there too."
+        return (
+            f"The {self.format} export of {self.made:%Y-%m-%d} at {self.path} still holds their "
+            "takes: delete it, and tell whoever received it."
+        )
 
 
 @dataclass(frozen=True, slots=True)
@@ -36,11 +47,7 @@ class Withdrawal:
                 f"Could not reach the backups at {path}: make them available and withdraw again."
                 for path in self.backups_missed
             ),
-            *(
-                f"The {export.format} export of {export.made:%Y-%m-%d} at {export.path} still "
-                "holds their takes: delete it, and tell whoever received it."
-                for export in self.exports
-            ),
+            *(export.advice for export in self.exports),
             *(
                 f"Forgeries of {code} owed again: {count}."
                 for code, count in self.owed_again.items()
@@ -67,9 +74,16 @@ def withdraw(study: Study, code: str) -> Withdrawal:
         store.set("holds_traces", True)
         store.set("backups_to_clean", True)
     backups = clean_backups(study)
-    remove_traces(store)
+    try:
+        remove_traces(store)
+    except StorageError as error:
+        message = f"{code} is erased, but traces may remain until you withdraw them again. {error}"
+        raise SigcapError(message) from error
     exports = store.rows(
-        "SELECT * FROM exports JOIN exported ON export = id WHERE signer = ? ORDER BY made", person
+        "SELECT path, format, max(made) AS made FROM exports JOIN exported ON export = id"
+        " WHERE signer = ? AND path != ? GROUP BY path, format ORDER BY 3",
+        person,
+        str(store.path),
     )
     return Withdrawal(
         store.value("SELECT code FROM signers WHERE id = ?", person),

@@ -96,6 +96,7 @@ def test_collection_goes_on_in_the_result(study, tmp_path, kept, merged):
         visit(result, code)
     assert codes[-1].startswith("A-003-")
     assert result.corpus()[codes[2]].forgeries
+    assert [copy.path for copy in withdraw(result, codes[2]).exports] == [str(other.path)]
 
 
 def test_the_result_is_encrypted_if_any_source_is(study, tmp_path, kept, merged):

@@ -64,6 +64,7 @@ def test_withdrawal_erases_from_the_bytes_of_the_study_and_its_backups(
     assert [take for code in codes if code != leaver for take in study.takes.by(code)] == others
     for path in [study.path, *result.backups_cleaned]:
         with Study.open(path, read_only=True) as copy:
+            assert copy.store.value("PRAGMA freelist_count") == 0
             assert (contents(copy), verify(copy).problems) == (contents(study), [])
 
 
