@@ -10,7 +10,7 @@ from typing import Literal, Protocol
 
 from sigcap.analysis.survey import SELF_CLUSTERING_WRITERS, Survey
 from sigcap.analysis.wolves import Standing
-from sigcap.engine.reference import Reference
+from sigcap.engine.reference import Reference, reference_of
 from sigcap.errors import SigcapError
 from sigcap.exchange.data_set import DataSet
 from sigcap.flows.background import Result
@@ -43,6 +43,7 @@ class Review(ABC):
         self.rows: list[SignerRow] = []
         self.concerns: list[Concern] = []
         self.forgers: list[Standing] | None = None
+        self.reference: Reference | None = None
         self.working: list[str] = []
         self._display = display
 
@@ -118,7 +119,7 @@ class FolderReview(Review):
             lacks = list(signers.count_concerns(row.code, profile)) if profile else []
             rows.append(replace(row, profile=profile, complete=not lacks))
             concerns += lacks
-        self.forgers = survey.forgers
+        self.forgers, self.reference = survey.forgers, survey.reference
         self._set(rows, concerns)
 
 
@@ -209,4 +210,5 @@ class StudyReview(Review):
                 each.is_complete,
             )
             rows.append(row)
+        self.reference = reference_of(self.study.reference)
         self._set(rows, concerns)

@@ -13,16 +13,17 @@ from sigcap.flows.review.signers import FILTERS, Concern, matching
 from sigcap.flows.review.state import FolderReview, Review, StudyReview
 from sigcap.study.study import Study
 from sigcap.ui.review import columns
+from sigcap.ui.review.dialogs import ask_for_reference, ask_for_report
 from sigcap.ui.review.listing import SORTING_KEYS, Listing
-from sigcap.ui.review.menus import reference_button, report_button
 from sigcap.ui.review.takes_pane import TakesPane
 from sigcap.ui.screen import Screen
 from sigcap.ui.shell import Shell
-from sigcap.ui.widgets.basics import STRETCH, Card, Tone, column, label, panel, row
+from sigcap.ui.widgets.basics import STRETCH, Card, Tone, button, column, label, panel, row
 from sigcap.ui.widgets.profile_panel import ProfilePanel
 from sigcap.ui.widgets.zoo import ZooPlot
 
 _SIGNERS, _ATTENTION, _FORGERS = range(3)
+_OVERVIEW_HEIGHT = 236
 _SKILL = "Skill 1 is typical. At 2, their forgeries come twice as close as those of others."
 
 
@@ -37,8 +38,12 @@ class ReviewScreen(Screen):
         self.summary = label(role="muted")
         self.summary.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Preferred)
         self.header.insertWidget(2, self.summary, 100)
-        self.header.addWidget(reference_button(self, self.review))
-        self.header.addWidget(report_button(self, self.review))
+        self.header.addWidget(
+            button("Reference…", partial(ask_for_reference, self, self.review), "Ctrl+B")
+        )
+        self.header.addWidget(
+            button("Report…", partial(ask_for_report, self, self.review), "Ctrl+R", primary=True)
+        )
         self.signers = Listing("Signers", columns.SIGNERS, attrgetter("code"))
         self.attention = Listing("What needs attention", columns.CONCERNS, repr)
         self.forgers = Listing("Forgers, best first", columns.FORGERS, attrgetter("id"))
@@ -48,13 +53,16 @@ class ReviewScreen(Screen):
         self.filter = QComboBox(maxVisibleItems=len(FILTERS))
         self.filter.setAccessibleName("Which signers to show")
         self.filter.addItems(list(FILTERS))
+        self.filter.view().setMinimumWidth(self.filter.sizeHint().width())
+        self.filter.setFixedWidth(280)
         self._concern = label(wrap=True)
         self.tabs = self._tabs()
         self.zoo, self.profile = ZooPlot(), ProfilePanel()
         self.pane = TakesPane(self.review)
-        overview = Card(row((self.zoo, 1), (column(self.profile, STRETCH), 1), spacing=14))
-        left = column((self.tabs, 3), (overview, 2))
-        self.body.addLayout(row((left, 12), (self.pane, 13), spacing=14))
+        overview = Card(row((self.zoo, 4), (column(self.profile, STRETCH), 5), spacing=14))
+        overview.setFixedHeight(_OVERVIEW_HEIGHT)
+        left = column((self.tabs, 1), overview)
+        self.body.addLayout(row((left, 1), (self.pane, 1), spacing=14))
         self._connect()
 
     def select(self, code: str, take_id: str | None = None) -> None:

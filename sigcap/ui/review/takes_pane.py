@@ -4,11 +4,12 @@ from functools import partial
 
 from PySide6.QtCore import QSignalBlocker
 from PySide6.QtGui import QKeySequence, QShortcut
-from PySide6.QtWidgets import QInputDialog, QSizePolicy, QTabBar, QWidget
+from PySide6.QtWidgets import QSizePolicy, QTabBar, QWidget
 
 from sigcap.flows.review.state import Review, StudyReview
 from sigcap.flows.review.takes import Group, Groups, ReviewedTake
 from sigcap.study.records import Decision
+from sigcap.ui.review.dialogs import ask_for_note, ask_to_exclude
 from sigcap.ui.review.player import Player
 from sigcap.ui.review.thumbnails import Thumbnails
 from sigcap.ui.widgets.basics import (
@@ -69,31 +70,15 @@ class TakesPane(QWidget):
         self._show_group(place)
 
     def _actions(self, review: StudyReview) -> QWidget:
-        def exclude() -> None:
-            take_id = self._chosen.id
-            reason, sure = QInputDialog.getText(
-                self, "Exclude the take", "It stays in the study, but no longer counts. Reason:"
-            )
-            if sure:
-                review.exclude(take_id, reason)
-
-        def annotate() -> None:
-            take_id, record = self._chosen.id, self._chosen.record
-            note, sure = QInputDialog.getText(
-                self, "Note on the take", "Note (no names):", text=record.note if record else ""
-            )
-            if sure:
-                review.annotate(take_id, note)
-
         def decide(decision: Decision) -> None:
             review.decide(self._chosen.id, decision)
 
         agree = button("Agree: set aside", partial(decide, Decision.AGREED), "A")
         overrule = button("Overrule: keep", partial(decide, Decision.OVERRULED), "O")
-        exclusion = button("Exclude…", exclude, "X")
+        exclusion = button("Exclude…", lambda: ask_to_exclude(self, review, self._chosen), "X")
         restoration = button("Restore", lambda: review.restore(self._chosen.id), "R")
-        actions = panel(row(agree, overrule, STRETCH, exclusion, restoration))
-        actions.layout().addWidget(button("Note…", annotate, "N"))  # type: ignore[union-attr]
+        note = button("Note…", lambda: ask_for_note(self, review, self._chosen), "N")
+        actions = panel(row(agree, overrule, STRETCH, exclusion, restoration, note))
 
         def offer() -> None:
             take = self.thumbnails.current

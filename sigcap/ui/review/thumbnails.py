@@ -19,7 +19,7 @@ from sigcap.ui.widgets.canvas import pen
 from sigcap.ui.widgets.signature_view import draw_strokes
 from sigcap.ui.widgets.table import Index
 
-_CELL = QSize(120, 64)
+_CELL = QSize(118, 64)
 _INK = QSize(102, 40)
 
 

@@ -1,0 +1,76 @@
+"""One self-contained HTML file that describes a database and repeats both papers' analyses."""
+
+import os
+from pathlib import Path
+from tempfile import TemporaryDirectory
+
+from sigcap.analysis.report import database, menagerie, method, verification
+from sigcap.analysis.report.document import Document
+from sigcap.analysis.report.evidence import gather
+from sigcap.corpus import Corpus
+from sigcap.errors import SigcapError
+from sigcap.formats.tables import owner_only
+from sigcap.progress import Progress, unreported
+from sigcap.study.study import Study
+
+
+def write_report(
+    source: Study | Corpus,
+    out: str | os.PathLike[str],
+    progress: Progress = unreported,
+    *,
+    signatures: bool = False,
+    published_only: bool = False,
+    cluster: bool = False,
+    seed: int = 0,
+    overwrite: bool = False,
+) -> set[str]:
+    """Write `out` and its `tables_folder`, and return the writers whose signatures it shows.
+
+    Only people who agreed to publication are named or shown. A study's consents are known from
+    the Study alone, so a report on its bare Corpus names nobody.
+    """
+    out = Path(out)
+    tables = tables_folder(out)
+    _require_room(out, overwrite)
+    # Made first, so that a folder that cannot be written to is found before the long work.
+    with TemporaryDirectory(prefix="unfinished-report-", dir=out.parent) as scratch:
+        evidence = gather(source, progress, published_only, cluster, seed)
+        examples = evidence.examples() if signatures else None
+        document = Document(
+            evidence.survey.name,
+            database.headlines(evidence),
+            database.caveats(evidence),
+            [
+                *database.sections(evidence),
+                *menagerie.sections(evidence, examples),
+                *verification.sections(evidence),
+                menagerie.writers_section(evidence),
+                method.section(evidence),
+            ],
+        )
+        page = document.render(Path(scratch))
+        draft = Path(scratch, "report")
+        with open(draft, "w", encoding="utf-8", opener=owner_only) as file:
+            file.write(page)
+        _require_room(out, overwrite)
+        tables.mkdir(0o700, exist_ok=True)
+        for table in Path(scratch).glob("*.csv"):
+            table.replace(tables / table.name)
+        draft.replace(out)
+    return {name for group in (examples or {}).values() for name in group}
+
+
+def tables_folder(out: Path) -> Path:
+    return out.parent / f"{out.stem}-tables"
+
+
+def _require_room(out: Path, overwrite: bool) -> None:
+    # This also keeps a slip of the hand with --force from replacing a study.
+    if out.suffix.lower() not in (".html", ".htm") or out.is_dir():
+        raise SigcapError(f"A report is a file whose name ends in .html, which {out} is not.")
+    if not out.parent.is_dir():
+        raise SigcapError(f"There is no folder {out.parent} to write the report in.")
+    for path in (out, tables_folder(out)):
+        if path.exists() and not overwrite:
+            raise SigcapError(f"{path} exists already: choose another name, or add --force.")

@@ -1,0 +1,122 @@
+"""Everything that the report states, gathered from a study or a corpus."""
+
+from collections import Counter, defaultdict
+from collections.abc import Collection
+from dataclasses import dataclass, replace
+from typing import NamedTuple
+
+from sigcap.analysis.comparison import ENTROPIES, Comparison, compare, session_of
+from sigcap.analysis.evaluation import Evaluation, evaluate
+from sigcap.analysis.survey import Survey, survey
+from sigcap.corpus import Corpus, Writer
+from sigcap.engine.checks import check_signature
+from sigcap.engine.menagerie import Level
+from sigcap.engine.subject import Selection
+from sigcap.errors import SigcapError
+from sigcap.exchange.consent import unpublished_among
+from sigcap.progress import Progress
+from sigcap.signature import Signature
+from sigcap.study.study import Study
+
+GENUINE, FORGERY = "genuine", "forgery"
+
+Examples = dict[tuple[str, Level], dict[str, Signature]]
+"""By measure and category, one signature of each of a few typical writers."""
+
+
+class Device(NamedTuple):
+    name: str
+    source: str
+    pressure: bool
+    tilt: bool
+    in_mm: bool
+
+
+class Census:
+    """Counts of a corpus's takes. A study keeps its own findings; others' are made here."""
+
+    def __init__(self, corpus: Corpus) -> None:
+        self._corpus = corpus
+        self.takes: dict[str, dict[str, int]] = {GENUINE: {}, FORGERY: {}}  # By writer.
+        self.durations: dict[str, list[float]] = defaultdict(list)
+        self.devices: Counter[Device] = Counter()
+        self.sessions: Counter[int] = Counter()  # Of genuine takes.
+        self.kinds: Counter[str] = Counter()
+        self.findings: Counter[tuple[str, str]] = Counter()
+
+    def counting(self) -> Corpus:
+        """The corpus, counted as it is read, which saves reading a large one once more."""
+        whole = self._corpus
+        return Corpus(
+            whole.name, whole, self._count, is_study=whole.is_study, reference=whole.reference
+        )
+
+    def _count(self, name: str) -> Writer:
+        writer = self._corpus[name]
+        if name in self.takes[GENUINE]:
+            return writer
+        self.sessions.update(take.session for take in writer.genuine_takes)
+        self.kinds.update(take.kind or "not stated" for take in writer.forged_takes)
+        for role, takes in ((GENUINE, writer.genuine_takes), (FORGERY, writer.forged_takes)):
+            self.takes[role][name] = len(takes)
+            for take in takes:
+                pen = take.signature
+                channels = pen.pressure is not None, pen.altitude is not None, pen.in_mm
+                self.devices[Device(take.device, take.source, *channels)] += 1
+                self.durations[role].append(pen.duration)
+                if not self._corpus.is_study:
+                    self.findings.update((f.code, f.severity) for f in check_signature(pen))
+        return writer
+
+
+@dataclass(frozen=True)
+class Evidence:
+    """`unnamed` holds the people who may appear in totals and as dots, and in no other way."""
+
+    study: Study | None
+    corpus: Corpus
+    published_only: bool
+    unnamed: Collection[str]
+    census: Census
+    survey: Survey
+    evaluation: Evaluation
+    sessions: Comparison | None
+
+    def examples(self) -> Examples:
+        def example(name: str) -> Signature:
+            return Selection.of_usable(self.corpus[name].genuine).chosen(3)[1]
+
+        named = {n: each for n, each in self.survey.profiles.items() if n not in self.unnamed}
+        candidates = replace(self.survey, profiles=named)
+        return {
+            (measure, level): {name: example(name) for name in names}
+            for measure in ENTROPIES
+            for level, names in candidates.examples(measure).items()
+        }
+
+
+def gather(
+    source: Study | Corpus, progress: Progress, published_only: bool, cluster: bool, seed: int
+) -> Evidence:
+    study = source if isinstance(source, Study) else None
+    corpus = source.corpus(published_only=published_only) if isinstance(source, Study) else source
+    if published_only and corpus.is_study and not study:
+        raise SigcapError("Only a Study knows what may be published: pass it, not its corpus.")
+
+    def stage(number: int) -> Progress:
+        return lambda done, total: progress(number * total + done, 2 * total)
+
+    census = Census(corpus)
+    labels = survey(census.counting(), stage(0), cluster=cluster)
+    evaluation = evaluate(corpus, stage(1), labels=labels, seed=seed)
+    sessions = None
+    if len(census.sessions) > 1:
+        first, second = (session_of(corpus, number) for number in sorted(census.sessions)[:2])
+        sessions = compare(first, second, progress, reference=labels.reference, same_people=True)
+
+    unnamed: set[str] = set()
+    if study:
+        unnamed = unpublished_among(study.signers.all())
+    elif corpus.is_study:
+        unnamed = {*corpus, *(forger.id for forger in labels.forgers)}
+    return Evidence(study, corpus, published_only, unnamed, census, labels, evaluation, sessions)

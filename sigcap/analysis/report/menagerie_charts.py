@@ -1,0 +1,161 @@
+"""Charts of the writers' entropies, their clusters, and the forgers."""
+
+from collections.abc import Mapping, Sequence
+from functools import partial
+from statistics import mode
+
+import numpy as np
+from matplotlib.axes import Axes
+from matplotlib.ticker import LogLocator, NullLocator
+
+from sigcap.analysis.comparison import ENTROPIES
+from sigcap.analysis.report.plotting import (
+    ANIMALS,
+    BLUE,
+    GREY,
+    INK,
+    LEVELS,
+    RED,
+    Panel,
+    chart,
+    finish,
+)
+from sigcap.analysis.survey import Survey
+from sigcap.analysis.wolves import Standing
+from sigcap.engine.clustering import CATEGORIES, Clustering, Method
+from sigcap.engine.reference import FULL_K
+
+Clusterings = Mapping[tuple[str, Method], Clustering]
+
+PE, RE = ENTROPIES
+NAMES = {
+    PE: "Personal Entropy (bit/s)",
+    RE: "Relative Entropy (bits)",
+    "instability": "Instability (bits)",
+    "complexity": "Complexity",
+    "variability": "Variability",
+}
+_METHODS = {Method.WARD: BLUE, Method.KMEANS: RED}
+_INDICES = {
+    "krzanowski_lai": "Krzanowski-Lai (highest is best)",
+    "c_index": "C-index (lowest is best)",
+    "rmsstd": "RMSSTD",
+    "r_squared": "R²",
+    "semipartial_r_squared": "Semi-partial R²",
+    "centroid_distance": "Centroid distance",
+}
+_LEAVES = 40
+
+
+def zoo(survey: Survey) -> bytes:
+    def draw(axes: Axes) -> None:
+        forged = [each for each in survey.profiles.values() if each.relative_entropy is not None]
+        for animal, look in ANIMALS.items():
+            points = [
+                (each.personal_entropy or 0.0, max(each.relative_entropy or 0.0, 0.01))
+                for each in forged
+                if each.animal is animal
+            ]
+            look.dots(axes, points, f"{animal.title()}: {animal.meaning}")
+        k = mode(each.re_k or FULL_K for each in forged)
+        pe, re = survey.reference.pe_boundaries(k), survey.reference.re_boundaries(k)
+        for x, y in ((pe.low, re.low), (pe.high, re.high)):
+            axes.axvline(x, color=GREY, linewidth=0.8, linestyle="--")
+            axes.axhline(y, color=GREY, linewidth=0.8, linestyle="--")
+        axes.set_yscale("log")
+        axes.yaxis.set_major_locator(LogLocator(subs=(1, 2, 3, 5)))
+        axes.yaxis.set_major_formatter("{x:g}")
+        axes.yaxis.set_minor_locator(NullLocator())
+        finish(axes, "", f"{NAMES[PE]}: harder to recognise →", f"{NAMES[RE]}: harder to forge →")
+        left, bottom, width, height = axes.get_position().bounds
+        axes.set_position((left, bottom, width * 0.62, height))
+        axes.legend(loc="upper left", bbox_to_anchor=(1.01, 1), labelspacing=0.8)
+
+    return chart([[draw]], 4.2)
+
+
+def distributions(survey: Survey) -> bytes:
+    def draw(measure: str, axes: Axes) -> None:
+        if values := survey.values(measure):
+            levels = survey.levels(measure)
+            groups = [[values[name] for name in levels[level]] for level in LEVELS]
+            bins = np.histogram_bin_edges(list(values.values()), 24).tolist()
+            colors = [look.color for look in LEVELS.values()]
+            axes.hist(groups, bins, stacked=True, color=colors, label=list(LEVELS), rwidth=0.9)
+            axes.locator_params(axis="y", integer=True)
+        finish(axes, "", NAMES[measure], "Writers", "upper right")
+
+    return chart([[partial(draw, measure) for measure in ENTROPIES]], 2.5)
+
+
+def shape(survey: Survey) -> bytes:
+    def draw(x: str, y: str, axes: Axes) -> None:
+        xs, ys = survey.values(x), survey.values(y)
+        for level, look in LEVELS.items():
+            points = [(xs[name], ys[name]) for name in survey.levels(PE)[level]]
+            look.dots(axes, points, f"{level} PE")
+        rho = survey.correlations.get((x, y), survey.correlations.get((y, x)))
+        title = "" if rho is None else f"ρ = {rho:+.2f}"
+        finish(axes, title, NAMES[x], NAMES[y], "upper right" if y != PE else None)
+
+    pairs = ("complexity", PE), ("variability", PE), ("complexity", "variability")
+    return chart([[partial(draw, *pair) for pair in pairs]])
+
+
+def dendrograms(clusterings: Clusterings) -> bytes:
+    from scipy.cluster.hierarchy import dendrogram
+
+    def draw(measure: str, axes: Axes) -> None:
+        title = ENTROPIES[measure]
+        if clustering := clusterings.get((measure, Method.WARD)):
+            linkage, title = clustering.linkage, "log " * clustering.log + title
+            tree = dendrogram(linkage, _LEAVES, "lastp", no_plot=True)
+            links = zip(tree["icoord"], tree["dcoord"], strict=True)
+            x, y = np.hstack([np.c_[link, [np.nan, np.nan]] for link in map(np.array, links)])
+            axes.plot(x, y, color=BLUE.color, linewidth=1)
+            cut = np.append(0.0, linkage[:, 2])[-CATEGORIES:-1].mean()
+            axes.axhline(cut, color=INK, linewidth=0.8, linestyle="--")
+            axes.set(xticks=[], ylim=(0, None))
+        finish(axes, title, "Writers, or groups of them", "Ward distance")
+
+    return chart([[partial(draw, measure) for measure in ENTROPIES]])
+
+
+def validity(clusterings: Clusterings, measure: str) -> bytes:
+    def draw(index: str, axes: Axes) -> None:
+        for method, look in _METHODS.items():
+            if rows := clusterings[measure, method].validity:
+                axes.plot(
+                    [row.k for row in rows],
+                    np.array([getattr(row, index) for row in rows], float),
+                    look.marker + look.dash,
+                    color=look.color,
+                    markersize=4,
+                    label=method.description,
+                )
+                axes.set_xticks([row.k for row in rows])
+        finish(
+            axes, _INDICES[index], "Clusters, k", "", "upper right" if index == "rmsstd" else None
+        )
+
+    panels: list[Panel] = [partial(draw, index) for index in _INDICES]
+    return chart([panels[:3], panels[3:]], 2.1)
+
+
+def forgers(standings: Sequence[Standing]) -> bytes:
+    def mark(axes: Axes, points: Sequence[tuple[float, float]]) -> None:
+        for wolf, look, label in ((False, BLUE, "Forger"), (True, RED, "Wolf")):
+            chosen = [p for p, each in zip(points, standings, strict=True) if each.wolf is wolf]
+            look.dots(axes, chosen, label)
+        axes.axhline(1, color=GREY, linewidth=0.8, linestyle="--")
+
+    def ranked(axes: Axes) -> None:
+        mark(axes, [(rank, each.skill) for rank, each in enumerate(standings, 1)])
+        axes.locator_params(axis="x", integer=True)
+        finish(axes, "", "Rank", "Skill by RE", "upper right")
+
+    def paired(axes: Axes) -> None:
+        mark(axes, [(each.tuned_skill, each.skill) for each in standings])
+        finish(axes, "", "Skill by the tuned score", "Skill by RE")
+
+    return chart([[ranked, paired]])

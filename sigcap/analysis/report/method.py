@@ -1,0 +1,55 @@
+"""The report's statement of how its figures were made, with versions and seeds."""
+
+import platform
+from datetime import date
+from importlib.metadata import version
+
+from sigcap.analysis import errors, scores
+from sigcap.analysis.report.document import TEXT, Section, Table
+from sigcap.analysis.report.evidence import Evidence
+from sigcap.engine.model import ITERATIONS, POINTS_PER_STATE
+from sigcap.engine.reference import FULL_K, PROVISIONAL_K
+
+_PACKAGES = "sigcap", "numpy", "numba", "scipy", "matplotlib"
+_DEFINITIONS = (
+    f"Writer model. Each writer's signatures are taken at 100 Hz as centred (x, y), in-air points "
+    f"included. K = {FULL_K} of them, spread evenly over the takes, or else {PROVISIONAL_K}, train "
+    f"a left-to-right hidden Markov model with a state for every {POINTS_PER_STATE} points and "
+    f"four Gaussians a state, from a deterministic start, in at most {ITERATIONS} iterations. "
+    "Dots, lines, fragments and copies are left out.",
+    "Personal Entropy is the Shannon entropy of each state's points under its normalised density, "
+    "averaged over the states and divided by the duration. Since every state holds about as many "
+    "points, it is nearly inversely proportional to duration. Instability, which is not from the "
+    "papers, is the differential entropy of the hand's scatter relative to the signature's size.",
+    "Relative Entropy is the symmetric Kullback-Leibler divergence between the model of the "
+    "genuine signatures and one of as many forgeries, normalised over each signature's points. "
+    "A Dove or a Phantom is withheld where the forgeries are too poor to prove it.",
+    "Complexity is the norm of five counts: extrema of y, cusps, crossings, length over size, and "
+    "changes of direction. Variability is the mean DTW distance between a writer's signatures, "
+    "over their size.",
+    "Verifiers. The local one takes the least DTW distance on (x, y) to a reference. The global "
+    "one takes the mean Hamming distance over 40 holistic features; the paper lists none, so they "
+    "are sigcap's choice. The tuned one is sigcap's own DTW over the pen's dynamics. It was fitted "
+    "on SVC2004 Task 2, so its rates on that database are not held-out ones.",
+    f"Protocol. {scores.DRAWS} seeded draws of {scores.REFERENCES} references a writer, each tried "
+    f"with up to {scores.GENUINE_PROBES} other genuine signatures and {scores.FORGED_PROBES} "
+    f"forgeries. Intervals are percentiles of {errors.RESAMPLES:,} resamples of the writers. "
+    "Ward's linkage and the logarithm of RE are sigcap's choices; K-means is solved exactly.",
+    "2008: S. Garcia-Salicetti, N. Houmani and B. Dorizzi, A client-entropy measure for on-line "
+    "signatures, Biometrics Symposium, doi:10.1109/BSYM.2008.4655527.",
+    "2016: N. Houmani and S. Garcia-Salicetti, On hunting animals of the biometric menagerie for "
+    "online signature, PLoS ONE, doi:10.1371/journal.pone.0151691.",
+)
+
+
+def section(evidence: Evidence) -> Section:
+    reference = evidence.survey.reference
+    rows = [
+        ("Written on", str(date.today())),
+        ("Seed of the draws and resamples", str(evidence.evaluation.seed)),
+        ("Boundaries", f"{reference.name}: {reference.origin}"),
+        ("Python", platform.python_version()),
+        *((package, version(package)) for package in _PACKAGES),
+    ]
+    table = Table("versions", "Versions and seeds", {"What": TEXT, "Value": TEXT}, rows)
+    return Section("Method", [*_DEFINITIONS, table])
