@@ -17,7 +17,7 @@ class Hand:
     def __init__(self, pool: Pool) -> None:
         self.pool = pool
         self.model = WriterModel.fit(pool)
-        self._states, self._log_density = self.model.decode(pool)
+        self._states, self._log_density = self.model.decode(pool, self.model.training_bands)
 
     @property
     def personal_entropy(self) -> float:

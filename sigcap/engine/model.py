@@ -70,6 +70,7 @@ class WriterModel:
     components: Floats
     advance: Floats
     radius: float
+    training_bands: Ints  # Where in the trellis each training signature's posterior lies.
 
     @classmethod
     def fit(cls, pool: Pool, iterations: int = ITERATIONS, tolerance: float = TOLERANCE) -> Self:
@@ -78,19 +79,24 @@ class WriterModel:
         radius = radius_of(pool.points)
         padded = np.zeros((2, total + kernels.posterior.LANES))
         np.divide(pool.points, radius, out=padded[:, :total])
-        components, advance = kernels.hmm.fit(
+        components, advance, bands = kernels.hmm.fit(
             padded[0], padded[1], pool.starts, states, int(iterations), float(tolerance)
         )
-        return cls(components, advance, radius)
+        return cls(components, advance, radius, bands)
 
     @property
     def states(self) -> int:
         return len(self.advance)
 
-    def decode(self, pool: Pool) -> tuple[Ints, Floats]:
-        """Each point's Viterbi state, and its log2 density there in units of `radius`."""
+    def decode(self, pool: Pool, bands: Ints | None = None) -> tuple[Ints, Floats]:
+        """Each point's Viterbi state, and its log2 density there in units of `radius`.
+
+        The whole trellis is searched, unless the training pool comes with its `bands`.
+        """
+        if bands is None:
+            bands = np.full((len(pool), self.states, 2), (0, pool.starts[-1]), np.int64)
         x, y = pool.points / self.radius
-        return kernels.viterbi.decode(self._gaussians, self.advance, x, y, pool.starts)
+        return kernels.viterbi.decode(self._gaussians, self.advance, x, y, pool.starts, bands)
 
     def viterbi(self, signature: Signature) -> Ints:
         """The most likely state of each kept point."""

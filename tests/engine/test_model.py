@@ -8,6 +8,7 @@ from hypothesis import strategies as st
 
 from sigcap import SigcapError, fit_writer_model
 from sigcap.engine import kernels
+from sigcap.engine.model import Pool
 from sigcap.engine.points import centred_points
 from sigcap.synthetic import SyntheticSigner
 from tests.engine.traces import loops, retimed, trace
@@ -68,6 +69,9 @@ def test_pruning_changes_nothing_beyond_rounding(signatures):
     pruned, full = fit_writer_model(signatures, tolerance=0), unpruned_fit(signatures)
     np.testing.assert_allclose(pruned.components, full.components, atol=1e-5)
     np.testing.assert_allclose(pruned.advance, full.advance, atol=1e-7)
+    pool = Pool.of_usable(signatures)
+    paths = pruned.decode(pool, pruned.training_bands)[0], pruned.decode(pool)[0]
+    np.testing.assert_array_equal(*paths)
 
 
 def test_pruning_changes_nothing_on_real_forgeries(svc):

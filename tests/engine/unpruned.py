@@ -1,8 +1,10 @@
 """Baum-Welch as the textbook has it, over the whole trellis, to check the kernel against."""
 
+from dataclasses import replace
+
 import numpy as np
 
-from sigcap.engine.model import WriterModel, fit_writer_model
+from sigcap.engine.model import fit_writer_model
 from sigcap.engine.points import centred_points
 
 
@@ -17,7 +19,7 @@ def unpruned_fit(signatures, iterations=20):
             _update(rows, points[live], posteriors[live, state])
         advance = np.minimum(len(signatures) / posteriors.sum(axis=0), 1 - 1e-10)
         advance[-1] = 0
-        model = WriterModel(components, advance, model.radius)
+        model = replace(model, components=components, advance=advance)
     return model
 
 

@@ -68,11 +68,12 @@ def _maximise(sums: Floats, signatures: int, components: Floats, advance: Floats
 @kernel
 def fit(
     x: Floats, y: Floats, starts: Ints, states: int, iterations: int, tolerance: float
-) -> tuple[Floats, Floats]:
+) -> tuple[Floats, Floats, Ints]:
     """Fit until an iteration gains less than `tolerance` bits a point; 0 never stops early.
 
     The first iteration finds each signature's band from the whole trellis. The band then follows
-    the posterior, and is found afresh whenever the posterior presses on its edge.
+    the posterior, and is found afresh whenever the posterior presses on its edge. The last bands
+    are returned after the model.
     """
     signatures = len(starts) - 1
     components, advance = np.empty((states, GAUSSIANS, 5)), np.empty(states)
@@ -80,7 +81,7 @@ def fit(
     _equal_runs(x, y, starts, sums)
     _maximise(sums, signatures, components, advance)
 
-    bands = np.empty((signatures, states, 2), np.int64)
+    bands = np.zeros((signatures, states, 2), np.int64)
     cells = np.empty((posterior.CELL_ROWS, 0))
     previous = -math.inf
     for iteration in range(iterations):
@@ -109,4 +110,4 @@ def fit(
         if tolerance > 0 and total - previous < tolerance * starts[-1]:
             break
         previous = total
-    return components, advance
+    return components, advance, bands

@@ -1,4 +1,4 @@
-"""Best paths through a left-to-right model, over the whole trellis: nothing is pruned."""
+"""Best paths through a left-to-right model."""
 
 import math
 
@@ -14,11 +14,13 @@ _NEVER = -1e30  # A log probability that stays finite under subtraction and in s
 
 
 @kernel
-def entry_leads(gaussians: Floats, advance: Floats, x: Floats, y: Floats) -> NDArray[np.float32]:
+def entry_leads(
+    gaussians: Floats, advance: Floats, x: Floats, y: Floats, band: Ints
+) -> NDArray[np.float32]:
     """By how many bits entering a state beats having stayed in it, on the best path to there.
 
-    Entry [j, w] is for state j after w points of waiting, that is at point j + w. A signature
-    with fewer points than states gets as far as it can.
+    Entry [j, w] is for state j after w points of waiting, that is at point j + w, and is filled
+    for the waits in band[j]. A signature with fewer points than states gets as far as it can.
     """
     states = min(len(advance), len(x))
     waits = len(x) - states + 1
@@ -28,31 +30,34 @@ def entry_leads(gaussians: Floats, advance: Floats, x: Floats, y: Floats) -> NDA
         best[wait] = _NEVER if wait else 0.0
     enter = 0.0
     for state in range(states):
-        log_densities(gaussians, state, x[state : state + waits], y[state : state + waits], density)
+        first, stop = band[state, 0], min(band[state, 1], waits)
+        run = slice(state + first, state + stop)
+        log_densities(gaussians, state, x[run], y[run], density)
         stay = math.log2(1 - advance[state])
-        for wait in range(waits):
-            density[wait] += stay  # Charged in advance, and refunded on leaving.
+        for step in range(stop - first):
+            density[step] += stay  # Charged in advance, and refunded on leaving.
         stayed = _NEVER
-        for wait in range(waits):
+        for step in range(stop - first):
+            wait = np.uint64(first + step)
             entered = best[wait] + enter
             leads[state, wait] = entered - stayed
-            stayed = best[wait] = larger(entered, stayed) + density[wait]
+            stayed = best[wait] = larger(entered, stayed) + density[step]
         enter = math.log2(advance[state]) - stay
     return leads
 
 
 @kernel
 def decode(
-    gaussians: Floats, advance: Floats, x: Floats, y: Floats, starts: Ints
+    gaussians: Floats, advance: Floats, x: Floats, y: Floats, starts: Ints, bands: Ints
 ) -> tuple[Ints, Floats]:
     """Each point's state on its signature's best path, and its log2 density in that state.
 
-    Signature k is the points from starts[k] up to starts[k + 1].
+    Signature k is the points from starts[k] up to starts[k + 1], and keeps to bands[k].
     """
     path, density = np.empty(len(x), np.int64), np.empty(len(x))
     for k in range(len(starts) - 1):
         start, stop = starts[k], starts[k + 1]
-        leads = entry_leads(gaussians, advance, x[start:stop], y[start:stop])
+        leads = entry_leads(gaussians, advance, x[start:stop], y[start:stop], bands[k])
         wait = leads.shape[1] - 1
         for state in range(leads.shape[0] - 1, -1, -1):
             while wait > 0 and leads[state, wait] <= 0:
@@ -68,7 +73,9 @@ def decode(
 @kernel
 def find_band(gaussians: Floats, advance: Floats, x: Floats, y: Floats, band: Ints) -> None:
     """Set band[j] to the range of waits at which paths within KEPT_BITS of the best visit j."""
-    leads = entry_leads(gaussians, advance, x, y)
+    for state in range(len(band)):
+        band[state, 0], band[state, 1] = 0, len(x)
+    leads = entry_leads(gaussians, advance, x, y, band)
     states, waits = leads.shape
     # How far behind the best path is the best one that leaves the state at each wait.
     leaving = np.empty(waits)
