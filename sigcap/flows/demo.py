@@ -18,14 +18,14 @@ def create_demo(path: Path, signers: int = 24, progress: Progress = unreported) 
     protocol = Protocol.load("mcyt").adjusted(allow_mouse=True)
     with TemporaryDirectory(dir=path.parent) as scratch:
         draft = Path(scratch, path.name)
-        with Study.create(draft, protocol, station="D", synthetic=True) as study:
-            with study.transaction():
-                hands: dict[str, SyntheticSigner] = {}
-                for hand, skill in synthetic_people(signers).values():
-                    code = study.signers.enrol(Consent(True, True, True)).code
-                    hands[code] = hand
-                    _visit(study, code, skill, hands)
-                    progress(len(hands), signers)
+        study = Study.create(draft, protocol, station="D", synthetic=True)
+        with study, study.transaction():
+            hands: dict[str, SyntheticSigner] = {}
+            for hand, skill in synthetic_people(signers).values():
+                code = study.signers.enrol(Consent(forged=True, training=True, published=True)).code
+                hands[code] = hand
+                _visit(study, code, skill, hands)
+                progress(len(hands), signers)
         draft.rename(path)
 
 

@@ -12,19 +12,21 @@ from types import TracebackType
 
 from PySide6.QtCore import QTimer
 from PySide6.QtGui import QIcon
-from PySide6.QtWidgets import QApplication
 
 from sigcap.errors import SigcapError
 from sigcap.flows.warmup import warm_up
 from sigcap.folders import app_folder
 from sigcap.ui.screen import Screen
 from sigcap.ui.shell import Shell
+from sigcap.ui.startup import start_qt
 from sigcap.ui.theme import apply_theme
 
 
-def run_app(first_screen: Callable[[Shell], Screen]) -> None:
-    """Return once the window has been closed."""
-    app = QApplication(["sigcap"])
+def run_app(
+    first_screen: Callable[[Shell], Screen], then: Callable[[Shell], None] | None = None
+) -> None:
+    """Return once the window has been closed. `then` goes on from the first screen."""
+    app = start_qt()
     app.setApplicationName("sigcap")
     app.setDesktopFileName("sigcap")
     app.setStyle("Fusion")
@@ -45,6 +47,8 @@ def run_app(first_screen: Callable[[Shell], Screen]) -> None:
     sys.excepthook = partial(explain_error, shell, log)
     signal.signal(signal.SIGINT, signal.SIG_DFL)  # Every take is already on disk.
     QTimer.singleShot(0, lambda: shell.engine.run(warm_up, lambda _: None))
+    if then:
+        QTimer.singleShot(0, lambda: then(shell))
     app.exec()
 
 

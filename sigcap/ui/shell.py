@@ -79,10 +79,16 @@ class Shell(QMainWindow):
         if not self.settings.flag("muted"):
             QTimer.singleShot(20, self, lambda: sounds.play(sound))  # Let the screen paint first.
 
-    def run_job(self, name: str, job: Callable[[], Result], then: Callable[[Result], None]) -> None:
+    def run_job(
+        self,
+        name: str,
+        job: Callable[[], Result],
+        then: Callable[[Result], None],
+        failed: Callable[[BaseException], None] | None = None,
+    ) -> None:
         """Do long work behind a progress bar, which `background.report_progress` moves."""
         self._job_name.setText(name)
-        self.jobs.run(job, then)
+        self.jobs.run(job, then, failed)
 
     def resizeEvent(self, event: QResizeEvent) -> None:
         super().resizeEvent(event)

@@ -4,12 +4,13 @@ from collections.abc import Callable
 from typing import Literal
 
 from PySide6.QtCore import Qt
-from PySide6.QtGui import QKeySequence, QShortcut
+from PySide6.QtGui import QAction, QKeySequence, QShortcut
 from PySide6.QtWidgets import (
     QBoxLayout,
     QFrame,
     QLabel,
     QLayout,
+    QMenu,
     QPushButton,
     QScrollArea,
     QWidget,
@@ -63,6 +64,23 @@ def set_caption(target: QPushButton, text: str) -> None:
     key = QKeySequence(target.property("key")).toString(QKeySequence.SequenceFormat.NativeText)
     target.setText(text.replace("&", "&&") + (f"  ({key})" if key else ""))
     target.setAccessibleName(text)
+
+
+def add_action(menu: QMenu, text: str, action: Callable[[], object], key: str = "") -> QAction:
+    made = menu.addAction(text)
+    made.setShortcut(QKeySequence(key))
+    made.triggered.connect(lambda: action())
+    return made
+
+
+def menu_button(text: str, menu: QMenu, key: str, *, primary: bool = False) -> QPushButton:
+    def drop_down() -> None:
+        menu.popup(made.mapToGlobal(made.rect().bottomLeft()))
+
+    made = button(f"{text} ▾", drop_down, key, primary=primary)
+    made.setAccessibleName(text)
+    made.addActions(menu.actions())  # Their keys then work without opening the menu.
+    return made
 
 
 def row(*items: Item, spacing: int = 10) -> QBoxLayout:

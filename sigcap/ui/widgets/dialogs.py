@@ -1,13 +1,21 @@
 """Small dialogs. None of them blocks the caller, and none may open while a pad is armed."""
 
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Sequence
 from pathlib import Path
 
 from PySide6.QtCore import Qt
-from PySide6.QtWidgets import QComboBox, QDialog, QFileDialog, QFormLayout, QLineEdit, QWidget
+from PySide6.QtWidgets import (
+    QComboBox,
+    QDialog,
+    QFileDialog,
+    QFormLayout,
+    QLineEdit,
+    QPlainTextEdit,
+    QWidget,
+)
 
 from sigcap.errors import SigcapError
-from sigcap.ui.widgets.basics import STRETCH, Item, Notice, button, column, label, row
+from sigcap.ui.widgets.basics import STRETCH, Item, Notice, button, column, label, panel, row
 
 
 class Dialog(QDialog):
@@ -74,6 +82,25 @@ def secret_field(placeholder: str = "") -> QLineEdit:
     field = QLineEdit(placeholderText=placeholder)
     field.setEchoMode(QLineEdit.EchoMode.Password)
     return field
+
+
+def folder_field(path: QLineEdit) -> QWidget:
+    """A path to type, with a button to choose it instead."""
+
+    def browse() -> None:
+        pick_folder(path, "Choose a folder", lambda folder: path.setText(str(folder)))
+
+    path.setAccessibleName("Folder")
+    return panel(row(path, button("Choose…", browse)))
+
+
+def listing(lines: Sequence[str]) -> list[QWidget]:
+    """Lines to read or copy, as the parts of a dialog: none if there are no lines."""
+    if not lines:
+        return []
+    text = QPlainTextEdit("\n".join(lines), readOnly=True, tabChangesFocus=True)
+    text.setAccessibleName("Details")
+    return [text]
 
 
 def pick_file(parent: QWidget, title: str, kinds: str, then: Callable[[Path], object]) -> None:

@@ -69,6 +69,10 @@ class SignatureView(Canvas):
     def replaying(self) -> bool:
         return self._ticker.isActive()
 
+    @property
+    def at_true_size(self) -> bool:
+        return self.signature is not None and self._scale(self.signature) is self._true_scale
+
     def display(
         self,
         signature: Signature | None,
@@ -99,6 +103,14 @@ class SignatureView(Canvas):
         self._time = seconds
         self.update()
 
+    def _box(self) -> QRectF:
+        return QRectF(self.rect()).adjusted(6, 6, -6, -6)
+
+    def _scale(self, signature: Signature) -> Scale:
+        fitting = fitting_scale([signature, *self._behind], self._box())
+        fits = self._true_scale and max(self._true_scale) <= fitting[0]
+        return self._true_scale if self._true_scale and fits else fitting
+
     def _advance(self) -> None:
         end = self.signature.duration if self.signature else 0.0
         self._time = min((self._time or 0.0) + self._clock.restart() / 1000 * self._speed, end)
@@ -114,10 +126,7 @@ class SignatureView(Canvas):
             painter.setPen(shades.muted)
             painter.drawText(self.rect(), Qt.AlignmentFlag.AlignCenter, self._placeholder)
             return
-        box = QRectF(self.rect()).adjusted(6, 6, -6, -6)
-        scale = fitting_scale([signature, *self._behind], box)
-        if self._true_scale and max(self._true_scale) <= scale[0]:
-            scale = self._true_scale
+        box, scale = self._box(), self._scale(signature)
         width = 1.0 if box.height() < 70 else 1.9
         if self._highlight:
             x, y = place(signature, box, scale)

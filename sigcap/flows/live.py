@@ -1,0 +1,84 @@
+"""The live side of a visit: has each take assessed, and keeps the profiles and open questions."""
+
+from collections.abc import Callable, Iterable
+from functools import cache, partial
+
+from sigcap.engine.profile import Profile
+from sigcap.engine.reference import reference_of
+from sigcap.findings import Finding, Severity
+from sigcap.flows.assessment import Assessment, assess_forgery, assess_genuine
+from sigcap.flows.background import Runner
+from sigcap.signature import Signature
+from sigcap.study.records import Role, TakeRecord
+from sigcap.study.study import Study
+
+_OWN_EXAMPLES = 3
+
+
+class Live:
+    def __init__(
+        self,
+        study: Study,
+        code: str,
+        run: Runner,
+        assessed: Callable[[list[TakeRecord]], None],
+    ) -> None:
+        """`assessed` is called after each answer, with the takes that gained findings."""
+        self._study, self._code, self._run, self._assessed = study, code, run, assessed
+        self._reference = reference_of(study.reference)
+        self.signature = cache(study.takes.signature)
+        self.profiles: dict[str, Profile] = {}
+
+    def assess_signer(self) -> None:
+        """Profile the signer and check their latest genuine take."""
+        job = partial(
+            assess_genuine,
+            self._code,
+            self._counted(self._study.takes.by(self._code), Role.GENUINE),
+            self._forgeries_of(self._code),
+            self._reference,
+            self._study.protocol.genuine_per_set,
+        )
+        self._run(job, self._receive)
+
+    def assess_target(self, target: str, attempt: str | None = None) -> None:
+        """Profile a target and check the take `attempt`, which imitates them."""
+        written = self._study.takes.by(self._code)
+        seen = {take.circumstances.shown for take in written if take.target != target}
+        job = partial(
+            assess_forgery,
+            target,
+            [*self._counted(self._study.takes.by(target), Role.GENUINE).values()],
+            self._forgeries_of(target),
+            self._reference,
+            {attempt: self.signature(attempt)} if attempt else {},
+            [*self._counted(written, Role.GENUINE).values()][:_OWN_EXAMPLES],
+            [[self.signature(shown)] for shown in seen if shown],
+        )
+        self._run(job, self._receive)
+
+    def _forgeries_of(self, code: str) -> list[Signature]:
+        return [*self._counted(self._study.takes.imitating(code), Role.FORGERY).values()]
+
+    def _counted(self, takes: Iterable[TakeRecord], role: Role) -> dict[str, Signature]:
+        return {
+            each.id: self.signature(each.id) for each in takes if each.counts and each.role is role
+        }
+
+    def _receive(self, assessment: Assessment) -> None:
+        self.profiles[assessment.writer] = assessment.profile
+        changed = []
+        for take_id, found in assessment.findings.items():
+            known = self._study.takes.get(take_id).findings if found else ()
+            if new := [each for each in found if not _is_among(each, known)]:
+                changed.append(self._study.takes.set_findings(take_id, [*known, *new]))
+        self._assessed(changed)
+
+
+def awaits_answer(take: TakeRecord) -> bool:
+    queried = any(finding.severity is Severity.QUERY for finding in take.findings)
+    return queried and take.counts and take.decision is None
+
+
+def _is_among(finding: Finding, known: Iterable[Finding]) -> bool:
+    return any(finding.code == each.code for each in known)

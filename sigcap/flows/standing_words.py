@@ -1,0 +1,69 @@
+"""How a collection stands, in the operator's words."""
+
+from collections.abc import Sequence
+
+from sigcap.study.overview import Standing
+from sigcap.study.signers import Part
+from sigcap.study.withdrawal import Withdrawal
+
+
+def counted(number: int, one: str, many: str = "") -> str:
+    return f"{number:,} {one if number == 1 else many or one + 's'}"
+
+
+def status(standing: Standing) -> str:
+    if standing.signer.part is not Part.SIGNER:
+        return "Only forges" if standing.signer.part is Part.FORGER else "Imported"
+    parts = []
+    if standing.due_back:
+        parts.append(f"due back {standing.due_back}")
+    elif standing.genuine_owed:
+        parts.append(f"owes {counted(standing.genuine_owed, 'signature')}")
+    if standing.forgers_owed:
+        parts.append(f"needs {counted(standing.forgers_owed, 'forger')}")
+    if standing.can_forge:
+        parts.append(f"could forge {standing.can_forge} more")
+    if standing.queries:
+        parts.append(counted(standing.queries, "open query", "open queries"))
+    return ", ".join(parts).capitalize() or "Complete"
+
+
+def summary(standings: Sequence[Standing]) -> str:
+    signers = [each for each in standings if each.signer.part is not Part.FORGER]
+    return " · ".join(
+        (
+            counted(len(signers), "signer"),
+            counted(sum(each.genuine for each in signers), "signature"),
+            counted(sum(each.forgeries for each in signers), "forgery", "forgeries"),
+        )
+    )
+
+
+def owed(standings: Sequence[Standing]) -> str:
+    unsigned = sum(bool(each.genuine_owed) for each in standings)
+    sets = sum(each.forgers_owed for each in standings)
+    sentences = []
+    if unsigned:
+        sentences.append(f"Signatures are owed by {counted(unsigned, 'signer')}.")
+    if sets:
+        sentences.append(
+            f"Still to be forged: {counted(sets, 'set')}. New signers, return visits and people "
+            "who only forge are given them."
+        )
+    return " ".join(sentences) or "Nothing is owed."
+
+
+def gaps(standings: Sequence[Standing]) -> list[str]:
+    return [f"{each.signer.code}: {status(each)}" for each in standings if not each.is_complete]
+
+
+def aftermath(withdrawal: Withdrawal) -> list[str]:
+    """What is left for the lab to do."""
+    return [
+        *(f"Delete or redo this export: {each.path}" for each in withdrawal.exports),
+        *(f"Backup not reached yet: {path}" for path in withdrawal.backups_missed),
+        *(
+            f"{target} is owed {counted(count, 'forgery', 'forgeries')} again"
+            for target, count in withdrawal.owed_again.items()
+        ),
+    ]

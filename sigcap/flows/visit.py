@@ -1,0 +1,264 @@
+"""One person's sitting: what is asked of them next, and what becomes of each take."""
+
+from collections.abc import Callable
+from dataclasses import dataclass, replace
+from enum import Enum, auto
+
+from sigcap.capture.derive import join
+from sigcap.capture.samples import Capture
+from sigcap.engine.checks import check_capture
+from sigcap.errors import SigcapError
+from sigcap.flows.background import Runner
+from sigcap.flows.live import Live, awaits_answer
+from sigcap.signature import Signature
+from sigcap.study.connection import StorageError
+from sigcap.study.records import Decision, Draft, Role, Status, Step, TakeRecord
+from sigcap.study.store import new_id
+from sigcap.study.study import Study
+
+
+class Phase(Enum):
+    WAITING = auto()  # Between two sets, for a key.
+    PRACTISING = auto()
+    SIGNING = auto()
+    DONE = auto()
+
+
+@dataclass(frozen=True, slots=True)
+class _Piece:
+    """What the pen last wrote. It has no draft if nothing was being asked for."""
+
+    capture: Capture
+    draft: Draft | None
+
+
+class Visit:
+    """Where the protocol stands is read from the study, so a new Visit resumes an old one."""
+
+    def __init__(
+        self, study: Study, code: str, run: Runner, changed: Callable[[], None], early: bool = False
+    ) -> None:
+        """`changed` is called when the engine's answer alters what there is to show."""
+        self.study, self.code = study, code
+        self.live = Live(study, code, run, self._assessed)
+        self.paused = False
+        self.feedback_visible = study.protocol.show_feedback
+        self.replays = 0
+        self.frames_used = 0
+        self.unsaved: list[Draft] = []
+        self.save_error = ""
+        self._changed = changed
+        self._pieces: list[_Piece] = []
+        study.schedule.begin_visit(code, early=early)
+        self._read_position()
+        self.phase = self._opening_phase()
+        self.last_step = self.step  # The one whose set is on show.
+        self._writing_for = self.step, self.phase
+
+    def start(self) -> None:
+        """Fill the live panel. This also checks a take whose checks were interrupted."""
+        self.live.assess_signer()
+        if self.takes and self.takes[-1].counts and self.takes[-1].target:
+            self.live.assess_target(self.takes[-1].target, self.takes[-1].id)
+        self._assess_target()
+
+    # What the pen does
+
+    def pen_started(self) -> None:
+        """A take belongs to what was asked when it began, whatever is decided meanwhile."""
+        self._writing_for = self.step, self.phase
+
+    def pen_finished(self, capture: Capture) -> None:
+        step, phase = self._writing_for
+        draft = None
+        if step and phase in (Phase.SIGNING, Phase.PRACTISING):
+            draft = Draft(
+                step,
+                capture,
+                check_capture(capture),
+                practice=phase is Phase.PRACTISING,
+                feedback_visible=self.feedback_visible,
+                paper_frame=self.frames_used + 1 if self.study.protocol.paper else None,
+                replays=self.replays,
+            )
+            self._save(draft)
+        self.frames_used += 1
+        self._pieces = [*self._pieces[-1:], _Piece(capture, draft)]
+
+    # What the operator does
+
+    def proceed(self) -> None:
+        """Begin the next set, or end the practice."""
+        if self.phase is Phase.WAITING:
+            self.phase, self.last_step = self._opening_phase(), self.step
+            self.replays = 0
+            self._assess_target()
+        elif self.phase is Phase.PRACTISING:
+            self.phase = Phase.SIGNING
+        self._pieces.clear()
+
+    def redo(self) -> None:
+        if take := self.redoable:
+            if awaits_answer(take):
+                self.answer(take, Decision.AGREED)
+            else:
+                self._amend(self.study.takes.redo(take.id, "operator's choice"))
+
+    def answer(self, take: TakeRecord, decision: Decision) -> None:
+        self._amend(self.study.takes.decide(take.id, decision))
+
+    def keep_last(self) -> None:
+        """Let the last take count after all, against a fault or a redo."""
+        if take := self.keepable:
+            self._amend(self.study.takes.restore(take.id))
+
+    def join_last_two(self) -> Capture | None:
+        """Make one take of two that a long pause parted."""
+        if not self.can_join:
+            return None
+        first, second = self._pieces
+        assert first.draft
+        whole = join(first.capture.recording, second.capture.recording)
+        parts = tuple(piece.draft.id for piece in self._pieces if piece.draft)
+        draft = replace(
+            first.draft, pen=whole, findings=check_capture(whole), joins=parts, id=new_id()
+        )
+        self._save(draft)
+        self.frames_used -= 1
+        self._pieces = [_Piece(whole, draft)]
+        return whole
+
+    def skip(self, *, whole_set: bool = False) -> None:
+        if self.step:
+            self.study.schedule.skip(self.step, whole_set=whole_set)
+            self._advance()
+
+    def save_held_takes(self) -> None:
+        """Try to write what is held. While the disk refuses, it stays held."""
+        try:
+            while self.unsaved:
+                self._amend(self.study.takes.save(self.unsaved[0]))
+                del self.unsaved[0]
+        except StorageError as error:
+            self.save_error = str(error)
+
+    def end(self) -> None:
+        """The person goes home, done or not."""
+        self.study.schedule.end_visit(self.code)
+
+    # What there is to show
+
+    @property
+    def subject(self) -> str:
+        """Whose signature the set on show is of."""
+        finished = self.phase is Phase.DONE and self.live.profiles.get(self.code)
+        if finished and finished.animal:
+            return self.code
+        return (self.last_step and self.last_step.target) or self.code
+
+    @property
+    def target_signature(self) -> Signature | None:
+        imitating = self.phase in (Phase.PRACTISING, Phase.SIGNING)
+        shown = self.step.shown if self.step and imitating else None
+        return self.live.signature(shown) if shown else None
+
+    @property
+    def may_replay(self) -> bool:
+        return self.study.protocol.forger_sees != "still" and self.target_signature is not None
+
+    @property
+    def last_capture(self) -> Capture | None:
+        return self._pieces[-1].capture if self._pieces else None
+
+    @property
+    def last_take(self) -> TakeRecord | None:
+        """The record of what the pen last wrote in this set."""
+        draft = self._pieces[-1].draft if self._pieces else None
+        return next((take for take in self.takes if draft and take.id == draft.id), None)
+
+    @property
+    def wrote_unasked(self) -> bool:
+        return bool(self._pieces) and self._pieces[-1].draft is None
+
+    @property
+    def question(self) -> TakeRecord | None:
+        return next(filter(awaits_answer, self.takes), None)
+
+    @property
+    def redoable(self) -> TakeRecord | None:
+        return self.set_takes[-1] if self.set_takes and self.phase is not Phase.PRACTISING else None
+
+    @property
+    def keepable(self) -> TakeRecord | None:
+        take = self.last_take
+        return (
+            take
+            if take and take.status is Status.REDONE and take.role is not Role.PRACTICE
+            else None
+        )
+
+    @property
+    def can_join(self) -> bool:
+        return len(self._pieces) == 2 and self._pieces[0].draft is not None and not self.unsaved
+
+    @property
+    def set_takes(self) -> list[TakeRecord]:
+        """The counted takes of the set on show."""
+        step = self.last_step
+        if step is None:
+            return []
+        takes = [take for take in self.takes if take.counts and take.target == step.target]
+        if step.target:
+            return takes
+        parts = [part for part in self.sets if part.role is Role.GENUINE]
+        before = sum(part.done for part in parts[: step.set_number - 1])
+        in_session = [take for take in takes if take.session == step.session]
+        return in_session[before : before + parts[step.set_number - 1].done]
+
+    def _save(self, draft: Draft) -> None:
+        self.unsaved.append(draft)
+        try:
+            self.save_held_takes()
+        except SigcapError:
+            self.unsaved.remove(draft)  # Refused on principle, as a mouse is: retrying cannot help.
+            raise
+
+    def _amend(self, take: TakeRecord) -> None:
+        if take.target:
+            self.live.assess_target(take.target, take.id if take.status is Status.KEPT else None)
+        else:
+            self.live.assess_signer()
+        self._advance()
+
+    def _read_position(self) -> None:
+        self.takes = self.study.takes.by(self.code)
+        self.step = self.study.schedule.next_step(self.code)
+        self.sets = self.study.schedule.sets(self.code)
+
+    def _advance(self) -> None:
+        self._read_position()
+        step = self.step
+        if step is None:
+            self.phase = Phase.DONE
+        elif self.last_step is None or _set_of(step) != _set_of(self.last_step):
+            self.phase = Phase.WAITING
+        elif self.phase is not Phase.PRACTISING:
+            self.phase = Phase.SIGNING
+
+    def _assessed(self, flagged: list[TakeRecord]) -> None:
+        by_id = {take.id: take for take in flagged}
+        self.takes = [by_id.get(take.id, take) for take in self.takes]
+        self._changed()
+
+    def _assess_target(self) -> None:
+        if self.step and self.step.target:
+            self.live.assess_target(self.step.target)
+
+    def _opening_phase(self) -> Phase:
+        if self.step is None:
+            return Phase.DONE
+        return Phase.PRACTISING if self.step.target else Phase.SIGNING
+
+
+def _set_of(step: Step) -> tuple[str | None, int]:
+    return step.target, 0 if step.target else step.set_number

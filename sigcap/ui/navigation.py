@@ -1,0 +1,95 @@
+"""The ways into each part of the app. Each imports its screen late, so that launching is quick."""
+
+from functools import partial
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from sigcap.flows.background import report_progress
+from sigcap.folders import app_folder
+from sigcap.ui.shell import Shell
+from sigcap.ui.widgets.dialogs import Dialog, form, pick_file, pick_folder, secret_field
+
+if TYPE_CHECKING:
+    from sigcap.study.study import Study
+
+
+def check_enrolment(shell: Shell) -> None:
+    from sigcap.ui.enrolment.screen import EnrolmentScreen
+
+    shell.push(EnrolmentScreen(shell))
+
+
+def check_tablet(shell: Shell) -> None:
+    from sigcap.ui.tablet.screen import TabletScreen
+
+    shell.push(TabletScreen(shell))
+
+
+def train(shell: Shell) -> None:
+    from sigcap.ui.training.screen import TrainingScreen
+
+    shell.push(TrainingScreen(shell))
+
+
+def new_study(shell: Shell) -> None:
+    from sigcap.ui.study.new import NewStudyScreen
+
+    if shell.pop_to_first():
+        shell.push(NewStudyScreen(shell, partial(show_study, shell)))
+
+
+def choose_study(shell: Shell) -> None:
+    pick_file(shell, "Open a study", "Studies (*.sigcap)", partial(open_study, shell))
+
+
+def choose_data_set(shell: Shell) -> None:
+    def review(folder: Path) -> None:
+        from sigcap.ui.review.screen import ReviewScreen
+
+        shell.push(ReviewScreen(shell, folder))
+
+    pick_folder(shell, "Review a data-set folder", review)
+
+
+def open_study(shell: Shell, path: Path) -> None:
+    from sigcap.study.connection import PassphraseError
+    from sigcap.study.study import Study
+
+    if not shell.pop_to_first():
+        return
+    try:
+        show_study(shell, Study.open(path))
+    except PassphraseError:
+        passphrase = secret_field()
+        Dialog(
+            shell,
+            "This study is encrypted",
+            f"Enter the passphrase of {path.name}.",
+            form(("Passphrase", passphrase)),
+            confirm="Open",
+            action=lambda: show_study(shell, Study.open(path, passphrase.text())),
+        )
+
+
+def open_demo(shell: Shell) -> None:
+    """The demo is kept between launches, since real people may have joined it."""
+    from sigcap.flows.demo import create_demo
+
+    path = app_folder() / "Demo.sigcap"
+    if path.exists():
+        open_study(shell, path)
+    elif not shell.jobs.busy:
+        start = shell.screens[-1]
+        shell.run_job(
+            "Making synthetic signers",
+            partial(create_demo, path, progress=report_progress),
+            lambda _: open_study(shell, path) if shell.screens[-1] is start else None,
+        )
+
+
+def show_study(shell: Shell, study: "Study") -> None:
+    from sigcap.ui.study.home import StudyScreen
+
+    shell.pop_to_first()
+    shell.settings.remember_study(study.path)
+    shell.push(StudyScreen(shell, study))

@@ -1,0 +1,1 @@
+"""The screens of an open study, apart from the visit itself."""

@@ -1,0 +1,75 @@
+"""The consent form, in the protocol's own words. Nothing is ticked in advance."""
+
+from collections.abc import Callable
+from dataclasses import asdict
+
+from PySide6.QtWidgets import QCheckBox
+
+from sigcap.study.signers import DETAIL_CHOICES, Consent, Details, Signer
+from sigcap.study.study import Study
+from sigcap.ui.screen import Screen
+from sigcap.ui.shell import Shell
+from sigcap.ui.widgets.basics import STRETCH, Card, button, column, label, panel, row, scrolling
+from sigcap.ui.widgets.dialogs import choice, form
+
+
+class ConsentScreen(Screen):
+    def __init__(
+        self,
+        shell: Shell,
+        study: Study,
+        given: Callable[[Consent, Details], None],
+        *,
+        signer: Signer | None = None,
+        forge_only: bool = False,
+    ) -> None:
+        """With a `signer`, the form starts from what they agreed to before."""
+        super().__init__(shell, f"Consent of {signer.code}" if signer else "Consent")
+        self._given = given
+        wording = study.protocol.consent
+        earlier = signer and signer.consent
+        self.agree = _box(wording.agree, bool(earlier))
+        asked = ("published",) if forge_only else ("forged", "training", "published")
+        self.permissions = {
+            name: _box(getattr(wording, name), getattr(earlier, name, False)) for name in asked
+        }
+        self.details = {}
+        for name, value in asdict(signer.details if signer else Details()).items():
+            options = [("Not stated", None), *((each, each) for each in DETAIL_CHOICES[name])]
+            self.details[name] = box = choice(options)
+            box.setCurrentIndex(max(box.findData(value), 0))
+        self.record_button = button("Record consent", self._record, "Enter", primary=True)
+        self.record_button.setEnabled(self.agree.isChecked())
+        self.agree.toggled.connect(self.record_button.setEnabled)
+        text = scrolling(panel(column(label(wording.text, wrap=True), STRETCH)))
+        text.setAccessibleName("Consent text")
+        details = form(
+            *((n.replace("_", " ").capitalize(), box) for n, box in self.details.items())
+        )
+        sheet = Card(
+            (text, 1),
+            self.agree,
+            *self.permissions.values(),
+            label("Optional", "heading"),
+            details,
+            row(label(f"Text version {wording.version}", "caption"), STRETCH, self.record_button),
+            spacing=12,
+        )
+        sheet.body.setContentsMargins(24, 20, 24, 20)
+        sheet.setMaximumSize(860, 720)
+        self.body.addLayout(row(STRETCH, (sheet, 100), STRETCH))
+
+    def entered(self) -> None:
+        self.agree.setFocus()
+
+    def _record(self) -> None:
+        self._given(
+            Consent(**{name: box.isChecked() for name, box in self.permissions.items()}),
+            Details(**{name: box.currentData() for name, box in self.details.items()}),
+        )
+
+
+def _box(text: str, checked: bool) -> QCheckBox:
+    box = QCheckBox(text.replace("&", "&&"))
+    box.setChecked(checked)
+    return box

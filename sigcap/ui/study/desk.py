@@ -1,0 +1,120 @@
+"""An open study as its screens share it: visits, backups, and lending it out for long work."""
+
+from collections.abc import Callable
+from concurrent.futures import Future, ThreadPoolExecutor
+from functools import partial
+from pathlib import Path
+
+from PySide6.QtCore import QObject, Signal
+
+from sigcap.flows.background import Result
+from sigcap.flows.profiles import Measured, measuring_job, store_profiles
+from sigcap.flows.study_jobs import with_study
+from sigcap.study.backups import back_up
+from sigcap.study.signers import Consent, Details, Part
+from sigcap.study.study import Study
+from sigcap.ui.shell import Shell
+from sigcap.ui.study.consent import ConsentScreen
+from sigcap.ui.visit.screen import VisitScreen
+
+
+class Desk(QObject):
+    changed = Signal()
+    _backed_up = Signal(object)
+
+    def __init__(self, shell: Shell, study: Study) -> None:
+        super().__init__()
+        self.shell, self.study = shell, study
+        self.is_lent = False
+        self._is_open = True
+        self._copier = ThreadPoolExecutor(1)
+        self._backup: Future[Path] | None = None
+        self._backed_up.connect(self._check_backup)
+
+    def welcome(self, *, forge_only: bool = False) -> None:
+        """Someone new: their consent, then their visit."""
+
+        def enrol(consent: Consent, details: Details) -> None:
+            signer = self.study.signers.enrol(consent, details, forge_only=forge_only)
+            self.shell.pop(then=self._visit_screen(signer.code))
+
+        self.shell.push(ConsentScreen(self.shell, self.study, enrol, forge_only=forge_only))
+
+    def start_visit(self, code: str, early: bool = False) -> None:
+        if self.study.signers.get(code).consent:
+            self.shell.push(self._visit_screen(code, early))
+        else:
+            self.ask_consent(code, partial(self.start_visit, code, early))
+
+    def ask_consent(self, code: str, then: Callable[[], None] | None = None) -> None:
+        def record(consent: Consent, details: Details) -> None:
+            with self.study.transaction():
+                self.study.signers.set_consent(code, consent)
+                self.study.signers.set_details(code, details)
+            self.shell.pop()
+            if then:
+                then()
+
+        signer = self.study.signers.get(code)
+        forge_only = signer.part is Part.FORGER
+        self.shell.push(
+            ConsentScreen(self.shell, self.study, record, signer=signer, forge_only=forge_only)
+        )
+
+    def measure(self) -> None:
+        """Bring the stored profiles up to date, in the background."""
+
+        def store(measured: dict[str, Measured]) -> None:
+            if self._is_open and not self.is_lent:
+                store_profiles(self.study, measured)
+                self.changed.emit()
+
+        if not self.shell.jobs.busy and (job := measuring_job(self.study)):
+            self.shell.run_job("Measuring signers", job, store)
+
+    def lend(
+        self, name: str, work: Callable[[Study], Result], then: Callable[[Result], None]
+    ) -> None:
+        """Have the background process change the study. Only one program at a time may."""
+        path, passphrase = self.study.path, self.study.passphrase
+
+        def take_back(outcome: Callable[[], None]) -> None:
+            self.is_lent = False
+            self.study = Study.open(path, passphrase)
+            self.changed.emit()
+            outcome()
+
+        self._put_away()
+        self.is_lent = True
+        self.changed.emit()
+        self.shell.run_job(
+            name,
+            partial(with_study, path, passphrase, work),
+            lambda result: take_back(partial(then, result)),
+            lambda error: take_back(partial(_raise, error)),
+        )
+
+    def close(self) -> None:
+        self._is_open = False
+        self._put_away()
+        self._copier.shutdown()
+
+    def _visit_screen(self, code: str, early: bool = False) -> VisitScreen:
+        return VisitScreen(self.shell, self.study, code, self._back_up, early)
+
+    def _back_up(self) -> None:
+        self._backup = self._copier.submit(back_up, self.study)
+        self._backup.add_done_callback(self._backed_up.emit)
+
+    def _check_backup(self, backup: Future[Path]) -> None:
+        if error := backup.exception():
+            self.shell.notify(f"The study is saved, but its backup failed. {error}", "warn")
+
+    def _put_away(self) -> None:
+        if self._backup:
+            self._backup.exception()  # Waits for it.
+        self.study.close()
+
+
+def _raise(error: BaseException) -> None:
+    raise error

@@ -1,0 +1,68 @@
+"""What the operator has to know or decide about the takes."""
+
+from collections.abc import Callable
+from functools import partial
+
+from PySide6.QtWidgets import QWidget
+
+from sigcap.findings import Severity
+from sigcap.flows.visit import Visit
+from sigcap.flows.visit_words import name_of
+from sigcap.study.records import Decision, Role
+from sigcap.ui.widgets.basics import STRETCH, Notice, Tone, button, column, panel, row, scrolling
+from sigcap.ui.widgets.signature_view import SignatureView
+
+
+class Messages(QWidget):
+    def __init__(self, visit: Visit, act: Callable[[Callable[[], object]], None]) -> None:
+        """`act` performs an action and redraws the screen."""
+        super().__init__()
+        self._visit = visit
+        self.question = Notice()
+        self.remarks = Notice()
+        self._queried = SignatureView("The take in question")
+        self._answers = panel(
+            row(
+                (self._queried, 1),
+                button("Redo it", partial(act, partial(self._answer, Decision.AGREED)), "Y"),
+                button("Keep", partial(act, partial(self._answer, Decision.OVERRULED)), "K"),
+                spacing=6,
+            )
+        )
+        self._keep = button("Count it after all", partial(act, visit.keep_last), "U")
+        notices = scrolling(panel(column(self.question, self.remarks, STRETCH, spacing=6)))
+        notices.setAccessibleName("Quality warnings")
+        self.setLayout(column((notices, 1), self._answers, self._keep, spacing=6))
+        self.setFixedHeight(176)
+
+    def refresh(self) -> None:
+        visit = self._visit
+        if take := visit.question:
+            reasons = " ".join(each.message for each in take.findings if each.redo)
+            self.question.say(f"{name_of(take, visit)}. {reasons}", "warn")
+            self._queried.display(visit.live.signature(take.id))
+        else:
+            self.question.say("")
+        self._answers.setVisible(take is not None)
+        self._keep.setVisible(visit.keepable is not None)
+        self.remarks.say(*self._remarks())
+
+    def _remarks(self) -> tuple[str, Tone]:
+        visit, take = self._visit, self._visit.last_take
+        if visit.wrote_unasked:
+            join = " If it belongs to the last take, join them (J)." if visit.can_join else ""
+            return f"That was not recorded: no take was being asked for.{join}", "warn"
+        if take is None:
+            return "", "plain"
+        if visit.keepable:
+            faults = [each.message for each in take.findings if each.severity is Severity.FAULT]
+            return " ".join(["Not counted.", *faults]), "bad" if faults else "plain"
+        if notes := [each.message for each in take.findings if not each.redo]:
+            return "\n".join(notes), "warn"
+        if visit.question:
+            return "", "plain"
+        return "Practice: not counted." if take.role is Role.PRACTICE else "Saved.", "good"
+
+    def _answer(self, decision: Decision) -> None:
+        if take := self._visit.question:
+            self._visit.answer(take, decision)
