@@ -96,10 +96,10 @@ def why_uncalibrated(screens: str, device: str | None = None) -> str:
     if stored_setup(screens):
         cause = "The calibration was made with another tablet"
     elif stored_setups():
-        cause = "The screen set-up has changed since the tablet was calibrated"
+        cause = "The screen set-up has changed"
     else:
-        cause = "The tablet is not calibrated"
-    return f"{cause}, so takes are stored in pixels: calibrate it under Tablet check."
+        cause = "The tablet's size is not known"
+    return f"{cause}, so takes are stored in pixels until the tablet is calibrated."
 
 
 def stored_setups() -> list[Setup]:

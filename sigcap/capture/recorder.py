@@ -161,14 +161,16 @@ class Recorder:
         """How far the kept hover reaches from the sample at `edge`: one sample at least."""
         samples, index = self._samples, edge
         while 0 <= index + direction < len(samples) and not samples[index + direction].contact:
-            away = abs(seconds_between(samples[edge], samples[index + direction]))
-            if away > _MARGIN_S and index != edge:
+            earlier, later = sorted((edge, index + direction))
+            if index != edge and seconds_between(samples[earlier], samples[later]) > _MARGIN_S:
                 break
             index += direction
         return index
 
 
 def seconds_between(earlier: Sample, later: Sample) -> float:
-    if earlier.stamp_ms == later.stamp_ms == 0:  # This device stamps nothing.
+    """By their stamps, unless the device gives none or its clock was set back."""
+    stamped = ((later.stamp_ms - earlier.stamp_ms + 2**31) % 2**32 - 2**31) / 1000
+    if stamped < -1 or earlier.stamp_ms == later.stamp_ms == 0:
         return (later.arrival_ns - earlier.arrival_ns) / 1e9
-    return ((later.stamp_ms - earlier.stamp_ms + 2**31) % 2**32 - 2**31) / 1000
+    return stamped

@@ -31,7 +31,7 @@ from sigcap.ui.widgets.canvas import pen
 
 _POLL_MS = 40
 _TIDY_MS = 200
-_TAP_MM, _TAP_PX = 1.5, 9.0
+_TAP_MM, _TAP_PX = 1.5, 14.0
 _CURSOR_RADIUS = 6
 _CURSOR_LINGERS_NS = 10**9
 _RESTYLED = {
@@ -200,7 +200,7 @@ class Pad(QWidget):
         self._deliver(self._recorder.add(sample))
         if self._mode is _Mode.ARMED:
             if self._recorder.started and not self.writing:
-                self._begin(sample)
+                self._begin()
             elif self._recorder.has_ink and (sample.contact or self.writing):
                 self.update(self._canvas()[1].add(previous, sample))
         if device.source is Source.PEN:
@@ -232,7 +232,7 @@ class Pad(QWidget):
         self._redraw()
         self.input_changed.emit(self.input_description)
 
-    def _begin(self, sample: Sample) -> None:
+    def _begin(self) -> None:
         self.writing = True
         self._refresh_calibration()
         self._redraw()

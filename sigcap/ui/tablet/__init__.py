@@ -1,0 +1,1 @@
+"""Checking and calibrating a tablet, and the sheets to print for it."""
