@@ -1,3 +1,85 @@
+"""`sigcap import` and `sigcap export`."""
+
+from dataclasses import asdict
+from pathlib import Path
+from typing import Annotated
+
 import typer
 
+from sigcap.cli.opening import unlocked
+from sigcap.cli.output import JsonFlag, print_json, progress_bar, warn
+
 commands = typer.Typer()
+
+_SOURCE_FORMAT = (
+    "The files' format, where their names do not give it: "
+    "svc2004, sigcomp2009, mcyt, deepsign, svc, inkml, iso or csv."
+)
+
+
+@commands.command("import")
+def import_(
+    path: Annotated[
+        Path, typer.Argument(help="A data-set folder, a signature file or another study.")
+    ],
+    study: Annotated[Path, typer.Argument(help="The study, which is made if there is none.")],
+    format: Annotated[str | None, typer.Option(metavar="NAME", help=_SOURCE_FORMAT)] = None,
+    as_json: JsonFlag = False,
+) -> None:
+    """Bring a data set into a study. Importing it again adds nothing."""
+    from sigcap.exchange.importing import ImportResult, import_into
+
+    def run(passphrase: str | None) -> ImportResult:
+        with progress_bar("Importing") as progress:
+            return import_into(study, path, format, passphrase=passphrase, progress=progress)
+
+    result = unlocked(study, run)
+    _report(result.summary, asdict(result.counts), result.problems, as_json)
+
+
+@commands.command("export")
+def export_(
+    path: Annotated[Path, typer.Argument(help="A study or a data-set folder.")],
+    folder: Annotated[Path, typer.Argument(metavar="DIR", help="A new or empty folder.")],
+    format: Annotated[
+        str, typer.Option(metavar="NAME", help="csv, svc2004, svc, inkml, iso, svg or png.")
+    ] = "csv",
+    raw: Annotated[
+        bool, typer.Option("--raw", help="Add each take's pen events as they were delivered.")
+    ] = False,
+    internal: Annotated[
+        bool,
+        typer.Option("--internal", help="For the lab's own use: add what may not be published."),
+    ] = False,
+    source_format: Annotated[
+        str | None, typer.Option("--from", metavar="NAME", help=_SOURCE_FORMAT)
+    ] = None,
+    as_json: JsonFlag = False,
+) -> None:
+    """Write takes as files with a manifest, as far as their signers agreed to publication."""
+    from sigcap.exchange.exporting import Exported, export
+
+    def run(passphrase: str | None) -> Exported:
+        with progress_bar("Exporting") as progress:
+            return export(
+                path,
+                folder,
+                format,
+                raw=raw,
+                internal=internal,
+                source_format=source_format,
+                passphrase=passphrase,
+                progress=progress,
+            )
+
+    result = unlocked(path, run)
+    _report(result.summary, asdict(result) | {"folder": str(folder)}, result.problems, as_json)
+
+
+def _report(summary: str, counts: dict[str, object], problems: list[str], as_json: bool) -> None:
+    for problem in problems:
+        warn(problem)
+    if as_json:
+        print_json(counts | {"problems": problems})
+    else:
+        print(summary)

@@ -57,6 +57,11 @@ class DataSet:
                 self._problems[str(error)] = None
         return Writer(writer_id, tuple(genuine), tuple(forged))
 
+    def require_readable(self) -> None:
+        """Refuse a data set with no good file, before anything is made from it."""
+        if not any(w.genuine_takes or w.forged_takes for w in map(self.writer, self.ids)):
+            self.refuse_as_empty()
+
     def refuse_as_empty(self) -> NoReturn:
         if not self._problems:
             names = self._format.name if self._format else ", ".join(FORMATS)

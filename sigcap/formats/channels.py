@@ -10,7 +10,15 @@ from sigcap.clock import median
 from sigcap.errors import SigcapError
 from sigcap.signature import Signature
 
-SECONDS = {"s": 1.0, "sec": 1.0, "seconds": 1.0, "ms": 1e-3, "µs": 1e-6, "us": 1e-6, "ns": 1e-9}
+SECONDS = {
+    "s": 1.0,
+    "sec": 1.0,
+    "seconds": 1.0,
+    "ms": 1e-3,
+    "\u03bcs": 1e-6,
+    "us": 1e-6,
+    "ns": 1e-9,
+}
 MILLIMETRES = {"mm": 1.0, "cm": 10.0, "m": 1000.0, "in": 25.4, "pt": 25.4 / 72, "himetric": 0.01}
 _PERIODS_S = (0.0009, 0.2)  # Narrower than a factor of 1000, so that only one unit can fit.
 

@@ -2,6 +2,7 @@
 
 import re
 from dataclasses import dataclass
+from itertools import pairwise
 from pathlib import Path
 from xml.etree.ElementTree import Element, ParseError
 from xml.parsers import expat
@@ -18,6 +19,7 @@ from sigcap.formats.inkml_traces import decode_trace
 from sigcap.signature import Signature
 
 _MAX_MARKUP = 200_000  # Tags and attributes.
+_OVERLAP_S = 0.03  # What an uneven clock can explain.
 _INK = re.compile(rb"<(\w+:)?ink[\s>]|<!DOCTYPE (\w+:)?ink")
 _ANGLES = ("OA", "OE", "OTx", "OTy")
 _DOCUMENT = """<?xml version="1.0" encoding="UTF-8"?>
@@ -57,6 +59,8 @@ def read(path: Path) -> Signature:
         except SigcapError as error:
             raise SigcapError(f"in trace {index}, {error}") from error
     traces.sort(key=lambda trace: trace.values["T"][0])  # Office groups them by word instead.
+    if any(a.values["T"][-1] > b.values["T"][0] + _OVERLAP_S for a, b in pairwise(traces)):
+        raise SigcapError("its traces overlap in time: give each a timeOffset, or one clock.")
 
     def joined(name: str) -> Floats:
         return np.concatenate([t.values.get(name, np.zeros_like(t.values["T"])) for t in traces])
@@ -99,7 +103,8 @@ def write(signature: Signature) -> bytes:
     points = channels.as_text(np.column_stack(values)[kept], decimals, " ").decode().splitlines()
     traces = [
         f'<trace xml:id="t{index}" contextRef="#context" '
-        f'type="{"penDown" if contact[first] else "penUp"}">{", ".join(points[first:stop])}</trace>\n'
+        f'type="{"penDown" if contact[first] else "penUp"}">'
+        f"{', '.join(points[first:stop])}</trace>\n"
         for index, (first, stop) in enumerate(zip(firsts, [*firsts[1:], None], strict=True), 1)
     ]
     bounds = {"F": ' min="0" max="1"'}

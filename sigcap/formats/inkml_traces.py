@@ -21,7 +21,7 @@ def decode_trace(text: str, regular: int) -> Floats:
     points = text.strip().rstrip(",").replace("\n", " ").split(",")
     if max(map(len, points)) > _MAX_POINT_TEXT:
         raise SigcapError("its points are not parted by commas.")
-    if points[0]:
+    if all(map(str.strip, points)):
         with suppress(ValueError):  # Most traces are plain numbers, which NumPy reads far faster.
             return np.loadtxt(points, ndmin=2, comments=None, usecols=range(regular))
     return _decode_differences(points, regular)

@@ -65,6 +65,7 @@ def read(path: Path) -> Signature:
 
 
 def write(signature: Signature) -> bytes:
+    """Positions that are not in millimetres are stored as they are, so must fit 16 bits."""
     kept = channels.recorded_with_lifts(signature)
     descriptions, stored = {}, {}
 
@@ -78,12 +79,12 @@ def write(signature: Signature) -> bytes:
         if signature.in_mm:
             add_scaled(name, position / 1000, (_BIAS - 1) * 1000 / reach)
         else:
-            descriptions[name], stored[name] = b"\0", position * ((_BIAS - 1) // reach) + _BIAS
+            descriptions[name], stored[name] = b"\0", position + _BIAS
     add_scaled("T", signature.t, RATE_HZ)
     if signature.pressure is not None:
         descriptions["F"] = struct.pack(">BHH", _MINIMUM | _MAXIMUM, 0, _FULL_PRESSURE)
         stored["F"] = signature.pressure * _FULL_PRESSURE
-    descriptions["S"], stored["S"] = b"\0", signature.contact * 1.0
+    descriptions["S"], stored["S"] = b"\0", signature.contact.astype(float)
     for name, angle in (("Az", signature.azimuth), ("El", signature.altitude)):
         if angle is not None:
             add_scaled(name, angle.clip(0, 360), 100)

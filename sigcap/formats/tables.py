@@ -9,6 +9,7 @@ from dataclasses import dataclass
 from functools import cached_property
 from itertools import chain, islice
 from pathlib import Path
+from unicodedata import normalize
 
 import numpy as np
 
@@ -25,7 +26,7 @@ _UNIT = re.compile(r"(.+?)(?:\s*[(\[](.*)[)\]]|[ _/](s|ms|us|ns|mm|cm|in|px|deg|
 _FORMULA = re.compile(r"'*\s*[=+\-@]|'*[\t\r]")
 _GROUPED = {mark: re.compile(rf"[+-]?[1-9]\d{{0,2}}(\{mark}\d{{3}})+") for mark in ".,"}
 _FLAGS = {"true": True, "yes": True, "1": True, "false": False, "no": False, "0": False}
-_TYPOGRAPHY = str.maketrans("−", "-", " \u00a0\u202f'’")
+_TYPOGRAPHY = str.maketrans("−", "-", " '’")
 
 
 @dataclass(frozen=True)
@@ -86,7 +87,9 @@ class Table:
 
     def _number(self, name: str, row: int) -> float:
         cell = self.cells[name][row].strip()
-        whole, mark, fraction = cell.translate(_TYPOGRAPHY).partition(self._decimal_mark)
+        whole, mark, fraction = (
+            normalize("NFKC", cell).translate(_TYPOGRAPHY).partition(self._decimal_mark)
+        )
         grouping = "." if self._decimal_mark == "," else ","
         if _GROUPED[grouping].fullmatch(whole):
             if not mark and whole.count(grouping) == 1 and self.delimiter != ",":
@@ -141,8 +144,8 @@ def read_table(
     if not rows:
         raise file_error(path, "there are no rows below the header.", header_line)
     units = {name: _split_unit(headings[found[0]])[1] for name, found in places.items()}
-    cells = zip(places, zip(*rows, strict=True), strict=True)
-    return Table(path, dict(cells), units, numbers, delimiter)
+    cells: dict[str, Sequence[str]] = dict(zip(places, zip(*rows, strict=True), strict=True))
+    return Table(path, cells, units, numbers, delimiter)
 
 
 def find_header(lines: Iterable[str], required: Names) -> tuple[int, str, list[str]] | None:
@@ -224,7 +227,7 @@ def _places(headings: Sequence[str], names: Names) -> dict[str, list[int]]:
 
 
 def _split_unit(heading: str) -> tuple[str, str]:
-    heading = " ".join(heading.lower().split())
+    heading = " ".join(normalize("NFKC", heading).lower().split())
     match = _UNIT.fullmatch(heading[:100])
     return (match[1], (match[2] or match[3] or "").strip()) if match else (heading, "")
 

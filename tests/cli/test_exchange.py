@@ -1,0 +1,42 @@
+import json
+import subprocess
+import sys
+
+from tests.formats import files
+from tests.formats.files import save
+
+
+def sigcap(*arguments):
+    command = [sys.executable, "-m", "sigcap", *map(str, arguments)]
+    return subprocess.run(command, capture_output=True, text=True)
+
+
+def test_import_then_export(tmp_path):
+    save(tmp_path, "set/ann/1.txt", files.svc())
+    save(tmp_path, "set/ann/2.txt", files.svc()[:900])
+    study, out = tmp_path / "s.sigcap", tmp_path / "out"
+
+    imported = sigcap("import", tmp_path / "set", study, "--format", "svc", "--json")
+    assert json.loads(imported.stdout)["takes"] == 1
+    assert "2.txt, line " in imported.stderr
+
+    exported = sigcap("export", study, out, "--format", "inkml")
+    assert exported.stdout == f"Takes written to {out}: 1; signers: 1.\n"
+    assert (out / "ann" / "genuine" / "ann_g01.inkml").exists()
+
+    again = sigcap("export", study, out)
+    assert again.returncode != 0
+    assert again.stderr.count("\n") == 1
+    assert "already exists" in again.stderr
+
+
+def test_a_folder_is_converted_without_a_study(tmp_path):
+    save(tmp_path, "set/ann/1.txt", files.svc())
+    options = "--format", "svc2004", "--from", "svc", "--json"
+    result = sigcap("export", tmp_path / "set", tmp_path / "out", *options)
+    assert json.loads(result.stdout)["takes"] == 1
+    assert (tmp_path / "out" / "U1S1.TXT").exists()
+    assert (
+        "choose from csv"
+        in sigcap("export", tmp_path / "out", tmp_path / "b", "--format", "pdf").stderr
+    )

@@ -1,0 +1,112 @@
+"""Tables as people save them, and signatures in plain CSV."""
+
+import csv
+import os
+
+import numpy as np
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+from numpy.testing import assert_allclose
+
+from sigcap import SigcapError
+from sigcap.formats.tables import read_table, write_csv
+from tests.formats.files import save
+
+COLUMNS = {"writer": ("signer",), "score": ()}
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "writer,score\nAnn,0.5\nBo,1234.5\n",
+        "\ufeffSigner ; Score (a.u.)\r\nAnn;0,5\r\nBo;1.234,5\r\n;\r\n",
+        "Scores of May\n\nnote\tscore\twriter\n\t0.5\tAnn\n\n\t1234.5\tBo",
+        '"writer","score",\r"Ann","5e-1",\r"Bo","1,234.5",\r',
+        "sep=|\nwriter|score\nAnn|0.5\nwriter|score\n# second day\nBo|1 234.5\n",
+        "# writer  score\nAnn   0.5\nBo  1234.5 \n",
+    ],
+)
+def test_the_same_table_however_it_was_saved(tmp_path, text):
+    table = read_table(save(tmp_path, "a.csv", text), COLUMNS)
+    assert (table.texts("writer"), table.numbers("score").tolist()) == (
+        ["Ann", "Bo"],
+        [0.5, 1234.5],
+    )
+
+
+@pytest.mark.parametrize(
+    ("text", "cause"),
+    [
+        ("writer;score\nAnn;1,234\n", "line 2: the score '1,234' could be thousands or a fraction"),
+        ("writer,score\nAnn,1\n\nBo,n/a\n", "line 4: the score 'n/a' is not a number"),
+        ("writer,score\nAnn\n", "line 2: the score is missing"),
+        ("writer,score\nAnn,inf\n", "line 2: the score 'inf' is not a number"),
+        ("writer,score\nAnn,0,5\n", "line 2: it has 3 cells, but the header has 2"),
+        ("writer,score,Score\nAnn,1,2\n", "line 1: 'score' and 'Score' could both be the score"),
+        ("writer,mark\nAnn,1\n", "no header names the columns writer, score"),
+        ("writer,score\n", "line 1: there are no rows"),
+        (b"writer,score\nZo\xeb,1\n", "line 2: this is not UTF-8"),
+    ],
+)
+def test_faults_are_named_with_their_line(tmp_path, text, cause):
+    with pytest.raises(SigcapError, match=cause):
+        read_table(save(tmp_path, "a.csv", text), COLUMNS).numbers("score")
+
+
+@given(st.text("'=+-@\t\n \",;aé1", min_size=1).map(str.strip))
+def test_written_text_reads_back_and_never_runs_as_a_formula(tmp_path_factory, text):
+    path = tmp_path_factory.getbasetemp() / "written.csv"
+    write_csv(path, ["writer", "score"], [[text, -1.5]])
+    with path.open(encoding="utf-8-sig", newline="") as file:
+        cell, number = list(csv.reader(file))[1]
+    assert not cell.startswith(("=", "+", "-", "@"))
+    assert number == "-1.5"
+    assert read_table(path, COLUMNS).texts("writer") == [text]
+    assert os.name == "nt" or path.stat().st_mode & 0o077 == 0
+
+
+def points(header, row):
+    return "\n".join([header, *(row(n) for n in range(21))])
+
+
+@pytest.mark.parametrize(
+    ("name", "start", "step"),
+    [
+        ("t", 0, 0.01),
+        ("Time", 5, 10),
+        ("timestamp", 1.7e15, 1e4),
+        ("t [ms]", 0, 10),
+        ("t_s", 0, 0.01),
+    ],
+)
+def test_the_unit_of_time_is_named_or_follows_from_a_pens_rate(read, name, start, step):
+    text = points(f"{name},x,y", lambda n: f"{start + n * step},{n},0")
+    assert_allclose(read("a.csv", text).x, np.arange(21), atol=1e-3)
+
+
+def test_a_time_that_may_be_a_row_number_is_not_guessed(read):
+    with pytest.raises(SigcapError, match=r"unit unclear\. Name the column t_s or t_ms"):
+        read("a.csv", points("t,x,y", lambda n: f"{n},{n},0"))
+
+
+def test_units_direction_and_empty_channels(read):
+    signature = read("a.csv", points("t,x_cm,y_down_cm,pressure", lambda n: f"{n * 10},{n},{n},"))
+    assert (signature.x[-1], signature.y[-1], signature.in_mm) == (200, -200, True)
+    assert signature.pressure is None
+
+
+@pytest.mark.parametrize(
+    ("name", "down", "up"),
+    [("pressure", 700, 0), ("pen_down", "TRUE", "FALSE"), ("pen up", 0, 1), ("contact", 1.0, 0.0)],
+)
+def test_ways_of_saying_that_the_pen_touches(read, name, down, up):
+    text = points(f"t,x,y,{name}", lambda n: f"{n * 10},{n},0,{up if 5 <= n < 9 else down}")
+    assert read("a.csv", text).strokes == [slice(0, 5), slice(9, 21)]
+
+
+def test_strokes_and_tilt(read):
+    row = lambda n: f"{n * 10 + 50 * (n > 9)},0,0,{n > 9},0,30"  # noqa: E731
+    signature = read("a.csv", points("t,x,y,stroke,tiltX,tiltY", row))
+    assert signature.strokes == [slice(0, 10), slice(15, 26)]
+    assert (signature.azimuth[0], signature.altitude[0]) == pytest.approx((180, 60))
