@@ -68,12 +68,20 @@ class Survey:
 
         return {level: typical(names) for level, names in self.levels(measure).items()}
 
-    def clustering(self, measure: str) -> Clustering | None:
+    def clustering(self, measure: str, method: Method | None = None) -> Clustering | None:
         """The dendrogram and validity indices of `values(measure)`; None with too few writers."""
         values = list(self.values(measure).values())
         if len(set(values)) < CATEGORIES:
             return None
-        return Clustering(values, self.method, measure == "relative_entropy" and not self.raw_re)
+        log = measure == "relative_entropy" and not self.raw_re
+        return Clustering(values, method or self.method, log)
+
+    def cluster_sizes(self, measure: str, method: Method) -> dict[Level, int] | None:
+        """How `method` would split these writers, whichever reference labels them."""
+        clustering = self.clustering(measure, method)
+        if clustering is None:
+            return None
+        return dict(zip(Level, np.bincount(clustering.labels(CATEGORIES)).tolist(), strict=True))
 
     @cached_property
     def correlations(self) -> dict[tuple[str, str], float | None]:
@@ -135,6 +143,7 @@ class Survey:
         clustering = self.clustering(measure)
         return {
             "writers": {level: len(names) for level, names in self.levels(measure).items()},
+            "clustered": {method: self.cluster_sizes(measure, method) for method in Method},
             "examples": self.examples(measure),
             "validity": [asdict(row) for row in clustering.validity] if clustering else [],
         }

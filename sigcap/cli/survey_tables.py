@@ -3,6 +3,7 @@
 from sigcap.analysis.survey import Survey
 from sigcap.analysis.wolves import Standing
 from sigcap.cli.output import print_table
+from sigcap.engine.clustering import Method
 from sigcap.engine.menagerie import Animal, Level
 from sigcap.engine.profile import Profile
 
@@ -18,15 +19,15 @@ def print_survey(survey: Survey) -> None:
     print_table(
         ("Animal", "Meaning", "Writers", "Share"),
         (
-            (animal.title(), animal.meaning, len(names), _share(names, labelled))
+            (animal.title(), animal.meaning, len(names), _share(len(names), labelled))
             for animal, names in survey.animals.items()
         ),
         title="\nMenagerie (labels add up: a Worm is also a Goat and a Lamb)",
     )
     print_table(
-        ("Category", "Writers", "Share", "Typical writers"),
+        ("Category", "Writers", "Share", "By Ward", "By K-means", "Typical writers"),
         (row for measure in _ENTROPIES for row in _category_rows(survey, measure)),
-        title="\nCategories",
+        title="\nCategories, and the shares that clustering these writers gives",
     )
     print_table(
         ("K", "PE low below", "PE high from", "RE low below", "RE high from"),
@@ -67,11 +68,13 @@ def _writer_row(profile: Profile) -> tuple[object, ...]:
 def _category_rows(survey: Survey, measure: str) -> list[tuple[object, ...]]:
     levels, examples = survey.levels(measure), survey.examples(measure)
     total = len(survey.values(measure))
+    clustered = [survey.cluster_sizes(measure, method) for method in Method]
     return [
         (
             f"{level} {_ENTROPIES[measure]}",
             len(levels[level]),
-            _share(levels[level], total),
+            _share(len(levels[level]), total),
+            *(_share(sizes[level], total) if sizes else None for sizes in clustered),
             ", ".join(examples[level]) or None,
         )
         for level in reversed(Level)
@@ -83,5 +86,5 @@ def _standing_row(each: Standing) -> tuple[object, ...]:
     return each.id, each.skill, each.tuned_skill, each.targets, each.median_relative_entropy, label
 
 
-def _share(names: list[str], total: int) -> str | None:
-    return f"{len(names) / total:.0%}" if total else None
+def _share(count: int, total: int) -> str | None:
+    return f"{count / total:.0%}" if total else None

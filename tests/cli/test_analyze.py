@@ -12,6 +12,7 @@ from sigcap.study.importing import import_corpus
 from sigcap.study.protocol import Protocol
 from sigcap.study.study import Study
 from sigcap.synthetic import SyntheticSigner, synthetic_corpus, synthetic_people
+from tests.formats.files import fpg
 
 
 def run(*arguments):
@@ -45,7 +46,7 @@ def test_json_has_every_writer_and_the_forgers_best_first(study):
 def test_the_tables_give_meanings_shares_and_the_origin(study):
     printed = run("analyze", study, "--method", "kmeans", "--raw-re")
     assert re.search(r"Sheep +easy to recognise +\d +\d+%", printed)
-    assert re.search(r"high PE +\d +\d+%", printed)
+    assert re.search(r"high PE +\d +(\d+%) +\d+% +\1", printed)
     assert "K-means on the PE of 6 writers of lab, and on the RE of 6" in printed
     assert "Skill by RE" in printed
 
@@ -95,3 +96,25 @@ def test_every_writer_of_svc2004_is_labelled(svc_folder):
     printed = analyzed(svc_folder)
     assert [bool(writer["animals"]) for writer in printed["writers"]] == [True] * 40
     assert printed["forgers"] == []
+
+
+def test_one_command_prints_both_papers_shares_for_a_folder_laid_out_as_mcyt(tmp_path):
+    for number, writer in enumerate(synthetic_corpus(8, genuine=5, forgeries=5).values()):
+        (folder := tmp_path / f"{number:04}").mkdir()
+        for role, signatures in (("v", writer.genuine), ("f", writer.forgeries)):
+            for take, each in enumerate(signatures):
+                rows = (
+                    each.x * 100,
+                    each.y * 100,
+                    each.pressure * 1024,
+                    each.azimuth,
+                    each.altitude,
+                )
+                (folder / f"{number:04}{role}{take:02}.fpg").write_bytes(fpg(np.array(rows).T))
+    printed = run("analyze", tmp_path, "--raw-re")
+    assert "By K-means" in printed
+    for row in ("high PE", "medium PE", "low PE"):
+        assert re.search(rf"{row} +\d( +\d+%){{3}}", printed)
+    for animal in ("Sheep", "Worm", "Dove", "Chameleon", "Phantom"):
+        assert re.search(rf"^{animal} .* \d+%$", printed, re.MULTILINE)
+    assert "Ward's method on the PE of 8 writers" in printed

@@ -66,20 +66,15 @@ def log_gaussian(gaussian: Gaussian, x: float, y: float) -> float:
 
 
 @kernel
-def _gaussian(gaussians: Floats, state: int, m: int) -> Gaussian:
-    g = gaussians
-    return g[state, m, 0], g[state, m, 1], g[state, m, 2], g[state, m, 3], g[state, m, 4]
+def _gaussian(row: Floats) -> Gaussian:
+    return row[0], row[1], row[2], row[3], row[4]
 
 
 @kernel
 def mixture_of(gaussians: Floats, state: int) -> tuple[Gaussian, Gaussian, Gaussian, Gaussian]:
     """A state's Gaussians as plain values, which a loop can keep in registers."""
-    return (
-        _gaussian(gaussians, state, 0),
-        _gaussian(gaussians, state, 1),
-        _gaussian(gaussians, state, 2),
-        _gaussian(gaussians, state, 3),
-    )
+    rows = gaussians[state]
+    return _gaussian(rows[0]), _gaussian(rows[1]), _gaussian(rows[2]), _gaussian(rows[3])
 
 
 @kernel
