@@ -18,11 +18,10 @@ from sigcap.errors import SigcapError
 from sigcap.signature import Signature
 
 FEWEST_REFERENCES = 5
-_NOTHING_STANDS_OUT = "Nothing stands out from the target's own variation: do the same again."
 _NOTICEABLE = 2.5  # Multiples of the writer's own spread.
 # Per aspect: the least error that a writer is credited with, in RMS radii, in log time, and as
 # a share of full pressure. An attempt with `_ASPECT_PASSING` times their error is at the pass mark.
-_LEAST_ERRORS = np.array([0.04, 0.1, 0.03])
+_LEAST_ERRORS = np.array([0.06, 0.14, 0.04])
 _ASPECT_PASSING = 1.8
 _SMOOTHING = np.hanning(15) / np.hanning(15).sum()
 
@@ -31,8 +30,9 @@ _SMOOTHING = np.hanning(15) / np.hanning(15).sum()
 class Hint:
     """`attempt_part` and `target_part` are the points that it is about; None means all."""
 
-    topic: Topic | None  # None when there is nothing to correct.
+    topic: Topic
     text: str
+    is_minor: bool  # The attempt passes, and the target strays as far themselves.
     attempt_part: slice | None = None
     target_part: slice | None = None
 
@@ -78,7 +78,8 @@ class Coach:
             raise SigcapError(f"That attempt is {flaw.description}: write the whole signature.")
         score = self._verifier.score(attempt)
         accepted = bool(score <= self._verifier.threshold)
-        seen = self._habits.observe(Ink.of(attempt))
+        scaled = self._to_scale(attempt)
+        seen = self._habits.observe(Ink.of(scaled))
         errors = self._errors(seen) / self._own_errors[:, None]
         shape, rhythm, pressure = (closeness(e, 1, _ASPECT_PASSING) for e in _rms(errors).tolist())
         has_pressure = seen.ink.pressure is not None and self._habits.pressure is not None
@@ -90,7 +91,6 @@ class Coach:
 
         target_points = np.arange(len(self._shown))
         passing = np.interp(target_points, self._model.point, seen.ink.point)
-        speed = self._to_scale(attempt).speed
         return Feedback(
             closeness(score, self._own_score, self._verifier.threshold),
             accepted,
@@ -100,7 +100,7 @@ class Coach:
             self._hint(attempt, seen, accepted),
             np.interp(np.arange(len(attempt)), seen.ink.point, divergence),
             np.interp(target_points, self._model.point, divergence),
-            np.interp(passing, np.arange(len(attempt)), speed),
+            np.interp(passing, np.arange(len(attempt)), scaled.speed),
         )
 
     def relative_entropy(self, attempts: Sequence[Signature]) -> float | None:
@@ -129,14 +129,13 @@ class Coach:
         return errors
 
     def _hint(self, attempt: Signature, seen: Observed, accepted: bool) -> Hint:
-        departures = self._habits.departures(seen, self._same_units(attempt))
+        departures = self._habits.departures(seen)
         worst = max(departures, key=lambda departure: departure.strength)
-        if accepted and worst.strength < _NOTICEABLE:
-            return Hint(None, _NOTHING_STANDS_OUT)
+        is_minor = accepted and bool(worst.strength < _NOTICEABLE)
         radius_mm = float(self._model.place.std()) if self._same_units(attempt) else None
         text = worded(worst, self._stretches, radius_mm)
         if worst.is_overall:
-            return Hint(worst.topic, text)
+            return Hint(worst.topic, text, is_minor)
         start, stop = worst.start, worst.stop
         if worst.topic not in (Topic.PAUSE, Topic.LIFT, Topic.ENDING):  # These span strokes.
             *_, start, stop = self._stretches.describe(start, stop)
@@ -144,7 +143,7 @@ class Coach:
             slice(round(ink.point[start]), round(ink.point[stop - 1]) + 1)
             for ink in (seen.ink, self._model)
         )
-        return Hint(worst.topic, text, *parts)
+        return Hint(worst.topic, text, is_minor, *parts)
 
 
 def _rms(errors: Floats) -> Floats:

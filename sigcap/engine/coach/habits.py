@@ -54,7 +54,6 @@ _PROPORTIONS = Topic.WIDTH, Topic.HEIGHT, Topic.SLANT, Topic.RISE
 # The mean error of heading beyond which matching places means nothing. Skilled forgeries have
 # about 0.2, and other people's signatures about 0.55.
 _UNLIKE = 0.42
-_NEED_UNITS = Topic.WIDTH, Topic.HEIGHT
 _PAUSE_OFFSET_S = 0.12  # Keeps the ratio of two short pauses from mattering.
 
 
@@ -95,25 +94,21 @@ class Habits:
         self.pace: Floats = np.mean([take.pace for take in self.own], axis=0)
         pressures = [ink.pressure for ink in matched if ink.pressure is not None]
         self.pressure: Floats | None = np.mean(pressures, axis=0) if len(pressures) > 1 else None
-        self._own_measures = {
-            topic: np.array(rows)
-            for topic in Topic
-            if len(rows := [take.measures[topic] for take in self.own if topic in take.measures])
-            > 1
-        }
+        by_topic = {t: [each.measures[t] for each in self.own if t in each.measures] for t in Topic}
+        self._own_measures = {t: np.array(rows) for t, rows in by_topic.items() if len(rows) > 1}
 
     def observe(self, attempt: Ink) -> Observed:
         written = attempt.part_written(self._model, self._stretches.early_ends)
         return self._observe(attempt.matched_to(self._model, written), written)
 
-    def departures(self, attempt: Observed, same_units: bool) -> Iterator[Departure]:
+    def departures(self, attempt: Observed) -> Iterator[Departure]:
         """The strongest departure of each topic, over the whole and in any one stretch."""
         if np.abs(attempt.ink.heading - self._heading)[: attempt.written].mean() > _UNLIKE:
             yield Departure(Topic.UNLIKE, math.inf, 0)
         elif attempt.written < SAMPLES:
             yield Departure(Topic.ENDING, math.inf, 0, attempt.written)
         for topic, own in self._own_measures.items():
-            if topic not in attempt.measures or (topic in _NEED_UNITS and not same_units):
+            if topic not in attempt.measures:
                 continue
             usual = own.mean(axis=0)
             ours, theirs = attempt.measures[topic] - usual, own - usual

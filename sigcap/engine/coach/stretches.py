@@ -58,8 +58,8 @@ class Stretches:
         """The part that a run of samples amounts to: whole strokes, or some of one."""
         begins, ends = self._edges[:-1].tolist(), self._edges[1:].tolist()
         inside = np.minimum(ends, stop) - np.maximum(begins, start)
-        mostly = np.flatnonzero(inside > 0.7 * np.diff(self._edges))
-        if inside[mostly].sum() >= 0.7 * (stop - start):
+        mostly = np.flatnonzero(inside > 0.8 * np.diff(self._edges))
+        if inside.argmax() in mostly:
             first, last = mostly[[0, -1]]
             several = f"strokes {first + 1} {'and' if last == first + 1 else 'to'} {last + 1}"
             name = self._stroke(first) if first == last else several

@@ -38,6 +38,7 @@ _PROMPTS = {
     ForgeryKind.TRACED: "Write over the target, in its rhythm",
 }
 _SPEEDS = (1.0, "Full speed"), (0.5, "Half speed"), (0.25, "Quarter speed")
+_FINE_POINT = "Only a fine point is left. "
 _LEGEND = "Thick, red ink departs from the target. The halo marks the hint."
 
 
@@ -70,7 +71,7 @@ class PracticeScreen(Screen):
         }
         self._replay_button = button("Play again", self._replay, "Space")
         self._speed_button = button(speed_name, self._next_speed, "S")
-        self._size_button = _toggle(button("True size", self._show_signatures, "T"))
+        self._size_button = _toggle(button("True size", self._show_signatures, "Z"))
         self._size_button.setEnabled(self.practice.lesson.shown.in_mm)
         self._lay_out()
 
@@ -175,7 +176,8 @@ class PracticeScreen(Screen):
             true_scale=scale,
         )
         timing = f" · {practice.lesson.shown.duration:.1f} s" if feedback else ""
-        self._target_caption.setText("Target" + timing)
+        size = " · true size" if self.target_view.at_true_size else ""
+        self._target_caption.setText("Target" + timing + size)
         if feedback and practice.attempt:
             self.attempt_view.display(
                 practice.attempt,
@@ -191,14 +193,14 @@ class PracticeScreen(Screen):
             return
         feedback, lines = practice.feedback, []
         if feedback and not practice.refused:
-            lines.append(feedback.hint.text)
+            lines.append((_FINE_POINT if feedback.hint.is_minor else "") + feedback.hint.text)
         if practice.problem:
             lines.append(practice.problem)
         elif stage := practice.suggested_stage:
             key = STAGES.index(stage) + 1
             lines.append(f"When you are ready, press {key} for {_STAGE_NAMES[stage].lower()}.")
         first = "Write the signature on the pad. An attempt ends when the pen stays up."
-        is_good = feedback is not None and feedback.hint.topic is None
+        is_good = feedback is not None and feedback.hint.is_minor
         self.hint.say(
             "\n".join(lines) or first,
             "warn" if practice.problem else "good" if is_good else "plain",

@@ -45,7 +45,7 @@ def test_the_targets_own_signatures_mark_the_top(coach):
     own = [coach.assess(each) for each in TARGET.sign(9, start=10)]
     for aspect in ("closeness", "shape", "rhythm", "pressure"):
         assert np.median([getattr(feedback, aspect) for feedback in own]) > 97
-    assert {feedback.hint.topic for feedback in own} == {None}
+    assert all(feedback.hint.is_minor for feedback in own)
 
 
 def test_closeness_grows_with_skill_and_passes_when_the_verifier_accepts(coach):
@@ -145,7 +145,7 @@ def test_a_mouse_attempt_in_pixels_is_judged_without_size_or_pressure(coach):
     in_pixels = replace(OWN, x=OWN.x * 7 + 300, y=OWN.y * 7, pressure=None, in_mm=False)
     feedback, in_mm = coach.assess(in_pixels), coach.assess(OWN)
     assert feedback.pressure is None
-    assert feedback.hint.topic is None
+    assert feedback.hint.is_minor
     assert (feedback.shape, feedback.rhythm) == pytest.approx((in_mm.shape, in_mm.rhythm))
     assert feedback.aligned_speed == pytest.approx(in_mm.aligned_speed, rel=0.1)
 

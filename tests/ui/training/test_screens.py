@@ -102,6 +102,13 @@ def test_the_replay_can_be_slowed(shell, press, monkeypatch):
     assert speeds == [1, 0.5, 0.25, 0.25, 1]
 
 
+def test_the_target_can_be_shown_at_true_size(shell, press):
+    _, screen, _ = practise(shell, press)
+    assert not screen.target_view.at_true_size
+    press(Qt.Key_Z)
+    assert screen.target_view.at_true_size
+
+
 def test_a_good_trainee_is_sent_on_to_the_forgeries_that_the_study_lacks(shell, press, demo):
     visits = []
     chooser, _, pen = practise(shell, press, demo, visits.append)
