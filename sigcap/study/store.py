@@ -185,6 +185,7 @@ class Store:
 
     def copy_to(self, path: Path) -> None:
         """Write a consistent, checked copy. Other threads may go on saving meanwhile."""
+        self.setting("id")  # If the study's own drive is gone, blame that and not the new one.
         with new_file(path) as partial, closing(connect(partial, self.passphrase)) as copy:
             # Waiting for the disk inside the last step would hold up a save; new_file waits.
             copy.executescript("PRAGMA synchronous = OFF; PRAGMA journal_mode = OFF")
