@@ -35,7 +35,7 @@ def print_survey(survey: Survey) -> None:
         title=f"\nBoundaries: {survey.reference.origin}",
     )
     for what, standings in (("Forger", survey.forgers), ("Kind of forgery", survey.kinds)):
-        if standings:
+        if len(standings) > 1:
             print_table(
                 (what, "Skill by RE", "By tuned score", "Targets", "Median RE", ""),
                 map(_standing_row, standings),
@@ -51,6 +51,7 @@ def _writer_row(profile: Profile) -> tuple[object, ...]:
         "provisional": profile.provisional,
         "borderline": profile.borderline,
         "high RE not earned": profile.unearned,
+        "mixed units": profile.mixed_units,
         f"{profile.left_out} left out": profile.left_out > 0,
     }
     return (

@@ -51,8 +51,14 @@ def flaws(signatures: Sequence[Signature]) -> list[Flaw | None]:
     return flaws_of_points(signatures, [centred_points(signature) for signature in signatures])
 
 
-def flaws_of_points(signatures: Sequence[Signature], points: Sequence[Floats]) -> list[Flaw | None]:
-    """As `flaws`, for a caller that already has each signature's centred points."""
+def flaws_of_points(
+    signatures: Sequence[Signature], points: Sequence[Floats], target_s: float = math.inf
+) -> list[Flaw | None]:
+    """As `flaws`, for a caller that already has each signature's centred points.
+
+    For forgeries, `target_s` is the genuine signature's usual duration: a fluent forgery among
+    slow ones is no fragment.
+    """
     found = [_own_flaw(xy, each.in_mm) for each, xy in zip(signatures, points, strict=True)]
     sound = [index for index, flaw in enumerate(found) if flaw is None]
     usual = median(duration_of(points[index]) for index in sound) if sound else 0.0
@@ -60,7 +66,7 @@ def flaws_of_points(signatures: Sequence[Signature], points: Sequence[Floats]) -
     for index in sound:
         xy = points[index]
         earlier = by_length.setdefault(xy.shape[1], [])
-        if duration_of(xy) < SMALLEST_FRAGMENT * usual:
+        if duration_of(xy) < SMALLEST_FRAGMENT * min(usual, target_s):
             found[index] = Flaw.FRAGMENT
         elif any(radius_of(xy - other) < 1e-6 * radius_of(xy) for other in earlier):
             found[index] = Flaw.COPY

@@ -8,7 +8,7 @@ import numpy as np
 from sigcap.arrays import Floats
 from sigcap.engine.model import Pool, WriterModel
 from sigcap.engine.points import kept_points
-from sigcap.signature import RATE_HZ, Signature
+from sigcap.signature import Signature
 
 
 class Hand:
@@ -26,7 +26,7 @@ class Hand:
         entropies = (
             np.log2(totals) - np.bincount(self._states, density * self._log_density) / totals
         )
-        return float(entropies.mean() * (RATE_HZ / (self.pool.lengths - 1)).mean())
+        return float(entropies.mean() * (1 / self.pool.durations).mean())
 
     @property
     def instability(self) -> float:
@@ -76,7 +76,9 @@ def relative_entropy(genuine: Iterable[Signature], forgeries: Iterable[Signature
 
     Low means easy to forge. It grows as the sets shrink, so give equal numbers of each.
     """
-    return _genuine_hand(genuine).relative_entropy(Hand(Pool.of_usable(forgeries, "forgeries")))
+    hand = _genuine_hand(genuine)
+    target_s = float(np.median(hand.pool.durations))
+    return hand.relative_entropy(Hand(Pool.of_usable(forgeries, "forgeries", target_s)))
 
 
 def unsteadiness(genuine: Iterable[Signature]) -> list[Floats]:

@@ -14,7 +14,7 @@ from sigcap.engine import kernels
 from sigcap.engine.degenerate import flaws_of_points
 from sigcap.engine.points import centred_points, radius_of
 from sigcap.errors import SigcapError
-from sigcap.signature import Signature
+from sigcap.signature import RATE_HZ, Signature
 
 if TYPE_CHECKING:
     from sigcap.engine.hmmlearn_model import LeftToRightHMM
@@ -37,13 +37,15 @@ class Pool:
         return cls(np.concatenate(points, axis=1), starts)
 
     @classmethod
-    def of_usable(cls, signatures: Iterable[Signature], what: str = "signatures") -> Self:
+    def of_usable(
+        cls, signatures: Iterable[Signature], what: str = "signatures", target_s: float = math.inf
+    ) -> Self:
         """Leaves out degenerate signatures, and refuses a set that has no others."""
         signatures = list(signatures)
         if not signatures:
             raise SigcapError(f"No {what} were given: a writer model needs at least one.")
         points = [centred_points(signature) for signature in signatures]
-        found = flaws_of_points(signatures, points)
+        found = flaws_of_points(signatures, points, target_s)
         if all(found):
             reasons = " or ".join(dict.fromkeys(flaw.description for flaw in found if flaw))
             raise SigcapError(f"None of the {what} can be modelled: each is {reasons}.")
@@ -52,6 +54,10 @@ class Pool:
     @cached_property
     def lengths(self) -> Ints:
         return self.starts[1:] - self.starts[:-1]
+
+    @property
+    def durations(self) -> Floats:
+        return (self.lengths - 1) / RATE_HZ
 
     def __len__(self) -> int:
         return len(self.starts) - 1

@@ -30,6 +30,7 @@ class Profile:
     complexity: float | None = None
     variability: float | None = None
     crude_forgeries: bool = False
+    mixed_units: bool = False
 
     @property
     def pe_boundaries(self) -> Boundaries:
@@ -106,6 +107,8 @@ class Profile:
             )
         if self.borderline:
             notes.append("Borderline: other signatures by this writer could change the label.")
+        if self.mixed_units:
+            notes.append("Only some takes are in millimetres: all measures but PE may be too high.")
         if self.left_out:
             notes.append(f"Left out as dots, lines, fragments or copies: {self.left_out}.")
         return notes
@@ -151,7 +154,13 @@ def profile_writer(
 def profile_of(subject: Subject, reference: Reference, *, shape: bool = True) -> Profile:
     k, re_k = subject.genuine.k, subject.re_k
     profile = Profile(
-        reference, len(subject.genuine), len(subject.forgeries), subject.left_out, k, re_k
+        reference,
+        len(subject.genuine),
+        len(subject.forgeries),
+        subject.left_out,
+        k,
+        re_k,
+        mixed_units=subject.mixed_units,
     )
     if k is None:
         return profile

@@ -11,7 +11,7 @@ from sigcap.engine import shape
 from sigcap.engine.degenerate import flaws_of_points
 from sigcap.engine.entropy import Hand
 from sigcap.engine.model import Pool
-from sigcap.engine.points import centred_points, radius_of
+from sigcap.engine.points import centred_points, duration_of, radius_of
 from sigcap.engine.reference import FULL_K, PROVISIONAL_K
 from sigcap.engine.verifiers import enroll
 from sigcap.signature import Signature
@@ -31,9 +31,9 @@ class Selection:
         self.k = next((k for k in (FULL_K, PROVISIONAL_K) if len(points) >= k), None)
 
     @classmethod
-    def of_usable(cls, signatures: Sequence[Signature]) -> Self:
+    def of_usable(cls, signatures: Sequence[Signature], target_s: float = math.inf) -> Self:
         points = [centred_points(signature) for signature in signatures]
-        judged = zip(signatures, points, flaws_of_points(signatures, points), strict=True)
+        judged = zip(signatures, points, flaws_of_points(signatures, points, target_s), strict=True)
         return cls({signature: xy for signature, xy, flaw in judged if not flaw})
 
     def among(self, signatures: Iterable[Signature]) -> "Selection":
@@ -64,6 +64,10 @@ class Selection:
     def radius(self) -> float:
         return median(map(radius_of, self._points.values()))
 
+    @property
+    def duration(self) -> float:
+        return median(map(duration_of, self._points.values())) if self._points else math.inf
+
     def __len__(self) -> int:
         return len(self._points)
 
@@ -73,8 +77,9 @@ class Subject:
 
     def __init__(self, genuine: Sequence[Signature], forgeries: Sequence[Signature]) -> None:
         self.genuine = Selection.of_usable(genuine)
-        self.forgeries = Selection.of_usable(forgeries)
+        self.forgeries = Selection.of_usable(forgeries, self.genuine.duration)
         self.left_out = len(genuine) + len(forgeries) - len(self.genuine) - len(self.forgeries)
+        self.mixed_units = len({each.in_mm for each in (*genuine, *forgeries)}) > 1
         self.re_k = min(self.genuine.k or 0, self.forgeries.k or 0) or None
 
     def relative_entropy(self, k: int) -> float:

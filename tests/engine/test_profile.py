@@ -8,7 +8,7 @@ from sigcap.engine.menagerie import Animal
 from sigcap.engine.profile import Profile, profile_writer
 from sigcap.engine.reference import builtin_reference
 from sigcap.synthetic import SyntheticSigner
-from tests.engine.traces import moved, trace
+from tests.engine.traces import moved, retimed, trace
 
 SIGNER = SyntheticSigner(2, duration=3.5)
 GENUINE = SIGNER.sign(25)
@@ -87,6 +87,18 @@ def test_bad_forgeries_earn_no_dove(forgeries):
     assert (profile.pe_level, profile.re_level) == ("low", "high")
     assert profile.animals == (Animal.SHEEP,)
     assert any("not earned" in note for note in profile.notes)
+
+
+def test_a_fluent_forgery_among_slow_ones_is_no_fragment():
+    slow = [retimed(each, 6) for each in FORGERIES[:4]]
+    profile = profile_writer(GENUINE[:5], [*slow, FORGERIES[4], retimed(FORGERIES[5], 0.2)])
+    assert (profile.forgeries, profile.left_out) == (5, 1)
+    assert profile.relative_entropy == relative_entropy(GENUINE[:5], [*slow, FORGERIES[4]])
+
+
+def test_a_mixture_of_calibrated_and_uncalibrated_takes_is_pointed_out():
+    assert not profile_writer(GENUINE[:5]).mixed_units
+    assert "millimetres" in profile_writer([*GENUINE[:4], moved(GENUINE[4], 4)]).notes[-1]
 
 
 def test_a_profile_travels_as_json_and_by_pickle():

@@ -26,8 +26,8 @@ def entry_leads(
     waits = len(x) - states + 1
     leads = np.empty((states, waits), np.float32)
     best, density = np.empty(waits), np.empty(waits)
-    for wait in range(waits):
-        best[wait] = _NEVER if wait else 0.0
+    for step in range(waits):
+        best[step] = _NEVER if step else 0.0
     enter = 0.0
     for state in range(states):
         first, stop = band[state, 0], min(band[state, 1], waits)
