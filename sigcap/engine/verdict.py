@@ -3,17 +3,18 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 from enum import StrEnum
+from itertools import zip_longest
 
 import numpy as np
+from numpy.typing import NDArray
 
 from sigcap.arrays import Floats
 from sigcap.engine.checks import check_each_other
 from sigcap.engine.checks.history import UNSTEADY_PERCENTILE
 from sigcap.engine.degenerate import flaws
-from sigcap.engine.entropy import unsteadiness
 from sigcap.engine.profile import Profile, profile_writer
 from sigcap.engine.reference import PROVISIONAL_K
-from sigcap.engine.verifiers import enroll
+from sigcap.engine.verifiers import TunedTemplate, enroll
 from sigcap.findings import Finding
 from sigcap.signature import Signature
 
@@ -21,7 +22,7 @@ MEASURE = "instability"  # The winner of `sigcap tune-verdict` on SVC2004.
 FLAG_PERCENTILE = 80
 _REJECT_PERCENTILE = 95
 _MOST = 3
-_HEAT_BITS = 2.0
+_HEAT_RADII = (0.09, 0.33)  # From a usual point of real signatures to one of the worst 2 %.
 
 
 class Decision(StrEnum):
@@ -48,6 +49,12 @@ class Appraisal:
     typical: int | None = None
     heat: Floats | None = None  # 0..1 at each point of the typical take: how unsteady it is.
 
+    @property
+    def worth_replacing(self) -> bool:
+        """Whether one more signature, in place of the odd one, could mend the verdict."""
+        in_doubt = any(finding.redo for each in self.findings for finding in each)
+        return in_doubt or self.verdict.decision is Decision.REJECT
+
 
 _SECOND_PROOF = "Enrol, and record a second proof of identity for the days when it is refused."
 _START_AGAIN = (
@@ -61,9 +68,19 @@ NO_SIGNATURE = Verdict(
 )
 
 
-def appraise(takes: Sequence[Signature]) -> Appraisal:
-    """Judge five takes by one person."""
-    profile, findings = profile_writer(takes), check_each_other(takes)
+def appraise(
+    takes: Sequence[Signature],
+    forgeries: Sequence[Signature] = (),
+    known: Sequence[Sequence[Finding]] = (),
+) -> Appraisal:
+    """Judge five takes by one person. `known` holds what was found as each was captured.
+
+    Forgeries complete the animal and leave the verdict alone.
+    """
+    profile = profile_writer(takes, forgeries)
+    findings = [
+        [*new, *old] for new, old in zip_longest(check_each_other(takes), known, fillvalue=())
+    ]
     queried = [index for index, each in enumerate(findings) if any(one.redo for one in each)]
     if profile.k is None:
         unusable = (index for index, flaw in enumerate(flaws(takes)) if flaw)
@@ -72,9 +89,7 @@ def appraise(takes: Sequence[Signature]) -> Appraisal:
     scores = template.own_scores
     refused = int(np.count_nonzero(scores > template.threshold))
     typical = int(scores.argmin())
-    # Against the signer's own usual scatter: the colours say where, and the scales how much.
-    bits = unsteadiness(takes)[typical]
-    heat = np.clip((bits - np.median(bits[takes[typical].contact])) / _HEAT_BITS, 0, 1)
+    heat = np.interp(_wavering(takes, typical, template), _HEAT_RADII, (0, 1))
     odd_one = max(queried or range(len(takes)), key=lambda index: scores[index])
     return Appraisal(_verdict(profile, refused, queried), profile, findings, odd_one, typical, heat)
 
@@ -82,6 +97,26 @@ def appraise(takes: Sequence[Signature]) -> Appraisal:
 def percentile(profile: Profile, measure: str) -> float:
     """The share of the reference population, 0 to 100, whose `measure` is lower."""
     return profile.reference.percentile(measure, getattr(profile, measure), PROVISIONAL_K)
+
+
+def _wavering(takes: Sequence[Signature], shown: int, template: TunedTemplate) -> Floats:
+    """For each point of one take, the mean distance in radii to its match in the others.
+
+    The writer model's scatter will not do: it is coarse, and mostly marks the fast strokes.
+    """
+
+    def standardised(points: NDArray[np.complex128]) -> NDArray[np.complex128]:
+        ink = points[takes[shown].contact]
+        return (points - ink.mean()) / ink.std()
+
+    places = [each.x + 1j * each.y for each in takes]
+    distances = []
+    for other in set(range(len(takes))) - {shown}:
+        alignment = template.align(takes[shown], other)
+        first_match = np.unique(alignment.probe_points, return_index=True)[1]
+        matched = places[other][alignment.reference_points[first_match]]
+        distances.append(np.abs(standardised(matched) - standardised(places[shown])))
+    return np.array(distances).mean(axis=0)
 
 
 def _verdict(profile: Profile, refused: int, queried: Sequence[int]) -> Verdict:
@@ -94,15 +129,17 @@ def _verdict(profile: Profile, refused: int, queried: Sequence[int]) -> Verdict:
         reason = "The signatures are less steady, and differ more, than nearly everyone's."
         return Verdict(Decision.REJECT, reason, _START_AGAIN)
     if queried:
-        which = " and ".join(str(index + 1) for index in queried)
-        reason = f"Not all five are the same whole signature: look at number {which}."
+        which = " and ".join(f"number {index + 1}" for index in queried)
+        reason = f"{which.capitalize()} may be incomplete, distorted or someone else's."
         return Verdict(
-            Decision.FLAG, reason, "Replace it, or confirm that one person made all five."
+            Decision.FLAG,
+            reason,
+            "Replace what is marked, or confirm that one person made all five.",
         )
     if risk > FLAG_PERCENTILE:
         reason = (
-            f"The signature is short or unsteady, more so than {min(risk, 99):.0f}% of people's:"
-            " later ones will be refused more often."
+            "The signature is shorter or less steady than four in five people's,"
+            " so later ones will be refused more often."
         )
         return Verdict(Decision.FLAG, reason, _SECOND_PROOF)
     if varied > UNSTEADY_PERCENTILE:

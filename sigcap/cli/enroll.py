@@ -1,0 +1,56 @@
+"""`sigcap enroll`: the enrolment check, for a clerk or for another program."""
+
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from sigcap.cli.output import JsonFlag, print_json, warn
+
+commands = typer.Typer()
+
+_CANCELLED = 3
+
+
+@commands.command()
+def enroll(
+    kiosk: Annotated[
+        bool, typer.Option("--kiosk", help="No clerk: exit as soon as there is a verdict.")
+    ] = False,
+    as_json: JsonFlag = False,
+    out: Annotated[
+        Path | None, typer.Option(metavar="DIR", help="A new folder for the takes and the verdict.")
+    ] = None,
+) -> None:
+    """Take five signatures and say whether they are fit to enrol."""
+    if out:
+        _require_usable(out)
+    from sigcap.flows.enrolment_record import Record
+    from sigcap.ui.app import run_app
+    from sigcap.ui.enrolment.screen import EnrolmentScreen
+
+    records: list[Record] = []
+    run_app(lambda shell: EnrolmentScreen(shell, kiosk=kiosk, finished=records.append))
+    if not records:
+        warn("The enrolment check ended without a verdict.")
+        raise typer.Exit(_CANCELLED)
+    record = records[0]
+    try:
+        if out:
+            record.save(out)
+    finally:  # After saving, so that a caller who has read the verdict finds the files there.
+        if as_json:
+            print_json(record.as_json())
+        else:
+            print(f"{record.verdict.decision}: {record.verdict.reason} {record.verdict.advice}")
+
+
+def _require_usable(folder: Path) -> None:
+    """Go through the motions of saving, so that nobody signs in vain."""
+    from sigcap.exchange.destination import new_folder
+
+    existed = folder.exists()
+    with new_folder(folder):
+        pass
+    if not existed:
+        folder.resolve().rmdir()

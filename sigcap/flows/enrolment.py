@@ -1,0 +1,152 @@
+"""One person's enrolment check, from the first signature to the verdict."""
+
+import uuid
+from collections.abc import Callable
+from dataclasses import dataclass
+from enum import Enum, auto
+from functools import partial
+
+from sigcap.capture.samples import Capture
+from sigcap.engine.checks import check_capture, check_forgery
+from sigcap.engine.degenerate import Flaw, why_unusable
+from sigcap.engine.reference import PROVISIONAL_K
+from sigcap.engine.verdict import Appraisal, Decision, Verdict, appraise
+from sigcap.errors import SigcapError
+from sigcap.findings import Finding, Severity
+from sigcap.flows.background import Runner
+from sigcap.flows.enrolment_record import Record
+
+TAKES = PROVISIONAL_K
+MAX_REQUESTS = 2
+MAX_FAULTS = 5
+
+
+class Stage(Enum):
+    SIGNING = auto()
+    JUDGING = auto()
+    ONCE_MORE = auto()
+    VERDICT = auto()
+    FORGING = auto()
+
+
+@dataclass(frozen=True, slots=True)
+class _Take:
+    capture: Capture
+    findings: list[Finding]
+
+
+class Enrolment:
+    """Nothing is stored: `record` is what a caller may print or save, once there is a verdict."""
+
+    def __init__(self, run: Runner, changed: Callable[[], None]) -> None:
+        self.stage = Stage.SIGNING
+        self.record: Record | None = None
+        self.forgeries: list[Capture] = []
+        self.finding: Finding | None = None  # What there is to say of the last take.
+        self.replacing = 0
+        self._run, self._changed = run, changed
+        self._id = uuid.uuid4().hex[:12]
+        self._takes: list[_Take] = []
+        self._appraisal: Appraisal | None = None
+        self._overruling: Verdict | None = None
+        self._requests = self._faults = 0
+
+    @property
+    def takes(self) -> list[Capture]:
+        return [take.capture for take in self._takes]
+
+    def add(self, capture: Capture) -> None:
+        """Take what was just written. While no signature is asked for, it is ignored."""
+        if self.stage in (Stage.JUDGING, Stage.VERDICT):
+            return
+        findings = check_capture(capture)
+        self.finding = findings[0] if findings else None
+        fault = next((each for each in findings if each.severity is Severity.FAULT), None)
+        if self.stage is Stage.FORGING:
+            self._add_forgery(None if fault else capture)
+        elif fault and self._faults < MAX_FAULTS:
+            self._faults += fault.code != Flaw.DOT  # A stray touch costs nothing.
+            self._changed()
+        elif why_unusable(capture.signature):
+            self._requests = MAX_REQUESTS
+            self._judge()
+        else:
+            self._add_genuine(_Take(capture, findings))
+
+    def redo(self) -> None:
+        """Drop the last of the signatures or forgeries being collected."""
+        collected = {Stage.SIGNING: self._takes, Stage.FORGING: self.forgeries}.get(self.stage, [])
+        del collected[-1:]
+        self._enter(self.stage)
+
+    def replace(self, index: int) -> None:
+        """Ask for a signature in place of this one."""
+        self.replacing = index
+        self._enter(Stage.ONCE_MORE)
+
+    def forge(self) -> None:
+        self.forgeries = []
+        self._enter(Stage.FORGING)
+
+    def decline(self) -> None:
+        """Go to the verdict without the signature or forgeries that were asked for."""
+        if self.stage is Stage.FORGING:
+            self.forgeries = list(self.record.forgeries) if self.record else []
+        self._conclude()
+
+    def overrule(self, decision: Decision, reason: str) -> None:
+        if not reason.strip():
+            raise SigcapError("Give the reason for overruling: it is kept with the verdict.")
+        self._overruling = Verdict(decision, reason.strip(), advice="")
+        self._conclude()
+
+    def _add_genuine(self, take: _Take) -> None:
+        if self.stage is Stage.ONCE_MORE:
+            self._takes[self.replacing : self.replacing + 1] = [take]
+        else:
+            self._takes.append(take)
+        self._overruling = None
+        self._judge() if len(self._takes) == TAKES else self._changed()
+
+    def _add_forgery(self, capture: Capture | None) -> None:
+        if capture:
+            self.forgeries.append(capture)
+            if len(self.forgeries) == TAKES:
+                return self._judge()
+            genuine = [each.signature for each in self.takes]
+            self._run(partial(check_forgery, capture.signature, genuine), self._coach)
+        return self._changed()
+
+    def _coach(self, findings: list[Finding]) -> None:
+        if findings and self.stage is Stage.FORGING:
+            self.finding = findings[0]
+            self._changed()
+
+    def _judge(self) -> None:
+        self._enter(Stage.JUDGING)
+        genuine = [take.capture.signature for take in self._takes]
+        known = [take.findings for take in self._takes]
+        forged = [each.signature for each in self.forgeries]
+        self._run(partial(appraise, genuine, forged, known), self._judged)
+
+    def _judged(self, appraisal: Appraisal) -> None:
+        self._appraisal = appraisal
+        # Once a clerk has seen a verdict, what to replace is theirs to choose.
+        may_ask = self.record is None and self._requests < MAX_REQUESTS
+        if may_ask and appraisal.worth_replacing and appraisal.odd_one is not None:
+            self._requests += 1
+            self.replace(appraisal.odd_one)
+        else:
+            self._conclude()
+
+    def _conclude(self) -> None:
+        assert self._appraisal is not None
+        takes, forgeries = tuple(self.takes), tuple(self.forgeries)
+        self.record = Record(
+            self._id, takes, forgeries, self._appraisal, self._requests, self._overruling
+        )
+        self._enter(Stage.VERDICT)
+
+    def _enter(self, stage: Stage) -> None:
+        self.stage, self.finding = stage, None
+        self._changed()

@@ -1,0 +1,1 @@
+"""The enrolment check: five signatures, and a verdict that a clerk can act on."""

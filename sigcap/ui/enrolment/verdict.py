@@ -1,0 +1,130 @@
+"""The page that gives the verdict first, and below it the evidence and the animal."""
+
+from collections.abc import Callable
+
+from PySide6.QtWidgets import QPushButton, QWidget
+
+from sigcap.engine.verdict import FLAG_PERCENTILE, Decision, percentile
+from sigcap.flows.enrolment import TAKES
+from sigcap.flows.enrolment_record import Record
+from sigcap.ui.widgets.basics import (
+    STRETCH,
+    Card,
+    Tone,
+    button,
+    column,
+    label,
+    panel,
+    row,
+    set_caption,
+    set_tone,
+)
+from sigcap.ui.widgets.profile_panel import ProfilePanel
+from sigcap.ui.widgets.scale import Scale
+from sigcap.ui.widgets.signature_view import SignatureView
+from sigcap.ui.widgets.take_strip import TakeStrip
+
+HEADLINES = {
+    Decision.ACCEPT: "Accept",
+    Decision.FLAG: "Accept with a flag",
+    Decision.REJECT: "Reject",
+}
+_MARKS: dict[Decision, tuple[str, Tone]] = {
+    Decision.ACCEPT: ("✓", "good"),
+    Decision.FLAG: ("!", "warn"),
+    Decision.REJECT: ("✕", "bad"),
+}
+_ZONES = {
+    "instability": ("steady", "usual", "unsteady"),
+    "variability": ("alike", "usual", "varied"),
+    "complexity": ("simple", "usual", "intricate"),
+}
+
+
+class VerdictPage(QWidget):
+    def __init__(self, replace: Callable[[int], None], *actions: QPushButton) -> None:
+        super().__init__()
+        self._record: Record | None = None
+        self._chosen = 0
+        self.headline = label(role="display")
+        self.reason = label(role="heading", wrap=True)
+        self.advice = label(wrap=True)
+        self.overlay = SignatureView("The five signatures overlaid", "No signature")
+        self.overlay_caption = label(role="caption", wrap=True)
+        self.unsteady = SignatureView("Where the hand is unsteady", "Needs five signatures")
+        self.strip = TakeStrip()
+        self.profile = ProfilePanel()
+        self.scales = {measure: Scale(measure.title()) for measure in _ZONES}
+        for measure, scale in self.scales.items():
+            scale.set_zones((0, 100 - FLAG_PERCENTILE, FLAG_PERCENTILE, 100), _ZONES[measure])
+        self._replace = button("Replace", lambda: replace(self._chosen), "R")
+        self._next = button("Look at the next", lambda: self._choose(self._chosen + 1), "L")
+
+        words = column(self.reason, self.advice, spacing=2)
+        overlay = Card(
+            label("The five overlaid", "heading"), (self.overlay, 1), self.overlay_caption
+        )
+        unsteady = Card(
+            label("Where the hand is unsteady", "heading"),
+            (self.unsteady, 1),
+            label("Thicker, coloured ink varies most from take to take.", "caption", wrap=True),
+        )
+        evidence = column((row((overlay, 1), (unsteady, 1)), 1), self.strip)
+        ranks = Card(label("Against other people", "heading"), *self.scales.values(), spacing=6)
+        measures = panel(column(ranks, (Card(self.profile, STRETCH), 1)))
+        measures.setFixedWidth(380)
+        self.setLayout(
+            column(
+                Card(row(self.headline, (words, 1), spacing=24)),
+                (row((evidence, 1), measures), 1),
+                row(self._next, self._replace, STRETCH, *actions),
+            )
+        )
+
+    def display(self, record: Record) -> None:
+        self._record, appraisal, verdict = record, record.appraisal, record.verdict
+        mark, tone = _MARKS[verdict.decision]
+        self.headline.setText(f"{mark} {HEADLINES[verdict.decision]}")
+        set_tone(self.headline, tone)
+        self.reason.setText(verdict.reason)
+        computed = appraisal.verdict
+        overruled = f"Overruled by the clerk. Computed: {HEADLINES[computed.decision].lower()}."
+        self.advice.setText(
+            f"{overruled} {computed.reason}" if record.overruling else verdict.advice
+        )
+
+        takes = [each.signature for each in record.takes]
+        self.strip.display(takes, TAKES, [n for n, each in enumerate(appraisal.findings) if each])
+        typical = None if appraisal.typical is None else takes[appraisal.typical]
+        self.unsteady.display(typical, heat=appraisal.heat)
+        self.profile.show_profile(appraisal.profile, "It takes five usable signatures.")
+        for measure, scale in self.scales.items():
+            if (value := getattr(appraisal.profile, measure)) is None:
+                scale.set_value(None, "unknown")
+            else:
+                rank = percentile(appraisal.profile, measure)
+                scale.set_value(rank, f"{value:.3g} · {_standing(rank)}")
+        self._choose(appraisal.odd_one or 0)
+
+    def _choose(self, index: int) -> None:
+        """Bring one take to the front of the overlay, as the one that Replace acts on."""
+        assert self._record is not None
+        takes, appraisal = [each.signature for each in self._record.takes], self._record.appraisal
+        self._chosen = index = index % TAKES
+        set_caption(self._replace, f"Replace number {index + 1}")
+        for control in (self._replace, self._next):
+            control.setEnabled(len(takes) == TAKES)
+        if len(takes) < TAKES:
+            self.overlay.display(None)
+            self.overlay_caption.clear()
+            return
+        self.overlay.display(takes[index], behind=takes[:index] + takes[index + 1 :])
+        odd = ", the least like the others" if index == appraisal.odd_one else ""
+        remarks = (finding.message for finding in appraisal.findings[index][:2])
+        self.overlay_caption.setText(" ".join([f"In front: number {index + 1}{odd}.", *remarks]))
+
+
+def _standing(rank: float) -> str:
+    if 3 <= rank <= 97:
+        return f"higher than {rank:.0f}%"
+    return "among the lowest" if rank < 3 else "among the highest"

@@ -1,0 +1,66 @@
+from dataclasses import asdict
+
+import numpy as np
+import pytest
+
+from sigcap.analysis.check_trials import Case, trials
+from sigcap.analysis.thresholds import choose_thresholds, tune_checks
+from sigcap.corpus import Corpus
+from sigcap.engine.checks import check
+from sigcap.engine.checks.thresholds import builtin_thresholds
+from sigcap.errors import SigcapError
+from sigcap.synthetic import synthetic_corpus
+
+
+def queried_shares(writers):
+    outcomes = {case: [] for case in Case}
+    for trial in trials(writers):
+        for case, probes in trial.probes.items():
+            outcomes[case] += [any(f.redo for f in check(p, trial.references)) for p in probes[:5]]
+    return {case: np.mean(each) for case, each in outcomes.items() if each}
+
+
+def assert_on_target(shares):
+    assert shares[Case.SAME_SITTING] <= 0.01
+    assert shares.get(Case.OTHER_SITTING, 0) <= 0.02
+    assert min(shares[Case.STRANGER], shares[Case.CUT], shares[Case.DOUBLED]) >= 0.98
+
+
+def test_the_targets_hold_on_real_signatures(svc):
+    assert_on_target(queried_shares(list(svc.values())[::2]))
+
+
+def test_the_targets_hold_on_synthetic_signers_who_had_no_say_in_the_thresholds():
+    assert_on_target(queried_shares(list(synthetic_corpus(16, genuine=10, forgeries=0).values())))
+
+
+def test_the_shipped_thresholds_belong_to_the_present_score(svc):
+    """If this fails, run `sigcap tune-checks --save` on SVC2004 Task 2."""
+    chosen, shipped = choose_thresholds(list(svc.values()), svc.name), builtin_thresholds()
+    assert chosen.unlike_outline == pytest.approx(shipped.unlike_outline, abs=0.01)
+    for ours, theirs in zip(chosen.scores, shipped.scores, strict=True):
+        assert asdict(ours) == pytest.approx(asdict(theirs), abs=0.02)
+
+
+def test_tuning_reports_every_writer_and_device():
+    corpus = synthetic_corpus(8, genuine=7, forgeries=2)
+    tuning = tune_checks(corpus)
+    assert list(tuning.false_alarms) == list(corpus)
+    assert {cases[Case.SAME_SITTING][1] for cases in tuning.false_alarms.values()} == {4}
+    assert all(shares[Case.STRANGER] > 0.8 for shares in tuning.queried.values())
+    assert tuning.forgeries_queried["right target"] == 0
+    assert tuning.forgeries_queried["own signature"] == 1
+
+
+@pytest.mark.parametrize(
+    "corpus",
+    [
+        Corpus.of("empty", []),
+        synthetic_corpus(3),
+        synthetic_corpus(9, genuine=5),
+        synthetic_corpus(9, forgeries=0),
+    ],
+)
+def test_too_little_data_is_refused(corpus):
+    with pytest.raises(SigcapError, match="needs 8"):
+        tune_checks(corpus)

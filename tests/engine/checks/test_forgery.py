@@ -1,0 +1,48 @@
+from dataclasses import replace
+
+import numpy as np
+
+from sigcap.engine.checks import check_forgery
+from sigcap.signature import Signature
+from sigcap.synthetic import SyntheticSigner
+from tests.engine.checks.takes import DOT, codes, slowed
+
+TARGET, FORGER, EARLIER = (SyntheticSigner(seed, duration=2.5) for seed in (14, 2, 17))
+(GOOD,) = FORGER.forge(TARGET, 0.8, 1)
+
+
+def found(forgery):
+    return check_forgery(forgery, TARGET.sign(25), FORGER.sign(5), [EARLIER.sign(5)])
+
+
+def test_a_fluent_forgery_raises_nothing_whatever_its_size():
+    assert found(GOOD) == found(replace(GOOD, x=GOOD.x * 50, y=GOOD.y * 30, in_mm=False)) == []
+
+
+def test_mistaken_signatures_are_put_to_the_operator():
+    (own,), (wrong,) = found(FORGER.sign(1, start=7)[0]), found(FORGER.forge(EARLIER, 0.6, 1)[0])
+    assert (own.code, own.redo) == ("own_signature", True)
+    assert (wrong.code, wrong.redo) == ("wrong_target", True)
+
+
+def test_a_forgery_like_nobody_is_labelled_and_kept():
+    finding, *_ = found(replace(GOOD, x=GOOD.y, y=GOOD.x))
+    assert (finding.code, finding.redo) == ("unlike_target", False)
+
+
+def test_a_forgery_thirty_times_too_slow_is_still_of_the_right_target():
+    findings = found(slowed(GOOD, 30))
+    assert "forgery_slow" in codes(findings)
+    assert not {"wrong_target", "own_signature", "unlike_target"} & set(codes(findings))
+
+
+def test_lifts_and_halts_are_both_breaks():
+    lifted = replace(GOOD, contact=GOOD.contact & (np.arange(len(GOOD)) % 40 < 37))
+    held = np.repeat(np.arange(len(GOOD)), np.where(np.arange(len(GOOD)) % 40 == 20, 25, 1))
+    halted = Signature(GOOD.x[held], GOOD.y[held], GOOD.contact[held], GOOD.bridged[held])
+    assert codes(found(lifted)) == ["forgery_breaks"]
+    assert "forgery_breaks" in codes(found(halted))
+
+
+def test_nothing_is_said_of_a_dot_or_without_a_target():
+    assert found(DOT) == check_forgery(GOOD, []) == []

@@ -1,0 +1,121 @@
+import subprocess
+import sys
+from dataclasses import replace
+
+import numpy as np
+import pytest
+
+import sigcap
+from sigcap.capture.derive import derive
+from sigcap.capture.samples import Device, Frame, Source
+from sigcap.engine.checks import check_capture
+from sigcap.findings import Severity
+from sigcap.synthetic import SyntheticSigner, as_recording
+from tests.engine.checks.takes import DOT, LINE, T, captured, codes, mid_stroke
+
+SIGNER = SyntheticSigner(14, duration=2.6)
+PEN = Device("Pen", Source.PEN)
+(GOOD,) = SIGNER.sign(1)
+
+
+@pytest.mark.parametrize("seed", range(12))
+def test_a_good_take_raises_nothing(seed):
+    for signature in SyntheticSigner(seed).sign(3):
+        assert check_capture(captured(signature)) == sigcap.check(signature) == []
+
+
+def test_no_real_signature_is_redone_for_what_it_shows_alone(svc):
+    signatures = [each for writer in svc.values() for each in writer.genuine + writer.forgeries]
+    assert [each for each in signatures if any(f.redo for f in sigcap.check(each))] == []
+
+
+@pytest.mark.parametrize(
+    ("signature", "code"),
+    [
+        (DOT, "dot"),
+        (LINE, "line"),
+        (sigcap.Signature.from_points(T[:20], np.sin(20 * T[:20]), T[:20]), "too_short"),
+        (sigcap.Signature.from_points([0], [1], [1]), "dot"),
+    ],
+)
+def test_what_is_no_signature_is_one_fault(signature, code):
+    for references in ([], SIGNER.sign(5)):
+        (finding,) = sigcap.check(signature, references)
+        assert (finding.code, finding.severity, finding.redo) == (code, Severity.FAULT, True)
+
+
+@pytest.mark.parametrize("unit", [1e-4, 1, 1e4])
+def test_unknown_units_are_not_taken_for_millimetres(unit):
+    scaled = replace(GOOD, x=GOOD.x * unit, y=GOOD.y * unit, in_mm=False)
+    assert sigcap.check(scaled, SIGNER.sign(5, start=1)) == []
+
+
+@pytest.mark.parametrize(
+    ("curve", "code"),
+    [
+        (lambda p: np.minimum(p * 3, 1), "pressure_clipped"),
+        (lambda p: 0.5 * (p > 0), "pressure_constant"),
+        (lambda p: p / 12, "pressure_light"),
+    ],
+)
+def test_poor_pressure_is_labelled_and_kept(curve, code):
+    (finding,) = sigcap.check(replace(GOOD, pressure=curve(GOOD.pressure)))
+    assert (finding.code, finding.redo) == (code, False)
+
+
+@pytest.mark.parametrize(
+    ("source", "expected"), [(Source.PEN, ["pressure_constant"]), (Source.MOUSE, [])]
+)
+def test_only_a_pen_is_expected_to_feel_pressure(source, expected):
+    recording = replace(as_recording(GOOD), device=Device("Device", source))
+    recording.samples["pressure"] = 0.5 * recording.samples["contact"]
+    recording.samples["contact"][-1] = False
+    assert codes(check_capture(derive(recording))) == expected
+
+
+@pytest.mark.parametrize("rate_hz", [60, 100, 200])
+def test_one_wild_sample_is_a_spike_at_any_rate(rate_hz):
+    t, x, y, pressure, *_ = SIGNER.gesture(0).points(rate_hz)
+    y = y.copy()
+    y[np.flatnonzero(pressure)[rate_hz // 2]] += 2 * GOOD.radius
+    (finding,) = sigcap.check(sigcap.Signature.from_points(t, x, y, pressure))
+    assert (finding.code, finding.redo) == ("spikes", True)
+
+
+def test_a_spike_in_the_air_spoils_no_ink():
+    y = GOOD.y.copy()
+    y[GOOD.strokes[0].stop + 5] += 4 * GOOD.radius
+    (finding,) = sigcap.check(replace(GOOD, y=y))
+    assert (finding.code, finding.redo) == ("spikes", False)
+
+
+@pytest.mark.parametrize(("lost", "severity"), [(6, Severity.NOTE), (25, Severity.FAULT)])
+def test_lost_samples_matter_by_their_length(lost, severity):
+    recording, start = as_recording(GOOD), mid_stroke(GOOD)
+    samples = np.delete(recording.samples, slice(start, start + lost))
+    capture = derive(replace(recording, samples=samples))
+    for findings in (check_capture(capture), sigcap.check(capture.signature)):
+        assert [(each.code, each.severity) for each in findings] == [("samples_lost", severity)]
+
+
+def test_a_take_ended_with_the_pen_down_is_put_to_the_operator():
+    recording = as_recording(GOOD)
+    samples = recording.samples[: mid_stroke(GOOD)]
+    (finding,) = check_capture(derive(replace(recording, samples=samples, device=PEN)))
+    assert (finding.code, finding.severity) == ("cut_short", Severity.QUERY)
+
+
+def test_ink_outside_the_frame_is_labelled():
+    recording = replace(as_recording(GOOD), frame=Frame(0, 0, 480, 480))
+    (finding,) = check_capture(derive(recording))
+    assert (finding.code, finding.redo) == ("left_frame", False)
+
+
+def test_checking_a_capture_needs_no_compiler():
+    program = (
+        "import sys; from sigcap.engine.checks import check_capture;"
+        "from sigcap.capture.derive import derive; from sigcap import synthetic;"
+        "check_capture(derive(synthetic.as_recording(synthetic.SyntheticSigner(1).sign(1)[0])));"
+        "sys.exit('numba' in sys.modules or 'scipy' in sys.modules)"
+    )
+    assert subprocess.run([sys.executable, "-c", program]).returncode == 0

@@ -1,0 +1,133 @@
+import json
+from dataclasses import replace
+
+import pytest
+
+import sigcap
+from sigcap.engine.verdict import NO_SIGNATURE, Decision
+from sigcap.flows.enrolment import MAX_FAULTS, MAX_REQUESTS, Enrolment, Stage
+from sigcap.synthetic import SyntheticSigner
+from tests.engine.checks.takes import DOT, LINE, captured, slowed
+from tests.flows.runner import run_now
+
+SIGNER = SyntheticSigner(14, duration=2.6)
+OWN = SIGNER.sign(9)
+(STRANGER,) = SyntheticSigner(2, duration=2.6).sign(1)
+POOR = SyntheticSigner(24, duration=1.1, unsteadiness=4).sign(9)
+FORGERIES = SyntheticSigner(3).forge(SIGNER, 0.8, 5)
+
+
+def after(*signatures, flow=None):
+    flow = flow or Enrolment(run_now, lambda: None)
+    for signature in signatures:
+        flow.add(captured(signature))
+    return flow
+
+
+def durations(signatures):
+    return pytest.approx([each.duration for each in signatures], abs=0.011)
+
+
+def taken(flow):
+    return [take["duration"] for take in flow.record.as_json()["takes"]]
+
+
+def test_five_good_takes_give_a_verdict_and_store_nothing(private_home):
+    flow = after(*OWN[:4])
+    assert (flow.stage, flow.record) == (Stage.SIGNING, None)
+    result = after(OWN[4], flow=flow).record.as_json()
+    assert (result["verdict"], result["requests"], result["animals"]) == ("accept", 0, ["sheep"])
+    assert result["personal_entropy"] == pytest.approx(sigcap.personal_entropy(OWN[:5]), rel=0.01)
+    assert taken(flow) == durations(OWN[:5])
+    assert list(private_home.iterdir()) == []
+
+
+def test_faults_and_redone_takes_do_not_count():
+    flow = after(OWN[0], *[DOT] * 10, LINE)
+    assert (flow.finding.code, len(flow.takes)) == ("line", 1)
+    after(STRANGER, flow=flow).redo()
+    assert taken(after(*OWN[1:5], flow=flow)) == durations(OWN[:5])
+
+
+def test_takes_written_while_the_engine_works_are_ignored():
+    waiting = []
+    flow = after(*OWN[:7], flow=Enrolment(lambda *call: waiting.append(call), lambda: None))
+    assert flow.stage is Stage.JUDGING
+    (call,) = waiting
+    run_now(*call)
+    assert taken(flow) == durations(OWN[:5])
+
+
+def test_the_odd_one_out_is_asked_for_again():
+    flow = after(OWN[0], STRANGER, *OWN[2:5])
+    assert (flow.stage, flow.replacing, flow.record) == (Stage.ONCE_MORE, 1, None)
+    after(OWN[1], flow=flow)
+    assert (flow.record.verdict.decision, flow.record.requests) == (Decision.ACCEPT, 1)
+    assert taken(flow) == durations(OWN[:5])
+
+
+def test_a_declined_request_leaves_the_doubt_in_the_verdict():
+    flow = after(OWN[0], STRANGER, *OWN[2:5])
+    flow.decline()
+    result = flow.record.as_json()
+    assert result["verdict"] == "flag"
+    assert [each["code"] for each in result["takes"][1]["findings"]] == ["not_this_signer"]
+
+
+def test_requests_are_bounded():
+    flow = after(*POOR[: 4 + MAX_REQUESTS])
+    assert flow.stage is Stage.ONCE_MORE
+    assert after(POOR[8], flow=flow).record.verdict.decision is Decision.REJECT
+
+
+def test_someone_who_can_only_make_a_line_gets_an_answer():
+    flow = after(*[LINE] * (MAX_FAULTS + 1))
+    result = flow.record.as_json()
+    assert flow.record.verdict == NO_SIGNATURE
+    assert (result["takes"], result["personal_entropy"]) == ([], None)
+
+
+def test_a_tablet_that_always_loses_samples_ends_in_a_flag():
+    flow = Enrolment(run_now, lambda: None)
+    for capture in map(captured, SIGNER.sign(MAX_FAULTS + 5 + MAX_REQUESTS)):
+        flow.add(replace(capture, timing=replace(capture.timing, lost_s=0.2)))
+    assert flow.record.verdict.decision is Decision.FLAG
+
+
+def test_an_overruling_needs_a_reason_and_lapses_with_a_new_take():
+    flow = after(*OWN[:5])
+    with pytest.raises(sigcap.SigcapError, match="reason"):
+        flow.overrule(Decision.REJECT, " ")
+    flow.overrule(Decision.REJECT, "Not the name on the card")
+    result = flow.record.as_json()
+    assert (result["verdict"], result["reason"]) == ("reject", "Not the name on the card")
+    assert result["overruled"]["verdict"] == "accept"
+    flow.replace(0)
+    assert after(OWN[5], flow=flow).record.as_json()["overruled"] is None
+
+
+def test_five_forgeries_give_relative_entropy():
+    flow = after(*OWN[:5])
+    flow.forge()
+    after(FORGERIES[0], LINE, slowed(FORGERIES[1], 3), flow=flow)
+    assert (len(flow.forgeries), flow.finding.code) == (2, "forgery_slow")
+    flow.redo()
+    value = after(*FORGERIES[1:], flow=flow).record.as_json()["relative_entropy"]
+    assert value == pytest.approx(sigcap.relative_entropy(OWN[:5], FORGERIES), rel=0.05)
+    flow.forge()
+    after(FORGERIES[0], flow=flow).decline()
+    assert (len(flow.record.forgeries), flow.record.as_json()["relative_entropy"]) == (5, value)
+
+
+def test_a_saved_check_reads_back_and_is_never_overwritten(tmp_path):
+    flow = after(*OWN[:5])
+    flow.forge()
+    record, folder = after(*FORGERIES, flow=flow).record, tmp_path / "saved"
+    record.save(folder)
+    corpus = sigcap.load(folder)
+    assert corpus.problems == ()
+    assert [each.duration for each in corpus[record.id].genuine] == durations(OWN[:5])
+    assert [each.duration for each in corpus[record.id].forgeries] == durations(FORGERIES)
+    assert json.loads((folder / "verdict.json").read_text()) == record.as_json()
+    with pytest.raises(sigcap.SigcapError, match="already exists"):
+        record.save(folder)
