@@ -6,7 +6,10 @@ from hypothesis import settings
 
 import sigcap
 
-os.environ["QT_QPA_PLATFORM"] = "offscreen"
+DATA = Path(os.environ.get("SIGCAP_TEST_DATA", Path(__file__).parents[2] / "shared" / "data"))
+SVC2004 = DATA / "svc2004-task2"
+
+os.environ["QT_QPA_PLATFORM"] = f"offscreen:configfile={Path(__file__).with_name('screen.json')}"
 settings.register_profile("quick", derandomize=True, deadline=None, max_examples=40, database=None)
 settings.load_profile("quick")
 
@@ -14,16 +17,14 @@ settings.load_profile("quick")
 @pytest.fixture(scope="session")
 def shared_data():
     """Public data that may not be redistributed, and so lives outside the repository."""
-    default = Path(__file__).parents[2] / "shared" / "data"
-    folder = Path(os.environ.get("SIGCAP_TEST_DATA", default))
-    if not (folder / "svc2004-task2").is_dir():
+    if not SVC2004.is_dir():
         pytest.skip("SVC2004 Task 2 is absent: set SIGCAP_TEST_DATA to the folder that holds it")
-    return folder
+    return DATA
 
 
 @pytest.fixture(scope="session")
 def svc_folder(shared_data):
-    return shared_data / "svc2004-task2"
+    return SVC2004
 
 
 @pytest.fixture(scope="session")

@@ -151,9 +151,8 @@ class Visit:
     @property
     def subject(self) -> str:
         """Whose signature the set on show is of."""
-        finished = self.phase is Phase.DONE and self.live.profiles.get(self.code)
-        if finished and finished.animal:
-            return self.code
+        if self.phase is Phase.DONE and not self.study.protocol.show_feedback:
+            return self.code  # What was kept from them until now.
         return (self.last_step and self.last_step.target) or self.code
 
     @property

@@ -8,4 +8,4 @@ def warm_up() -> None:
 
     signatures = SyntheticSigner(seed=0).sign(10)
     check(signatures[0], signatures[5:])
-    profile_writer(signatures[:5], signatures[5:], shape=False)
+    profile_writer(signatures[:5], signatures[5:])

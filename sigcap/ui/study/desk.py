@@ -73,12 +73,12 @@ class Desk(QObject):
             self.shell.run_job("Measuring signers", job, store)
 
     def lend(
-        self, name: str, work: Callable[[Study], Result], then: Callable[[Result], None]
+        self, name: str, work: Callable[[Study], Result], then: Callable[[Result], object]
     ) -> None:
         """Have the background process change the study. Only one program at a time may."""
         path, passphrase = self.study.path, self.study.passphrase
 
-        def take_back(outcome: Callable[[], None]) -> None:
+        def take_back(outcome: Callable[[], object]) -> None:
             self.is_lent = False
             self.study = Study.open(path, passphrase)
             self.changed.emit()

@@ -243,13 +243,13 @@ class VisitScreen(Screen):
         self._second_screen.close() if self._second_screen.is_open else self._second_screen.open()
 
     def _move_study(self) -> None:
-        def continue_in(path: Path) -> None:
-            study.continue_in(path)
-            self.shell.settings.remember_study(path)
-            self._act(self.visit.save_held_takes)
+        suggestion = Path.home() / self.visit.study.path.name
+        pick_new_file(self, "Continue in a copy", suggestion, self.continue_in)
 
-        study = self.visit.study
-        pick_new_file(self, "Continue in a copy", Path.home() / study.path.name, continue_in)
+    def continue_in(self, path: Path) -> None:
+        self.visit.study.continue_in(path)
+        self.shell.settings.remember_study(path)
+        self._act(self.visit.save_held_takes)
 
     def _leave(self) -> None:
         self.shell.pop()

@@ -131,7 +131,10 @@ class SignatureView(Canvas):
         if self._highlight:
             x, y = place(signature, box, scale)
             painter.setPen(pen(shades.accent, 14, alpha=0.22))
-            painter.drawPolyline(polyline(x[self._highlight], y[self._highlight]))
+            first, last, _ = self._highlight.indices(len(signature))
+            for stroke in signature.strokes:
+                part = slice(max(stroke.start, first), min(stroke.stop, last))
+                painter.drawPolyline(polyline(x[part], y[part]))
         painter.setPen(pen(shades.muted, 1.0, alpha=0.45))
         for other in self._behind:
             draw_strokes(painter, other, box, scale)

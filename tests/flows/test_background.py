@@ -1,0 +1,35 @@
+import os
+import time
+from concurrent.futures.process import BrokenProcessPool
+from functools import partial
+
+import pytest
+
+from sigcap.flows.background import BackgroundProcess, report_progress
+
+
+@pytest.fixture
+def process():
+    made = BackgroundProcess()
+    yield made
+    made.stop()
+
+
+def test_jobs_run_elsewhere_and_report_progress(process):
+    assert process.submit(os.getpid).result() != os.getpid()
+    process.submit(partial(report_progress, 3, 7)).result()
+    assert list(process.steps) == [3, 7]
+
+
+def test_a_crashed_process_is_replaced(process):
+    with pytest.raises(BrokenProcessPool):
+        process.submit(partial(os._exit, 1)).result()
+    assert process.submit(partial(pow, 2, 3)).result() == 8
+
+
+def test_stopping_does_not_wait_for_the_job(process):
+    pid = process.submit(os.getpid).result()
+    process.submit(partial(time.sleep, 3600))
+    process.stop()
+    with pytest.raises(ProcessLookupError):
+        os.kill(pid, 0)

@@ -1,0 +1,187 @@
+import subprocess
+
+import pytest
+from PySide6.QtCore import QMimeData, QPointF, Qt, QUrl
+from PySide6.QtGui import QDropEvent
+from PySide6.QtWidgets import QLineEdit, QPlainTextEdit
+
+import sigcap
+from sigcap.exchange.exporting import export
+from sigcap.flows.profiles import stored_profiles
+from sigcap.study.signers import Consent
+from sigcap.study.study import Study
+from sigcap.ui import navigation
+from sigcap.ui.start import StartScreen
+from sigcap.ui.study.paper import save_slip
+from tests.study.collecting import collect, new_study, short
+from tests.ui.driving import choose, dialog, field, press, settle
+
+
+@pytest.fixture
+def start(shell):
+    shell.push(StartScreen(shell))
+    return shell.screens[0]
+
+
+@pytest.fixture
+def home(qtbot, shell, start, tmp_path):
+    with new_study(tmp_path, station="A") as study:
+        collect(study, 3)
+    navigation.open_study(shell, study.path)
+    settle(qtbot, shell)
+    return shell.screens[-1]
+
+
+def codes(home):
+    return [each.signer.code for each in home.people.table.rows][::-1]
+
+
+def test_an_encrypted_study_is_made_and_opened_again(shell, start, tmp_path):
+    press(shell, "N")
+    form = shell.screens[-1]
+    form.folder.setText(str(tmp_path / "new"))
+    form.counts["genuine_per_set"].setValue(3)
+    form.passphrase.setText("correct horse")
+    form.confirmation.setText("correct house")
+    press(shell, "Return")
+    assert "differ" in form.problem.text()
+    form.confirmation.setText("correct horse")
+    press(shell, "Return")
+    assert shell.screens[-1].desk.study.protocol.genuine_per_signer == 15
+    press(shell, "Esc")
+
+    (path,) = shell.settings.recent_studies
+    assert b"SQLite" not in path.read_bytes()
+    navigation.open_study(shell, path)
+    asking = dialog(shell)
+    for typed, screens in (("wrong", 1), ("correct horse", 2)):
+        field(asking, QLineEdit, "Passphrase").setText(typed)
+        asking.confirm_button.click()
+        assert len(shell.screens) == screens
+
+
+@pytest.mark.parametrize("name", ["", "../outside", "a:b"])
+def test_a_name_cannot_be_a_path(shell, start, tmp_path, name):
+    press(shell, "N")
+    form = shell.screens[-1]
+    form.folder.setText(str(tmp_path / "new"))
+    form.name.setText(name)
+    press(shell, "Return")
+    assert "name" in form.problem.text()
+    assert not list(tmp_path.iterdir())
+
+
+def test_nobody_is_enrolled_without_agreeing(shell, home):
+    press(shell, "F2", "Return", "Esc")
+    assert len(codes(home)) == 3
+    press(shell, "F2")
+    consent = shell.screens[-1]
+    consent.agree.click()
+    consent.permissions["published"].click()
+    press(shell, "Return")
+    signer = home.desk.study.signers.get(shell.screens[-1].visit.code)
+    assert (signer.consent, signer.consent_version) == (Consent(published=True), "1")
+
+
+def test_a_typed_code_starts_a_return_visit(qtbot, shell, home):
+    first, _, last = codes(home)
+    press(shell, "Return")
+    assert shell.screens[-1] is home
+    qtbot.keyClicks(home.people.search, first.lower().replace("-", " "))
+    press(shell, "Return")
+    visit = shell.screens[-1].visit
+    assert (visit.code, visit.step.target) == (first, last)
+
+
+def test_export_then_withdrawal_names_the_export(qtbot, shell, home, tmp_path):
+    everyone, folder = codes(home), tmp_path / "out"
+    press(shell, "Ctrl+E")
+    field(dialog(shell), QLineEdit, "Folder").setText(str(folder))
+    dialog(shell).confirm_button.click()
+    settle(qtbot, shell)
+    dialog(shell).confirm_button.click()
+    assert list(sigcap.load(folder)) == everyone
+
+    home.people.table.select(everyone[1])
+    choose(home, "Withdraw and erase…")
+    dialog(shell).confirm_button.click()
+    assert everyone[1] in dialog(shell).problem.text()
+    dialog(shell).findChild(QLineEdit).setText(everyone[1])
+    dialog(shell).confirm_button.click()
+    settle(qtbot, shell)
+    assert str(folder) in dialog(shell).findChild(QPlainTextEdit).toPlainText()
+    assert codes(home) == everyone[::2]
+
+
+def test_a_failed_job_gives_the_study_back(qtbot, shell, home, tmp_path):
+    with qtbot.captureExceptions() as errors:
+        press(shell, "Ctrl+E")
+        field(dialog(shell), QLineEdit, "Folder").setText(str(tmp_path))
+        dialog(shell).confirm_button.click()
+        settle(qtbot, shell)
+    assert [type(error) for _, error, _ in errors] == [sigcap.SigcapError]
+    assert home.isEnabled()
+    assert home.desk.study.signers.enrol(None)
+
+
+def test_a_dropped_folder_is_imported_and_its_bad_file_named(qtbot, shell, home, tmp_path):
+    with new_study(tmp_path, "other", station="B") as other:
+        collect(other, 2)
+        folder = export(other, tmp_path / "set").folder
+    damaged = next(folder.glob("*/**/*.csv"))
+    damaged.write_text("t,x,y\n0,1\n")
+    dropped = QMimeData()
+    dropped.setUrls([QUrl.fromLocalFile(folder)])
+    home.dropEvent(QDropEvent(QPointF(), Qt.CopyAction, dropped, Qt.NoButton, Qt.NoModifier))
+    settle(qtbot, shell)
+    assert len(codes(home)) == 5
+    assert damaged.name in dialog(shell).findChild(QPlainTextEdit).toPlainText()
+
+
+def test_a_visit_is_reassigned(shell, home):
+    first, second, _ = codes(home)
+    home.people.table.select(first)
+    choose(home, "Reassign a visit…")
+    field(dialog(shell), QLineEdit, "Right code").setText(second)
+    dialog(shell).confirm_button.click()
+    assert [each.genuine for each in home.people.table.rows][::-1] == [0, 8, 4]
+
+
+def test_closing_lists_the_gaps_and_stops_new_signers(shell, home):
+    choose(home, "Close the collection…")
+    gaps = dialog(shell).findChild(QPlainTextEdit).toPlainText().splitlines()
+    assert [gap.split(":")[0] for gap in gaps] == codes(home)[1:]
+    dialog(shell).confirm_button.click()
+    assert not home.new_signer.isEnabled()
+    choose(home, "Reopen the collection")
+    assert home.new_signer.isEnabled()
+
+
+def test_leaving_a_study_frees_its_file(shell, home):
+    path = home.desk.study.path
+    press(shell, "Esc")
+    with Study.open(path) as again:
+        assert len(again.signers.all()) == 3
+
+
+def test_the_slip_has_the_code_and_keeps_text_as_text(qapp, tmp_path):
+    protocol = short(prompts={"slip": "Keep <b>this</b> & return"})
+    with new_study(tmp_path, protocol=protocol) as study:
+        (code,) = collect(study, 1)
+        save_slip(tmp_path / "slip.pdf", study, code)
+    text = subprocess.check_output(["pdftotext", tmp_path / "slip.pdf", "-"], text=True)
+    assert code in text
+    assert "Keep <b>this</b> & return" in " ".join(text.split())
+
+
+def test_the_demo_opens_full_of_animals_and_can_be_joined(qtbot, shell, start):
+    press(shell, "D")
+    settle(qtbot, shell)
+    home = shell.screens[-1]
+    study = home.desk.study
+    assert study.is_synthetic
+    assert {device.source for device in study.overview.totals().devices} == {"synthetic"}
+    animals = {animal for each in stored_profiles(study).values() for animal in each.animals}
+    assert {"goat", "sheep", "lamb"} <= animals
+    newcomer = study.signers.enrol(Consent(), forge_only=True)
+    assert study.schedule.next_step(newcomer.code).target == codes(home)[-1]
