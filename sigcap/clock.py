@@ -8,8 +8,9 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from sigcap.arrays import Bools, Floats
+from sigcap.arrays import Floats
 from sigcap.errors import SigcapError
+from sigcap.filters import moving_average
 
 _WRAP_S = 2**32 / 1000  # Most platforms count milliseconds in 32 bits.
 _TICK_S = 1 / 64  # Windows' message clock.
@@ -26,7 +27,6 @@ class TimeAxis:
     t: Floats
     period: float
     refitted: bool  # Whether the samples were spaced by the rate instead of by their stamps.
-    jitter: float  # Root-mean-square seconds by which refitting moved them.
     repairs: dict[str, int]
 
 
@@ -49,7 +49,7 @@ def repair(stamps: Floats, x: Floats, y: Floats) -> TimeAxis:
     counts = {"wraps": int(stamps[-1] - stamps[0] < given[-1] - _WRAP_S / 2)}
     period = median(steps)
     if _is_even(steps, period):
-        return TimeAxis(given, period, False, 0.0, _made(counts))
+        return TimeAxis(given, period, False, _made(counts))
 
     t = np.maximum.accumulate(given)
     _require_usable(given, t)
@@ -58,22 +58,21 @@ def repair(stamps: Floats, x: Floats, y: Floats) -> TimeAxis:
     if not coarse:
         fresh[1:] = (steps != 0) | (x[1:] != x[:-1]) | (y[1:] != y[:-1])
     counts |= {
-        "backward stamps": np.count_nonzero(steps < 0),
-        "repeated stamps": np.count_nonzero(steps == 0),
+        "backward stamps": int((steps < 0).sum()),
+        "repeated stamps": int((steps == 0).sum()),
         "coarse stamps": len(t) * coarse,
     }
     if t[-1] == 0:
-        return TimeAxis(t, 0.0, False, 0.0, _made(counts))
+        return TimeAxis(t, 0.0, False, _made(counts))
 
     stamped, x, y = t[fresh], x[fresh], y[fresh]
     steady, period = _steady_times(stamped, coarse)
     possible = (stamped[1:] > stamped[:-1]).all()
     if possible and _roughness(stamped, x, y) <= _roughness(steady, x, y):
-        return TimeAxis(t, median(np.diff(stamped)), False, 0.0, _made(counts))
-    moved = steady - stamped
-    counts["respaced samples"] = np.count_nonzero(np.abs(moved) > period / 2)
+        return TimeAxis(t, period, False, _made(counts))
+    counts["respaced samples"] = int((np.abs(steady - stamped) > period / 2).sum())
     steady = steady[np.cumsum(fresh) - 1] - steady[0]
-    return TimeAxis(steady, period, True, float(moved.std()), _made(counts))
+    return TimeAxis(steady, period, True, _made(counts))
 
 
 def median(values: Floats) -> float:
@@ -83,7 +82,7 @@ def median(values: Floats) -> float:
 
 
 def _made(counts: dict[str, int]) -> dict[str, int]:
-    return {kind: int(count) for kind, count in counts.items() if count}
+    return {kind: count for kind, count in counts.items() if count}
 
 
 def _is_even(steps: Floats, period: float) -> bool:
@@ -92,7 +91,8 @@ def _is_even(steps: Floats, period: float) -> bool:
         return True
     if period < _BURST_S or abs(period - _TICK_S) < 0.001:
         return False
-    return bool(((np.abs(steps - period) < 0.11 * period) | (steps > 1.89 * period)).all())
+    errors = np.abs(steps[steps < 1.89 * period] / period - 1)
+    return bool(errors.max() < 0.11 and errors.sum() < 0.005 * len(errors))
 
 
 def _require_usable(given: Floats, forward: Floats) -> None:
@@ -122,7 +122,7 @@ def _steady_times(t: Floats, coarse: bool) -> tuple[Floats, float]:
     lag = spread - index * period
     excess = lag[1:] - lag[:-1]
     tolerance = period / 2 + max(_TICK_S * coarse, grain, 5 * median(np.abs(excess)))
-    lag = _average_within_runs(lag, excess > tolerance, max(2, round(_AVERAGING_S / period)))
+    lag = moving_average(lag, excess > tolerance, max(2, round(_AVERAGING_S / period)))
     least_step = index * period / 4
     return np.maximum.accumulate(lag + index * period - least_step) + least_step, period
 
@@ -147,19 +147,6 @@ def _spread_bursts(t: Floats) -> tuple[Floats, float, float]:
     anchor = anchor[np.append(0, np.cumsum(apart))]
     grain = median(waits) if len(last) < 0.9 * len(t) else 0.0
     return t[anchor] + (np.arange(len(t)) - anchor) * period, period, grain
-
-
-def _average_within_runs(values: Floats, gap_after: Bools, reach: int) -> Floats:
-    """A triangular moving average that never looks across a gap."""
-    index = np.arange(len(values))
-    edges = np.concatenate(([0], np.flatnonzero(gap_after) + 1, [len(values)]))
-    run = np.append(0, np.cumsum(gap_after))
-    low = np.maximum(index - reach, edges[run])
-    high = np.minimum(index + reach + 1, edges[run + 1])
-    for _ in range(2):
-        sums = np.append(0.0, np.cumsum(values))
-        values = (sums[high] - sums[low]) / (high - low)
-    return values
 
 
 def _roughness(t: Floats, x: Floats, y: Floats) -> float:

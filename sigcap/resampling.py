@@ -1,6 +1,5 @@
 """The one resampler: points at any rate, from a pen or a file, onto the 100 Hz grid."""
 
-from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Any
 
@@ -8,14 +7,15 @@ import numpy as np
 
 from sigcap.arrays import Bools, Floats, Ints
 from sigcap.clock import TimeAxis, median, repair
+from sigcap.filters import Complexes, band_limit, moving_average
 from sigcap.points import Points
 
 RATE_HZ = 100
 _MIN_GAP_S = 0.025
 _MIN_GAP_PERIODS = 2.5
 _MIN_LIFT_S = 0.035
+_REST_STEPS = 1.5  # A resting pen moves no further across a gap than so many ordinary steps.
 _FILTER_BELOW_S = 0.009  # Sampling periods that need a low-pass filter.
-_PASS_HZ, _STOP_HZ = 30, 50
 _BLUR_S = 0.005
 
 
@@ -32,38 +32,49 @@ def resample(points: Points) -> Resampled:
     t, place = axis.t, points.x + 1j * points.y
     steps = t[1:] - t[:-1]
     gap = steps > max(_MIN_GAP_S, _MIN_GAP_PERIODS * axis.period)
-    travel = np.abs(place[1:] - place[:-1])
-    skipped = gap & (travel > 1.5 * median(travel[~gap & (travel > 0)]))
+    skipped = _moved_unseen(place, gap)
     unseen_lift = _unseen_lifts(points, skipped & (steps > _MIN_LIFT_S))
-    gap |= unseen_lift
+    gap = gap | unseen_lift
     inked = points.contact[:-1] & points.contact[1:] & ~unseen_lift
 
     grid = np.arange(_nearest(t[-1:])[0] + 1) / RATE_HZ
-    first = np.flatnonzero(points.contact & np.append(True, ~inked))
-    last = np.flatnonzero(points.contact & np.append(~inked, True))
-    contact, in_stroke = _within(grid, t[first], t[last])
-    breaks = np.flatnonzero(gap)
-    sampled, in_run = _within(grid, t[np.append(0, breaks + 1)], t[np.append(breaks, -1)])
+    contact, in_stroke = _within(grid, t, ~inked, points.contact)
+    sampled, in_run = _within(grid, t, gap, True)
     known, at = grid[sampled], in_run[sampled]
+    is_fast = 0 < axis.period < _FILTER_BELOW_S
 
-    def filtered(values: Floats, cuts: Bools, gain: Callable[[Floats], Floats]) -> Floats:
-        return _low_pass(t, values, cuts, gain) if 0 < axis.period < _FILTER_BELOW_S else values
+    def blurred(values: Floats, cuts: Bools) -> Floats:
+        if not is_fast:
+            return values
+        smooth = moving_average(values, cuts, round(_BLUR_S / axis.period), hold_ends=True)
+        return smooth.round(9).clip(values.min(), values.max())  # A level stays exactly level.
 
-    def onto_grid(values: Floats) -> Floats:
+    def bridge(values: Floats) -> Floats:
         """Gaps are bridged between grid points, so that resampling again changes nothing."""
         return np.interp(grid, known, values) if len(known) < len(grid) else values
 
-    x, y = _curve(at, t, filtered(points.x, gap, _flat), filtered(points.y, gap, _flat), gap)
-    channels = {"x": onto_grid(x), "y": onto_grid(y), "contact": contact, "bridged": ~sampled}
+    path = _curve(at, t, band_limit(t, place, gap) if is_fast else place, gap)
+    x, y = bridge(path.real), bridge(path.imag)
+    channels = {"x": x, "y": y, "contact": contact, "bridged": ~sampled}
     if points.pressure is not None:
-        pressure = filtered(points.pressure, gap | ~inked, _blur)[points.contact]
+        pressure = blurred(points.pressure, gap | ~inked)[points.contact]
         channels["pressure"] = np.interp(in_stroke, t[points.contact], pressure) * contact
     if points.azimuth is not None:
-        turning = onto_grid(np.interp(at, t, filtered(_unwound(points.azimuth), gap, _blur)))
+        turning = bridge(np.interp(at, t, blurred(_unwound(points.azimuth), gap)))
         channels["azimuth"] = turning % 360 % 360  # -1e-15 % 360 is 360.
     if points.altitude is not None:
-        channels["altitude"] = onto_grid(np.interp(at, t, filtered(points.altitude, gap, _blur)))
+        channels["altitude"] = bridge(np.interp(at, t, blurred(points.altitude, gap)))
     return Resampled(channels, axis, float((steps[skipped & inked] - axis.period).sum()))
+
+
+def _moved_unseen(place: Complexes, gap: Bools) -> Bools:
+    """The gaps across which the pen went further than the steps around them would take it."""
+    if not gap.any():
+        return gap
+    travel = np.abs(place[1:] - place[:-1])
+    seen = np.concatenate(([0], travel * ~gap, [0]))
+    usual = np.maximum(np.maximum(seen[:-2], seen[2:]), median(seen[seen > 0]))
+    return gap & (travel > _REST_STEPS * usual)
 
 
 def _unseen_lifts(points: Points, skipped: Bools) -> Bools:
@@ -81,69 +92,37 @@ def _nearest(t: Floats) -> Ints:
     return (t * RATE_HZ + 0.4999).astype(np.int64)
 
 
-def _within(grid: Floats, starts: Floats, ends: Floats) -> tuple[Bools, Floats]:
-    """Which grid points belong to a span, and their times moved into it.
+def _within(grid: Floats, t: Floats, cuts: Bools, among: Bools | bool) -> tuple[Bools, Floats]:
+    """Which grid points belong to an uncut run of the samples `among`, and their times within it.
 
-    A span claims the grid points nearest to its ends, so the briefest dot keeps one.
+    A run claims the grid points nearest to its ends, so the briefest dot keeps one.
     """
-    index = np.arange(len(grid))
-    span = np.searchsorted(_nearest(starts), index, side="right") - 1
-    return index <= _nearest(ends)[span], np.minimum(np.maximum(grid, starts[span]), ends[span])
+    edges = np.concatenate(([True], cuts, [True]))
+    starts, ends, index = t[edges[:-1] & among], t[edges[1:] & among], np.arange(len(grid))
+    run = _nearest(starts).searchsorted(index, side="right") - 1
+    return index <= _nearest(ends)[run], np.minimum(np.maximum(grid, starts[run]), ends[run])
 
 
-def _curve(at: Floats, t: Floats, x: Floats, y: Floats, gap: Bools) -> tuple[Floats, Floats]:
+def _curve(at: Floats, t: Floats, place: Complexes, gap: Bools) -> Complexes:
     """Positions at times `at`: a cubic between samples that takes no slope from beyond a gap."""
-    place = x + 1j * y
     later = t[1:] > t[:-1]
     if not later.all():
         kept = np.append(True, later)
         t, place, gap = t[kept], place[kept], gap[later]
     if len(t) == 1:
-        return x[:1], y[:1]
+        return place
     steps, moves = t[1:] - t[:-1], place[1:] - place[:-1]
     velocity = moves / steps
     # A parabola through three samples gives the velocity at the middle one.
     bend = (velocity[1:] - velocity[:-1]) / (steps[1:] + steps[:-1]) * ~(gap[1:] | gap[:-1])
     bend = np.concatenate(([0], bend, [0]))
-    step = np.minimum(np.searchsorted(t, at + 1e-7, side="right") - 1, len(steps) - 1)
+    step = np.minimum(t.searchsorted(at + 1e-7, side="right") - 1, len(steps) - 1)
     since = at - t[step]
     since[since < 1e-7] = 0  # A sample that lies on the grid passes through untouched.
     share = since / steps[step]
     bow = (bend[step] * (1 - share) + bend[step + 1] * share) * since * (steps[step] - since)
-    curve = np.where(share > 1 - 1e-5, place[step + 1], place[step] + moves[step] * share - bow)
-    return curve.real, curve.imag
-
-
-def _low_pass(t: Floats, values: Floats, cuts: Bools, gain: Callable[[Floats], Floats]) -> Floats:
-    """Filter each run between cuts by itself, holding its two ends where they are."""
-    result = values.copy()
-    edges = np.concatenate(([0], np.flatnonzero(cuts) + 1, [len(t)]))
-    long = np.flatnonzero(edges[1:] - edges[:-1] > 2)
-    for start, stop in zip(edges[long].tolist(), edges[long + 1].tolist(), strict=True):
-        times, run = t[start:stop], values[start:stop]
-        span = times[-1] - times[0]
-        if span == 0:
-            continue
-        chord = run[0] + (run[-1] - run[0]) * (times - times[0]) / span
-        even = times[0] + np.arange(len(run)) * (span / (len(run) - 1))
-        wave = np.interp(even, times, run - chord)
-        spectrum = np.fft.rfft(np.concatenate((wave, -wave[-2:0:-1])))
-        wave = np.fft.irfft(spectrum * gain(np.arange(len(run)) / (2 * span)))[: len(run)]
-        result[start:stop] = chord + np.interp(times, even, wave)
-        if gain is _blur:  # Rounding must not carry pressure past its limits.
-            result[start:stop].clip(run.min(), run.max(), out=result[start:stop])
-    return result
-
-
-def _flat(hertz: Floats) -> Floats:
-    """Keeps all that a hand can do, and nothing that 100 Hz cannot hold."""
-    share = ((hertz - _PASS_HZ) / (_STOP_HZ - _PASS_HZ)).clip(0, 1)
-    return (1 + np.cos(np.pi * share)) / 2
-
-
-def _blur(hertz: Floats) -> Floats:
-    """A Gaussian, which does not ring at a sudden change."""
-    return np.exp(-2 * (np.pi * _BLUR_S * hertz) ** 2)
+    between: Complexes = place[step] + moves[step] * share - bow
+    return np.where(share > 1 - 1e-5, place[step + 1], between)
 
 
 def _unwound(degrees: Floats) -> Floats:

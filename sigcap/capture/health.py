@@ -41,8 +41,6 @@ def read_device(device: Device) -> Reading:
         cure = _AS_MOUSE.get(device.platform, "install the tablet's driver")
         advice = f"If that was the pen, it arrives as a mouse: {cure}, then start sigcap again."
         return Reading("Device", "Mouse", Grade.FAILED, advice)
-    if device.platform == "windows":  # Qt gives every pen the same name there.
-        return Reading("Device", "Windows Ink pen", advice="Note the model in your records.")
     return Reading("Device", device.name or "Pen")
 
 

@@ -158,11 +158,12 @@ class Recorder:
         return strokes[first : last + 1]
 
     def _margin(self, edge: int, direction: int) -> int:
-        """How far the kept hover reaches from the sample at `edge`: one sample at least."""
+        """How far the kept hover reaches from the sample at `edge`. A lift is always kept."""
         samples, index = self._samples, edge
         while 0 <= index + direction < len(samples) and not samples[index + direction].contact:
             earlier, later = sorted((edge, index + direction))
-            if index != edge and seconds_between(samples[earlier], samples[later]) > _MARGIN_S:
+            is_lift = (earlier, later) == (edge, edge + 1)
+            if not is_lift and seconds_between(samples[earlier], samples[later]) > _MARGIN_S:
                 break
             index += direction
         return index

@@ -50,7 +50,7 @@ class OffscreenPen:
         return path
 
     def play(self, path):
-        start = self.seconds + 0.005
+        start = self.seconds + 0.005 - path[0, 0]
         play(self, path, lambda t: setattr(self, "seconds", start + t))
 
     def hover(self, x, y, after):

@@ -43,7 +43,8 @@ class Guide:
     def screen_view(self, pad: QWidget, setup: Setup | None) -> View:
         """Ink appears right under the pen, in a frame that has its true size on the tablet."""
         origin, room = pad.mapToGlobal(QPointF()), _room(pad)
-        scale = setup and (1 / setup.calibration.mm_per_px_x, 1 / setup.calibration.mm_per_px_y)
+        known = setup.calibration if setup else None
+        scale = (1 / known.mm_per_px_x, 1 / known.mm_per_px_y) if known else None
         size = room.size()
         if self.frame_mm and scale:
             size = QSizeF(self.frame_mm[0] * scale[0], self.frame_mm[1] * scale[1]).boundedTo(size)

@@ -17,7 +17,10 @@ from PySide6.QtWidgets import QWidget
 from sigcap.capture.samples import Device, Sample, Source
 from sigcap.ui.pen import platforms
 from sigcap.ui.pen.windows import WindowsInk
+from sigcap.ui.settings import Settings
 
+MODEL_SETTING = "tablet_model"
+_UNNAMED = "wmpointer"  # What Qt calls every pen on Windows, where the operator names it instead.
 _Type = QEvent.Type
 _SAMPLES = {_Type.TabletMove, _Type.TabletPress, _Type.TabletRelease}
 _PROXIMITY = {_Type.TabletEnterProximity, _Type.TabletLeaveProximity}
@@ -49,11 +52,13 @@ class PenListener(QObject):
         self._pad, self._on_sample, self._on_left = pad, on_sample, on_left
         self._windows_ink: WindowsInk | None = None
         self._device = Device("", Source.PEN, QGuiApplication.platformName())
+        self._model = ""
         self._has_pressure = False
         self._entering = False
 
     def start(self) -> None:
         self._windows_ink = platforms.prepare(self._pad.window())
+        self._model = Settings().text(MODEL_SETTING) or "Windows Ink pen"
         if app := QGuiApplication.instance():
             app.installEventFilter(self)
 
@@ -79,7 +84,9 @@ class PenListener(QObject):
 
     def _report(self, event: QTabletEvent) -> None:
         arrival = time.perf_counter_ns()
-        if (name := event.device().name()) != self._device.name:
+        if (name := event.device().name()) == _UNNAMED:
+            name = self._model
+        if name != self._device.name:
             self._device = Device(name, Source.PEN, self._device.platform)
             self._has_pressure = False
         stamp, place, pressure = event.timestamp(), event.globalPosition(), event.pressure()

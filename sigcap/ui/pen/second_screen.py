@@ -64,7 +64,7 @@ class SecondScreen(QWidget):
 
 def _swap(old: QWidget, new: QWidget) -> None:
     parent = old.parentWidget()
-    layout = parent and parent.layout()
+    layout = parent.layout() if parent else None
     assert layout is not None
     layout.replaceWidget(old, new)
     new.show()

@@ -19,7 +19,9 @@ class Readings(QWidget):
     def __init__(self) -> None:
         super().__init__()
         self.setAccessibleName("Results")
-        self._grid = QGridLayout(self, verticalSpacing=5, horizontalSpacing=10)
+        self._grid = QGridLayout(self)
+        self._grid.setVerticalSpacing(5)
+        self._grid.setHorizontalSpacing(10)
         self._grid.setContentsMargins(0, 0, 0, 0)
         self._grid.setColumnMinimumWidth(0, 14)
         self._grid.setColumnStretch(2, 1)

@@ -17,6 +17,7 @@ from sigcap.capture.sheets import Sheet
 from sigcap.errors import SigcapError
 from sigcap.flows.tablet import SheetTaps, TabletCheck, describe, typed_size
 from sigcap.ui.pen import platforms
+from sigcap.ui.pen.listener import MODEL_SETTING
 from sigcap.ui.pen.pad import Pad
 from sigcap.ui.pen.screens import screen_setup
 from sigcap.ui.pen.second_screen import SecondScreen
@@ -73,7 +74,9 @@ class TabletScreen(Screen):
         frames = partial(self._print, "frames", partial(save_frame_sheets, pages=pages))
         self.header.addWidget(button("Sheets of frames…", frames, "F"))
         self.header.addWidget(button("Check again", self.restart, "R"))
-        results = Card(label("Results", "heading"), (scrolling(self.readings), 1))
+        results = Card(
+            label("Results", "heading"), self._model_field(), (scrolling(self.readings), 1)
+        )
         side = panel(column((results, 1), self._calibration_card(), spacing=12))
         side.setFixedWidth(_SIDE_WIDTH)
         self.body.addLayout(row((column((self._signer_side, 1), self.remark), 1), side, spacing=14))
@@ -111,6 +114,18 @@ class TabletScreen(Screen):
         mapped = Frame(area.left(), area.top(), area.width(), area.height())
         size = typed_size(self.width_mm.text(), self.height_mm.text())
         self._adopt(calibration.from_stated_size(size, mapped, pen, screen_setup()))
+
+    def _model_field(self) -> QLineEdit:
+        def remember() -> None:
+            self.shell.settings.set(MODEL_SETTING, self.model.text().strip())
+            self._refresh()
+
+        self.model = QLineEdit(self.shell.settings.text(MODEL_SETTING), maxLength=60)
+        self.model.setPlaceholderText("Tablet model, which Windows does not tell")
+        self.model.setAccessibleName("Tablet model")
+        self.model.setHidden(QGuiApplication.platformName() != "windows")
+        self.model.editingFinished.connect(remember)
+        return self.model
 
     def _calibration_card(self) -> Card:
         self.width_mm = _side_field("Width", self.use_stated_size)

@@ -1,0 +1,65 @@
+import numpy as np
+import pytest
+
+from sigcap import SigcapError
+from sigcap.capture.calibration import (
+    from_stated_size,
+    from_taps,
+    save_setup,
+    stored_setup,
+    why_uncalibrated,
+)
+from sigcap.capture.samples import Frame
+from sigcap.capture.sheets import CROSSES
+
+TAPS = np.array(CROSSES) * (12, 10) + (960, 540)
+MONITOR = Frame(1920, 0, 1920, 1080)
+
+
+def test_taps_give_each_axis_its_scale():
+    setup = from_taps(TAPS + np.random.default_rng(0).normal(0, 2, (4, 2)), "pen", "one")
+    scale = setup.calibration.mm_per_px_x, setup.calibration.mm_per_px_y
+    assert scale == pytest.approx((1 / 12, 1 / 10), rel=0.01)
+    assert setup.centre == pytest.approx((960, 540), abs=3)
+
+
+@pytest.mark.parametrize(
+    ("taps", "cause"),
+    [
+        (TAPS[::-1], "order"),
+        (TAPS * 0, "order"),
+        (TAPS + np.array([[0, 0], [0, 0], [60, 0], [0, 0]]), "miss a rectangle"),
+        (TAPS @ [[1, 0.1], [-0.1, 1]], "straight"),
+    ],
+)
+def test_bad_taps_are_refused(taps, cause):
+    with pytest.raises(SigcapError, match=cause):
+        from_taps(taps, "pen", "one")
+
+
+def test_a_stated_size_is_spread_over_the_mapped_area():
+    setup = from_stated_size((192, 120), MONITOR, "pen", "one")
+    assert (setup.calibration.mm_per_px_x, setup.calibration.mm_per_px_y) == (0.1, 1 / 9)
+    assert setup.centre == (2880, 540)
+    with pytest.raises(SigcapError, match="in millimetres"):
+        from_stated_size((6, 3.7), MONITOR, "pen", "one")
+
+
+def test_a_calibration_holds_for_its_own_pen_and_screens():
+    assert "not known" in why_uncalibrated("one")
+    first, second = (from_taps(TAPS * zoom, "pen", "one") for zoom in (1, 2))
+    docked = from_taps(TAPS, "pen", "two")
+    for setup in (first, second, docked):
+        save_setup(setup)
+    assert stored_setup("one", "pen") == stored_setup("one") == second
+    assert stored_setup("two", "pen") == docked
+    assert why_uncalibrated("one", "pen") == ""
+    assert "screen set-up has changed" in why_uncalibrated("three", "pen")
+    assert "another tablet" in why_uncalibrated("one", "other pen")
+
+
+def test_a_damaged_file_means_uncalibrated(private_home):
+    (private_home / "calibrations.json").write_text('[{"device"')
+    assert stored_setup("one") is None
+    save_setup(from_taps(TAPS, "pen", "one"))
+    assert stored_setup("one")

@@ -1,0 +1,129 @@
+import numpy as np
+import pytest
+
+from sigcap.capture.recorder import MAX_TAKE_S, Recorder
+from sigcap.capture.samples import Sample
+
+
+class Desk:
+    """A recorder and a 100 Hz pen whose clock is about to wrap."""
+
+    def __init__(self):
+        self.recorder, self.takes, self.ms = Recorder(tap_size=8), [], 0
+        self.arrival_ms = None  # Set while the app is stalled.
+
+    def send(self, x, contact):
+        self.ms += 10
+        arrival = (self.arrival_ms or self.ms) * 10**6
+        sample = Sample((self.ms - 1500) % 2**32, arrival, -1, x, 50, contact=contact)
+        self.keep(self.recorder.add(sample))
+
+    def keep(self, take):
+        if take is not None:
+            self.takes.append(take)
+
+    def stroke(self, start, end, seconds=0.5):
+        for x in np.linspace(start, end, round(seconds * 100)):
+            self.send(x, True)
+        self.send(end, False)
+
+    def dot(self, x):
+        self.stroke(x, x + 2, 0.05)
+
+    def hover(self, seconds):
+        for _ in range(round(seconds * 100)):
+            self.send(0, False)
+
+    def away(self, seconds):
+        for _ in range(round(seconds * 20)):
+            self.ms += 50
+            self.keep(self.recorder.poll(self.ms * 10**6))
+
+    def inked(self):
+        return [int(take["contact"].sum()) for take in self.takes]
+
+
+@pytest.fixture
+def desk():
+    return Desk()
+
+
+@pytest.mark.parametrize("wait", [Desk.hover, Desk.away])
+def test_a_take_ends_once_the_pen_has_stayed_up(desk, wait):
+    desk.stroke(0, 100)
+    wait(desk, 1.9)
+    desk.stroke(100, 200)
+    wait(desk, 1.9)
+    assert desk.takes == []
+    wait(desk, 0.25)
+    assert desk.inked() == [100]
+
+
+def test_only_a_little_hover_is_kept(desk):
+    desk.hover(30)
+    desk.stroke(0, 100)
+    desk.hover(3)
+    assert len(desk.takes[0]) == 25 + 50 + 25
+
+
+def test_a_stall_neither_splits_nor_merges_takes(desk):
+    desk.stroke(0, 100)
+    desk.arrival_ms = desk.ms + 6000
+    desk.keep(desk.recorder.poll(desk.arrival_ms * 10**6))  # The timer beats the waiting events.
+    desk.stroke(100, 200)
+    desk.ms += 3000
+    desk.stroke(0, 100, 0.3)
+    desk.keep(desk.recorder.finish())
+    assert desk.inked() == [100, 30]
+
+
+def test_a_stray_tap_is_no_take(desk):
+    desk.dot(10)
+    assert not desk.recorder.started
+    desk.away(3)
+    desk.dot(10)
+    assert desk.recorder.finish() is None
+    assert desk.takes == []
+
+
+@pytest.mark.parametrize(("x", "pause", "kept"), [(50, 0.15, 5), (50, 0.8, 0), (900, 0.15, 0)])
+def test_a_dot_before_the_signature_counts_if_near_in_time_and_place(desk, x, pause, kept):
+    desk.dot(x)
+    desk.hover(pause)
+    desk.stroke(0, 100)
+    desk.away(3)
+    assert desk.inked() == [50 + kept]
+
+
+@pytest.mark.parametrize(("x", "kept"), [(30, 5), (120, 5), (900, 0)])
+def test_an_i_dot_is_kept_and_a_far_tap_is_not(desk, x, kept):
+    desk.stroke(0, 100)
+    desk.hover(1.2)
+    desk.dot(x)
+    desk.away(3)
+    assert desk.inked() == [50 + kept]
+
+
+def test_a_pen_unplugged_in_mid_stroke_loses_nothing(desk):
+    for x in range(40):
+        desk.send(x, True)
+    desk.away(4)  # It could be resting.
+    assert desk.takes == []
+    desk.away(4)
+    assert desk.inked() == [40]
+
+
+def test_the_rest_of_a_stroke_cut_by_a_key_starts_no_take(desk):
+    for x in range(40):
+        desk.send(x, True)
+    desk.keep(desk.recorder.finish())
+    desk.stroke(40, 200)
+    desk.stroke(0, 100, 0.2)
+    desk.away(3)
+    assert desk.inked() == [40, 20]
+
+
+def test_a_take_has_a_limit(desk):
+    desk.stroke(0, 1000, MAX_TAKE_S + 5)
+    desk.away(3)
+    assert desk.inked() == [MAX_TAKE_S * 100]

@@ -1,0 +1,84 @@
+import numpy as np
+import pytest
+from PySide6.QtWidgets import QFileDialog, QLabel
+
+from sigcap import SigcapError
+from sigcap.capture.sheets import CROSSES
+from sigcap.synthetic import SyntheticSigner
+from sigcap.ui.tablet import screen as tablet_screen
+from tests.pens.offscreen import OffscreenPen
+
+SIGNATURE = SyntheticSigner(17, duration=1.5).sign(1)[0]
+
+
+@pytest.fixture
+def screen(shell):
+    made = tablet_screen.TabletScreen(shell)
+    shell.push(made)
+    return made
+
+
+def results(screen):
+    return " ".join(each.text() for each in screen.readings.findChildren(QLabel))
+
+
+def test_three_takes_fill_in_the_results(screen, qtbot, monkeypatch):
+    monkeypatch.setattr(tablet_screen.platforms, "smoothing_cure", lambda pen: f"unsmooth {pen}")
+    pen = OffscreenPen(screen.pad)
+    for step in (1, 2, 3):
+        assert screen.instruction.text().startswith(f"Step {step} of 3")
+        assert "Not measured yet" in results(screen)
+        pen.sign(SIGNATURE)
+    assert "Rate 200 Hz" in results(screen)
+    assert "Not measured yet" not in results(screen)
+    qtbot.waitUntil(lambda: "unsmooth Test pen" in results(screen), timeout=20_000)
+    screen.restart()
+    assert screen.instruction.text().startswith("Step 1")
+
+
+def test_tapping_the_sheet_calibrates_the_pad(screen):
+    pen, taps = OffscreenPen(screen.pad), np.array(CROSSES) * (5, 4) + 350
+    screen.toggle_tapping()
+    for x, y in taps[::-1]:
+        pen.tap(x, y)
+    assert "order of their numbers" in screen.remark.text()
+    for x, y in taps[[0, 0, 1, 2, 3]]:  # A bounce on the first cross is one tap.
+        pen.tap(x, y)
+    assert (screen.pad.calibration.mm_per_px_x, screen.pad.calibration.mm_per_px_y) == (0.2, 0.25)
+    assert "0.2000 × 0.2500 mm" in screen.status.text()
+    for _ in range(4):
+        pen.sign(SIGNATURE, (100, 100, 250, 400))
+    assert float(screen.remark.text().split()[2]) == pytest.approx(250 * 0.2, abs=0.2)
+
+
+def test_a_stated_size_calibrates_once_the_pen_is_known(screen):
+    screen.width_mm.setText("160")
+    screen.height_mm.setText("100")
+    with pytest.raises(SigcapError, match="with the pen first"):
+        screen.use_stated_size()
+    OffscreenPen(screen.pad).move(50, 50)
+    screen.use_stated_size()
+    assert screen.pad.calibration.mm_per_px_x == 160 / screen.screen().geometry().width()
+
+
+def test_the_sheets_are_saved_where_asked(screen, tmp_path, monkeypatch):
+    def choose(parent, title, proposed, kinds):
+        return str(tmp_path / proposed.rpartition("-")[2]), kinds
+
+    monkeypatch.setattr(QFileDialog, "getSaveFileName", choose)
+    monkeypatch.setattr(tablet_screen.QDesktopServices, "openUrl", lambda url: True)
+    for each in screen.findChildren(type(screen.back_button)):
+        if "Sheet" in each.text():
+            each.click()
+    saved = {path.name: path.read_bytes()[:4] for path in tmp_path.iterdir()}
+    assert saved == {"frames.pdf": b"%PDF", "calibration.pdf": b"%PDF"}
+
+
+def test_the_operator_names_a_pen_that_windows_does_not(screen):
+    pen = OffscreenPen(screen.pad, name="wmpointer")
+    pen.move(50, 50)
+    assert screen.pad.device.name == "Windows Ink pen"
+    screen.model.setText(" Intuos S ")
+    screen.model.editingFinished.emit()
+    pen.move(50, 50)
+    assert "Device Intuos S" in results(screen)
