@@ -14,7 +14,7 @@ from sigcap.engine.model import Pool
 from sigcap.engine.points import centred_points, duration_of, radius_of
 from sigcap.engine.reference import FULL_K, PROVISIONAL_K
 from sigcap.engine.verifiers import enroll
-from sigcap.signature import Signature
+from sigcap.signature import RATE_HZ, Signature
 
 # Forgeries are crude beyond this ratio of sizes, or this multiple of the verifier's threshold,
 # which most signatures by unrelated people exceed and few skilled forgeries do.
@@ -90,6 +90,8 @@ class Subject:
         """Whether the forgeries are so far off that their RE says nothing of the signature."""
         if self.re_k is None:
             return False
+        if self.forgeries.hand(self.re_k).model.states > self.genuine.duration * RATE_HZ:
+            return True  # So slow that a genuine signature cannot get through their model.
         if abs(math.log(self.forgeries.radius / self.genuine.radius)) > math.log(_CRUDE_SIZE):
             return True
         template = enroll(self.genuine.chosen(PROVISIONAL_K))

@@ -79,8 +79,12 @@ def test_below_five_usable_signatures_there_is_no_category():
 
 @pytest.mark.parametrize(
     "forgeries",
-    [[moved(each, 2) for each in FORGERIES], SyntheticSigner(17, duration=1).sign(10)],
-    ids=["twice the size", "another signature"],
+    [
+        [moved(each, 2) for each in FORGERIES],
+        SyntheticSigner(17, duration=1).sign(10),
+        [retimed(each, 15) for each in GENUINE[:10]],
+    ],
+    ids=["twice the size", "another signature", "15 times slower"],
 )
 def test_bad_forgeries_earn_no_dove(forgeries):
     profile = profile_writer(GENUINE, forgeries)

@@ -87,3 +87,13 @@ def log_densities(gaussians: Floats, state: int, x: Floats, y: Floats, out: Floa
         top = larger(larger(a, b), larger(c, d))
         total = exp2(a - top) + exp2(b - top) + exp2(c - top) + exp2(d - top)
         out[t] = top + _log2_from_1_to_4(total)
+
+
+@kernel
+def rough_log_densities(gaussians: Floats, state: int, x: Floats, y: Floats, out: Floats) -> None:
+    """As log_densities, from the strongest Gaussian alone: far cheaper, and at most 2 bits low."""
+    first, second, third, fourth = mixture_of(gaussians, state)
+    for t in range(len(x)):
+        a = larger(log_gaussian(first, x[t], y[t]), log_gaussian(second, x[t], y[t]))
+        b = larger(log_gaussian(third, x[t], y[t]), log_gaussian(fourth, x[t], y[t]))
+        out[t] = larger(a, b)

@@ -7,7 +7,7 @@ from numpy.typing import NDArray
 
 from sigcap.arrays import Floats, Ints
 from sigcap.engine.kernels.jit import kernel
-from sigcap.engine.kernels.mixture import larger, log_densities
+from sigcap.engine.kernels.mixture import larger, log_densities, rough_log_densities
 from sigcap.engine.kernels.posterior import KEPT_BITS
 
 _NEVER = -1e30  # A log probability that stays finite under subtraction and in single precision.
@@ -15,7 +15,7 @@ _NEVER = -1e30  # A log probability that stays finite under subtraction and in s
 
 @kernel
 def entry_leads(
-    gaussians: Floats, advance: Floats, x: Floats, y: Floats, band: Ints
+    gaussians: Floats, advance: Floats, x: Floats, y: Floats, band: Ints, rough: bool
 ) -> NDArray[np.float32]:
     """By how many bits entering a state beats having stayed in it, on the best path to there.
 
@@ -32,7 +32,10 @@ def entry_leads(
     for state in range(states):
         first, stop = band[state, 0], min(band[state, 1], waits)
         run = slice(state + first, state + stop)
-        log_densities(gaussians, state, x[run], y[run], density)
+        if rough:
+            rough_log_densities(gaussians, state, x[run], y[run], density)
+        else:
+            log_densities(gaussians, state, x[run], y[run], density)
         stay = math.log2(1 - advance[state])
         for step in range(stop - first):
             density[step] += stay  # Charged in advance, and refunded on leaving.
@@ -57,7 +60,9 @@ def decode(
     path, density = np.empty(len(x), np.int64), np.empty(len(x))
     for k in range(len(starts) - 1):
         start, stop = starts[k], starts[k + 1]
-        leads = entry_leads(gaussians, advance, x[start:stop], y[start:stop], bands[k])
+        leads = entry_leads(
+            gaussians, advance, x[start:stop], y[start:stop], bands[k], np.bool_(False)
+        )
         wait = leads.shape[1] - 1
         for state in range(leads.shape[0] - 1, -1, -1):
             while wait > 0 and leads[state, wait] <= 0:
@@ -72,10 +77,14 @@ def decode(
 
 @kernel
 def find_band(gaussians: Floats, advance: Floats, x: Floats, y: Floats, band: Ints) -> None:
-    """Set band[j] to the range of waits at which paths within KEPT_BITS of the best visit j."""
+    """Set band[j] to the range of waits at which paths within KEPT_BITS of the best visit j.
+
+    Rough densities will do: the margin is wide, and the exact pass checks the band's edges.
+    """
     for state in range(len(band)):
         band[state, 0], band[state, 1] = 0, len(x)
-    leads = entry_leads(gaussians, advance, x, y, band)
+    # A plain True would be a literal type, for which numba compiles the kernel a second time.
+    leads = entry_leads(gaussians, advance, x, y, band, np.bool_(True))
     states, waits = leads.shape
     # How far behind the best path is the best one that leaves the state at each wait.
     leaving = np.empty(waits)
