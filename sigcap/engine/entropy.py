@@ -1,13 +1,10 @@
 """Personal Entropy, instability and Relative Entropy: what a writer model says of its hand."""
 
 from collections.abc import Iterable
-from functools import cached_property
 
 import numpy as np
 
-from sigcap.arrays import Floats
 from sigcap.engine.model import Pool, WriterModel
-from sigcap.engine.points import kept_points
 from sigcap.signature import Signature
 
 
@@ -31,12 +28,8 @@ class Hand:
     @property
     def instability(self) -> float:
         # Densities are in units of the pooled radius, which takes the size out already.
-        return float(self.state_scatter.mean())
-
-    @cached_property
-    def state_scatter(self) -> Floats:
-        """For each state, the mean of -log2 density at its points."""
-        return -np.bincount(self._states, self._log_density) / np.bincount(self._states)
+        by_state = np.bincount(self._states, self._log_density) / np.bincount(self._states)
+        return -float(by_state.mean())
 
     def relative_entropy(self, other: "Hand") -> float:
         return (self._divergence_under(other.model) + other._divergence_under(self.model)) / 2
@@ -79,18 +72,6 @@ def relative_entropy(genuine: Iterable[Signature], forgeries: Iterable[Signature
     hand = _genuine_hand(genuine)
     target_s = float(np.median(hand.pool.durations))
     return hand.relative_entropy(Hand(Pool.of_usable(forgeries, "forgeries", target_s)))
-
-
-def unsteadiness(genuine: Iterable[Signature]) -> list[Floats]:
-    """Where the hand is unsteady: for each point of each signature, its state's instability."""
-    genuine = list(genuine)
-    hand = _genuine_hand(genuine)
-    values = []
-    for signature in genuine:
-        kept = np.flatnonzero(kept_points(signature))
-        scatter = hand.state_scatter[hand.model.viterbi(signature)]
-        values.append(np.interp(np.arange(len(signature)), kept, scatter))
-    return values
 
 
 def _genuine_hand(genuine: Iterable[Signature]) -> Hand:

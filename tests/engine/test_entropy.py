@@ -13,7 +13,6 @@ from sigcap import (
     personal_entropy,
     relative_entropy,
 )
-from sigcap.engine.entropy import unsteadiness
 from sigcap.engine.points import centred_points
 from sigcap.synthetic import SyntheticSigner
 from tests.engine.traces import moved, paused, retimed, trace
@@ -113,18 +112,6 @@ def test_a_set_with_nothing_usable_is_refused_with_the_reason():
 def test_an_unsteady_hand_is_less_stable():
     steady, shaky = (SyntheticSigner(5, duration=2, unsteadiness=each).sign(5) for each in (0.5, 3))
     assert instability(shaky) > instability(steady) + 1
-
-
-def test_unsteadiness_is_highest_where_the_takes_differ():
-    base, rng = GENUINE[0], np.random.default_rng(1)
-    bump = np.exp(-(((np.arange(len(base)) - 0.7 * len(base)) / 12) ** 2))
-    takes = [
-        trace(base.x + rng.normal(0, 3) * bump, base.y + rng.normal(0, 3) * bump) for _ in range(8)
-    ]
-    takes[0] = paused(takes[0], 300)
-    values = unsteadiness(takes)
-    assert list(map(len, values)) == list(map(len, takes))
-    assert values[1].argmax() / len(base) == pytest.approx(0.7, abs=0.12)
 
 
 def test_the_figures_for_svc2004(svc):

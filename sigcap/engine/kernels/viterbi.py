@@ -15,7 +15,7 @@ _NEVER = -1e30  # A log probability that stays finite under subtraction and in s
 
 @kernel
 def entry_leads(
-    gaussians: Floats, advance: Floats, x: Floats, y: Floats, band: Ints, rough: bool
+    gaussians: Floats, advance: Floats, x: Floats, y: Floats, band: Ints, rough: np.bool_
 ) -> NDArray[np.float32]:
     """By how many bits entering a state beats having stayed in it, on the best path to there.
 
