@@ -97,7 +97,7 @@ def _at_60_hz(signature: Signature) -> Signature:
     t = np.arange(0, signature.duration, 1 / 60)
 
     def sampled(values: Floats | Bools) -> Floats:
-        return np.interp(t, signature.t, values)
+        return np.asarray(np.interp(t, signature.t, values))
 
     pressure = None if signature.pressure is None else sampled(signature.pressure)
     contact = sampled(signature.contact) > 0.5

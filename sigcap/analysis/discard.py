@@ -5,6 +5,7 @@ of the rest. Setting writers aside at random leaves it as it was.
 """
 
 from dataclasses import dataclass
+from functools import partial
 from statistics import fmean
 
 import numpy as np
@@ -42,6 +43,23 @@ class DiscardStudy:
     curves: dict[str, dict[str, list[float]]]  # By verifier and measure: FRR at each DISCARDED.
     held_out: dict[str, HeldOut]  # By measure.
     winner: str  # The measure whose accepted writers are rejected least.
+
+    def as_svg(self) -> bytes:
+        from matplotlib.axes import Axes
+
+        from sigcap.analysis.report.plotting import BLUE, GREEN, RED, chart, finish
+
+        def draw(verifier: str, axes: Axes) -> None:
+            for measure, look in zip(MEASURES, (GREEN, RED, BLUE), strict=True):
+                points = 100 * np.array((DISCARDED, self.curves[verifier][measure]))
+                name = measure.replace("_", " ")
+                axes.plot(*points, look.marker + look.dash, color=look.color, label=name)
+            axes.set_ylim(bottom=0)
+            finish(
+                axes, f"The {verifier} verifier", "Writers set aside, %", "Later takes refused, %"
+            )
+
+        return chart([[partial(draw, verifier) for verifier in VERIFIERS]], key=True)
 
 
 @dataclass(frozen=True)

@@ -2,6 +2,7 @@
 
 import json
 from dataclasses import asdict
+from pathlib import Path
 from typing import Annotated
 
 import typer
@@ -55,13 +56,22 @@ def tune_checks(path: CorpusPath, save: SaveFlag = False, as_json: JsonFlag = Fa
 
 
 @commands.command(hidden=True)
-def tune_verdict(path: CorpusPath, as_json: JsonFlag = False) -> None:
+def tune_verdict(
+    path: CorpusPath,
+    plot: Annotated[
+        Path | None, typer.Option(metavar="FILE", help="A new SVG of the curves.")
+    ] = None,
+    as_json: JsonFlag = False,
+) -> None:
     """Find which measure of five signatures best foretells the rejection of later ones."""
     from sigcap.analysis.discard import DISCARDED, VERIFIERS, study_discard
 
     corpus = opened_corpus(path)
     with progress_bar("Enrolling") as progress:
         study = study_discard(corpus, progress)
+    if plot:
+        with plot.open("xb") as file:
+            file.write(study.as_svg())
     if as_json:
         print_json(asdict(study) | {"discarded": DISCARDED})
         return

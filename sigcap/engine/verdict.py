@@ -63,7 +63,7 @@ _START_AGAIN = (
 )
 NO_SIGNATURE = Verdict(
     Decision.REJECT,
-    "Five usable signatures could not be taken: the marks were too short or too plain to verify.",
+    "Five usable signatures could not be taken: they were too short, too plain, or copies.",
     "Ask for the full name in ordinary handwriting, or use another proof of identity.",
 )
 
@@ -107,7 +107,7 @@ def _wavering(takes: Sequence[Signature], shown: int, template: TunedTemplate) -
 
     def standardised(points: NDArray[np.complex128]) -> NDArray[np.complex128]:
         ink = points[takes[shown].contact]
-        return (points - ink.mean()) / ink.std()
+        return np.asarray((points - ink.mean()) / (ink.std() or 1))
 
     places = [each.x + 1j * each.y for each in takes]
     distances = []
@@ -116,7 +116,7 @@ def _wavering(takes: Sequence[Signature], shown: int, template: TunedTemplate) -
         first_match = np.unique(alignment.probe_points, return_index=True)[1]
         matched = places[other][alignment.reference_points[first_match]]
         distances.append(np.abs(standardised(matched) - standardised(places[shown])))
-    return np.array(distances).mean(axis=0)
+    return np.asarray(np.mean(distances, axis=0))
 
 
 def _verdict(profile: Profile, refused: int, queried: Sequence[int]) -> Verdict:

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from enum import Enum, auto
 from functools import partial
 
-from sigcap.capture.samples import Capture
+from sigcap.capture.samples import Capture, Source
 from sigcap.engine.checks import check_capture, check_forgery
 from sigcap.engine.degenerate import Flaw, why_unusable
 from sigcap.engine.reference import PROVISIONAL_K
@@ -19,6 +19,12 @@ from sigcap.flows.enrolment_record import Record
 TAKES = PROVISIONAL_K
 MAX_REQUESTS = 2
 MAX_FAULTS = 5
+
+_MOUSE = Finding(
+    "mouse",
+    "Written with a mouse, which is fit only for trying out. If it was a pen, run the tablet check.",
+    Severity.NOTE,
+)
 
 
 class Stage(Enum):
@@ -60,6 +66,8 @@ class Enrolment:
         if self.stage in (Stage.JUDGING, Stage.VERDICT):
             return
         findings = check_capture(capture)
+        if capture.recording.device.source is Source.MOUSE:
+            findings.append(_MOUSE)
         self.finding = findings[0] if findings else None
         fault = next((each for each in findings if each.severity is Severity.FAULT), None)
         if self.stage is Stage.FORGING:
@@ -75,8 +83,10 @@ class Enrolment:
 
     def redo(self) -> None:
         """Drop the last of the signatures or forgeries being collected."""
-        collected = {Stage.SIGNING: self._takes, Stage.FORGING: self.forgeries}.get(self.stage, [])
-        del collected[-1:]
+        if self.stage is Stage.SIGNING:
+            del self._takes[-1:]
+        elif self.stage is Stage.FORGING:
+            del self.forgeries[-1:]
         self._enter(self.stage)
 
     def replace(self, index: int) -> None:
@@ -111,11 +121,9 @@ class Enrolment:
     def _add_forgery(self, capture: Capture | None) -> None:
         if capture:
             self.forgeries.append(capture)
-            if len(self.forgeries) == TAKES:
-                return self._judge()
             genuine = [each.signature for each in self.takes]
             self._run(partial(check_forgery, capture.signature, genuine), self._coach)
-        return self._changed()
+        self._judge() if len(self.forgeries) == TAKES else self._changed()
 
     def _coach(self, findings: list[Finding]) -> None:
         if findings and self.stage is Stage.FORGING:

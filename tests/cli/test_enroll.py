@@ -26,7 +26,8 @@ def pen():
 
 
 def xdotool(pen, *arguments):
-    subprocess.run(["xdotool", *arguments], env=pen.environ(), check=True, timeout=120)
+    command = ["xdotool", *arguments]
+    subprocess.run(command, env=pen.environ(), check=True, capture_output=True, timeout=120)
 
 
 @contextmanager

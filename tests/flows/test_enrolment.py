@@ -4,9 +4,11 @@ from dataclasses import replace
 import pytest
 
 import sigcap
+from sigcap.capture.derive import derive
+from sigcap.capture.samples import Device, Source
 from sigcap.engine.verdict import NO_SIGNATURE, Decision
 from sigcap.flows.enrolment import MAX_FAULTS, MAX_REQUESTS, Enrolment, Stage
-from sigcap.synthetic import SyntheticSigner
+from sigcap.synthetic import SyntheticSigner, as_recording
 from tests.engine.checks.takes import DOT, LINE, captured, slowed
 from tests.flows.runner import run_now
 
@@ -92,6 +94,14 @@ def test_a_tablet_that_always_loses_samples_ends_in_a_flag():
     for capture in map(captured, SIGNER.sign(MAX_FAULTS + 5 + MAX_REQUESTS)):
         flow.add(replace(capture, timing=replace(capture.timing, lost_s=0.2)))
     assert flow.record.verdict.decision is Decision.FLAG
+
+
+def test_a_mouse_is_labelled_in_the_result():
+    flow = Enrolment(run_now, lambda: None)
+    for signature in OWN[:5]:
+        flow.add(derive(replace(as_recording(signature), device=Device("Mouse", Source.MOUSE))))
+    for take in flow.record.as_json()["takes"]:
+        assert (take["source"], take["findings"][0]["code"]) == ("mouse", "mouse")
 
 
 def test_an_overruling_needs_a_reason_and_lapses_with_a_new_take():

@@ -64,7 +64,7 @@ def _unnatural(forgery: Signature, genuine: Sequence[Signature]) -> list[Finding
             " practise until it flows in one movement."
         )
         findings.append(Finding("forgery_breaks", message, Severity.NOTE))
-    usual_length = median(np.count_nonzero(kept_points(each)) for each in genuine)
+    usual_length = median(int(kept_points(each).sum()) for each in genuine)
     if (slowness := len(forgery) / usual_length) > _SLOW:
         message = f"{slowness:.1f} times as slow as the target: write it at its pace, do not draw."
         findings.append(Finding("forgery_slow", message, Severity.NOTE))

@@ -17,6 +17,7 @@ from sigcap.signature import Signature
 REFERENCES = 5
 _SHORTER = 0.95
 _LONGER = 1.25
+_DRAWN = 2.5  # No one's own signature takes so much longer, and the score hardly minds.
 
 _CUT_SHORT = Finding(
     "cut_short",
@@ -74,7 +75,7 @@ class Likeness:
         self.limits = thresholds.scores[len(references) - 1]
         self._unlike = thresholds.unlike_outline
         self._references = references
-        self._inked = median(np.count_nonzero(each.contact) for each in references)
+        self._inked = median(int(each.contact.sum()) for each in references)
 
     def check(self, signature: Signature) -> list[Finding]:
         flaw = why_unusable(signature, self._references)
@@ -90,7 +91,7 @@ class Likeness:
         if length > _LONGER and self._beats_whole(self._best_part(signature, length), signature):
             return [_DOUBLED]
         score = self.template.score(signature)
-        if score > self.limits.stranger:
+        if score > self.limits.stranger or length > _DRAWN:
             return [_STRANGER]
         if flaw is Flaw.FRAGMENT:
             return [_CUT_SHORT]

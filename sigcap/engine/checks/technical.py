@@ -19,6 +19,7 @@ _CLIPPED_SHARE = 0.2
 _CONSTANT_RANGE = 0.01
 _LIGHT_LEVEL = 0.1
 _SPIKE_RADII = 0.2
+_HOVER_SPIKE_RADII = 1.0
 _SPIKE_STEPS = 3
 
 _UNFINISHED = Finding(
@@ -117,11 +118,12 @@ def _spikes(signature: Signature) -> list[Finding]:
     # A hand speeds up and slows down around a flick; a glitch has calm steps on both sides.
     steps = np.pad(np.hypot(np.diff(signature.x), np.diff(signature.y)), 3)
     pace = np.maximum(steps[:-5], steps[5:])
-    spike = (leap > _SPIKE_RADII * np.sqrt(x.var() + y.var())) & (leap > _SPIKE_STEPS * pace)
+    # Tablets track a hovering pen poorly near the top of their range, which spoils no ink.
+    radii = np.where(signature.contact, _SPIKE_RADII, _HOVER_SPIKE_RADII)
+    spike = (leap > radii * np.sqrt(x.var() + y.var())) & (leap > _SPIKE_STEPS * pace)
     if not spike.any():
         return []
     cure = "move phones and metal away from the tablet"
-    # Tablets track a hovering pen poorly near the top of their range, which spoils no ink.
     if not (spike & signature.contact).any():
         message = f"The hovering pen's position jumped: if it recurs, {cure}."
         return [Finding("spikes", message, Severity.NOTE)]

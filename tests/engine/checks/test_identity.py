@@ -43,6 +43,10 @@ def test_hurrying_and_dawdling_are_not_mistakes(factor):
     assert not any(each.redo for each in sigcap.check(slowed(OWN[5], factor), OWN[:5]))
 
 
+def test_a_slowly_drawn_copy_is_not_the_signer():
+    assert codes(sigcap.check(slowed(OWN[5], 4), OWN[:5])) == ["not_this_signer"]
+
+
 def test_a_take_from_another_device_passes_against_older_references():
     t, x, y, pressure, *_ = SIGNER.gesture(30).points(60)
     take = sigcap.Signature.from_points(t, 40 * x, 36 * y, contact=pressure > 0)
