@@ -73,6 +73,8 @@ def export_(
             )
 
     result = unlocked(path, run)
+    if result.left_out:
+        warn(f"{result.left_out:,} takes lack consent to be published; --internal includes them.")
     _report(result.summary, asdict(result) | {"folder": str(folder)}, result.problems, as_json)
 
 

@@ -10,6 +10,7 @@ from pathlib import Path
 from sigcap.errors import SigcapError
 from sigcap.formats.tables import owner_only
 
+UNFINISHED = ".unfinished-"
 _RESERVED = re.compile(r"con|prn|aux|nul|(com|lpt)\d|raw|(read[_-]?me|licen[cs]e).*|__macosx")
 
 
@@ -40,7 +41,7 @@ def new_folder(folder: Path) -> Iterator[Destination]:
     folder.parent.mkdir(parents=True, exist_ok=True)
     # An empty folder may be a mount point or someone's working directory, so it must stay.
     beside = folder if existed else folder.parent
-    draft = Path(tempfile.mkdtemp(prefix=f"{folder.name[:100]}.unfinished-", dir=beside))
+    draft = Path(tempfile.mkdtemp(prefix=folder.name[:50] + UNFINISHED, dir=beside))
     try:
         yield Destination(draft)
         if existed:

@@ -1,25 +1,19 @@
-"""Writing a study or a data set out as a folder of files with a manifest."""
+"""Exporting a study or a data set, as far as its signers agreed to it."""
 
 import os
-from collections.abc import Iterator
-from dataclasses import astuple, dataclass, field, fields
+from collections.abc import Container, Mapping
+from dataclasses import dataclass, field
 from pathlib import Path
 
 from sigcap.capture.samples import Capture
 from sigcap.corpus import Corpus, Writer
 from sigcap.errors import SigcapError
-from sigcap.exchange import manifest
 from sigcap.exchange.data_set import DataSet
 from sigcap.exchange.destination import Destination, new_folder
-from sigcap.exchange.layouts import Layout, Planned
 from sigcap.exchange.loading import is_study
-from sigcap.formats.tables import write_csv
+from sigcap.exchange.writing import FolderWriter
 from sigcap.progress import Progress, unreported
-from sigcap.study.signers import Details
 from sigcap.study.study import Study
-
-_RAW_COLUMNS = ("raw_file", "raw_sha256", "platform", "clock", "mm_per_px_x", "mm_per_px_y")
-_DETAILS = tuple(detail.name for detail in fields(Details))
 
 
 @dataclass(slots=True)
@@ -60,137 +54,78 @@ def export(
     Only takes whose writer and target both agreed to publication are written, unless the export
     is `internal`. `raw` adds each take's pen events as they were delivered.
     """
-    job = _Job(format.lower(), Path(folder), raw, internal, progress)
+    job = _Job(Path(folder), format.lower(), internal, progress)
     if isinstance(source, Study):
-        return job.from_study(source)
+        return job.from_study(source, raw)
     if is_study(Path(source)):
-        with Study.open(source, passphrase) as study:
-            return job.from_study(study)
+        with Study.open(source, passphrase, read_only=True) as study:
+            return job.from_study(study, raw)
+    if raw:
+        raise SigcapError("Only a study has raw samples: export this data set without them.")
     return job.from_data_set(DataSet(Path(source), source_format))
 
 
+def write_corpus(corpus: Corpus, destination: Destination, captures: Mapping[str, Capture]) -> None:
+    """Save takes made outside any study, whose signers were never asked about publication."""
+    writer = FolderWriter(destination, "csv", captures.get)
+    writer.write_takes(corpus)
+    writer.write_signers(unpublished=writer.people, details={})
+
+
 class _Job:
-    def __init__(
-        self, format: str, folder: Path, raw: bool, internal: bool, progress: Progress
-    ) -> None:
+    def __init__(self, folder: Path, format: str, internal: bool, progress: Progress) -> None:
+        self._result = Exported(folder)
         self._format = format
-        self._raw = raw
         self._internal = internal
         self._progress = progress
-        self._result = Exported(folder)
-        self._study: Study | None = None
-        self._barred: set[str] = set()
-        self._details: dict[str, Details] = {}
-        self._counts: dict[str, tuple[int, int]] = {}  # Everyone written, forgers included.
 
-    def from_study(self, study: Study) -> Exported:
+    def from_study(self, study: Study, raw: bool) -> Exported:
         signers = study.signers.all()
-        self._study = study
-        self._barred = {s.code for s in signers if not (s.consent and s.consent.published)}
-        self._details = {signer.code: signer.details for signer in signers}
+        unpublished = {s.code for s in signers if not (s.consent and s.consent.published)}
         with new_folder(self._result.folder) as destination:
-            self._write(study.corpus(), destination)
+            writer = FolderWriter(destination, self._format, study.takes.capture if raw else None)
+            self._write(writer, study.corpus(), unpublished)
+            writer.write_signers(unpublished, {signer.code: signer.details for signer in signers})
             # Before the folder appears: no export may exist that a withdrawal cannot list.
-            study.log_export(self._result.folder, self._format, self._counts)
+            study.log_export(self._result.folder, self._format, writer.people)
         return self._result
 
     def from_data_set(self, data_set: DataSet) -> Exported:
-        if self._raw:
-            raise SigcapError("Only a study has raw samples: export this data set without them.")
         data_set.require_readable()
-        self._barred = data_set.unpublished
         with new_folder(self._result.folder) as destination:
-            self._write(data_set.corpus(), destination)
+            writer = FolderWriter(destination, self._format, None)
+            self._write(writer, data_set.corpus(), data_set.unpublished)
+            writer.write_signers(data_set.unpublished, {})
         self._result.problems = data_set.problems
         return self._result
 
-    def _write(self, corpus: Corpus, destination: Destination) -> None:
-        rows = self._takes(corpus, Layout(self._format, list(corpus)), destination)
-        columns = manifest.COLUMNS + (_RAW_COLUMNS if self._raw else ())
-        write_csv(destination.folder / manifest.MANIFEST, columns, rows)
-        if self._result.left_out and not self._result.takes:
+    def _write(self, writer: FolderWriter, corpus: Corpus, unpublished: Container[str]) -> None:
+        permitted = Corpus(
+            corpus.name, corpus, lambda who: self._permitted(corpus[who], unpublished)
+        )
+        writer.write_takes(permitted, self._progress)
+        counts, result = (
+            [sum(takes) for takes in writer.people.values() if any(takes)],
+            self._result,
+        )
+        result.writers, result.takes, result.raw = len(counts), sum(counts), writer.raw
+        if result.left_out and not counts:
             raise SigcapError(
-                f"None of the {self._result.left_out:,} takes has consent to be published; "
+                f"None of the {result.left_out:,} takes has consent to be published; "
                 "an export for the lab's internal use (--internal) includes them."
             )
-        if not self._result.takes:
+        if not counts:
             raise SigcapError(f"{corpus.name} has no takes to export.")
-        write_csv(
-            destination.folder / manifest.SIGNERS,
-            ("signer", "genuine", "forgeries", "published", *_DETAILS),
-            (
-                (
-                    who,
-                    *counts,
-                    int(who not in self._barred),
-                    *astuple(self._details.get(who, Details())),
-                )
-                for who, counts in self._counts.items()
-            ),
-        )
 
-    def _takes(
-        self, corpus: Corpus, layout: Layout, destination: Destination
-    ) -> Iterator[list[object]]:
-        """Write each take, and give its row of the manifest."""
-        for done, writer in enumerate(map(self._permitted, corpus.values()), 1):
-            if planned := layout.plan(writer):
-                self._result.writers += 1
-                self._result.takes += len(planned)
-                self._counts[writer.id] = len(writer.genuine_takes), len(writer.forged_takes)
-            for plan in planned:
-                take = plan.take
-                if take.forger:
-                    self._counts.setdefault(take.forger, (0, 0))
-                content = layout.target.write(plan.placement.apply(take.signature))
-                destination.write(plan.file, content)
-                row = manifest.manifest_row(
-                    plan.file, content, writer.id, plan.forged, take, plan.placement
-                )
-                yield row + self._raw_samples(plan, destination) if self._raw else row
-            self._progress(done, len(corpus))
-
-    def _permitted(self, writer: Writer) -> Writer:
-        public = _publishable(writer, self._barred)
-        private = len(writer.genuine + writer.forgeries) - len(public.genuine + public.forgeries)
+    def _permitted(self, whole: Writer, unpublished: Container[str]) -> Writer:
+        """A writer's takes as they may be written, counting those that lack consent."""
+        public = Writer(whole.id)
+        if whole.id not in unpublished:
+            forged = tuple(take for take in whole.forged_takes if take.forger not in unpublished)
+            public = Writer(whole.id, whole.genuine_takes, forged)
+        private = len(whole.genuine + whole.forgeries) - len(public.genuine + public.forgeries)
         if self._internal:
             self._result.unpublished += private
-            return writer
+            return whole
         self._result.left_out += private
         return public
-
-    def _raw_samples(self, plan: Planned, destination: Destination) -> list[object]:
-        """Write a take's pen events if it has any, and give their cells of the manifest."""
-        capture = self._study and self._study.takes.capture(plan.take.id)
-        if not capture:
-            return [None] * len(_RAW_COLUMNS)
-        file = f"{manifest.RAW_FOLDER}/{plan.file.rpartition('.')[0]}.csv"
-        content = _events_as_csv(capture)
-        destination.write(file, content)
-        self._result.raw += 1
-        scale = capture.recording.calibration
-        return [
-            file,
-            manifest.checksum(content),
-            capture.recording.device.platform,
-            capture.timing.clock,
-            scale and scale.mm_per_px_x,
-            scale and scale.mm_per_px_y,
-        ]
-
-
-def _publishable(writer: Writer, barred: set[str]) -> Writer:
-    """The takes whose writer and whose target both agreed to publication."""
-    if writer.id in barred:
-        return Writer(writer.id)
-    forged = tuple(take for take in writer.forged_takes if take.forger not in barred)
-    return Writer(writer.id, writer.genuine_takes, forged)
-
-
-def _events_as_csv(capture: Capture) -> bytes:
-    """Every field with all its digits."""
-    samples = capture.recording.samples
-    names = samples.dtype.names or ()
-    formats = ({"<f8": "%r", "<f4": "%.9g"}.get(samples.dtype[name].str, "%d") for name in names)
-    row = ",".join(formats) + "\n"
-    return "".join([",".join(names), "\n", *(row % event for event in samples.tolist())]).encode()

@@ -53,7 +53,7 @@ def import_into(
             )
         return ImportResult(counts, data_set.problems)
 
-    with Study.open(path, passphrase) as source, _opened(study, passphrase) as into:
+    with Study.open(path, passphrase, read_only=True) as source, _opened(study, passphrase) as into:
         signers = source.signers.all()
         source.log_export(into.path, STUDY_COPY, (signer.code for signer in signers))
         counts = import_corpus(into, source.corpus(), str(source.path), progress, signers)

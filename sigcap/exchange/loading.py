@@ -10,7 +10,7 @@ from sigcap.formats.catalog import by_content, by_name
 from sigcap.progress import Progress, unreported
 
 _POINTS_KEPT = 5_000_000  # About 200 MB. Writers beyond them are read again when asked for.
-_NOT_STUDIES = (".csv", ".tsv", ".txt", ".xml")
+_PAGE_BYTES = 1024
 
 
 class UnreadFilesWarning(UserWarning):
@@ -66,7 +66,11 @@ def open_corpus(
 
 
 def is_study(path: Path) -> bool:
-    """Any file that is not a signature: an encrypted study has no mark to know it by."""
-    if not path.is_file() or path.suffix.lower() in _NOT_STUDIES:
+    """Under another suffix, a study is known only by being whole pages: it may be encrypted."""
+    if not path.is_file():
         return False
-    return path.suffix.lower() == ".sigcap" or not (by_name(path)[0] or by_content(path))
+    pages, rest = divmod(path.stat().st_size, _PAGE_BYTES)
+    could_be = pages > 0 and rest == 0
+    return path.suffix.lower() == ".sigcap" or (
+        could_be and not by_name(path)[0] and not by_content(path)
+    )

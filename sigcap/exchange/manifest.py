@@ -123,7 +123,7 @@ def read_manifest(path: Path) -> Iterator[tuple[str, Label, Listing]]:
     table = read_table(path, _REQUIRED, _OPTIONAL)
     columns = {name: table.texts(name) for name in table.cells}
     moves = [
-        table.numbers(name).tolist() if name in table else [unmoved] * len(table)
+        table.numbers(name, unmoved).tolist() if name in table else [unmoved] * len(table)
         for name, unmoved in (("x_shift", 0), ("y_shift", 0), ("zoom", 1))
     ]
     for row, move in enumerate(zip(*moves, strict=True)):

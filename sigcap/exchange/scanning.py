@@ -6,6 +6,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from pathlib import Path, PurePosixPath
 
+from sigcap.exchange.destination import UNFINISHED
 from sigcap.exchange.manifest import (
     MANIFEST,
     RAW_FOLDER,
@@ -65,6 +66,9 @@ class Scan:
             if (real := (self.top / folder).resolve()) in self._visited:
                 continue
             self._visited.add(real)
+            if UNFINISHED in real.name:
+                self._note(folder, "this is an export that was stopped half way; delete it.")
+                continue
             try:
                 with os.scandir(real) as items:
                     for item in items:

@@ -15,9 +15,7 @@ _RAW_UNITS_PER_MM = 5080 / 25.4
 def read(path: Path) -> Signature:
     rows = read_rows(path, [_WIDTH], miscount=1)
     x, y, clock, status, azimuth, altitude, pressure = rows.columns
-    if (unknown := (status != 0) & (status != 1)).any():
-        row = int(unknown.argmax())
-        raise rows.error(row, f"the pen status is {status[row]:g}, but must be 0 or 1.")
+    rows.require_codes("pen status", status, 1)
     raw = not (rows.columns[:3] % 1).any()
     per_mm = _RAW_UNITS_PER_MM if raw else 1
     top = pressure.max()

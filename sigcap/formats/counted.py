@@ -21,21 +21,26 @@ from sigcap.formats.files import (
 )
 
 _MAX_LINE = 1000
-_COUNT = re.compile(r"(?:.*\s)?(\d{1,18})")
+_COUNT = re.compile(r"(?:\S+\s+|[^-+.\d].*\s)?(\d{1,18})")  # After a label, but not a row.
 _OPENING = re.compile(rb"(?:\xef\xbb\xbf)?\s*(?:\S+ +)?\d+[ \t]*[\r\n]\s*([-+.\deE \t]+)[\r\n]")
 
 
 @dataclass(frozen=True, slots=True)
 class Rows:
-    path: Path
+    _path: Path
     columns: Floats
     _lines: list[str]
 
-    def error(self, row: int, cause: str) -> FileError:
-        return file_error(self.path, cause, _numbered(self._lines)[row + 1][0])
+    def require_codes(self, name: str, codes: Floats, last: int) -> None:
+        if (unknown := (codes < 0) | (codes > last)).any():
+            row = int(unknown.argmax())
+            raise self._error(row, f"the {name} is {codes[row]:g}, but must be 0 to {last}.")
 
     def seconds(self, clock: Floats, per_tick: float) -> Floats:
-        return check_clock(clock * per_tick, self.error)
+        return check_clock(clock * per_tick, self._error)
+
+    def _error(self, row: int, cause: str) -> FileError:
+        return file_error(self._path, cause, _numbered(self._lines)[row + 1][0])
 
 
 def read_rows(path: Path, widths: Collection[int], miscount: int = 0) -> Rows:
@@ -46,7 +51,7 @@ def read_rows(path: Path, widths: Collection[int], miscount: int = 0) -> Rows:
     lines = text.split("\n" if "\n" in text else "\r")
     first = next((index for index, line in enumerate(lines) if line.strip()), 0)
     heading = lines[first].strip()
-    count = _COUNT.fullmatch(heading) if len(heading.split(maxsplit=2)) <= 2 else None
+    count = _COUNT.fullmatch(heading[:_MAX_LINE])
     if count is None:
         raise file_error(path, f"expected the row count, found {quoted(heading)}.", first + 1)
     promised = int(count[1])

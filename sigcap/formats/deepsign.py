@@ -19,7 +19,7 @@ def read(path: Path) -> Signature:
     rows = read_rows(path, _WIDTHS)
     x, y, clock, *middle, pressure = rows.columns
     timeless = clock.min() == clock.max()
-    by_finger = path.absolute().parent.name.lower() == "finger"
+    by_finger = "finger" in map(str.lower, path.absolute().parts[-3:-1])
     azimuth, altitude = (
         channels.angles_in_degrees(middle[-2], middle[-1]) if middle else (None, None)
     )

@@ -1,7 +1,9 @@
 """Which channels each InkML trace has, and in what units."""
 
+from collections import defaultdict
 from collections.abc import Iterator
 from dataclasses import dataclass
+from functools import cache
 from xml.etree.ElementTree import Element
 
 from sigcap.errors import SigcapError
@@ -58,50 +60,54 @@ def number(element: Element, attribute: str) -> float | None:
 
 
 class _Contexts:
+    """Follows references. Many may lead to one element, which is still gone through only once."""
+
     def __init__(self, root: Element) -> None:
         self._by_id = {e.get(_XML_ID) or e.get("id"): e for e in root.iter()}
         self._sources = {inner: e for e in root.iter() if tag(e) == "inkSource" for inner in e}
-        self._known: dict[Element, Channels | None] = {}
+        self._children = cache(_children)
+        self._resolutions = cache(_resolutions)
+        self.channels = cache(self._channels)
 
     def target(self, element: Element, attribute: str) -> Element | None:
         reference = element.get(attribute)
         return self._by_id.get(reference.lstrip("#")) if reference else None
 
-    def channels(self, element: Element | None) -> Channels | None:
+    def _channels(self, element: Element | None) -> Channels | None:
         """Those of a context, an ink source or a trace format, if it has any."""
-        if element is None:
-            return None
-        if element not in self._known:
-            self._known[element] = self._resolve(element)
-        return self._known[element]
-
-    def _resolve(self, start: Element) -> Channels | None:
-        element: Element | None = start
         source = None
         for _ in range(_MAX_REFERENCES):
             if element is None:
                 return None
             if tag(element) == "traceFormat":
-                return _described(element, self._sources.get(element, source))
-            inner = {tag(child): child for child in element}
-            source = inner.get("inkSource", self.target(element, "inkSourceRef"))
-            ways = (
-                inner.get("traceFormat"),
-                self.target(element, "traceFormatRef"),
-                source,
-                self.target(element, "contextRef"),
-            )
+                resolutions = self._resolutions(self._sources.get(element, source))
+                return _described(self._children(element)["channel"], resolutions)
+            source = self._part(element, "inkSource")
+            ways = self._part(element, "traceFormat"), source, self.target(element, "contextRef")
             element = next((way for way in ways if way is not None), None)
         raise SigcapError("its contexts refer to each other in a circle.")
 
+    def _part(self, element: Element, name: str) -> Element | None:
+        """A part may stand inside its owner or be referred to."""
+        return next(iter(self._children(element)[name]), self.target(element, f"{name}Ref"))
 
-def _described(trace_format: Element, source: Element | None) -> Channels:
-    resolutions = {
-        e.get("channel"): e
+
+def _children(element: Element) -> dict[str, list[Element]]:
+    by_tag = defaultdict(list)
+    for child in element:
+        by_tag[tag(child)].append(child)
+    return by_tag
+
+
+def _resolutions(source: Element | None) -> dict[str, Element]:
+    return {
+        e.get("channel", ""): e
         for e in (() if source is None else source.iter())
         if tag(e) == "channelProperty" and e.get("name") == "resolution"
     }
-    elements = [e for e in trace_format if tag(e) == "channel"]
+
+
+def _described(elements: list[Element], resolutions: dict[str, Element]) -> Channels:
     if len(elements) > _MAX_CHANNELS:
         raise SigcapError(f"it has {len(elements)} channels, and the limit is {_MAX_CHANNELS}.")
     channels = []

@@ -11,7 +11,7 @@ from sigcap.formats.files import quoted
 
 _MAX_POINT_TEXT = 1000
 _VALUE = re.compile(
-    r"""([!'"]?)\s*(?:([-+]?(?:\d+\.?\d*|\.\d+)(?:[eE][-+]?\d+)?)|(-?#[\dA-Fa-f]{1,16}|[TF*?]))|\S"""
+    r"""(?:([!'"])\s*)?(?:([-+]?(?:\d+\.?\d*|\.\d+)(?:[eE][-+]?\d+)?)|(-?#[\dA-Fa-f]{1,16}|[TF*?]))|\S"""
 )
 _WORDS = {"T": 1.0, "F": 0.0}
 

@@ -1,5 +1,6 @@
 """Plain CSV: one signature a file, one point a row, in columns found by their names."""
 
+import re
 from dataclasses import replace
 from pathlib import Path
 
@@ -16,6 +17,7 @@ _POSITION = {
     "x": ("pos_x", "x_pos", "x_coordinate"),
     "y": ("pos_y", "y_pos", "y_coordinate", "y_down"),
 }
+_NUMBERS = re.compile(r'\d[\s",;|]+-?\d')
 _REQUIRED = {"time": ("t", "timestamp"), **_POSITION}
 _OPTIONAL = {
     "pressure": ("p", "force"),
@@ -72,8 +74,10 @@ def write(signature: Signature) -> bytes:
 
 
 def resembles(head: bytes) -> bool:
+    """Prose may speak of x and y too, but has no numbers on the lines below."""
     lines = head.decode("utf-8-sig", "replace").splitlines()
-    return b"\0" not in head and find_header(lines, _POSITION) is not None
+    header = None if b"\0" in head else find_header(lines, _POSITION)
+    return header is not None and any(map(_NUMBERS.search, lines[header.line :]))
 
 
 def _has(table: Table, name: str) -> bool:

@@ -22,9 +22,7 @@ _NAME = re.compile(r"(?:u(\d+)([sg])|user(\d+)_)(\d+)\.txt", re.IGNORECASE)
 def read(path: Path) -> Signature:
     rows = read_rows(path, _WIDTHS)
     x, y, clock, button, *task_2 = rows.columns
-    if (unknown := (button < 0) | (button > _LAST_BUTTON)).any():
-        row = int(unknown.argmax())
-        raise rows.error(row, f"the button is {button[row]:g}, but SVC2004 has only 0 to 5.")
+    rows.require_codes("button", button, _LAST_BUTTON)
     azimuth, altitude = (
         channels.angles_in_degrees(task_2[0], task_2[1], 10) if task_2 else (None, None)
     )

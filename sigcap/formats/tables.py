@@ -5,8 +5,9 @@ import io
 import os
 import re
 from collections.abc import Iterable, Iterator, Mapping, Sequence
+from contextlib import suppress
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cached_property, lru_cache
 from itertools import chain, islice
 from pathlib import Path
 from unicodedata import normalize
@@ -19,9 +20,13 @@ from sigcap.formats.files import FileError, file_error, quoted, read_text
 Names = Mapping[str, Sequence[str]]
 """Each column's name, with the other headings that it may go by."""
 
+_Columns = tuple[Sequence[int], list[list[str]]]  # Line numbers, and the cells of each column.
+
 _DELIMITERS = ",;\t| "
 _HEADER_WITHIN = 50  # Lines of titles and notes that may stand above the header.
 _MAX_LINE = 100_000
+_TIDY_WITHIN = 200_000
+_NUMERALS = str.maketrans("", "", "0123456789.-")
 _UNIT = re.compile(r"(.+?)(?:\s*[(\[](.*)[)\]]|[ _/](s|ms|us|ns|mm|cm|in|px|deg|rad))")
 _FORMULA = re.compile(r"'*\s*[=+\-@]|'*[\t\r]")
 _GROUPED = {mark: re.compile(rf"[+-]?[1-9]\d{{0,2}}(\{mark}\d{{3}})+") for mark in ".,"}
@@ -29,15 +34,21 @@ _FLAGS = {"true": True, "yes": True, "1": True, "false": False, "no": False, "0"
 _TYPOGRAPHY = str.maketrans("−", "-", " '’")
 
 
+@dataclass(frozen=True, slots=True)
+class Header:
+    line: int
+    delimiter: str
+    cells: list[str]
+
+
 @dataclass(frozen=True)
 class Table:
     """The wanted columns of a file. Rows count from 0; `lines` has each one's line number."""
 
     path: Path
-    cells: dict[str, Sequence[str]]
+    cells: dict[str, list[str]]
     units: dict[str, str]  # As in "t (ms)" or "x_mm"; empty where the heading gives none.
-    lines: list[int]
-    delimiter: str
+    lines: Sequence[int]
 
     def __contains__(self, name: str) -> bool:
         return name in self.cells
@@ -53,16 +64,24 @@ class Table:
         cells = map(str.strip, self.cells[name])
         return [cell[1:] if cell[:1] == "'" and _FORMULA.match(cell) else cell for cell in cells]
 
-    def numbers(self, name: str) -> Floats:
-        """A column of finite numbers, written with a decimal point or a decimal comma."""
+    def numbers(self, name: str, empty: float | None = None) -> Floats:
+        """A column of finite numbers, written with a decimal point or a decimal comma.
+
+        An empty cell is an error unless `empty` says what it stands for.
+        """
+        cells = self.cells[name]
         if self._decimal_mark == ".":
-            try:
-                values = np.array(self.cells[name], float)
+            with suppress(ValueError):
+                values = np.array(cells, float)
                 if np.isfinite(values).all():
                     return values
-            except ValueError:
-                pass
-        return np.array([self._number(name, row) for row in range(len(self))])
+        has_fractions = self._decimal_mark in "".join(cells)
+        return np.array(
+            [
+                self._number(name, row, has_fractions) if cell.strip() or empty is None else empty
+                for row, cell in enumerate(cells)
+            ]
+        )
 
     def flags(self, name: str) -> Bools:
         """A column of 1 and 0, true and false, or yes and no."""
@@ -85,14 +104,14 @@ class Table:
                 return ","
         return "."
 
-    def _number(self, name: str, row: int) -> float:
+    def _number(self, name: str, row: int, has_fractions: bool) -> float:
         cell = self.cells[name][row].strip()
         whole, mark, fraction = (
             normalize("NFKC", cell).translate(_TYPOGRAPHY).partition(self._decimal_mark)
         )
         grouping = "." if self._decimal_mark == "," else ","
         if _GROUPED[grouping].fullmatch(whole):
-            if not mark and whole.count(grouping) == 1 and self.delimiter != ",":
+            if whole.count(grouping) == 1 and not has_fractions:
                 raise self.error(
                     row,
                     f"the {name} {quoted(cell)} could be thousands or a fraction; save the "
@@ -118,7 +137,8 @@ def read_table(
     max_bytes: int = 500_000_000,
 ) -> Table:
     """Find the header by its names, whatever the delimiter, the case and the lines above it."""
-    lines = _lines(path, read_text(path, max_bytes))
+    text = read_text(path, max_bytes)
+    lines = _lines(path, text)
     header = find_header(lines, required)
     if header is None:
         raise file_error(
@@ -126,35 +146,33 @@ def read_table(
             f"no header names the columns {', '.join(required)} in the first "
             f"{_HEADER_WITHIN} lines; add one, or rename its columns.",
         )
-    header_line, delimiter, headings = header
-    places = _places(headings, {**required, **(optional or {})})
-    for name, found in places.items():
+    places = {}
+    for name, found in _places(header.cells, {**required, **(optional or {})}).items():
         if len(found) > 1:
-            rivals = " and ".join(quoted(headings[place]) for place in found[:2])
-            raise file_error(path, f"{rivals} could both be the {name}; rename one.", header_line)
+            rivals = " and ".join(quoted(header.cells[place]) for place in found[:2])
+            raise file_error(path, f"{rivals} could both be the {name}; rename one.", header.line)
+        places[name] = found[0]
 
-    wanted = [found[0] for found in places.values()]
-    rows: list[list[str]] = []
-    numbers = []
-    for line, row in _rows(path, lines, header_line, delimiter, headings):
-        if len(rows) == max_rows:
-            raise file_error(path, f"it has more rows than the limit of {max_rows:,}.", line)
-        rows.append([row[place] for place in wanted])
-        numbers.append(line)
-    if not rows:
-        raise file_error(path, "there are no rows below the header.", header_line)
-    units = {name: _split_unit(headings[found[0]])[1] for name, found in places.items()}
-    cells: dict[str, Sequence[str]] = dict(zip(places, zip(*rows, strict=True), strict=True))
-    return Table(path, cells, units, numbers, delimiter)
+    wanted = list(places.values())
+    numbers, columns = _tidy_columns(text, header, wanted) or _columns(
+        islice(_rows(path, lines, header), max_rows + 1), wanted
+    )
+    if len(numbers) > max_rows:
+        raise file_error(path, f"it has more rows than the limit of {max_rows:,}.", numbers[-1])
+    if not numbers:
+        raise file_error(path, "there are no rows below the header.", header.line)
+    units = {name: _split_unit(header.cells[place])[1] for name, place in places.items()}
+    return Table(path, dict(zip(places, columns, strict=True)), units, numbers)
 
 
-def find_header(lines: Iterable[str], required: Names) -> tuple[int, str, list[str]] | None:
-    """The line number, delimiter and cells of the first line that names every required column."""
+def find_header(lines: Iterable[str], required: Names) -> Header | None:
+    """The first line that names every required column."""
     for number, line in enumerate(islice(lines, _HEADER_WITHIN), 1):
         for delimiter in _DELIMITERS:
-            cells = next(_reader([line.lstrip("#").strip("\r\n")], delimiter), [])
+            reader = csv.reader([line.lstrip("#")], delimiter=delimiter, skipinitialspace=True)
+            cells = next(reader, [])
             if len(_places(cells, required)) == len(required):
-                return number, delimiter, cells
+                return Header(number, delimiter, cells)
     return None
 
 
@@ -179,30 +197,45 @@ def _guarded(cell: object) -> object:
 def _lines(path: Path, text: str) -> Iterator[str]:
     # Read through bytes: a StringIO would hold four for every character.
     stream = io.TextIOWrapper(io.BytesIO(text.encode()), "utf-8", newline="")
-    del text
     for number, line in enumerate(iter(lambda: stream.readline(_MAX_LINE), ""), 1):
         if len(line) == _MAX_LINE:
             raise file_error(path, f"a line must be under {_MAX_LINE:,} characters.", number)
         yield line
 
 
-def _reader(lines: Iterable[str], delimiter: str) -> "csv.Reader":  # type: ignore[name-defined]
-    return csv.reader(lines, delimiter=delimiter, skipinitialspace=True)
+def _tidy_columns(text: str, header: Header, wanted: list[int]) -> _Columns | None:
+    """Split at once a small table that is all full rows of bare numbers, as most pen data is."""
+    if len(text) > _TIDY_WITHIN or header.line > 1:
+        return None
+    body, width = text.replace("\r\n", "\n").partition("\n")[2].rstrip("\n"), len(header.cells)
+    cells = body.replace("\n", header.delimiter).split(header.delimiter)
+    skeleton = (header.delimiter * (width - 1) + "\n") * (len(cells) // width)
+    if "" in cells or body.translate(_NUMERALS) + "\n" != skeleton:
+        return None
+    return range(2, 2 + len(cells) // width), [cells[place::width] for place in wanted]
 
 
-def _rows(
-    path: Path, lines: Iterator[str], above: int, delimiter: str, headings: list[str]
-) -> Iterator[tuple[int, list[str]]]:
+def _columns(rows: Iterable[tuple[int, list[str]]], wanted: list[int]) -> _Columns:
+    numbers = []
+    columns: list[list[str]] = [[] for _ in wanted]
+    for number, row in rows:
+        numbers.append(number)
+        for column, place in zip(columns, wanted, strict=True):
+            column.append(row[place])
+    return numbers, columns
+
+
+def _rows(path: Path, lines: Iterator[str], header: Header) -> Iterator[tuple[int, list[str]]]:
     """The rows that hold data, each as wide as the header, with their line numbers."""
-    reader = _reader(lines, delimiter)
-    width = len(headings)
+    reader = csv.reader(lines, delimiter=header.delimiter, skipinitialspace=True)
+    width = len(header.cells)
     try:
         for row in reader:
             if not (row and row[0].strip()) and not "".join(row).strip():
                 continue
-            if row == headings or (len(row) < width and row[0].startswith("#")):
+            if row == header.cells or (len(row) < width and row[0].startswith("#")):
                 continue
-            line = above + reader.line_num
+            line = header.line + reader.line_num
             if len(row) != width:
                 if "".join(row[width:]).strip():
                     cause = f"it has {len(row)} cells, but the header has {width}."
@@ -211,7 +244,7 @@ def _rows(
             yield line, row
     except csv.Error as error:
         raise file_error(
-            path, f"a quote is never closed ({error}).", above + reader.line_num
+            path, f"a quote is never closed ({error}).", header.line + reader.line_num
         ) from error
 
 
@@ -226,11 +259,13 @@ def _places(headings: Sequence[str], names: Names) -> dict[str, list[int]]:
     return places
 
 
+@lru_cache(256)
 def _split_unit(heading: str) -> tuple[str, str]:
     heading = " ".join(normalize("NFKC", heading).lower().split())
     match = _UNIT.fullmatch(heading[:100])
     return (match[1], (match[2] or match[3] or "").strip()) if match else (heading, "")
 
 
+@lru_cache(256)
 def _key(heading: str) -> str:
-    return re.sub(r"[\W_]", "", heading.lower())
+    return re.sub(r"[\s_.\-]", "", heading.lower())

@@ -10,7 +10,9 @@ from PIL import Image
 
 import sigcap
 from sigcap import SigcapError
-from sigcap.exchange.exporting import export
+from sigcap.corpus import Corpus, Take, Writer
+from sigcap.exchange.destination import new_folder
+from sigcap.exchange.exporting import export, write_corpus
 from sigcap.exchange.importing import import_into
 from sigcap.exchange.layouts import TARGETS
 from sigcap.exchange.loading import UnreadFilesWarning, open_corpus
@@ -19,7 +21,7 @@ from sigcap.study.signers import Consent
 from sigcap.study.withdrawal import withdraw
 from sigcap.synthetic import synthetic_corpus
 from tests.exchange.corpora import assert_same, awkward_writers, study_of
-from tests.study.collecting import collect, new_study
+from tests.study.collecting import capture, collect, new_study
 
 data_formats = pytest.mark.parametrize("format", [name for name in TARGETS if name in FORMATS])
 
@@ -104,6 +106,10 @@ def test_changed_missing_and_added_files_are_noticed(tidy, tmp_path):
     for problem, cause in zip(corpus.problems, ("missing", "whose it is", "changed"), strict=True):
         assert cause in problem
 
+    with (tmp_path / "manifest.csv").open("a") as manifest:
+        manifest.write("W001/genuine/added.csv,W001\n")
+    assert len(open_corpus(tmp_path)["W001"].genuine) == 21
+
 
 def test_raw_samples_are_written_exactly(collected, tmp_path):
     study, _ = collected
@@ -148,7 +154,7 @@ def test_nothing_to_write_is_an_error_and_no_folder(tmp_path):
 def test_a_withdrawal_lists_the_exports_that_hold_the_signer(collected, tmp_path):
     study, codes = collected
     export(study, tmp_path / "public")
-    export(study, tmp_path / "lab", "png", internal=True)
+    export(study.path, tmp_path / "lab", "png", internal=True)
     assert [str(e.path) for e in withdraw(study, codes[1]).exports] == [str(tmp_path / "lab")]
 
 
@@ -225,3 +231,15 @@ def test_universal_ink_library_reads_our_inkml(first):
     x, y, t, pressure, *_ = (c.values for c in model.sensor_data.sensor_data[0].data_channels)
     ours = np.array([signature.x / 1000, -signature.y / 1000, signature.t, signature.pressure])
     assert_allclose([x, y, t, pressure], ours[:, signature.strokes[0]], atol=1e-5)
+
+
+def test_takes_from_outside_a_study_are_saved_as_unpublishable(tmp_path):
+    pen = capture()
+    corpus = Corpus.of("desk", [Writer("ann", (Take("a", pen.signature),))])
+    with new_folder(tmp_path / "out") as destination:
+        destination.write("verdict.json", b'{"x": 1, "y": 2}')
+        write_corpus(corpus, destination, {"a": pen})
+    assert_same(sigcap.load(tmp_path / "out"), corpus)
+    assert not open_corpus(tmp_path / "out").problems
+    with pytest.raises(SigcapError, match="consent"):
+        export(tmp_path / "out", tmp_path / "public")

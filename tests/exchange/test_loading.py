@@ -10,6 +10,7 @@ from sigcap.exchange import loading
 from sigcap.exchange.loading import UnreadFilesWarning
 from tests.formats import files
 from tests.formats.files import EXAMPLES, save
+from tests.study.collecting import collect, new_study
 
 pytestmark = pytest.mark.filterwarnings("error::sigcap.exchange.loading.UnreadFilesWarning")
 
@@ -125,6 +126,7 @@ def test_stray_files_are_passed_over(folder, format, name):
         save(top, stray, b"\0\5\26\7")
     for stray in ("people.csv", "manifest.csv", "notes.txt"):
         save(top, stray, "name,age\nAnn,30\n")
+    save(top, "about.txt", "Columns are x y and time.\nMade in 2024.\n")
     if os.name != "nt":
         os.mkfifo(top / "pipe")
         (top / "loop").symlink_to(top)
@@ -171,3 +173,18 @@ def test_writers_beyond_the_memory_budget_are_read_again(folder, monkeypatch):
     assert corpus["1"] is corpus["1"]
     assert corpus["2"] is not corpus["2"]
     assert corpus["2"].genuine[0].x.tolist() == corpus["1"].genuine[0].x.tolist()
+
+
+def test_what_a_killed_export_left_is_not_taken_for_a_data_set(folder):
+    with pytest.raises(SigcapError, match="export that was stopped half way"):
+        sigcap.load(folder("csv", "out.unfinished-x1/ann/genuine/a.csv"))
+
+
+def test_a_study_is_known_under_any_name_and_another_file_is_not_taken_for_one(tmp_path):
+    with new_study(tmp_path, passphrase="a long phrase") as study:
+        codes = collect(study, 1)
+    assert (
+        list(sigcap.load(study.path.rename(tmp_path / "copy.bak"), None, "a long phrase")) == codes
+    )
+    with pytest.raises(SigcapError, match="none of the formats"):
+        sigcap.load(save(tmp_path, "set.zip", b"PK\3\4" + bytes(2000)))

@@ -110,6 +110,10 @@ class TestSigComp2009:
         signature = read("a.hwr", self.text(rows))
         assert_allclose([signature.azimuth - 90, signature.altitude - 60], 0, atol=1e-6)
 
+    @pytest.mark.parametrize("label", ["001 ", '"a b" \t', "take 2 of 5 "])
+    def test_the_label_may_be_any_text(self, read, label):
+        assert len(read("a.hwr", counted(*self.rows(np.full(41, 300)), label=label))) == 21
+
     def test_a_forgery_may_take_87_seconds(self, read):
         assert read("a.hwr", self.text(self.rows(np.full(17_401, 300)))).duration == 87
 
