@@ -5,9 +5,14 @@ import statistics
 import subprocess
 import sys
 import time
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 from dataclasses import dataclass
 from pathlib import Path
+from typing import TYPE_CHECKING
+
+if TYPE_CHECKING:
+    from sigcap.ui.shell import Shell
 
 _DATA = os.environ.get("SIGCAP_TEST_DATA", Path(__file__).parents[2] / "shared" / "data")
 SVC2004 = Path(_DATA) / "svc2004-task2"
@@ -36,3 +41,26 @@ def command_seconds(*arguments: object, repeats: int = 3) -> float:
     """The median wall time of a whole `sigcap` process."""
     command = [sys.executable, "-m", "sigcap", *map(str, arguments)]
     return median_seconds(lambda: subprocess.run(command, check=True, capture_output=True), repeats)
+
+
+@contextmanager
+def window() -> Iterator["Shell"]:
+    """The app's window at its start screen, painted offscreen at 1280 x 720."""
+    from PySide6.QtWidgets import QApplication
+
+    from sigcap.ui.shell import Shell
+    from sigcap.ui.start import StartScreen
+    from sigcap.ui.theme import apply_theme
+
+    if not QApplication.instance():
+        screen = Path(__file__).parents[1] / "tests" / "screen.json"
+        QApplication(["sigcap", "-style", "Fusion", "-platform", f"offscreen:configfile={screen}"])
+        apply_theme("light")
+    shell = Shell()
+    shell.settings.set("muted", True)
+    shell.push(StartScreen(shell))
+    shell.show()
+    try:
+        yield shell
+    finally:
+        shell.close()

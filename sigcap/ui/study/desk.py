@@ -1,7 +1,7 @@
 """An open study as its screens share it: visits, backups, and lending it out for long work."""
 
 from collections.abc import Callable
-from concurrent.futures import Future, ThreadPoolExecutor
+from concurrent.futures import Future, ThreadPoolExecutor, wait
 from functools import partial
 from pathlib import Path
 
@@ -94,6 +94,10 @@ class Desk(QObject):
             lambda error: take_back(partial(_raise, error)),
         )
 
+    def await_backup(self) -> None:
+        if self._backup:
+            wait([self._backup])
+
     def close(self) -> None:
         self._is_open = False
         self._put_away()
@@ -111,8 +115,7 @@ class Desk(QObject):
             self.shell.notify(f"The study is saved, but its backup failed. {error}", "warn")
 
     def _put_away(self) -> None:
-        if self._backup:
-            self._backup.exception()  # Waits for it.
+        self.await_backup()
         self.study.close()
 
 

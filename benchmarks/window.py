@@ -1,0 +1,191 @@
+"""What an operator waits for in the window: launch, the verdict after a take, and a long day."""
+
+import os
+import shutil
+import tempfile
+import time
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from functools import partial
+from itertools import count
+from pathlib import Path
+from unittest import mock
+
+import numpy as np
+import psutil
+from PySide6.QtCore import QEvent, QEventLoop
+from PySide6.QtWidgets import QApplication
+
+from benchmarks.harness import Figure, command_seconds, window
+from benchmarks.study import large_study
+from sigcap.flows.visit import Phase
+from sigcap.signature import Signature
+from sigcap.study.protocol import Protocol
+from sigcap.study.records import Decision, Draft, Role, TakeRecord
+from sigcap.study.study import Study
+from sigcap.synthetic import SyntheticSigner
+from sigcap.ui import navigation
+from sigcap.ui.shell import Shell
+from sigcap.ui.visit.screen import VisitScreen
+from tests.pens.offscreen import OffscreenPen
+from tests.pens.x11 import VirtualPen
+from tests.remote import RemoteApp
+from tests.study.collecting import ALL
+
+_SIGNERS, _REPEATS = 5, 40
+
+
+def run() -> Iterator[Figure]:
+    yield Figure("`sigcap --help`", f"{command_seconds('--help', repeats=7):.2f} s", target="0.2 s")
+    yield from _launches()
+    with tempfile.TemporaryDirectory() as folder:
+        for seconds in (1.5, 3, 8):
+            path = Path(folder, f"{seconds}.sigcap")
+            yield from _verdicts(path, seconds, f"{seconds:g} s signatures")
+        large = Path(shutil.copy(large_study(), folder))
+        yield from _verdicts(large, 3, "3 s signatures, 2,000 signers")
+        yield from _opening(large)
+        yield _long_day(Path(folder, "day.sigcap"))
+
+
+def _launches() -> Iterator[Figure]:
+    with VirtualPen(1280, 720) as pen, tempfile.TemporaryDirectory() as empty:
+        for name, extra in (("first launch", {"NUMBA_CACHE_DIR": empty}), ("later", {})):
+            times = []
+            for _ in range(5):
+                start = time.perf_counter()
+                with RemoteApp(pen.environ() | extra, "enroll") as app:
+                    app.wait_for("shell.windowHandle().isExposed() and screen.pad.isVisible()")
+                    times.append(time.perf_counter() - start)
+            yield Figure(f"Launch to a pad, {name}", f"{np.median(times):.2f} s", target="1 s")
+
+
+def _wait(done: Callable[[], object]) -> None:
+    while not done():
+        QApplication.processEvents(QEventLoop.ProcessEventsFlag.WaitForMoreEvents)
+    QApplication.processEvents()
+
+
+@contextmanager
+def _desk(study: Study) -> Iterator[Shell]:
+    with window() as shell:
+        navigation.show_study(shell, study)
+        _wait(lambda: not (shell.engine.busy or shell.jobs.busy))
+        yield shell
+
+
+def _visit(shell: Shell, code: str) -> VisitScreen:
+    shell.screens[-1].desk.start_visit(code)
+    _wait(lambda: not shell.engine.busy)
+    return shell.screens[-1]
+
+
+def _verdicts(path: Path, seconds: float, name: str) -> Iterator[Figure]:
+    """A signer's 25th signature and the 25th forgery of it, each taken again and again."""
+    if not path.exists():
+        Study.create(path, Protocol.load("mcyt"), synthetic=True).close()
+    study, times = Study.open(path), {Role.GENUINE: [], Role.FORGERY: []}
+    with _desk(study) as shell:
+        for seed in range(_SIGNERS):
+            make = partial(_written, SyntheticSigner(seed, duration=seconds), count())
+            for take in _fill(study, make):
+                study.takes.redo(take.id, "benchmark")
+                screen = _visit(shell, take.signer)
+                screen.visit.proceed()
+                for _ in range(_REPEATS):
+                    times[take.role].append(_time_take(shell, screen, make(take.role)))
+                study.takes.restore(take.id)
+                shell.pop()
+                _wait(lambda: not shell.jobs.busy)
+                shell.screens[-1].desk.await_backup()
+    for role, pairs in times.items():
+        painted, saved = np.transpose(pairs) * 1000
+        yield Figure(
+            f"End of a {role} take to verdict painted, {name}",
+            f"{np.median(painted):.1f} ms, p99 {np.percentile(painted, 99):.1f} ms; "
+            f"the durable save adds {np.median(saved):.1f} ms",
+            target="16 ms, p99 33 ms",
+        )
+
+
+def _written(hand: SyntheticSigner, takes: Iterator[int], role: Role) -> Signature:
+    if role is Role.GENUINE:
+        return hand.gesture(next(takes)).signature()
+    return SyntheticSigner(99).imitation(hand, 0.7, next(takes)).signature()
+
+
+def _fill(study: Study, make: Callable[[Role], Signature]) -> list[TakeRecord]:
+    """Add a signer with 25 + 25 takes, and give the last of each kind."""
+    last = {}
+    with study.transaction():
+        for forge_only in (False, *[True] * 5):
+            code = study.signers.enrol(ALL, forge_only=forge_only).code
+            for _ in range(5 if forge_only else 25):
+                while (step := study.schedule.next_step(code)).target and not forge_only:
+                    study.schedule.skip(step, whole_set=True)
+                last[step.role] = study.takes.save(Draft(step, make(step.role)))
+    return list(last.values())
+
+
+def _time_take(shell: Shell, screen: VisitScreen, signature: Signature) -> tuple[float, float]:
+    takes, saves = screen.visit.study.takes, []
+
+    def timed_save(draft: Draft, save: Callable[[Draft], object] = takes.save) -> object:
+        start = time.perf_counter()
+        saved = save(draft)
+        saves.append(time.perf_counter() - start)
+        return saved
+
+    screen.refresh()
+    OffscreenPen(screen.pad).write(signature)
+    QApplication.processEvents()
+    with mock.patch.object(takes, "save", timed_save):
+        start = time.perf_counter()
+        screen.pad.finish()
+        _wait(lambda: not shell.engine.busy)
+        elapsed = time.perf_counter() - start
+    screen.visit.redo()
+    _wait(lambda: not shell.engine.busy)
+    return elapsed - saves[0], saves[0]
+
+
+def _opening(path: Path) -> Iterator[Figure]:
+    with window() as shell:
+        start = time.perf_counter()
+        navigation.show_study(shell, Study.open(path))
+        QApplication.processEvents()
+        seconds = time.perf_counter() - start
+    yield Figure("Open 2,000 signers in the window, painted", f"{seconds:.2f} s", target="1 s")
+
+
+def _long_day(path: Path, signers: int = 104) -> Figure:
+    """Whole MCYT visits, one after another, with the memory of the window and its engine."""
+    study = Study.create(path, Protocol.load("mcyt"), synthetic=True)
+    hands, takes, sizes = {}, count(), {}
+    with _desk(study) as shell:
+        for seed in range(signers):
+            code = study.signers.enrol(ALL).code
+            hands[code] = hand = SyntheticSigner(seed, duration=1.5)
+            screen = _visit(shell, code)
+            visit, pen = screen.visit, OffscreenPen(screen.pad)
+            while visit.step:
+                while visit.phase is not Phase.SIGNING:
+                    visit.proceed()
+                take, target = next(takes), visit.step.target
+                made = hand.imitation(hands[target], 0.7, take) if target else hand.gesture(take)
+                pen.sign(made.signature())
+                _wait(lambda: not shell.engine.busy)
+                while visit.question:
+                    visit.answer(visit.question, Decision.OVERRULED)
+            visit.end()
+            shell.pop()
+            _wait(lambda: not (shell.engine.busy or shell.jobs.busy))
+            QApplication.sendPostedEvents(None, QEvent.Type.DeferredDelete)
+            me = psutil.Process(os.getpid())
+            sizes[take + 1] = sum(each.memory_info().rss for each in (me, *me.children())) / 1e6
+    early, last = min(done for done in sizes if done >= 1000), max(sizes)
+    return Figure(
+        "Memory of the window and its background processes",
+        f"{sizes[early]:.0f} MB after {early:,} takes, {sizes[last]:.0f} MB after {last:,}",
+        target="flat",
+    )
