@@ -208,4 +208,4 @@ def _sign_alike(first: Corpus, second: Corpus) -> bool:
         scores = [median(template.scores(probes[:3])) for _, probes in pairs]
         closest = len(pairs) > PROVISIONAL_K and scores[index] == min(scores)
         matches += closest or scores[index] <= template.threshold
-    return 2 * matches > len(pairs)
+    return bool(2 * matches > len(pairs))

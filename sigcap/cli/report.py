@@ -1,12 +1,11 @@
 """The commands that compare corpora and write the report."""
 
-from contextlib import ExitStack
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from sigcap.cli.analyze import CorpusPath
+from sigcap.cli.analyze import CorpusPath, FormatOption, ReferenceOption, named_reference
 from sigcap.cli.opening import opened_corpus, opened_study
 from sigcap.cli.output import JsonFlag, print_json, print_table, progress_bar, warn
 
@@ -21,7 +20,7 @@ def compare(
     first: CorpusPath,
     second: Annotated[
         Path | None,
-        typer.Argument(metavar="[PATH]", help="Another. Without it, two sessions are compared."),
+        typer.Argument(metavar="OTHER", help="Without it, two sessions of PATH are compared."),
     ] = None,
     sessions: Annotated[
         tuple[int, int] | None,
@@ -34,22 +33,17 @@ def compare(
             help="Whether equal ids are one person (default: as their signatures say).",
         ),
     ] = None,
-    reference: Annotated[
-        str | None,
-        typer.Option(metavar="FILE", help='Label by a saved reference, or by "built-in".'),
-    ] = None,
+    reference: ReferenceOption = None,
+    format_name: FormatOption = None,
     as_json: JsonFlag = False,
 ) -> None:
     """Compare category shares on common boundaries, and list who changed category."""
     from sigcap.analysis.comparison import compare, session_of
-    from sigcap.engine.reference import Reference, builtin_reference
 
-    labels = None
-    if reference is not None:
-        labels = builtin_reference() if reference == "built-in" else Reference.read(Path(reference))
-    one = other = opened_corpus(first)
+    labels = None if reference is None else named_reference(reference)
+    one = other = opened_corpus(first, format_name)
     if second:
-        other = opened_corpus(second)
+        other = opened_corpus(second, format_name)
     else:
         sessions, same_people = sessions or (1, 2), same_people is not False
     if sessions:
@@ -81,31 +75,29 @@ def report(
         bool, typer.Option("--cluster", help="Label by clustering on itself, as in the papers.")
     ] = False,
     seed: Annotated[int, typer.Option(min=0, help="For the draws and the bootstrap.")] = 0,
+    format_name: FormatOption = None,
     force: Annotated[bool, typer.Option("--force", help="Replace an earlier report.")] = False,
 ) -> None:
     """Write a self-contained HTML report, and its tables as CSV in a folder beside it."""
     from sigcap.analysis.report import tables_folder, write_report
+    from sigcap.exchange.data_set import DataSet
     from sigcap.exchange.loading import is_study
 
-    with ExitStack() as stack:
-        study = None
-        if is_study(path):
-            # Showing signatures is an export, which the study must be able to record.
-            study = stack.enter_context(opened_study(path, read_only=not signatures))
-        source = study or opened_corpus(path)
-        with progress_bar("Writing the report") as progress:
-            shown = write_report(
-                source,
-                out,
-                progress,
-                signatures=signatures,
-                published_only=published_only,
-                cluster=cluster,
-                seed=seed,
-                overwrite=force,
-            )
-        if study and shown:
-            study.log_export(out, "report", shown)
+    source = (
+        opened_study(path, read_only=True) if is_study(path) else opened_corpus(path, format_name)
+    )
+    with progress_bar("Writing the report") as progress:
+        write_report(
+            source,
+            out,
+            progress,
+            unpublished=() if is_study(path) else DataSet(path, format_name).unpublished,
+            signatures=signatures,
+            published_only=published_only,
+            cluster=cluster,
+            seed=seed,
+            overwrite=force,
+        )
     print(f"Wrote {out}, and its tables in {tables_folder(out)}.")
 
 

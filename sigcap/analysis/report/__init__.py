@@ -1,10 +1,11 @@
 """One self-contained HTML file that describes a database and repeats both papers' analyses."""
 
 import os
+from collections.abc import Collection
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
-from sigcap.analysis.report import database, menagerie, method, verification
+from sigcap.analysis.report import clusters, database, menagerie, method, people, verification
 from sigcap.analysis.report.document import Document
 from sigcap.analysis.report.evidence import gather
 from sigcap.corpus import Corpus
@@ -19,46 +20,50 @@ def write_report(
     out: str | os.PathLike[str],
     progress: Progress = unreported,
     *,
+    unpublished: Collection[str] = (),
     signatures: bool = False,
     published_only: bool = False,
     cluster: bool = False,
     seed: int = 0,
     overwrite: bool = False,
-) -> set[str]:
-    """Write `out` and its `tables_folder`, and return the writers whose signatures it shows.
+) -> None:
+    """Write `out` and its `tables_folder`, naming and showing nobody who refused publication.
 
-    Only people who agreed to publication are named or shown. A study's consents are known from
-    the Study alone, so a report on its bare Corpus names nobody.
+    A Study adds its protocol, faults and redos, and records whose signatures were shown.
+    `unpublished` are those who refused in a data set, as `DataSet.unpublished` has them.
     """
     out = Path(out)
     tables = tables_folder(out)
     _require_room(out, overwrite)
-    # Made first, so that a folder that cannot be written to is found before the long work.
+    evidence = gather(source, unpublished, progress, published_only, cluster, seed)
+    examples = evidence.examples() if signatures else None
+    document = Document(
+        evidence.survey.name,
+        database.headlines(evidence),
+        database.caveats(evidence),
+        [
+            *database.sections(evidence),
+            *menagerie.sections(evidence.survey, examples),
+            clusters.section(evidence.survey),
+            *people.sections(evidence),
+            *verification.sections(evidence),
+            people.writers_section(evidence),
+            method.section(evidence),
+        ],
+    )
     with TemporaryDirectory(prefix="unfinished-report-", dir=out.parent) as scratch:
-        evidence = gather(source, progress, published_only, cluster, seed)
-        examples = evidence.examples() if signatures else None
-        document = Document(
-            evidence.survey.name,
-            database.headlines(evidence),
-            database.caveats(evidence),
-            [
-                *database.sections(evidence),
-                *menagerie.sections(evidence, examples),
-                *verification.sections(evidence),
-                menagerie.writers_section(evidence),
-                method.section(evidence),
-            ],
-        )
         page = document.render(Path(scratch))
         draft = Path(scratch, "report")
         with open(draft, "w", encoding="utf-8", opener=owner_only) as file:
             file.write(page)
         _require_room(out, overwrite)
+        shown = {name for group in (examples or {}).values() for name in group}
+        if evidence.study and shown:  # First, so that a withdrawal can list whatever exists.
+            evidence.study.log_export(out, "report", shown)
         tables.mkdir(0o700, exist_ok=True)
         for table in Path(scratch).glob("*.csv"):
             table.replace(tables / table.name)
         draft.replace(out)
-    return {name for group in (examples or {}).values() for name in group}
 
 
 def tables_folder(out: Path) -> Path:
@@ -69,8 +74,8 @@ def _require_room(out: Path, overwrite: bool) -> None:
     # This also keeps a slip of the hand with --force from replacing a study.
     if out.suffix.lower() not in (".html", ".htm") or out.is_dir():
         raise SigcapError(f"A report is a file whose name ends in .html, which {out} is not.")
-    if not out.parent.is_dir():
-        raise SigcapError(f"There is no folder {out.parent} to write the report in.")
+    if not (out.parent.is_dir() and os.access(out.parent, os.W_OK)):
+        raise SigcapError(f"{out.parent} is not a folder in which a report can be written.")
     for path in (out, tables_folder(out)):
         if path.exists() and not overwrite:
             raise SigcapError(f"{path} exists already: choose another name, or add --force.")

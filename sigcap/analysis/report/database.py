@@ -7,6 +7,7 @@ from sigcap.analysis.report.document import COUNT, PERCENT, TEXT, Block, Section
 from sigcap.analysis.report.evidence import FORGERY, GENUINE, Evidence
 from sigcap.findings import Severity
 from sigcap.study.overview import Totals
+from sigcap.study.protocol import Protocol
 from sigcap.study.signers import DETAIL_CHOICES, Part
 from sigcap.study.study import Study
 
@@ -19,12 +20,12 @@ _NUMBERS = {"What": TEXT, "Number": COUNT}
 
 
 def headlines(evidence: Evidence) -> dict[str, str]:
-    takes, tuned = evidence.census.takes, evidence.evaluation.verifiers["tuned"].overall.eer
+    takes, eer = evidence.census.takes, evidence.evaluation.verifiers["local"].overall.eer
     return {
         "writers": f"{len(evidence.corpus):,}",
         "genuine signatures": f"{sum(takes[GENUINE].values()):,}",
         "forgeries": f"{sum(takes[FORGERY].values()):,}",
-        "EER, tuned verifier": "–" if tuned is None else percent(tuned),
+        "EER, the papers' DTW": "–" if eer is None else percent(eer),
     }
 
 
@@ -35,14 +36,14 @@ def caveats(evidence: Evidence) -> list[str]:
         sources[device.source] += takes
     unnamed = sum(name in evidence.unnamed for name in evidence.corpus)
     counted = {
-        "takes are synthetic, and were written by nobody": sources["synthetic"],
-        "takes were made with a mouse": sources["mouse"],
+        "Synthetic takes, which nobody wrote": sources["synthetic"],
+        "Takes made with a mouse": sources["mouse"],
         # The problems themselves name paths on this machine.
-        "of the folder's files could not be read, and are left out": len(evidence.corpus.problems),
-        "of the writers are not known to have agreed to publication: they count in totals and "
-        "figures, but are neither named nor shown": unnamed,
+        "Files that could not be read, and are left out": len(evidence.corpus.problems),
+        "Writers who count in totals and figures but are neither named nor shown, for want of "
+        "consent to publication": unnamed,
     }
-    notes = [f"{count:,} {what}." for what, count in counted.items() if count]
+    notes = [f"{what}: {count:,}." for what, count in counted.items() if count]
     if evidence.study and evidence.published_only:
         notes.append(
             "The analyses cover only the takes that may be published. The protocol, people, faults "
@@ -65,13 +66,12 @@ def sections(evidence: Evidence) -> list[Section]:
 
 
 def _protocol(study: Study, totals: Totals) -> Table:
-    protocol, sizes = study.protocol, {GENUINE: "{} genuine", FORGERY: "{} forgeries"}
-    counts = {GENUINE: protocol.genuine_per_set, FORGERY: protocol.forgeries_per_set}
+    protocol = study.protocol
     apart = f", at least {protocol.days_between_sessions} days apart" * (protocol.sessions > 1)
     days = dict.fromkeys(f"{moment:%Y-%m-%d}" for moment in totals.period or ())
     settings = {
         "Protocol": protocol.name,
-        "A session": ", ".join(sizes[role].format(counts[role]) for role in protocol.sets),
+        "A session": _session(protocol),
         "Sessions": f"{protocol.sessions}{apart}",
         "Asked of a signer": f"{protocol.genuine_per_signer} genuine signatures, and "
         f"{protocol.forgeries_per_signer} forgeries of {protocol.forgers_per_signer} others",
@@ -87,6 +87,17 @@ def _protocol(study: Study, totals: Totals) -> Table:
         "Collected": " to ".join(days) + ("" if study.is_closed else "; still open"),
     }
     return Table("protocol", "Protocol", {"Setting": TEXT, "Value": TEXT}, list(settings.items()))
+
+
+def _session(protocol: Protocol) -> str:
+    """The sets in order, with a repeating pattern written once."""
+    names = {
+        GENUINE: f"{protocol.genuine_per_set} genuine",
+        FORGERY: f"{protocol.forgeries_per_set} forgeries",
+    }
+    sets = [names[role] for role in protocol.sets]
+    period = next(n for n in range(1, len(sets) + 1) if sets == sets[:n] * (len(sets) // n))
+    return ", then ".join(sets[:period]) + f"; {len(sets) // period} times" * (period < len(sets))
 
 
 def _people(study: Study, totals: Totals) -> Table:

@@ -9,11 +9,10 @@ from sigcap.analysis.comparison import ENTROPIES, Comparison, compare, session_o
 from sigcap.analysis.evaluation import Evaluation, evaluate
 from sigcap.analysis.survey import Survey, survey
 from sigcap.corpus import Corpus, Writer
-from sigcap.engine.checks import check_signature
+from sigcap.engine.checks.technical import check_signature
 from sigcap.engine.menagerie import Level
 from sigcap.engine.subject import Selection
 from sigcap.errors import SigcapError
-from sigcap.exchange.consent import unpublished_among
 from sigcap.progress import Progress
 from sigcap.signature import Signature
 from sigcap.study.study import Study
@@ -76,7 +75,7 @@ class Evidence:
     study: Study | None
     corpus: Corpus
     published_only: bool
-    unnamed: Collection[str]
+    unnamed: set[str]
     census: Census
     survey: Survey
     evaluation: Evaluation
@@ -96,12 +95,24 @@ class Evidence:
 
 
 def gather(
-    source: Study | Corpus, progress: Progress, published_only: bool, cluster: bool, seed: int
+    source: Study | Corpus,
+    unpublished: Collection[str],
+    progress: Progress,
+    published_only: bool,
+    cluster: bool,
+    seed: int,
 ) -> Evidence:
     study = source if isinstance(source, Study) else None
-    corpus = source.corpus(published_only=published_only) if isinstance(source, Study) else source
-    if published_only and corpus.is_study and not study:
-        raise SigcapError("Only a Study knows what may be published: pass it, not its corpus.")
+    if isinstance(source, Study):
+        corpus = source.corpus(published_only=published_only)
+        unnamed = {s.code for s in source.signers.all() if not (s.consent and s.consent.published)}
+    else:  # A study's bare corpus does not say who agreed.
+        corpus, unnamed = source, set(source if source.is_study else unpublished)
+    if published_only and unnamed and not study:
+        raise SigcapError(
+            f"{corpus.name} holds takes that may not be published: export it, which leaves them "
+            "out, and report on the export."
+        )
 
     def stage(number: int) -> Progress:
         return lambda done, total: progress(number * total + done, 2 * total)
@@ -114,9 +125,6 @@ def gather(
         first, second = (session_of(corpus, number) for number in sorted(census.sessions)[:2])
         sessions = compare(first, second, progress, reference=labels.reference, same_people=True)
 
-    unnamed: set[str] = set()
-    if study:
-        unnamed = unpublished_among(study.signers.all())
-    elif corpus.is_study:
-        unnamed = {*corpus, *(forger.id for forger in labels.forgers)}
+    if corpus.is_study and not study:
+        unnamed |= {forger.id for forger in labels.forgers}
     return Evidence(study, corpus, published_only, unnamed, census, labels, evaluation, sessions)

@@ -68,7 +68,7 @@ def zoo(survey: Survey) -> bytes:
         axes.yaxis.set_minor_locator(NullLocator())
         finish(axes, "", f"{NAMES[PE]}: harder to recognise →", f"{NAMES[RE]}: harder to forge →")
         left, bottom, width, height = axes.get_position().bounds
-        axes.set_position((left, bottom, width * 0.62, height))
+        axes.set_position((left, bottom, width * 0.6, height))
         axes.legend(loc="upper left", bbox_to_anchor=(1.01, 1), labelspacing=0.8)
 
     return chart([[draw]], 4.2)
@@ -96,10 +96,10 @@ def shape(survey: Survey) -> bytes:
             look.dots(axes, points, f"{level} PE")
         rho = survey.correlations.get((x, y), survey.correlations.get((y, x)))
         title = "" if rho is None else f"ρ = {rho:+.2f}"
-        finish(axes, title, NAMES[x], NAMES[y], "upper right" if y != PE else None)
+        finish(axes, title, NAMES[x], NAMES[y])
 
     pairs = ("complexity", PE), ("variability", PE), ("complexity", "variability")
-    return chart([[partial(draw, *pair) for pair in pairs]])
+    return chart([[partial(draw, *pair) for pair in pairs]], key=True)
 
 
 def dendrograms(clusterings: Clusterings) -> bytes:
@@ -130,7 +130,7 @@ def validity(clusterings: Clusterings, measure: str) -> bytes:
                     np.array([getattr(row, index) for row in rows], float),
                     look.marker + look.dash,
                     color=look.color,
-                    markersize=4,
+                    markersize=5.5 if method is Method.WARD else 3,  # They often coincide.
                     label=method.description,
                 )
                 axes.set_xticks([row.k for row in rows])
@@ -152,10 +152,10 @@ def forgers(standings: Sequence[Standing]) -> bytes:
     def ranked(axes: Axes) -> None:
         mark(axes, [(rank, each.skill) for rank, each in enumerate(standings, 1)])
         axes.locator_params(axis="x", integer=True)
-        finish(axes, "", "Rank", "Skill by RE", "upper right")
+        finish(axes, "", "Rank", "Skill by RE")
 
     def paired(axes: Axes) -> None:
         mark(axes, [(each.tuned_skill, each.skill) for each in standings])
         finish(axes, "", "Skill by the tuned score", "Skill by RE")
 
-    return chart([[ranked, paired]])
+    return chart([[ranked, paired]], key=True)

@@ -29,8 +29,7 @@ _DEFINITIONS = (
     "over their size.",
     "Verifiers. The local one takes the least DTW distance on (x, y) to a reference. The global "
     "one takes the mean Hamming distance over 40 holistic features; the paper lists none, so they "
-    "are sigcap's choice. The tuned one is sigcap's own DTW over the pen's dynamics. It was fitted "
-    "on SVC2004 Task 2, so its rates on that database are not held-out ones.",
+    "are sigcap's choice. The tuned one is sigcap's own DTW over the pen's dynamics.",
     f"Protocol. {scores.DRAWS} seeded draws of {scores.REFERENCES} references a writer, each tried "
     f"with up to {scores.GENUINE_PROBES} other genuine signatures and {scores.FORGED_PROBES} "
     f"forgeries. Intervals are percentiles of {errors.RESAMPLES:,} resamples of the writers. "

@@ -3,6 +3,7 @@
 import io
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
+from typing import Literal
 
 from matplotlib import style
 from matplotlib.axes import Axes
@@ -11,10 +12,11 @@ from matplotlib.figure import Figure
 from sigcap.engine.menagerie import Animal, Level
 
 Panel = Callable[[Axes], None]
+Corner = Literal["upper right", "lower right"]
 
 INK, GREY = "#1a2130", "#8a93a3"
 _WIDTH = 9.0  # Inches, as are the margins.
-_LEFT, _RIGHT, _ABOVE, _BELOW = 0.62, 0.14, 0.3, 0.52
+_LEFT, _RIGHT, _ABOVE, _BELOW, _KEY = 0.62, 0.14, 0.3, 0.52, 0.3
 _MANY_DOTS = 100  # More in one group become a picture, which keeps the file small.
 _STYLE = {
     "font.size": 9,
@@ -80,13 +82,13 @@ ANIMALS = {
 }
 
 
-def chart(rows: Sequence[Sequence[Panel]], height: float = 2.9) -> bytes:
-    """Draw a grid of panels, each row `height` inches high.
+def chart(rows: Sequence[Sequence[Panel]], height: float = 2.9, *, key: bool = False) -> bytes:
+    """Draw a grid of panels, each row `height` inches high, with one `key` beneath if asked.
 
     The margins are fixed, since a layout engine would draw everything twice.
     """
     with style.context(["default", _STYLE]):
-        total = height * len(rows)
+        total = height * len(rows) + _KEY * key
         figure = Figure((_WIDTH, total))
         for down, panels in enumerate(rows, 1):
             width = _WIDTH / len(panels)
@@ -94,12 +96,16 @@ def chart(rows: Sequence[Sequence[Panel]], height: float = 2.9) -> bytes:
                 left, bottom = across * width + _LEFT, total - down * height + _BELOW
                 size = (width - _LEFT - _RIGHT) / _WIDTH, (height - _ABOVE - _BELOW) / total
                 draw(figure.add_axes((left / _WIDTH, bottom / total, *size)))
+        if key:
+            lines = (line for axes in figure.axes for line in axes.get_legend_handles_labels()[0])
+            distinct = {line.get_label(): line for line in lines}
+            figure.legend(handles=distinct.values(), loc="lower center", ncols=len(distinct))
         file = io.BytesIO()
         figure.savefig(file, format="svg", dpi=200, metadata={"Date": None, "Creator": None})
     return file.getvalue()
 
 
-def finish(axes: Axes, title: str, x: str, y: str, legend: str | None = None) -> None:
+def finish(axes: Axes, title: str, x: str, y: str, legend: Corner | None = None) -> None:
     """Label a panel, and say so if nothing could be drawn in it."""
     axes.set(title=title, xlabel=x, ylabel=y)
     if not axes.has_data():

@@ -1,12 +1,10 @@
 """The report's sections on the verifiers: error rates by group, and the score-based menageries."""
 
-from collections.abc import Callable, Mapping
+from collections.abc import Callable
 from dataclasses import astuple
 from functools import partial
 
-import numpy as np
 from matplotlib.axes import Axes
-from scipy.special import ndtri
 
 from sigcap.analysis.errors import Performance
 from sigcap.analysis.evaluation import Assessment, Evaluation
@@ -19,18 +17,16 @@ from sigcap.analysis.report.document import (
     Figure,
     Section,
     Table,
-    percent,
 )
 from sigcap.analysis.report.evidence import Evidence
-from sigcap.analysis.report.plotting import ANIMALS, LEVELS, Look, chart, finish
+from sigcap.analysis.report.plotting import ANIMALS, LEVELS, chart
+from sigcap.analysis.report.verification_charts import Groups, against_threshold, det, score_zoo
 from sigcap.engine.menagerie import Animal
 
-Groups = Mapping[str, tuple[Performance, Look]]
 Draw = Callable[[str, Assessment, Axes], None]
 
 _NO_EER = "No writer has six genuine signatures and a forgery, so there is no error rate."
 _DODDINGTON = Animal.GOAT, Animal.SHEEP, Animal.LAMB
-_DET_TICKS = np.array([0.2, 1, 5, 20, 50, 80])
 _RATES = {
     "Writers": COUNT,
     "EER": PERCENT,
@@ -91,7 +87,8 @@ def _error_rates(evaluation: Evaluation) -> Section:
             {"Verifier": TEXT} | _RATES | {"Threshold": ".3g"},
             [(n, *rates(each.overall), each.overall.threshold) for n, each in verifiers.items()]
             * scored,
-            lack=_NO_EER,
+            "The tuned verifier was fitted on SVC2004 Task 2: its rates there are not held out.",
+            _NO_EER,
         ),
     ]
     blocks += [
@@ -100,7 +97,7 @@ def _error_rates(evaluation: Evaluation) -> Section:
             f"DET curves by {by}",
             f"The keys give writers and EER. An empty group has no curve, nor has one without "
             f"errors (2016, {figures}).",
-            partial(_det, grouping),
+            partial(det, grouping),
             scored,
             _NO_EER,
         )
@@ -111,7 +108,7 @@ def _error_rates(evaluation: Evaluation) -> Section:
             evaluation,
             "False rejections against the threshold, by PE category",
             "The 2016 paper found most for high PE (Figs 9 and 10).",
-            partial(_against_threshold, "PE"),
+            partial(against_threshold, "PE"),
             any(each.frr_by_pe for each in verifiers.values()),
             "No writer has the six genuine signatures that a rejection rate needs.",
         ),
@@ -119,7 +116,7 @@ def _error_rates(evaluation: Evaluation) -> Section:
             evaluation,
             "False acceptances against the threshold, by RE category",
             "The 2016 paper found most for low RE (Figs 11 and 12).",
-            partial(_against_threshold, "RE"),
+            partial(against_threshold, "RE"),
             any(each.far_by_re for each in verifiers.values()),
             "No writer has both an RE category and forgery scores.",
         ),
@@ -149,7 +146,7 @@ def _score_menageries(evidence: Evidence) -> Section:
                 evaluation,
                 "The menagerie of each verifier",
                 "Scores are distances: lower is closer (2016, Figs 3 and 4).",
-                _score_zoo,
+                score_zoo,
                 any(place.forged for each in places for place in each),
                 lack,
             ),
@@ -182,48 +179,5 @@ def _figure(
 ) -> Figure:
     """A panel for each verifier."""
     panels = [partial(draw, name, each) for name, each in evaluation.verifiers.items()]
-    return Figure(title, note, chart([panels], 3.1) if possible else None, lack)
-
-
-def _det(grouping: Callable[[Assessment], Groups], name: str, each: Assessment, axes: Axes) -> None:
-    for group, (result, look) in grouping(each).items():
-        if result.curve and result.eer is not None:
-            far, frr = ndtri(np.clip([result.curve.far, result.curve.frr], 1e-6, 1 - 1e-6))
-            label = f"{group} ({result.writers:,}): {percent(result.eer)}"
-            axes.plot(far, frr, look.dash, color=look.color, label=label)
-    ticks, labels = ndtri(_DET_TICKS / 100), [f"{tick:g}" for tick in _DET_TICKS]
-    axes.set_xticks(ticks, labels)
-    axes.set_yticks(ticks, labels)
-    limits = ndtri([0.001, 0.95])
-    axes.set(xlim=limits, ylim=limits)
-    axes.grid()
-    finish(axes, name, "False acceptances (%)", "False rejections (%)", "upper right")
-
-
-def _against_threshold(entropy: str, name: str, each: Assessment, axes: Axes) -> None:
-    rates = each.frr_by_pe if entropy == "PE" else each.far_by_re
-    for level, look in LEVELS.items():
-        if level in rates:
-            label = f"{level} {entropy}"
-            axes.plot(each.thresholds, 100 * rates[level], look.dash, color=look.color, label=label)
-    if rates:
-        # A few wild forgeries would squeeze everything else into a corner.
-        settled = np.array(
-            [rate < 0.01 if entropy == "PE" else rate > 0.95 for rate in rates.values()]
-        )
-        end = each.thresholds[settled.all(axis=0).argmax()]
-        if end > each.thresholds[0]:
-            axes.set_xlim(each.thresholds[0], end)
-    axes.locator_params(axis="x", nbins=4)
-    axes.grid()
-    what, corner = ("rejections", "upper") if entropy == "PE" else ("acceptances", "lower")
-    finish(axes, name, "Threshold", f"False {what} (%)", f"{corner} right")
-
-
-def _score_zoo(name: str, each: Assessment, axes: Axes) -> None:
-    for animal, look in ANIMALS.items():
-        scores = (each.scores[w] for w, p in each.menagerie.items() if p.animals[-1] is animal)
-        points = [(s.genuine.mean(), s.forged.mean()) for s in scores if s.complete]
-        look.dots(axes, points, animal.title())
-    axes.locator_params(nbins=4)
-    finish(axes, name, "Mean genuine score", "Mean forgery score", "best")
+    svg = chart([panels], 3.1, key=draw is score_zoo) if possible else None
+    return Figure(title, note, svg, lack)

@@ -9,8 +9,7 @@ from sigcap.analysis.population import Population
 from sigcap.analysis.survey import Survey, survey
 from sigcap.analysis.wolves import Standing
 from sigcap.corpus import Corpus
-from sigcap.engine.checks import check_signature
-from sigcap.engine.reference import Reference
+from sigcap.engine.checks.technical import check_signature
 from sigcap.errors import SigcapError
 from sigcap.exchange.data_set import DataSet
 from sigcap.exchange.loading import is_study, open_corpus
@@ -42,8 +41,8 @@ def attempt(job: Callable[[], Result]) -> Result | SigcapError:
     """A job's result or its failure, so that whoever waits for it hears either way."""
     try:
         return job()
-    except SigcapError as error:
-        return error
+    except (SigcapError, OSError) as error:
+        return SigcapError(str(error))
 
 
 def read_folder(folder: Path) -> tuple[DataSet, list[SignerRow]]:
@@ -70,18 +69,24 @@ def forgers_of(location: Location) -> list[Standing]:
     return survey_of(location).forgers
 
 
-def reference_from(location: Location) -> tuple[Reference, int]:
-    """The corpus clustered on itself, and the number of writers that went into it."""
+def save_reference(location: Location, path: Path) -> int:
+    """Save the corpus clustered on itself, and return how many writers went into it."""
     with location.corpus() as corpus:
         population = Population.of(corpus, report_progress)
-    return population.clustered(), len(population.writers)
+    path.write_text(population.clustered().to_json(), encoding="utf-8")
+    return len(population.writers)
 
 
-def report_on(location: Location, out: Path, signatures: bool, overwrite: bool) -> set[str]:
-    """Write the report, and return the signers whose signatures it shows."""
+def report_on(location: Location, out: Path, signatures: bool, overwrite: bool) -> None:
     from sigcap.analysis.report import write_report
 
     with location.opened() as source:
-        return write_report(
-            source, out, report_progress, signatures=signatures, overwrite=overwrite
+        unpublished = () if isinstance(source, Study) else DataSet(location.path).unpublished
+        write_report(
+            source,
+            out,
+            report_progress,
+            unpublished=unpublished,
+            signatures=signatures,
+            overwrite=overwrite,
         )

@@ -8,6 +8,7 @@ from enum import StrEnum
 from sigcap.engine.menagerie import Animal
 from sigcap.engine.profile import Profile
 from sigcap.engine.reference import PROVISIONAL_K
+from sigcap.flows.standing_words import counted
 from sigcap.study.overview import Standing
 from sigcap.study.records import TakeRecord
 
@@ -96,8 +97,7 @@ def protocol_concerns(standing: Standing, today: date) -> Iterator[Concern]:
     if standing.genuine_owed:
         yield Concern(Topic.SIGNATURES, code, f"Ask them back for {standing.genuine_owed} more.")
     if owed := standing.forgers_owed:
-        who = "1 more person has" if owed == 1 else f"{owed} more people have"
-        yield Concern(Topic.FORGERIES, code, f"{who} to forge them.")
+        yield Concern(Topic.FORGERIES, code, f"Needs {counted(owed, 'more forger')}.")
 
 
 def count_concerns(code: str, profile: Profile) -> Iterator[Concern]:

@@ -22,6 +22,8 @@ from sigcap.study.records import Decision
 from sigcap.study.signers import Part
 from sigcap.study.study import Study
 
+_MEASURING, _RANKING = "Measuring signers", "Ranking forgers"
+
 
 class Display(Protocol):
     """What a review needs of its screen."""
@@ -55,21 +57,17 @@ class Review(ABC):
     def takes(self, code: str) -> Groups: ...
 
     def save_reference(self, path: Path) -> None:
-        def save(made: tuple[Reference, int]) -> None:
-            reference, writers = made
-            path.write_text(reference.to_json(), encoding="utf-8")
+        def saved(writers: int) -> None:
             few = writers < SELF_CLUSTERING_WRITERS
             warning = f" A reference from only {writers} signers is unreliable." * few
             self._display.notify(f"Saved {path.name}.{warning}", "warn" if few else "good")
 
-        self._start("Making a reference", partial(jobs.reference_from, self.location), save)
+        self._start("Making a reference", partial(jobs.save_reference, self.location, path), saved)
 
     def write_report(self, path: Path, *, signatures: bool, overwrite: bool) -> None:
         job = partial(jobs.report_on, self.location, path, signatures, overwrite)
-        self._start("Writing the report", job, partial(self._reported, path))
-
-    def _reported(self, path: Path, shown: set[str]) -> None:
-        self._display.notify(f"Wrote {path}, with its tables as CSV in a folder beside it.", "good")
+        done = f"Wrote {path}, with its tables as CSV in a folder beside it."
+        self._start("Writing the report", job, lambda _: self._display.notify(done, "good"))
 
     def _start(self, name: str, job: Callable[[], Result], then: Callable[[Result], None]) -> None:
         def finished(outcome: Result | SigcapError) -> None:
@@ -110,7 +108,7 @@ class FolderReview(Review):
     def _read(self, found: tuple[DataSet, list[SignerRow]]) -> None:
         self._data_set, rows = found
         self._set(rows, [Concern(Topic.UNREAD, "", text) for text in self._data_set.problems])
-        self._start("Measuring signers", partial(jobs.survey_of, self.location), self._measured)
+        self._start(_MEASURING, partial(jobs.survey_of, self.location), self._measured)
 
     def _measured(self, survey: Survey) -> None:
         rows, concerns = [], self.concerns.copy()
@@ -124,8 +122,6 @@ class FolderReview(Review):
 
 
 class StudyReview(Review):
-    _MEASURING, _RANKING = "Measuring signers", "Ranking forgers"
-
     def __init__(self, study: Study, display: Display) -> None:
         super().__init__(study.name, jobs.Location(study.path, study.passphrase), display)
         self.study = study
@@ -147,9 +143,9 @@ class StudyReview(Review):
         def ranked(forgers: list[Standing]) -> None:
             self.forgers = forgers
 
-        if self._ranked_after != self._changes and self._RANKING not in self.working:
+        if self._ranked_after != self._changes and _RANKING not in self.working:
             self._ranked_after = self._changes
-            self._start(self._RANKING, partial(jobs.forgers_of, self.location), ranked)
+            self._start(_RANKING, partial(jobs.forgers_of, self.location), ranked)
 
     def exclude(self, take_id: str, reason: str) -> None:
         self.study.takes.exclude(take_id, reason.strip())
@@ -172,11 +168,6 @@ class StudyReview(Review):
         self.study.adopt_reference(Reference.read(path).to_json() if path else None)
         self.refresh()
 
-    def _reported(self, path: Path, shown: set[str]) -> None:
-        if shown:
-            self.study.log_export(path, "report", shown)
-        super()._reported(path, shown)
-
     def _measure(self) -> None:
         changes = self._changes
 
@@ -186,8 +177,8 @@ class StudyReview(Review):
             if changes != self._changes:
                 self._measure()
 
-        if self._MEASURING not in self.working and (job := measuring_job(self.study)):
-            self._start(self._MEASURING, job, measured)
+        if _MEASURING not in self.working and (job := measuring_job(self.study)):
+            self._start(_MEASURING, job, measured)
 
     def _list(self) -> None:
         protocol, profiles, today = self.study.protocol, stored_profiles(self.study), date.today()

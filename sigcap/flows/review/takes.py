@@ -4,7 +4,7 @@ from dataclasses import dataclass, replace
 from enum import StrEnum
 
 from sigcap.corpus import Take, Writer
-from sigcap.engine.checks import check_signature
+from sigcap.engine.checks.technical import check_signature
 from sigcap.engine.degenerate import flaws
 from sigcap.errors import SigcapError
 from sigcap.findings import Finding, Severity
@@ -15,8 +15,8 @@ from sigcap.study.study import Study
 
 class Group(StrEnum):
     OWN = "Own"
-    FORGED = "Forgeries"
-    MADE = "Forged others"
+    FORGED = "Forgeries of them"
+    MADE = "Forgeries by them"
     SET_ASIDE = "Set aside"
 
 

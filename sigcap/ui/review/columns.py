@@ -45,8 +45,8 @@ SIGNERS: tuple[Column[SignerRow], ...] = (
     _progress("Own", "genuine", 72),
     _progress("Forgeries", "forgeries", 86),
     _number("Warnings", attrgetter("warnings"), 86, "d"),
-    _number("PE", lambda row: row.profile and row.profile.personal_entropy, 54),
-    _number("RE", lambda row: row.profile and row.profile.relative_entropy, 54),
+    _number("PE", lambda row: row.profile.personal_entropy if row.profile else None, 54),
+    _number("RE", lambda row: row.profile.relative_entropy if row.profile else None, 54),
     Column("Animal", lambda row: _animal(row) or _UNKNOWN, order=_animal),
 )
 CONCERNS: tuple[Column[Concern], ...] = (

@@ -8,9 +8,12 @@ from pathlib import Path
 from PySide6.QtGui import QKeySequence, QShortcut
 from PySide6.QtWidgets import QComboBox, QLineEdit, QSizePolicy, QTabWidget
 
+from sigcap.analysis.wolves import Standing
 from sigcap.flows.background import Result
 from sigcap.flows.review.signers import FILTERS, Concern, matching
 from sigcap.flows.review.state import FolderReview, Review, StudyReview
+from sigcap.flows.review.takes import Group
+from sigcap.flows.standing_words import counted
 from sigcap.study.study import Study
 from sigcap.ui.review import columns
 from sigcap.ui.review.dialogs import ask_for_reference, ask_for_report
@@ -68,11 +71,16 @@ class ReviewScreen(Screen):
     def select(self, code: str, take_id: str | None = None) -> None:
         """Show a signer everywhere: in the table, on the zoo plot and by their takes."""
         chosen = next((each for each in self.review.rows if each.code == code), None)
+        profile = chosen.profile if chosen else None
         self.signers.follow(code)
-        self.zoo.mark(chosen and chosen.profile)
+        self.forgers.follow(code)
+        if (concern := self.attention.selected) and concern.code != code:
+            self.attention.follow("")
+            self._concern.clear()
+        self.zoo.mark(profile)
         waiting = "It is being measured." if self.review.working else "It needs 5 signatures."
-        self.profile.show_profile(chosen and chosen.profile, waiting if chosen else "")
-        self.pane.display(chosen and chosen.code, take_id)
+        self.profile.show_profile(profile, waiting if chosen else "")
+        self.pane.display(code if chosen else None, take_id)
 
     def entered(self) -> None:
         self.review.refresh()
@@ -91,7 +99,7 @@ class ReviewScreen(Screen):
         review = self.review
         incomplete = sum(not each.complete for each in review.rows)
         takes = sum(each.genuine + each.forgeries for each in review.rows)
-        counts = f"{len(review.rows):,} signers, {incomplete:,} incomplete · {takes:,} takes"
+        counts = f"{counted(takes, 'take')} · {counted(incomplete, 'signer')} incomplete"
         self.summary.setText(f"{review.name} · {counts}" if review.rows else review.name)
         self.tabs.setTabText(_ATTENTION, f"Needs attention · {len(review.concerns):,}")
         self.attention.show_rows(review.concerns)
@@ -100,11 +108,13 @@ class ReviewScreen(Screen):
         self._show_forgers()
         self._show_signers()
         first = self.signers.rows[0].code if self.signers.rows else ""
-        self.select(self.pane.code or first)
+        concern = self.attention.selected
+        self.select(self.pane.code or (concern.code if concern else first))
 
     def _tabs(self) -> QTabWidget:
         tabs = QTabWidget()
         tabs.setAccessibleName("Lists")
+        tabs.tabBar().setAccessibleName("Lists")
         finder = row((self.search, 1), self.filter)
         pages = {
             "Signers": (finder, self.signers, label(f"~ is borderline. {SORTING_KEYS}", "caption")),
@@ -121,7 +131,7 @@ class ReviewScreen(Screen):
 
     def _connect(self) -> None:
         self.signers.chosen.connect(lambda signer: self.select(signer.code))
-        self.forgers.chosen.connect(lambda forger: self.select(forger.id))
+        self.forgers.chosen.connect(self._show_forger)
         self.attention.chosen.connect(self._attend)
         self.zoo.writer_clicked.connect(self._pick)
         self.search.textChanged.connect(self._narrow)
@@ -132,7 +142,10 @@ class ReviewScreen(Screen):
 
     def _open_tab(self, index: int) -> None:
         self.tabs.setCurrentIndex(index)
-        (self.signers, self.attention, self.forgers)[index].setFocus()
+        listing = (self.signers, self.attention, self.forgers)[index]
+        listing.setFocus()
+        if listing.selected is None:
+            listing.selectRow(0)
 
     def _find(self) -> None:
         self.tabs.setCurrentIndex(_SIGNERS)
@@ -140,8 +153,12 @@ class ReviewScreen(Screen):
         self.search.selectAll()
 
     def _pick(self, code: str) -> None:
-        self._open_tab(_SIGNERS)
         self.select(code)
+        self._open_tab(_SIGNERS)
+
+    def _show_forger(self, forger: Standing) -> None:
+        self.select(forger.id)
+        self.pane.show_group(Group.MADE)
 
     def _attend(self, concern: Concern) -> None:
         self._concern.setText(concern.text)

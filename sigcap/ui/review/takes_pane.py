@@ -31,12 +31,13 @@ class TakesPane(QWidget):
         self._review = review
         self.code: str | None = None
         self._groups: Groups = {}
+        self._playing: str | None = None
         self.tabs = QTabBar(drawBase=False, expanding=False)
         self.tabs.setAccessibleName("Groups of takes")
         for index, group in enumerate(Group):
             self.tabs.addTab(group)
             self.tabs.setTabToolTip(index, f"Key {index + 1}")
-            QShortcut(QKeySequence(str(index + 1)), self, partial(self._open_group, index))
+            QShortcut(QKeySequence(str(index + 1)), self, partial(self._open_group, group))
         self.thumbnails = Thumbnails()
         self.player = Player()
         self.title, self._facts = label(role="heading"), label(role="caption")
@@ -49,7 +50,7 @@ class TakesPane(QWidget):
         if isinstance(review, StudyReview):
             details.body.addWidget(self._actions(review))
         self.setLayout(column(self.tabs, (self.thumbnails, 3), (details, 5), spacing=8))
-        self.tabs.currentChanged.connect(lambda: self._show_group(0))
+        self.tabs.currentChanged.connect(lambda: self._list_takes(0))
         self.thumbnails.currentRowChanged.connect(self._show_take)
         self.display(None)
 
@@ -59,7 +60,10 @@ class TakesPane(QWidget):
         if code == self.code and current:
             take_id = take_id or current.id
         self.code, self._groups = code, self._review.takes(code) if code else {}
+        filled = [group for group, takes in self._groups.items() if takes]
         with QSignalBlocker(self.tabs):
+            if filled and list(Group)[self.tabs.currentIndex()] not in filled:
+                self.show_group(filled[0])
             for index, group in enumerate(Group):
                 ids = [take.id for take in self._groups.get(group, ())]
                 self.tabs.setTabText(index, f"{group} · {len(ids)}")
@@ -67,7 +71,11 @@ class TakesPane(QWidget):
                 if take_id in ids:
                     self.tabs.setCurrentIndex(index)
                     place = ids.index(take_id)
-        self._show_group(place)
+        self._list_takes(place)
+
+    def show_group(self, group: Group) -> None:
+        if group in self._groups:
+            self.tabs.setCurrentIndex(list(Group).index(group))
 
     def _actions(self, review: StudyReview) -> QWidget:
         def decide(decision: Decision) -> None:
@@ -97,18 +105,19 @@ class TakesPane(QWidget):
         assert self.thumbnails.current
         return self.thumbnails.current
 
-    def _open_group(self, index: int) -> None:
-        if self.tabs.isTabVisible(index):
-            self.tabs.setCurrentIndex(index)
-            self.thumbnails.setFocus()
+    def _open_group(self, group: Group) -> None:
+        self.show_group(group)
+        self.thumbnails.setFocus()
 
-    def _show_group(self, place: int) -> None:
+    def _list_takes(self, place: int) -> None:
         group = list(Group)[self.tabs.currentIndex()]
         self.thumbnails.display(self._groups.get(group, ()), place)
 
     def _show_take(self) -> None:
         take = self.thumbnails.current
-        self.player.display(take.signature if take else None)
+        if (take_id := take.id if take else None) != self._playing:  # A refresh stops no replay.
+            self._playing = take_id
+            self.player.display(take.signature if take else None)
         self.title.setText(f"{self.code}: {take.title}" if take else self.code or "")
         self._facts.setText(take.facts if take else "")
         self.remarks.setText(" ".join(take.remarks) or "No findings." if take else "")

@@ -2,11 +2,10 @@
 
 from collections.abc import Sequence
 
-from PySide6.QtCore import QRectF, QSize, Qt
+from PySide6.QtCore import QRectF, QSignalBlocker, QSize, Qt
 from PySide6.QtGui import QColor, QPainter, QPixmap, QPixmapCache
 from PySide6.QtWidgets import (
     QListWidget,
-    QListWidgetItem,
     QStyle,
     QStyledItemDelegate,
     QStyleOptionViewItem,
@@ -49,11 +48,12 @@ class Thumbnails(QListWidget):
         return self.takes[self.currentRow()] if self.currentRow() >= 0 else None
 
     def display(self, takes: Sequence[ReviewedTake], current: int) -> None:
-        self.clear()
-        self.takes = takes
-        for number, take in enumerate(takes, 1):
-            self.addItem(QListWidgetItem(f"{number}: {take.title} {_mark(take)}"))
-        self.setCurrentRow(min(current, len(takes) - 1))
+        with QSignalBlocker(self):
+            self.clear()
+            self.takes = takes
+            self.addItems([f"{n}: {take.title} {_mark(take)}" for n, take in enumerate(takes, 1)])
+            self.setCurrentRow(min(current, len(takes) - 1))
+        self.currentRowChanged.emit(self.currentRow())
 
 
 class _Tile(QStyledItemDelegate):

@@ -1,0 +1,77 @@
+"""The review screen and the report, on SVC2004 and on large studies."""
+
+import os
+import shutil
+import sys
+import tempfile
+import time
+from collections.abc import Callable, Iterator
+from itertools import cycle
+from pathlib import Path
+from unittest import mock
+
+from PySide6.QtCore import Qt
+from PySide6.QtWidgets import QApplication
+
+from benchmarks.harness import SVC2004, Figure, command_seconds, median_seconds
+from benchmarks.study import large_study
+from sigcap.study.study import Study
+from sigcap.ui.review.screen import ReviewScreen
+from sigcap.ui.shell import Shell
+from sigcap.ui.theme import apply_theme
+
+
+def _until(done: Callable[[], object], start: float) -> str:
+    while QApplication.processEvents() or not done():
+        time.sleep(0.005)
+    return f"{time.perf_counter() - start:.2f} s"
+
+
+def _screen(source: Study | Path, name: str) -> Iterator[Figure]:
+    shell = Shell()
+    shell.show()
+    start = time.perf_counter()
+    shell.push(screen := ReviewScreen(shell, source))
+    listed = _until(lambda: screen.signers.rows, start)
+    measured = _until(lambda: not screen.review.working, start)
+    yield Figure(f"Review: first opening, {name}", f"listed in {listed}, labelled in {measured}")
+
+    sections, texts = cycle(range(7)), cycle(("sheep", ""))
+    rows = cycle(range(0, len(screen.signers.rows), len(screen.signers.rows) // 20))
+    actions: dict[str, Callable[[], object]] = {
+        "sort": lambda: screen.signers.sortByColumn(next(sections), Qt.SortOrder.DescendingOrder),
+        "filter": lambda: screen.search.setText(next(texts)),
+        "choose a signer": lambda: screen.signers.selectRow(next(rows)),
+    }
+    if isinstance(source, Study):
+        actions["list again, as after excluding a take"] = screen.review.refresh
+    for work, action in actions.items():
+        seconds = median_seconds(lambda act=action: (act(), QApplication.processEvents()), 15)
+        yield Figure(f"Review: {work} and paint, {name}", f"{seconds * 1000:.0f} ms")
+    shell.close()
+
+
+def _report(source: Path, name: str, folder: Path) -> Figure:
+    out = folder / "report.html"
+    seconds = command_seconds("report", source, "--out", out, "--force", repeats=1)
+    return Figure(f"sigcap report, {name}", f"{seconds:.1f} s, {out.stat().st_size / 1e6:.1f} MB")
+
+
+def run(sizes: tuple[int, ...] = (200, 2000)) -> Iterator[Figure]:
+    app = QApplication.instance() or QApplication(["sigcap", "-platform", "offscreen"])
+    app.setStyle("Fusion")
+    apply_theme("light")
+    with tempfile.TemporaryDirectory() as home, mock.patch.dict(os.environ, SIGCAP_HOME=home):
+        if SVC2004.is_dir():
+            yield _report(SVC2004, "SVC2004 Task 2", Path(home))
+            yield from _screen(SVC2004, "SVC2004 Task 2")
+        for signers in sizes:
+            name, path = f"{signers:,} signers", Path(shutil.copy(large_study(signers), home))
+            yield _report(path, name, Path(home))
+            with Study.open(path) as study:
+                yield from _screen(study, name)
+
+
+if __name__ == "__main__":
+    for figure in run(tuple(map(int, sys.argv[1:]))):
+        print(f"{figure.work}: {figure.measured}")

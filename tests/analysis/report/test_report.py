@@ -1,0 +1,204 @@
+import base64
+import csv
+import os
+import re
+from collections import defaultdict
+from dataclasses import replace
+from html.parser import HTMLParser
+
+import pytest
+from defusedxml import ElementTree
+
+import sigcap
+from sigcap.analysis.evaluation import evaluate
+from sigcap.analysis.report import tables_folder, write_report
+from sigcap.analysis.report.document import Document
+from sigcap.corpus import Corpus, Writer
+from sigcap.errors import SigcapError
+from sigcap.exchange.data_set import DataSet
+from sigcap.exchange.exporting import export
+from sigcap.flows.demo import create_demo
+from sigcap.study.signers import Consent
+from sigcap.study.study import Study
+from tests.analysis.corpora import in_two_sessions, signing_in
+from tests.study.collecting import FAULT, collect, new_study
+
+MARKUP = "=1+<script>alert($x$)</script>"
+
+
+class Report(HTMLParser):
+    def __init__(self, path):
+        super().__init__()
+        self.path, self.html = path, path.read_text("utf-8")
+        self.tags = defaultdict(list)
+        self.feed(self.html)
+
+    def handle_starttag(self, tag, attributes):
+        self.tags[tag].append(dict(attributes))
+
+    def table(self, name):
+        with (tables_folder(self.path) / f"{name}.csv").open(encoding="utf-8-sig") as file:
+            return list(csv.DictReader(file))
+
+    def embedded(self, kind):
+        return list(map(base64.b64decode, re.findall(f'"data:{kind};base64,([^"]*)"', self.html)))
+
+    @property
+    def shown(self):
+        return set(re.findall('alt="A signature of ([^"]*)"', self.html))
+
+    @property
+    def everything(self):
+        """All the text that leaves with the report, however it is encoded."""
+        files = [file.read_bytes() for file in tables_folder(self.path).iterdir()]
+        parts = files + self.embedded("text/csv") + self.embedded(r"image/svg\+xml")
+        return re.sub('"data:[^"]*"', "", self.html) + b"".join(parts).decode()
+
+
+def report_on(source, folder, **options):
+    write_report(source, folder / "report.html", **options)
+    return Report(folder / "report.html")
+
+
+@pytest.fixture(scope="module")
+def study(tmp_path_factory):
+    """Six synthetic signers, of whom the second refused publication and the last is unforged."""
+    path = tmp_path_factory.mktemp("private-place") / "demo.sigcap"
+    create_demo(path, 6)
+    with Study.open(path) as study:
+        study.codes = [signer.code for signer in study.signers.all()]
+        study.signers.set_consent(study.codes[1], Consent(forged=True))
+        takes = study.takes.by(study.codes[0])
+        study.takes.exclude(takes[0].id, "a private remark")
+        study.takes.annotate(takes[1].id, "a private note")
+        study.takes.set_findings(takes[2].id, [FAULT])
+        yield study
+
+
+@pytest.fixture(scope="module")
+def full(study, tmp_path_factory):
+    return report_on(study, tmp_path_factory.mktemp("out"), signatures=True, seed=7)
+
+
+def test_the_page_needs_nothing_outside_itself(full):
+    links = [
+        v for tags in full.tags.values() for t in tags for k, v in t.items() if k in ("src", "href")
+    ]
+    assert all(link.startswith(("data:", "#")) for link in links)
+    assert not full.tags["script"]
+    assert all(image["alt"] for image in full.tags["img"])
+    charts = full.embedded(r"image/svg\+xml")
+    assert len(charts) == 14
+    assert all(ElementTree.fromstring(chart).tag.endswith("svg") for chart in charts)
+    assert not re.search(r"\b(nan|None|inf)\b", full.everything)
+
+
+def test_tables_hold_what_the_library_computes(study, full):
+    corpus = study.corpus()
+    row = full.table("writers")[0]
+    usable = corpus[row["Writer"]].genuine
+    chosen = [usable[round(i * (len(usable) - 1) / 9)] for i in range(10)]
+    assert float(row["PE"]) == pytest.approx(sigcap.personal_entropy(chosen))
+    local = evaluate(corpus, verifiers=["local"], seed=7).verifiers["local"].overall
+    rates = full.table("error-rates")[0]
+    assert float(rates["EER"]) == local.eer
+    assert (
+        float(rates["95 % interval from"]),
+        float(rates["95 % interval to"]),
+    ) == local.eer_interval
+    assert f"{100 * local.eer:.1f}\N{NO-BREAK SPACE}%" in full.html
+    assert {"What": "Seed of the draws and resamples", "Value": "7"} in full.table("versions")
+
+
+def test_counts_faults_and_gaps(full):
+    assert [row["Takes"] for row in full.table("signatures")] == ["148", "75"]
+    reasons = {(row["Status"], row["Reason"]) for row in full.table("redos")}
+    assert reasons == {("redone", "fault: dot"), ("excluded", "the operator's choice")}
+    assert full.table("protocol")[1]["Value"] == "5 genuine, then 5 forgeries; 5 times"
+    assert "no forgeries" in full.table("writers")[-1]["Remarks"]
+
+
+def test_nothing_private_leaves(study, full):
+    refused = study.codes[1]
+    assert study.codes[2] in full.shown
+    assert refused not in full.shown
+    assert len(full.table("writers")) == 5
+    for private in (refused, "a private", "private-place", str(full.path.parent)):
+        assert private not in full.everything
+    assert len(full.embedded("image/png")) >= len(full.shown)
+    if os.name == "posix":
+        assert {path.stat().st_mode & 0o077 for path in full.path.parent.rglob("*")} == {0}
+
+
+def test_published_only_leaves_the_refuser_out_and_no_signature_shows_unasked(study, tmp_path):
+    report = report_on(study, tmp_path, published_only=True)
+    assert report.table("signatures")[0]["Takes"] == "123"
+    assert not report.shown
+    assert not report.embedded("image/png")
+
+
+@pytest.mark.parametrize("exported", [False, True])
+def test_a_refusal_holds_in_a_loaded_study_and_in_an_internal_export(tmp_path, exported):
+    with new_study(tmp_path) as study:
+        (agreed,), (refused,) = collect(study, 1), collect(study, 1, Consent(forged=True))
+        export(study, tmp_path / "internal", internal=True)
+    corpus = sigcap.load(tmp_path / "internal" if exported else study.path)
+    unpublished = DataSet(tmp_path / "internal").unpublished if exported else ()
+    report = report_on(corpus, tmp_path, signatures=True, unpublished=unpublished)
+    assert (agreed in report.everything) is exported
+    assert refused not in report.everything
+    assert "No writer has the five usable" in report.html
+    with pytest.raises(SigcapError, match="may not be published"):
+        write_report(corpus, tmp_path / "other.html", published_only=True, unpublished=unpublished)
+
+
+def test_names_stay_text_and_paths_stay_home(tmp_path):
+    writers = [replace(signing_in([2])["1"], id=MARKUP), Writer("unsigned")]
+    corpus = Corpus.of(MARKUP, writers, problems=["/home/someone/U1S1.TXT: the file is empty."])
+    report = report_on(corpus, tmp_path, signatures=True)
+    assert not report.tags["script"]
+    assert [row["Writer"] for row in report.table("writers")] == [f"'{MARKUP}", "unsigned"]
+    assert "/home/someone" not in report.everything
+    assert "could not be read, and are left out: 1." in report.html
+    assert "there is no RE" in report.html
+
+
+def test_two_sessions_are_compared(tmp_path):
+    report = report_on(in_two_sessions([4, 4, 1], [4, 1, 1]), tmp_path)
+    assert "1 of 3 writers" in report.html
+    assert report.table("session-changes")[0]["Went to high"] == "1"
+
+
+@pytest.mark.parametrize("taken", ["report.html", "report-tables"])
+def test_nothing_is_overwritten_unasked(tmp_path, taken):
+    (tmp_path / taken).write_text("mine")
+    with pytest.raises(SigcapError, match="exists already"):
+        report_on(Corpus.of("empty", []), tmp_path)
+    assert [(path.name, path.read_text()) for path in tmp_path.iterdir()] == [(taken, "mine")]
+
+
+def test_overwriting_replaces_named_rows_and_spares_other_files(tmp_path):
+    report_on(Corpus.of("one", [Writer("gone")]), tmp_path)
+    (mine := tmp_path / "report-tables" / "mine.csv").write_text("mine")
+    report = report_on(Corpus.of("empty", []), tmp_path, overwrite=True)
+    assert "gone" not in report.everything
+    assert mine.read_text() == "mine"
+
+
+@pytest.mark.parametrize("name", ["study.sigcap", "missing/report.html"])
+def test_an_unfit_destination_is_refused_even_with_force(tmp_path, name):
+    with pytest.raises(SigcapError, match="report"):
+        write_report(Corpus.of("empty", []), tmp_path / name, overwrite=True)
+
+
+def test_a_failure_leaves_no_file(tmp_path, monkeypatch):
+    render = Document.render
+
+    def then_fail(document, folder):
+        render(document, folder)
+        raise OSError("No space left on device")
+
+    monkeypatch.setattr(Document, "render", then_fail)
+    with pytest.raises(OSError, match="No space"):
+        report_on(Corpus.of("empty", []), tmp_path)
+    assert not list(tmp_path.iterdir())

@@ -1,0 +1,52 @@
+import json
+
+import pytest
+from typer.testing import CliRunner
+
+from sigcap.cli.report import commands
+from sigcap.errors import SigcapError
+from sigcap.study.withdrawal import withdraw
+from tests.analysis.corpora import as_folder, as_study, in_two_sessions, signing_in
+
+
+def run(*arguments):
+    return CliRunner().invoke(commands, list(map(str, arguments)), catch_exceptions=False)
+
+
+@pytest.fixture(scope="module")
+def folder(tmp_path_factory):
+    return as_folder(in_two_sessions([4, 4, 1], [4, 1, 1]), tmp_path_factory.mktemp("corpus"))
+
+
+def test_one_path_compares_its_sessions(folder):
+    lines = run("compare", folder).stdout.splitlines()
+    assert "1 of 3 people changed PE category (33%)" in lines
+    assert lines[-1].startswith("2 ")
+    assert "Sheep -> Goat" in lines[-1]
+
+
+def test_a_corpus_does_not_differ_from_itself(folder):
+    result = json.loads(run("compare", folder, folder, "--json").stdout)
+    assert result["corpora"][0] == result["corpora"][1]
+    assert (result["people"], result["changed"]) == (3, [])
+    apart = json.loads(run("compare", folder, folder, "--different-people", "--json").stdout)
+    assert apart["people"] == 0
+
+
+def test_a_report_is_replaced_only_by_force(tmp_path):
+    out = tmp_path / "report.html"
+    out.write_text("mine")
+    source = as_folder(signing_in([2]), tmp_path)
+    with pytest.raises(SigcapError, match="--force"):
+        run("report", source, "--out", out)
+    run("report", source, "--out", out, "--force")
+    assert "<h1>data-set</h1>" in out.read_text("utf-8")
+
+
+def test_a_withdrawal_learns_of_a_report_that_shows_the_signature(tmp_path):
+    with as_study(signing_in([2]), tmp_path) as study:  # As while the app has it open.
+        run("report", study.path, "--out", tmp_path / "plain.html")
+        run("report", study.path, "--out", tmp_path / "shown.html", "--signatures")
+        exports = str(withdraw(study, "1").exports)
+    assert "shown.html" in exports
+    assert "plain.html" not in exports

@@ -1,0 +1,189 @@
+import shutil
+from datetime import date, timedelta
+
+import pytest
+
+from sigcap.engine.reference import Reference
+from sigcap.errors import SigcapError
+from sigcap.flows.demo import create_demo
+from sigcap.flows.review.signers import Topic, matching, protocol_concerns
+from sigcap.flows.review.state import FolderReview, StudyReview
+from sigcap.flows.review.takes import Group
+from sigcap.study.records import Decision
+from sigcap.study.study import Study
+from tests.analysis.corpora import as_folder, signing_in
+from tests.flows.runner import run_now
+from tests.study.collecting import QUERY, collect, new_study, short
+
+
+class Display:
+    """Holds jobs back until `finish`, as a busy background process would."""
+
+    def __init__(self):
+        self.waiting, self.done, self.messages = [], [], []
+
+    def run_job(self, name, job, then):
+        self.waiting.append((name, job, then))
+
+    def finish(self):
+        while self.waiting:
+            name, job, then = self.waiting.pop(0)
+            self.done.append(name)
+            run_now(job, then)
+
+    def show_review(self):
+        pass
+
+    def notify(self, text, tone):
+        self.messages.append((tone, text))
+
+
+@pytest.fixture(scope="module")
+def demo(tmp_path_factory):
+    create_demo(path := tmp_path_factory.mktemp("demo") / "demo.sigcap", 4)
+    return path
+
+
+@pytest.fixture
+def display():
+    return Display()
+
+
+@pytest.fixture
+def review(demo, tmp_path, display):
+    with Study.open(shutil.copy(demo, tmp_path)) as study:
+        review = StudyReview(study, display)
+        review.refresh()
+        display.finish()
+        yield review
+
+
+def topics(review, code):
+    return [concern.topic for concern in review.concerns if concern.code == code]
+
+
+def test_rows_show_progress_and_profiles_are_measured_once(review, display):
+    progress = [(row.genuine, row.forgeries, row.forgeries_goal) for row in review.rows]
+    assert progress == [(25, 15, 25), (25, 10, 25), (25, 5, 25), (25, 0, 25)]
+    assert all(row.animals for row in review.rows)
+    review.refresh()
+    assert not display.waiting
+
+
+def test_takes_are_grouped(review):
+    first, second = (row.code for row in review.rows[:2])
+    groups = review.takes(second)
+    assert [len(groups[group]) for group in Group] == [25, 10, 5, 0]
+    assert groups[Group.MADE][0].title == f"Forgery of {first}"
+
+
+def test_excluding_and_restoring_move_a_take_and_the_measures(review, display):
+    code, before = review.rows[0].code, review.rows[0].profile
+    take = review.takes(code)[Group.OWN][0]
+    review.exclude(take.id, " sneezed ")
+    review.annotate(take.id, "had a cold")
+    display.finish()
+    (aside,) = review.takes(code)[Group.SET_ASIDE]
+    assert aside.remarks == ["Note: had a cold", "Excluded: sneezed."]
+    assert Topic.SIGNATURES in topics(review, code)
+    assert review.rows[0].profile.personal_entropy != before.personal_entropy
+    review.restore(take.id)
+    display.finish()
+    assert review.rows[0].profile == before
+
+
+def test_a_change_while_measuring_is_measured_too(review, display):
+    for row in review.rows[:2]:
+        review.exclude(review.takes(row.code)[Group.OWN][0].id, "")
+    assert len(display.waiting) == 1
+    display.finish()
+    assert [row.profile.genuine for row in review.rows] == [24, 24, 25, 25]
+
+
+@pytest.mark.parametrize(("answer", "kept"), [(Decision.AGREED, 24), (Decision.OVERRULED, 25)])
+def test_a_query_comes_first_until_it_is_answered(review, answer, kept):
+    code = review.rows[3].code
+    take = review.takes(code)[Group.OWN][4]
+    review.study.takes.set_findings(take.id, [QUERY])
+    review.refresh()
+    assert (review.concerns[0].topic, review.concerns[0].take) == (Topic.QUERY, take.id)
+    assert review.takes(code)[Group.OWN][4].has_open_query
+    review.decide(take.id, answer)
+    assert Topic.QUERY not in topics(review, code)
+    assert review.rows[3].genuine == kept
+
+
+def test_a_damaged_take_is_listed_so_that_it_can_be_excluded(review, display):
+    code = review.rows[0].code
+    damaged, other = review.takes(code)[Group.OWN][:2]
+    review.study.store.run("UPDATE signatures SET points = x'00' WHERE take = ?", damaged.id)
+    review.exclude(other.id, "")
+    display.finish()
+    assert display.messages[-1][0] == "bad"
+    assert review.takes(code)[Group.OWN][0].signature is None
+    review.exclude(damaged.id, "damaged")
+    display.finish()
+    assert review.rows[0].profile.genuine == 23
+
+
+def test_forgers_are_ranked_again_only_after_a_change(review, display):
+    for _ in range(2):
+        review.rank_forgers()
+        display.finish()
+    assert {each.id for each in review.forgers} == {row.code for row in review.rows[1:]}
+    assert display.done.count("Ranking forgers") == 1
+    review.exclude(review.takes(review.rows[0].code)[Group.FORGED][0].id, "")
+    review.rank_forgers()
+    display.finish()
+    assert display.done.count("Ranking forgers") == 2
+
+
+def test_a_saved_reference_can_be_adopted_and_dropped(review, display, tmp_path):
+    builtin, path = review.reference, tmp_path / "own.json"
+    review.save_reference(path)
+    display.finish()
+    assert "only 4 signers" in display.messages[-1][1]
+    review.adopt_reference(path)
+    display.finish()
+    assert all(row.profile.reference == Reference.read(path) != builtin for row in review.rows)
+    path.write_text("{}")
+    with pytest.raises(SigcapError, match="cannot be used"):
+        review.adopt_reference(path)
+    review.adopt_reference(None)
+    assert review.reference == builtin
+
+
+def test_someone_between_sessions_needs_attention_only_when_due(tmp_path):
+    with new_study(tmp_path, protocol=short(sessions=2, days_between_sessions=14)) as study:
+        collect(study, 1)
+        (standing,) = study.overview.standings()
+    assert not list(protocol_concerns(standing, date.today()))
+    (concern,) = protocol_concerns(standing, date.today() + timedelta(15))
+    assert concern.topic is Topic.DUE
+
+
+def test_a_folder_is_listed_measured_and_filtered(tmp_path, display):
+    folder = as_folder(signing_in([1, 4, 4]), tmp_path)
+    spoilt = sorted(folder.glob("3/*/*"))[0]
+    spoilt.write_text("spoilt")
+    review = FolderReview(folder, display)
+    review.refresh()
+    display.finish()
+    assert [(row.code, row.genuine) for row in review.rows] == [("1", 5), ("2", 5), ("3", 4)]
+    assert spoilt.name in review.concerns[0].text
+    assert topics(review, "3") == [Topic.SIGNATURES]
+    assert len(review.takes("1")[Group.OWN]) == 5
+    for text, name, code in (
+        ("GOAT", "Everyone", "1"),
+        ("sheep 2", "Incomplete", "2"),
+        ("", "No category", "3"),
+    ):
+        assert [row.code for row in matching(review.rows, text, name)] == [code]
+
+
+def test_a_folder_without_signatures_says_so(tmp_path, display):
+    review = FolderReview(tmp_path, display)
+    review.refresh()
+    display.finish()
+    assert [tone for tone, _ in display.messages] == ["bad"]
+    assert not review.working

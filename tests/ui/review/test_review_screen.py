@@ -1,0 +1,167 @@
+import shutil
+
+import pytest
+from PySide6.QtCore import Qt
+from PySide6.QtWidgets import QAbstractButton, QApplication, QCheckBox, QFileDialog, QWidget
+
+from sigcap.flows.demo import create_demo
+from sigcap.flows.profiles import measuring_job, store_profiles
+from sigcap.study.records import Status
+from sigcap.study.study import Study
+from sigcap.ui.review.screen import ReviewScreen
+from sigcap.ui.widgets.dialogs import Dialog
+from tests.analysis.corpora import as_folder, signing_in
+from tests.study.collecting import QUERY, new_study
+
+Key, CONTROL = Qt.Key, Qt.KeyboardModifier.ControlModifier
+LONG = 120_000  # The background process may have to compile the kernels.
+
+
+@pytest.fixture(scope="module")
+def demo(tmp_path_factory):
+    create_demo(path := tmp_path_factory.mktemp("demo") / "demo.sigcap", 4)
+    with Study.open(path) as study:
+        study.takes.set_findings(study.takes.by(study.signers.all()[2].code)[3].id, [QUERY])
+        store_profiles(study, measuring_job(study)())
+    return path
+
+
+@pytest.fixture
+def screen(shell, demo, tmp_path):
+    with Study.open(shutil.copy(demo, tmp_path)) as study:
+        shell.push(screen := ReviewScreen(shell, study))
+        yield screen
+
+
+@pytest.fixture
+def press(qtbot):
+    def press(key, modifier=Qt.KeyboardModifier.NoModifier):
+        qtbot.keyClick(QApplication.focusWidget(), key, modifier)
+
+    return press
+
+
+def codes(screen):
+    return [row.code for row in screen.signers.rows]
+
+
+def answer(qtbot, screen, text):
+    dialog = next(each for each in screen.findChildren(Dialog) if each.isVisible())
+    qtbot.keyClicks(dialog.focusWidget(), text)
+    qtbot.keyClick(dialog.focusWidget(), Key.Key_Return)
+    with qtbot.waitActive(screen.shell):
+        screen.shell.activateWindow()
+
+
+def test_the_table_and_the_zoo_plot_lead_to_the_same_signer(screen, press):
+    assert screen.pane.code == codes(screen)[0]
+    press(Key.Key_Down)
+    assert screen.pane.code == codes(screen)[1]
+    assert screen.profile.animal.text().startswith(screen.signers.selected.animals[-1].title())
+    screen.zoo.writer_clicked.emit(last := codes(screen)[3])
+    assert screen.signers.selected.code == screen.pane.code == last
+    assert len(screen.pane.thumbnails.takes) == 25
+
+
+def test_sorting_keeps_the_selection_and_puts_the_unknown_last(screen, press):
+    chosen = screen.pane.code
+    for _ in range(6):
+        press(Key.Key_S)
+    press(Key.Key_S, Qt.KeyboardModifier.ShiftModifier)
+    *known, unknown = (row.profile.relative_entropy for row in screen.signers.rows)
+    assert (known, unknown) == (sorted(known, reverse=True), None)
+    assert screen.signers.selected.code == chosen
+
+
+def test_typing_filters_and_presses_no_button(screen, press, qtbot):
+    wanted = codes(screen)[2]
+    press(Key.Key_F, CONTROL)
+    qtbot.keyClicks(screen.search, wanted.lower())
+    assert codes(screen) == [wanted] == [screen.pane.code]
+    qtbot.keyClicks(screen.search, "xnp")
+    assert (codes(screen), screen.signers.placeholder) == ([], "No signer matches.")
+    assert not screen.findChildren(Dialog)
+
+
+def test_exclude_annotate_and_restore_by_keys(screen, press, qtbot):
+    takes, take = screen.review.study.takes, screen.pane.thumbnails.current
+    press(Key.Key_X)
+    answer(qtbot, screen, "<b>sneezed")
+    assert screen.signers.selected.genuine == 24
+    assert screen.pane.remarks.text() == "Excluded: <b>sneezed."
+    press(Key.Key_N)
+    answer(qtbot, screen, "a cold")
+    press(Key.Key_R)
+    assert (takes.get(take.id).status, takes.get(take.id).note) == (Status.KEPT, "a cold")
+    assert screen.pane.thumbnails.current.id == take.id
+
+
+def test_a_query_is_reached_from_the_attention_list_and_answered(screen, press):
+    press(Key.Key_2, CONTROL)
+    take = screen.pane.thumbnails.current
+    assert take.has_open_query
+    assert screen.pane.remarks.text() == QUERY.message
+    press(Key.Key_A)
+    assert screen.review.study.takes.get(take.id).status is Status.REDONE
+    assert not any(concern.take for concern in screen.attention.rows)
+
+
+def test_replay_moves_the_scrubber_and_survives_a_refresh(screen, press, qtbot):
+    player = screen.pane.player
+    player.slider.setValue(10)
+    press(Key.Key_L)
+    press(Key.Key_P)
+    screen.review.refresh()
+    assert player.view.replaying
+    qtbot.waitUntil(lambda: player.slider.value() > 10)
+    player.slider.setValue(5)
+    assert not player.view.replaying
+
+
+def test_forgers_are_ranked_and_the_report_is_written(screen, press, qtbot, tmp_path):
+    press(Key.Key_3, CONTROL)
+    qtbot.waitUntil(lambda: len(screen.forgers.rows) == 3, timeout=LONG)
+    screen.forgers.selectRow(0)
+    assert screen.pane.thumbnails.current.record.signer == screen.forgers.rows[0].id
+    press(Key.Key_R, CONTROL)
+    dialog = screen.findChild(Dialog)
+    dialog.findChild(QCheckBox).setChecked(True)
+    dialog.confirm_button.click()
+    screen.findChild(QFileDialog).accept()
+    qtbot.waitUntil(lambda: not screen.review.working, timeout=LONG)
+    assert "image/png" in (tmp_path / "demo-report.html").read_text("utf-8")
+    assert screen.review.study.store.value("SELECT format FROM exports") == "report"
+
+
+def test_a_folder_can_be_looked_at_but_not_changed(shell, tmp_path, qtbot):
+    shell.push(screen := ReviewScreen(shell, as_folder(signing_in([1, 4]), tmp_path)))
+    qtbot.waitUntil(lambda: not screen.review.working, timeout=LONG)
+    assert [row.animals for row in screen.signers.rows] == [("goat",), ("sheep",)]
+    assert screen.pane.player.view.signature.duration < 2
+    names = {each.accessibleName() for each in screen.findChildren(QAbstractButton)}
+    assert "Play" in names
+    assert not names & {"Exclude…", "Note…"}
+
+
+def test_an_empty_study_paints_and_offers_nothing(shell, tmp_path, press):
+    with new_study(tmp_path) as study:
+        shell.push(screen := ReviewScreen(shell, study))
+        for key in (Key.Key_X, Key.Key_N, Key.Key_P, Key.Key_4):
+            press(key)
+        screen.grab()
+    assert screen.signers.placeholder == "There are no signers yet."
+    assert not screen.findChildren(Dialog)
+
+
+def test_it_fits_a_small_screen_and_every_control_has_a_name(screen, shell):
+    screen.select((query := screen.attention.rows[0]).code, query.take)
+    assert shell.minimumSizeHint().width() <= 1280
+    assert shell.minimumSizeHint().height() <= 720
+    reachable = [
+        each
+        for each in screen.findChildren(QWidget)
+        if each.isVisible()
+        and each.focusPolicy() & Qt.FocusPolicy.TabFocus
+        and not each.focusProxy()
+    ]
+    assert [(each, each.parent()) for each in reachable if not each.accessibleName()] == []
