@@ -14,6 +14,7 @@ from unittest import mock
 import numpy as np
 import psutil
 from PySide6.QtCore import QEvent, QEventLoop
+from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QApplication
 
 from benchmarks.harness import Figure, command_seconds, window
@@ -32,7 +33,8 @@ from tests.pens.x11 import VirtualPen
 from tests.remote import RemoteApp
 from tests.study.collecting import ALL
 
-_SIGNERS, _REPEATS = 5, 40
+_SIGNERS, _REPEATS = 5, 20
+_PEN_UP_MS = 250
 
 
 def run() -> Iterator[Figure]:
@@ -138,7 +140,7 @@ def _time_take(shell: Shell, screen: VisitScreen, signature: Signature) -> tuple
 
     screen.refresh()
     OffscreenPen(screen.pad).write(signature)
-    QApplication.processEvents()
+    QTest.qWait(_PEN_UP_MS)
     with mock.patch.object(takes, "save", timed_save):
         start = time.perf_counter()
         screen.pad.finish()

@@ -62,6 +62,16 @@ class Pool:
     def __len__(self) -> int:
         return len(self.starts) - 1
 
+    def __hash__(self) -> int:
+        return hash(self.starts.tobytes())
+
+    def __eq__(self, other: object) -> bool:
+        return (
+            isinstance(other, Pool)
+            and np.array_equal(self.starts, other.starts)
+            and np.array_equal(self.points, other.points)
+        )
+
 
 @dataclass(frozen=True, eq=False)
 class WriterModel:

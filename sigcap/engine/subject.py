@@ -1,7 +1,7 @@
 """One writer's signatures while they are being measured, so that nothing is computed twice."""
 
 import math
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from itertools import islice
 from statistics import median
 from typing import Self
@@ -21,20 +21,25 @@ from sigcap.signature import RATE_HZ, Signature
 _CRUDE_SIZE = 1.6
 _CRUDE_SCORE = 1.6
 
+Fit = Callable[[Pool], Hand]
+
 
 class Selection:
     """Usable signatures with their centred points, from which K are chosen at even steps."""
 
-    def __init__(self, points: dict[Signature, Floats]) -> None:
+    def __init__(self, points: dict[Signature, Floats], fit: Fit = Hand) -> None:
         self._points = points
+        self._fit = fit
         self._hands: dict[int, Hand] = {}
         self.k = next((k for k in (FULL_K, PROVISIONAL_K) if len(points) >= k), None)
 
     @classmethod
-    def of_usable(cls, signatures: Sequence[Signature], target_s: float = math.inf) -> Self:
+    def of_usable(
+        cls, signatures: Sequence[Signature], target_s: float = math.inf, fit: Fit = Hand
+    ) -> Self:
         points = [centred_points(signature) for signature in signatures]
         judged = zip(signatures, points, flaws_of_points(signatures, points, target_s), strict=True)
-        return cls({signature: xy for signature, xy, flaw in judged if not flaw})
+        return cls({signature: xy for signature, xy, flaw in judged if not flaw}, fit)
 
     def among(self, signatures: Iterable[Signature]) -> "Selection":
         return Selection({each: self._points[each] for each in signatures if each in self._points})
@@ -51,7 +56,9 @@ class Selection:
 
     def hand(self, k: int) -> Hand:
         if k not in self._hands:
-            self._hands[k] = Hand(Pool.of_points([self._points[each] for each in self.chosen(k)]))
+            self._hands[k] = self._fit(
+                Pool.of_points([self._points[each] for each in self.chosen(k)])
+            )
         return self._hands[k]
 
     def complexity(self, k: int) -> float:
@@ -73,11 +80,13 @@ class Selection:
 
 
 class Subject:
-    """A writer's genuine signatures and the forgeries of them."""
+    """A writer's genuine signatures and the forgeries of them. `fit` may remember its results."""
 
-    def __init__(self, genuine: Sequence[Signature], forgeries: Sequence[Signature]) -> None:
-        self.genuine = Selection.of_usable(genuine)
-        self.forgeries = Selection.of_usable(forgeries, self.genuine.duration)
+    def __init__(
+        self, genuine: Sequence[Signature], forgeries: Sequence[Signature], fit: Fit = Hand
+    ) -> None:
+        self.genuine = Selection.of_usable(genuine, fit=fit)
+        self.forgeries = Selection.of_usable(forgeries, self.genuine.duration, fit)
         self.left_out = len(genuine) + len(forgeries) - len(self.genuine) - len(self.forgeries)
         self.mixed_units = len({each.in_mm for each in (*genuine, *forgeries)}) > 1
         self.re_k = min(self.genuine.k or 0, self.forgeries.k or 0) or None

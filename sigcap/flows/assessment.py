@@ -2,14 +2,20 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
+from functools import lru_cache
 
 from sigcap.engine import checks
-from sigcap.engine.profile import Profile, profile_writer
+from sigcap.engine.entropy import Hand
+from sigcap.engine.profile import Profile, profile_of
 from sigcap.engine.reference import PROVISIONAL_K, Reference
+from sigcap.engine.subject import Subject
 from sigcap.findings import Finding
 from sigcap.signature import Signature
 
 Takes = Mapping[str, Signature]  # By id, oldest first.
+
+# A take changes the genuine model or the forgeries', never both.
+_fit = lru_cache(maxsize=4)(Hand)
 
 
 @dataclass(frozen=True, slots=True)
@@ -34,7 +40,7 @@ def assess_genuine(
         findings[ids[-1]] = checks.check_identity(takes[-1], takes[:-1])
         if len(takes) % set_size == 0:
             findings[ids[-1]] += checks.check_drift(takes[-set_size:], takes[:-set_size])
-    return Assessment(writer, profile_writer(takes, forgeries, reference, shape=False), findings)
+    return Assessment(writer, _profile(takes, forgeries, reference), findings)
 
 
 def assess_forgery(
@@ -51,4 +57,10 @@ def assess_forgery(
         take_id: checks.check_forgery(signature, genuine, own, earlier_targets)
         for take_id, signature in attempt.items()
     }
-    return Assessment(target, profile_writer(genuine, forgeries, reference, shape=False), findings)
+    return Assessment(target, _profile(genuine, forgeries, reference), findings)
+
+
+def _profile(
+    genuine: Sequence[Signature], forgeries: Sequence[Signature], reference: Reference
+) -> Profile:
+    return profile_of(Subject(genuine, forgeries, _fit), reference, shape=False)

@@ -26,9 +26,11 @@ class TakeStrip(Canvas):
         self, takes: Sequence[Signature], slots: int, flagged: Collection[int] = ()
     ) -> None:
         """`flagged` holds the indices of the takes to mark with a warning."""
-        self.takes, self._slots, self._flagged = takes, max(slots, len(takes)), flagged
-        self.setAccessibleDescription(f"{len(takes)} of {slots} taken")
-        self.update()
+        shown = list(takes), max(slots, len(takes)), list(flagged)
+        if shown != (self.takes, self._slots, self._flagged):
+            self.takes, self._slots, self._flagged = shown
+            self.setAccessibleDescription(f"{len(takes)} of {slots} taken")
+            self.update()
 
     def draw(self, painter: QPainter) -> None:
         shades = colors()
