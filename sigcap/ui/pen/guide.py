@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass
 
-from PySide6.QtCore import QPointF, QRectF, QSizeF, Qt
+from PySide6.QtCore import QPointF, QRect, QRectF, QSizeF, Qt
 from PySide6.QtGui import QPainter, QPalette, QTransform
 from PySide6.QtWidgets import QWidget
 
@@ -34,7 +34,6 @@ class View:
 
 @dataclass
 class Guide:
-    prompt: str = ""
     frame_mm: Size | None = None
     sheet: Sheet | None = None
     index: int = 0
@@ -65,8 +64,7 @@ class Guide:
         )
         return View(to_pad, shown, (zoom, zoom))
 
-    def draw(self, painter: QPainter, pad: QWidget, view: View, source: str) -> None:
-        """`source` says what the input device is."""
+    def draw(self, painter: QPainter, pad: QWidget, view: View) -> None:
         palette, frame = pad.palette(), view.frame
         painter.setPen(pen(palette.mid().color().name(), 1.0))
         painter.setBrush(palette.base())
@@ -78,13 +76,16 @@ class Guide:
             draw_strokes(painter, self.underlay, frame, _tracing_scale(self.underlay, view))
         if self.sheet:
             _draw_map(painter, self.sheet, self.index, palette)
-        strip = QRectF(_MARGIN, pad.height() - _CAPTION_HEIGHT, _room(pad).width(), _CAPTION_HEIGHT)
+
+    def draw_caption(self, painter: QPainter, pad: QWidget, prompt: str, source: str) -> None:
+        """`source` says what the input device is."""
+        palette, strip = pad.palette(), caption_strip(pad)
         middle = Qt.AlignmentFlag.AlignVCenter
         painter.setPen(palette.placeholderText().color())
         painter.drawText(strip, middle | Qt.AlignmentFlag.AlignRight, source)
         metrics = painter.fontMetrics()
-        free = int(strip.width()) - metrics.horizontalAdvance(source) - _MARGIN
-        parts = self.prompt, self.sheet.caption(self.index) if self.sheet else ""
+        free = strip.width() - metrics.horizontalAdvance(source) - _MARGIN
+        parts = prompt, self.sheet.caption(self.index) if self.sheet else ""
         text = " · ".join(filter(None, parts))
         painter.setPen(palette.text().color())
         painter.drawText(strip, middle, metrics.elidedText(text, Qt.TextElideMode.ElideRight, free))
@@ -98,6 +99,11 @@ def to_paper(pad: QWidget, sheet: Sheet, setup: Setup | None) -> QTransform:
     if setup:
         (x, y), scale = setup.centre, (setup.calibration.mm_per_px_x, setup.calibration.mm_per_px_y)
     return QTransform.fromTranslate(-x, -y) * QTransform.fromScale(*scale)
+
+
+def caption_strip(pad: QWidget) -> QRect:
+    width = pad.width() - 2 * _MARGIN
+    return QRect(_MARGIN, pad.height() - _CAPTION_HEIGHT, width, _CAPTION_HEIGHT)
 
 
 def _room(pad: QWidget) -> QRectF:

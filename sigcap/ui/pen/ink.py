@@ -28,7 +28,6 @@ class Ink:
         self.picture.setDevicePixelRatio(pad.devicePixelRatio())
         self.picture.fill(palette.window().color())
         with self._painter() as painter:
-            painter.setFont(pad.font())
             backdrop(painter)
 
     def add(self, previous: Sample, sample: Sample) -> QRect:

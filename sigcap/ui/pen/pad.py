@@ -23,7 +23,7 @@ from sigcap.capture.samples import (
 )
 from sigcap.capture.sheets import Sheet, Size
 from sigcap.signature import Signature
-from sigcap.ui.pen.guide import Guide, View, to_paper
+from sigcap.ui.pen.guide import Guide, View, caption_strip, to_paper
 from sigcap.ui.pen.ink import Ink
 from sigcap.ui.pen.listener import PenListener, mouse_sample
 from sigcap.ui.pen.screens import screen_setup
@@ -34,12 +34,7 @@ _TIDY_MS = 200
 _TAP_MM, _TAP_PX = 1.5, 14.0
 _CURSOR_RADIUS = 6
 _CURSOR_LINGERS_NS = 10**9
-_RESTYLED = {
-    QEvent.Type.Resize,
-    QEvent.Type.PaletteChange,
-    QEvent.Type.FontChange,
-    QEvent.Type.DevicePixelRatioChange,
-}
+_RESTYLED = {QEvent.Type.Resize, QEvent.Type.PaletteChange, QEvent.Type.DevicePixelRatioChange}
 
 
 class _Mode(Enum):
@@ -66,7 +61,7 @@ class Pad(QWidget):
         self._rate_hz = 0.0
         self._mode = _Mode.OFF
         self._setup: Setup | None = None
-        self._guide = Guide()
+        self._guide, self._prompt = Guide(), ""
         self._recorder = Recorder(_TAP_PX)
         self._listener = PenListener(self, self._receive, self._pen_left)
         self._last_take: Samples = np.empty(0, SAMPLE)
@@ -141,7 +136,8 @@ class Pad(QWidget):
         self._recorder.end_delay = seconds
 
     def set_prompt(self, text: str) -> None:
-        self._set_guide(prompt=text)
+        self._prompt = text
+        self.update(caption_strip(self))
 
     def set_underlay(self, target: Signature | None) -> None:
         self._set_guide(underlay=target)
@@ -177,6 +173,8 @@ class Pad(QWidget):
     def paintEvent(self, event: QPaintEvent) -> None:
         with QPainter(self) as painter:
             painter.drawPixmap(0, 0, self._canvas()[1].picture)
+            if event.rect().intersects(caption_strip(self)):
+                self._guide.draw_caption(painter, self, self._prompt, self.input_description)
             if not self._cursor.isNull():
                 painter.setRenderHint(QPainter.RenderHint.Antialiasing)
                 painter.setPen(pen(self.palette().highlight().color().name(), 1.5))
@@ -216,6 +214,7 @@ class Pad(QWidget):
         self._recorder = Recorder(_TAP_PX, self._recorder.end_delay)
         self.device, self._rate_hz, self._latest = device, 0.0, None
         self._refresh_calibration()
+        self._redraw()
         self._announce_input()
         return True
 
@@ -226,10 +225,11 @@ class Pad(QWidget):
         self._recorder.tap_size = _TAP_MM / setup.calibration.mm_per_px_x if setup else _TAP_PX
         if setup != self._setup:
             self._setup = setup
+            self._redraw()
             self._announce_input()
 
     def _announce_input(self) -> None:
-        self._redraw()
+        self.update(caption_strip(self))
         self.input_changed.emit(self.input_description)
 
     def _begin(self) -> None:
@@ -263,7 +263,7 @@ class Pad(QWidget):
         QTimer.singleShot(_TIDY_MS, self, self._redraw)  # Wipes stray taps and the last hover.
         if abs(capture.timing.rate_hz - self._rate_hz) > 0.05 * self._rate_hz:
             self._rate_hz = capture.timing.rate_hz
-            self.input_changed.emit(self.input_description)
+            self._announce_input()
         self.take_finished.emit(capture)
 
     def _pen_left(self) -> None:
@@ -295,8 +295,8 @@ class Pad(QWidget):
 
     def _canvas(self) -> tuple[View, Ink]:
         if self._drawn is None:
-            view, source = self._view(), self.input_description
-            ink = Ink(self, view.to_pad, lambda p: self._guide.draw(p, self, view, source))
+            view = self._view()
+            ink = Ink(self, view.to_pad, lambda painter: self._guide.draw(painter, self, view))
             if not self.writing:
                 ink.add_all(self._last_take)
             if self._mode is _Mode.ARMED:
