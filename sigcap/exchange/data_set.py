@@ -31,10 +31,10 @@ class DataSet:
             self.refuse_as_empty()
 
         self._prefixes = _prefixes({(e.label.part, e.label.writer) for e in scan.entries})
-        self.unpublished = {self._prefixes.get(part, "") + who for part, who in scan.unpublished}
+        self.unpublished = {self._id(part, who) for part, who in scan.unpublished}
         self._entries = defaultdict[str, list[Entry]](list)
         for entry in scan.entries:
-            self._entries[self._prefixes[entry.label.part] + entry.label.writer].append(entry)
+            self._entries[self._id(entry.label.part, entry.label.writer)].append(entry)
         self.ids = list(self._entries)
         if not all(entry.listing for entry in scan.entries):  # A manifest has its own order.
             self.ids.sort(key=natural_order)
@@ -71,11 +71,14 @@ class DataSet:
             f"None of {len(others) + 1:,} files could be read. {first}" if others else first
         )
 
+    def _id(self, part: Part, person: str) -> str:
+        return _storable(self._prefixes.get(part, "") + person)
+
     def _take(self, entry: Entry) -> Take:
         path, label, listing = self.top / entry.file, entry.label, entry.listing
         signature = read_as(path, self._format)
-        name = entry.file.removesuffix(path.suffix)
-        forger = label.forger and self._prefixes[label.part] + label.forger
+        name = _storable(entry.file.removesuffix(path.suffix))
+        forger = label.forger and self._id(label.part, label.forger)
         if listing is None:
             return Take(name, signature, label.session, forger)
         listing.verify(path)
@@ -88,6 +91,11 @@ class DataSet:
             listing.device,
             listing.source,
         )
+
+
+def _storable(name: str) -> str:
+    """A file's name may hold bytes that are not text, as after unpacking an old archive."""
+    return name.encode(errors="backslashreplace").decode()
 
 
 def _prefixes(writers: Collection[tuple[Part, str]]) -> dict[Part, str]:

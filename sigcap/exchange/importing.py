@@ -5,6 +5,7 @@ from contextlib import AbstractContextManager, nullcontext
 from dataclasses import dataclass
 from pathlib import Path
 
+from sigcap.errors import SigcapError
 from sigcap.exchange.data_set import DataSet
 from sigcap.exchange.loading import is_study
 from sigcap.progress import Progress, unreported
@@ -54,6 +55,8 @@ def import_into(
         return ImportResult(counts, data_set.problems)
 
     with Study.open(path, passphrase, read_only=True) as source, _opened(study, passphrase) as into:
+        if source.path.samefile(into.path):
+            raise SigcapError(f"{path} cannot be imported into itself.")
         signers = source.signers.all()
         source.log_export(into.path, STUDY_COPY, (signer.code for signer in signers))
         counts = import_corpus(into, source.corpus(), str(source.path), progress, signers)

@@ -1,5 +1,7 @@
+import os
 import pickle
 import shutil
+import sys
 
 import pytest
 
@@ -59,6 +61,15 @@ def test_another_study_brings_its_consents(tmp_path):
         collect(source, 1, Consent())
     assert import_into(tmp_path / "all.sigcap", source.path).counts.takes == 10
     assert export(tmp_path / "all.sigcap", tmp_path / "out").takes == 4
+    with pytest.raises(SigcapError, match="into itself"):
+        import_into(source.path, source.path)
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="Other systems refuse such names")
+def test_a_name_that_is_not_text_is_imported_and_exported(tmp_path):
+    save(tmp_path / "set", os.fsdecode(b"M\xfcller/a.svc"), files.svc())
+    import_into(tmp_path / "s.sigcap", tmp_path / "set")
+    assert export(tmp_path / "s.sigcap", tmp_path / "out").takes == 1
 
 
 def test_a_passphrase_encrypts_the_new_study(data_set, tmp_path):
