@@ -46,7 +46,7 @@ class StartScreen(Screen):
         others = row(
             button("Open a study…", to(navigation.choose_study), "O"),
             button("Review a data-set folder…", to(navigation.choose_data_set), "R"),
-            button("Check the tablet", to(navigation.check_tablet), "K"),
+            button("Tablet check", to(navigation.check_tablet), "K"),
             STRETCH,
         )
         motto = label("Collect, measure and check handwritten signatures.", "muted")

@@ -69,7 +69,7 @@ class StudyScreen(Screen):
         add_action(
             menu, "&Print sheets of frames…", lambda: paper.print_sheets(self, desk.study), "Ctrl+P"
         )
-        add_action(menu, "Check the &tablet", self._check_tablet)
+        add_action(menu, "&Tablet check", self._check_tablet)
         add_action(menu, "&Backup folder…", partial(tasks.choose_backup_folder, desk))
         menu.addSeparator()
         self._closing = add_action(menu, "", partial(tasks.close_or_reopen, desk))
