@@ -74,6 +74,8 @@ class _Importer:
 
     def add(self, writer: Writer) -> None:
         takes = list(_identified(writer))
+        if not takes:
+            return
         known = {take_id: self._seen(take_id, take.id) for take_id, _, take in takes}
         person = self._person(
             writer.id, next((row["owner"] for row in known.values() if row), None)

@@ -46,6 +46,10 @@ def test_the_same_label_in_another_data_set_is_another_person(study):
     assert list(corpus)[:3] == ["W001", "W002", "W003"]
 
 
+def test_a_writer_without_takes_is_not_enrolled(study):
+    assert import_corpus(study, Corpus.of("unreadable", [Writer("1")]), "here") == Imported()
+
+
 def test_duplicates_within_a_data_set_are_kept(study):
     take = data_set()["W001"].genuine_takes[0]
     twice = Corpus.of("twice", [Writer("1", (take, take))])
