@@ -42,7 +42,8 @@ def enroll(
         if as_json:
             print_json(record.as_json())
         else:
-            print(f"{record.verdict.decision}: {record.verdict.reason} {record.verdict.advice}")
+            verdict = record.verdict
+            print(f"{verdict.decision}: {verdict.reason} {verdict.advice}".rstrip())
 
 
 def _require_usable(folder: Path) -> None:

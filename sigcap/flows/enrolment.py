@@ -22,7 +22,7 @@ MAX_FAULTS = 5
 
 _MOUSE = Finding(
     "mouse",
-    "Written with a mouse, which is fit only for trying out. If it was a pen, run the tablet check.",
+    "A mouse is fit only for trying the app out. If this was a pen, run the tablet check.",
     Severity.NOTE,
 )
 

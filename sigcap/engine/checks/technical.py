@@ -1,10 +1,9 @@
 """What one take shows by itself. NumPy only, so the window can ask the moment a take ends."""
 
 import numpy as np
-from numpy.lib.stride_tricks import sliding_window_view
 
-from sigcap.arrays import Floats
 from sigcap.capture.samples import Capture, Recording, Source
+from sigcap.engine.checks.spikes import spiking_points
 from sigcap.engine.degenerate import why_unusable
 from sigcap.findings import Finding, Severity
 from sigcap.signature import RATE_HZ, Signature
@@ -18,9 +17,6 @@ _CLIPPED_LEVEL = 0.99
 _CLIPPED_SHARE = 0.2
 _CONSTANT_RANGE = 0.01
 _LIGHT_LEVEL = 0.1
-_SPIKE_RADII = 0.2
-_HOVER_SPIKE_RADII = 1.0
-_SPIKE_STEPS = 3
 
 _UNFINISHED = Finding(
     "cut_short",
@@ -112,15 +108,7 @@ def _pressure(signature: Signature) -> list[Finding]:
 
 
 def _spikes(signature: Signature) -> list[Finding]:
-    """Points that leap out and straight back, far faster than the pen moves around them."""
-    x, y = _running_median(signature.x), _running_median(signature.y)
-    leap = np.hypot(signature.x - x, signature.y - y)
-    # A hand speeds up and slows down around a flick; a glitch has calm steps on both sides.
-    steps = np.pad(np.hypot(np.diff(signature.x), np.diff(signature.y)), 3)
-    pace = np.maximum(steps[:-5], steps[5:])
-    # Tablets track a hovering pen poorly near the top of their range, which spoils no ink.
-    radii = np.where(signature.contact, _SPIKE_RADII, _HOVER_SPIKE_RADII)
-    spike = (leap > radii * np.sqrt(x.var() + y.var())) & (leap > _SPIKE_STEPS * pace)
+    spike = spiking_points(signature)
     if not spike.any():
         return []
     cure = "move phones and metal away from the tablet"
@@ -130,7 +118,3 @@ def _spikes(signature: Signature) -> list[Finding]:
     # Not a fault: a signer whose quick flick looked like this would be made to redo every take.
     message = f"The pen's position jumped out and back: {cure}, then redo the take."
     return [Finding("spikes", message, Severity.QUERY)]
-
-
-def _running_median(values: Floats) -> Floats:
-    return np.sort(sliding_window_view(np.pad(values, 3, mode="edge"), 7))[:, 3]

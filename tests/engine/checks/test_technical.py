@@ -82,6 +82,15 @@ def test_one_wild_sample_is_a_spike_at_any_rate(rate_hz):
     assert (finding.code, finding.redo) == ("spikes", True)
 
 
+def test_small_spikes_are_found_at_any_writing_speed():
+    found = []
+    for point in np.flatnonzero(GOOD.contact)[::3]:
+        y = GOOD.y.copy()
+        y[point] += GOOD.radius / 2
+        found.append(codes(sigcap.check(replace(GOOD, y=y))) == ["spikes"])
+    assert np.mean(found) > 0.95
+
+
 def test_a_spike_in_the_air_spoils_no_ink():
     y = GOOD.y.copy()
     y[GOOD.strokes[0].stop + 5] += 4 * GOOD.radius
