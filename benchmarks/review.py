@@ -2,6 +2,7 @@
 
 import os
 import shutil
+import subprocess
 import sys
 import tempfile
 import time
@@ -13,7 +14,7 @@ from unittest import mock
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QApplication
 
-from benchmarks.harness import SVC2004, Figure, command_seconds, median_seconds
+from benchmarks.harness import SVC2004, Figure, median_seconds
 from benchmarks.study import large_study
 from sigcap.study.study import Study
 from sigcap.ui.review.screen import ReviewScreen
@@ -53,7 +54,10 @@ def _screen(source: Study | Path, name: str) -> Iterator[Figure]:
 
 def _report(source: Path, name: str, folder: Path) -> Figure:
     out = folder / "report.html"
-    seconds = command_seconds("report", source, "--out", out, "--force", repeats=1)
+    command = [sys.executable, "-m", "sigcap", "report", source, "--out", out, "--force"]
+    start = time.perf_counter()
+    subprocess.run(command, check=True, capture_output=True)  # Once: a large one takes minutes.
+    seconds = time.perf_counter() - start
     return Figure(f"sigcap report, {name}", f"{seconds:.1f} s, {out.stat().st_size / 1e6:.1f} MB")
 
 

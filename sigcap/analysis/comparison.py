@@ -97,7 +97,8 @@ class Comparison:
             notes.append("No id has a category on both sides, so nobody is followed across.")
         elif not self.same_people:
             notes.append(
-                f"{len(self._shared)} ids occur on both sides, but are taken for different people."
+                f"Ids that occur on both sides ({len(self._shared)}) are taken for different "
+                "people; if they are the same, add --same-people."
             )
         return notes
 

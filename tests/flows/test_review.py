@@ -140,6 +140,8 @@ def test_forgers_are_ranked_again_only_after_a_change(review, display):
 
 def test_a_saved_reference_can_be_adopted_and_dropped(review, display, tmp_path):
     builtin, path = review.reference, tmp_path / "own.json"
+    with pytest.raises(SigcapError, match=r"\.json"):
+        review.save_reference(review.study.path)
     review.save_reference(path)
     display.finish()
     assert "only 4 signers" in display.messages[-1][1]

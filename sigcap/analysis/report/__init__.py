@@ -45,7 +45,7 @@ def write_report(
             *database.sections(evidence),
             *menagerie.sections(evidence.survey, examples),
             clusters.section(evidence.survey),
-            *people.sections(evidence),
+            *people.sections(evidence, examples),
             *verification.sections(evidence),
             people.writers_section(evidence),
             method.section(evidence),
@@ -57,9 +57,9 @@ def write_report(
         with open(draft, "w", encoding="utf-8", opener=owner_only) as file:
             file.write(page)
         _require_room(out, overwrite)
-        shown = {name for group in (examples or {}).values() for name in group}
-        if evidence.study and shown:  # First, so that a withdrawal can list whatever exists.
-            evidence.study.log_export(out, "report", shown)
+        if evidence.study and examples and examples.writers:
+            # First, so that a withdrawal can list whatever exists.
+            evidence.study.log_export(out, "report", examples.writers)
         tables.mkdir(0o700, exist_ok=True)
         for table in Path(scratch).glob("*.csv"):
             table.replace(tables / table.name)

@@ -19,8 +19,19 @@ from sigcap.study.study import Study
 
 GENUINE, FORGERY = "genuine", "forgery"
 
-Examples = dict[tuple[str, Level], dict[str, Signature]]
-"""By measure and category, one signature of each of a few typical writers."""
+_CHANGERS = 2
+
+
+@dataclass(frozen=True)
+class Examples:
+    """Signatures to show, by writer: a few typical of each category, and some who changed it."""
+
+    typical: dict[tuple[str, Level], dict[str, Signature]]
+    changed: dict[str, list[Signature]]  # One from each of the two sessions.
+
+    @property
+    def writers(self) -> set[str]:
+        return set(self.changed).union(*self.typical.values())
 
 
 class Device(NamedTuple):
@@ -49,6 +60,10 @@ class Census:
         return Corpus(
             whole.name, whole, self._count, is_study=whole.is_study, reference=whole.reference
         )
+
+    def first_sessions(self) -> list[Corpus]:
+        """The first two, or fewer if the corpus has no more."""
+        return [session_of(self._corpus, number) for number in sorted(self.sessions)[:2]]
 
     def _count(self, name: str) -> Writer:
         writer = self._corpus[name]
@@ -82,16 +97,21 @@ class Evidence:
     sessions: Comparison | None
 
     def examples(self) -> Examples:
-        def example(name: str) -> Signature:
-            return Selection.of_usable(self.corpus[name].genuine).chosen(3)[1]
+        def example(corpus: Corpus, name: str) -> Signature:
+            return Selection.of_usable(corpus[name].genuine).chosen(3)[1]
 
         named = {n: each for n, each in self.survey.profiles.items() if n not in self.unnamed}
         candidates = replace(self.survey, profiles=named)
-        return {
-            (measure, level): {name: example(name) for name in names}
+        typical = {
+            (measure, level): {name: example(self.corpus, name) for name in names}
             for measure in ENTROPIES
             for level, names in candidates.examples(measure).items()
         }
+        people = self.sessions.people if self.sessions else []
+        movers = [person.id for person in people if person.changed_pe and person.id in named]
+        sides = self.census.first_sessions()
+        changed = {name: [example(side, name) for side in sides] for name in movers[:_CHANGERS]}
+        return Examples(typical, changed)
 
 
 def gather(
@@ -122,7 +142,7 @@ def gather(
     evaluation = evaluate(corpus, stage(1), labels=labels, seed=seed)
     sessions = None
     if len(census.sessions) > 1:
-        first, second = (session_of(corpus, number) for number in sorted(census.sessions)[:2])
+        first, second = census.first_sessions()
         sessions = compare(first, second, progress, reference=labels.reference, same_people=True)
 
     if corpus.is_study and not study:

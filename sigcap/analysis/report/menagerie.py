@@ -58,7 +58,8 @@ def _menagerie(survey: Survey, examples: Examples | None) -> Section:
         Figure(
             "The menagerie by PE and RE",
             "Each forged writer, marked as their most specific animal. The lines are the "
-            "boundaries at the commonest K (2016, Fig. 15).",
+            "boundaries at the commonest K. A Sheep or Goat in an upper corner was forged too "
+            "poorly to count as a Dove or Phantom (2016, Fig. 15).",
             charts.zoo(survey) if survey.values(RE) else None,
             _NO_RE,
         ),
@@ -82,7 +83,7 @@ def _gallery(examples: Examples, measure: str) -> Gallery:
     short = ENTROPIES[measure]
     rows = {
         f"{level} {short}": {
-            name: write_png(each) for name, each in examples[measure, level].items()
+            name: write_png(each) for name, each in examples.typical[measure, level].items()
         }
         for level in reversed(Level)
     }

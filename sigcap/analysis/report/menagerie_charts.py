@@ -19,6 +19,7 @@ from sigcap.analysis.report.plotting import (
     Panel,
     chart,
     finish,
+    scatter,
 )
 from sigcap.analysis.survey import Survey
 from sigcap.analysis.wolves import Standing
@@ -50,13 +51,15 @@ _LEAVES = 40
 def zoo(survey: Survey) -> bytes:
     def draw(axes: Axes) -> None:
         forged = [each for each in survey.profiles.values() if each.relative_entropy is not None]
+        groups = {}
         for animal, look in ANIMALS.items():
             points = [
                 (each.personal_entropy or 0.0, max(each.relative_entropy or 0.0, 0.01))
                 for each in forged
                 if each.animal is animal
             ]
-            look.dots(axes, points, f"{animal.title()}: {animal.meaning}")
+            groups[f"{animal.title()}: {animal.meaning}"] = look, points
+        scatter(axes, groups)
         k = mode(each.re_k or FULL_K for each in forged)
         pe, re = survey.reference.pe_boundaries(k), survey.reference.re_boundaries(k)
         for x, y in ((pe.low, re.low), (pe.high, re.high)):
@@ -89,17 +92,29 @@ def distributions(survey: Survey) -> bytes:
 
 
 def shape(survey: Survey) -> bytes:
-    def draw(x: str, y: str, axes: Axes) -> None:
-        xs, ys = survey.values(x), survey.values(y)
-        for level, look in LEVELS.items():
-            points = [(xs[name], ys[name]) for name in survey.levels(PE)[level]]
-            look.dots(axes, points, f"{level} PE")
-        rho = survey.correlations.get((x, y), survey.correlations.get((y, x)))
-        title = "" if rho is None else f"ρ = {rho:+.2f}"
-        finish(axes, title, NAMES[x], NAMES[y])
-
     pairs = ("complexity", PE), ("variability", PE), ("complexity", "variability")
-    return chart([[partial(draw, *pair) for pair in pairs]], key=True)
+    return chart([[partial(_by_pe_category, survey, "", *pair) for pair in pairs]], key=True)
+
+
+def shape_in_each(surveys: Mapping[str, Survey]) -> bytes:
+    def draw(name: str, axes: Axes) -> None:
+        for each in surveys.values():
+            x, y = (list(each.values(m).values()) for m in ("complexity", "variability"))
+            axes.update_datalim(np.column_stack((x, y)))
+        _by_pe_category(surveys[name], f"{name}: ", "complexity", "variability", axes)
+
+    return chart([[partial(draw, name) for name in surveys]], key=True)
+
+
+def _by_pe_category(survey: Survey, lead: str, x: str, y: str, axes: Axes) -> None:
+    xs, ys = survey.values(x), survey.values(y)
+    groups = {
+        f"{level} PE": (LEVELS[level], [(xs[name], ys[name]) for name in names])
+        for level, names in survey.levels(PE).items()
+    }
+    scatter(axes, groups)
+    rho = survey.correlations.get((x, y), survey.correlations.get((y, x)))
+    finish(axes, lead + ("" if rho is None else f"ρ = {rho:+.2f}"), NAMES[x], NAMES[y])
 
 
 def dendrograms(clusterings: Clusterings) -> bytes:
@@ -144,9 +159,9 @@ def validity(clusterings: Clusterings, measure: str) -> bytes:
 
 def forgers(standings: Sequence[Standing]) -> bytes:
     def mark(axes: Axes, points: Sequence[tuple[float, float]]) -> None:
-        for wolf, look, label in ((False, BLUE, "Forger"), (True, RED, "Wolf")):
-            chosen = [p for p, each in zip(points, standings, strict=True) if each.wolf is wolf]
-            look.dots(axes, chosen, label)
+        wolves = [point for point, each in zip(points, standings, strict=True) if each.wolf]
+        others = [point for point, each in zip(points, standings, strict=True) if not each.wolf]
+        scatter(axes, {"Forger": (BLUE, others), "Wolf": (RED, wolves)})
         axes.axhline(1, color=GREY, linewidth=0.8, linestyle="--")
 
     def ranked(axes: Axes) -> None:

@@ -8,19 +8,23 @@ from sigcap.analysis.report.document import (
     COUNT,
     PERCENT,
     TEXT,
+    Block,
     Figure,
+    Gallery,
     Section,
     Table,
     percent,
 )
-from sigcap.analysis.report.evidence import FORGERY, GENUINE, Evidence
+from sigcap.analysis.report.evidence import FORGERY, GENUINE, Evidence, Examples
 from sigcap.analysis.report.menagerie_charts import PE
 from sigcap.engine.menagerie import Level
 from sigcap.engine.reference import MEASURES
+from sigcap.formats.pictures import write_png
 
 
-def sections(evidence: Evidence) -> list[Section]:
-    return [_forgers(evidence), *([_sessions(evidence.sessions)] if evidence.sessions else [])]
+def sections(evidence: Evidence, examples: Examples | None) -> list[Section]:
+    sessions = [_sessions(evidence.sessions, examples)] if evidence.sessions else []
+    return [_forgers(evidence), *sessions]
 
 
 def writers_section(evidence: Evidence) -> Section:
@@ -94,7 +98,7 @@ def _forgers(evidence: Evidence) -> Section:
     )
 
 
-def _sessions(sessions: Comparison) -> Section:
+def _sessions(sessions: Comparison, examples: Examples | None) -> Section:
     people, (first, second) = sessions.people, sessions.sides
     moved = sum(person.changed_pe for person in people)
     shares = zip(Level, *(level_shares(side, PE).values() for side in sessions.sides), strict=True)
@@ -113,4 +117,17 @@ def _sessions(sessions: Comparison) -> Section:
         | {f"Went to {level}": COUNT for level in Level},
         [(level, a.share, b.share, *sessions.moves[level].values()) for level, a, b in shares],
     )
-    return Section("Between sessions", [summary, table])
+    figure = Figure(
+        "Variability against complexity in each session",
+        "On common axes (2008, Fig. 7).",
+        charts.shape_in_each({earlier: first, later: second}) if people else None,
+        "Nobody has a category in both.",
+    )
+    blocks: list[Block] = [summary, table, figure]
+    if examples and examples.changed:
+        rows = {
+            name: {f"{name}, {earlier}": write_png(one), f"{name}, {later}": write_png(other)}
+            for name, (one, other) in examples.changed.items()
+        }
+        blocks.append(Gallery("Writers who changed PE category", rows))
+    return Section("Between sessions", blocks)

@@ -1,7 +1,7 @@
 """What the report's charts share: the page's width, a look for each group, and saving as SVG."""
 
 import io
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Literal
 
@@ -17,7 +17,7 @@ Corner = Literal["upper right", "lower right"]
 INK, GREY = "#1a2130", "#8a93a3"
 _WIDTH = 9.0  # Inches, as are the margins.
 _LEFT, _RIGHT, _ABOVE, _BELOW, _KEY = 0.62, 0.14, 0.3, 0.52, 0.3
-_MANY_DOTS = 100  # More in one group become a picture, which keeps the file small.
+_MANY_DOTS = 200  # More become a picture, which keeps the file small.
 _STYLE = {
     "font.size": 9,
     "axes.titlesize": 9.5,
@@ -54,16 +54,19 @@ class Look:
     marker: str
     dash: str
 
-    def dots(self, axes: Axes, points: Sequence[tuple[float, float]], label: str) -> None:
+
+def scatter(axes: Axes, groups: Mapping[str, tuple[Look, Sequence[tuple[float, float]]]]) -> None:
+    """Each group's points, under its label. An empty group is left out of the key."""
+    many = sum(len(points) for _, points in groups.values()) > _MANY_DOTS
+    for label, (look, points) in groups.items():
         if points:
-            many = len(points) > _MANY_DOTS
             axes.plot(
                 *zip(*points, strict=True),
-                self.marker,
-                color=self.color,
-                markersize=3 if many else 5.5,
+                look.marker,
+                color=look.color,
+                markersize=3.5 if many else 5.5,
                 markeredgewidth=0,
-                alpha=0.6 if many else 0.85,
+                alpha=0.85,
                 label=label,
                 rasterized=many,
             )

@@ -8,7 +8,7 @@ from matplotlib.axes import Axes
 from sigcap.analysis.errors import Performance
 from sigcap.analysis.evaluation import Assessment
 from sigcap.analysis.report.document import percent
-from sigcap.analysis.report.plotting import ANIMALS, LEVELS, Look, finish
+from sigcap.analysis.report.plotting import ANIMALS, LEVELS, Look, finish, scatter
 
 Groups = Mapping[str, tuple[Performance, Look]]
 
@@ -55,9 +55,11 @@ def against_threshold(entropy: str, name: str, each: Assessment, axes: Axes) -> 
 
 
 def score_zoo(name: str, each: Assessment, axes: Axes) -> None:
+    groups = {}
     for animal, look in ANIMALS.items():
         scores = (each.scores[w] for w, p in each.menagerie.items() if p.animals[-1] is animal)
         points = [(s.genuine.mean(), s.forged.mean()) for s in scores if s.complete]
-        look.dots(axes, points, animal.title())
+        groups[animal.title()] = look, points
+    scatter(axes, groups)
     axes.locator_params(nbins=4)
     finish(axes, name, "Mean genuine score", "Mean forgery score")

@@ -57,6 +57,9 @@ class Review(ABC):
     def takes(self, code: str) -> Groups: ...
 
     def save_reference(self, path: Path) -> None:
+        if path.suffix.lower() != ".json":  # So that no slip can replace a study.
+            raise SigcapError(f"A reference is saved as a .json file, which {path.name} is not.")
+
         def saved(writers: int) -> None:
             few = writers < SELF_CLUSTERING_WRITERS
             warning = f" A reference from only {writers} signers is unreliable." * few

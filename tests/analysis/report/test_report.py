@@ -164,7 +164,8 @@ def test_names_stay_text_and_paths_stay_home(tmp_path):
 
 
 def test_two_sessions_are_compared(tmp_path):
-    report = report_on(in_two_sessions([4, 4, 1], [4, 1, 1]), tmp_path)
+    report = report_on(in_two_sessions([4, 4, 1], [4, 1, 1]), tmp_path, signatures=True)
+    assert {"2, session 1", "2, session 2"} == {name for name in report.shown if "," in name}
     assert "1 of 3 writers" in report.html
     assert report.table("session-changes")[0]["Went to high"] == "1"
 
