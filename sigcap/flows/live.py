@@ -31,39 +31,36 @@ class Live:
 
     def assess_signer(self) -> None:
         """Profile the signer and check their latest genuine take."""
+        genuine, forgeries = self._study.takes.counted(self._code)
         job = partial(
             assess_genuine,
             self._code,
-            self._counted(self._study.takes.by(self._code), Role.GENUINE),
-            self._forgeries_of(self._code),
+            {take_id: self.signature(take_id) for take_id in genuine},
+            self._signatures(forgeries),
             self._reference,
             self._study.protocol.genuine_per_set,
         )
         self._run(job, self._receive)
 
-    def assess_target(self, target: str, attempt: str | None = None) -> None:
-        """Profile a target and check the take `attempt`, which imitates them."""
-        written = self._study.takes.by(self._code)
+    def assess_target(self, target: str, attempt: str | None, written: list[TakeRecord]) -> None:
+        """Profile a target and check the take `attempt`, given all that the forger has written."""
+        genuine, forgeries = self._study.takes.counted(target)
+        own = [take.id for take in written if take.counts and take.role is Role.GENUINE]
         seen = {take.circumstances.shown for take in written if take.target != target}
         job = partial(
             assess_forgery,
             target,
-            [*self._counted(self._study.takes.by(target), Role.GENUINE).values()],
-            self._forgeries_of(target),
+            self._signatures(genuine),
+            self._signatures(forgeries),
             self._reference,
             {attempt: self.signature(attempt)} if attempt else {},
-            [*self._counted(written, Role.GENUINE).values()][:_OWN_EXAMPLES],
+            self._signatures(own[:_OWN_EXAMPLES]),
             [[self.signature(shown)] for shown in seen if shown],
         )
         self._run(job, self._receive)
 
-    def _forgeries_of(self, code: str) -> list[Signature]:
-        return [*self._counted(self._study.takes.imitating(code), Role.FORGERY).values()]
-
-    def _counted(self, takes: Iterable[TakeRecord], role: Role) -> dict[str, Signature]:
-        return {
-            each.id: self.signature(each.id) for each in takes if each.counts and each.role is role
-        }
+    def _signatures(self, take_ids: Iterable[str]) -> list[Signature]:
+        return list(map(self.signature, take_ids))
 
     def _receive(self, assessment: Assessment) -> None:
         self.profiles[assessment.writer] = assessment.profile

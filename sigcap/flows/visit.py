@@ -58,8 +58,8 @@ class Visit:
     def start(self) -> None:
         """Fill the live panel. This also checks a take whose checks were interrupted."""
         self.live.assess_signer()
-        if self.takes and self.takes[-1].counts and self.takes[-1].target:
-            self.live.assess_target(self.takes[-1].target, self.takes[-1].id)
+        if self.takes and self.takes[-1].target:
+            self._assess(self.takes[-1])
         self._assess_target()
 
     # What the pen does
@@ -223,11 +223,15 @@ class Visit:
             raise
 
     def _amend(self, take: TakeRecord) -> None:
+        self._assess(take)  # First, so that the engine works while the screen moves on.
+        self._advance()
+
+    def _assess(self, take: TakeRecord) -> None:
         if take.target:
-            self.live.assess_target(take.target, take.id if take.status is Status.KEPT else None)
+            attempt = take.id if take.status is Status.KEPT else None
+            self.live.assess_target(take.target, attempt, self.takes)
         else:
             self.live.assess_signer()
-        self._advance()
 
     def _read_position(self) -> None:
         self.takes = self.study.takes.by(self.code)
@@ -251,7 +255,7 @@ class Visit:
 
     def _assess_target(self) -> None:
         if self.step and self.step.target:
-            self.live.assess_target(self.step.target)
+            self.live.assess_target(self.step.target, None, self.takes)
 
     def _opening_phase(self) -> Phase:
         if self.step is None:

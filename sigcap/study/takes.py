@@ -92,6 +92,15 @@ class Takes:
         """All forgeries, practice takes and training attempts of this person's signature."""
         return self._select("target = ?", self._signers.get(code).id)
 
+    def counted(self, code: str) -> tuple[list[str], list[str]]:
+        """The ids of this person's genuine takes and of the forgeries of them, in order."""
+        rows = self._store.rows(
+            "SELECT id, target FROM takes WHERE status = 'kept' AND (signer = ?1 AND"
+            " role = 'genuine' OR target = ?1 AND role = 'forgery') ORDER BY made, id",
+            self._signers.get(code).id,
+        )
+        return [row[0] for row in rows if not row[1]], [row[0] for row in rows if row[1]]
+
     def attempts(self, trainee: str) -> list[TakeRecord]:
         return self._select("signer = ? AND role = 'training'", self._signers.get(trainee).id)
 

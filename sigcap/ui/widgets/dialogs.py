@@ -33,7 +33,6 @@ class Dialog(QDialog):
         super().__init__(parent)
         self._action = action
         self.setWindowTitle(title)
-        self.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
         self.problem = Notice()
         self.text = label(text, wrap=True)
         self.confirm_button = button(confirm, self._confirm, primary=True)
@@ -44,7 +43,7 @@ class Dialog(QDialog):
         layout.setContentsMargins(22, 18, 22, 18)
         self.setLayout(layout)
         self.setMinimumWidth(560)
-        self.open()
+        _open(self, parent)
 
     def _confirm(self) -> None:
         try:
@@ -122,6 +121,12 @@ def pick_new_file(
 
 def _pick(dialog: QFileDialog, mode: QFileDialog.FileMode, then: Callable[[Path], object]) -> None:
     dialog.setFileMode(mode)
-    dialog.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
     dialog.accepted.connect(lambda: then(Path(dialog.selectedFiles()[0])))
+    _open(dialog, dialog.parentWidget())
+
+
+def _open(dialog: QDialog, parent: QWidget | None) -> None:
+    dialog.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
+    if parent:  # A kiosk has no window manager to give the keys back.
+        dialog.finished.connect(parent.window().activateWindow)
     dialog.open()
