@@ -51,6 +51,7 @@ class Corpus(Mapping[str, Writer]):
 
     `problems` has a sentence for each file that could not be read. `reference` is the JSON of
     the reference that a study has adopted, and None where it uses the built-in one.
+    `unpublished` holds the writers and forgers who did not agree to publication.
     """
 
     def __init__(
@@ -62,11 +63,13 @@ class Corpus(Mapping[str, Writer]):
         is_study: bool = False,
         reference: str | None = None,
         problems: Iterable[str] = (),
+        unpublished: Iterable[str] = (),
     ) -> None:
         self.name = name
         self.is_study = is_study
         self.reference = reference
         self.problems = tuple(problems)
+        self.unpublished = frozenset(unpublished)
         self._ids = dict.fromkeys(ids)
         self._fetch = fetch
 

@@ -31,7 +31,7 @@ def demo(tmp_path_factory):
     return path
 
 
-@pytest.mark.parametrize("page", filter(examples, PAGES), ids=lambda page: page.name)
+@pytest.mark.parametrize("page", list(filter(examples, PAGES)), ids=lambda page: page.name)
 def test_examples_run(page, demo, tmp_path, monkeypatch):
     shutil.copy(demo, tmp_path)
     monkeypatch.chdir(tmp_path)

@@ -6,7 +6,7 @@ from enum import StrEnum
 import numpy as np
 
 from sigcap.capture.samples import Capture, Device, Source
-from sigcap.clock import unwrap
+from sigcap.sampling.clock import unwrap
 
 _GOOD_RATE_HZ, _LEAST_RATE_HZ = 95, 55
 _MAX_LOST_S = 0.05

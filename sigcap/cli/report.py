@@ -80,7 +80,6 @@ def report(
 ) -> None:
     """Write a self-contained HTML report, and its tables as CSV in a folder beside it."""
     from sigcap.analysis.report import tables_folder, write_report
-    from sigcap.exchange.data_set import DataSet
     from sigcap.exchange.loading import is_study
 
     source = (
@@ -91,7 +90,6 @@ def report(
             source,
             out,
             progress,
-            unpublished=() if is_study(path) else DataSet(path, format_name).unpublished,
             signatures=signatures,
             published_only=published_only,
             cluster=cluster,

@@ -45,7 +45,7 @@ class DataSet:
 
     def corpus(self) -> Corpus:
         """The writers, each read anew when asked for."""
-        return Corpus(self.name, self.ids, self.writer)
+        return Corpus(self.name, self.ids, self.writer, unpublished=self.unpublished)
 
     def writer(self, writer_id: str) -> Writer:
         genuine: list[Take] = []

@@ -80,12 +80,11 @@ class _Job:
         self._progress = progress
 
     def from_study(self, study: Study, raw: bool) -> Exported:
-        signers = study.signers.all()
-        unpublished = {s.code for s in signers if not (s.consent and s.consent.published)}
+        corpus, details = study.corpus(), {each.code: each.details for each in study.signers.all()}
         with new_folder(self._result.folder) as destination:
             writer = FolderWriter(destination, self._format, study.takes.capture if raw else None)
-            self._write(writer, study.corpus(), unpublished)
-            writer.write_signers(unpublished, {signer.code: signer.details for signer in signers})
+            self._write(writer, corpus)
+            writer.write_signers(corpus.unpublished, details)
             # Before the folder appears: no export may exist that a withdrawal cannot list.
             study.log_export(self._result.folder, self._format, writer.people)
         return self._result
@@ -94,20 +93,18 @@ class _Job:
         data_set.require_readable()
         with new_folder(self._result.folder) as destination:
             writer = FolderWriter(destination, self._format, None)
-            self._write(writer, data_set.corpus(), data_set.unpublished)
+            self._write(writer, data_set.corpus())
             writer.write_signers(data_set.unpublished, {})
         self._result.problems = data_set.problems
         return self._result
 
-    def _write(self, writer: FolderWriter, corpus: Corpus, unpublished: Container[str]) -> None:
+    def _write(self, writer: FolderWriter, corpus: Corpus) -> None:
         permitted = Corpus(
-            corpus.name, corpus, lambda who: self._permitted(corpus[who], unpublished)
+            corpus.name, corpus, lambda who: self._permitted(corpus[who], corpus.unpublished)
         )
         writer.write_takes(permitted, self._progress)
-        counts, result = (
-            [sum(takes) for takes in writer.people.values() if any(takes)],
-            self._result,
-        )
+        result = self._result
+        counts = [sum(takes) for takes in writer.people.values() if any(takes)]
         result.writers, result.takes, result.raw = len(counts), sum(counts), writer.raw
         if result.left_out and not counts:
             raise SigcapError(

@@ -47,11 +47,9 @@ def import_into(
     if not is_study(path):
         data_set = DataSet(path, format)
         data_set.require_readable()
-        origin, unpublished = str(data_set.top.resolve()), data_set.unpublished
+        origin = str(data_set.top.resolve())
         with _opened(study, passphrase) as into:
-            counts = import_corpus(
-                into, data_set.corpus(), origin, progress, unpublished=unpublished
-            )
+            counts = import_corpus(into, data_set.corpus(), origin, progress)
         return ImportResult(counts, data_set.problems)
 
     with Study.open(path, passphrase, read_only=True) as source, _opened(study, passphrase) as into:

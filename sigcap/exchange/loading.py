@@ -62,7 +62,9 @@ def open_corpus(
     def fetch(writer_id: str) -> Writer:
         return kept.get(writer_id) or data_set.writer(writer_id)
 
-    return Corpus(data_set.name, ids, fetch, problems=data_set.problems)
+    return Corpus(
+        data_set.name, ids, fetch, problems=data_set.problems, unpublished=data_set.unpublished
+    )
 
 
 def is_study(path: Path) -> bool:

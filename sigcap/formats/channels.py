@@ -6,8 +6,8 @@ import numpy as np
 
 from sigcap.arrays import Bools, Floats
 from sigcap.capture.tilt import pen_angles
-from sigcap.clock import median
 from sigcap.errors import SigcapError
+from sigcap.sampling.clock import median
 from sigcap.signature import Signature
 
 SECONDS = {

@@ -7,8 +7,8 @@ from pathlib import Path
 import numpy as np
 
 from sigcap.arrays import Floats
-from sigcap.clock import unwrap
 from sigcap.errors import SigcapError
+from sigcap.sampling.clock import unwrap
 from sigcap.signature import MAX_DURATION_S
 
 MAX_BYTES = 20_000_000

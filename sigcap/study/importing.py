@@ -2,7 +2,7 @@
 
 import hashlib
 from collections import Counter
-from collections.abc import Callable, Collection, Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from dataclasses import asdict, dataclass
 
 from sigcap.corpus import Corpus, Take, Writer
@@ -32,14 +32,12 @@ def import_corpus(
     origin: str,
     progress: Progress = unreported,
     signers: Iterable[Signer] = (),
-    unpublished: Collection[str] = (),
 ) -> Imported:
     """Add what the study lacks, all or nothing.
 
     A label names the same person as before if it comes with a take that the study holds, or
     from the same `origin`. Otherwise it is someone new: most data sets have a writer "1".
     If the corpus is another study's, its `signers` bring their consent and details along.
-    `unpublished` are the labels that a data set marks as not to be published.
     """
     store = study.store
     known = {signer.code: signer for signer in signers}
@@ -48,7 +46,7 @@ def import_corpus(
         if label in known:
             return known[label].consent or Consent(), known[label].details
         # A data set has its own licence, but nobody asked its writers about being imitated anew.
-        return Consent(published=not corpus.is_study and label not in unpublished), Details()
+        return Consent(published=label not in corpus.unpublished), Details()
 
     with store.transaction():
         importer = _Importer(store, origin, terms)

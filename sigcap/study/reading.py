@@ -19,7 +19,8 @@ def read_corpus(store: Store, published_only: bool) -> Corpus:
         "SELECT id, code, published, genuine + forgeries AS takes FROM people"
         " JOIN tallies ON signer = id ORDER BY people.enrolled, id"
     )
-    barred = {row["id"] for row in people if published_only and not row["published"]}
+    refusers = {row["id"]: row["code"] for row in people if not row["published"]}
+    barred = refusers if published_only else {}
     ids = {row["code"]: row["id"] for row in people if row["takes"] and row["id"] not in barred}
 
     def fetch(code: str) -> Writer:
@@ -31,7 +32,9 @@ def read_corpus(store: Store, published_only: bool) -> Corpus:
         )
 
     name, reference = store.setting("name"), store.setting("reference")
-    return Corpus(name, ids, fetch, is_study=True, reference=reference)
+    return Corpus(
+        name, ids, fetch, is_study=True, reference=reference, unpublished=refusers.values()
+    )
 
 
 def _take(row: Row, forger: str | None) -> Take:

@@ -1,6 +1,7 @@
 import csv
 import hashlib
 import os
+from importlib import import_module
 from xml.etree import ElementTree
 
 import numpy as np
@@ -215,7 +216,7 @@ def test_a_png_has_ink_where_the_pen_touched_the_right_way_up(first):
 
 
 def test_handwriting_sample_reads_our_svc(first):
-    peer = pytest.importorskip("handwriting_sample")
+    peer = import_module("handwriting_sample")
     path, signature = first("svc")
     sample = peer.HandwritingSample.from_svc(str(path))
     assert_allclose(sample.y - sample.y[0], signature.y - signature.y[0], atol=1e-3)
@@ -224,7 +225,7 @@ def test_handwriting_sample_reads_our_svc(first):
 
 
 def test_universal_ink_library_reads_our_inkml(first):
-    peer = pytest.importorskip("uim.codec.parser.inkml")
+    peer = import_module("uim.codec.parser.inkml")
     path, signature = first("inkml")
     model = peer.InkMLParser().parse(path)
     assert len(model.strokes) == len(signature.strokes)

@@ -1,4 +1,5 @@
 import re
+from importlib import import_module
 
 import numpy as np
 import pytest
@@ -82,7 +83,7 @@ def test_office_files_have_no_time_and_say_so(shared_data, name):
 
 
 def test_office_traces_decode_as_an_independent_reader_has_them(shared_data):
-    parser = pytest.importorskip("uim.codec.parser.inkml").InkMLParser()
+    parser = import_module("uim.codec.parser.inkml").InkMLParser()
     path = shared_data / "samples" / "inkml" / "ink2.xml"
     traces = re.findall(r"<inkml:trace .*?>(.*?)<", path.read_text(encoding="utf-8-sig"))
     theirs = parser.parse(path).sensor_data.sensor_data

@@ -74,7 +74,8 @@ def test_consent_comes_along_from_another_study(study, tmp_path):
 
 
 def test_what_was_not_to_be_published_stays_so(study):
-    import_corpus(study, data_set(), "here", unpublished={"W002"})
+    whole = data_set()
+    import_corpus(study, Corpus("Set", whole, whole.get, unpublished={"W002"}), "here")
     published = study.corpus(published_only=True)
     assert {code: len(writer.forgeries) for code, writer in published.items()} == {
         "W001": 0,

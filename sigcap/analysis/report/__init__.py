@@ -20,7 +20,6 @@ def write_report(
     out: str | os.PathLike[str],
     progress: Progress = unreported,
     *,
-    unpublished: Collection[str] = (),
     signatures: bool = False,
     published_only: bool = False,
     cluster: bool = False,
@@ -30,12 +29,11 @@ def write_report(
     """Write `out` and its `tables_folder`, naming and showing nobody who refused publication.
 
     A Study adds its protocol, faults and redos, and records whose signatures were shown.
-    `unpublished` are those who refused in a data set, as `DataSet.unpublished` has them.
     """
     out = Path(out)
     tables = tables_folder(out)
     _require_room(out, overwrite)
-    evidence = gather(source, unpublished, progress, published_only, cluster, seed)
+    evidence = gather(source, progress, published_only, cluster, seed)
     examples = evidence.examples() if signatures else None
     document = Document(
         evidence.survey.name,

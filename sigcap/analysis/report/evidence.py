@@ -1,7 +1,6 @@
 """Everything that the report states, gathered from a study or a corpus."""
 
 from collections import Counter, defaultdict
-from collections.abc import Collection
 from dataclasses import dataclass, replace
 from typing import NamedTuple
 
@@ -116,18 +115,14 @@ class Evidence:
 
 def gather(
     source: Study | Corpus,
-    unpublished: Collection[str],
     progress: Progress,
     published_only: bool,
     cluster: bool,
     seed: int,
 ) -> Evidence:
     study = source if isinstance(source, Study) else None
-    if isinstance(source, Study):
-        corpus = source.corpus(published_only=published_only)
-        unnamed = {s.code for s in source.signers.all() if not (s.consent and s.consent.published)}
-    else:  # A study's bare corpus does not say who agreed.
-        corpus, unnamed = source, set(source if source.is_study else unpublished)
+    corpus = source.corpus(published_only=published_only) if isinstance(source, Study) else source
+    unnamed = set(corpus.unpublished)
     if published_only and unnamed and not study:
         raise SigcapError(
             f"{corpus.name} holds takes that may not be published: export it, which leaves them "

@@ -81,12 +81,4 @@ def report_on(location: Location, out: Path, signatures: bool, overwrite: bool) 
     from sigcap.analysis.report import write_report
 
     with location.opened() as source:
-        unpublished = () if isinstance(source, Study) else DataSet(location.path).unpublished
-        write_report(
-            source,
-            out,
-            report_progress,
-            unpublished=unpublished,
-            signatures=signatures,
-            overwrite=overwrite,
-        )
+        write_report(source, out, report_progress, signatures=signatures, overwrite=overwrite)

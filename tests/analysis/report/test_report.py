@@ -15,7 +15,6 @@ from sigcap.analysis.report import tables_folder, write_report
 from sigcap.analysis.report.document import Document
 from sigcap.corpus import Corpus, Writer
 from sigcap.errors import SigcapError
-from sigcap.exchange.data_set import DataSet
 from sigcap.exchange.exporting import export
 from sigcap.flows.demo import create_demo
 from sigcap.study.signers import Consent
@@ -143,13 +142,12 @@ def test_a_refusal_holds_in_a_loaded_study_and_in_an_internal_export(tmp_path, e
         (agreed,), (refused,) = collect(study, 1), collect(study, 1, Consent(forged=True))
         export(study, tmp_path / "internal", internal=True)
     corpus = sigcap.load(tmp_path / "internal" if exported else study.path)
-    unpublished = DataSet(tmp_path / "internal").unpublished if exported else ()
-    report = report_on(corpus, tmp_path, signatures=True, unpublished=unpublished)
-    assert (agreed in report.everything) is exported
+    report = report_on(corpus, tmp_path, signatures=True)
+    assert agreed in report.everything
     assert refused not in report.everything
     assert "No writer has the five usable" in report.html
     with pytest.raises(SigcapError, match="may not be published"):
-        write_report(corpus, tmp_path / "other.html", published_only=True, unpublished=unpublished)
+        write_report(corpus, tmp_path / "other.html", published_only=True)
 
 
 def test_names_stay_text_and_paths_stay_home(tmp_path):

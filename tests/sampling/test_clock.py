@@ -2,7 +2,7 @@ import numpy as np
 import pytest
 
 from sigcap import SigcapError
-from sigcap.clock import repair
+from sigcap.sampling.clock import repair
 from tests.capture.motion import across_a_wrap, in_ticks, position, stalled, times
 
 STAMPINGS = {

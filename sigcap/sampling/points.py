@@ -6,8 +6,8 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from sigcap.arrays import Bools, Floats
-from sigcap.clock import unwrap
 from sigcap.errors import SigcapError
+from sigcap.sampling.clock import unwrap
 
 MAX_DURATION_S = 600
 _MAX_VALUE = 1e15  # Squares and their sums stay finite.

@@ -10,7 +10,7 @@ import numpy as np
 
 from sigcap.arrays import Floats
 from sigcap.errors import SigcapError
-from sigcap.filters import moving_average
+from sigcap.sampling.filters import moving_average
 
 _WRAP_S = 2**32 / 1000  # Most platforms count milliseconds in 32 bits.
 _TICK_S = 1 / 64  # Windows' message clock.

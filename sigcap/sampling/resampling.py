@@ -6,9 +6,9 @@ from typing import Any
 import numpy as np
 
 from sigcap.arrays import Bools, Floats, Ints
-from sigcap.clock import TimeAxis, median, repair
-from sigcap.filters import Complexes, band_limit, moving_average
-from sigcap.points import Points
+from sigcap.sampling.clock import TimeAxis, median, repair
+from sigcap.sampling.filters import Complexes, band_limit, moving_average
+from sigcap.sampling.points import Points
 
 RATE_HZ = 100
 _MIN_GAP_S = 0.025
