@@ -1,7 +1,6 @@
 """One self-contained HTML file that describes a database and repeats both papers' analyses."""
 
 import os
-from collections.abc import Collection
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
