@@ -20,6 +20,8 @@ analysis = Analysis(
     # GNU readline would bring the GPL with it.
     excludes=["readline", "tkinter", "hmmlearn", "PySide6.QtNetwork"],
 )
+# pip's record of where the package was built from.
+analysis.datas = [each for each in analysis.datas if not each[0].endswith("direct_url.json")]
 notice_file = Path(workpath, "NOTICES.txt")
 notice_file.write_text(notices(source for _, source, _ in analysis.binaries), "utf-8")
 
