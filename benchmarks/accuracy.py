@@ -7,7 +7,7 @@ regression and the one with the least loss is kept; it then scores the eight.
 """
 
 from collections.abc import Callable, Iterator
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from functools import cache
 from itertools import product
 
@@ -16,7 +16,8 @@ from sklearn.linear_model import LogisticRegression
 
 import sigcap
 from benchmarks.harness import SVC2004, Figure
-from sigcap.analysis.errors import WriterScores, performance
+from sigcap.analysis.error_rates import WriterScores, performance
+from sigcap.analysis.tuning.devices import as_recorded, from_60_hz, position_only
 from sigcap.arrays import Bools, Floats, Ints
 from sigcap.engine.dtw import Series, mutual_distances
 from sigcap.engine.verifiers import tuned
@@ -56,22 +57,6 @@ class Model:
             f"diagonal weight {self.warping.diagonal_weight}; "
             + ", ".join(f"{term} {weight:.2g}" for term, weight in terms)
         )
-
-
-def as_recorded(signature: Signature) -> Signature:
-    return signature
-
-
-def position_only(signature: Signature) -> Signature:
-    return replace(signature, pressure=None, azimuth=None, altitude=None)
-
-
-def from_60_hz(signature: Signature) -> Signature:
-    t = np.arange(0, signature.duration, 1 / 60)
-    contact = signature.contact[np.round(t * 100).astype(int)]
-    channels = signature.x, signature.y, signature.pressure, signature.altitude
-    x, y, pressure, altitude = (np.interp(t, signature.t, channel) for channel in channels)
-    return Signature.from_points(t, x, y, pressure * contact, altitude=altitude)
 
 
 def position_from_60_hz(signature: Signature) -> Signature:

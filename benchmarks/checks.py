@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 
 from benchmarks.harness import Figure, median_seconds
-from sigcap.analysis.check_trials import cut
+from sigcap.analysis.tuning.trials import cut
 from sigcap.capture.derive import derive
 from sigcap.engine.checks import check_capture, check_each_other, check_forgery, check_identity
 from sigcap.engine.verdict import appraise

@@ -7,14 +7,13 @@ from itertools import combinations
 import numpy as np
 
 from sigcap.analysis import scores as protocol
-from sigcap.analysis.errors import (
+from sigcap.analysis.error_rates import (
     Performance,
     WriterScores,
     accepted_share,
     performance,
     spanning,
 )
-from sigcap.analysis.parallel import map_writers
 from sigcap.analysis.score_menagerie import Agreement, Menagerie, Place, agreement, score_menagerie
 from sigcap.analysis.survey import SELF_CLUSTERING_WRITERS, Survey, survey
 from sigcap.arrays import Floats
@@ -22,6 +21,7 @@ from sigcap.corpus import Corpus, Writer
 from sigcap.engine.menagerie import Animal, Level
 from sigcap.engine.verifiers import VERIFIERS, verifier_named
 from sigcap.errors import SigcapError
+from sigcap.parallel import map_writers
 from sigcap.progress import Progress, unreported
 
 ENTROPY = "entropy"  # The name of the entropy-based menagerie among the score-based ones.

@@ -6,7 +6,6 @@ from typing import Self
 
 import numpy as np
 
-from sigcap.analysis.parallel import map_writers
 from sigcap.corpus import Corpus
 from sigcap.engine.clustering import CATEGORIES, Clustering, Method
 from sigcap.engine.menagerie import Boundaries
@@ -21,6 +20,7 @@ from sigcap.engine.reference import (
 )
 from sigcap.engine.subject import Subject
 from sigcap.errors import SigcapError
+from sigcap.parallel import map_writers
 from sigcap.progress import Progress, unreported
 
 Measures = Mapping[tuple[str, int], float]

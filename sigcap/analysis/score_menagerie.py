@@ -4,7 +4,7 @@ from collections import Counter
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 
-from sigcap.analysis.errors import WriterScores
+from sigcap.analysis.error_rates import WriterScores
 from sigcap.engine.clustering import CATEGORIES, Clustering
 from sigcap.engine.menagerie import Animal, Level, animals_of
 

@@ -9,7 +9,7 @@ from typing import Any
 
 import numpy as np
 
-from sigcap.analysis.errors import WriterScores, equal_error
+from sigcap.analysis.error_rates import WriterScores, equal_error
 from sigcap.corpus import Writer
 from sigcap.engine.verifiers import Template
 from sigcap.formats.files import file_error, quoted

@@ -8,7 +8,6 @@ from statistics import median
 
 import numpy as np
 
-from sigcap.analysis.parallel import map_writers
 from sigcap.analysis.population import Measures, Population, measures_at_each_k
 from sigcap.analysis.wolves import Standing, Trial, rank_forgers, rank_kinds, trials_of
 from sigcap.corpus import Corpus, Writer
@@ -17,6 +16,7 @@ from sigcap.engine.menagerie import Animal, Level
 from sigcap.engine.profile import Profile, profile_of
 from sigcap.engine.reference import MEASURES, PROVISIONAL_K, Reference, reference_of
 from sigcap.engine.subject import Subject
+from sigcap.parallel import map_writers
 from sigcap.progress import Progress, unreported
 
 SELF_CLUSTERING_WRITERS = 20

@@ -9,7 +9,7 @@ from sigcap.cli.opening import opened_corpus
 from sigcap.cli.output import JsonFlag, print_json, print_table, progress_bar, warn
 
 if TYPE_CHECKING:
-    from sigcap.analysis.errors import Interval, Performance
+    from sigcap.analysis.error_rates import Interval, Performance
     from sigcap.analysis.evaluation import Evaluation
 
 commands = typer.Typer()

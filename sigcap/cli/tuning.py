@@ -19,8 +19,8 @@ SaveFlag = Annotated[bool, typer.Option("--save", help="Replace the limits insid
 @commands.command(hidden=True)
 def tune_checks(path: CorpusPath, save: SaveFlag = False, as_json: JsonFlag = False) -> None:
     """Choose the quality checks' thresholds, and measure them on held-out writers."""
-    from sigcap.analysis import thresholds
-    from sigcap.analysis.check_trials import Case
+    from sigcap.analysis.tuning import thresholds
+    from sigcap.analysis.tuning.trials import Case
     from sigcap.engine.checks.thresholds import FILE
 
     corpus = opened_corpus(path)
@@ -64,7 +64,7 @@ def tune_verdict(
     as_json: JsonFlag = False,
 ) -> None:
     """Find which measure of five signatures best foretells the rejection of later ones."""
-    from sigcap.analysis.discard import DISCARDED, VERIFIERS, study_discard
+    from sigcap.analysis.tuning.discard import DISCARDED, VERIFIERS, study_discard
 
     corpus = opened_corpus(path)
     with progress_bar("Enrolling") as progress:

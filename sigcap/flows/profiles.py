@@ -50,7 +50,7 @@ def measuring_job(study: Study) -> Callable[[], dict[str, Measured]] | None:
 
 
 def _measure(path: Path, passphrase: str | None, revisions: dict[str, str]) -> dict[str, Measured]:
-    from sigcap.analysis.parallel import map_writers
+    from sigcap.parallel import map_writers
 
     with Study.open(path, passphrase, read_only=True) as study:
         whole, reference = study.corpus(), reference_of(study.reference)

@@ -5,7 +5,7 @@ import numpy as np
 import pytest
 
 from sigcap import Corpus, SigcapError
-from sigcap.analysis.errors import WriterScores, equal_error
+from sigcap.analysis.error_rates import WriterScores, equal_error
 from sigcap.analysis.evaluation import evaluate
 from sigcap.analysis.survey import survey
 from sigcap.engine.menagerie import Level

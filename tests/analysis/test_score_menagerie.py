@@ -2,7 +2,7 @@ import numpy as np
 import pytest
 from sklearn.metrics import cohen_kappa_score
 
-from sigcap.analysis.errors import WriterScores
+from sigcap.analysis.error_rates import WriterScores
 from sigcap.analysis.score_menagerie import agreement, score_menagerie
 
 

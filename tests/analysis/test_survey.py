@@ -6,13 +6,13 @@ import pytest
 from scipy.stats import spearmanr
 
 from sigcap import SigcapError
-from sigcap.analysis.parallel import map_writers
 from sigcap.analysis.population import Population
 from sigcap.analysis.survey import survey
 from sigcap.corpus import Corpus, Writer
 from sigcap.engine.menagerie import Animal, Level
 from sigcap.engine.profile import profile_writer
 from sigcap.engine.reference import MEASURES, builtin_reference
+from sigcap.parallel import map_writers
 from sigcap.synthetic import synthetic_corpus
 
 PE, RE = MEASURES[:2]

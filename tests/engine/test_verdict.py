@@ -3,7 +3,7 @@ from dataclasses import replace
 import numpy as np
 import pytest
 
-from sigcap.analysis.check_trials import cut
+from sigcap.analysis.tuning.trials import cut
 from sigcap.engine.verdict import NO_SIGNATURE, Decision, appraise
 from sigcap.findings import Finding, Severity
 from sigcap.synthetic import SyntheticSigner

@@ -6,7 +6,7 @@ from functools import partial
 
 from matplotlib.axes import Axes
 
-from sigcap.analysis.errors import Performance
+from sigcap.analysis.error_rates import Performance
 from sigcap.analysis.evaluation import Assessment, Evaluation
 from sigcap.analysis.report.document import (
     COUNT,

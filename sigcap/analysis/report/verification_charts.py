@@ -5,7 +5,7 @@ from collections.abc import Callable, Mapping
 import numpy as np
 from matplotlib.axes import Axes
 
-from sigcap.analysis.errors import Performance
+from sigcap.analysis.error_rates import Performance
 from sigcap.analysis.evaluation import Assessment
 from sigcap.analysis.report.document import percent
 from sigcap.analysis.report.plotting import ANIMALS, LEVELS, Look, finish, scatter

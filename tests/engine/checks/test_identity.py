@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 
 import sigcap
-from sigcap.analysis.check_trials import cut, joined
+from sigcap.analysis.tuning.trials import cut, joined
 from sigcap.engine.checks import check_drift, check_each_other, check_steadiness
 from sigcap.engine.checks.identity import representatives
 from sigcap.findings import Severity

@@ -5,7 +5,7 @@ import numpy as np
 import pytest
 
 from sigcap import Signature, enroll
-from sigcap.analysis.errors import WriterScores, performance
+from sigcap.analysis.error_rates import WriterScores, performance
 from sigcap.synthetic import SyntheticSigner
 
 SIGNER = SyntheticSigner(14, duration=3)

@@ -3,8 +3,8 @@ from dataclasses import asdict
 import numpy as np
 import pytest
 
-from sigcap.analysis.check_trials import Case, trials
-from sigcap.analysis.thresholds import choose_thresholds, tune_checks
+from sigcap.analysis.tuning.thresholds import choose_thresholds, tune_checks
+from sigcap.analysis.tuning.trials import Case, trials
 from sigcap.corpus import Corpus
 from sigcap.engine.checks import check
 from sigcap.engine.checks.thresholds import builtin_thresholds

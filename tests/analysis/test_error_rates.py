@@ -5,7 +5,7 @@ from hypothesis import strategies as st
 from scipy.optimize import brentq
 from sklearn.metrics import roc_curve
 
-from sigcap.analysis.errors import RESAMPLES, WriterScores, equal_error, performance
+from sigcap.analysis.error_rates import RESAMPLES, WriterScores, equal_error, performance
 
 tied_scores = st.lists(st.integers(0, 12).map(float), min_size=1, max_size=30).map(np.array)
 

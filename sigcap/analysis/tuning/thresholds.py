@@ -6,7 +6,8 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from sigcap.analysis.check_trials import DEVICES, Case, Trial, trials
+from sigcap.analysis.tuning.devices import DEVICES
+from sigcap.analysis.tuning.trials import Case, Trial, trials
 from sigcap.corpus import Corpus, Writer
 from sigcap.engine.checks import check_forgery
 from sigcap.engine.checks.identity import REFERENCES, Likeness

@@ -10,8 +10,7 @@ from statistics import fmean
 
 import numpy as np
 
-from sigcap.analysis.errors import equal_error
-from sigcap.analysis.parallel import map_writers
+from sigcap.analysis.error_rates import equal_error
 from sigcap.arrays import Floats
 from sigcap.corpus import Corpus, Writer
 from sigcap.engine.checks.identity import usable
@@ -20,6 +19,7 @@ from sigcap.engine.reference import PROVISIONAL_K
 from sigcap.engine.verdict import FLAG_PERCENTILE
 from sigcap.engine.verifiers import enroll
 from sigcap.errors import SigcapError
+from sigcap.parallel import map_writers
 from sigcap.progress import Progress, unreported
 
 MEASURES = ("personal_entropy", "instability", "variability")

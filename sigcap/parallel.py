@@ -1,0 +1,122 @@
+"""Doing the same work for every writer of a corpus, on several cores."""
+
+import multiprocessing
+import os
+import pickle
+import signal
+import threading
+from collections import deque
+from collections.abc import Callable, Collection, Iterable, Iterator
+from concurrent.futures import Executor, Future, ProcessPoolExecutor, ThreadPoolExecutor
+from concurrent.futures.process import BrokenProcessPool
+from functools import cache, partial
+from multiprocessing.process import BaseProcess
+from typing import Any, TypeVar, cast
+
+from sigcap.corpus import Corpus, Writer
+from sigcap.errors import SigcapError
+from sigcap.progress import Progress, unreported
+
+Item = TypeVar("Item")
+Result = TypeVar("Result")
+
+_CORES = os.cpu_count() or 1
+_PROCESSES = min(_CORES, 4)  # Each takes some 200 MB.
+_FEWEST_WRITERS = 150  # Fewer are done before the processes have started.
+_AHEAD = 4  # Writers under way for each worker, so that memory stays flat.
+
+_processes_allowed = False
+_job: Callable[[], Callable[[str], Any]]  # In a worker process.
+
+
+def allow_processes() -> None:
+    """Let large corpora be shared out among processes, which the GIL does not hold back.
+
+    Each process imports the main script again, so that must keep its work under
+    `if __name__ == "__main__"`. A library cannot know that, and keeps to threads until told.
+    """
+    global _processes_allowed
+    _processes_allowed = True
+
+
+def map_writers(
+    work: Callable[[Writer], Result], corpus: Corpus, progress: Progress = unreported
+) -> list[Result]:
+    """`work(writer)` for each writer in order, for work done in kernels, which threads can share.
+
+    `work` must pickle and have no side effects, since it may run in other processes.
+    """
+    if _worth_processes(corpus):
+        return list(stream_writers(work, corpus, progress))
+    with ThreadPoolExecutor(_CORES) as pool:
+        return list(_reported(_in_order(pool, work, corpus.values(), _CORES), corpus, progress))
+
+
+def stream_writers(
+    work: Callable[[Writer], Result], corpus: Corpus, progress: Progress = unreported
+) -> Iterator[Result]:
+    """As `map_writers`, a result at a time, for work that holds the GIL."""
+    return stream(partial(_fetching, work, corpus), corpus, progress)
+
+
+def stream(
+    job: Callable[[str], Result], ids: Collection[str], progress: Progress = unreported
+) -> Iterator[Result]:
+    """`job(id)` for each writer's id in order: in other processes if that pays, else in this."""
+    results = _from_processes(job, ids) if _worth_processes(ids) else map(job, ids)
+    return _reported(results, ids, progress)
+
+
+def _worth_processes(ids: Collection[str]) -> bool:
+    return _processes_allowed and _PROCESSES > 1 and len(ids) >= _FEWEST_WRITERS
+
+
+def _fetching(work: Callable[[Writer], Result], corpus: Corpus, writer_id: str) -> Result:
+    return work(corpus[writer_id])
+
+
+def _reported(
+    results: Iterable[Result], ids: Collection[str], progress: Progress
+) -> Iterator[Result]:
+    for done, result in enumerate(results, 1):
+        yield result
+        progress(done, len(ids))
+
+
+def _in_order(
+    pool: Executor, work: Callable[[Item], Result], items: Iterable[Item], workers: int
+) -> Iterator[Result]:
+    running: deque[Future[Result]] = deque()
+    for item in items:
+        running.append(pool.submit(work, item))
+        if len(running) > _AHEAD * workers:
+            yield running.popleft().result()
+    while running:
+        yield running.popleft().result()
+
+
+def _from_processes(job: Callable[[str], Result], ids: Iterable[str]) -> Iterator[Result]:
+    context = multiprocessing.get_context("spawn")
+    try:
+        with ProcessPoolExecutor(_PROCESSES, context, _serve, (pickle.dumps(job),)) as pool:
+            yield from _in_order(pool, _run, ids, _PROCESSES)
+    except BrokenProcessPool as error:
+        message = "A worker process was stopped, perhaps for lack of memory: try again."
+        raise SigcapError(message) from error
+
+
+def _serve(job: bytes) -> None:
+    global _job
+    # Loading opens the study. That waits for a task, whose error can reach the user.
+    _job = cache(partial(pickle.loads, job))
+    signal.signal(signal.SIGINT, signal.SIG_IGN)  # Ctrl+C is the parent's to handle.
+    threading.Thread(target=_exit_with_parent, daemon=True).start()
+
+
+def _run(writer_id: str) -> Any:
+    return _job()(writer_id)
+
+
+def _exit_with_parent() -> None:
+    cast(BaseProcess, multiprocessing.parent_process()).join()
+    os._exit(1)
