@@ -4,7 +4,7 @@ import platform
 from datetime import date
 from importlib.metadata import version
 
-from sigcap.analysis import errors, scores
+from sigcap.analysis import error_rates, scores
 from sigcap.analysis.report.document import TEXT, Section, Table
 from sigcap.analysis.report.evidence import Evidence
 from sigcap.engine.model import ITERATIONS, POINTS_PER_STATE
@@ -32,7 +32,7 @@ _DEFINITIONS = (
     "are sigcap's choice. The tuned one is sigcap's own DTW over the pen's dynamics.",
     f"Protocol. {scores.DRAWS} seeded draws of {scores.REFERENCES} references a writer, each tried "
     f"with up to {scores.GENUINE_PROBES} other genuine signatures and {scores.FORGED_PROBES} "
-    f"forgeries. Intervals are percentiles of {errors.RESAMPLES:,} resamples of the writers. "
+    f"forgeries. Intervals are percentiles of {error_rates.RESAMPLES:,} resamples of the writers. "
     "Ward's linkage and the logarithm of RE are sigcap's choices; K-means is solved exactly.",
     "2008: S. Garcia-Salicetti, N. Houmani and B. Dorizzi, A client-entropy measure for on-line "
     "signatures, Biometrics Symposium, doi:10.1109/BSYM.2008.4655527.",
