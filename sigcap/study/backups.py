@@ -1,29 +1,34 @@
 """The copies that the app makes of a study, each itself a study that can be opened."""
 
 import hashlib
+import os
 import platform
 import threading
-from contextlib import closing
+from collections.abc import Iterable
+from contextlib import closing, suppress
 from datetime import UTC, datetime
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 from sigcap.errors import SigcapError
 from sigcap.folders import app_folder
 from sigcap.study.connection import explained
 from sigcap.study.erasing import pass_on_withdrawals
-from sigcap.study.store import Store
-from sigcap.study.study import SUFFIX, Study
+from sigcap.study.store import SUFFIX, Store
+
+if TYPE_CHECKING:
+    from sigcap.study.study import Study
 
 KEPT = 3
 _one_at_a_time = threading.RLock()
 
 
-def backup_folder(study: Study) -> Path:
+def backup_folder(study: "Study") -> Path:
     chosen = study.store.setting("backup_folders")
     return Path(chosen[-1]) if chosen else app_folder("backups")
 
 
-def set_backup_folder(study: Study, folder: Path) -> None:
+def set_backup_folder(study: "Study", folder: Path) -> None:
     """Earlier folders are remembered, since a withdrawal has to reach the backups in them."""
     if not folder.is_dir():
         raise SigcapError(f"There is no folder {folder}.")
@@ -32,7 +37,7 @@ def set_backup_folder(study: Study, folder: Path) -> None:
     study.store.set("backup_folders", [*earlier, chosen])
 
 
-def back_up(study: Study) -> Path:
+def back_up(study: "Study") -> Path:
     """Make a consistent copy and drop all but the latest few. Saving can go on meanwhile."""
     with _one_at_a_time:
         folder = backup_folder(study)
@@ -40,33 +45,46 @@ def back_up(study: Study) -> Path:
             raise SigcapError(f"The backup folder {folder} is gone: connect it or choose another.")
         if study.store.setting("backups_to_clean") and not study.store.read_only:
             clean_backups(study)
-        # Copies of one study on several stations may share a folder, and each keeps its own few.
-        place = hashlib.sha256(f"{platform.node()} {study.path}".encode()).hexdigest()[:4]
-        series = f"{study.store.id[:12]}-{place}"
-        path = folder / f"backup-{series}-{datetime.now(UTC):%Y%m%d-%H%M%S-%f}{SUFFIX}"
+        series = _series(study.store)
+        path = folder / f"{series}-{datetime.now(UTC):%Y%m%d-%H%M%S-%f}{SUFFIX}"
         with explained(folder):
-            for interrupted in folder.glob(f"backup-{series}-*.partial*"):
+            for interrupted in folder.glob(f"{series}-*.partial*"):
                 interrupted.unlink()
             study.store.copy_to(path)
-            older = sorted(set(folder.glob(f"backup-{series}-*{SUFFIX}")) - {path}, reverse=True)
-            for stale in older[KEPT - 1 :]:
+            older = sorted(set(folder.glob(f"{series}-*{SUFFIX}")) - {path}, reverse=True)
+        for stale in older[KEPT - 1 :]:
+            with suppress(OSError):  # On Windows, while someone has it open. It goes next time.
                 stale.unlink()
         return path
 
 
-def clean_backups(study: Study) -> tuple[list[Path], list[Path]]:
+def backups_of(store: Store, chosen_folders: Iterable[str]) -> list[Path]:
+    """This station's first, and the latest first. The study's own drive may be gone."""
+    series = _series(store)
+    found: list[Path] = []
+    for folder in _folders(chosen_folders):
+        with suppress(OSError):
+            found += folder.glob(f"{_prefix(store.id)}*{SUFFIX}")
+    return sorted(
+        found,
+        key=lambda path: (path.name.startswith(series), path.name[len(series) :]),
+        reverse=True,
+    )
+
+
+def clean_backups(study: "Study") -> tuple[list[Path], list[Path]]:
     """Carry withdrawals into the backups. Returns those done, and what could not be reached."""
     store = study.store
     done, missed = [], []
     ids = {store.id, *store.column("SELECT id FROM sources")}
     with _one_at_a_time:
-        for folder in {app_folder("backups"), *map(Path, store.setting("backup_folders") or [])}:
+        for folder in _folders(store.setting("backup_folders") or []):
             try:
                 names = sorted(path.name for path in folder.iterdir())
             except OSError:
                 missed.append(folder)
                 continue
-            ours = tuple(f"backup-{study_id[:12]}-" for study_id in ids)
+            ours = tuple(map(_prefix, ids))
             for path in (folder / name for name in names if name.startswith(ours)):
                 try:
                     done += _clean(store, path)
@@ -74,6 +92,20 @@ def clean_backups(study: Study) -> tuple[list[Path], list[Path]]:
                     missed.append(path)
         store.set("backups_to_clean", bool(missed))
     return done, missed
+
+
+def _prefix(study_id: str) -> str:
+    return f"backup-{study_id[:12]}-"
+
+
+def _series(store: Store) -> str:
+    """Copies of one study on several stations may share a folder, and each keeps its own few."""
+    place = hashlib.sha256(os.fsencode(f"{platform.node()} {store.path}")).hexdigest()[:4]
+    return _prefix(store.id) + place
+
+
+def _folders(chosen: Iterable[str]) -> set[Path]:
+    return {app_folder("backups"), *map(Path, chosen)}
 
 
 def _clean(store: Store, path: Path) -> list[Path]:

@@ -33,15 +33,13 @@ _SYSTEM_CAUSES = {
     errno.EROFS: _READ_ONLY,
     errno.ENOENT: _GONE,
 }
-_CAUSES = {
+_CAUSES = {  # Every statement is known to work on a sound file, so any other failure is damage.
     sqlite.SQLITE_FULL: _FULL,
     sqlite.SQLITE_BUSY: "{name} is busy in another program: try again when that has finished.",
     sqlite.SQLITE_IOERR: "The disk that holds {name} failed or is full: check it and try again.",
     sqlite.SQLITE_READONLY: _READ_ONLY,
     sqlite.SQLITE_PERM: _READ_ONLY,
     sqlite.SQLITE_CANTOPEN: "{path} cannot be used: check the permissions of it and its folder.",
-    sqlite.SQLITE_CORRUPT: DAMAGED,
-    sqlite.SQLITE_NOTADB: DAMAGED,
 }
 
 
@@ -58,11 +56,11 @@ def explained(path: Path) -> Iterator[None]:
     """Turn the failures of the disk and the file into a StorageError."""
     try:
         yield
+    except sqlite.ProgrammingError:
+        raise
     except sqlite.DatabaseError as error:
-        cause = _CAUSES.get(_code(error))
-        if cause is None:
-            raise
-        cause = cause if os.path.exists(path) else _GONE  # noqa: PTH110 (never raises)
+        is_there = os.path.exists(path)  # noqa: PTH110 (never raises)
+        cause = _CAUSES.get(_code(error), DAMAGED) if is_there else _GONE
         raise StorageError(cause.format(name=path.name, path=path)) from error
     except UnicodeDecodeError as error:  # SQLite quotes the damaged bytes in its own message.
         raise StorageError(DAMAGED.format(name=path.name)) from error
@@ -162,13 +160,14 @@ def _recovered(path: Path, key: str | None, mode: str) -> Connection:
 
 
 def _checked(connection: Connection, path: Path) -> Connection:
+    """Once there is a format 2, this is where a study of format 1 is brought up to it."""
     application, version = connection.execute(
         "SELECT * FROM pragma_application_id, pragma_user_version"
     ).fetchone()
-    if application == APPLICATION_ID and version <= FORMAT_VERSION:
+    if application == APPLICATION_ID and version == FORMAT_VERSION:
         return connection
     connection.close()
-    if application != APPLICATION_ID:
+    if application != APPLICATION_ID or version < 1:
         raise SigcapError(f"{path.name} is not a sigcap study.")
     raise SigcapError(
         f"{path.name} was made by a newer sigcap (format {version}; this one reads up to "

@@ -1,5 +1,6 @@
 """Removing everything that a study holds of those who have withdrawn."""
 
+from sigcap.study.pen_data import PEN_TABLES
 from sigcap.study.store import Store
 from sigcap.study.tallies import recount
 
@@ -8,7 +9,7 @@ _ERASED = "(SELECT take FROM erased)"
 _MARK_ERASED = "INSERT OR IGNORE INTO erased SELECT id, coalesce(target, signer) FROM takes"
 _STATEMENTS = (
     f"{_MARK_ERASED} WHERE signer IN {WITHDRAWN} OR target IN {WITHDRAWN}",
-    *(f"DELETE FROM {table} WHERE take IN {_ERASED}" for table in ("signatures", "recordings")),
+    *(f"DELETE FROM {table} WHERE take IN {_ERASED}" for table in PEN_TABLES),
     f"DELETE FROM events WHERE take IN {_ERASED}",
     f"DELETE FROM takes WHERE id IN {_ERASED}",
     f"DELETE FROM assignments WHERE forger IN {WITHDRAWN} OR target IN {WITHDRAWN}",

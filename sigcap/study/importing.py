@@ -32,12 +32,14 @@ def import_corpus(
     origin: str,
     progress: Progress = unreported,
     signers: Iterable[Signer] = (),
+    writers: Iterable[Writer] | None = None,
 ) -> Imported:
     """Add what the study lacks, all or nothing.
 
     A label names the same person as before if it comes with a take that the study holds, or
     from the same `origin`. Otherwise it is someone new: most data sets have a writer "1".
     If the corpus is another study's, its `signers` bring their consent and details along.
+    `writers` gives the corpus's writers in order, where the caller can read them faster.
     """
     store = study.store
     known = {signer.code: signer for signer in signers}
@@ -50,7 +52,7 @@ def import_corpus(
 
     with store.transaction():
         importer = _Importer(store, origin, terms)
-        for done, writer in enumerate(corpus.values(), 1):
+        for done, writer in enumerate(writers or corpus.values(), 1):
             importer.add(writer)
             progress(done, len(corpus))
         importer.name_forgers()

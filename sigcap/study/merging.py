@@ -11,12 +11,14 @@ from sigcap.progress import Progress, unreported
 from sigcap.study.clock import now
 from sigcap.study.connection import key_literal, uri
 from sigcap.study.erasing import erase_withdrawn
+from sigcap.study.pen_data import PEN_TABLES
 from sigcap.study.signers import separate_codes
-from sigcap.study.store import Store, lay_out, new_file, new_id
+from sigcap.study.store import Store, lay_out, new_file, new_id, path_text
 from sigcap.study.study import STUDY_COPY, Study
 from sigcap.study.tallies import recount
 
 _MUST_AGREE = ("sets", "genuine_per_set", "forgeries_per_set", "sessions", "allow_mouse")
+_TAKES_A_STEP = 1000
 _CHANGING = ("signers", "visits", "assignments", "takes")
 _FIXED = ("sources", "consents", "skips", "events", "erased", "exports", "exported")
 
@@ -34,10 +36,11 @@ def merge(studies: Sequence[Study], path: Path, progress: Progress = unreported)
         lay_out(partial, passphrase, _settings(sources, path.stem))
         with closing(Store(partial, passphrase, read_only=False)) as merged:
             merged.rows("PRAGMA foreign_keys = OFF")  # Tables arrive one by one.
+            merged.rows("PRAGMA synchronous = OFF")  # new_file waits for the disk, once.
             for source in sources:
                 _copy_rows(source, merged)
             _settle(sources, merged)
-            merged.compact()  # While that is quick: no erased pen data ever enters the file.
+            merged.rows("VACUUM")  # While that is quick: no erased pen data ever enters the file.
             for done, source in enumerate(sources, 1):
                 _copy_pen_data(source, merged)
                 progress(done, len(sources))
@@ -87,13 +90,12 @@ def _settings(sources: list[Store], name: str) -> dict[str, object]:
 def _attached(source: Store, merged: Store) -> Iterator[None]:
     key = key_literal(source.passphrase)
     merged.rows(f"ATTACH ? AS source KEY {key}", uri(source.path, "ro"))
-    with merged.transaction():
-        yield
+    yield
     merged.rows("DETACH source")
 
 
 def _copy_rows(source: Store, merged: Store) -> None:
-    with _attached(source, merged):
+    with _attached(source, merged), merged.transaction():
         for table in _FIXED:
             merged.run(f"INSERT OR IGNORE INTO main.{table} SELECT * FROM source.{table}")
         for table in _CHANGING:
@@ -109,7 +111,7 @@ def _copy_rows(source: Store, merged: Store) -> None:
         # The source goes on holding its signers, which their withdrawal has to point out.
         entry = new_id()
         merged.insert(
-            "main.exports", id=entry, made=now(), path=str(source.path), format=STUDY_COPY
+            "main.exports", id=entry, made=now(), path=path_text(source.path), format=STUDY_COPY
         )
         merged.run("INSERT INTO main.exported SELECT id, ? FROM source.people", entry)
 
@@ -129,9 +131,15 @@ def _settle(sources: list[Store], merged: Store) -> None:
 
 
 def _copy_pen_data(source: Store, merged: Store) -> None:
+    """A little at a time, since the station cannot save while its study is being read."""
     with _attached(source, merged):
-        for table in ("signatures", "recordings"):
-            merged.run(
-                f"INSERT OR IGNORE INTO main.{table} SELECT * FROM source.{table}"
-                " WHERE +take IN (SELECT id FROM main.takes)"
-            )
+        for table in PEN_TABLES:
+            last = merged.value(f"SELECT max(rowid) FROM source.{table}") or 0
+            for first in range(0, last + 1, _TAKES_A_STEP):
+                merged.run(
+                    f"INSERT OR IGNORE INTO main.{table} SELECT * FROM source.{table} AS pen"
+                    " WHERE rowid BETWEEN ? AND ?"
+                    " AND EXISTS (SELECT 1 FROM main.takes WHERE id = pen.take)",
+                    first,
+                    first + _TAKES_A_STEP - 1,
+                )

@@ -25,7 +25,7 @@ class Standing:
     due_back: date | None
     genuine_owed: int
     forgers_owed: int  # Whole sets, each by a new forger. 0 if they refused to be forged.
-    can_forge: int  # Sets of their own share that they have yet to give.
+    can_forge: int  # Sets of their own share that the study lacks and they could give now.
     revision: str
 
     @property
@@ -49,7 +49,6 @@ class Totals:
     findings: dict[tuple[str, str], int]  # By code and severity, counted or not.
     reasons: dict[tuple[str, str], int]  # Of takes set aside, by status and reason.
     decisions: dict[str, int]
-    kinds: dict[str, int]  # Of counted forgeries.
     withdrawn: int
     period: tuple[datetime, datetime] | None
 
@@ -57,10 +56,8 @@ class Totals:
 @dataclass(frozen=True, slots=True)
 class Visit:
     id: str
-    session: int
     started: datetime
     takes: int
-    outcome: str | None  # "finished" or "left"; None while under way or paused.
 
 
 class Overview:
@@ -90,11 +87,20 @@ class Overview:
 
     def visits(self, signer: Signer) -> list[Visit]:
         rows = self._store.rows(
-            "SELECT id, session, started, (SELECT count(*) FROM takes WHERE visit = visits.id),"
-            " outcome FROM visits WHERE signer = ? ORDER BY started",
+            "SELECT id, started, (SELECT count(*) FROM takes WHERE visit = visits.id)"
+            " FROM visits WHERE signer = ? ORDER BY started",
             signer.id,
         )
-        return [Visit(row[0], row[1], local_time(row[2]), row[3], row[4]) for row in rows]
+        with self._store.decoding():
+            return [Visit(row[0], local_time(row[1]), row[2]) for row in rows]
+
+    def interrupted(self) -> str | None:
+        """The code of whoever sat down last, if their visit was never ended."""
+        code: str | None = self._store.value(
+            "SELECT iif(outcome IS NULL, code, NULL) FROM visits"
+            " JOIN signers ON signers.id = signer ORDER BY started DESC LIMIT 1"
+        )
+        return code
 
     def totals(self) -> Totals:
         store = self._store
@@ -104,15 +110,16 @@ class Overview:
             rows = store.rows(f"SELECT {columns}, count(*) FROM {source} GROUP BY 1, 2")
             return {(row[0], row[1]): row[2] for row in rows}
 
-        def singles(column: str, condition: str) -> dict[str, int]:
-            query = f"SELECT {column}, count(*) FROM takes WHERE {column} NOT NULL AND {condition}"
-            return {row[0]: row[1] for row in store.rows(query + " GROUP BY 1")}
-
         devices = store.rows(
             "SELECT device, source, count(*), sum(in_mm), avg(rate_hz) FROM takes"
             f" WHERE {counted} GROUP BY 1, 2 ORDER BY 3 DESC"
         )
+        decisions = store.rows(
+            "SELECT decision, count(*) FROM takes WHERE decision NOT NULL GROUP BY 1"
+        )
         first, last = store.rows("SELECT min(made), max(made) FROM takes WHERE visit NOT NULL")[0]
+        with store.decoding():
+            period = first and (local_time(first), local_time(last))
         return Totals(
             pairs("role, status", "takes"),
             [DeviceUse(*row) for row in devices],
@@ -121,10 +128,9 @@ class Overview:
                 "takes, json_each(findings) WHERE severity NOT NULL",
             ),
             pairs("status, reason", "takes WHERE status IN ('redone', 'excluded')"),
-            singles("decision", "1"),
-            singles("kind", counted),
+            {row[0]: row[1] for row in decisions},
             store.value("SELECT count(withdrawn) FROM signers"),
-            first and (local_time(first), local_time(last)),
+            period,
         )
 
     def _standings(self, condition: str, *parameters: object) -> list[Standing]:
@@ -134,7 +140,8 @@ class Overview:
             f" WHERE {condition} ORDER BY people.enrolled, id",
             *parameters,
         )
-        return [self._standing(row) for row in rows]
+        with self._store.decoding():
+            return [self._standing(row) for row in rows]
 
     def _standing(self, row: Row) -> Standing:
         protocol, signer = self._store.protocol, Signer.from_row(row)
@@ -147,5 +154,16 @@ class Overview:
             due_back=row["due"] and local_day(row["due"]),
             genuine_owed=max(protocol.genuine_per_signer - row["genuine"], 0) if signs else 0,
             forgers_owed=max(share - row["forgers"], 0) if row["forged"] else 0,
-            can_forge=max(share - row["made"] // protocol.forgeries_per_set, 0),
+            can_forge=self._sets_on_offer(
+                signer, share - row["made"] // protocol.forgeries_per_set
+            ),
         )
+
+    def _sets_on_offer(self, forger: Signer, most: int) -> int:
+        query = (
+            "SELECT 1 FROM tallies WHERE lacking > 0 AND signer != ?1 AND ?2 > ("
+            "  SELECT count(*) FROM takes INDEXED BY takes_by_signer WHERE takes.signer = ?1"
+            "  AND role = 'forgery' AND target = tallies.signer AND status = 'kept') LIMIT ?3"
+        )
+        whole = self._store.protocol.forgeries_per_set
+        return len(self._store.rows(query, forger.id, whole, most)) if most > 0 else 0

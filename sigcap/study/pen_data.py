@@ -9,6 +9,8 @@ from sigcap.signature import Signature
 from sigcap.study import packing
 from sigcap.study.store import Store
 
+PEN_TABLES = ("signatures", "recordings")
+
 
 def insert_take(
     store: Store,

@@ -1,5 +1,7 @@
 """A study's counted takes as a Corpus."""
 
+from functools import partial
+
 from sigcap.corpus import Corpus, ForgeryKind, Take, Writer
 from sigcap.study.connection import Row
 from sigcap.study.pen_data import checked_signature
@@ -22,18 +24,19 @@ def read_corpus(store: Store, published_only: bool) -> Corpus:
     refusers = {row["id"]: row["code"] for row in people if not row["published"]}
     barred = refusers if published_only else {}
     ids = {row["code"]: row["id"] for row in people if row["takes"] and row["id"] not in barred}
-
-    def fetch(code: str) -> Writer:
-        forged = [row for row in store.rows(_FORGED, ids[code]) if row["signer"] not in barred]
-        return Writer(
-            code,
-            tuple(_take(row, None) for row in store.rows(_GENUINE, ids[code])),
-            tuple(_take(row, row["code"]) for row in forged),
-        )
-
+    fetch = partial(_writer, store, ids, set(barred))
     name, reference = store.setting("name"), store.setting("reference")
     return Corpus(
         name, ids, fetch, is_study=True, reference=reference, unpublished=refusers.values()
+    )
+
+
+def _writer(store: Store, ids: dict[str, str], barred: set[str], code: str) -> Writer:
+    forged = [row for row in store.rows(_FORGED, ids[code]) if row["signer"] not in barred]
+    return Writer(
+        code,
+        tuple(_take(row, None) for row in store.rows(_GENUINE, ids[code])),
+        tuple(_take(row, row["code"]) for row in forged),
     )
 
 

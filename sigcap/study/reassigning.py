@@ -18,7 +18,7 @@ from sigcap.study.tallies import recount
 def reassign_visit(study: Study, visit_id: str, code: str) -> None:
     """Give a visit's takes to the person who really made them.
 
-    Others' forgeries of a take that moves were imitations of that person, and move with it.
+    Others' imitations of a take that moves were of that person's signature, and move with it.
     """
     store = study.store
     with store.transaction():
@@ -60,12 +60,12 @@ def _exclude_unsound(study: Study, right: Signer, imitations: list[Row]) -> None
             study.takes.exclude(take.id, "forged by its own target")
     if not (right.consent and right.consent.forged):
         for row in imitations:
-            if row["status"] == Status.KEPT:
+            if row["status"] == Status.KEPT and row["role"] == Role.FORGERY:
                 study.takes.exclude(row["id"], "its target did not consent to being forged")
 
 
 def _refile(store: Store, take: Row, signer: str, target: str | None, session: int) -> None:
     store.update("takes", take["id"], now(), signer=signer, target=target, session=session)
     record_event(store, take["id"], "reassigned")
-    if target and target != signer:
+    if target and target != signer and take["role"] != Role.TRAINING:
         assignments.assign(store, signer, target, session)

@@ -7,6 +7,7 @@ from sigcap.study import assignments
 from sigcap.study.clock import local_day, now
 from sigcap.study.connection import Row
 from sigcap.study.records import Role, Step
+from sigcap.study.rescue import Sitting
 from sigcap.study.signers import Part, Signer, Signers, require_open
 from sigcap.study.store import Store, new_id
 from sigcap.study.tallies import recount
@@ -28,9 +29,10 @@ class SetProgress:
 
 
 class Schedule:
-    def __init__(self, store: Store, signers: Signers) -> None:
+    def __init__(self, store: Store, signers: Signers, sitting: Sitting) -> None:
         self._store = store
         self._signers = signers
+        self._sitting = sitting
 
     def begin_visit(self, code: str, *, early: bool = False) -> int:
         """Note that someone has sat down, for the first time or again, and return the session.
@@ -76,27 +78,20 @@ class Schedule:
                 store.update("visits", visit, now(), outcome="left" if left else "finished")
             assignments.release(store, signer.id)
             recount(store, signer.id)
+        self._sitting.forget()
 
     def next_step(self, code: str) -> Step | None:
         """What to ask for now, or None if nothing more can be collected at this visit."""
-        store = self._store
-        with store.transaction():
+        with self._store.transaction():
             signer = self._signers.consenting(code)
-            visit = self._visit(signer)
-            if visit is None:
+            if (visit := self._visit(signer)) is None:
                 self.begin_visit(code)
-                return self.next_step(code)
-            sets = self._sets(signer, visit["session"])
-            for place, part in enumerate(sets):
-                if not part.is_open:
-                    continue
-                if part.role is Role.FORGERY and part.target is None:
-                    if target := assignments.nearest_target(store, signer.id):
-                        assignments.assign(store, signer.id, target, visit["session"])
-                        return self.next_step(code)
-                    continue
-                return self._step(signer, visit, sets, place)
-            return None
+                visit = self._visit(signer)
+                assert visit
+            step = self._first_open(signer, visit)
+        if not self._store.in_transaction:  # Only what is on the disk is worth rescuing.
+            self._sitting.note(signer.id, visit["id"])
+        return step
 
     def sets(self, code: str) -> list[SetProgress]:
         """The sets of the visit under way, or else of the one that would start now."""
@@ -138,6 +133,22 @@ class Schedule:
             "SELECT * FROM visits WHERE signer = ? AND outcome IS NULL ORDER BY started DESC",
             signer.id,
         )
+
+    def _first_open(self, signer: Signer, visit: Row) -> Step | None:
+        store, sets = self._store, self._sets(signer, visit["session"])
+        # Those who come back are the last hope for a set held by someone who never did.
+        is_back = store.value(
+            "SELECT 1 FROM visits WHERE signer = ? AND outcome NOT NULL", signer.id
+        )
+        for place, part in enumerate(sets):
+            if not part.is_open:
+                continue
+            if part.role is Role.GENUINE or part.target:
+                return self._step(signer, visit, sets, place)
+            if target := assignments.nearest_target(store, signer.id, any_gap=bool(is_back)):
+                assignments.assign(store, signer.id, target, visit["session"])
+                return self._first_open(signer, visit)
+        return None
 
     def _sets(self, signer: Signer, session: int) -> list[SetProgress]:
         store, protocol = self._store, self._store.protocol
@@ -205,7 +216,8 @@ class Schedule:
 
 def session_now(store: Store, signer_id: str, early: bool = False) -> int:
     """The session that a visit starting now belongs to."""
-    session, due = store.rows("SELECT session, due FROM tallies WHERE signer = ?", signer_id)[0]
-    if due is not None and (early or local_day(due) <= local_day(now())):
-        return int(session) + 1
+    with store.decoding():
+        session, due = store.rows("SELECT session, due FROM tallies WHERE signer = ?", signer_id)[0]
+        if due is not None and (early or local_day(due) <= local_day(now())):
+            return int(session) + 1
     return max(int(session), 1)

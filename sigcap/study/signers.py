@@ -82,15 +82,14 @@ class Signers:
         self._store = store
 
     def all(self) -> list[Signer]:
-        rows = self._store.rows("SELECT * FROM people ORDER BY enrolled, id")
-        return [Signer.from_row(row) for row in rows]
+        return self._select("true")
 
     def get(self, code: str) -> Signer:
         """Look up a code as someone might type it from a slip."""
-        row = self._store.row("SELECT * FROM people WHERE id = ?", self.identify(code))
-        if row is None:
+        found = self._select("id = ?", self.identify(code))
+        if not found:
             raise SigcapError(f"{code} has withdrawn from this study.")
-        return Signer.from_row(row)
+        return found[0]
 
     def identify(self, code: str) -> str:
         """The id behind a code, even that of someone who has withdrawn."""
@@ -146,7 +145,7 @@ class Signers:
                 record_consent(store, signer_id, consent, store.protocol.consent.version)
             recount(store, signer_id)
             separate_codes(store, code)
-            return Signer.from_row(store.rows("SELECT * FROM people WHERE id = ?", signer_id)[0])
+            return self._select("id = ?", signer_id)[0]
 
     def set_consent(self, code: str, consent: Consent) -> None:
         """Record a first or a changed consent. The earlier ones stay on file."""
@@ -163,6 +162,11 @@ class Signers:
         if signer.consent is None:
             raise SigcapError(f"{signer.code} has not consented yet: record their consent first.")
         return signer
+
+    def _select(self, condition: str, *parameters: object) -> list[Signer]:
+        query = f"SELECT * FROM people WHERE {condition} ORDER BY enrolled, id"
+        with self._store.decoding():
+            return [Signer.from_row(row) for row in self._store.rows(query, *parameters)]
 
 
 def record_consent(store: Store, signer_id: str, consent: Consent, version: str) -> None:

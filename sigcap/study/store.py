@@ -1,7 +1,9 @@
 """An open study file: transactions, settings and copies, shared safely between threads."""
 
+import glob
 import json
 import os
+import shutil
 import threading
 import uuid
 from collections.abc import Iterator, Mapping
@@ -21,11 +23,13 @@ from sigcap.study.connection import (
     connect,
     connect_to_study,
     explained,
+    uri,
 )
 
 if TYPE_CHECKING:
     from sigcap.study.protocol import Protocol
 
+SUFFIX = ".sigcap"
 _PAGES_A_STEP = 256  # A copy lets a waiting save through after each megabyte.
 
 
@@ -33,22 +37,40 @@ def new_id() -> str:
     return uuid.uuid4().hex
 
 
+def path_text(path: Path) -> str:
+    """A path may hold bytes that are no text, and SQLite takes only text."""
+    return os.fsencode(path).decode(errors="replace")
+
+
 @contextmanager
 def new_file(path: Path) -> Iterator[Path]:
     """An empty file that only its owner can read, which takes the name `path` once it is whole."""
-    partial = path.with_name(f"{path.name}.{new_id()[:8]}.partial")
-    try:
-        with explained(path.parent):
-            _require_unused(path)
-            partial.touch(0o600, exist_ok=False)  # SQLite gives its journal the same mode.
+    with explained(path.parent):
+        _require_unused(path)
+        with _partial_file(path) as partial:
             yield partial
-            with partial.open("rb+") as file:
-                os.fsync(file.fileno())
+            _flush(partial)
             _require_unused(path)
             partial.replace(path)
+
+
+@contextmanager
+def _partial_file(path: Path) -> Iterator[Path]:
+    """What a killed attempt left goes first: no withdrawal would find the pen data in it."""
+    for interrupted in path.parent.glob(f"{glob.escape(path.name)}.????????.partial*"):
+        interrupted.unlink()
+    partial = path.with_name(f"{path.name}.{new_id()[:8]}.partial")
+    partial.touch(0o600, exist_ok=False)  # SQLite gives its journal the same mode.
+    try:
+        yield partial
     finally:
         with suppress(OSError):
             partial.unlink()
+
+
+def _flush(path: Path) -> None:
+    with path.open("rb+") as file:  # Windows flushes only what is open for writing.
+        os.fsync(file.fileno())
 
 
 def _require_unused(path: Path) -> None:
@@ -90,6 +112,10 @@ class Store:
             self.close()
             raise
 
+    def __reduce__(self) -> tuple[type["Store"], tuple[Path, str | None, bool]]:
+        # Another process gets a connection of its own, for reading only.
+        return Store, (self.path, self.passphrase, True)
+
     def close(self) -> None:
         with self._copying, self._mutex:
             self._connection.close()
@@ -99,7 +125,8 @@ class Store:
     def protocol(self) -> "Protocol":
         from sigcap.study.protocol import Protocol  # Analysis does without pydantic.
 
-        return Protocol.of(self.setting("protocol"), f"The protocol in {self.path.name}")
+        with self.decoding():
+            return Protocol.of(self.setting("protocol"), f"The protocol in {self.path.name}")
 
     def rows(self, sql: str, *parameters: object) -> list[Row]:
         with self._mutex, explained(self.path):
@@ -134,10 +161,34 @@ class Store:
         )
 
     def setting(self, name: str) -> Any:
-        return json.loads(self.value("SELECT value FROM settings WHERE name = ?", name) or "null")
+        with self.decoding():
+            return json.loads(
+                self.value("SELECT value FROM settings WHERE name = ?", name) or "null"
+            )
 
     def set(self, name: str, value: object) -> None:
         self.run("REPLACE INTO settings VALUES (?, ?)", name, json.dumps(value))
+
+    @contextmanager
+    def decoding(self) -> Iterator[None]:
+        """Damage that SQLite does not notice shows as rows that make no sense."""
+        try:
+            yield
+        except SigcapError:
+            raise
+        except (
+            ValueError,
+            TypeError,
+            LookupError,
+            AttributeError,
+            OverflowError,
+            OSError,
+        ) as error:
+            raise StorageError(DAMAGED.format(name=self.path.name)) from error
+
+    @property
+    def in_transaction(self) -> bool:
+        return self._connection.in_transaction
 
     @contextmanager
     def transaction(self) -> Iterator[None]:
@@ -175,18 +226,28 @@ class Store:
         return nullcontext(self)
 
     def compact(self) -> None:
-        """Rewrite the file, so that no trace of deleted rows stays between the live ones."""
-        with self._copying, self._mutex:
-            self.rows("PRAGMA temp_store = FILE")  # The working copy may not fit in memory.
+        """Rewrite the file, so that no trace of deleted rows stays between the live ones.
+
+        A plain VACUUM writes everything three times, once to the system's temporary folder.
+        """
+        with self._copying, self._mutex, explained(self.path), _partial_file(self.path) as partial:
+            self.rows("VACUUM INTO ?", uri(partial, "rw"))
+            shutil.copymode(self.path, partial)
+            _flush(partial)
+            self._connection.close()  # Windows does not replace an open file.
             try:
-                self.rows("VACUUM")
+                partial.replace(self.path)
             finally:
-                self.rows("PRAGMA temp_store = MEMORY")
+                self._connection = connect(self.path, self.passphrase)
 
     def copy_to(self, path: Path) -> None:
         """Write a consistent, checked copy. Other threads may go on saving meanwhile."""
         self.setting("id")  # If the study's own drive is gone, blame that and not the new one.
-        with new_file(path) as partial, closing(connect(partial, self.passphrase)) as copy:
+        with new_file(path) as partial:
+            self.copy_into(partial)
+
+    def copy_into(self, partial: Path) -> None:
+        with explained(partial.parent), closing(connect(partial, self.passphrase)) as copy:
             # Waiting for the disk inside the last step would hold up a save; new_file waits.
             copy.executescript("PRAGMA synchronous = OFF; PRAGMA journal_mode = OFF")
             with self._copying:
@@ -195,10 +256,12 @@ class Store:
                 if copy.execute("PRAGMA quick_check(1)").fetchone()[0] != "ok":
                     raise StorageError(DAMAGED.format(name=self.path.name))
 
-    def move_to(self, path: Path) -> None:
+    @contextmanager
+    def moving_to(self, path: Path) -> Iterator[None]:
+        """Carry on in the file that is written at `path` meanwhile."""
         self._require_writable()
         with self._copying, self._mutex:
-            self.copy_to(path)
+            yield
             self._reconnect(path)
 
     def _require_writable(self) -> None:

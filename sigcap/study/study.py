@@ -1,8 +1,8 @@
 """A study: one file that holds a protocol, its signers and their takes."""
 
 import os
-from collections.abc import Iterable
-from contextlib import AbstractContextManager
+from collections.abc import Iterable, Iterator
+from contextlib import AbstractContextManager, contextmanager
 from pathlib import Path
 from typing import TYPE_CHECKING, Self
 
@@ -10,19 +10,23 @@ from sigcap.corpus import Corpus
 from sigcap.folders import app_folder
 from sigcap.study.clock import now
 from sigcap.study.codes import station_prefix
+from sigcap.study.connection import StorageError
 from sigcap.study.derived import Derived
 from sigcap.study.overview import Overview, Standing
 from sigcap.study.reading import read_corpus
+from sigcap.study.rescue import Sitting
 from sigcap.study.schedule import Schedule
 from sigcap.study.signers import Signers
-from sigcap.study.store import Store, lay_out, new_file, new_id
+from sigcap.study.store import SUFFIX as SUFFIX
+from sigcap.study.store import Store, lay_out, new_file, new_id, path_text
 from sigcap.study.takes import Takes
 
 if TYPE_CHECKING:
     from sigcap.study.protocol import Protocol
 
-SUFFIX = ".sigcap"
 STUDY_COPY = "study"  # The format, in the export log, of another study with the same signers.
+MEASURES_ONLY = "measures"  # Of a report that names a signer and shows no signature of theirs.
+UNFINISHED = "unfinished"
 
 
 class Study:
@@ -32,7 +36,8 @@ class Study:
         self.store = store
         self.signers = Signers(store)
         self.takes = Takes(store, self.signers)
-        self.schedule = Schedule(store, self.signers)
+        self.sitting = Sitting(store)
+        self.schedule = Schedule(store, self.signers, self.sitting)
         self.overview = Overview(store)
         self.derived = Derived(store)
 
@@ -156,13 +161,42 @@ class Study:
         A reader may do this too, even while the app has the study open.
         """
         with self.store.briefly_writable() as store, store.transaction():
-            export, where = new_id(), str(path.resolve())
+            export, where = new_id(), path_text(path.resolve())
             store.insert("exports", id=export, made=now(), path=where, format=format_name)
             for signer in set(map(Signers(store).identify, codes)):
                 store.insert("exported", signer=signer, export=export)
 
-    def continue_in(self, path: str | os.PathLike[str]) -> None:
-        """Carry on in a copy, when the study's own folder can no longer be written to."""
-        left = self.path
-        self.store.move_to(Path(path).resolve())
+    @contextmanager
+    def unfinished_export(self, draft: Path, codes: Iterable[str]) -> Iterator[None]:
+        """Log a draft until it is gone, so that a withdrawal finds what a hard kill leaves."""
+        self.log_export(draft, UNFINISHED, codes)
+        try:
+            yield
+        finally:
+            if not draft.exists():
+                with self.store.briefly_writable() as store, store.transaction():
+                    where = str(draft.resolve())
+                    export = store.value("SELECT id FROM exports WHERE path = ?", where)
+                    store.run("DELETE FROM exported WHERE export = ?", export)
+                    store.run("DELETE FROM exports WHERE id = ?", export)
+
+    def continue_in(self, path: str | os.PathLike[str]) -> str:
+        """Carry on in a copy, when the study's own file can no longer be written to.
+
+        If it cannot be read either, the copy is the latest backup plus the visit under way, and
+        the result is a sentence that says so. Otherwise it is "".
+        """
+        left, new, warning = self.path, Path(path).resolve(), ""
+        with self.store.moving_to(new):
+            try:
+                self.store.copy_to(new)
+            except StorageError:
+                if not self.sitting.is_under_way:
+                    raise
+                rest = "its latest backup" if self.sitting.rescue(new) else "no earlier one"
+                warning = (
+                    f"{left} could not be copied, so {new.name} holds this visit and {rest}: "
+                    "merge the two if the original can be read again."
+                )
         self.log_export(left, STUDY_COPY, (signer.code for signer in self.signers.all()))
+        return warning

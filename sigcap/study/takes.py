@@ -64,15 +64,21 @@ class Takes:
         with self._store.transaction():
             if not self._is_saved(attempt.id):
                 trainee = self._signers.get(attempt.trainee).id
+                target = self._permitted(attempt.target, "training", "being a training target")
+                showable = showable_takes(self._store, target) if target else []
                 insert_take(
                     self._store,
                     attempt.id,
                     attempt.pen,
                     self._next_time(trainee),
-                    {"synthetic_target": attempt.synthetic_target, "scores": attempt.scores},
+                    {
+                        "synthetic_target": attempt.synthetic_target,
+                        "scores": attempt.scores,
+                        "shown": most_typical(self._store, showable) if showable else None,
+                    },
                     role=Role.TRAINING,
                     signer=trainee,
-                    target=self._permitted(attempt.target, "training", "being a training target"),
+                    target=target,
                     session=1,
                     kind=attempt.kind,
                 )
@@ -151,6 +157,7 @@ class Takes:
         take = self.get(take_id)
         columns: dict[str, object] = {}
         if decision is Decision.OVERRULED and take.status is Status.REDONE:
+            self._require_fit_to_count(take)
             columns = {"status": Status.KEPT, "reason": ""}
         elif decision is Decision.AGREED and take.status is Status.KEPT:
             codes = ", ".join(finding.code for finding in take.findings if finding.redo)
@@ -166,10 +173,7 @@ class Takes:
     def restore(self, take_id: str) -> TakeRecord:
         """Let a take count again, which overrules whatever was found against it."""
         take = self.get(take_id)
-        if take.status is Status.JOINED:
-            raise SigcapError("This take is a part of a joined one, and cannot count.")
-        if take.target and take.target == take.signer:
-            raise SigcapError("This forgery is by its own target, and cannot count.")
+        self._require_fit_to_count(take)
         decision = Decision.OVERRULED if any(found.redo for found in take.findings) else None
         return self._change(take_id, "restored", status=Status.KEPT, reason="", decision=decision)
 
@@ -178,10 +182,18 @@ class Takes:
             record_event(self._store, self.get(take_id).id, "annotated", note)
             return self.get(take_id)
 
+    def _require_fit_to_count(self, take: TakeRecord) -> None:
+        if take.target and take.target == take.signer:
+            raise SigcapError("This forgery is by its own target, and cannot count.")
+        if take.role is Role.FORGERY and take.visit:
+            self._permitted(take.target, "forged", "being forged")
+
     def _change(self, take_id: str, action: str | None, **columns: object) -> TakeRecord:
         store = self._store
         with store.transaction():
-            store.update("takes", self.get(take_id).id, now(), **columns)
+            if self.get(take_id).status is Status.JOINED and "status" in columns:
+                raise SigcapError("This take is a part of a joined one, and cannot count.")
+            store.update("takes", take_id, now(), **columns)
             if action:
                 record_event(store, take_id, action, str(columns.get("reason", "")))
             recount(store, *store.rows("SELECT signer, target FROM takes WHERE id = ?", take_id)[0])
@@ -197,7 +209,8 @@ class Takes:
             f" WHERE {condition} ORDER BY made, takes.id",
             *parameters,
         )
-        return [TakeRecord.from_row(row) for row in rows]
+        with self._store.decoding():
+            return [TakeRecord.from_row(row) for row in rows]
 
     def _is_saved(self, take_id: str) -> bool:
         return bool(self._store.value("SELECT 1 FROM takes WHERE id = ?", take_id))

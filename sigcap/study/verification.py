@@ -8,6 +8,7 @@ from sigcap.errors import SigcapError
 from sigcap.progress import Progress, unreported
 from sigcap.study.erasing import WITHDRAWN
 from sigcap.study.overview import Standing
+from sigcap.study.pen_data import PEN_TABLES
 from sigcap.study.store import Store
 from sigcap.study.study import Study
 from sigcap.study.tallies import tally
@@ -64,11 +65,21 @@ def _noting(problems: list[str], nonsense: str) -> Iterator[None]:
 
 
 def _structure(store: Store) -> Iterator[str]:
-    for line in store.column("PRAGMA integrity_check(10)"):
-        if line != "ok":
-            yield f"The file is damaged: {line.splitlines()[-1]}."
-    for table in {row[0] for row in store.rows("PRAGMA foreign_key_check")}:
-        yield f"The table {table} refers to rows that are missing."
+    """A table at a time, since the app cannot save meanwhile. Pen data is read take by take."""
+    for table in [
+        "sqlite_schema",
+        *store.column("SELECT name FROM sqlite_schema WHERE type = 'table'"),
+    ]:
+        if table in PEN_TABLES:
+            strays = store.value(f"SELECT 1 FROM {table} WHERE take NOT IN (SELECT id FROM takes)")
+        else:
+            lines = store.column("SELECT * FROM pragma_integrity_check(?) LIMIT 10", table)
+            yield from (
+                f"The file is damaged: {line.splitlines()[-1]}." for line in lines if line != "ok"
+            )
+            strays = store.value("SELECT 1 FROM pragma_foreign_key_check(?)", table)
+        if strays:
+            yield f"The table {table} refers to rows that are missing."
 
 
 def _rules(store: Store) -> Iterator[str]:

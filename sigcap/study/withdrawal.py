@@ -9,7 +9,8 @@ from sigcap.study.backups import clean_backups
 from sigcap.study.clock import local_time, now
 from sigcap.study.connection import StorageError
 from sigcap.study.erasing import erase_withdrawn, remove_traces
-from sigcap.study.study import STUDY_COPY, Study
+from sigcap.study.store import path_text
+from sigcap.study.study import MEASURES_ONLY, STUDY_COPY, UNFINISHED, Study
 
 
 @dataclass(frozen=True, slots=True)
@@ -22,6 +23,13 @@ class Export:
     def advice(self) -> str:
         if self.format == STUDY_COPY:
             return f"The study {self.path} also holds their takes: withdraw them there too."
+        if self.format == UNFINISHED:
+            return f"The unfinished export at {self.path} may hold their takes: delete it."
+        if self.format == MEASURES_ONLY:
+            return (
+                f"The report of {self.made:%Y-%m-%d} at {self.path} and its tables list their "
+                "code and measures: write it again, and tell whoever received it."
+            )
         return (
             f"The {self.format} export of {self.made:%Y-%m-%d} at {self.path} still holds their "
             "takes: delete it, and tell whoever received it."
@@ -73,6 +81,7 @@ def withdraw(study: Study, code: str) -> Withdrawal:
         erase_withdrawn(store)
         store.set("holds_traces", True)
         store.set("backups_to_clean", True)
+    study.sitting.forget()
     backups = clean_backups(study)
     try:
         remove_traces(store)
@@ -83,7 +92,7 @@ def withdraw(study: Study, code: str) -> Withdrawal:
         "SELECT path, format, max(made) AS made FROM exports JOIN exported ON export = id"
         " WHERE signer = ? AND path != ? GROUP BY path, format ORDER BY 3",
         person,
-        str(store.path),
+        path_text(store.path),
     )
     return Withdrawal(
         store.value("SELECT code FROM signers WHERE id = ?", person),

@@ -143,6 +143,18 @@ def test_a_gap_held_by_someone_who_never_came_back_can_still_be_filled(study):
     assert study.overview.standing(study.signers.get(target)).is_complete
 
 
+def test_a_return_visit_fills_a_gap_held_by_someone_who_never_came_back(study):
+    first, second = collect(study, 2)
+    absent = study.signers.enrol(Consent()).code
+    write(study, absent), write(study, absent), write(study, absent)
+    assert study.overview.interrupted() == absent
+    visit(study, study.signers.enrol(Consent()).code)
+    assert study.overview.interrupted() is None
+    assert [each.can_forge for each in study.overview.standings()[:2]] == [1, 0]
+    assert targets(visit(study, first)) == [second]
+    assert [each.can_forge for each in study.overview.standings()] == [0] * 4
+
+
 def test_a_trainee_is_given_only_as_many_sets_as_asked(study):
     codes = collect(study, 3)
     trainee = study.signers.enrol(ALL, forge_only=True).code

@@ -2,6 +2,7 @@
 
 import os
 import random
+import re
 import shutil
 import sqlite3
 import stat
@@ -13,13 +14,14 @@ from pathlib import Path
 import pytest
 
 from sigcap.errors import SigcapError
-from sigcap.study.connection import PassphraseError, StorageError
+from sigcap.study.connection import FORMAT_VERSION, PassphraseError, StorageError
 from sigcap.study.records import Draft
 from sigcap.study.study import Study
 from sigcap.study.verification import verify
 from tests.study.collecting import ALL, capture, collect, contents, new_study, write
 from tests.study.kills import kill_repeatedly
 
+FIXTURES = Path(__file__).with_name("fixtures")
 NOBODY = 65534
 posix = pytest.mark.skipif(sys.platform == "win32", reason="needs POSIX files")
 
@@ -273,9 +275,43 @@ def test_verification_finds_broken_rules(study, sql, message):
     assert message in "".join(verify(study).problems)
 
 
+def test_stray_bytes_anywhere_give_a_message_or_nothing(tmp_path):
+    content, noise, refused = (FIXTURES / "v1.sigcap").read_bytes(), random.Random(0), 0
+    used = [place for place, byte in enumerate(content) if byte]
+    for _ in range(300):
+        spoilt = bytearray(content)
+        for place in noise.sample(used, 20):
+            spoilt[place] = noise.randrange(256)
+        (tmp_path / "spoilt.sigcap").write_bytes(spoilt)
+        try:
+            with Study.open(tmp_path / "spoilt.sigcap", read_only=True) as study:
+                study.overview.totals()
+                for standing in study.overview.standings():
+                    study.takes.by(standing.signer.code)
+                    study.schedule.sets(standing.signer.code)
+                contents(study)
+        except SigcapError:
+            refused += 1
+    assert refused > 100
+
+
+def test_the_tables_never_change_without_a_new_format(study):
+    def tables(path):
+        with closing(sqlite3.connect(f"{path.as_uri()}?mode=ro", uri=True)) as connection:
+            found = connection.execute("SELECT sql FROM sqlite_schema WHERE sql NOT NULL")
+            return {tuple(re.sub("--.*", "", sql).split()) for (sql,) in found}
+
+    assert tables(study.path) == tables(FIXTURES / f"v{FORMAT_VERSION}.sigcap")
+
+
+def test_what_a_killed_attempt_left_goes_with_the_next(tmp_path):
+    (tmp_path / "all [1].sigcap.0123abcd.partial").write_bytes(b"pen data")
+    new_study(tmp_path, "all [1]").close()
+    assert [path.name for path in tmp_path.iterdir()] == ["all [1].sigcap"]
+
+
 def test_a_study_of_format_1_still_opens_and_goes_on(tmp_path):
-    fixture = Path(__file__).with_name("fixtures") / "v1.sigcap"
-    with Study.open(shutil.copy(fixture, tmp_path)) as study:
+    with Study.open(shutil.copy(FIXTURES / "v1.sigcap", tmp_path)) as study:
         assert verify(study).problems == []
         counts = {code: (len(w.genuine), len(w.forgeries)) for code, w in study.corpus().items()}
         assert list(counts.values()) == [(4, 2), (4, 0)]

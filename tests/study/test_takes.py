@@ -224,3 +224,20 @@ def test_a_return_filed_as_a_new_signer_becomes_the_second_session(tmp_path):
         assert writer.forged_takes == ()  # They had been asked to forge themselves.
         assert {t.status for t in study.takes.by(right) if t.role is Role.FORGERY} == {"excluded"}
         assert verify(study).problems == []
+
+
+def test_a_forgery_is_not_restored_against_its_target_s_wish(study):
+    target, _ = collect(study, 2)
+    forgery = study.takes.redo(study.takes.imitating(target)[0].id, "blot")
+    study.signers.set_consent(target, Consent())
+    with pytest.raises(SigcapError, match="not consented"):
+        study.takes.restore(forgery.id)
+    with pytest.raises(SigcapError, match="not consented"):
+        study.takes.decide(forgery.id, Decision.OVERRULED)
+
+
+def test_a_part_of_a_joined_take_cannot_come_to_count_by_a_detour(study, code):
+    part = write(study, code)
+    write(study, code, joins=(part.id,))
+    with pytest.raises(SigcapError, match="part of a joined one"):
+        study.takes.exclude(part.id, "to be restored")

@@ -1,3 +1,4 @@
+import os
 import shutil
 import stat
 import sys
@@ -54,7 +55,7 @@ def test_withdrawal_erases_from_the_bytes_of_the_study_and_its_backups(
     )
     words = {b"61.123456", b"75 and over", b"has a tremor", b"2.718281828"}
     pieces = {piece for piece in traces(study, theirs) if piece not in rest} | words
-    assert len(found_in([tmp_path], pieces)) > 0.95 * len(pieces) > 100
+    assert len(found_in([tmp_path], pieces)) > 0.85 * len(pieces) > 100  # Some straddle two pages.
     assert words <= found_in([private_home], pieces)
 
     result = withdraw(study, leaver.lower())
@@ -111,6 +112,40 @@ def test_withdrawal_reaches_takes_that_a_backup_has_under_another_code(study):
     withdraw(study, right)
     with Study.open(old) as backup:
         assert backup.takes.by(wrong) == []
+
+
+def test_withdrawal_reaches_training_attempts_at_a_visit_that_was_misfiled(study):
+    (wrong,) = collect(study, 1)
+    right, trainee = (study.signers.enrol(ALL).code for _ in range(2))
+    study.takes.save_attempt(Attempt(trainee, capture(), ForgeryKind.STILL, {}, wrong))
+    reassign_visit(study, study.takes.by(wrong)[0].visit, right)
+    assert withdraw(study, right).imitations == 1
+    assert study.takes.attempts(trainee) == []
+
+
+@pytest.mark.parametrize("passphrase", [None, "secret"])
+def test_the_rewritten_study_is_as_private_as_before_and_goes_on(tmp_path, passphrase):
+    with new_study(tmp_path, "études 100%?", passphrase=passphrase) as study:
+        stayer, leaver = collect(study, 2)
+        withdraw(study, leaver)
+        with pytest.raises(SigcapError, match="another sigcap"):
+            Study.open(study.path, passphrase)
+        (newcomer,) = collect(study, 1)
+    assert list(tmp_path.iterdir()) == [study.path]
+    assert sys.platform == "win32" or stat.S_IMODE(study.path.stat().st_mode) == 0o600
+    with Study.open(study.path, passphrase) as study:
+        assert (list(study.corpus()), study.passphrase) == ([stayer, newcomer], passphrase)
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="needs names that are not text")
+def test_a_folder_whose_name_is_not_text_serves(tmp_path):
+    (folder := tmp_path / os.fsdecode(b"caf\xe9")).mkdir()
+    with new_study(folder) as study:
+        (code,) = collect(study, 1)
+        back_up(study)
+        study.log_export(folder / "out", "csv", [code])
+        result = withdraw(study, code)
+    assert (len(result.backups_cleaned), len(result.exports)) == (1, 1)
 
 
 def test_only_the_latest_backups_of_each_study_are_kept(study, tmp_path):
