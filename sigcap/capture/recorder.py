@@ -12,6 +12,7 @@ MAX_TAKE_S = 150.0
 _SILENCE_S = 5.0  # A pen that reports nothing for so long in mid-stroke has been unplugged.
 _MARGIN_S = 0.25  # Hover kept before and after the ink.
 _TAP_PAUSE_S = 0.4  # A dot that opens a signature is followed sooner than this.
+_LAST_DOT_PAUSE_S = 0.8  # One that ends it comes sooner, or within twice its longest pause.
 _TAP_REACH = 0.75  # A dot of the signature lies within this share of its size from the rest.
 _IDLE_SAMPLES = 1024
 
@@ -153,7 +154,12 @@ class Recorder:
 
         while first > 0 and is_near(strokes[first - 1]) and pause_before(first) < _TAP_PAUSE_S:
             first -= 1
-        while last + 1 < len(strokes) and is_near(strokes[last + 1]):
+        patience = max([_LAST_DOT_PAUSE_S, *(2 * pause_before(i + 1) for i in range(first, last))])
+        while (
+            last + 1 < len(strokes)
+            and is_near(strokes[last + 1])
+            and pause_before(last + 1) < patience
+        ):
             last += 1
         return strokes[first : last + 1]
 

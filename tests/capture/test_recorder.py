@@ -95,13 +95,25 @@ def test_a_dot_before_the_signature_counts_if_near_in_time_and_place(desk, x, pa
     assert desk.inked() == [50 + kept]
 
 
-@pytest.mark.parametrize(("x", "kept"), [(30, 5), (120, 5), (900, 0)])
-def test_an_i_dot_is_kept_and_a_far_tap_is_not(desk, x, kept):
+@pytest.mark.parametrize(
+    ("x", "pause", "kept"), [(30, 0.7, 5), (120, 0.2, 5), (900, 0.2, 0), (30, 1.2, 0)]
+)
+def test_an_i_dot_is_kept_and_a_far_or_late_tap_is_not(desk, x, pause, kept):
     desk.stroke(0, 100)
-    desk.hover(1.2)
+    desk.hover(pause)
     desk.dot(x)
     desk.away(3)
     assert desk.inked() == [50 + kept]
+
+
+def test_a_slow_writer_may_take_longer_over_a_last_dot(desk):
+    desk.stroke(0, 50)
+    desk.hover(0.9)
+    desk.stroke(60, 100)
+    desk.hover(1.6)
+    desk.dot(30)
+    desk.away(3)
+    assert desk.inked() == [105]
 
 
 def test_a_pen_unplugged_in_mid_stroke_loses_nothing(desk):
