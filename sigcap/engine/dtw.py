@@ -1,12 +1,17 @@
 """Dynamic time warping: Euclidean cost, steps (1,0), (0,1) and (1,1), total divided by n + m."""
 
 from collections.abc import Iterable, Sequence
+from itertools import accumulate
+from typing import TYPE_CHECKING
 
 import numpy as np
 
 from sigcap.arrays import Floats, Ints
 from sigcap.engine import kernels
 from sigcap.signature import Signature
+
+if TYPE_CHECKING:
+    from sigcap.engine.kernels.dtw import Singles
 
 
 class Series:
@@ -22,38 +27,42 @@ class Series:
         self.length = len(points)
         self._channels = (0,) * points.shape[1]
         self._weight = float(diagonal_weight)
-        self._forward, self._backward = np.zeros(
-            (2, points.shape[1], self.length + kernels.dtw.LANES), np.float32
-        )
+        self._forward = np.zeros((points.shape[1], self.length + kernels.dtw.LANES), np.float32)
+        self._backward = np.full((points.shape[1], self.length + 1), np.inf, np.float32)
         self._forward[:, : self.length] = points.T
         self._backward[:, : self.length] = points.T[:, ::-1]
 
-    def distances(self, others: Iterable["Series"]) -> list[float]:
+    def distances(self, others: Sequence["Series"]) -> Floats:
         """The DTW distance to each of the others, in memory that grows with the length alone."""
-        table = self._table(3)
-        return [self._accumulate(other, table) for other in others]
+        distances = np.empty(len(others))
+        if others:
+            self._accumulate(*self._end_to_end(others), 3, distances)
+        return distances
 
     def distance(self, other: "Series") -> float:
-        return self.distances([other])[0]
+        return float(self.distances([other])[0])
 
     def path(self, other: "Series") -> Ints:
         """The (2, steps) indices of the points that DTW pairs. Memory grows as n times m."""
         if other.length < self.length:  # The table is as wide as the first series is long.
             return other.path(self)[::-1]
-        table = self._table(self.length + other.length + 1)
-        self._accumulate(other, table)
+        rows = self.length + other.length + 1
+        table = self._accumulate(*self._end_to_end([other]), rows, np.empty(1))
         return kernels.dtw.backtrack(table, self.length, other.length, self._weight)
 
-    def _table(self, rows: int) -> "kernels.dtw.Singles":
-        return np.empty((rows, self._forward.shape[1] + 1), np.float32)
-
-    def _accumulate(self, other: "Series", table: "kernels.dtw.Singles") -> float:
-        if self._channels != other._channels:
+    def _end_to_end(self, others: Sequence["Series"]) -> tuple["Singles", Ints]:
+        if any(other._channels != self._channels for other in others):
             raise ValueError("Series must have the same number of channels to be compared.")
-        total = kernels.dtw.accumulate(
-            self._forward, other._backward, self._channels, self._weight, table
+        parts = [other._backward for other in others]
+        starts = np.array([0, *accumulate(part.shape[1] for part in parts)], np.int64)
+        return np.concatenate((*parts, self._forward[:, -kernels.dtw.LANES :]), axis=1), starts
+
+    def _accumulate(self, others: "Singles", starts: Ints, rows: int, out: Floats) -> "Singles":
+        table = np.empty((rows, self._forward.shape[1] + 1), np.float32)
+        kernels.dtw.accumulate(
+            self._forward, others, starts, self._channels, self._weight, table, out
         )
-        return total / (self.length + other.length)
+        return table
 
 
 def dtw_distances(signatures: Iterable[Signature]) -> Floats:
@@ -65,11 +74,8 @@ def dtw_distances(signatures: Iterable[Signature]) -> Floats:
 def mutual_distances(series: Sequence[Series]) -> Floats:
     """The symmetric matrix of DTW distances between all pairs."""
     distances = np.zeros((len(series), len(series)))
-    for row, first in enumerate(series[1:], 1):
-        distances[row, :row] = first.distances(series[:row])
+    if len(series) > 1:
+        everything = series[0]._end_to_end(series)
+        for row, first in enumerate(series[1:], 1):
+            first._accumulate(*everything, 3, distances[row, :row])
     return distances + distances.T
-
-
-def warping_path(first: Floats, second: Floats) -> Ints:
-    """Which points of two (points, channels) arrays DTW pairs, as (2, steps) indices."""
-    return Series(first).path(Series(second))

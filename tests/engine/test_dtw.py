@@ -5,7 +5,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 import sigcap
-from sigcap.engine.dtw import Series, warping_path
+from sigcap.engine.dtw import Series
 from sigcap.synthetic import SyntheticSigner
 
 lengths = st.sampled_from([1, 2, 3, 17, 31, 32, 33, 64, 65, 90])
@@ -40,6 +40,15 @@ def test_distance_and_path_are_those_of_brute_force(n, m, channels, weight, with
     assert paid / (n + m) == expected
 
 
+@given(lengths, st.lists(lengths, max_size=5), st.sampled_from([1, 2]))
+def test_sequences_that_share_a_table_keep_their_own_distances(n, ms, weight):
+    random = np.random.default_rng([n, *ms])
+    first, *others = (random.normal(size=(length, 2)) for length in (n, *ms))
+    distances = Series(first, weight).distances([Series(each, weight) for each in others])
+    expected = [brute_force(first, each, weight) for each in others]
+    assert distances.tolist() == pytest.approx(expected, rel=1e-5)
+
+
 def test_all_pairs_agree_with_dtaidistance():
     signatures = [SyntheticSigner(n, duration=n).sign(1)[0] for n in (1, 2, 3, 7, 20)]
     traces = [np.column_stack((s.x - s.x.mean(), s.y - s.y.mean())) for s in signatures]
@@ -60,7 +69,7 @@ def test_no_signature_and_one():
 def test_the_path_undoes_a_known_warp():
     points = np.random.default_rng(0).normal(size=(40, 2))
     source = np.repeat(np.arange(40), np.arange(40) % 3 + 1)
-    assert warping_path(points[source], points).tolist() == [
+    assert Series(points[source]).path(Series(points)).tolist() == [
         list(range(len(source))),
         source.tolist(),
     ]
@@ -69,4 +78,4 @@ def test_the_path_undoes_a_known_warp():
 @pytest.mark.parametrize("shape", [(5, 3), (0, 2)])
 def test_what_the_kernel_cannot_index_is_refused(shape):
     with pytest.raises(ValueError, match=r"channels|point"):
-        warping_path(np.zeros((5, 2)), np.zeros(shape))
+        Series(np.zeros((5, 2))).path(Series(np.zeros(shape)))

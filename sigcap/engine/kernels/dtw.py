@@ -4,13 +4,16 @@ The cells of an anti-diagonal do not depend on each other, so with the second se
 they form one plain loop over consecutive memory, which the compiler turns into SIMD lanes. Any
 single pair runs at full speed: nothing is padded to the length of another sequence.
 
-A sequence is float32, (channels, length + LANES), with zeros after its end.
+Several second sequences share one table, end to end, with a point at infinity between each two,
+which no path can cross. So short ones fill whole anti-diagonals too.
+
+Points are float32, (channels, length + LANES): anything may follow their end.
 """
 
 import numpy as np
 from numpy.typing import NDArray
 
-from sigcap.arrays import Ints
+from sigcap.arrays import Floats, Ints
 from sigcap.engine.kernels.jit import kernel
 
 Singles = NDArray[np.float32]
@@ -21,24 +24,30 @@ LANES = 16  # Each loop overruns to a multiple of this, which is cheaper than a 
 @kernel
 def accumulate(
     a: Singles,
-    b_reversed: Singles,
+    others_reversed: Singles,
+    starts: Ints,
     channels: tuple[int, ...],
     diagonal_weight: float,
     table: Singles,
-) -> float:
-    """The least total Euclidean cost of aligning two sequences.
+    distances: Floats,
+) -> None:
+    """distances[k] = the least total Euclidean cost of aligning `a` with sequence k, over n + m.
 
-    A step (1, 1) pays its cell's cost `diagonal_weight` times, a step (1, 0) or (0, 1) once.
-    The total up to cell (i, j) is left in table[(i + j + 2) % rows, i + 1]: three rows give the
-    distance, and n + m + 1 keep all that `backtrack` needs. `channels` counts by its length
-    alone, which is part of a tuple's type, so the loop over channels is unrolled.
+    Sequence k begins at starts[k]. A step (1, 1) pays its cell's cost `diagonal_weight` times, a
+    step (1, 0) or (0, 1) once. The total up to cell (i, j) is left in
+    table[(i + j + 2) % rows, i + 1]: three rows give the distances, and n + m + 1 keep all that
+    `backtrack` needs. `channels` counts by its length alone, which is part of a tuple's type, so
+    the loop over channels is unrolled.
     """
-    n, m = a.shape[1] - LANES, b_reversed.shape[1] - LANES
+    n, m = a.shape[1] - LANES, starts[len(distances)] - 1
     weight = np.float32(diagonal_weight)
-    table[:2] = np.inf
+    for column in range(table.shape[1]):
+        table[0, column] = table[1, column] = np.inf
     table[0, 0] = 0
-    before, last, row = np.uint64(0), np.uint64(1), np.uint64(2)
-    one = np.uint64(1)  # Unsigned indices spare the test for negative ones, which stops SIMD.
+    # Unsigned indices spare the test for negative ones, which stops SIMD.
+    zero, one, rows = np.uint64(0), np.uint64(1), np.uint64(len(table))
+    before, last, row = zero, one, one + one
+    entered = unfinished = len(distances) - 1  # Reversed, the last sequence comes first.
     for diagonal in range(n + m - 1):
         first, stop = max(0, diagonal - m + 1), min(n, diagonal + 1)
         first_i, first_j = np.uint64(first), np.uint64(m - 1 - diagonal + first)
@@ -46,16 +55,22 @@ def accumulate(
             i, j = first_i + lane, first_j + lane
             squares = np.float32(0)
             for channel in range(len(channels)):
-                difference = a[channel, i] - b_reversed[channel, j]
+                difference = a[channel, i] - others_reversed[channel, j]
                 squares += difference * difference
             cost = np.sqrt(squares)
             up, left = table[last, i], table[last, i + one]
             straight = (up if up < left else left) + cost
             slanted = table[before, i] + weight * cost
             table[row, i + one] = slanted if slanted < straight else straight
-        table[row, 0] = table[row, stop + 1] = np.inf
-        before, last, row = last, row, (row + one if row + one < len(table) else np.uint64(0))
-    return float(table[last, n])
+        table[row, zero] = table[row, np.uint64(stop + 1)] = np.inf
+        if entered > 0 and m - 1 - diagonal == starts[entered]:
+            table[row, zero] = 0  # The corner from which the next sequence's paths set out.
+            entered -= 1
+        if m + n - 2 - diagonal == starts[unfinished]:
+            length = starts[unfinished + 1] - starts[unfinished] - 1
+            distances[unfinished] = table[row, n] / (n + length)
+            unfinished -= 1
+        before, last, row = last, row, (row + one if row + one < rows else zero)
 
 
 @kernel

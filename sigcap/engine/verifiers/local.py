@@ -15,4 +15,4 @@ class LocalTemplate(Template[Series]):
         return Series(points[thinned(len(points))])
 
     def compare(self, probe: Series) -> float:
-        return min(probe.distances(self.references))
+        return float(probe.distances(self.references).min())
