@@ -124,22 +124,35 @@ def _settle(sources: list[Store], merged: Store) -> None:
                     "UPDATE signers SET withdrawn = min(?1, coalesce(withdrawn, ?1)) WHERE id = ?2",
                     *row,
                 )
+        _follow_imports(merged)
         erase_withdrawn(merged)
         for issued in merged.column("SELECT issued FROM signers GROUP BY 1 HAVING count(*) > 1"):
             separate_codes(merged, issued)
         recount(merged, *merged.column("SELECT id FROM signers"))
 
 
+def _follow_imports(merged: Store) -> None:
+    """A take imported from another study has a new id, and its old one as its label."""
+    copies = "FROM takes JOIN erased ON take = circumstances ->> 'label'"
+    merged.run(
+        "UPDATE signers SET withdrawn = gone.withdrawn FROM (SELECT signer, withdrawn"
+        f" {copies} JOIN signers ON signers.id = owner WHERE role = 'genuine') AS gone"
+        " WHERE id = gone.signer AND signers.withdrawn IS NULL"
+    )
+    merged.run(f"INSERT OR IGNORE INTO erased SELECT id, coalesce(target, signer) {copies}")
+
+
 def _copy_pen_data(source: Store, merged: Store) -> None:
     """A little at a time, since the station cannot save while its study is being read."""
     with _attached(source, merged):
         for table in PEN_TABLES:
-            last = merged.value(f"SELECT max(rowid) FROM source.{table}") or 0
-            for first in range(0, last + 1, _TAKES_A_STEP):
+            rowids = sorted(merged.column(f"SELECT rowid FROM source.{table}"))
+            for start in range(0, len(rowids), _TAKES_A_STEP):
+                step = rowids[start : start + _TAKES_A_STEP]
                 merged.run(
                     f"INSERT OR IGNORE INTO main.{table} SELECT * FROM source.{table} AS pen"
                     " WHERE rowid BETWEEN ? AND ?"
                     " AND EXISTS (SELECT 1 FROM main.takes WHERE id = pen.take)",
-                    first,
-                    first + _TAKES_A_STEP - 1,
+                    step[0],
+                    step[-1],
                 )

@@ -58,6 +58,7 @@ class Visit:
     id: str
     started: datetime
     takes: int
+    outcome: str | None  # None while under way or paused.
 
 
 class Overview:
@@ -87,12 +88,12 @@ class Overview:
 
     def visits(self, signer: Signer) -> list[Visit]:
         rows = self._store.rows(
-            "SELECT id, started, (SELECT count(*) FROM takes WHERE visit = visits.id)"
+            "SELECT id, started, (SELECT count(*) FROM takes WHERE visit = visits.id), outcome"
             " FROM visits WHERE signer = ? ORDER BY started",
             signer.id,
         )
         with self._store.decoding():
-            return [Visit(row[0], local_time(row[1]), row[2]) for row in rows]
+            return [Visit(row[0], local_time(row[1]), row[2], row[3]) for row in rows]
 
     def interrupted(self) -> str | None:
         """The code of whoever sat down last, if their visit was never ended."""

@@ -5,8 +5,10 @@ from itertools import count, permutations
 import pytest
 
 from sigcap.errors import SigcapError
+from sigcap.study.importing import import_corpus
 from sigcap.study.merging import merge
 from sigcap.study.signers import Consent, Details
+from sigcap.study.store import Store
 from sigcap.study.study import Study
 from sigcap.study.verification import verify
 from sigcap.study.withdrawal import withdraw
@@ -74,6 +76,31 @@ def test_a_withdrawal_holds_whatever_the_other_copy_did_later(study, merged, cop
     assert list(result.corpus()) == [forger]
     assert [piece in content for piece in pieces] == [True, True, False, False, True, True]
     assert b"75 and over" not in content
+
+
+def test_a_withdrawal_holds_for_takes_that_came_by_import(study, tmp_path, kept, merged):
+    stayer, leaver = collect(study, 2)
+    other = kept(new_study(tmp_path, "other", station="B"))
+    import_corpus(other, study.corpus(), "the first study")
+    withdraw(study, leaver)
+    result = merged(study, other)
+    assert [signer.code[: len(stayer)] for signer in result.signers.all()] == [stayer] * 2
+    assert result.overview.totals().takes == {("genuine", "kept"): 8}
+
+
+def test_a_station_can_save_between_the_steps_of_a_merge(study, merged, monkeypatch):
+    collect(study, 2)
+    before, run, latecomers = contents(study), Store.run, []
+
+    def interleaved(store, sql, *parameters):
+        run(store, sql, *parameters)
+        if "source.signatures" in sql:
+            latecomers.extend(collect(study, 1))
+
+    monkeypatch.setattr("sigcap.study.merging._TAKES_A_STEP", 3)
+    monkeypatch.setattr(Store, "run", interleaved)
+    assert contents(merged(study)) == before
+    assert len(latecomers) == 4
 
 
 def test_a_code_issued_twice_never_finds_the_wrong_person(study, tmp_path, kept, merged):
