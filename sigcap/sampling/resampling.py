@@ -15,6 +15,10 @@ _MIN_GAP_S = 0.025
 _MIN_GAP_PERIODS = 2.5
 _MIN_LIFT_S = 0.035
 _REST_STEPS = 1.5  # A resting pen moves no further across a gap than so many ordinary steps.
+MIN_HOVER_POINTS = 10  # A source with fewer in-air points does not follow the pen in the air.
+_LONGEST_LOSS_S = 1.0
+_FIRM = 0.3  # Of the median pressure.
+_HELD = 0.95  # Of the pressure one sample further from a gap.
 _FILTER_BELOW_S = 0.009  # Sampling periods that need a low-pass filter.
 _BLUR_S = 0.005
 
@@ -28,12 +32,12 @@ class Resampled:
 
 def resample(points: Points) -> Resampled:
     """Repair the clock, find gaps and strokes, and interpolate every channel."""
-    axis = repair(points.t, points.x, points.y)
+    axis = repair(points.t, points.x, points.y, _landings(points))
     t, place = axis.t, points.x + 1j * points.y
     steps = t[1:] - t[:-1]
     gap = steps > max(_MIN_GAP_S, _MIN_GAP_PERIODS * axis.period)
     skipped = _moved_unseen(place, gap)
-    unseen_lift = _unseen_lifts(points, skipped & (steps > _MIN_LIFT_S))
+    unseen_lift = _unseen_lifts(points, steps, gap, skipped)
     gap = gap | unseen_lift
     inked = points.contact[:-1] & points.contact[1:] & ~unseen_lift
 
@@ -67,6 +71,13 @@ def resample(points: Points) -> Resampled:
     return Resampled(channels, axis, float((steps[skipped & inked] - axis.period).sum()))
 
 
+def _landings(points: Points) -> Bools:
+    """The steps onto a stroke that no hover leads to, but at most the report of the lift."""
+    contact = points.contact
+    landings: Bools = contact[1:] & ~contact[:-1] & np.append(False, contact)[:-2]
+    return landings if points.stroke_starts is None else landings | points.stroke_starts[1:]
+
+
 def _moved_unseen(place: Complexes, gap: Bools) -> Bools:
     """The gaps across which the pen went further than the steps around them would take it."""
     if not gap.any():
@@ -77,15 +88,29 @@ def _moved_unseen(place: Complexes, gap: Bools) -> Bools:
     return gap & (travel > _REST_STEPS * usual)
 
 
-def _unseen_lifts(points: Points, skipped: Bools) -> Bools:
+def _unseen_lifts(points: Points, steps: Floats, gap: Bools, skipped: Bools) -> Bools:
     """The steps from one touching point to the next in which the pen was in the air.
 
-    A source that marks strokes or has in-air points says so itself. In any other, a pen that
+    A source that marks strokes or has in-air points says so itself. In any other, pressure
+    fades at a lift and holds where the pen rested or samples were lost. Failing that, a pen that
     turns up elsewhere after a gap was lifted, and one that turns up where it was had rested.
     """
     if points.stroke_starts is not None:
         return points.stroke_starts[1:] & points.contact[:-1]
-    return skipped & points.contact.all()
+    if not gap.any() or np.count_nonzero(~points.contact) >= MIN_HOVER_POINTS:
+        return np.zeros_like(gap)
+    gap = gap & points.contact[:-1] & points.contact[1:]
+    if points.pressure is None or not np.ptp(points.pressure[points.contact]):
+        return gap & skipped & (steps > _MIN_LIFT_S)
+    return gap & (~_pressure_holds(points.pressure) | (skipped & (steps > _LONGEST_LOSS_S)))
+
+
+def _pressure_holds(pressure: Floats) -> Bools:
+    """The steps that pressure neither falls into nor rises out of."""
+    padded = np.pad(pressure, 1, mode="edge")
+    least = _FIRM * median(pressure)
+    before = pressure[:-1] > np.maximum(least, _HELD * padded[:-3])
+    return before & (pressure[1:] > np.maximum(least, _HELD * padded[3:]))
 
 
 def _nearest(t: Floats) -> Ints:

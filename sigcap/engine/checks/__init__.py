@@ -5,8 +5,9 @@ from collections.abc import Iterable
 from sigcap.engine.checks.forgery import check_forgery
 from sigcap.engine.checks.history import check_drift, check_each_other, check_steadiness
 from sigcap.engine.checks.identity import check_identity
+from sigcap.engine.checks.provenance import check_lone_gap, check_size
 from sigcap.engine.checks.technical import check_capture, check_signature
-from sigcap.findings import Finding
+from sigcap.findings import Finding, Severity
 from sigcap.signature import Signature
 
 __all__ = [
@@ -22,5 +23,9 @@ __all__ = [
 
 def check(signature: Signature, references: Iterable[Signature] = ()) -> list[Finding]:
     """Check a genuine signature by itself and against the signer's others, gravest first."""
-    findings = check_signature(signature) + check_identity(signature, list(references))
+    references = list(references)
+    findings = check_signature(signature)
+    if not any(finding.severity is Severity.FAULT for finding in findings):
+        findings += check_size(signature, references) + check_lone_gap(signature, references)
+    findings += check_identity(signature, references)
     return sorted(findings, key=lambda finding: not finding.redo)

@@ -9,6 +9,7 @@ from sigcap.engine.checks.identity import representatives, usable
 from sigcap.engine.checks.outline import MUCH_CLOSER, nearest, outline
 from sigcap.engine.checks.thresholds import Thresholds, builtin_thresholds
 from sigcap.engine.degenerate import why_unusable
+from sigcap.engine.familiar import remembered
 from sigcap.engine.points import kept_points
 from sigcap.findings import Finding, Severity
 from sigcap.signature import RATE_HZ, Signature
@@ -71,6 +72,7 @@ def _unnatural(forgery: Signature, genuine: Sequence[Signature]) -> list[Finding
     return findings
 
 
+@remembered
 def _breaks(signature: Signature) -> int:
     """How often the pen leaves the tablet or stands still on it."""
     speed = signature.speed

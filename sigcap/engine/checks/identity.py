@@ -6,7 +6,7 @@ from statistics import median
 
 import numpy as np
 
-from sigcap.engine.checks.outline import MUCH_CLOSER, nearest, outline
+from sigcap.engine.checks.outline import MUCH_CLOSER, nearest, outline, part_outline
 from sigcap.engine.checks.thresholds import Thresholds, builtin_thresholds
 from sigcap.engine.degenerate import Flaw, flaws, why_unusable
 from sigcap.engine.dtw import Series
@@ -108,10 +108,10 @@ class Likeness:
         """The distance to the references' beginnings and ends, cut to about the take's length."""
         less, more = 0.9 * length, min(1.1 * length, 0.85)
         spans = (0, less), (0, more), (1 - min(length, more), 1)
-        parts = (outline(each, *span) for each in self._references for span in spans)
+        parts = (part_outline(each, *span) for each in self._references for span in spans)
         return nearest(outline(signature), parts)
 
     def _best_part(self, signature: Signature, length: float) -> float:
         """The distance of the take's halves, or of one signature's length at either end."""
         spans = (0, 0.5), (0.5, 1), (0, 1 / length), (1 - 1 / length, 1)
-        return min(nearest(outline(signature, *span), self._outlines) for span in spans)
+        return min(nearest(part_outline(signature, *span), self._outlines) for span in spans)

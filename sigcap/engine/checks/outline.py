@@ -9,13 +9,19 @@ from collections.abc import Iterable
 import numpy as np
 
 from sigcap.engine.dtw import Series
+from sigcap.engine.familiar import remembered
 from sigcap.signature import Signature
 
 MUCH_CLOSER = 0.72  # The ratio of two distances that settles which outline a take follows.
 _POINTS = 128
 
 
-def outline(signature: Signature, start: float = 0.0, stop: float = 1.0) -> Series:
+@remembered
+def outline(signature: Signature) -> Series:
+    return part_outline(signature, 0, 1)
+
+
+def part_outline(signature: Signature, start: float, stop: float) -> Series:
     """Place and heading at even steps along the ink, between two shares of the pen-down time."""
     ink = (signature.x + 1j * signature.y)[signature.contact]
     ink = ink[int(start * (len(ink) - 1)) : int(stop * (len(ink) - 1)) + 1]
@@ -29,4 +35,4 @@ def outline(signature: Signature, start: float = 0.0, stop: float = 1.0) -> Seri
 
 def nearest(probe: Series, outlines: Iterable[Series]) -> float:
     """The least DTW distance from one outline to any of the others."""
-    return min(map(probe.distance, outlines), default=np.inf)
+    return float(probe.distances(list(outlines)).min(initial=np.inf))

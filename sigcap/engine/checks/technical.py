@@ -1,22 +1,28 @@
 """What one take shows by itself. NumPy only, so the window can ask the moment a take ends."""
 
+from dataclasses import replace
+
 import numpy as np
 
+from sigcap.arrays import Bools
 from sigcap.capture.samples import Capture, Recording, Source
-from sigcap.engine.checks.spikes import spiking_points
-from sigcap.engine.degenerate import why_unusable
+from sigcap.engine.checks.spikes import spike_sizes
+from sigcap.engine.degenerate import Flaw, why_unusable
 from sigcap.findings import Finding, Severity
+from sigcap.sampling.resampling import MIN_HOVER_POINTS
 from sigcap.signature import RATE_HZ, Signature
 
 _LOST_NOTE_S = 0.02
 _LOST_FAULT_S = 0.1  # About one up or down stroke: more than this cannot be bridged faithfully.
-_RESTING_SPEED = 0.05  # Of the mean speed.
-_HOVER_POINTS = 10
+_MOVING_SPEED = 0.2  # Of the mean speed.
 _OUTSIDE_SHARE = 0.02
 _CLIPPED_LEVEL = 0.99
 _CLIPPED_SHARE = 0.2
 _CONSTANT_RANGE = 0.01
 _LIGHT_LEVEL = 0.1
+
+_SPIKE_CURE = "move phones and metal away from the tablet"
+_JUMPED = f"The pen's position jumped out and back: {_SPIKE_CURE}, then redo the take."
 
 _UNFINISHED = Finding(
     "cut_short",
@@ -54,17 +60,49 @@ def check_signature(signature: Signature) -> list[Finding]:
 def _unusable(signature: Signature) -> list[Finding]:
     if not (flaw := why_unusable(signature)):
         return []
+    # One point far off makes a whole signature look like a dot or a line beside it.
+    if flaw in (Flaw.DOT, Flaw.LINE) and why_unusable(_without_spikes(signature)) is None:
+        return [Finding("spikes", _JUMPED, Severity.FAULT)]
     message = f"The take is {flaw.description}: write one whole signature."
     return [Finding(flaw.value, message, Severity.FAULT)]
 
 
+def _without_spikes(signature: Signature) -> Signature:
+    sound, t = spike_sizes(signature) == 0, signature.t
+    x, y = (np.interp(t, t[sound], values[sound]) for values in (signature.x, signature.y))
+    return replace(signature, x=x, y=y)
+
+
 def _bridged_writing_s(signature: Signature) -> float:
     """The time for which ink was interpolated, where the source can tell that from a lift."""
-    if np.count_nonzero(~signature.contact & ~signature.bridged) < _HOVER_POINTS:
+    if not shows_lifts(signature):
         return 0.0
-    speed = signature.speed
-    moving = speed > _RESTING_SPEED * speed[signature.contact].mean()
-    return int(np.count_nonzero(signature.bridged & signature.contact & moving)) / RATE_HZ
+    return sum(gaps_in_motion(signature, signature.bridged & signature.contact))
+
+
+def shows_lifts(signature: Signature) -> bool:
+    """Whether its source had hover or pressure, by which a lift differs from lost samples."""
+    if np.count_nonzero(~signature.contact & ~signature.bridged) >= MIN_HOVER_POINTS:
+        return True
+    return signature.pressure is not None and bool(np.ptp(signature.pressure[signature.contact]))
+
+
+def gaps_in_motion(signature: Signature, gaps: Bools) -> list[float]:
+    """The length in seconds of each run of `gaps` in which the pen cannot have rested.
+
+    It got elsewhere, or it was under way on both sides, as when a whole loop is missing.
+    """
+    if not gaps.any():
+        return []
+    steps = np.abs(np.diff(signature.x + 1j * signature.y, prepend=np.nan, append=np.nan))
+    least = _MOVING_SPEED * np.nanmean(steps[1:][signature.contact])
+    runs = np.flatnonzero(np.diff(gaps, prepend=False, append=False)).reshape(-1, 2)
+    beside = np.pad(steps, 1)
+    return [
+        (stop - start) / RATE_HZ
+        for start, stop in runs.tolist()
+        if steps[start] > least or (beside[start] > least and beside[stop + 2] > least)
+    ]
 
 
 def _lost_samples(lost_s: float) -> list[Finding]:
@@ -108,13 +146,11 @@ def _pressure(signature: Signature) -> list[Finding]:
 
 
 def _spikes(signature: Signature) -> list[Finding]:
-    spike = spiking_points(signature)
-    if not spike.any():
+    sizes = spike_sizes(signature)
+    if not sizes.any():
         return []
-    cure = "move phones and metal away from the tablet"
-    if not (spike & signature.contact).any():
-        message = f"The hovering pen's position jumped: if it recurs, {cure}."
+    if sizes[signature.contact].max() < 1:
+        message = f"The pen's position jumped a little, or in the air: if it recurs, {_SPIKE_CURE}."
         return [Finding("spikes", message, Severity.NOTE)]
     # Not a fault: a signer whose quick flick looked like this would be made to redo every take.
-    message = f"The pen's position jumped out and back: {cure}, then redo the take."
-    return [Finding("spikes", message, Severity.QUERY)]
+    return [Finding("spikes", _JUMPED, Severity.QUERY)]

@@ -13,9 +13,11 @@ from sigcap.findings import Severity
 from sigcap.synthetic import SyntheticSigner, as_recording
 from tests.engine.checks.takes import DOT, LINE, T, captured, codes, mid_stroke
 
+from_points = sigcap.Signature.from_points
 SIGNER = SyntheticSigner(14, duration=2.6)
 PEN = Device("Pen", Source.PEN)
 (GOOD,) = SIGNER.sign(1)
+LOOPS = np.array([T + 9 * np.sin(19 * T), 6 * np.cos(19 * T)])
 
 
 @pytest.mark.parametrize("seed", range(12))
@@ -44,10 +46,20 @@ def test_what_is_no_signature_is_one_fault(signature, code):
         assert (finding.code, finding.severity, finding.redo) == (code, Severity.FAULT, True)
 
 
-@pytest.mark.parametrize("unit", [1e-4, 1, 1e4])
-def test_unknown_units_are_not_taken_for_millimetres(unit):
-    scaled = replace(GOOD, x=GOOD.x * unit, y=GOOD.y * unit, in_mm=False)
-    assert sigcap.check(scaled, SIGNER.sign(5, start=1)) == []
+def scaled(signature, unit):
+    return replace(signature, x=signature.x * unit, y=signature.y * unit, in_mm=False)
+
+
+@pytest.mark.parametrize("unit", [1e-4, 1e-2, 1, 1e4])
+def test_references_show_that_unknown_units_are_not_millimetres(unit):
+    references = [scaled(each, unit) for each in SIGNER.sign(5, start=1)]
+    assert sigcap.check(scaled(GOOD, unit), references) == []
+
+
+@pytest.mark.parametrize(("radius", "redo"), [(0.01, False), (0.2, True), (1, False)])
+def test_a_tiny_take_is_queried_unless_it_could_be_in_metres(radius, redo):
+    (finding,) = sigcap.check(scaled(GOOD, radius / GOOD.radius))
+    assert (finding.code, finding.redo) == ("tiny", redo)
 
 
 @pytest.mark.parametrize(
@@ -82,6 +94,30 @@ def test_one_wild_sample_is_a_spike_at_any_rate(rate_hz):
     assert (finding.code, finding.redo) == ("spikes", True)
 
 
+def test_a_spike_that_dwarfs_the_signature_is_not_called_a_dot():
+    y = GOOD.y.copy()
+    y[mid_stroke(GOOD)] += 50 * GOOD.radius
+    (finding,) = sigcap.check(replace(GOOD, y=y))
+    assert (finding.code, finding.severity) == ("spikes", Severity.FAULT)
+
+
+def test_a_spike_is_found_between_the_points_that_a_fast_tablet_keeps():
+    t, x, y, pressure, *_ = SIGNER.gesture(0).points(200)
+    found = []
+    for point in np.flatnonzero(pressure)[::7]:
+        wild = y + GOOD.radius * (np.arange(len(y)) == point)
+        found.append("spikes" in codes(sigcap.check(from_points(t, x, wild, pressure))))
+    assert np.mean(found) > 0.85
+
+
+@pytest.mark.parametrize(("in_mm", "redo"), [(True, False), (False, True)])
+def test_a_millimetre_of_scatter_does_not_spoil_a_small_signature(in_mm, redo):
+    x, y = (values * 3 / GOOD.radius for values in (GOOD.x, GOOD.y))
+    y[mid_stroke(GOOD)] += 1.1
+    (finding,) = sigcap.check(replace(GOOD, x=x, y=y, in_mm=in_mm))
+    assert (finding.code, finding.redo) == ("spikes", redo)
+
+
 def test_small_spikes_are_found_at_any_writing_speed():
     found = []
     for point in np.flatnonzero(GOOD.contact)[::3]:
@@ -105,6 +141,35 @@ def test_lost_samples_matter_by_their_length(lost, severity):
     capture = derive(replace(recording, samples=samples))
     for findings in (check_capture(capture), sigcap.check(capture.signature)):
         assert [(each.code, each.severity) for each in findings] == [("samples_lost", severity)]
+
+
+@pytest.mark.parametrize("lost", [20, 33])  # The second is a whole loop, which ends where it began.
+def test_pressure_that_holds_across_a_gap_shows_lost_samples_without_hover(lost):
+    kept = np.r_[:60, 60 + lost : len(T)]
+    signature = from_points(T[kept], *LOOPS[:, kept], 0.5 + 0.2 * np.sin(3 * T[kept]))
+    assert len(signature.strokes) == 1
+    assert [(f.code, f.redo) for f in sigcap.check(signature)] == [("samples_lost", True)]
+
+
+def test_pressure_that_fades_into_a_gap_shows_a_lift():
+    kept, pressure = np.r_[:60, 80 : len(T)], 0.5 + 0.2 * np.sin(3 * T)
+    pressure[58:60] *= 0.8, 0.4
+    signature = from_points(T[kept], *LOOPS[:, kept], pressure[kept])
+    assert (len(signature.strokes), sigcap.check(signature)) == (2, [])
+
+
+def test_one_gap_without_pressure_is_noted_unless_the_references_settle_it():
+    def written(kept, phase=0.0):
+        return from_points(T[kept], *(LOOPS + 0.2 * np.sin(5 * T + phase))[:, kept])
+
+    def found(references):
+        findings = sigcap.check(written(broken), references)
+        return [each.redo for each in findings if each.code == "samples_lost"]
+
+    broken = np.r_[:60, 80 : len(T)]
+    assert found([]) == [False]
+    assert found([written(slice(None), phase) for phase in (1, 2, 3)]) == [True]
+    assert found([written(broken, phase) for phase in (1, 2, 3)]) == []
 
 
 def test_a_take_ended_with_the_pen_down_is_put_to_the_operator():
