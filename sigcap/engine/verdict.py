@@ -121,21 +121,18 @@ def _wavering(takes: Sequence[Signature], shown: int, template: TunedTemplate) -
 
 def _verdict(profile: Profile, refused: int, queried: Sequence[int]) -> Verdict:
     risk, varied = percentile(profile, MEASURE), percentile(profile, "variability")
+    which = " and ".join(f"number {index + 1}" for index in queried).capitalize()
+    doubt = f"{which} may be incomplete, distorted or someone else's." if queried else ""
     if refused >= _MOST:
         reason = f"The signatures do not agree: a verifier refuses {refused} of the five."
-        return Verdict(Decision.REJECT, reason, _START_AGAIN)
+        return Verdict(Decision.REJECT, f"{reason} {doubt}".rstrip(), _START_AGAIN)
     # Any short signature has a high instability, so it takes a second sign to turn someone away.
     if risk > _REJECT_PERCENTILE and varied > UNSTEADY_PERCENTILE:
         reason = "The signatures are less steady, and differ more, than nearly everyone's."
-        return Verdict(Decision.REJECT, reason, _START_AGAIN)
-    if queried:
-        which = " and ".join(f"number {index + 1}" for index in queried)
-        reason = f"{which.capitalize()} may be incomplete, distorted or someone else's."
-        return Verdict(
-            Decision.FLAG,
-            reason,
-            "Replace what is marked, or confirm that one person made all five.",
-        )
+        return Verdict(Decision.REJECT, f"{reason} {doubt}".rstrip(), _START_AGAIN)
+    if doubt:
+        advice = "Replace what is marked, or confirm that one person made all five."
+        return Verdict(Decision.FLAG, doubt, advice)
     if risk > FLAG_PERCENTILE:
         reason = (
             "The signature is shorter or less steady than four in five people's,"

@@ -36,6 +36,13 @@ def test_a_stranger_among_the_five_is_the_odd_one_and_bars_acceptance():
     assert appraisal.verdict.reason.startswith("Number 3 ")
 
 
+def test_a_rejection_names_the_take_in_doubt_too():
+    unsteady = SyntheticSigner(24, duration=1.1, unsteadiness=4).sign(5)
+    verdict = appraise(unsteady, known=[[], [Finding("spikes", "", Severity.QUERY)]]).verdict
+    assert verdict.decision is Decision.REJECT
+    assert "number 2" in verdict.reason.lower()
+
+
 def test_what_capture_found_counts_too():
     spikes = Finding("spikes", "", Severity.QUERY)
     appraisal = appraise(STEADY, known=[[], [], [], [spikes], []])
