@@ -18,6 +18,7 @@ _POSITION = {
     "y": ("pos_y", "y_pos", "y_coordinate", "y_down"),
 }
 _NUMBERS = re.compile(r'\d[\s",;|]+-?\d')
+_FULL_PRESSURE = re.compile(r"(?:0\s*(?:\.\.|-|to)\s*)?(\d{1,9})")
 _REQUIRED = {"time": ("t", "timestamp"), **_POSITION}
 _OPTIONAL = {
     "pressure": ("p", "force"),
@@ -43,14 +44,14 @@ def read(path: Path) -> Signature:
         _seconds(table),
         table.numbers("x") * (x_mm or 1),
         table.numbers("y") * (y_mm or 1) * (-1 if "y_down" in table else 1),
-        channels.unit_pressure(table.numbers("pressure")) if _has(table, "pressure") else None,
+        _pressure(table) if _has(table, "pressure") else None,
         contact=_contact(table),
         stroke_starts=_stroke_starts(table),
         azimuth=azimuth,
         altitude=altitude,
         in_mm=x_mm is not None,
     )
-    if "bridged" in table and len(table) == len(signature):
+    if _has(table, "bridged") and len(table) == len(signature):
         return replace(signature, bridged=table.flags("bridged"))
     return signature
 
@@ -92,6 +93,16 @@ def _seconds(table: Table) -> Floats:
     except SigcapError as error:
         raise SigcapError(f"{error} Name the column t_s or t_ms.") from error
     return check_clock(clock * unit, table.error)
+
+
+def _pressure(table: Table) -> Floats | None:
+    """On the scale that the heading gives, as in `pressure (8191)` or `pressure (0..8191)`."""
+    levels = table.numbers("pressure")
+    scale = _FULL_PRESSURE.fullmatch(table.units["pressure"])
+    if scale and levels.max() > int(scale[1]) + 1:
+        cause = f"the pressure is {levels.max():g}, but the heading says that {scale[1]} is full."
+        raise table.error(int(levels.argmax()), cause)
+    return channels.unit_pressure(levels, int(scale[1]) if scale else None)
 
 
 def _contact(table: Table) -> Bools | None:

@@ -176,3 +176,14 @@ class TestBdaLab:
         assert (signature.x[0], signature.y[0]) == pytest.approx((52.81, 81.31))
         assert (signature.azimuth[0], signature.altitude[0]) == pytest.approx((51, 52))
         assert (~signature.contact & ~signature.bridged).any()
+
+
+@pytest.mark.parametrize("heading", ["pressure (8191)", "Pressure [0..8191]", "p (0-8191)"])
+def test_a_heading_gives_a_light_take_its_true_pressure_scale(read, heading):
+    def table(level):
+        rows = (f"{10 * n},{n},{n * n},{level}," for n in range(40))
+        return "\n".join([f"t_ms,x,y,{heading},bridged", *rows]).encode()
+
+    assert_allclose(read("take.csv", table(1000)).pressure, 1000 / 8191)
+    with pytest.raises(SigcapError, match=r"line 2.*9000.*8191"):
+        read("take.csv", table(9000))
