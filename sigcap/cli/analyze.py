@@ -19,14 +19,17 @@ commands = typer.Typer()
 
 _BUILT_IN = "built-in"
 
+FORMAT_HELP = (
+    "The files' format, where their names do not give it: "
+    "svc2004, sigcomp2009, mcyt, deepsign, svc, inkml, iso or csv."
+)
+
 CorpusPath = Annotated[Path, typer.Argument(metavar="PATH", help="A study or a data-set folder.")]
 MethodOption = Annotated[
     Literal["ward", "kmeans"] | None,
     typer.Option(help="Cluster the corpus on itself, by this method (default: ward)."),
 ]
-FormatOption = Annotated[
-    str | None, typer.Option("--format", help="The files' format, if it is not recognised.")
-]
+FormatOption = Annotated[str | None, typer.Option("--format", metavar="NAME", help=FORMAT_HELP)]
 ReferenceOption = Annotated[
     str | None, typer.Option(metavar="FILE", help='Label by a saved reference, or by "built-in".')
 ]
@@ -42,7 +45,8 @@ def analyze(
     cluster: Annotated[
         bool,
         typer.Option(
-            "--cluster", help="Cluster on itself, as a folder of 20 writers or more is anyway."
+            "--cluster",
+            help="Cluster the corpus on itself (the default for a folder of 20 writers or more).",
         ),
     ] = False,
     method: MethodOption = None,
@@ -91,7 +95,7 @@ def save_reference(
     force: Annotated[bool, typer.Option("--force", help="Replace FILE if it exists.")] = False,
     format_name: FormatOption = None,
 ) -> None:
-    """Save a corpus's category boundaries and percentiles, for labelling others."""
+    """Save a corpus's category boundaries, to label others by."""
     from sigcap.analysis.population import Population
     from sigcap.analysis.survey import SELF_CLUSTERING_WRITERS
     from sigcap.engine.clustering import Method
@@ -117,12 +121,20 @@ def save_reference(
 
 @commands.command()
 def adopt(
-    study: Annotated[Path, typer.Argument(help="The study whose labels are to change.")],
+    study: Annotated[
+        Path, typer.Argument(metavar="STUDY", help="The study whose labels are to change.")
+    ],
     reference: Annotated[
-        str, typer.Argument(help='A file from `sigcap reference`, or "built-in" to go back.')
+        str,
+        typer.Argument(
+            metavar="REFERENCE", help='A file from `sigcap reference`, or "built-in" to go back.'
+        ),
     ],
 ) -> None:
-    """Make a study label its signers by a saved reference, on every screen and command."""
+    """Make a study label its signers by a saved reference.
+
+    Every screen and command then uses it.
+    """
     adopted = named_reference(reference)
     with opened_study(study) as opened:
         opened.adopt_reference(None if reference == _BUILT_IN else adopted.to_json())
@@ -132,19 +144,27 @@ def adopt(
 @commands.command()
 def score(
     path: CorpusPath,
-    writer: Annotated[str, typer.Argument(help="The writer whose signature is imitated.")],
+    writer: Annotated[
+        str, typer.Argument(metavar="WRITER", help="The writer whose signature is imitated.")
+    ],
     sets: Annotated[
         list[Path],
         typer.Argument(
-            metavar="SIGNATURES...", help="Files, which form one set, and folders, a set each."
+            metavar="SIGNATURES", help="Files, which form one set, and folders, a set each."
         ),
     ],
     as_json: JsonFlag = False,
     format_name: Annotated[
-        str | None, typer.Option("--format", help="The format of SIGNATURES, if not recognised.")
+        str | None,
+        typer.Option(
+            "--format", metavar="NAME", help="The format of SIGNATURES, if not recognised."
+        ),
     ] = None,
 ) -> None:
-    """Score sets of signatures, such as a generator's output, against a writer's genuine ones."""
+    """Score sets of signatures against a writer's genuine ones.
+
+    They may be a generator's output, or forgeries of different kinds.
+    """
     from sigcap.engine.likeness import likeness
     from sigcap.formats.reading import read
 

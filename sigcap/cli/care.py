@@ -25,7 +25,7 @@ def verify(
     ] = False,
     as_json: JsonFlag = False,
 ) -> None:
-    """Check a study for damage, and list what its protocol still lacks."""
+    """Check a study for damage, and list what it still lacks."""
     from sigcap.study import verification
 
     with opened_study(path, read_only=True) as study, progress_bar("Verifying") as progress:
@@ -59,8 +59,10 @@ def verify(
 
 @commands.command()
 def merge(
-    paths: Annotated[list[Path], typer.Argument(metavar="STUDY...", help="The studies to join.")],
-    out: Annotated[Path, typer.Option("--out", "-o", help="The new study to write.")],
+    paths: Annotated[list[Path], typer.Argument(metavar="STUDY", help="The studies to join.")],
+    out: Annotated[
+        Path, typer.Option("--out", "-o", metavar="FILE", help="The new study to write.")
+    ],
     as_json: JsonFlag = False,
 ) -> None:
     """Join studies from several stations into a new one. The originals are left as they are."""
@@ -97,11 +99,14 @@ def merge(
 @commands.command()
 def withdraw(
     path: StudyPath,
-    code: Annotated[str, typer.Argument(help="The code on the signer's slip.")],
+    code: Annotated[str, typer.Argument(metavar="CODE", help="The code on the signer's slip.")],
     yes: Annotated[bool, typer.Option("--yes", "-y", help="Do not ask first.")] = False,
     as_json: JsonFlag = False,
 ) -> None:
-    """Erase a signer, and all imitations of their signature, from a study and its backups."""
+    """Erase a signer from a study and its backups.
+
+    All imitations of their signature are erased too.
+    """
     from sigcap.study import withdrawal
 
     with opened_study(path) as study:

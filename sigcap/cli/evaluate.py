@@ -5,6 +5,7 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
+from sigcap.cli.analyze import CorpusPath, FormatOption
 from sigcap.cli.opening import opened_corpus
 from sigcap.cli.output import JsonFlag, print_json, print_table, progress_bar, warn
 
@@ -17,22 +18,26 @@ commands = typer.Typer()
 
 @commands.command()
 def evaluate(
-    path: Annotated[Path, typer.Argument(metavar="PATH", help="A study or a data-set folder.")],
+    path: CorpusPath,
     verifier: Annotated[
         list[str] | None,
-        typer.Option(help="Run only this one of local, global and tuned. May be repeated."),
+        typer.Option(
+            metavar="NAME", help="Run only this one of local, global and tuned. May be repeated."
+        ),
     ] = None,
     scores: Annotated[
         list[Path] | None,
-        typer.Option(help="Also assess a CSV file with the columns writer, label and score."),
+        typer.Option(
+            metavar="FILE", help="Also assess a CSV file with the columns writer, label and score."
+        ),
     ] = None,
     higher_is_closer: Annotated[
         bool, typer.Option("--higher-is-closer", help="The file's scores are similarities.")
     ] = False,
-    seed: Annotated[int, typer.Option(min=0, help="For the draws and the bootstrap.")] = 0,
-    format_name: Annotated[
-        str | None, typer.Option("--format", help="The folder's format, if it is not recognised.")
-    ] = None,
+    seed: Annotated[
+        int, typer.Option(min=0, metavar="N", help="For the draws and the bootstrap.")
+    ] = 0,
+    format_name: FormatOption = None,
     as_json: JsonFlag = False,
 ) -> None:
     """Measure verifiers' error rates, overall and for each animal."""
@@ -71,6 +76,9 @@ def _print_tables(result: "Evaluation") -> None:
         ),
         "Equal error rates, with 95 % intervals over writers",
     )
+
+    if not any(each.overall.writers for each in assessed):
+        return
 
     first = assessed[0]
     groups = {

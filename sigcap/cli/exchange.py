@@ -6,24 +6,25 @@ from typing import Annotated
 
 import typer
 
+from sigcap.cli.analyze import FORMAT_HELP, CorpusPath, FormatOption
 from sigcap.cli.opening import unlocked
 from sigcap.cli.output import JsonFlag, print_json, progress_bar, warn
 
 commands = typer.Typer()
 
-_SOURCE_FORMAT = (
-    "The files' format, where their names do not give it: "
-    "svc2004, sigcomp2009, mcyt, deepsign, svc, inkml, iso or csv."
-)
-
 
 @commands.command("import")
 def import_(
     path: Annotated[
-        Path, typer.Argument(help="A data-set folder, a signature file or another study.")
+        Path,
+        typer.Argument(
+            metavar="PATH", help="A data-set folder, a signature file or another study."
+        ),
     ],
-    study: Annotated[Path, typer.Argument(help="The study, which is made if there is none.")],
-    format: Annotated[str | None, typer.Option(metavar="NAME", help=_SOURCE_FORMAT)] = None,
+    study: Annotated[
+        Path, typer.Argument(metavar="STUDY", help="The study, which is made if there is none.")
+    ],
+    format: FormatOption = None,
     as_json: JsonFlag = False,
 ) -> None:
     """Bring a data set into a study. Importing it again adds nothing."""
@@ -39,7 +40,7 @@ def import_(
 
 @commands.command("export")
 def export_(
-    path: Annotated[Path, typer.Argument(help="A study or a data-set folder.")],
+    path: CorpusPath,
     folder: Annotated[Path, typer.Argument(metavar="DIR", help="A new or empty folder.")],
     format: Annotated[
         str, typer.Option(metavar="NAME", help="csv, svc2004, svc, inkml, iso, svg or png.")
@@ -52,11 +53,14 @@ def export_(
         typer.Option("--internal", help="For the lab's own use: add what may not be published."),
     ] = False,
     source_format: Annotated[
-        str | None, typer.Option("--from", metavar="NAME", help=_SOURCE_FORMAT)
+        str | None, typer.Option("--from", metavar="NAME", help=FORMAT_HELP)
     ] = None,
     as_json: JsonFlag = False,
 ) -> None:
-    """Write takes as files with a manifest, as far as their signers agreed to publication."""
+    """Write takes as files, with a manifest.
+
+    Only takes whose signers agreed to publication are written.
+    """
     from sigcap.exchange.exporting import Exported, export
 
     def run(passphrase: str | None) -> Exported:

@@ -1,12 +1,15 @@
 """The `sigcap` command: finds the subcommand, and turns a user's mistake into one sentence."""
 
+import io
 import sys
 from pathlib import Path
 
 import typer
 
 from sigcap.cli import analyze, care, enroll, evaluate, exchange, report, screens, tuning
+from sigcap.cli.output import warn
 from sigcap.errors import SigcapError
+from sigcap.parallel import allow_processes
 
 app = typer.Typer(
     help="Collect and study online handwritten signatures. `sigcap [STUDY]` opens the app.",
@@ -37,15 +40,26 @@ def _options(
 
 
 def main() -> None:
-    arguments = sys.argv[1:]
-    if not arguments or Path(arguments[0]).suffix:  # A file's name, as no command has a dot.
-        arguments.insert(0, "open")
+    if len(sys.argv) < 2 or Path(sys.argv[1]).suffix:  # A file's name, as no command has a dot.
+        sys.argv.insert(1, "open")
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        # A name may not fit the console's encoding, and a closed pipe must show before the exit.
+        sys.stdout.reconfigure(errors="backslashreplace", line_buffering=True)
+    allow_processes()
     try:
-        app(arguments, prog_name="sigcap")
+        sys.exit(app(prog_name="sigcap", standalone_mode=False))
+    except typer.TyperException as error:
+        context = getattr(error, "ctx", None)
+        command = context.command_path if context else "sigcap"
+        warn(f"{error.format_message().rstrip('.')} (see `{command} --help`).")
+        sys.exit(error.exit_code)
+    except typer.Abort:
+        sys.exit("sigcap: Stopped, with nothing changed.")
     except SigcapError as error:
         sys.exit(f"sigcap: {error}")
     except OSError as error:
-        sys.exit(f"sigcap: {error.strerror or error}: {error.filename or 'system error'}.")
+        where = f": {error.filename}" if error.filename else ""
+        sys.exit(f"sigcap: {error.strerror or error}{where}.")
     except ImportError as error:
         library, found, _ = str(error).partition(": cannot open shared object file")
         if not found:

@@ -10,7 +10,7 @@ import typer
 
 from sigcap.progress import Progress
 
-JsonFlag = Annotated[bool, typer.Option("--json", help="Print JSON instead of a table.")]
+JsonFlag = Annotated[bool, typer.Option("--json", help="Print the result as JSON.")]
 
 
 def print_json(document: object) -> None:

@@ -37,7 +37,10 @@ def compare(
     format_name: FormatOption = None,
     as_json: JsonFlag = False,
 ) -> None:
-    """Compare category shares on common boundaries, and list who changed category."""
+    """Compare two corpora or sessions, and list who changed category.
+
+    Both sides are labelled by the same boundaries.
+    """
     from sigcap.analysis.comparison import compare, session_of
 
     labels = None if reference is None else named_reference(reference)
@@ -74,11 +77,17 @@ def report(
     cluster: Annotated[
         bool, typer.Option("--cluster", help="Label by clustering on itself, as in the papers.")
     ] = False,
-    seed: Annotated[int, typer.Option(min=0, help="For the draws and the bootstrap.")] = 0,
+    seed: Annotated[
+        int, typer.Option(min=0, metavar="N", help="For the draws and the bootstrap.")
+    ] = 0,
     format_name: FormatOption = None,
     force: Annotated[bool, typer.Option("--force", help="Replace an earlier report.")] = False,
+    as_json: JsonFlag = False,
 ) -> None:
-    """Write a self-contained HTML report, and its tables as CSV in a folder beside it."""
+    """Write a self-contained HTML report.
+
+    Its tables go as CSV into a folder beside it.
+    """
     from sigcap.analysis.report import tables_folder, write_report
     from sigcap.exchange.loading import is_study
 
@@ -96,7 +105,10 @@ def report(
             seed=seed,
             overwrite=force,
         )
-    print(f"Wrote {out}, and its tables in {tables_folder(out)}.")
+    if as_json:
+        print_json({"report": str(out), "tables": str(tables_folder(out))})
+    else:
+        print(f"Wrote {out}, and its tables in {tables_folder(out)}.")
 
 
 def _print_shares(result: "Comparison") -> None:

@@ -10,7 +10,9 @@ from sigcap.cli.opening import opened_study
 from sigcap.errors import SigcapError
 
 commands = typer.Typer()
-OptionalStudy = Annotated[Path | None, typer.Argument(help="A study file.", show_default=False)]
+OptionalStudy = Annotated[
+    Path | None, typer.Argument(metavar="STUDY", help="A study file.", show_default=False)
+]
 
 
 @commands.command("open")
@@ -38,11 +40,12 @@ def demo() -> None:
 @commands.command()
 def train(study: OptionalStudy = None) -> None:
     """Train a forger on real or synthetic targets."""
+    from sigcap.ui import navigation
     from sigcap.ui.app import run_app
+    from sigcap.ui.start import StartScreen
     from sigcap.ui.training.screen import TrainingScreen
 
     if study is None:
         run_app(TrainingScreen)
-        return
-    with opened_study(study) as opened:
-        run_app(partial(TrainingScreen, study=opened))
+    else:  # The window closes the study.
+        run_app(StartScreen, partial(navigation.train_in, study=opened_study(study)))

@@ -25,6 +25,11 @@ def test_one_path_compares_its_sessions(folder):
     assert "Sheep -> Goat" in lines[-1]
 
 
+def test_a_report_says_where_it_went_in_json(folder, tmp_path):
+    result = json.loads(run("report", folder, "--out", tmp_path / "r.html", "--json").stdout)
+    assert result == {"report": str(tmp_path / "r.html"), "tables": str(tmp_path / "r-tables")}
+
+
 def test_a_corpus_does_not_differ_from_itself(folder):
     result = json.loads(run("compare", folder, folder, "--json").stdout)
     assert result["corpora"][0] == result["corpora"][1]
