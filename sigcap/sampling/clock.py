@@ -8,7 +8,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from sigcap.arrays import Floats
+from sigcap.arrays import Bools, Floats
 from sigcap.errors import SigcapError
 from sigcap.sampling.filters import moving_average
 
@@ -38,11 +38,12 @@ def unwrap(stamps: Floats) -> Floats:
     return t
 
 
-def repair(stamps: Floats, x: Floats, y: Floats) -> TimeAxis:
+def repair(stamps: Floats, x: Floats, y: Floats, landings: Bools | bool = False) -> TimeAxis:
     """The true times of samples stamped `stamps` (seconds) at positions `x`, `y`.
 
     Stamps that are uneven but possible may be right, as from a device that samples unevenly.
-    They are kept unless a steady rate makes the pen's motion smoother.
+    They are kept unless a steady rate makes the pen's motion smoother. `landings` marks the
+    steps in which the pen came down from unseen: a coarse clock alone would hide so short a gap.
     """
     given = unwrap(stamps)
     steps = given[1:] - given[:-1]
@@ -66,7 +67,7 @@ def repair(stamps: Floats, x: Floats, y: Floats) -> TimeAxis:
         return TimeAxis(t, 0.0, False, _made(counts))
 
     stamped, x, y = t[fresh], x[fresh], y[fresh]
-    steady, period = _steady_times(stamped, coarse)
+    steady, period = _steady_times(stamped, coarse, landings)
     possible = (stamped[1:] > stamped[:-1]).all()
     if possible and _roughness(stamped, x, y) <= _roughness(steady, x, y):
         return TimeAxis(t, period, False, _made(counts))
@@ -115,16 +116,36 @@ def _moves_in_ticks(steps: Floats) -> bool:
     return bool(np.count_nonzero(on_tick) > 0.9 * len(ticks))
 
 
-def _steady_times(t: Floats, coarse: bool) -> tuple[Floats, float]:
+def _steady_times(t: Floats, coarse: bool, landings: Bools | bool) -> tuple[Floats, float]:
     """Strictly increasing times that keep the gaps of `t` and are evenly spaced between them."""
     spread, period, grain = _spread_bursts(t)
     index = np.arange(len(t))
     lag = spread - index * period
     excess = lag[1:] - lag[:-1]
     tolerance = period / 2 + max(_TICK_S * coarse, grain, 5 * median(np.abs(excess)))
-    lag = moving_average(lag, excess > tolerance, max(2, round(_AVERAGING_S / period)))
+    gaps = excess > tolerance
+    if coarse and _is_prompt(t, _period_within_runs(t, gaps | landings) or period):
+        # Such stamps are half a tick early on average, even where a stroke ends within its tick.
+        gaps = (np.diff(t) > _TICK_S + 1.5 * period) | landings
+        period = _period_within_runs(t, gaps) or period
+        lag = t - index * period
+    lag = moving_average(lag, gaps, max(2, round(_AVERAGING_S / period)))
     least_step = index * period / 4
     return np.maximum.accumulate(lag + index * period - least_step) + least_step, period
+
+
+def _is_prompt(t: Floats, period: float) -> bool:
+    """Whether each sample bears the tick in which it was made, and none waited for a later one."""
+    spans = (np.unique(t, return_counts=True)[1] - 1) * period / _TICK_S
+    return bool(spans.max() < 1.3 and (spans > 1).mean() < 0.1)
+
+
+def _period_within_runs(t: Floats, gaps: Bools) -> float:
+    """The period that fits all the runs between gaps best; 0 if they cannot tell."""
+    run, index = np.append(0, np.cumsum(gaps)), np.arange(len(t))
+    offset = index - (np.bincount(run, index) / np.bincount(run))[run]
+    period = float(offset @ t / max(offset @ offset, 1))
+    return period if period > _BURST_S else 0.0
 
 
 def _spread_bursts(t: Floats) -> tuple[Floats, float, float]:

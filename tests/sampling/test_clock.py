@@ -1,7 +1,7 @@
 import numpy as np
 import pytest
 
-from sigcap import SigcapError
+from sigcap import SigcapError, Signature
 from sigcap.sampling.clock import repair
 from tests.capture.motion import across_a_wrap, in_ticks, position, stalled, times
 
@@ -33,6 +33,31 @@ def test_real_gaps_survive_coarse_stamps(rate):
     t = t[((t < 1) | (t > 1.12)) & ((t < 2) | (t > 2.5))]
     axis = repair(in_ticks(t), *position(t))
     assert np.abs(axis.t - t).max() < 0.008
+
+
+@pytest.mark.parametrize("rate", [100, 133, 200, 400])
+@pytest.mark.parametrize("phase", [0, 0.005, 0.011])
+def test_short_strokes_without_hover_keep_their_times_in_ticks(rate, phase):
+    t = times(rate)
+    t = t[t % 0.27 < 0.245]
+    axis = repair(in_ticks(t + phase), *position(t), np.diff(t) > 1.5 / rate)
+    assert np.abs(axis.t - t).max() < 0.6 / rate
+
+
+def test_real_signatures_keep_their_speed_in_ticks_without_hover(svc):
+    for writer in svc.values():
+        source = writer.genuine[0]
+        t = np.arange(0, source.duration, 1 / 200)
+        contact = source.contact[np.rint(t * 100).astype(int)]
+        reported = contact | np.append(False, contact[:-1])  # The lift, and then silence.
+        t, contact = t[reported], contact[reported]
+        x, y = (np.interp(t, source.t, axis) for axis in (source.x, source.y))
+        clean, ticked = (
+            Signature.from_points(stamps, x, y, contact=contact).speed
+            for stamps in (t, in_ticks(t))
+        )
+        shared = min(len(clean), len(ticked))
+        assert np.corrcoef(clean[:shared], ticked[:shared])[0, 1] >= 0.98
 
 
 def test_true_but_uneven_times_are_kept():
