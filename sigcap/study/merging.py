@@ -16,6 +16,7 @@ from sigcap.study.signers import separate_codes
 from sigcap.study.store import Store, lay_out, new_file, new_id, path_text
 from sigcap.study.study import STUDY_COPY, Study
 from sigcap.study.tallies import recount
+from sigcap.study.twins import unite_twins
 
 _MUST_AGREE = ("sets", "genuine_per_set", "forgeries_per_set", "sessions", "allow_mouse")
 _TAKES_A_STEP = 1000
@@ -124,6 +125,7 @@ def _settle(sources: list[Store], merged: Store) -> None:
                     "UPDATE signers SET withdrawn = min(?1, coalesce(withdrawn, ?1)) WHERE id = ?2",
                     *row,
                 )
+        unite_twins(sources, merged)
         _follow_imports(merged)
         erase_withdrawn(merged)
         for issued in merged.column("SELECT issued FROM signers GROUP BY 1 HAVING count(*) > 1"):

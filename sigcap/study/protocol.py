@@ -104,7 +104,9 @@ class Protocol(_Settings):
         path = _FOLDER / f"{source}.toml" if source in SHIPPED else Path(source)
         if not path.is_file():
             raise SigcapError(f"{source} is neither a file nor one of {', '.join(SHIPPED)}.")
-        settings = {"name": path.stem, "description": ""} | _read_toml(path)
+        if not (given := _read_toml(path)):
+            raise SigcapError(f"{path.name} holds no settings: give it at least based_on.")
+        settings = {"name": path.stem, "description": ""} | given
         base = settings.pop("based_on", "mcyt")
         if base not in SHIPPED:
             raise SigcapError(f"{path.name}: based_on is {base!r}: use {', '.join(SHIPPED)}.")

@@ -4,6 +4,7 @@ from itertools import count, permutations
 
 import pytest
 
+from sigcap.corpus import Corpus, Take, Writer
 from sigcap.errors import SigcapError
 from sigcap.study.importing import import_corpus
 from sigcap.study.merging import merge
@@ -12,6 +13,7 @@ from sigcap.study.store import Store
 from sigcap.study.study import Study
 from sigcap.study.verification import verify
 from sigcap.study.withdrawal import withdraw
+from sigcap.synthetic import SyntheticSigner
 from tests.study.collecting import collect, contents, new_study, short, visit
 
 
@@ -86,6 +88,22 @@ def test_a_withdrawal_holds_for_takes_that_came_by_import(study, tmp_path, kept,
     result = merged(study, other)
     assert [signer.code[: len(stayer)] for signer in result.signers.all()] == [stayer] * 2
     assert result.overview.totals().takes == {("genuine", "kept"): 8}
+
+
+def test_a_writer_imported_at_two_stations_is_one_person(study, tmp_path, kept, merged):
+    takes = [Take(str(n), signature) for n, signature in enumerate(SyntheticSigner(1).sign(4))]
+    other = kept(new_study(tmp_path, "other", station="B"))
+    for station, part in ((study, takes[:3]), (other, takes[2:])):
+        writers = {"1": Writer("1", tuple(part), ())}
+        import_corpus(station, Corpus("set", writers, writers.get), station.name)
+        if station is study:
+            study.signers.set_consent("1", Consent())
+    whole = merged(study, other)
+    assert state(merged(other, whole, study)) == state(whole)
+    assert [(each.code, each.consent) for each in whole.signers.all()] == [("1", Consent())]
+    assert withdraw(whole, "1").own_takes == 4
+    withdraw(other, "1")
+    assert merged(study, other).overview.totals().takes == {}
 
 
 def test_a_station_can_save_between_the_steps_of_a_merge(study, merged, monkeypatch):

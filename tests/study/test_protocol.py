@@ -75,3 +75,9 @@ def test_errors_name_the_file_the_setting_and_the_rule(tmp_path, text, message):
 def test_an_unknown_name_lists_the_shipped_protocols():
     with pytest.raises(SigcapError, match="mcyt, biosecure-ds2"):
         Protocol.load("mcty")
+
+
+def test_an_empty_file_is_not_taken_for_mcyt(tmp_path):
+    (tmp_path / "mine.toml").touch()
+    with pytest.raises(SigcapError, match="no settings"):
+        Protocol.load(tmp_path / "mine.toml")
