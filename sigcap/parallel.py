@@ -1,5 +1,7 @@
 """Doing the same work for every writer of a corpus, on several cores."""
 
+from __future__ import annotations
+
 import multiprocessing
 import os
 import pickle
@@ -11,11 +13,13 @@ from concurrent.futures import Executor, Future, ProcessPoolExecutor, ThreadPool
 from concurrent.futures.process import BrokenProcessPool
 from functools import cache, partial
 from multiprocessing.process import BaseProcess
-from typing import Any, TypeVar, cast
+from typing import TYPE_CHECKING, Any, TypeVar, cast
 
-from sigcap.corpus import Corpus, Writer
 from sigcap.errors import SigcapError
 from sigcap.progress import Progress, unreported
+
+if TYPE_CHECKING:
+    from sigcap.corpus import Corpus, Writer
 
 Item = TypeVar("Item")
 Result = TypeVar("Result")

@@ -2,7 +2,7 @@
 
 from collections import Counter
 from dataclasses import asdict, dataclass
-from functools import cached_property
+from functools import cached_property, partial
 from itertools import islice
 from statistics import median
 
@@ -147,16 +147,17 @@ def compare(
 
 def session_of(corpus: Corpus, session: int) -> Corpus:
     """One session's genuine signatures, with the forgeries of all sessions to hold RE steady."""
-
-    def fetch(name: str) -> Writer:
-        writer = corpus[name]
-        own = tuple(take for take in writer.genuine_takes if take.session == session)
-        return Writer(name, own, writer.forged_takes)
-
+    fetch = partial(_in_session, corpus, session)
     if not any(fetch(name).genuine_takes for name in corpus):
         raise SigcapError(f"{corpus.name} has no genuine signature from session {session}.")
     name = f"{corpus.name}, session {session}"
     return Corpus(name, corpus, fetch, is_study=corpus.is_study, reference=corpus.reference)
+
+
+def _in_session(corpus: Corpus, session: int, name: str) -> Writer:
+    writer = corpus[name]
+    own = tuple(take for take in writer.genuine_takes if take.session == session)
+    return Writer(name, own, writer.forged_takes)
 
 
 def level_shares(side: Survey, measure: str) -> dict[Level, Share]:

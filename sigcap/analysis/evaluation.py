@@ -2,7 +2,9 @@
 
 from collections.abc import Iterable, Mapping
 from dataclasses import asdict, dataclass
+from functools import partial
 from itertools import combinations
+from typing import Any
 
 import numpy as np
 
@@ -19,7 +21,7 @@ from sigcap.analysis.survey import SELF_CLUSTERING_WRITERS, Survey, survey
 from sigcap.arrays import Floats
 from sigcap.corpus import Corpus, Writer
 from sigcap.engine.menagerie import Animal, Level
-from sigcap.engine.verifiers import VERIFIERS, verifier_named
+from sigcap.engine.verifiers import VERIFIERS, Template, verifier_named
 from sigcap.errors import SigcapError
 from sigcap.parallel import map_writers
 from sigcap.progress import Progress, unreported
@@ -115,11 +117,7 @@ def evaluate(
     surveyed = 0 if labels else len(corpus)
     steps = surveyed + len(corpus)
     labels = labels or survey(corpus, lambda done, _: progress(done, steps), forgers=False)
-
-    def tried(writer: Writer) -> tuple[dict[str, WriterScores], str | None]:
-        found = {name: protocol.protocol_scores(writer, kinds[name], seed) for name in kinds}
-        return found, _why_left_out(writer) if kinds else None
-
+    tried = partial(_tried, kinds, seed)
     results = map_writers(tried, corpus, lambda done, _: progress(surveyed + done, steps))
     by_writer = dict(zip(corpus, results, strict=True))
     built_in = {name: {w: found[name] for w, (found, _) in by_writer.items()} for name in kinds}
@@ -137,6 +135,13 @@ def evaluate(
         labels.reference.name,
         seed,
     )
+
+
+def _tried(
+    kinds: Mapping[str, type[Template[Any]]], seed: int, writer: Writer
+) -> tuple[dict[str, WriterScores], str | None]:
+    found = {name: protocol.protocol_scores(writer, kinds[name], seed) for name in kinds}
+    return found, _why_left_out(writer) if kinds else None
 
 
 def _assess(scores: Scores, labels: Survey, seed: int) -> Assessment:

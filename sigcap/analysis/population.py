@@ -6,7 +6,7 @@ from typing import Self
 
 import numpy as np
 
-from sigcap.corpus import Corpus
+from sigcap.corpus import Corpus, Writer
 from sigcap.engine.clustering import CATEGORIES, Clustering, Method
 from sigcap.engine.menagerie import Boundaries
 from sigcap.engine.reference import (
@@ -50,6 +50,10 @@ def measures_at_each_k(subject: Subject) -> Measures:
     return values
 
 
+def _measure(writer: Writer) -> Measures:
+    return measures_at_each_k(Subject(writer.genuine, writer.forgeries))
+
+
 @dataclass(frozen=True)
 class Population:
     name: str
@@ -57,11 +61,7 @@ class Population:
 
     @classmethod
     def of(cls, corpus: Corpus, progress: Progress = unreported) -> Self:
-        measured = map_writers(
-            lambda writer: measures_at_each_k(Subject(writer.genuine, writer.forgeries)),
-            corpus,
-            progress,
-        )
+        measured = map_writers(_measure, corpus, progress)
         return cls(corpus.name, [measures for measures in measured if measures])
 
     def clustered(

@@ -2,9 +2,10 @@
 
 from collections.abc import Mapping
 from dataclasses import asdict, dataclass, replace
-from functools import cached_property
+from functools import cached_property, partial
 from itertools import combinations
 from statistics import median
+from typing import NamedTuple
 
 import numpy as np
 
@@ -168,26 +169,13 @@ def survey(
     large_folder = not corpus.is_study and len(corpus) >= SELF_CLUSTERING_WRITERS
     may_cluster = cluster or (large_folder and reference is None)
     labels = reference or reference_of(corpus.reference)
-    named: set[str] = set()
-
-    def measure(writer: Writer) -> tuple[Profile, Measures, list[Trial]]:
-        named.update(take.forger for take in writer.forged_takes if take.forger is not None)
-        subject = Subject(writer.genuine, writer.forgeries)
-        trials = trials_of(writer, subject) if forgers else []
-        profile = profile_of(subject, labels)
-        if not may_cluster:
-            return profile, {}, trials
-        # Where "high RE" begins is not known yet, so every writer's forgeries are vetted.
-        profile = replace(profile, crude_forgeries=subject.crude_forgeries)
-        return profile, measures_at_each_k(subject), trials
-
-    results = map_writers(measure, corpus, progress)
-    measured = [measures for _, measures, _ in results if measures]
+    results = map_writers(partial(_measure, labels, may_cluster, forgers), corpus, progress)
+    measured = [each.measures for each in results if each.measures]
     if cluster or len(measured) >= SELF_CLUSTERING_WRITERS:
         fewest = CATEGORIES if cluster else SELF_CLUSTERING_WRITERS
         labels = Population(corpus.name, measured).clustered(method, raw_re, fewest)
-    profiles = (replace(profile, reference=labels) for profile, _, _ in results)
-    trials = [trial for _, _, found in results for trial in found]
+    profiles = (replace(each.profile, reference=labels) for each in results)
+    trials = [trial for each in results for trial in each.trials]
     return Survey(
         corpus.name,
         dict(zip(corpus, profiles, strict=True)),
@@ -196,7 +184,28 @@ def survey(
         rank_kinds(trials),
         method,
         raw_re,
-        named_forgers=bool(named),
+        named_forgers=any(each.named_forgers for each in results),
+    )
+
+
+class _Measured(NamedTuple):
+    profile: Profile
+    measures: Measures
+    trials: list[Trial]
+    named_forgers: bool
+
+
+def _measure(labels: Reference, may_cluster: bool, forgers: bool, writer: Writer) -> _Measured:
+    subject = Subject(writer.genuine, writer.forgeries)
+    profile = profile_of(subject, labels)
+    if may_cluster:
+        # Where "high RE" begins is not known yet, so every writer's forgeries are vetted.
+        profile = replace(profile, crude_forgeries=subject.crude_forgeries)
+    return _Measured(
+        profile,
+        measures_at_each_k(subject) if may_cluster else {},
+        trials_of(writer, subject) if forgers else [],
+        any(take.forger is not None for take in writer.forged_takes),
     )
 
 

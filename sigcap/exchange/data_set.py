@@ -1,9 +1,10 @@
 """A folder of signature files as writers, read one at a time."""
 
 from collections import defaultdict
-from collections.abc import Collection
+from collections.abc import Callable, Collection, Iterator
+from functools import partial
 from pathlib import Path
-from typing import NoReturn
+from typing import NoReturn, TypeVar
 
 from sigcap.corpus import Corpus, Take, Writer
 from sigcap.errors import SigcapError
@@ -12,8 +13,11 @@ from sigcap.formats.catalog import FORMATS, format_named
 from sigcap.formats.files import FileError
 from sigcap.formats.labels import natural_order
 from sigcap.formats.reading import read_as
+from sigcap.parallel import stream
+from sigcap.progress import Progress, unreported
 
 Part = tuple[str, ...]
+Result = TypeVar("Result")
 
 
 class DataSet:
@@ -48,14 +52,19 @@ class DataSet:
         return Corpus(self.name, self.ids, self.writer, unpublished=self.unpublished)
 
     def writer(self, writer_id: str) -> Writer:
-        genuine: list[Take] = []
-        forged: list[Take] = []
-        for entry in self._entries[writer_id]:
-            try:
-                (forged if entry.label.forged else genuine).append(self._take(entry))
-            except FileError as error:
-                self._problems[str(error)] = None
-        return Writer(writer_id, tuple(genuine), tuple(forged))
+        writer, problems = self._read(writer_id)
+        self._problems |= dict.fromkeys(problems)
+        return writer
+
+    def writers(self, progress: Progress = unreported) -> Iterator[Writer]:
+        """All of them in order, read on several cores where there are many."""
+        return self.map(_itself, progress)
+
+    def map(self, work: Callable[[Writer], Result], progress: Progress) -> Iterator[Result]:
+        """`work(writer)` for each in order, done where the writer is read. It must pickle."""
+        for result, problems in stream(partial(self._worked, work), self.ids, progress):
+            self._problems |= dict.fromkeys(problems)
+            yield result
 
     def require_readable(self) -> None:
         """Refuse a data set with no good file, before anything is made from it."""
@@ -70,6 +79,21 @@ class DataSet:
         raise SigcapError(
             f"None of {len(others) + 1:,} files could be read. {first}" if others else first
         )
+
+    def _worked(self, work: Callable[[Writer], Result], writer_id: str) -> tuple[Result, list[str]]:
+        writer, problems = self._read(writer_id)
+        return work(writer), problems
+
+    def _read(self, writer_id: str) -> tuple[Writer, list[str]]:
+        genuine: list[Take] = []
+        forged: list[Take] = []
+        problems = []
+        for entry in self._entries[writer_id]:
+            try:
+                (forged if entry.label.forged else genuine).append(self._take(entry))
+            except FileError as error:
+                problems.append(str(error))
+        return Writer(writer_id, tuple(genuine), tuple(forged)), problems
 
     def _id(self, part: Part, person: str) -> str:
         return _storable(self._prefixes.get(part, "") + person)
@@ -91,6 +115,10 @@ class DataSet:
             listing.device,
             listing.source,
         )
+
+
+def _itself(writer: Writer) -> Writer:
+    return writer
 
 
 def _storable(name: str) -> str:

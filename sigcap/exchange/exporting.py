@@ -1,17 +1,21 @@
 """Exporting a study or a data set, as far as its signers agreed to it."""
 
 import os
-from collections.abc import Container, Mapping
+from collections.abc import Mapping
+from contextlib import ExitStack
 from dataclasses import dataclass, field
 from pathlib import Path
 
 from sigcap.capture.samples import Capture
-from sigcap.corpus import Corpus, Writer
+from sigcap.corpus import Corpus
 from sigcap.errors import SigcapError
 from sigcap.exchange.data_set import DataSet
 from sigcap.exchange.destination import Destination, new_folder
+from sigcap.exchange.encoding import Encoder
+from sigcap.exchange.layouts import Layout
 from sigcap.exchange.loading import is_study
 from sigcap.exchange.writing import FolderWriter
+from sigcap.parallel import stream_writers
 from sigcap.progress import Progress, unreported
 from sigcap.study.study import Study
 
@@ -67,8 +71,9 @@ def export(
 
 def write_corpus(corpus: Corpus, destination: Destination, captures: Mapping[str, Capture]) -> None:
     """Save takes made outside any study, whose signers were never asked about publication."""
-    writer = FolderWriter(destination, "csv", captures.get)
-    writer.write_takes(corpus)
+    layout = Layout("csv", list(corpus))
+    writer = FolderWriter(destination, layout, with_raw=True)
+    writer.write_takes(map(Encoder(layout.target, captures.get), corpus.values()))
     writer.write_signers(unpublished=writer.people, details={})
 
 
@@ -81,48 +86,44 @@ class _Job:
 
     def from_study(self, study: Study, raw: bool) -> Exported:
         corpus, details = study.corpus(), {each.code: each.details for each in study.signers.all()}
-        with new_folder(self._result.folder) as destination:
-            writer = FolderWriter(destination, self._format, study.takes.capture if raw else None)
-            self._write(writer, corpus)
+        layout = Layout(self._format, list(corpus))
+        captures = study.takes.capture if raw else None
+        encode = Encoder(layout.target, captures, corpus.unpublished, self._internal)
+        exposed = details.keys() - (() if self._internal else corpus.unpublished)
+        # No export may exist, whole or in part, that a withdrawal cannot list.
+        with ExitStack() as afterwards, new_folder(self._result.folder) as destination:
+            afterwards.enter_context(study.unfinished_export(destination.folder, exposed))
+            writer = FolderWriter(destination, layout, raw)
+            writer.write_takes(stream_writers(encode, corpus, self._progress))
+            self._count(writer, corpus.name)
             writer.write_signers(corpus.unpublished, details)
-            # Before the folder appears: no export may exist that a withdrawal cannot list.
             study.log_export(self._result.folder, self._format, writer.people)
         return self._result
 
     def from_data_set(self, data_set: DataSet) -> Exported:
         data_set.require_readable()
+        layout = Layout(self._format, data_set.ids)
+        encode = Encoder(layout.target, None, data_set.unpublished, self._internal)
         with new_folder(self._result.folder) as destination:
-            writer = FolderWriter(destination, self._format, None)
-            self._write(writer, data_set.corpus())
+            writer = FolderWriter(destination, layout, with_raw=False)
+            writer.write_takes(data_set.map(encode, self._progress))
+            self._count(writer, data_set.name)
             writer.write_signers(data_set.unpublished, {})
         self._result.problems = data_set.problems
         return self._result
 
-    def _write(self, writer: FolderWriter, corpus: Corpus) -> None:
-        permitted = Corpus(
-            corpus.name, corpus, lambda who: self._permitted(corpus[who], corpus.unpublished)
-        )
-        writer.write_takes(permitted, self._progress)
+    def _count(self, writer: FolderWriter, name: str) -> None:
         result = self._result
         counts = [sum(takes) for takes in writer.people.values() if any(takes)]
         result.writers, result.takes, result.raw = len(counts), sum(counts), writer.raw
+        if self._internal:
+            result.unpublished = writer.private
+        else:
+            result.left_out = writer.private
         if result.left_out and not counts:
             raise SigcapError(
                 f"None of the {result.left_out:,} takes has consent to be published; "
                 "an export for the lab's internal use (--internal) includes them."
             )
         if not counts:
-            raise SigcapError(f"{corpus.name} has no takes to export.")
-
-    def _permitted(self, whole: Writer, unpublished: Container[str]) -> Writer:
-        """A writer's takes as they may be written, counting those that lack consent."""
-        public = Writer(whole.id)
-        if whole.id not in unpublished:
-            forged = tuple(take for take in whole.forged_takes if take.forger not in unpublished)
-            public = Writer(whole.id, whole.genuine_takes, forged)
-        private = len(whole.genuine + whole.forgeries) - len(public.genuine + public.forgeries)
-        if self._internal:
-            self._result.unpublished += private
-            return whole
-        self._result.left_out += private
-        return public
+            raise SigcapError(f"{name} has no takes to export.")

@@ -49,7 +49,9 @@ def import_into(
         data_set.require_readable()
         origin = str(data_set.top.resolve())
         with _opened(study, passphrase) as into:
-            counts = import_corpus(into, data_set.corpus(), origin, progress)
+            counts = import_corpus(
+                into, data_set.corpus(), origin, progress, writers=data_set.writers()
+            )
         return ImportResult(counts, data_set.problems)
 
     with Study.open(path, passphrase, read_only=True) as source, _opened(study, passphrase) as into:

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from sigcap.corpus import Take, Writer
+from sigcap.corpus import Take
 from sigcap.errors import SigcapError
 from sigcap.exchange.destination import FileNames
 from sigcap.exchange.manifest import Placement
@@ -34,14 +34,6 @@ TARGETS = {
 }
 
 
-@dataclass(frozen=True, slots=True)
-class Planned:
-    file: str
-    take: Take
-    forged: bool
-    placement: Placement
-
-
 class Layout:
     """Where each take of a corpus goes, so that the folders make sense without the manifest."""
 
@@ -54,30 +46,18 @@ class Layout:
         self._names = FileNames()
         self._users = _user_numbers(writer_ids) if format == "svc2004" else None
 
-    def plan(self, writer: Writer) -> list[Planned]:
-        takes = writer.genuine_takes + writer.forged_takes
-        sessions = {take.session for take in takes} != {1}
-        placements = iter(_placements(takes, self.target.reach))
-        return [
-            Planned(
-                self._file(writer.id, take, forged, number, sessions),
-                take,
-                forged,
-                next(placements),
-            )
-            for forged, group in ((False, writer.genuine_takes), (True, writer.forged_takes))
-            for number, take in enumerate(group, 1)
-        ]
-
-    def _file(self, writer_id: str, take: Take, forged: bool, number: int, sessions: bool) -> str:
+    def file(
+        self, writer_id: str, forged: bool, number: int, session: int | None, forger: str | None
+    ) -> str:
+        """`session` is None for a writer who has only a first one."""
         if self._users is not None:
             return svc2004.file_name(self._users[writer_id], forged, number)
         name = self._names[writer_id]
         levels = (
             name,
-            sessions and f"session{take.session}",
+            session is not None and f"session{session}",
             "forgeries" if forged else "genuine",
-            take.forger and self._names[take.forger],
+            forger and self._names[forger],
             f"{name}_{'f' if forged else 'g'}{number:02}{self.target.suffix}",
         )
         return "/".join(level for level in levels if level)
@@ -92,7 +72,7 @@ def _user_numbers(writer_ids: list[str]) -> dict[str, int]:
     return {name: number for number, name in enumerate(writer_ids, 1)}
 
 
-def _placements(takes: tuple[Take, ...], reach: int | None) -> list[Placement]:
+def placements(takes: tuple[Take, ...], reach: int | None) -> list[Placement]:
     """Shift each take onto the tablet, and zoom those not in millimetres alike to fill it."""
     if reach is None:
         return [Placement()] * len(takes)

@@ -46,25 +46,33 @@ def open_corpus(
         return Study.open(path, passphrase, read_only=True).corpus()
 
     data_set = DataSet(path, format)
-    kept: dict[str, Writer] = {}
+    fetch = _Kept(data_set)
     ids, points = [], 0
-    for done, writer_id in enumerate(data_set.ids, 1):
-        writer = data_set.writer(writer_id)
+    for writer in data_set.writers(progress):
         if signatures := writer.genuine + writer.forgeries:
-            ids.append(writer_id)
+            ids.append(writer.id)
             points += sum(map(len, signatures))
             if points <= _POINTS_KEPT:
-                kept[writer_id] = writer
-        progress(done, len(data_set.ids))
+                fetch.writers[writer.id] = writer
     if not ids:
         data_set.refuse_as_empty()
-
-    def fetch(writer_id: str) -> Writer:
-        return kept.get(writer_id) or data_set.writer(writer_id)
-
     return Corpus(
         data_set.name, ids, fetch, problems=data_set.problems, unpublished=data_set.unpublished
     )
+
+
+class _Kept:
+    """Fetches a data set's writers, from memory where it can."""
+
+    def __init__(self, data_set: DataSet) -> None:
+        self._data_set = data_set
+        self.writers: dict[str, Writer] = {}
+
+    def __call__(self, writer_id: str) -> Writer:
+        return self.writers.get(writer_id) or self._data_set.writer(writer_id)
+
+    def __reduce__(self) -> tuple[type["_Kept"], tuple[DataSet]]:
+        return _Kept, (self._data_set,)  # Other processes read the files, and hold no copies.
 
 
 def is_study(path: Path) -> bool:

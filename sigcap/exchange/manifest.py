@@ -86,14 +86,13 @@ def checksum(content: bytes) -> str:
 
 
 def manifest_row(
-    file: str, content: bytes, signer: str, forged: bool, take: Take, placement: Placement
+    content: bytes, signer: str, forged: bool, take: Take, placement: Placement
 ) -> list[object]:
-    """A take's cells, in the order of COLUMNS."""
+    """A take's cells, in the order of COLUMNS, after the file's name."""
     signature = take.signature
     extras = (c for c in ("pressure", "azimuth", "altitude") if getattr(signature, c) is not None)
     edges = np.flatnonzero(np.diff(signature.bridged, prepend=False, append=False))
     return [
-        file,
         signer,
         take.id,
         "forgery" if forged else "genuine",

@@ -10,6 +10,8 @@ from concurrent.futures.process import BrokenProcessPool
 from multiprocessing.connection import Connection
 from typing import Protocol, TypeVar, cast
 
+from sigcap.parallel import allow_processes
+
 Result = TypeVar("Result")
 
 _steps: MutableSequence[int] = [0, 0]  # In a worker, memory shared with the window.
@@ -58,6 +60,7 @@ class BackgroundProcess:
 def _serve(lifeline: Connection, steps: MutableSequence[int]) -> None:
     global _steps
     _steps = steps
+    allow_processes()
     signal.signal(signal.SIGINT, signal.SIG_IGN)  # Ctrl+C is the window's to handle.
     threading.Thread(target=_exit_when_cut, args=(lifeline,), daemon=True).start()
 

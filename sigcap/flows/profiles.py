@@ -2,14 +2,15 @@
 
 import json
 from collections.abc import Callable, Mapping
-from dataclasses import dataclass, fields
+from dataclasses import dataclass, fields, replace
 from functools import partial
 from pathlib import Path
 
 from sigcap.corpus import Corpus, Writer
 from sigcap.engine.profile import Profile, profile_writer
-from sigcap.engine.reference import reference_of
+from sigcap.engine.reference import Reference, reference_of
 from sigcap.flows.background import report_progress
+from sigcap.parallel import map_writers
 from sigcap.study.study import Study
 
 _NAME = "profile 1"  # A new name makes every study compute its profiles again.
@@ -50,14 +51,15 @@ def measuring_job(study: Study) -> Callable[[], dict[str, Measured]] | None:
 
 
 def _measure(path: Path, passphrase: str | None, revisions: dict[str, str]) -> dict[str, Measured]:
-    from sigcap.parallel import map_writers
-
     with Study.open(path, passphrase, read_only=True) as study:
         whole, reference = study.corpus(), reference_of(study.reference)
         stale = Corpus(whole.name, filter(whole.__contains__, revisions), whole.__getitem__)
+        profiles = map_writers(partial(_profile, reference), stale, report_progress)
+    return {
+        code: Measured(replace(profile, reference=reference), revisions[code])  # One copy for all.
+        for code, profile in zip(stale, profiles, strict=True)
+    }
 
-        def measure(writer: Writer) -> Measured:
-            profile = profile_writer(writer.genuine, writer.forgeries, reference, shape=False)
-            return Measured(profile, revisions[writer.id])
 
-        return dict(zip(stale, map_writers(measure, stale, report_progress), strict=True))
+def _profile(reference: Reference, writer: Writer) -> Profile:
+    return profile_writer(writer.genuine, writer.forgeries, reference, shape=False)

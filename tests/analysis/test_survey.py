@@ -12,7 +12,6 @@ from sigcap.corpus import Corpus, Writer
 from sigcap.engine.menagerie import Animal, Level
 from sigcap.engine.profile import profile_writer
 from sigcap.engine.reference import MEASURES, builtin_reference
-from sigcap.parallel import map_writers
 from sigcap.synthetic import synthetic_corpus
 
 PE, RE = MEASURES[:2]
@@ -97,14 +96,6 @@ def test_examples_and_correlations(clustered):
         assert set(clustered.examples(PE)[level]) <= set(clustered.levels(PE)[level])
     pe, complexity = (list(clustered.values(each).values()) for each in (PE, "complexity"))
     assert clustered.correlations[PE, "complexity"] == pytest.approx(spearmanr(pe, complexity)[0])
-
-
-def test_mapping_keeps_order_reports_progress_and_passes_errors_on():
-    corpus, steps = Corpus.of("ids", [Writer(str(number)) for number in range(50)]), []
-    assert map_writers(lambda w: w.id, corpus, lambda *step: steps.append(step)) == list(corpus)
-    assert steps == [(done, 50) for done in range(1, 51)]
-    with pytest.raises(ZeroDivisionError):
-        map_writers(lambda writer: 1 / int(writer.id), corpus)
 
 
 def test_the_built_in_reference_is_what_svc2004_gives(svc):

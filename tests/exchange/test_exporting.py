@@ -1,6 +1,8 @@
 import csv
 import hashlib
 import os
+import subprocess
+import sys
 from importlib import import_module
 from xml.etree import ElementTree
 
@@ -19,6 +21,7 @@ from sigcap.exchange.layouts import TARGETS
 from sigcap.exchange.loading import UnreadFilesWarning, open_corpus
 from sigcap.formats.catalog import FORMATS
 from sigcap.study.signers import Consent
+from sigcap.study.study import Study
 from sigcap.study.withdrawal import withdraw
 from sigcap.synthetic import synthetic_corpus
 from tests.exchange.corpora import assert_same, awkward_writers, study_of
@@ -244,3 +247,23 @@ def test_takes_from_outside_a_study_are_saved_as_unpublishable(tmp_path):
     assert not open_corpus(tmp_path / "out").problems
     with pytest.raises(SigcapError, match="consent"):
         export(tmp_path / "out", tmp_path / "public")
+
+
+def test_a_withdrawal_names_the_draft_that_a_killed_export_leaves(tmp_path):
+    path = study_of(tmp_path, *synthetic_corpus(3, genuine=2, forgeries=0).values())
+    killed = (
+        "import os, sys; from sigcap.exchange.exporting import export;"
+        "export(*sys.argv[1:], progress=lambda *_: os._exit(9))"
+    )
+    assert subprocess.run([sys.executable, "-c", killed, path, tmp_path / "out"]).returncode == 9
+    (draft,) = tmp_path.glob("out.unfinished-*")
+    with Study.open(path) as study:
+        (left,) = withdraw(study, next(iter(study.corpus()))).exports
+    assert left.advice == f"The unfinished export at {draft} may hold their takes: delete it."
+
+
+def test_an_export_that_fails_and_cleans_up_is_not_named(collected, tmp_path):
+    study, codes = collected
+    with pytest.raises(ZeroDivisionError):
+        export(study, tmp_path / "out", progress=lambda *_: 1 / 0)
+    assert withdraw(study, codes[0]).exports == []

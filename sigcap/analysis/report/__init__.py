@@ -1,6 +1,7 @@
 """One self-contained HTML file that describes a database and repeats both papers' analyses."""
 
 import os
+from contextlib import ExitStack
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
@@ -11,7 +12,7 @@ from sigcap.corpus import Corpus
 from sigcap.errors import SigcapError
 from sigcap.formats.tables import owner_only
 from sigcap.progress import Progress, unreported
-from sigcap.study.study import Study
+from sigcap.study.study import MEASURES_ONLY, Study
 
 
 def write_report(
@@ -27,7 +28,7 @@ def write_report(
 ) -> None:
     """Write `out` and its `tables_folder`, naming and showing nobody who refused publication.
 
-    A Study adds its protocol, faults and redos, and records whose signatures were shown.
+    A Study adds its protocol, faults and redos, and records who was named or shown.
     """
     out = Path(out)
     tables = tables_folder(out)
@@ -48,15 +49,21 @@ def write_report(
             method.section(evidence),
         ],
     )
-    with TemporaryDirectory(prefix="unfinished-report-", dir=out.parent) as scratch:
+    study, shown = evidence.study, examples.writers if examples else set()
+    with (
+        ExitStack() as afterwards,
+        TemporaryDirectory(prefix="unfinished-report-", dir=out.parent) as scratch,
+    ):
+        if study:
+            afterwards.enter_context(study.unfinished_export(Path(scratch), evidence.named))
         page = document.render(Path(scratch))
         draft = Path(scratch, "report")
         with open(draft, "w", encoding="utf-8", opener=owner_only) as file:
             file.write(page)
         _require_room(out, overwrite)
-        if evidence.study and examples and examples.writers:
-            # First, so that a withdrawal can list whatever exists.
-            evidence.study.log_export(out, "report", examples.writers)
+        for kind, codes in (("report", shown), (MEASURES_ONLY, evidence.named - shown)):
+            if study and codes:  # First, so that a withdrawal can list whatever exists.
+                study.log_export(out, kind, codes)
         tables.mkdir(0o700, exist_ok=True)
         for table in Path(scratch).glob("*.csv"):
             table.replace(tables / table.name)

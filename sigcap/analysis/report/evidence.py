@@ -1,17 +1,20 @@
 """Everything that the report states, gathered from a study or a corpus."""
 
 from collections import Counter, defaultdict
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
+from functools import partial
 from typing import NamedTuple
 
 from sigcap.analysis.comparison import ENTROPIES, Comparison, compare, session_of
 from sigcap.analysis.evaluation import Evaluation, evaluate
 from sigcap.analysis.survey import Survey, survey
-from sigcap.corpus import Corpus, Writer
+from sigcap.corpus import Corpus, Take, Writer
 from sigcap.engine.checks.technical import check_signature
 from sigcap.engine.menagerie import Level
 from sigcap.engine.subject import Selection
 from sigcap.errors import SigcapError
+from sigcap.parallel import stream_writers
 from sigcap.progress import Progress
 from sigcap.signature import Signature
 from sigcap.study.study import Study
@@ -41,10 +44,21 @@ class Device(NamedTuple):
     in_mm: bool
 
 
+class _Facts(NamedTuple):
+    """What the census counts of one take."""
+
+    session: int
+    forger: str | None
+    kind: str | None
+    device: Device
+    duration: float
+    findings: Sequence[tuple[str, str]]
+
+
 class Census:
     """Counts of a corpus's takes. A study keeps its own findings; others' are made here."""
 
-    def __init__(self, corpus: Corpus) -> None:
+    def __init__(self, corpus: Corpus, progress: Progress) -> None:
         self._corpus = corpus
         self.takes: dict[str, dict[str, int]] = {GENUINE: {}, FORGERY: {}}  # By writer.
         self.durations: dict[str, list[float]] = defaultdict(list)
@@ -52,34 +66,33 @@ class Census:
         self.sessions: Counter[int] = Counter()  # Of genuine takes.
         self.kinds: Counter[str] = Counter()
         self.findings: Counter[tuple[str, str]] = Counter()
-
-    def counting(self) -> Corpus:
-        """The corpus, counted as it is read, which saves reading a large one once more."""
-        whole = self._corpus
-        return Corpus(
-            whole.name, whole, self._count, is_study=whole.is_study, reference=whole.reference
-        )
+        self.forgers: set[str] = set()
+        facts = stream_writers(partial(_facts, not corpus.is_study), corpus, progress)
+        for name, (genuine, forged) in zip(corpus, facts, strict=True):
+            self.sessions.update(take.session for take in genuine)
+            self.kinds.update(take.kind or "not stated" for take in forged)
+            self.forgers.update(take.forger for take in forged if take.forger)
+            for role, takes in ((GENUINE, genuine), (FORGERY, forged)):
+                self.takes[role][name] = len(takes)
+                for take in takes:
+                    self.devices[take.device] += 1
+                    self.durations[role].append(take.duration)
+                    self.findings.update(take.findings)
 
     def first_sessions(self) -> list[Corpus]:
         """The first two, or fewer if the corpus has no more."""
         return [session_of(self._corpus, number) for number in sorted(self.sessions)[:2]]
 
-    def _count(self, name: str) -> Writer:
-        writer = self._corpus[name]
-        if name in self.takes[GENUINE]:
-            return writer
-        self.sessions.update(take.session for take in writer.genuine_takes)
-        self.kinds.update(take.kind or "not stated" for take in writer.forged_takes)
-        for role, takes in ((GENUINE, writer.genuine_takes), (FORGERY, writer.forged_takes)):
-            self.takes[role][name] = len(takes)
-            for take in takes:
-                pen = take.signature
-                channels = pen.pressure is not None, pen.altitude is not None, pen.in_mm
-                self.devices[Device(take.device, take.source, *channels)] += 1
-                self.durations[role].append(pen.duration)
-                if not self._corpus.is_study:
-                    self.findings.update((f.code, f.severity) for f in check_signature(pen))
-        return writer
+
+def _facts(checked: bool, writer: Writer) -> tuple[list[_Facts], list[_Facts]]:
+    def of(take: Take) -> _Facts:
+        pen = take.signature
+        channels = pen.pressure is not None, pen.altitude is not None, pen.in_mm
+        device = Device(take.device, take.source, *channels)
+        findings = [(f.code, f.severity) for f in check_signature(pen)] if checked else []
+        return _Facts(take.session, take.forger, take.kind, device, pen.duration, findings)
+
+    return list(map(of, writer.genuine_takes)), list(map(of, writer.forged_takes))
 
 
 @dataclass(frozen=True)
@@ -94,6 +107,10 @@ class Evidence:
     survey: Survey
     evaluation: Evaluation
     sessions: Comparison | None
+
+    @property
+    def named(self) -> set[str]:
+        return self.census.forgers.union(self.corpus) - self.unnamed
 
     def examples(self) -> Examples:
         def example(corpus: Corpus, name: str) -> Signature:
@@ -130,11 +147,11 @@ def gather(
         )
 
     def stage(number: int) -> Progress:
-        return lambda done, total: progress(number * total + done, 2 * total)
+        return lambda done, total: progress(number * total + done, 3 * total)
 
-    census = Census(corpus)
-    labels = survey(census.counting(), stage(0), cluster=cluster)
-    evaluation = evaluate(corpus, stage(1), labels=labels, seed=seed)
+    census = Census(corpus, stage(0))
+    labels = survey(corpus, stage(1), cluster=cluster)
+    evaluation = evaluate(corpus, stage(2), labels=labels, seed=seed)
     sessions = None
     if len(census.sessions) > 1:
         first, second = census.first_sessions()

@@ -53,7 +53,7 @@ def _with_hover(signature: Signature) -> Signature:
 
 DEVICES: dict[str, Callable[[Signature], Signature]] = {
     "as recorded": as_recorded,
-    "no pressure or tilt": position_only,
+    "without pressure": position_only,
     "at 60 Hz": from_60_hz,
     "other units and pressure curve": _on_another_tablet,
     "simulated hover": _with_hover,

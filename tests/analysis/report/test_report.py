@@ -19,6 +19,7 @@ from sigcap.exchange.exporting import export
 from sigcap.flows.demo import create_demo
 from sigcap.study.signers import Consent
 from sigcap.study.study import Study
+from sigcap.study.withdrawal import withdraw
 from tests.analysis.corpora import in_two_sessions, signing_in
 from tests.study.collecting import FAULT, collect, new_study
 
@@ -201,3 +202,12 @@ def test_a_failure_leaves_no_file(tmp_path, monkeypatch):
     with pytest.raises(OSError, match="No space"):
         report_on(Corpus.of("empty", []), tmp_path)
     assert not list(tmp_path.iterdir())
+
+
+def test_a_withdrawal_names_a_report_that_lists_the_signer(tmp_path):
+    with new_study(tmp_path) as study:
+        (agreed,), (refused,) = collect(study, 1), collect(study, 1, Consent(forged=True))
+        report = report_on(study, tmp_path)
+        assert withdraw(study, refused).exports == []
+        (listed,) = withdraw(study, agreed).exports
+    assert f"{report.path} and its tables list their code and measures" in listed.advice

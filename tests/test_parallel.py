@@ -1,0 +1,130 @@
+import os
+import subprocess
+import sys
+import time
+from functools import partial
+
+import psutil
+import pytest
+
+import sigcap
+from sigcap import SigcapError, parallel
+from sigcap.analysis.population import Population
+from sigcap.analysis.report import tables_folder, write_report
+from sigcap.corpus import Corpus, Writer
+from sigcap.exchange.exporting import export
+from sigcap.exchange.importing import import_into
+from sigcap.exchange.loading import open_corpus
+from sigcap.flows.profiles import measuring_job
+from sigcap.parallel import map_writers
+from sigcap.study.importing import import_corpus
+from sigcap.study.study import Study
+from sigcap.synthetic import synthetic_corpus
+from tests.exchange.corpora import assert_same, awkward_writers, study_of
+from tests.study.collecting import short
+
+NUMBERED = Corpus.of("ids", [Writer(str(number)) for number in range(50)])
+
+
+@pytest.fixture
+def use_processes(monkeypatch):
+    def from_now_on():
+        monkeypatch.setattr(parallel, "_processes_allowed", True)
+        monkeypatch.setattr(parallel, "_FEWEST_WRITERS", 1)
+        monkeypatch.setattr(parallel, "_PROCESSES", 2)
+
+    return from_now_on
+
+
+def whose_and_where(writer):
+    return writer.id, os.getpid()
+
+
+def refusing(name, writer):
+    if writer.id == name:
+        raise SigcapError(f"Not {name}.")
+
+
+def dying(writer):
+    os._exit(1)
+
+
+def contents(folder):
+    return {f.relative_to(folder): f.read_bytes() for f in folder.rglob("*") if f.is_file()}
+
+
+@pytest.mark.parametrize("processes", [False, True])
+def test_mapping_keeps_order_reports_progress_and_passes_errors_on(processes, use_processes):
+    if processes:
+        use_processes()
+    steps = []
+    results = map_writers(whose_and_where, NUMBERED, lambda *step: steps.append(step))
+    assert [name for name, _ in results] == list(NUMBERED)
+    assert {pid != os.getpid() for _, pid in results} == {processes}
+    assert steps == [(done, 50) for done in range(1, 51)]
+    with pytest.raises(SigcapError, match="Not 7"):
+        map_writers(partial(refusing, "7"), NUMBERED)
+
+
+def test_a_worker_that_dies_is_one_sentence(use_processes):
+    use_processes()
+    with pytest.raises(SigcapError, match="worker process was stopped"):
+        map_writers(dying, NUMBERED)
+
+
+def test_workers_end_with_a_parent_that_is_killed(tmp_path):
+    script = tmp_path / "parent.py"
+    script.write_text(
+        "import time\n"
+        "from sigcap import parallel\n"
+        "if __name__ == '__main__':\n"
+        "    parallel.allow_processes()\n"
+        "    parallel._PROCESSES = 2\n"
+        "    for _ in parallel.stream(time.sleep, [0.1] * 1000):\n"
+        "        print(flush=True)\n"
+    )
+    with subprocess.Popen([sys.executable, script], stdout=subprocess.PIPE) as parent:
+        parent.stdout.readline()
+        workers = psutil.Process(parent.pid).children()
+        parent.kill()
+
+    def running(worker):
+        try:
+            return worker.status() != psutil.STATUS_ZOMBIE
+        except psutil.NoSuchProcess:
+            return False
+
+    deadline = time.monotonic() + 30
+    while any(map(running, workers)) and time.monotonic() < deadline:
+        time.sleep(0.05)
+    assert len(workers) >= 2
+    assert not any(map(running, workers))
+
+
+def test_processes_export_and_import_the_same_files(tmp_path, use_processes):
+    study = study_of(tmp_path, *awkward_writers())
+    export(study, tmp_path / "alone", raw=True)
+    use_processes()
+    export(study, tmp_path / "shared", raw=True)
+    assert contents(tmp_path / "shared") == contents(tmp_path / "alone")
+    assert import_into(tmp_path / "back.sigcap", tmp_path / "shared").problems == []
+    assert_same(sigcap.load(tmp_path / "back.sigcap"), sigcap.load(study))
+
+    max((tmp_path / "shared").rglob("*_g02.csv")).write_text("spoilt")
+    folder = open_corpus(tmp_path / "shared")
+    assert len(folder.problems) == 1
+    assert export(tmp_path / "shared", tmp_path / "again", "iso").problems == list(folder.problems)
+    assert [name for name, _ in map_writers(whose_and_where, folder)] == list(folder)
+
+
+def test_processes_measure_an_encrypted_study_as_threads_do(tmp_path, use_processes):
+    def measured(study, name):
+        write_report(study, tmp_path / name)
+        tables = contents(tables_folder(tmp_path / name))
+        return tables, Population.of(study.corpus()), measuring_job(study)()
+
+    with Study.create(tmp_path / "a.sigcap", short(), passphrase="four plain words") as study:
+        import_corpus(study, synthetic_corpus(3, genuine=12, forgeries=5), "test")
+        alone = measured(study, "alone.html")
+        use_processes()
+        assert measured(study, "shared.html") == alone
