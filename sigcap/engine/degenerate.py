@@ -8,6 +8,7 @@ from statistics import median
 import numpy as np
 
 from sigcap.arrays import Floats
+from sigcap.engine.familiar import remembered
 from sigcap.engine.points import centred_points, duration_of, radius_of
 from sigcap.signature import Signature
 
@@ -48,18 +49,19 @@ def why_unusable(signature: Signature, others: Sequence[Signature] = ()) -> Flaw
 
 def flaws(signatures: Sequence[Signature]) -> list[Flaw | None]:
     """Each signature's flaw within a set by one hand. Of identical takes the first is sound."""
-    return flaws_of_points(signatures, [centred_points(signature) for signature in signatures])
+    return points_and_flaws(signatures)[1]
 
 
-def flaws_of_points(
-    signatures: Sequence[Signature], points: Sequence[Floats], target_s: float = math.inf
-) -> list[Flaw | None]:
-    """As `flaws`, for a caller that already has each signature's centred points.
+def points_and_flaws(
+    signatures: Sequence[Signature], target_s: float = math.inf
+) -> tuple[list[Floats], list[Flaw | None]]:
+    """Each signature's centred points, and `flaws`.
 
     For forgeries, `target_s` is the genuine signature's usual duration: a fluent forgery among
     slow ones is no fragment.
     """
-    found = [_own_flaw(xy, each.in_mm) for each, xy in zip(signatures, points, strict=True)]
+    judged = list(map(_judged_alone, signatures))
+    points, found = [xy for xy, _ in judged], [flaw for _, flaw in judged]
     sound = [index for index, flaw in enumerate(found) if flaw is None]
     usual = median(duration_of(points[index]) for index in sound) if sound else 0.0
     by_length: dict[int, list[Floats]] = {}
@@ -72,7 +74,13 @@ def flaws_of_points(
             found[index] = Flaw.COPY
         else:
             earlier.append(xy)
-    return found
+    return points, found
+
+
+@remembered
+def _judged_alone(signature: Signature) -> tuple[Floats, Flaw | None]:
+    points = centred_points(signature)
+    return points, _own_flaw(points, signature.in_mm)
 
 
 def _own_flaw(points: Floats, in_mm: bool) -> Flaw | None:

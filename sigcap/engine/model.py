@@ -11,7 +11,7 @@ import numpy as np
 
 from sigcap.arrays import Floats, Ints
 from sigcap.engine import kernels
-from sigcap.engine.degenerate import flaws_of_points
+from sigcap.engine.degenerate import points_and_flaws
 from sigcap.engine.points import centred_points, radius_of
 from sigcap.errors import SigcapError
 from sigcap.signature import RATE_HZ, Signature
@@ -44,8 +44,7 @@ class Pool:
         signatures = list(signatures)
         if not signatures:
             raise SigcapError(f"No {what} were given: a writer model needs at least one.")
-        points = [centred_points(signature) for signature in signatures]
-        found = flaws_of_points(signatures, points, target_s)
+        points, found = points_and_flaws(signatures, target_s)
         if all(found):
             reasons = " or ".join(dict.fromkeys(flaw.description for flaw in found if flaw))
             raise SigcapError(f"None of the {what} can be modelled: each is {reasons}.")

@@ -8,10 +8,10 @@ from typing import Self
 
 from sigcap.arrays import Floats
 from sigcap.engine import shape
-from sigcap.engine.degenerate import flaws_of_points
+from sigcap.engine.degenerate import points_and_flaws
 from sigcap.engine.entropy import Hand
 from sigcap.engine.model import Pool
-from sigcap.engine.points import centred_points, duration_of, radius_of
+from sigcap.engine.points import duration_of, radius_of
 from sigcap.engine.reference import FULL_K, PROVISIONAL_K
 from sigcap.engine.verifiers import enroll
 from sigcap.signature import RATE_HZ, Signature
@@ -37,8 +37,7 @@ class Selection:
     def of_usable(
         cls, signatures: Sequence[Signature], target_s: float = math.inf, fit: Fit = Hand
     ) -> Self:
-        points = [centred_points(signature) for signature in signatures]
-        judged = zip(signatures, points, flaws_of_points(signatures, points, target_s), strict=True)
+        judged = zip(signatures, *points_and_flaws(signatures, target_s), strict=True)
         return cls({signature: xy for signature, xy, flaw in judged if not flaw}, fit)
 
     def among(self, signatures: Iterable[Signature]) -> "Selection":

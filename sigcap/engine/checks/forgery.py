@@ -1,6 +1,7 @@
 """Whether a forgery imitates the right signature, and with a natural movement."""
 
 from collections.abc import Iterable, Sequence
+from itertools import pairwise
 from statistics import median
 
 import numpy as np
@@ -15,6 +16,7 @@ from sigcap.findings import Finding, Severity
 from sigcap.signature import RATE_HZ, Signature
 
 _SLOW = 2.0
+_DROPOUT_POINTS = 1  # A light pen's pressure can read 0 for one sample; no hand lifts so briefly.
 _HALT_POINTS = RATE_HZ // 5
 _HALT_SPEED = 0.05  # Of the signature's mean speed.
 
@@ -78,4 +80,5 @@ def _breaks(signature: Signature) -> int:
     speed = signature.speed
     halted = signature.contact & (speed < _HALT_SPEED * speed[signature.contact].mean())
     starts, stops = np.flatnonzero(np.diff(halted, prepend=False, append=False)).reshape(-1, 2).T
-    return len(signature.strokes) - 1 + int(np.count_nonzero(stops - starts >= _HALT_POINTS))
+    lifts = sum(b.start - a.stop > _DROPOUT_POINTS for a, b in pairwise(signature.strokes))
+    return lifts + int(np.count_nonzero(stops - starts >= _HALT_POINTS))

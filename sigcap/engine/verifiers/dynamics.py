@@ -1,5 +1,6 @@
 """What the tuned verifier sees of a signature: unit-free channels over time, and three habits."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 from enum import IntEnum
 
@@ -40,6 +41,8 @@ class Dynamics:
         self.detail = _detail(signature)
         self.habits = _habits(signature, self.detail)
         self._series: dict[Detail, Series] = {}
+        self._key = object()  # Stands for this in others' `_distances`, and keeps nothing alive.
+        self._distances: dict[tuple[object, Detail], float] = {}
 
     def points(self, detail: Detail) -> Ints:
         """The indices that are compared: the ink alone, where pen lifts are known."""
@@ -69,6 +72,19 @@ class Dynamics:
             table = np.array(list(self.channels(detail).values()))[:, self.points(detail)]
             self._series[detail] = Series(standardised(table).T, diagonal_weight=2)
         return self._series[detail]
+
+    def distances(self, others: Sequence["Dynamics"], detail: Detail) -> Floats:
+        """DTW distances. A pair is warped once, in however many enrolments it meets."""
+        found = np.array([self._known_distance(other, detail) for other in others])
+        if new := np.flatnonzero(found < 0).tolist():
+            found[new] = self.series(detail).distances([others[i].series(detail) for i in new])
+            self._distances |= {(others[i]._key, detail): found[i] for i in new}
+        return found
+
+    def _known_distance(self, other: "Dynamics", detail: Detail) -> float:
+        """Negative if there is none."""
+        theirs = other._distances.get((self._key, detail), -1.0)
+        return self._distances.get((other._key, detail), theirs)
 
 
 def standardised(channels: Floats) -> Floats:

@@ -14,7 +14,7 @@ from typing import NamedTuple
 import numpy as np
 
 from sigcap.arrays import Floats, Ints
-from sigcap.engine.dtw import mutual_distances
+from sigcap.engine.familiar import remembered
 from sigcap.engine.verifiers.dynamics import Detail, Dynamics, Habits
 from sigcap.engine.verifiers.template import Template
 from sigcap.signature import Signature
@@ -65,6 +65,7 @@ class TunedTemplate(Template[Dynamics]):
         self._mutual: dict[Detail, Floats] = {}
 
     @staticmethod
+    @remembered
     def describe(signature: Signature) -> Dynamics:
         return Dynamics(signature)
 
@@ -85,14 +86,14 @@ class TunedTemplate(Template[Dynamics]):
         return Alignment(index, *_unbroken(np.column_stack(((0, 0), paired, last))))
 
     def _distances(self, probe: Dynamics) -> Floats:
-        detail = min(self._detail, probe.detail)
-        references = [each.series(detail) for each in self.references]
-        return np.array(probe.series(detail).distances(references))
+        return probe.distances(self.references, min(self._detail, probe.detail))
 
     def _mutual_at(self, detail: Detail) -> Floats:
         if detail not in self._mutual:
-            series = [each.series(detail) for each in self.references]
-            self._mutual[detail] = mutual_distances(series)
+            below = np.zeros((len(self.references),) * 2)
+            for row, reference in enumerate(self.references):
+                below[row, :row] = reference.distances(self.references[:row], detail)
+            self._mutual[detail] = below + below.T
         return self._mutual[detail]
 
     def _score_left_out(self, index: int) -> float:

@@ -1,0 +1,48 @@
+import pickle
+from dataclasses import replace
+
+import numpy as np
+
+import sigcap
+from sigcap.engine.checks import check_forgery
+from sigcap.engine.familiar import Familiar, remembered
+from sigcap.engine.profile import profile_writer
+from sigcap.synthetic import SyntheticSigner
+
+PLAIN = SyntheticSigner(3).sign(12)
+
+
+def sent(value):
+    return pickle.loads(pickle.dumps(value))
+
+
+def test_only_a_familiar_signature_is_worked_on_once():
+    seen = []
+    work = remembered(seen.append)
+    familiar = Familiar.of(PLAIN[0])
+    moved = replace(familiar, x=familiar.x + 1)
+    for signature in (PLAIN[0], familiar, moved) * 2:
+        work(signature)
+    assert seen == [PLAIN[0], familiar, moved, PLAIN[0]]
+
+
+def test_it_arrives_as_the_same_object_each_time():
+    first, second = map(Familiar.of, PLAIN[:2])
+    assert sent(first) is sent(first) is not sent(second)
+    np.testing.assert_array_equal(sent(second).pressure, PLAIN[1].pressure)
+
+
+def test_remembering_changes_no_result():
+    def results(takes):
+        return [
+            (
+                sigcap.enroll(takes[count - 5 : count]).scores(takes).tolist(),
+                sigcap.check(takes[count], takes[:count]),
+                check_forgery(takes[-1], takes[:count]),
+                profile_writer(takes[:count], takes[-5:]),
+            )
+            for count in range(5, len(takes))
+        ]
+
+    takes = [*PLAIN, replace(PLAIN[0], pressure=None), *SyntheticSigner(4).sign(1)]
+    assert results(sent(list(map(Familiar.of, takes)))) == results(takes)
