@@ -48,10 +48,11 @@ def test_a_report_is_replaced_only_by_force(tmp_path):
     assert "<h1>data-set</h1>" in out.read_text("utf-8")
 
 
-def test_a_withdrawal_learns_of_a_report_that_shows_the_signature(tmp_path):
+def test_a_withdrawal_learns_of_each_report_and_whether_it_shows_the_signature(tmp_path):
     with as_study(signing_in([2]), tmp_path) as study:  # As while the app has it open.
         run("report", study.path, "--out", tmp_path / "plain.html")
         run("report", study.path, "--out", tmp_path / "shown.html", "--signatures")
-        exports = str(withdraw(study, "1").exports)
-    assert "shown.html" in exports
-    assert "plain.html" not in exports
+        plain, shown = sorted(withdraw(study, "1").exports, key=lambda export: export.path)
+    assert plain.path.endswith("plain.html")
+    assert shown.path.endswith("shown.html")
+    assert plain.format == "measures" != shown.format

@@ -31,7 +31,8 @@ def check_size(signature: Signature, references: Sequence[Signature]) -> list[Fi
 
 def check_lone_gap(signature: Signature, references: Sequence[Signature]) -> list[Finding]:
     """One hole in a steady stream of points. A source that omits its lifts mostly has several."""
-    if shows_lifts(signature) or any(each.bridged.any() for each in references):
+    is_usual = any(each.bridged.any() or len(each.strokes) > 1 for each in references)
+    if is_usual or shows_lifts(signature):
         return []
     gaps = gaps_in_motion(signature, signature.bridged)
     if len(signature.strokes) > 2 or sum(gaps) < _LONG_GAP_S:

@@ -40,11 +40,17 @@ def spike_sizes(signature: Signature) -> Floats:
             away = slice(out + 1, back + 1)
             if (
                 leap > (least / 2 if contact[away].all() else _HOVER_RADII * radius)
+                and _doubles_back(steps[out], steps[back], leap / 2)
                 and abs(jolts[out] + jolts[back]) < _UNDONE * greater
                 and leap > _CALM * _unrest(size, out, back)
             ):
                 spikes[away] = np.maximum(spikes[away], leap / least)
     return spikes
+
+
+def _doubles_back(out: complex, back: complex, least: float) -> bool:
+    """A quick hand that halts and goes on also gives two opposite jolts, but does not do this."""
+    return (out * back.conjugate()).real < 0 and min(abs(out), abs(back)) > least
 
 
 def _unrest(size: Floats, out: int, back: int) -> float:

@@ -133,11 +133,16 @@ def _pressure(signature: Signature) -> list[Finding]:
     pressure = signature.pressure[signature.contact]
     # Quantiles, because resampling leaves a few points on the ramps at each stroke's ends.
     low, high = np.quantile(pressure, (0.1, 0.9))
-    clipped = np.mean(pressure >= _CLIPPED_LEVEL)
+    varies = high - low >= _CONSTANT_RANGE * high
+    # A pen or its driver may top out below the full scale, which shows as a plateau.
+    limit = (
+        min(_CLIPPED_LEVEL, pressure.max()) if varies and high > _LIGHT_LEVEL else _CLIPPED_LEVEL
+    )
+    clipped = np.mean(pressure >= limit)
     if clipped >= _CLIPPED_SHARE:
         message = f"Pressure at its limit for {clipped:.0%} of the take: press more lightly."
         return [Finding("pressure_clipped", message, Severity.NOTE)]
-    if high - low < _CONSTANT_RANGE * high:
+    if not varies:
         return [_CONSTANT_PRESSURE]
     if high < _LIGHT_LEVEL:
         message = "The pen barely registers, so strokes may break up: press more firmly."

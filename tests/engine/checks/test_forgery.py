@@ -19,6 +19,12 @@ def test_a_fluent_forgery_raises_nothing_whatever_its_size():
     assert found(GOOD) == found(replace(GOOD, x=GOOD.x * 50, y=GOOD.y * 30, in_mm=False)) == []
 
 
+def test_pressure_that_drops_out_for_one_sample_is_no_break():
+    pressure = GOOD.pressure.copy()
+    pressure[np.flatnonzero(GOOD.contact)[10::20]] = 0
+    assert found(Signature.from_points(GOOD.t, GOOD.x, GOOD.y, pressure)) == []
+
+
 def test_mistaken_signatures_are_put_to_the_operator():
     (own,), (wrong,) = found(FORGER.sign(1, start=7)[0]), found(FORGER.forge(EARLIER, 0.6, 1)[0])
     assert (own.code, own.redo) == ("own_signature", True)

@@ -66,6 +66,7 @@ def test_a_tiny_take_is_queried_unless_it_could_be_in_metres(radius, redo):
     ("curve", "code"),
     [
         (lambda p: np.minimum(p * 3, 1), "pressure_clipped"),
+        (lambda p: np.minimum(p * 2, 0.8), "pressure_clipped"),
         (lambda p: 0.5 * (p > 0), "pressure_constant"),
         (lambda p: p / 12, "pressure_light"),
     ],
@@ -127,6 +128,13 @@ def test_small_spikes_are_found_at_any_writing_speed():
     assert np.mean(found) > 0.95
 
 
+def test_a_halt_and_a_spurt_in_a_fast_stroke_are_no_spike():
+    speeds = np.full(len(T), 0.4)
+    speeds[70:72] = 0, 0.8
+    angle = speeds.cumsum()
+    assert sigcap.check(from_points(T, 9 * np.cos(angle), 9 * np.sin(angle))) == []
+
+
 def test_a_spike_in_the_air_spoils_no_ink():
     y = GOOD.y.copy()
     y[GOOD.strokes[0].stop + 5] += 4 * GOOD.radius
@@ -170,6 +178,7 @@ def test_one_gap_without_pressure_is_noted_unless_the_references_settle_it():
     assert found([]) == [False]
     assert found([written(slice(None), phase) for phase in (1, 2, 3)]) == [True]
     assert found([written(broken, phase) for phase in (1, 2, 3)]) == []
+    assert found([from_points(T, *LOOPS, contact=abs(T - 0.7) > 0.1)]) == []
 
 
 def test_a_take_ended_with_the_pen_down_is_put_to_the_operator():
