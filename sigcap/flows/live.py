@@ -3,6 +3,7 @@
 from collections.abc import Callable, Iterable
 from functools import cache, partial
 
+from sigcap.engine.familiar import Familiar
 from sigcap.engine.profile import Profile
 from sigcap.engine.reference import reference_of
 from sigcap.findings import Finding, Severity
@@ -26,21 +27,37 @@ class Live:
         """`assessed` is called after each answer, with the takes that gained findings."""
         self._study, self._code, self._run, self._assessed = study, code, run, assessed
         self._reference = reference_of(study.reference)
-        self.signature = cache(study.takes.signature)
+        self.signature = cache(lambda take_id: Familiar.of(study.takes.signature(take_id)))
         self.profiles: dict[str, Profile] = {}
+        self.unanswered = 0  # Stays above 0 if the engine fails, or its findings cannot be stored.
 
-    def assess_signer(self) -> None:
-        """Profile the signer and check their latest genuine take."""
+    def check_again(self) -> None:
+        """Repeat the checks of the visit under way, which a kill or a failure may have cut off."""
+        study, self.unanswered = self._study, 0
+        visits = study.overview.visits(study.signers.get(self._code))
+        unfinished = {visit.id for visit in visits if visit.outcome is None}
+        written, own = study.takes.by(self._code), 0
+        for place, take in enumerate(written, 1):
+            own += take.counts and take.role is Role.GENUINE
+            if not (take.counts and take.visit in unfinished):
+                continue
+            if take.target:
+                self.assess_target(take.target, take.id, written[:place])
+            else:
+                self.assess_signer(first=own)
+
+    def assess_signer(self, first: int | None = None) -> None:
+        """Profile the signer and check their latest genuine take, or the last of the `first`."""
         genuine, forgeries = self._study.takes.counted(self._code)
         job = partial(
             assess_genuine,
             self._code,
-            {take_id: self.signature(take_id) for take_id in genuine},
+            {take_id: self.signature(take_id) for take_id in genuine[:first]},
             self._signatures(forgeries),
             self._reference,
             self._study.protocol.genuine_per_set,
         )
-        self._run(job, self._receive)
+        self._ask(job)
 
     def assess_target(self, target: str, attempt: str | None, written: list[TakeRecord]) -> None:
         """Profile a target and check the take `attempt`, given all that the forger has written."""
@@ -57,6 +74,10 @@ class Live:
             self._signatures(own[:_OWN_EXAMPLES]),
             [[self.signature(shown)] for shown in seen if shown],
         )
+        self._ask(job)
+
+    def _ask(self, job: Callable[[], Assessment]) -> None:
+        self.unanswered += 1
         self._run(job, self._receive)
 
     def _signatures(self, take_ids: Iterable[str]) -> list[Signature]:
@@ -69,6 +90,7 @@ class Live:
             known = self._study.takes.get(take_id).findings if found else ()
             if new := [each for each in found if not _is_among(each, known)]:
                 changed.append(self._study.takes.set_findings(take_id, [*known, *new]))
+        self.unanswered -= 1
         self._assessed(changed)
 
 

@@ -49,6 +49,7 @@ class Visit:
         self.save_error = ""
         self._changed = changed
         self._pieces: list[_Piece] = []
+        self._last_id: str | None = None
         study.schedule.begin_visit(code, early=early)
         self._read_position()
         self.phase = self._opening_phase()
@@ -56,10 +57,9 @@ class Visit:
         self._writing_for = self.step, self.phase
 
     def start(self) -> None:
-        """Fill the live panel. This also checks a take whose checks were interrupted."""
+        """Fill the live panel. This also checks the takes of an interrupted visit again."""
+        self.live.check_again()
         self.live.assess_signer()
-        if self.takes and self.takes[-1].target:
-            self._assess(self.takes[-1])
         self._assess_target()
 
     # What the pen does
@@ -82,6 +82,7 @@ class Visit:
                 replays=self.replays,
             )
             self._save(draft)
+        self._last_id = draft.id if draft else None
         self.frames_used += 1
         self._pieces = [*self._pieces[-1:], _Piece(capture, draft)]
 
@@ -95,7 +96,7 @@ class Visit:
             self._assess_target()
         elif self.phase is Phase.PRACTISING:
             self.phase = Phase.SIGNING
-        self._pieces.clear()
+        self._forget_last()
 
     def redo(self) -> None:
         if take := self.redoable:
@@ -103,8 +104,11 @@ class Visit:
                 self.answer(take, Decision.AGREED)
             else:
                 self._amend(self.study.takes.redo(take.id, "operator's choice"))
+                self._last_id = take.id
 
     def answer(self, take: TakeRecord, decision: Decision) -> None:
+        if decision is Decision.AGREED and take in self.set_takes:
+            self._last_id = take.id
         self._amend(self.study.takes.decide(take.id, decision))
 
     def keep_last(self) -> None:
@@ -124,13 +128,13 @@ class Visit:
             first.draft, pen=whole, findings=check_capture(whole), joins=parts, id=new_id()
         )
         self._save(draft)
-        self.frames_used -= 1
-        self._pieces = [_Piece(whole, draft)]
+        self._pieces, self._last_id = [_Piece(whole, draft)], draft.id
         return whole
 
     def skip(self, *, whole_set: bool = False) -> None:
         if self.step:
             self.study.schedule.skip(self.step, whole_set=whole_set)
+            self._forget_last()
             self._advance()
 
     def save_held_takes(self) -> None:
@@ -141,6 +145,9 @@ class Visit:
                 del self.unsaved[0]
         except StorageError as error:
             self.save_error = str(error)
+        except SigcapError:
+            del self.unsaved[0]  # Refused on principle, as a mouse is: retrying cannot help.
+            raise
 
     def end(self) -> None:
         """The person goes home, done or not."""
@@ -166,18 +173,13 @@ class Visit:
         return self.study.protocol.forger_sees != "still" and self.target_signature is not None
 
     @property
-    def last_capture(self) -> Capture | None:
-        return self._pieces[-1].capture if self._pieces else None
-
-    @property
     def last_take(self) -> TakeRecord | None:
-        """The record of what the pen last wrote in this set."""
-        draft = self._pieces[-1].draft if self._pieces else None
-        return next((take for take in self.takes if draft and take.id == draft.id), None)
+        """The take of this set that was last written or set aside."""
+        return next((take for take in self.takes if take.id == self._last_id), None)
 
     @property
     def wrote_unasked(self) -> bool:
-        return bool(self._pieces) and self._pieces[-1].draft is None
+        return bool(self._pieces) and self._last_id is None
 
     @property
     def question(self) -> TakeRecord | None:
@@ -185,7 +187,10 @@ class Visit:
 
     @property
     def redoable(self) -> TakeRecord | None:
-        return self.set_takes[-1] if self.set_takes and self.phase is not Phase.PRACTISING else None
+        """None once the last take has been set aside: the one before it is not to blame."""
+        if self.phase is Phase.PRACTISING or self.keepable or not self.set_takes:
+            return None
+        return self.set_takes[-1]
 
     @property
     def keepable(self) -> TakeRecord | None:
@@ -216,11 +221,10 @@ class Visit:
 
     def _save(self, draft: Draft) -> None:
         self.unsaved.append(draft)
-        try:
-            self.save_held_takes()
-        except SigcapError:
-            self.unsaved.remove(draft)  # Refused on principle, as a mouse is: retrying cannot help.
-            raise
+        self.save_held_takes()
+
+    def _forget_last(self) -> None:
+        self._pieces, self._last_id = [], None
 
     def _amend(self, take: TakeRecord) -> None:
         self._assess(take)  # First, so that the engine works while the screen moves on.

@@ -32,7 +32,8 @@ def heading(visit: Visit) -> str:
     if step := visit.step:
         if visit.study.protocol.sessions > 1:
             parts.append(f"session {step.session}")
-        parts.append(f"set {step.set_number} of {step.set_total}")
+        kind = "forgeries" if step.target else "signatures"
+        parts.append(f"{kind}, set {step.set_number} of {step.set_total}")
     return " · ".join(parts)
 
 

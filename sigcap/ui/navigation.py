@@ -11,6 +11,7 @@ from sigcap.ui.widgets.dialogs import Dialog, form, pick_file, pick_folder, secr
 
 if TYPE_CHECKING:
     from sigcap.study.study import Study
+    from sigcap.ui.study.home import StudyScreen
 
 
 def check_enrolment(shell: Shell) -> None:
@@ -29,6 +30,11 @@ def train(shell: Shell) -> None:
     from sigcap.ui.training.screen import TrainingScreen
 
     shell.push(TrainingScreen(shell))
+
+
+def train_in(shell: Shell, study: "Study") -> None:
+    """Training over the study's own screen, so that a good trainee can go on to a visit."""
+    show_study(shell, study).train()
 
 
 def new_study(shell: Shell) -> None:
@@ -87,9 +93,10 @@ def open_demo(shell: Shell) -> None:
         )
 
 
-def show_study(shell: Shell, study: "Study") -> None:
+def show_study(shell: Shell, study: "Study") -> "StudyScreen":
     from sigcap.ui.study.home import StudyScreen
 
     shell.pop_to_first()
     shell.settings.remember_study(study.path)
-    shell.push(StudyScreen(shell, study))
+    shell.push(screen := StudyScreen(shell, study))
+    return screen

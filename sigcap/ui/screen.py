@@ -7,7 +7,8 @@ import shiboken6
 from PySide6.QtWidgets import QWidget
 
 from sigcap.flows.background import Result
-from sigcap.ui.widgets.basics import STRETCH, button, column, label, row
+from sigcap.ui.widgets.basics import STRETCH, button, column, row
+from sigcap.ui.widgets.text import Line
 
 if TYPE_CHECKING:
     from sigcap.ui.shell import Shell
@@ -22,7 +23,7 @@ class Screen(QWidget):
         super().__init__()
         self.shell = shell
         self.back_button = button("Back", self.go_back, "Esc")
-        self.title = label(title, "title")
+        self.title = Line(title, "title")
         self.header = row(self.back_button, self.title, STRETCH, spacing=14)
         self.body = column(spacing=12)
         layout = column(self.header, (self.body, 1), spacing=12)

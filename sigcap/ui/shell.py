@@ -2,9 +2,16 @@
 
 from collections.abc import Callable
 
-from PySide6.QtCore import QTimer
+from PySide6.QtCore import QEvent, QSize, QTimer
 from PySide6.QtGui import QCloseEvent, QResizeEvent, QScreen
-from PySide6.QtWidgets import QMainWindow, QProgressBar, QStackedWidget, QWidget
+from PySide6.QtWidgets import (
+    QApplication,
+    QMainWindow,
+    QProgressBar,
+    QSizePolicy,
+    QStackedWidget,
+    QWidget,
+)
 
 from sigcap.flows.background import Result
 from sigcap.ui import sounds
@@ -15,6 +22,7 @@ from sigcap.ui.worker import Worker
 
 _TOAST_MS = 6000
 _TOAST_WIDTH = 760
+_WINDOW_FRAME = QSize(0, 40)
 
 
 def fill_screen(window: QWidget, monitor: QScreen) -> None:
@@ -28,7 +36,7 @@ class Shell(QMainWindow):
         super().__init__()
         self.settings = Settings()
         self.screens: list[Screen] = []
-        self.engine = Worker(self)  # For what a signer waits for.
+        self.engine = Worker(self, tries=2)  # For what a signer waits for.
         self.jobs = Worker(self)  # For long work, which must not queue ahead of that.
         self._stack = QStackedWidget()
         self._job_name = label(role="muted")
@@ -39,7 +47,7 @@ class Shell(QMainWindow):
         self._toast_timer = QTimer(self, singleShot=True, interval=_TOAST_MS)
         self._toast_timer.timeout.connect(lambda: self.toast.say(""))
         self.setWindowTitle("sigcap")
-        self.resize(1280, 720)
+        self.resize(QSize(1280, 720).boundedTo(self.screen().availableSize() - _WINDOW_FRAME))
         self.restoreGeometry(self.settings.data("geometry"))
         self._windowed = self.saveGeometry()
 
@@ -118,12 +126,20 @@ class Shell(QMainWindow):
 
     def _show_top(self) -> None:
         screen = self.screens[-1]
-        self._stack.setCurrentWidget(screen)
-        self.menuBar().setVisible(not screen.full_screen and bool(self.menuBar().actions()))
-        if screen.full_screen and not self.isFullScreen():
+        if not self.isFullScreen():
             self._windowed = self.saveGeometry()
+        self._stack.setCurrentWidget(screen)
+        for each in self.screens:  # A covered screen must not hold the window open.
+            policy = QSizePolicy.Policy.Preferred if each is screen else QSizePolicy.Policy.Ignored
+            each.setSizePolicy(policy, policy)
+        bar = self.menuBar()
+        bar.setVisible(not screen.full_screen and bool(bar.actions()))
+        for menu in bar.actions():  # macOS keeps its bar, whose keys would leave a visit.
+            menu.setEnabled(not screen.full_screen)
+        if screen.full_screen and not self.isFullScreen():
             fill_screen(self, self.screen())
         elif self.isFullScreen() and not screen.full_screen:
+            QApplication.sendPostedEvents(None, QEvent.Type.LayoutRequest)
             self.showNormal()
             self.restoreGeometry(self._windowed)
         screen.setFocus()

@@ -14,6 +14,8 @@ from sigcap.ui.screen import Screen
 from sigcap.ui.shell import Shell
 from sigcap.ui.widgets.basics import STRETCH, button, column, label, panel, row
 
+_RECENT_ROWS = 4
+
 
 class StartScreen(Screen):
     def __init__(self, shell: Shell) -> None:
@@ -33,7 +35,7 @@ class StartScreen(Screen):
 
         self.first_tile = _tile(
             "Check a signature",
-            "Start here: sign five times, with a pen or the mouse, and see how good it is.",
+            "Start here, with the enrolment check: sign five times, with a pen or the mouse.",
             to(navigation.check_enrolment),
             "E",
             primary=True,
@@ -70,7 +72,8 @@ class StartScreen(Screen):
         for path in studies:
             item = QListWidgetItem(f"{path.stem}    ·    {path.parent}", self._recent)
             item.setData(Qt.ItemDataRole.UserRole, str(path))
-        self._recent.setFixedHeight(max(self._recent.sizeHintForRow(0), 0) * len(studies) + 4)
+        row_height = max(self._recent.sizeHintForRow(0), 0)
+        self._recent.setFixedHeight(row_height * min(len(studies), _RECENT_ROWS) + 4)
         self._recent.setVisible(bool(studies))
         self._recent_title.setVisible(bool(studies))
         self.first_tile.setFocus()

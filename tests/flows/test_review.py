@@ -19,17 +19,22 @@ from tests.study.collecting import QUERY, collect, new_study, short
 class Display:
     """Holds jobs back until `finish`, as a busy background process would."""
 
+    is_open = True
+
     def __init__(self):
         self.waiting, self.done, self.messages = [], [], []
 
-    def run_job(self, name, job, then):
-        self.waiting.append((name, job, then))
+    def run_job(self, name, job, then, failed):
+        self.waiting.append((name, job, then, failed))
 
     def finish(self):
         while self.waiting:
-            name, job, then = self.waiting.pop(0)
+            name, job, then, failed = self.waiting.pop(0)
             self.done.append(name)
-            run_now(job, then)
+            try:
+                run_now(job, then)
+            except Exception as error:
+                failed(error)
 
     def show_review(self):
         pass
@@ -178,7 +183,7 @@ def test_a_folder_is_listed_measured_and_filtered(tmp_path, display):
     for text, name, code in (
         ("GOAT", "Everyone", "1"),
         ("sheep 2", "Incomplete", "2"),
-        ("", "No category", "3"),
+        ("", "No animal yet", "3"),
     ):
         assert [row.code for row in matching(review.rows, text, name)] == [code]
 
@@ -189,3 +194,11 @@ def test_a_folder_without_signatures_says_so(tmp_path, display):
     display.finish()
     assert [tone for tone, _ in display.messages] == ["bad"]
     assert not review.working
+
+
+def test_a_job_that_fails_unexpectedly_is_no_longer_under_way(review, display):
+    review.rank_forgers()
+    *_, failed = display.waiting.pop()
+    with pytest.raises(MemoryError):
+        failed(MemoryError())
+    assert review.working == []

@@ -40,6 +40,10 @@ def write(visit, *signatures):
         visit.pen_finished(capture(each) if isinstance(each, Signature) else each)
 
 
+def refuse(draft):
+    raise StorageError("The disk is full.")
+
+
 def halves(signature):
     recording = as_recording(signature)
     cut = signature.strokes[len(signature.strokes) // 2].start - 2
@@ -149,7 +153,7 @@ def test_a_take_belongs_to_what_was_asked_when_it_began(study):
 def test_redo_reaches_back_into_a_finished_set(study):
     visit = sit(study)
     write(visit, *HAND.sign(5))
-    assert heading(visit).endswith("set 2 of 5")
+    assert heading(visit).endswith("signatures, set 2 of 5")
     visit.redo()
     assert (visit.phase, visit.step.set_number, visit.step.number) == (Phase.SIGNING, 1, 5)
     assert visit.takes[-1].status is Status.REDONE
@@ -180,17 +184,47 @@ def test_skipping_and_resuming(study):
     assert (again.phase, again.step.set_number) == (Phase.WAITING, 2)
 
 
-def test_resuming_checks_a_take_whose_checks_were_cut_off(study):
-    visit = sit(study, run=lambda job, then: None)
-    write(visit, *HAND.sign(4), *STRANGER.sign(1))
+@pytest.mark.parametrize("place", [1, 5, 7])
+def test_resuming_checks_every_take_whose_checks_were_cut_off(study, place):
+    visit, takes = sit(study, run=lambda job, then: None), HAND.sign(8)
+    takes.insert(place, STRANGER.sign(1)[0])
+    write(visit, *takes[:5])
+    visit.proceed()
+    write(visit, *takes[5:])
     assert visit.question is None
-    assert sit(study, visit.code).question.id == visit.takes[-1].id
+    assert sit(study, visit.code).question.id == visit.takes[place].id
+
+
+def test_redo_never_falls_on_the_good_take_before_one_that_is_set_aside(study):
+    visit = sit(study)
+    write(visit, *HAND.sign(1), DOT)
+    visit.redo()
+    write(visit, *HAND.sign(1, 1))
+    visit.redo()
+    visit.redo()
+    assert [take.counts for take in visit.takes] == [True, False, False]
+
+
+def test_a_redo_after_resuming_can_be_undone(study):
+    visit = sit(study)
+    write(visit, *HAND.sign(2))
+    again = sit(study, visit.code)
+    again.redo()
+    again.keep_last()
+    assert [take.counts for take in again.takes] == [True, True]
+
+
+def test_a_held_take_that_is_then_refused_does_not_block_the_visit(study, monkeypatch):
+    visit = sit(study)
+    with monkeypatch.context() as patch:
+        patch.setattr(study.takes, "save", refuse)
+        write(visit, capture(source=Source.MOUSE))
+    with pytest.raises(SigcapError, match="mouse"):
+        visit.save_held_takes()
+    assert visit.unsaved == []
 
 
 def test_a_take_that_cannot_be_saved_is_held_until_it_can(study, monkeypatch):
-    def refuse(draft):
-        raise StorageError("The disk is full.")
-
     visit = sit(study)
     with monkeypatch.context() as patch:
         patch.setattr(study.takes, "save", refuse)

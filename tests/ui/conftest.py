@@ -1,21 +1,48 @@
+import gc
+import threading
+import time
+
 import pytest
+import shiboken6
+from PySide6.QtCore import QEvent, QTimer
 
 from sigcap.ui.shell import Shell
 from sigcap.ui.theme import apply_theme
 
 
+def _alive(qapp):
+    qapp.processEvents()
+    qapp.sendPostedEvents(None, QEvent.DeferredDelete)
+    timers = (each for each in gc.get_objects() if type(each) is QTimer)
+    running = (each for each in timers if shiboken6.isValid(each) and each.isActive())
+    return {*threading.enumerate(), *qapp.topLevelWidgets(), *running}
+
+
+@pytest.fixture(autouse=True)
+def no_leaks(qapp):
+    """Fails a test that leaves a thread, a running timer or a window behind."""
+    before = _alive(qapp)
+    yield
+    deadline = time.monotonic() + 3  # A thread that was told to end may need a moment.
+    while (leaked := _alive(qapp) - before) and time.monotonic() < deadline:
+        time.sleep(0.05)
+    assert not leaked
+
+
 @pytest.fixture
-def shell(qtbot, qapp):
+def shell(no_leaks, qtbot, qapp):
     """A shown main window. Its background processes end with the test."""
     window = Shell()
     if not qapp.styleSheet():
         qapp.setStyle("Fusion")
         apply_theme("light")
     window.settings.set("muted", True)
-    qtbot.addWidget(window)
     with qtbot.waitActive(window):
         window.show()
         window.activateWindow()
     yield window
+    closed = window.close()
     window.engine.stop()
     window.jobs.stop()
+    window.deleteLater()
+    assert closed

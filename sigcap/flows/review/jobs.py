@@ -1,6 +1,6 @@
 """The review's long work. It runs in a background process, which opens the source for itself."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass, field
 from pathlib import Path
@@ -10,10 +10,9 @@ from sigcap.analysis.survey import Survey, survey
 from sigcap.analysis.wolves import Standing
 from sigcap.corpus import Corpus
 from sigcap.engine.checks.technical import check_signature
-from sigcap.errors import SigcapError
 from sigcap.exchange.data_set import DataSet
 from sigcap.exchange.loading import is_study, open_corpus
-from sigcap.flows.background import Result, report_progress
+from sigcap.flows.background import report_progress
 from sigcap.flows.review.signers import SignerRow
 from sigcap.study.study import Study
 
@@ -35,14 +34,6 @@ class Location:
     def corpus(self) -> Iterator[Corpus]:
         with self.opened() as source:
             yield source.corpus() if isinstance(source, Study) else source
-
-
-def attempt(job: Callable[[], Result]) -> Result | SigcapError:
-    """A job's result or its failure, so that whoever waits for it hears either way."""
-    try:
-        return job()
-    except (SigcapError, OSError) as error:
-        return SigcapError(str(error))
 
 
 def read_folder(folder: Path) -> tuple[DataSet, list[SignerRow]]:

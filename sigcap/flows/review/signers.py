@@ -39,7 +39,7 @@ FILTERS: dict[str, Callable[[SignerRow], bool]] = {
     "Everyone": lambda row: True,
     "Incomplete": lambda row: not row.complete,
     "With warnings": lambda row: row.warnings > 0,
-    "No category": lambda row: not row.animals,
+    "No animal yet": lambda row: not row.animals,
     "Borderline": lambda row: bool(row.profile and row.profile.borderline),
 } | {
     f"{animal.title()}: {animal.meaning}": _is_a(animal)
@@ -103,7 +103,7 @@ def protocol_concerns(standing: Standing, today: date) -> Iterator[Concern]:
 def count_concerns(code: str, profile: Profile) -> Iterator[Concern]:
     """Where there is no protocol, a writer lacks only what the measures need."""
     if profile.k is None:
-        text = f"{profile.genuine} usable, and a category needs {PROVISIONAL_K}."
+        text = f"{profile.genuine} usable, and an animal needs {PROVISIONAL_K}."
         yield Concern(Topic.SIGNATURES, code, text)
     elif profile.re_k is None:
         text = f"{profile.forgeries} usable, and Relative Entropy needs {PROVISIONAL_K}."

@@ -6,7 +6,7 @@ from dataclasses import replace
 from datetime import date
 from functools import partial
 from pathlib import Path
-from typing import Literal, Protocol
+from typing import Literal, Protocol, TypeVar
 
 from sigcap.analysis.survey import SELF_CLUSTERING_WRITERS, Survey
 from sigcap.analysis.wolves import Standing
@@ -23,13 +23,24 @@ from sigcap.study.signers import Part
 from sigcap.study.study import Study
 
 _MEASURING, _RANKING = "Measuring signers", "Ranking forgers"
+Outcome = TypeVar("Outcome")
+Keep = Callable[[dict[str, Measured]], None]
 
 
 class Display(Protocol):
     """What a review needs of its screen."""
 
-    def run_job(self, name: str, job: Callable[[], Result], then: Callable[[Result], None]) -> None:
-        """Do a picklable job in the background, and hand its result to `then`."""
+    @property
+    def is_open(self) -> bool: ...
+
+    def run_job(
+        self,
+        name: str,
+        job: Callable[[], Result],
+        then: Callable[[Result], None],
+        failed: Callable[[BaseException], None],
+    ) -> None:
+        """Do a picklable job in the background. It is answered even if the screen has closed."""
 
     def show_review(self) -> None: ...
 
@@ -73,16 +84,22 @@ class Review(ABC):
         self._start("Writing the report", job, lambda _: self._display.notify(done, "good"))
 
     def _start(self, name: str, job: Callable[[], Result], then: Callable[[Result], None]) -> None:
-        def finished(outcome: Result | SigcapError) -> None:
+        def finished(handle: Callable[[Outcome], None], outcome: Outcome) -> None:
             self.working.remove(name)
-            if isinstance(outcome, SigcapError):
-                self._display.notify(str(outcome), "bad")
-            else:
-                then(outcome)
-            self._display.show_review()
+            try:
+                handle(outcome)
+            finally:
+                if self._display.is_open:
+                    self._display.show_review()
 
-        self.working.append(name)
-        self._display.run_job(name, partial(jobs.attempt, job), finished)
+        if self._display.is_open:
+            self.working.append(name)
+            self._display.run_job(name, job, partial(finished, then), partial(finished, self._fail))
+
+    def _fail(self, error: BaseException) -> None:
+        if not isinstance(error, SigcapError | OSError):
+            raise error
+        self._display.notify(str(error), "bad")
 
     def _set(self, rows: list[SignerRow], concerns: list[Concern]) -> None:
         for row in rows:
@@ -125,9 +142,11 @@ class FolderReview(Review):
 
 
 class StudyReview(Review):
-    def __init__(self, study: Study, display: Display) -> None:
+    def __init__(self, study: Study, display: Display, keep: Keep | None = None) -> None:
+        """`keep` stores profiles for an owner who may close the study before they are ready."""
         super().__init__(study.name, jobs.Location(study.path, study.passphrase), display)
         self.study = study
+        self._keep = keep or partial(store_profiles, study)
         self._changes = 0
         self._ranked_after: int | None = None
 
@@ -166,6 +185,11 @@ class StudyReview(Review):
         self.study.takes.annotate(take_id, note.strip())
         self._display.show_review()
 
+    def history(self, take_id: str) -> list[str]:
+        takes = self.study.takes
+        events = [(takes.get(take_id).made, "entered the study"), *takes.history(take_id)]
+        return [f"{time:%Y-%m-%d %H:%M:%S}  {what}" for time, what in events]
+
     def adopt_reference(self, path: Path | None) -> None:
         """Label by the reference in a file from now on, or by the built-in one."""
         self.study.adopt_reference(Reference.read(path).to_json() if path else None)
@@ -175,10 +199,11 @@ class StudyReview(Review):
         changes = self._changes
 
         def measured(profiles: dict[str, Measured]) -> None:
-            store_profiles(self.study, profiles)
-            self._list()
-            if changes != self._changes:
-                self._measure()
+            self._keep(profiles)
+            if self._display.is_open:
+                self._list()
+                if changes != self._changes:
+                    self._measure()
 
         if _MEASURING not in self.working and (job := measuring_job(self.study)):
             self._start(_MEASURING, job, measured)

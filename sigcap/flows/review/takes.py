@@ -8,6 +8,7 @@ from sigcap.engine.checks.technical import check_signature
 from sigcap.engine.degenerate import flaws
 from sigcap.errors import SigcapError
 from sigcap.findings import Finding, Severity
+from sigcap.flows.live import awaits_answer
 from sigcap.signature import Signature
 from sigcap.study.records import Role, Status, TakeRecord
 from sigcap.study.study import Study
@@ -37,10 +38,7 @@ class ReviewedTake:
 
     @property
     def has_open_query(self) -> bool:
-        record = self.record
-        if record is None or not record.counts or record.decision:
-            return False
-        return any(finding.severity is Severity.QUERY for finding in record.findings)
+        return self.record is not None and awaits_answer(self.record)
 
     @property
     def remarks(self) -> list[str]:
@@ -48,7 +46,7 @@ class ReviewedTake:
         remarks = [finding.message for finding in self.findings]
         if record := self.record:
             if record.status is Status.JOINED:
-                remarks.insert(0, "The first part of a take that was joined after a pause.")
+                remarks.insert(0, "A part of a take that was joined after a pause.")
             elif not record.counts:
                 remarks.insert(0, f"{record.status.capitalize()}: {record.reason or 'no reason'}.")
             elif record.decision:

@@ -4,12 +4,12 @@ from collections.abc import Callable
 
 from PySide6.QtWidgets import QWidget
 
+from sigcap.findings import Severity
 from sigcap.flows.enrolment import TAKES, Enrolment, Stage
 from sigcap.ui.pen.pad import Pad
-from sigcap.ui.pen.screens import true_scale
-from sigcap.ui.widgets.basics import STRETCH, Card, Notice, button, column, label, panel, row
-from sigcap.ui.widgets.signature_view import SignatureView
+from sigcap.ui.widgets.basics import Notice, button, column, keys_only, label, panel, row
 from sigcap.ui.widgets.take_strip import TakeStrip
+from sigcap.ui.widgets.target_card import TargetCard
 
 _HEADING_HEIGHT = 64
 
@@ -22,24 +22,25 @@ class SigningPage(QWidget):
         self.pad = Pad()
         self.pad.set_prompt("Sign inside the frame")
         self.notice = Notice()
-        self.target = SignatureView("The signature to forge")
+        self.target = TargetCard(pixel=(1, 1))  # It was written on this very screen.
         self.strip = TakeStrip()
-        self._redo = button("Redo the last", redo, "R")
-        self._done = button("End this signature", self.pad.finish, "Enter")
-        replay = button("Replay", self.target.replay, "P")
-        self._target_card = Card(
-            row(label("The signature to forge", "heading"), STRETCH, replay), (self.target, 1)
-        )
+        self._drop_last = redo
+        self._may_drop = False
+        self._end_take = button("End take", self.pad.finish, "Space")
+        self._redo = button("Redo", self._start_over, "R")
+        self._replay = button("Replay", self.target.view.replay, "P")
+        self.pad.take_started.connect(self._offer_keys)
         # A fixed height, so that a warning never moves the pad under the pen.
         heading = panel(row((column(self.prompt, self.hint, spacing=0), 1), (self.notice, 1)))
         heading.setFixedHeight(_HEADING_HEIGHT)
         self.setLayout(
             column(
                 heading,
-                (row((self._target_card, 1), (self.pad, 1)), 1),
-                row((self.strip, 1), self._redo, self._done),
+                (row((self.target, 1), (self.pad, 1)), 1),
+                row((self.strip, 1), self._end_take, self._redo, self._replay),
             )
         )
+        keys_only(self)
 
     def display(self, flow: Enrolment) -> None:
         forging = flow.stage is Stage.FORGING
@@ -51,21 +52,32 @@ class SigningPage(QWidget):
         self.notice.say(finding.message if finding else "", "warn")
         replacing = [flow.replacing] if flow.stage is Stage.ONCE_MORE else []
         self.strip.display([each.signature for each in takes], TAKES, replacing)
-        self._redo.setEnabled(bool(takes) and (forging or flow.stage is Stage.SIGNING))
-        self._done.setEnabled(flow.stage is not Stage.JUDGING)
-        self._target_card.setVisible(forging)
-        if forging and flow.record and self.target.signature is None:
-            shown = flow.takes[flow.record.appraisal.typical or 0].signature
-            # Without a calibration its unit is this screen's pixel.
-            self.target.display(shown, true_scale=true_scale(self) if shown.in_mm else (1, 1))
-            self.target.replay()
+        self.target.setVisible(forging)
+        self._replay.setVisible(forging)
+        if forging and flow.record and self.target.view.signature is None:
+            self.target.display(flow.takes[flow.record.appraisal.typical or 0].signature)
+            self.target.view.replay()
         self.pad.hold() if flow.stage is Stage.JUDGING else self.pad.arm()
+        refused = finding is not None and finding.severity is Severity.FAULT
+        self._may_drop = bool(takes) and not refused and (forging or flow.stage is Stage.SIGNING)
+        self._offer_keys()
 
     def rest(self) -> None:
         """Give the pen back to the controls, and leave no signature for the next person to see."""
         self.pad.disarm()
         self.pad.clear()
         self.target.display(None)
+
+    def _offer_keys(self) -> None:
+        self._end_take.setEnabled(self.pad.writing)
+        self._redo.setEnabled(self.pad.writing or self._may_drop)
+
+    def _start_over(self) -> None:
+        """Drop the take under way, or else the last one."""
+        if not self.pad.writing:
+            self._drop_last()
+        self.pad.clear()
+        self._offer_keys()
 
 
 def _words(flow: Enrolment) -> tuple[str, str]:

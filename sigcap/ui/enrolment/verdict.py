@@ -126,5 +126,5 @@ class VerdictPage(QWidget):
 
 def _standing(rank: float) -> str:
     if 3 <= rank <= 97:
-        return f"higher than {rank:.0f}%"
+        return f"higher than {rank:.0f} %"
     return "among the lowest" if rank < 3 else "among the highest"

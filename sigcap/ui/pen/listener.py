@@ -70,6 +70,8 @@ class PenListener(QObject):
         kind = event.type()
         if kind not in _WATCHED or not self._pad.isVisible():
             return False
+        if QGuiApplication.modalWindow():  # The pen may be all that there is to answer it with.
+            return False
         if kind in _PROXIMITY:
             self._entering = True
             self._on_left()

@@ -81,6 +81,11 @@ class Pad(QWidget):
         return self._setup.calibration if self._setup else None
 
     @property
+    def pen_name(self) -> str | None:
+        """None until a pen has been seen, and while the mouse is in use."""
+        return self.device.name if self.device and self.device.source is Source.PEN else None
+
+    @property
     def frame_index(self) -> int:
         """The frame of the paper sheet that was asked for, or the one signed in instead."""
         return self._guide.index
@@ -252,6 +257,8 @@ class Pad(QWidget):
         if samples is None or self._mode is not _Mode.ARMED:
             return
         assert self.device is not None
+        if not self.writing:  # All of it was written just before the pad was armed.
+            self.take_started.emit()
         self.writing, self._last_take = False, samples
         if sheet := self._paper():
             ink = samples[samples["contact"]]

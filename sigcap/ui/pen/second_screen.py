@@ -2,17 +2,20 @@
 
 from PySide6.QtCore import Qt, Signal
 from PySide6.QtGui import QCloseEvent, QGuiApplication, QScreen
-from PySide6.QtWidgets import QWidget
+from PySide6.QtWidgets import QLabel, QPushButton, QWidget
 
 from sigcap.errors import SigcapError
 from sigcap.ui.shell import fill_screen
-from sigcap.ui.widgets.basics import column, label
+from sigcap.ui.widgets.basics import button, column, label
+
+_AWAY = "The signer's view is on the other monitor."
 
 
 class SecondScreen(QWidget):
     """A full-screen window that borrows `content`, the pad or a panel around it, while open."""
 
     open_changed = Signal(bool)
+    _monitors_changed = Signal()
 
     def __init__(self, content: QWidget) -> None:
         # The keys stay with the operator's window, whatever the signer touches.
@@ -21,17 +24,37 @@ class SecondScreen(QWidget):
         self.setAttribute(Qt.WidgetAttribute.WA_QuitOnClose, False)
         self.setWindowTitle("sigcap: the signer's view")
         self._content = content
-        self._stand_in: QWidget | None = None
+        self._stand_in: QLabel | None = None
+        content.destroyed.connect(self.deleteLater)
         self._layout = column()
         self._layout.setContentsMargins(18, 18, 18, 18)
         self.setLayout(self._layout)
         app = QGuiApplication.instance()
         assert isinstance(app, QGuiApplication)
         app.screenRemoved.connect(self._monitor_removed)
+        app.screenRemoved.connect(self._monitors_changed)
+        app.screenAdded.connect(self._monitors_changed)
 
     @property
     def is_open(self) -> bool:
         return self._stand_in is not None
+
+    def switch(self) -> QPushButton:
+        """The button that opens and closes it, on show while there is another monitor."""
+
+        def offer() -> None:
+            made.setHidden(len(QGuiApplication.screens()) == 1)
+
+        made = button("Other monitor", lambda: self.close() if self.is_open else self.open(), "M")
+        self._monitors_changed.connect(offer)
+        if len(QGuiApplication.screens()) == 1:
+            made.hide()
+        return made
+
+    def echo(self, text: str) -> None:
+        """Tell the operator what the signer is reading."""
+        if self._stand_in:
+            self._stand_in.setText(f"{_AWAY}\n\n{text}")
 
     def open(self) -> None:
         if self.is_open:
@@ -41,7 +64,7 @@ class SecondScreen(QWidget):
             raise SigcapError(
                 "There is only one monitor: connect another and extend the desktop onto it."
             )
-        stand_in = label("The signer's view is on the other monitor.", "muted", wrap=True)
+        stand_in = label(_AWAY, "heading", wrap=True)
         stand_in.setAlignment(Qt.AlignmentFlag.AlignCenter)
         stand_in.setSizePolicy(self._content.sizePolicy())
         _swap(self._content, stand_in)

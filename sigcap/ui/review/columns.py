@@ -36,15 +36,15 @@ def _progress(title: str, field: str, width: int) -> Column[SignerRow]:
 
 def _animal(row: SignerRow) -> str | None:
     if row.profile and (animal := row.profile.animal):
-        return animal.title() + " ~" * row.profile.borderline
+        return f"{animal.title()}{' ~' * row.profile.borderline}: {animal.meaning}"
     return None
 
 
 SIGNERS: tuple[Column[SignerRow], ...] = (
     _code("Signer", attrgetter("code")),
-    _progress("Own", "genuine", 72),
-    _progress("Forgeries", "forgeries", 86),
-    _number("Warnings", attrgetter("warnings"), 86, "d"),
+    _progress("Own", "genuine", 68),
+    _progress("Forgeries", "forgeries", 80),
+    _number("Warnings", attrgetter("warnings"), 80, "d"),
     _number("PE", lambda row: row.profile.personal_entropy if row.profile else None, 54),
     _number("RE", lambda row: row.profile.relative_entropy if row.profile else None, 54),
     Column("Animal", lambda row: _animal(row) or _UNKNOWN, order=_animal),

@@ -1,14 +1,14 @@
 """The questions that the review asks: about a take, the report, and the reference."""
 
-from collections.abc import Callable
 from functools import partial
 from pathlib import Path
 
-from PySide6.QtWidgets import QCheckBox, QLineEdit, QWidget
+from PySide6.QtWidgets import QCheckBox, QLineEdit, QMenu, QWidget
 
 from sigcap.flows.review.state import Review, StudyReview
 from sigcap.flows.review.takes import ReviewedTake
-from sigcap.ui.widgets.dialogs import Dialog, choice, form, pick_file, pick_new_file
+from sigcap.ui.widgets.basics import add_action
+from sigcap.ui.widgets.dialogs import Dialog, form, listing, pick_file, pick_new_file
 
 
 def ask_to_exclude(parent: QWidget, review: StudyReview, take: ReviewedTake) -> None:
@@ -60,30 +60,33 @@ def ask_for_report(parent: QWidget, review: Review) -> None:
     )
 
 
-def ask_for_reference(parent: QWidget, review: Review) -> None:
-    actions: dict[str, Callable[[], None]] = {
-        "Save these signers as a reference…": lambda: pick_new_file(
-            parent, "Save a reference", _beside(review, "reference.json"), review.save_reference
-        )
-    }
+def show_history(parent: QWidget, review: StudyReview, take: ReviewedTake) -> None:
+    lines = [*review.history(take.id), "", *(take.remarks or ["No findings."])]
+    Dialog(parent, "History of this take", f"{take.title} · {take.facts}", *listing(lines))
+
+
+def reference_menu(parent: QWidget, review: Review) -> QMenu:
+    """A reference holds the boundaries between the animals."""
+
+    def name_it() -> None:
+        name = review.reference.name.replace("&", "&&") if review.reference else "not known yet"
+        in_force.setText(f"Boundaries between the animals: {name}")
+
+    def save() -> None:
+        suggestion = _beside(review, "reference.json")
+        pick_new_file(parent, "Save a reference", suggestion, review.save_reference)
+
+    menu = QMenu(parent)
+    in_force = menu.addAction("")
+    in_force.setEnabled(False)
+    menu.aboutToShow.connect(name_it)
+    add_action(menu, "&Save these signers as a reference…", save)
     if isinstance(review, StudyReview):
         adopt = review.adopt_reference
-        actions["Adopt a saved reference for this study…"] = partial(
-            pick_file, parent, "Adopt a reference", "*.json", adopt
-        )
-        actions["Go back to the built-in reference"] = partial(adopt, None)
-    what = choice((caption, caption) for caption in actions)
-    now = review.reference
-    in_force = f"\n\nIn force: {now.name} ({now.origin})." if now else ""
-    Dialog(
-        parent,
-        "Reference",
-        f"A reference holds the boundaries between the animals.{in_force}",
-        form(("Do this", what)),
-        confirm="Continue",
-        action=lambda: actions[what.currentData()](),
-    )
-    what.setFocus()
+        choose = partial(pick_file, parent, "Adopt a reference", "*.json", adopt)
+        add_action(menu, "&Adopt a saved reference for this study…", choose)
+        add_action(menu, "Go back to the &built-in reference", partial(adopt, None))
+    return menu
 
 
 def _beside(review: Review, ending: str) -> Path:

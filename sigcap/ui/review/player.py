@@ -22,7 +22,7 @@ class Player(QWidget):
         self.slider = QSlider(Qt.Orientation.Horizontal)
         self.slider.setPageStep(RATE_HZ // 4)
         self.slider.setAccessibleName("Time in the take")
-        self._play = button("Play", self._toggle, "P")
+        self._play = button("Replay", self._toggle, "P")
         self._slow = button("Slow", self._change_pace, "L")
         self._slow.setCheckable(True)
         self._time = label(role="muted")
@@ -44,7 +44,7 @@ class Player(QWidget):
         with QSignalBlocker(self.slider):
             self.slider.setMaximum(0 if signature is None else len(signature) - 1)
         self._follow(self.slider.maximum() / RATE_HZ)
-        set_caption(self._play, "Play")
+        set_caption(self._play, "Replay")
 
     def stop(self) -> None:
         self._scrub(self.slider.value())
@@ -81,7 +81,7 @@ class Player(QWidget):
     def _scrub(self, point: int) -> None:
         self.view.seek(point / RATE_HZ if point < self.slider.maximum() else None)
         self._follow(point / RATE_HZ)
-        set_caption(self._play, "Play")
+        set_caption(self._play, "Replay")
 
     def _follow(self, seconds: float) -> None:
         duration = self.slider.maximum() / RATE_HZ

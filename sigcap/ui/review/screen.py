@@ -6,23 +6,34 @@ from operator import attrgetter
 from pathlib import Path
 
 from PySide6.QtGui import QKeySequence, QShortcut
-from PySide6.QtWidgets import QComboBox, QLineEdit, QSizePolicy, QTabWidget
+from PySide6.QtWidgets import QComboBox, QLineEdit, QTabWidget
 
 from sigcap.analysis.wolves import Standing
 from sigcap.flows.background import Result
 from sigcap.flows.review.signers import FILTERS, Concern, matching
-from sigcap.flows.review.state import FolderReview, Review, StudyReview
+from sigcap.flows.review.state import FolderReview, Keep, Review, StudyReview
 from sigcap.flows.review.takes import Group
 from sigcap.flows.standing_words import counted
 from sigcap.study.study import Study
 from sigcap.ui.review import columns
-from sigcap.ui.review.dialogs import ask_for_reference, ask_for_report
-from sigcap.ui.review.listing import SORTING_KEYS, Listing
+from sigcap.ui.review.dialogs import ask_for_report, reference_menu
 from sigcap.ui.review.takes_pane import TakesPane
 from sigcap.ui.screen import Screen
 from sigcap.ui.shell import Shell
-from sigcap.ui.widgets.basics import STRETCH, Card, Tone, button, column, label, panel, row
+from sigcap.ui.widgets.basics import (
+    STRETCH,
+    Card,
+    Tone,
+    button,
+    column,
+    label,
+    menu_button,
+    panel,
+    row,
+)
 from sigcap.ui.widgets.profile_panel import ProfilePanel
+from sigcap.ui.widgets.table import SORTING_KEYS, Table
+from sigcap.ui.widgets.text import Line
 from sigcap.ui.widgets.zoo import ZooPlot
 
 _SIGNERS, _ATTENTION, _FORGERS = range(3)
@@ -33,23 +44,22 @@ _SKILL = "Skill 1 is typical. At 2, their forgeries come twice as close as those
 class ReviewScreen(Screen):
     """`source` is an open study, which stays its caller's to close, or a data-set folder."""
 
-    def __init__(self, shell: Shell, source: Study | Path) -> None:
+    def __init__(self, shell: Shell, source: Study | Path, keep: Keep | None = None) -> None:
         self.review: Review = (
-            StudyReview(source, self) if isinstance(source, Study) else FolderReview(source, self)
+            StudyReview(source, self, keep)
+            if isinstance(source, Study)
+            else FolderReview(source, self)
         )
         super().__init__(shell, "Review")
-        self.summary = label(role="muted")
-        self.summary.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Preferred)
-        self.header.insertWidget(2, self.summary, 100)
-        self.header.addWidget(
-            button("Reference…", partial(ask_for_reference, self, self.review), "Ctrl+B")
-        )
+        self.summary = Line(role="muted")
+        self.header.insertWidget(2, self.summary)
+        self.header.addWidget(menu_button("Reference", reference_menu(self, self.review), "Ctrl+B"))
         self.header.addWidget(
             button("Report…", partial(ask_for_report, self, self.review), "Ctrl+R", primary=True)
         )
-        self.signers = Listing("Signers", columns.SIGNERS, attrgetter("code"))
-        self.attention = Listing("What needs attention", columns.CONCERNS, repr)
-        self.forgers = Listing("Forgers, best first", columns.FORGERS, attrgetter("id"))
+        self.signers = Table("Signers", columns.SIGNERS, attrgetter("code"))
+        self.attention = Table("What needs attention", columns.CONCERNS, repr)
+        self.forgers = Table("Forgers, best first", columns.FORGERS, attrgetter("id"))
         self.attention.placeholder = "Nothing needs attention."
         self.search = QLineEdit(placeholderText="Find a code or an animal  (Ctrl+F)")
         self.search.setAccessibleName("Find a signer")
@@ -65,7 +75,7 @@ class ReviewScreen(Screen):
         overview = Card(row((self.zoo, 4), (column(self.profile, STRETCH), 5), spacing=14))
         overview.setFixedHeight(_OVERVIEW_HEIGHT)
         left = column((self.tabs, 1), overview)
-        self.body.addLayout(row((left, 1), (self.pane, 1), spacing=14))
+        self.body.addLayout(row((left, 13), (self.pane, 12), spacing=14))
         self._connect()
 
     def select(self, code: str, take_id: str | None = None) -> None:
@@ -89,8 +99,14 @@ class ReviewScreen(Screen):
     def left(self) -> None:
         self.pane.player.stop()
 
-    def run_job(self, name: str, job: Callable[[], Result], then: Callable[[Result], None]) -> None:
-        self.shell.run_job(name, job, lambda result: then(result) if self.is_open else None)
+    def run_job(
+        self,
+        name: str,
+        job: Callable[[], Result],
+        then: Callable[[Result], None],
+        failed: Callable[[BaseException], None],
+    ) -> None:
+        self.shell.run_job(name, job, then, failed)
 
     def notify(self, text: str, tone: Tone) -> None:
         self.shell.notify(text, tone)
@@ -142,10 +158,10 @@ class ReviewScreen(Screen):
 
     def _open_tab(self, index: int) -> None:
         self.tabs.setCurrentIndex(index)
-        listing = (self.signers, self.attention, self.forgers)[index]
-        listing.setFocus()
-        if listing.selected is None:
-            listing.selectRow(0)
+        table = (self.signers, self.attention, self.forgers)[index]
+        table.setFocus()
+        if table.selected is None:
+            table.selectRow(0)
 
     def _find(self) -> None:
         self.tabs.setCurrentIndex(_SIGNERS)

@@ -4,12 +4,12 @@ from functools import partial
 
 from PySide6.QtCore import QSignalBlocker
 from PySide6.QtGui import QKeySequence, QShortcut
-from PySide6.QtWidgets import QSizePolicy, QTabBar, QWidget
+from PySide6.QtWidgets import QTabBar, QWidget
 
 from sigcap.flows.review.state import Review, StudyReview
 from sigcap.flows.review.takes import Group, Groups, ReviewedTake
 from sigcap.study.records import Decision
-from sigcap.ui.review.dialogs import ask_for_note, ask_to_exclude
+from sigcap.ui.review.dialogs import ask_for_note, ask_to_exclude, show_history
 from sigcap.ui.review.player import Player
 from sigcap.ui.review.thumbnails import Thumbnails
 from sigcap.ui.widgets.basics import (
@@ -23,6 +23,7 @@ from sigcap.ui.widgets.basics import (
     scrolling,
     set_tone,
 )
+from sigcap.ui.widgets.text import Line
 
 
 class TakesPane(QWidget):
@@ -40,8 +41,7 @@ class TakesPane(QWidget):
             QShortcut(QKeySequence(str(index + 1)), self, partial(self._open_group, group))
         self.thumbnails = Thumbnails()
         self.player = Player()
-        self.title, self._facts = label(role="heading"), label(role="caption")
-        self._facts.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Preferred)
+        self.title, self._facts = Line(role="heading"), Line(role="caption")
         self.remarks = label(wrap=True)
         remarks = scrolling(panel(column(self.remarks, STRETCH)))
         remarks.setAccessibleName("Findings and notes")
@@ -81,12 +81,15 @@ class TakesPane(QWidget):
         def decide(decision: Decision) -> None:
             review.decide(self._chosen.id, decision)
 
-        agree = button("Agree: set aside", partial(decide, Decision.AGREED), "A")
-        overrule = button("Overrule: keep", partial(decide, Decision.OVERRULED), "O")
+        agree = button("Set aside", partial(decide, Decision.AGREED), "Y")
+        overrule = button("Keep", partial(decide, Decision.OVERRULED), "K")
         exclusion = button("Exclude…", lambda: ask_to_exclude(self, review, self._chosen), "X")
-        restoration = button("Restore", lambda: review.restore(self._chosen.id), "R")
+        restoration = button("Count it after all", lambda: review.restore(self._chosen.id), "U")
         note = button("Note…", lambda: ask_for_note(self, review, self._chosen), "N")
-        actions = panel(row(agree, overrule, STRETCH, exclusion, restoration, note))
+        history = button("History…", lambda: show_history(self, review, self._chosen), "H")
+        actions = panel(
+            row(agree, overrule, exclusion, restoration, STRETCH, note, history, spacing=6)
+        )
 
         def offer() -> None:
             take = self.thumbnails.current

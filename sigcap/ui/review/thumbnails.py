@@ -18,8 +18,8 @@ from sigcap.ui.widgets.canvas import pen
 from sigcap.ui.widgets.signature_view import draw_strokes
 from sigcap.ui.widgets.table import Index
 
-_CELL = QSize(118, 64)
-_INK = QSize(102, 40)
+_CELL = QSize(114, 64)
+_INK = QSize(98, 40)
 
 
 def _mark(take: ReviewedTake) -> str:

@@ -3,7 +3,7 @@
 from collections.abc import Callable
 from dataclasses import asdict
 
-from PySide6.QtWidgets import QCheckBox
+from PySide6.QtWidgets import QCheckBox, QLayout
 
 from sigcap.study.signers import DETAIL_CHOICES, Consent, Details, Signer
 from sigcap.study.study import Study
@@ -11,6 +11,7 @@ from sigcap.ui.screen import Screen
 from sigcap.ui.shell import Shell
 from sigcap.ui.widgets.basics import STRETCH, Card, button, column, label, panel, row, scrolling
 from sigcap.ui.widgets.dialogs import choice, form
+from sigcap.ui.widgets.text import Line
 
 
 class ConsentScreen(Screen):
@@ -41,18 +42,16 @@ class ConsentScreen(Screen):
         self.record_button = button("Record consent", self._record, "Enter", primary=True)
         self.record_button.setEnabled(self.agree.isChecked())
         self.agree.toggled.connect(self.record_button.setEnabled)
+        lines = map(_captioned, (self.agree, *self.permissions.values()))
         text = scrolling(panel(column(label(wording.text, wrap=True), STRETCH)))
         text.setAccessibleName("Consent text")
-        details = form(
-            *((n.replace("_", " ").capitalize(), box) for n, box in self.details.items())
-        )
+        details = (form((n.replace("_", " ").capitalize(), box)) for n, box in self.details.items())
         sheet = Card(
             (text, 1),
-            self.agree,
-            *self.permissions.values(),
+            *lines,
             label("Optional", "heading"),
-            details,
-            row(label(f"Text version {wording.version}", "caption"), STRETCH, self.record_button),
+            row(*((each, 1) for each in details), spacing=20),
+            row(Line(_versions(wording.version, signer), "caption"), STRETCH, self.record_button),
             spacing=12,
         )
         sheet.body.setContentsMargins(24, 20, 24, 20)
@@ -69,7 +68,22 @@ class ConsentScreen(Screen):
         )
 
 
+def _versions(version: str, signer: Signer | None) -> str:
+    if signer is None or signer.consent_time is None:
+        return f"Text version {version}"
+    agreed = f"They agreed to version {signer.consent_version} on {signer.consent_time:%Y-%m-%d}."
+    return f"Text version {version}. {agreed}"
+
+
 def _box(text: str, checked: bool) -> QCheckBox:
-    box = QCheckBox(text.replace("&", "&&"))
+    box = QCheckBox()
+    box.setAccessibleName(text)
     box.setChecked(checked)
     return box
+
+
+def _captioned(box: QCheckBox) -> QLayout:
+    """A check box cannot wrap its own text, and nobody may agree to a line that is cut off."""
+    caption = label(box.accessibleName(), wrap=True)
+    caption.mousePressEvent = lambda event: box.click()  # type: ignore[method-assign]
+    return row(box, (caption, 1), spacing=4)

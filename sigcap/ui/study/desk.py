@@ -5,12 +5,14 @@ from concurrent.futures import Future, ThreadPoolExecutor, wait
 from functools import partial
 from pathlib import Path
 
-from PySide6.QtCore import QObject, Signal
+from PySide6.QtCore import QObject, Qt, Signal
 
 from sigcap.flows.background import Result
+from sigcap.flows.live import Live
 from sigcap.flows.profiles import Measured, measuring_job, store_profiles
 from sigcap.flows.study_jobs import with_study
 from sigcap.study.backups import back_up
+from sigcap.study.records import TakeRecord
 from sigcap.study.signers import Consent, Details, Part
 from sigcap.study.study import Study
 from sigcap.ui.shell import Shell
@@ -20,6 +22,7 @@ from sigcap.ui.visit.screen import VisitScreen
 
 class Desk(QObject):
     changed = Signal()
+    visit_over = Signal()
     _backed_up = Signal(object)
 
     def __init__(self, shell: Shell, study: Study) -> None:
@@ -30,6 +33,12 @@ class Desk(QObject):
         self._copier = ThreadPoolExecutor(1)
         self._backup: Future[Path] | None = None
         self._backed_up.connect(self._check_backup)
+        self._measuring_waits = False
+        shell.jobs.busy_changed.connect(
+            self._measure_if_waiting, Qt.ConnectionType.QueuedConnection
+        )
+        if code := study.overview.interrupted():
+            self._finish_checks(code)
 
     def welcome(self, *, forge_only: bool = False) -> None:
         """Someone new: their consent, then their visit."""
@@ -63,14 +72,14 @@ class Desk(QObject):
 
     def measure(self) -> None:
         """Bring the stored profiles up to date, in the background."""
+        self._measuring_waits = self.shell.jobs.busy  # That work may make them itself.
+        if self._is_at_hand and not self._measuring_waits and (job := measuring_job(self.study)):
+            self.shell.run_job("Measuring signers", job, self.keep)
 
-        def store(measured: dict[str, Measured]) -> None:
-            if self._is_open and not self.is_lent:
-                store_profiles(self.study, measured)
-                self.changed.emit()
-
-        if not self.shell.jobs.busy and (job := measuring_job(self.study)):
-            self.shell.run_job("Measuring signers", job, store)
+    def keep(self, measured: dict[str, Measured]) -> None:
+        if self._is_at_hand:
+            store_profiles(self.study, measured)
+            self.changed.emit()
 
     def lend(
         self, name: str, work: Callable[[Study], Result], then: Callable[[Result], object]
@@ -103,10 +112,36 @@ class Desk(QObject):
         self._put_away()
         self._copier.shutdown()
 
-    def _visit_screen(self, code: str, early: bool = False) -> VisitScreen:
-        return VisitScreen(self.shell, self.study, code, self._back_up, early)
+    @property
+    def _is_at_hand(self) -> bool:
+        return self._is_open and not self.is_lent
 
-    def _back_up(self) -> None:
+    def _measure_if_waiting(self) -> None:
+        if self._measuring_waits and not any(each.full_screen for each in self.shell.screens):
+            self.measure()
+
+    def _finish_checks(self, code: str) -> None:
+        """The window was closed or killed during this person's visit. They may never be back."""
+        study = self.study
+
+        def run(job: Callable[[], Result], then: Callable[[Result], None]) -> None:
+            def deliver(result: Result) -> None:
+                if self._is_at_hand and self.study is study:
+                    then(result)
+
+            self.shell.engine.run(job, deliver)
+
+        def assessed(flagged: list[TakeRecord]) -> None:
+            if flagged:
+                self.changed.emit()
+
+        Live(study, code, run, assessed).check_again()
+
+    def _visit_screen(self, code: str, early: bool = False) -> VisitScreen:
+        return VisitScreen(self.shell, self.study, code, self._after_visit, early)
+
+    def _after_visit(self) -> None:
+        self.visit_over.emit()
         self._backup = self._copier.submit(back_up, self.study)
         self._backup.add_done_callback(self._backed_up.emit)
 

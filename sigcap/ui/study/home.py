@@ -27,6 +27,7 @@ from sigcap.ui.widgets.basics import (
     panel,
     row,
 )
+from sigcap.ui.widgets.text import Line
 from sigcap.ui.widgets.zoo import ZooPlot
 
 
@@ -39,14 +40,14 @@ class StudyScreen(Screen):
         self.summary = label(role="heading")
         self._owed = label(role="muted", wrap=True)
         self._state = Notice()
-        self._tablet = Notice(button("Check it", self._check_tablet, "Ctrl+K"))
+        self._tablet = Notice(button("Tablet check", self._check_tablet))
         self.zoo = ZooPlot()
         self.new_signer = button("New signer", desk.welcome, "F2", primary=True)
         self._new_forger = button("New forger", partial(desk.welcome, forge_only=True), "F3")
         self._new_forger.setToolTip("Someone who only forges, to fill what the study lacks")
-        self.header.insertWidget(2, label(study.protocol.name, "muted"))
+        self.header.insertWidget(2, Line(study.protocol.name, "muted"))
         self.header.addWidget(button("Review", self._review, "Ctrl+R"))
-        self.header.addWidget(button("Train", self._train, "Ctrl+T"))
+        self.header.addWidget(button("Train", self.train, "Ctrl+T"))
         self.header.addWidget(menu_button("Study", self._study_menu(), "Ctrl+U"))
         side = panel(
             column(
@@ -59,6 +60,8 @@ class StudyScreen(Screen):
         self.body.addWidget(self._state)
         self.body.addLayout(row((self.people, 1), side, spacing=16), 1)
         desk.changed.connect(self.refresh)
+        # Or Enter would file the next person under the last one's code.
+        desk.visit_over.connect(self.people.table.clearSelection)
         self.zoo.writer_clicked.connect(self.people.table.select)
         self.people.table.selection_changed.connect(self._mark_selected)
 
@@ -69,13 +72,15 @@ class StudyScreen(Screen):
         add_action(
             menu, "&Print sheets of frames…", lambda: paper.print_sheets(self, desk.study), "Ctrl+P"
         )
-        add_action(menu, "&Tablet check", self._check_tablet)
+        add_action(menu, "&Tablet check", self._check_tablet, "Ctrl+K")
         add_action(menu, "&Backup folder…", partial(tasks.choose_backup_folder, desk))
+        add_action(menu, "&Station prefix…", partial(tasks.choose_station, desk))
         menu.addSeparator()
         self._closing = add_action(menu, "", partial(tasks.close_or_reopen, desk))
         return menu
 
     def entered(self) -> None:
+        self.people.search.clear()
         self.refresh()
         self.desk.measure()
         self.people.search.setFocus()
@@ -127,9 +132,9 @@ class StudyScreen(Screen):
     def _review(self) -> None:
         from sigcap.ui.review.screen import ReviewScreen
 
-        self.shell.push(ReviewScreen(self.shell, self.desk.study))
+        self.shell.push(ReviewScreen(self.shell, self.desk.study, self.desk.keep))
 
-    def _train(self) -> None:
+    def train(self) -> None:
         from sigcap.ui.training.screen import TrainingScreen
 
         self.shell.push(TrainingScreen(self.shell, self.desk.study, self.desk.start_visit))

@@ -17,16 +17,17 @@ _SHOWN = (("A still image", "still"), ("A replay", "replay"), ("A replay, and tr
 
 
 class NewStudyScreen(Screen):
-    def __init__(self, shell: Shell, created: Callable[[Study], None]) -> None:
+    def __init__(self, shell: Shell, created: Callable[[Study], object]) -> None:
         super().__init__(shell, "New study")
         self._created = created
         self.name = QLineEdit("Signatures", maxLength=80)
         self.folder = QLineEdit(shell.settings.text("study folder", str(Path.home() / "sigcap")))
-        self.station = QLineEdit(placeholderText="Optional: letters that start each code")
+        self.station = QLineEdit(placeholderText="Optional: up to 4 letters that start each code")
         self.passphrase = secret_field("Optional")
         self.confirmation = secret_field()
         self.protocols = choice((each.name, each) for each in map(Protocol.load, SHIPPED))
         self.protocols.currentIndexChanged.connect(self._show_protocol)
+        self.protocols.setMinimumWidth(200)
         self._description = label(role="muted", wrap=True)
         self.counts = {
             "genuine_per_set": QSpinBox(minimum=1, maximum=100),
@@ -58,7 +59,7 @@ class NewStudyScreen(Screen):
             form(
                 ("Name", self.name),
                 ("Folder", folder_field(self.folder)),
-                ("Station", self.station),
+                ("Station prefix", self.station),
                 ("Passphrase", self.passphrase),
                 ("Once more", self.confirmation),
             ),
@@ -77,7 +78,7 @@ class NewStudyScreen(Screen):
             pick_file(self, "Protocol file", "Protocols (*.toml)", self.add_protocol)
 
         self.protocols.setAccessibleName("Protocol")
-        names = ("Signatures a set", "Forgeries a set", "Sessions", "Days between them")
+        names = ("Signatures in a set", "Forgeries in a set", "Sessions", "Days between them")
         return Card(
             label("Protocol", "heading"),
             row((self.protocols, 1), button("From a file…", browse)),
@@ -118,7 +119,9 @@ class NewStudyScreen(Screen):
 
     def _make_study(self) -> Study:
         name, folder = self.name.text().strip(), Path(self.folder.text()).expanduser()
-        if not name or set(name) & set('\\/:*?"<>|'):
+        if not name:
+            raise SigcapError("Give the study a name.")
+        if set(name) & set('\\/:*?"<>|'):
             raise SigcapError('Give the study a name without \\ / : * ? " < > or |.')
         if not folder.is_absolute():
             raise SigcapError("Choose a folder for the study, or type its full path.")

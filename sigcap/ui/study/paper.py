@@ -1,13 +1,11 @@
 """What a study puts on paper: sheets of frames, and the slip with a signer's code."""
 
 import math
-from collections.abc import Callable
 from functools import partial
 from html import escape
 from pathlib import Path
 
-from PySide6.QtCore import QUrl
-from PySide6.QtGui import QDesktopServices, QPdfWriter, QTextDocument
+from PySide6.QtGui import QPdfWriter, QTextDocument
 from PySide6.QtWidgets import QWidget
 
 from sigcap.capture.sheets import Sheet
@@ -15,8 +13,7 @@ from sigcap.errors import SigcapError
 from sigcap.signature import Signature
 from sigcap.study.protocol import Protocol
 from sigcap.study.study import Study
-from sigcap.ui.tablet.printing import save_frame_sheets
-from sigcap.ui.widgets.dialogs import pick_new_file
+from sigcap.ui.tablet.printing import offer_pdf, save_frame_sheets
 
 _SPARE_FRAMES = 1.3  # Redos and practice use up frames too.
 
@@ -31,11 +28,11 @@ def print_sheets(parent: QWidget, study: Study, target: Signature | None = None)
     takes = (protocol.genuine_per_signer + protocol.forgeries_per_signer) / protocol.sessions
     pages = 1 if target else math.ceil(takes * _SPARE_FRAMES / len(sheet))
     save = partial(save_frame_sheets, sheet=sheet, pages=pages, target=target)
-    _offer(parent, study.path.with_name("sheets.pdf"), save)
+    offer_pdf(parent, study.path.with_name("sheets.pdf"), save)
 
 
 def print_slip(parent: QWidget, study: Study, code: str) -> None:
-    _offer(parent, study.path.with_name("slip.pdf"), partial(save_slip, study=study, code=code))
+    offer_pdf(parent, study.path.with_name("slip.pdf"), partial(save_slip, study=study, code=code))
 
 
 def save_slip(path: Path, study: Study, code: str) -> None:
@@ -52,11 +49,3 @@ def save_slip(path: Path, study: Study, code: str) -> None:
     page.print_(QPdfWriter(str(path)))
     if not path.is_file():
         raise SigcapError(f"{path} could not be written: choose another folder.")
-
-
-def _offer(parent: QWidget, suggestion: Path, save: Callable[[Path], None]) -> None:
-    def save_and_show(path: Path) -> None:
-        save(path)
-        QDesktopServices.openUrl(QUrl.fromLocalFile(path))
-
-    pick_new_file(parent, "Save a PDF to print", suggestion, save_and_show)

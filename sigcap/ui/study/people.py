@@ -19,6 +19,7 @@ from sigcap.ui.widgets.basics import add_action, button, column, menu_button, ro
 from sigcap.ui.widgets.dialogs import Dialog, choice, form, listing
 from sigcap.ui.widgets.table import Column, Table
 
+_NOBODY = "Choose New signer when the first person sits down."
 _COLUMNS: list[Column[Standing]] = [
     Column("Code", lambda each: each.signer.code, 100),
     Column("Signatures", lambda each: str(each.genuine), 100, lambda each: each.genuine),
@@ -51,7 +52,7 @@ class People(QWidget):
         self._enable()
 
     def show_people(self, standings: Sequence[Standing]) -> None:
-        self.search.clear()
+        self.table.placeholder = "Nobody has this code." if standings else _NOBODY
         self.table.show_rows(standings[::-1])
 
     def _filter(self, typed: str) -> None:

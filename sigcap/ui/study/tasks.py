@@ -17,6 +17,16 @@ from sigcap.study.backups import KEPT, backup_folder, set_backup_folder
 from sigcap.ui.study.desk import Desk
 from sigcap.ui.widgets.dialogs import Dialog, choice, folder_field, form, listing, pick_folder
 
+_FORMAT_NAMES = {
+    "csv": "CSV tables",
+    "svc2004": "SVC2004 text files",
+    "svc": "BDALab .svc files",
+    "inkml": "InkML",
+    "iso": "ISO/IEC 19794-7",
+    "svg": "Pictures only, as SVG",
+    "png": "Pictures only, as PNG",
+}
+
 
 def export(desk: Desk) -> Dialog:
     def start() -> None:
@@ -34,7 +44,7 @@ def export(desk: Desk) -> Dialog:
 
     path = desk.study.path
     folder = QLineEdit(str(path.with_name(f"{path.stem}-export-{date.today()}")))
-    formats = choice((name, name) for name in TARGETS)
+    formats = choice((_FORMAT_NAMES.get(name, name), name) for name in TARGETS)
     raw = QCheckBox("Add the raw pen samples")
     internal = QCheckBox("For the lab only: include takes without consent to publish")
     return Dialog(
@@ -71,6 +81,22 @@ def choose_backup_folder(desk: Desk) -> Dialog:
         form(("Folder", folder_field(folder))),
         confirm="Use this folder",
         action=lambda: set_backup_folder(desk.study, Path(folder.text())),
+    )
+
+
+def choose_station(desk: Desk) -> Dialog:
+    def change() -> None:
+        desk.study.station = prefix.text()
+
+    prefix = QLineEdit(desk.study.station)
+    return Dialog(
+        desk.shell,
+        "Station prefix",
+        "These letters start every code issued from now on. Give each computer that collects into "
+        "a copy of this study its own, so that no two people get the same code.",
+        form(("Prefix", prefix)),
+        confirm="Use this prefix",
+        action=change,
     )
 
 

@@ -3,13 +3,15 @@
 from collections.abc import Callable
 from pathlib import Path
 
-from PySide6.QtCore import QBuffer, QLineF, QLocale, QMarginsF, QPointF, QRectF, Qt
-from PySide6.QtGui import QFont, QPageSize, QPainter, QPdfWriter
+from PySide6.QtCore import QBuffer, QLineF, QLocale, QMarginsF, QPointF, QRectF, Qt, QUrl
+from PySide6.QtGui import QDesktopServices, QFont, QPageSize, QPainter, QPdfWriter
+from PySide6.QtWidgets import QWidget
 
 from sigcap.capture.sheets import CROSSES, Sheet
 from sigcap.errors import SigcapError
 from sigcap.signature import Signature
 from sigcap.ui.widgets.canvas import pen
+from sigcap.ui.widgets.dialogs import pick_new_file
 from sigcap.ui.widgets.signature_view import draw_strokes
 
 _DPI = 2540  # A hundred dots to the millimetre.
@@ -19,6 +21,16 @@ _LAYING = (
     "Print at 100 % (actual size) and check the ruler. Lay the outline on the tablet's active\n"
     "area against a stop of tape, so that every sheet lies where the calibration sheet lay."
 )
+
+
+def offer_pdf(parent: QWidget, suggestion: Path, save: Callable[[Path], None]) -> None:
+    """Ask where to save it, and open it in the viewer from which it can be printed."""
+
+    def save_and_show(path: Path) -> None:
+        save(path)
+        QDesktopServices.openUrl(QUrl.fromLocalFile(path))
+
+    pick_new_file(parent, "Save a PDF, to print at 100 % (actual size)", suggestion, save_and_show)
 
 
 def save_calibration_sheet(path: Path, sheet: Sheet) -> None:

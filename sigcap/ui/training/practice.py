@@ -3,7 +3,6 @@
 from functools import partial
 from itertools import cycle
 
-from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QPushButton
 
 from sigcap.capture.samples import Capture
@@ -24,14 +23,16 @@ from sigcap.ui.widgets.basics import (
     Notice,
     button,
     column,
+    keys_only,
     label,
     row,
     set_caption,
 )
 from sigcap.ui.widgets.curves import Curve, Curves
 from sigcap.ui.widgets.signature_view import SignatureView
+from sigcap.ui.widgets.target_card import zoom_caption
 
-_STAGE_NAMES = dict(zip(STAGES, ("Still image", "Replay", "Tracing"), strict=True))
+_STAGE_NAMES = dict(zip(STAGES, ("Still image", "Moving image", "Tracing"), strict=True))
 _PROMPTS = {
     ForgeryKind.STILL: "Look at the target, then write it here at a natural pace",
     ForgeryKind.REPLAY: "Watch the order and the rhythm, then write it here",
@@ -51,6 +52,7 @@ class PracticeScreen(Screen):
         self._speeds = cycle(_SPEEDS)
         self._speed, speed_name = next(self._speeds)
         self._warned_of_loss = False
+        self._enlarged = True
 
         self.pad = Pad()
         self.pad.set_end_delay(study.protocol.end_of_take_s)
@@ -69,15 +71,15 @@ class PracticeScreen(Screen):
             stage: _toggle(button(name, partial(self._set_stage, stage), str(number)))
             for number, (stage, name) in enumerate(_STAGE_NAMES.items(), 1)
         }
-        self._replay_button = button("Play again", self._replay, "Space")
-        self._speed_button = button(speed_name, self._next_speed, "S")
-        self._size_button = _toggle(button("True size", self._show_signatures, "Z"))
+        self._replay_button = button("Replay", self._replay, "P")
+        self._speed_button = button(speed_name, self._next_speed, "L")
+        self._size_button = button("", self._switch_size, "Z")
         self._size_button.setEnabled(self.practice.lesson.shown.in_mm)
         self._lay_out()
 
     def entered(self) -> None:
         self.pad.arm()
-        self._size_button.setChecked(self._size_button.isEnabled() and bool(self.pad.calibration))
+        self._enlarged = not (self._size_button.isEnabled() and self.pad.calibration)
         self._show_answer()
         self._set_stage(self.practice.stage)
 
@@ -92,6 +94,7 @@ class PracticeScreen(Screen):
         return False
 
     def _lay_out(self) -> None:
+        self.header.addWidget(label("Stage", "muted"))
         for each in self._stage_buttons.values():
             self.header.addWidget(each)
         signatures = Card(
@@ -107,20 +110,20 @@ class PracticeScreen(Screen):
             spacing=4,
         )
         keys = row(
+            button("End take", self.pad.finish, "Space"),
+            button("Redo", self.pad.clear, "R"),
             self._replay_button,
             self._speed_button,
             self._size_button,
             STRETCH,
-            button("Start over", self.pad.clear, "R"),
-            button("End attempt", self.pad.finish, "Enter"),
+            spacing=6,
         )
         # The pad must not move under the pen when a longer or shorter hint appears.
         self.hint.setFixedHeight(56)
         self.scores.setFixedWidth(300)
         work = column((signatures, 6), self.hint, (self.pad, 5), keys, spacing=8)
         self.body.addLayout(row((work, 1), self.scores, spacing=12))
-        for each in self.findChildren(QPushButton):
-            each.setFocusPolicy(Qt.FocusPolicy.NoFocus)  # Space must replay, whatever was clicked.
+        keys_only(self)
 
     def _set_stage(self, stage: ForgeryKind) -> None:
         self.practice.stage = stage
@@ -143,6 +146,10 @@ class PracticeScreen(Screen):
         self._speed, name = next(self._speeds)
         set_caption(self._speed_button, name)
         self._replay()
+
+    def _switch_size(self) -> None:
+        self._enlarged = not self._enlarged
+        self._show_signatures()
 
     def _submit(self, capture: Capture) -> None:
         self.practice.submit(capture)
@@ -167,7 +174,8 @@ class PracticeScreen(Screen):
     def _show_signatures(self) -> None:
         """While the trainee writes, the target is shown without the last attempt's marks."""
         practice, feedback = self.practice, self.practice.feedback
-        scale = true_scale(self) if self._size_button.isChecked() else None
+        scale = None if self._enlarged else true_scale(self)
+        set_caption(self._size_button, zoom_caption(self._enlarged))
         marks = None if self.pad.writing else feedback
         self.target_view.display(
             practice.lesson.shown,

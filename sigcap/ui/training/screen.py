@@ -15,6 +15,7 @@ from sigcap.ui.training.practice import PracticeScreen
 from sigcap.ui.widgets.basics import STRETCH, Card, Notice, button, label, row
 from sigcap.ui.widgets.signature_view import SignatureView
 from sigcap.ui.widgets.table import Column, Table
+from sigcap.ui.widgets.text import Line
 
 _NEW = "New trainee"
 
@@ -69,7 +70,7 @@ class TrainingScreen(Screen):
             label("Trainee"),
             self.codes,
             button("Choose", self._choose_trainee, "Ctrl+T"),
-            (label(f"Attempts are kept under the code, in {kept_in}.", "muted", wrap=True), 1),
+            (Line(f"Attempts are kept under the code, in {kept_in}.", "muted"), 1),
         )
         details = Card(self._about, (self.preview, 1), (self.curve, 1))
         start = button("Practise", self._practise, "Enter", primary=True)
@@ -140,6 +141,6 @@ class TrainingScreen(Screen):
     def _give_owed(self) -> None:
         assert self._trainee is not None
         code, targets = self._trainee.code, self._trainee.take_on_owed()
-        self.shell.notify(f"{code} is to forge {', '.join(targets)} at their next visit.", "good")
+        self.shell.notify(f"{code} is to forge {', '.join(targets)}.", "good")
         if self._start_visit:
             self._start_visit(code)

@@ -5,21 +5,28 @@ from functools import partial
 
 from PySide6.QtWidgets import QWidget
 
+from sigcap.capture.calibration import why_uncalibrated
 from sigcap.findings import Severity
 from sigcap.flows.visit import Visit
 from sigcap.flows.visit_words import name_of
 from sigcap.study.records import Decision, Role
+from sigcap.ui.pen.pad import Pad
+from sigcap.ui.pen.screens import screen_setup
 from sigcap.ui.widgets.basics import STRETCH, Notice, Tone, button, column, panel, row, scrolling
 from sigcap.ui.widgets.signature_view import SignatureView
 
+_LEAST_HEIGHT = 104
+_BUTTON_ROW = 52
+
 
 class Messages(QWidget):
-    def __init__(self, visit: Visit, act: Callable[[Callable[[], object]], None]) -> None:
+    def __init__(self, visit: Visit, pad: Pad, act: Callable[[Callable[[], object]], None]) -> None:
         """`act` performs an action and redraws the screen."""
         super().__init__()
-        self._visit = visit
+        self._visit, self._pad = visit, pad
         self.question = Notice()
         self.remarks = Notice()
+        self.tablet = Notice()
         self._queried = SignatureView("The take in question")
         self._answers = panel(
             row(
@@ -30,10 +37,13 @@ class Messages(QWidget):
             )
         )
         self._keep = button("Count it after all", partial(act, visit.keep_last), "U")
-        notices = scrolling(panel(column(self.question, self.remarks, STRETCH, spacing=6)))
+        self._notices = panel(column(self.question, self.remarks, self.tablet, STRETCH, spacing=6))
+        notices = scrolling(self._notices)
         notices.setAccessibleName("Quality warnings")
         self.setLayout(column((notices, 1), self._answers, self._keep, spacing=6))
-        self.setFixedHeight(176)
+        self.setMinimumHeight(_LEAST_HEIGHT)
+        self._uncalibrated = ""
+        pad.input_changed.connect(self._explain_tablet)
 
     def refresh(self) -> None:
         visit = self._visit
@@ -45,14 +55,25 @@ class Messages(QWidget):
             self.question.say("")
         self._answers.setVisible(take is not None)
         self._keep.setVisible(visit.keepable is not None)
-        self.remarks.say(*self._remarks())
+        self._keep.setEnabled(not self._pad.writing)  # Its replacement is being written.
+        text, tone = self._remarks()
+        self.remarks.say(text, tone)
+        self.tablet.say("" if take or tone in ("warn", "bad") else self._uncalibrated, "warn")
+        buttons = _BUTTON_ROW * ((take is not None) + (visit.keepable is not None))
+        needed = self._notices.heightForWidth(self.width()) + buttons
+        self.setMaximumHeight(max(needed, _LEAST_HEIGHT))  # The zoo plot gives way.
+
+    def _explain_tablet(self) -> None:
+        pen = self._pad.pen_name
+        self._uncalibrated = "" if pen is None else why_uncalibrated(screen_setup(), pen)
+        self.refresh()
 
     def _remarks(self) -> tuple[str, Tone]:
         visit, take = self._visit, self._visit.last_take
         if visit.wrote_unasked:
             join = " If it belongs to the last take, join them (J)." if visit.can_join else ""
             return f"That was not recorded: no take was being asked for.{join}", "warn"
-        if take is None:
+        if take is None or visit.unsaved:
             return "", "plain"
         if visit.keepable:
             faults = [each.message for each in take.findings if each.severity is Severity.FAULT]

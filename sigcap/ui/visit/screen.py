@@ -5,8 +5,6 @@ from functools import partial
 from pathlib import Path
 
 from PySide6.QtCore import Qt, QTimer
-from PySide6.QtGui import QGuiApplication
-from PySide6.QtWidgets import QPushButton
 
 from sigcap.capture.samples import Capture
 from sigcap.flows.visit import Phase, Visit
@@ -16,18 +14,33 @@ from sigcap.ui.pen.second_screen import SecondScreen
 from sigcap.ui.screen import Screen
 from sigcap.ui.shell import Shell
 from sigcap.ui.sounds import Sound
-from sigcap.ui.study.paper import print_sheets, sheet_of
+from sigcap.ui.visit.keys import Keys
 from sigcap.ui.visit.messages import Messages
 from sigcap.ui.visit.panel import LivePanel
 from sigcap.ui.visit.progress import ProgressMarks
 from sigcap.ui.visit.signer_view import SignerView
-from sigcap.ui.widgets.basics import STRETCH, Notice, button, column, label, panel, row, set_caption
+from sigcap.ui.widgets.basics import (
+    STRETCH,
+    Notice,
+    button,
+    column,
+    keys_only,
+    label,
+    panel,
+    row,
+    set_caption,
+)
 from sigcap.ui.widgets.curves import Curve, Curves
 from sigcap.ui.widgets.dialogs import pick_new_file
 from sigcap.ui.widgets.take_strip import TakeStrip
+from sigcap.ui.widgets.text import Line
 
 _RETRY_MS = 2000
-_PROCEED = {Phase.WAITING: "Begin", Phase.PRACTISING: "Start forging", Phase.DONE: "Finish"}
+_HELD = "The take is held in memory, and saving is tried again every few seconds."
+_UNCHECKED = (
+    "The takes are saved, but some could not be checked. Try again, or pause and leave for now: "
+    "they are checked when the visit resumes."
+)
 
 
 class VisitScreen(Screen):
@@ -40,75 +53,51 @@ class VisitScreen(Screen):
         super().__init__(shell, code)
         self.visit = visit = Visit(study, code, self.run, self._assessed, early)
         self._over = over
-        self._leaving = False
+        self._once_checked: Callable[[], object] | None = None
         self._asked: str | None = None
         self.signer_view = SignerView(visit)
         self.pad = self.signer_view.pad
         self._second_screen = SecondScreen(self.signer_view)
+        self._keys = Keys(visit, self.signer_view, self._act, self._second_screen.switch())
         self._marks = ProgressMarks()
-        self.device = label(role="muted")
+        self.device = Line(role="muted")
         self.panel = LivePanel(visit)
-        self.messages = Messages(visit, self._act)
+        self._no_panel = label("This protocol shows results when the visit is done.", "caption")
+        self.messages = Messages(visit, self.pad, self._act)
         self._curves = Curves("Speed and pressure over time")
-        self._curves.setFixedHeight(58)
         self._strip = TakeStrip()
         self.unsaved = Notice(button("Continue in a copy…", self._move_study, "C"))
         self._retry = QTimer(self, interval=_RETRY_MS)
-        self._make_buttons()
         self._lay_out()
-        self._retry.timeout.connect(partial(self._act, visit.save_held_takes))
-        self._second_screen.open_changed.connect(self.refresh)
-        self.pad.take_started.connect(self._take_started)
-        self.pad.take_finished.connect(self._take_finished)
-        self.pad.input_changed.connect(self.device.setText)
-        shell.engine.busy_changed.connect(self._leave_if_checked)
+        self._connect()
         visit.start()
-
-    def _make_buttons(self) -> None:
-        def key(text: str, action: Callable[[], object], name: str) -> QPushButton:
-            return button(text, partial(self._act, action, ends_take=True), name)
-
-        visit = self.visit
-        self._end_take = key("End take", self.pad.finish, "Space")
-        self._redo = key("Redo", visit.redo, "R")
-        self._join = key("Join", self._join_takes, "J")
-        self._skip = key("Skip", visit.skip, "S")
-        self._replay = button("Replay", self.signer_view.replay, "P")
-        self._proceed = key("", self._go_on, "Enter")
-        self._proceed.setProperty("primary", True)
-        self._monitor = key("Monitor 2", self._switch_monitor, "M")
-        self._while_signing = panel(
-            row(self._end_take, self._redo, self._join, self._skip, self._replay, spacing=6)
-        )
-        self._skip_set = key("Skip set", partial(visit.skip, whole_set=True), "Shift+S")
-        self._new_sheet = key("New sheet", self._take_new_sheet, "N")
-        self._new_sheet.setVisible(visit.study.protocol.paper)
-        self._print = key("Print target…", self._print_target, "T")
-        self._while_paused = panel(
-            row(
-                key("Leave for now", self._leave, "L"),
-                key("End the visit", self._end, "E"),
-                self._skip_set,
-                self._new_sheet,
-                self._print,
-                self._monitor,
-                spacing=6,
-            )
-        )
 
     def _lay_out(self) -> None:
         self.header.takeAt(self.header.count() - 1)
         self.header.addWidget(self._marks, 1)
         self.header.addWidget(self.device)
         traces = row((self._strip, 3), (self._curves, 2), spacing=14)
-        keys = row(self._while_signing, self._while_paused, STRETCH, self._proceed)
-        side = panel(column((self.panel, 100), STRETCH, self.messages))
-        side.setFixedWidth(350)
-        desk = panel(column((self.signer_view, 1), traces, keys))
+        side = panel(column((self.panel, 100), self._no_panel, STRETCH, (self.messages, 1000)))
+        side.setFixedWidth(370)
+        desk = panel(column((self.signer_view, 1), traces))
         self.body.addWidget(self.unsaved)
         self.body.addLayout(row((desk, 1), side, spacing=16), 1)
-        for each in self.findChildren(QPushButton):
-            each.setFocusPolicy(Qt.FocusPolicy.NoFocus)  # Space must only ever end a take.
+        self.body.addWidget(self._keys)
+        keys_only(self)
+
+    def _connect(self) -> None:
+        self._retry.timeout.connect(partial(self._act, self.visit.save_held_takes))
+        self._second_screen.open_changed.connect(self.refresh)
+        self._keys.joined.connect(self._show_joined)
+        self._keys.leave_asked.connect(partial(self._after_checks, self.shell.pop))
+        self._keys.end_asked.connect(self._ask_to_end)
+        self.pad.take_started.connect(self._take_started)
+        self.pad.take_finished.connect(self._take_finished)
+        self.pad.input_changed.connect(self.device.setText)
+        # Queued, so that the answer which has just come is shown first.
+        self.shell.engine.busy_changed.connect(
+            self._go_if_checked, Qt.ConnectionType.QueuedConnection
+        )
 
     def entered(self) -> None:
         self.refresh()
@@ -118,10 +107,7 @@ class VisitScreen(Screen):
         self.pad.disarm()
 
     def go_back(self) -> None:
-        self.pad.finish()
-        self.visit.paused = not self.visit.paused
-        self._leaving = False
-        self.refresh()
+        self._act(self._switch_pause)
 
     def may_close(self) -> bool:
         self.pad.finish()
@@ -131,25 +117,30 @@ class VisitScreen(Screen):
 
     def closed(self) -> None:
         self._retry.stop()
-        self._second_screen.deleteLater()
+        self._once_checked = None
         self._over()
 
     def refresh(self) -> None:
-        visit = self.visit
-        halted = visit.paused or bool(visit.unsaved)
-        apart = self._second_screen.is_open
+        visit, apart = self.visit, self._second_screen.is_open
         visit.feedback_visible = visit.study.protocol.show_feedback and not apart
-        self.pad.hold() if halted else self.pad.arm()
+        self.pad.hold() if visit.paused or visit.unsaved else self.pad.arm()
         self.title.setText(heading(visit))
+        set_caption(self.back_button, "Resume" if visit.paused else "Pause")
         self.device.setVisible(apart)  # Otherwise the pad says it.
         self._marks.display(visit.sets)
         self.signer_view.refresh()
+        self._second_screen.echo(self.signer_view.prompt.text())
         self.panel.setVisible(visit.feedback_visible or apart or visit.phase is Phase.DONE)
+        self._no_panel.setVisible(self.panel.isHidden())
         self._show_results()
-        self._show_buttons()
-        held = "The take is held in memory, and saving is tried again every few seconds."
-        self.unsaved.say(f"{visit.save_error} {held}" if visit.unsaved else "", "bad")
+        self._keys.refresh()
+        self.unsaved.say(f"{visit.save_error} {_HELD}" if visit.unsaved else "", "bad")
         self._retry.start() if visit.unsaved else self._retry.stop()
+
+    def continue_in(self, path: Path) -> None:
+        self.shell.notify(self.visit.study.continue_in(path), "warn")
+        self.shell.settings.remember_study(path)
+        self._act(self.visit.save_held_takes)
 
     def _show_results(self) -> None:
         visit = self.visit
@@ -162,48 +153,36 @@ class VisitScreen(Screen):
             [place for place, take in enumerate(takes) if take.findings],
         )
 
-    def _show_buttons(self) -> None:
-        visit = self.visit
-        set_caption(self.back_button, "Resume" if visit.paused else "Pause")
-        self._while_signing.setVisible(not visit.paused)
-        self._while_paused.setVisible(visit.paused)
-        self._while_paused.setEnabled(not visit.unsaved)
-        self._while_signing.setEnabled(not visit.unsaved)
-        self._end_take.setEnabled(self.pad.writing)
-        self._redo.setEnabled(self.pad.writing or visit.redoable is not None)
-        self._join.setEnabled(visit.can_join or (self.pad.writing and bool(visit.last_take)))
-        self._skip.setEnabled(visit.step is not None)
-        self._skip_set.setEnabled(visit.step is not None)
-        self._replay.setVisible(visit.may_replay)
-        protocol = visit.study.protocol
-        traced_on_paper = protocol.paper and protocol.forger_sees == "traced"
-        self._print.setVisible(traced_on_paper and visit.target_signature is not None)
-        self._monitor.setVisible(len(QGuiApplication.screens()) > 1)
-        self._proceed.setVisible(visit.phase in _PROCEED and not (visit.paused or visit.unsaved))
-        set_caption(self._proceed, _PROCEED.get(visit.phase, ""))
-
-    def _act(self, action: Callable[[], object], ends_take: bool = False) -> None:
+    def _act(self, action: Callable[[], object]) -> None:
+        self._once_checked = None  # Whoever does something else is no longer leaving.
         try:
-            if ends_take:
-                self.pad.finish()
             action()
         finally:
             if self.is_open:
                 self.refresh()
 
+    def _switch_pause(self) -> None:
+        if not self.visit.paused:  # On resuming, a signature just begun is kept whole.
+            self.pad.finish()
+        self.visit.paused = not self.visit.paused
+
     def _take_started(self) -> None:
+        self._once_checked = None
         self.visit.pen_started()
-        self._show_buttons()
+        self._keys.refresh()
+        self.messages.refresh()
 
     def _take_finished(self, capture: Capture) -> None:
         visit, before = self.visit, self.visit.phase
         visit.frames_used = self.pad.frame_index if visit.study.protocol.paper else 0
         self._plot(capture)
-        self._act(partial(visit.pen_finished, capture))
-        if visit.unsaved or visit.keepable or visit.wrote_unasked:
-            self.shell.play(Sound.ATTENTION)
-        else:
-            self.shell.play(Sound.TAKEN if visit.phase is before else Sound.FINISHED)
+        sound = Sound.ATTENTION
+        try:
+            self._act(partial(visit.pen_finished, capture))
+            if not (visit.unsaved or visit.keepable or visit.wrote_unasked):
+                sound = Sound.TAKEN if visit.phase is before else Sound.FINISHED
+        finally:
+            self.shell.play(sound)
 
     def _assessed(self) -> None:
         self._show_results()
@@ -220,55 +199,36 @@ class VisitScreen(Screen):
             curves.append(Curve("pressure", signature.t, signature.pressure, "muted", dashed=True))
         self._curves.plot(*curves, y_range=(0, 1), note=f"{signature.duration:.1f} s")
 
-    def _join_takes(self) -> None:
-        if whole := self.visit.join_last_two():
-            self.pad.show_take(whole)
-            self._plot(whole)
-
-    def _go_on(self) -> None:
-        if self.visit.phase is Phase.DONE:
-            self._end()
-        else:
-            self.visit.proceed()
-            self.pad.clear()
-
-    def _take_new_sheet(self) -> None:
-        self.visit.frames_used += -self.visit.frames_used % len(sheet_of(self.visit.study.protocol))
-
-    def _print_target(self) -> None:
-        print_sheets(self, self.visit.study, self.visit.target_signature)
-        self._take_new_sheet()
-
-    def _switch_monitor(self) -> None:
-        self._second_screen.close() if self._second_screen.is_open else self._second_screen.open()
+    def _show_joined(self, whole: Capture) -> None:
+        self.pad.show_take(whole)
+        self._plot(whole)
 
     def _move_study(self) -> None:
         suggestion = Path.home() / self.visit.study.path.name
         pick_new_file(self, "Continue in a copy", suggestion, self.continue_in)
 
-    def continue_in(self, path: Path) -> None:
-        self.visit.study.continue_in(path)
-        self.shell.settings.remember_study(path)
-        self._act(self.visit.save_held_takes)
+    def _ask_to_end(self) -> None:
+        if self.visit.live.unanswered and not self.shell.engine.busy:
+            self.visit.start()
+        self._after_checks(self._end)
 
-    def _leave(self) -> None:
-        self.shell.pop()
-
-    def _end(self) -> None:
+    def _after_checks(self, go: Callable[[], object]) -> None:
         """The signer stays in the chair until their last takes have been checked."""
-        self._leaving = True
+        self._once_checked = go
         if self.shell.engine.busy:
             self.shell.notify("Checking the last takes…")
-        self._leave_if_checked()
+        self._go_if_checked()
 
-    def _leave_if_checked(self) -> None:
-        QTimer.singleShot(0, self, self._finish)  # After the answer that has just come is shown.
+    def _go_if_checked(self) -> None:
+        if self._once_checked and not self.shell.engine.busy:
+            go, self._once_checked = self._once_checked, None
+            self.shell.toast.say("")
+            go()
 
-    def _finish(self) -> None:
-        if not self._leaving or self.shell.engine.busy or self.visit.unsaved:
-            return
-        self._leaving = False
-        if self.visit.question:
+    def _end(self) -> None:
+        if self.visit.live.unanswered:
+            self.shell.notify(_UNCHECKED, "warn")
+        elif self.visit.question:
             self.shell.notify("Decide about the take in question first: Y or K.", "warn")
         else:
             self.visit.end()

@@ -6,8 +6,9 @@ from sigcap.flows.visit import Visit
 from sigcap.flows.visit_words import prompt
 from sigcap.ui.pen.pad import Pad
 from sigcap.ui.study.paper import sheet_of
-from sigcap.ui.widgets.basics import column, label, panel, row
+from sigcap.ui.widgets.basics import column, panel, row
 from sigcap.ui.widgets.target_card import TargetCard
+from sigcap.ui.widgets.text import Prompt
 
 
 class SignerView(QWidget):
@@ -16,14 +17,14 @@ class SignerView(QWidget):
         self._visit = visit
         protocol = visit.study.protocol
         self._sheet = sheet_of(protocol) if protocol.paper else None
-        self.prompt = label(role="title", wrap=True)
+        self.prompt = Prompt()
         self.target = TargetCard()
         self.pad = Pad()
         self.pad.set_end_delay(protocol.end_of_take_s)
         self.pad.set_frame_size(protocol.frame_mm)
         band = panel(row((self.prompt, 2), (self.target, 3), spacing=16))
         # Signatures and forgeries must get the same frame, in the same place.
-        band.setFixedHeight(170 if protocol.forgers_per_signer else 60)
+        band.setFixedHeight(170 if protocol.forgers_per_signer else 80)
         self.setLayout(column(band, (self.pad, 1)))
 
     def refresh(self) -> None:

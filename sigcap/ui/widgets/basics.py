@@ -91,6 +91,12 @@ def column(*items: Item, spacing: int = 10) -> QBoxLayout:
     return _box(QBoxLayout.Direction.TopToBottom, items, spacing)
 
 
+def keys_only(parent: QWidget) -> None:
+    """Keep the focus off every button, so that Space ends a take whatever was clicked last."""
+    for each in parent.findChildren(QPushButton):
+        each.setFocusPolicy(Qt.FocusPolicy.NoFocus)
+
+
 def panel(layout: QLayout) -> QWidget:
     """A plain widget around a layout, to show and hide as one."""
     made = QWidget()

@@ -17,6 +17,8 @@ from PySide6.QtWidgets import (
 from sigcap.errors import SigcapError
 from sigcap.ui.widgets.basics import STRETCH, Item, Notice, button, column, label, panel, row
 
+_WIDTH = 640
+
 
 class Dialog(QDialog):
     """A question. If `action` raises a SigcapError, the dialog shows it and stays open."""
@@ -42,7 +44,7 @@ class Dialog(QDialog):
         layout = column(label(title, "title"), self.text, *parts, self.problem, buttons, spacing=14)
         layout.setContentsMargins(22, 18, 22, 18)
         self.setLayout(layout)
-        self.setMinimumWidth(560)
+        self._fit()
         _open(self, parent)
 
     def _confirm(self) -> None:
@@ -51,9 +53,13 @@ class Dialog(QDialog):
                 self._action()
         except SigcapError as error:
             self.problem.say(str(error), "bad")
-            self.adjustSize()
+            self._fit()
         else:
             self.accept()
+
+    def _fit(self) -> None:
+        self.ensurePolished()
+        self.setFixedSize(_WIDTH, self.heightForWidth(_WIDTH))
 
 
 def form(*fields: tuple[str, QWidget]) -> QFormLayout:

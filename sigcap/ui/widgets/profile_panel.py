@@ -2,7 +2,7 @@
 
 from PySide6.QtWidgets import QWidget
 
-from sigcap.engine.menagerie import Boundaries
+from sigcap.engine.menagerie import Animal, Boundaries
 from sigcap.engine.profile import Profile
 from sigcap.ui.widgets.basics import column, label
 from sigcap.ui.widgets.scale import Scale
@@ -13,8 +13,8 @@ class ProfilePanel(QWidget):
         super().__init__()
         self.animal = label(role="title", wrap=True)
         self.meaning = label(role="muted", wrap=True)
-        self.personal = Scale("Personal Entropy")
-        self.relative = Scale("Relative Entropy")
+        self.personal = Scale("Personal Entropy (PE)")
+        self.relative = Scale("Relative Entropy (RE)")
         self._basis = label(role="caption", wrap=True)
         heading = column(self.animal, self.meaning, spacing=1)
         self.setLayout(column(heading, self.personal, self.relative, self._basis, spacing=6))
@@ -25,12 +25,12 @@ class ProfilePanel(QWidget):
     ) -> None:
         animal = profile.animal if profile else None
         qualifier = " (borderline)" if profile and profile.borderline else ""
-        self.animal.setText(animal.title() + qualifier if animal else "No category yet")
+        self.animal.setText(animal.title() + qualifier if animal else "No animal yet")
         self.meaning.setText(animal.meaning.capitalize() if animal else waiting)
         self._basis.setText(_basis(profile) if profile and animal else "")
         _show(
             self.personal,
-            ("low · Sheep", "medium · Sheep", "high · Goat"),
+            (Animal.SHEEP.meaning, "medium", Animal.GOAT.meaning),
             profile.pe_boundaries if profile else None,
             profile.personal_entropy if profile else None,
             "bit/s",
@@ -38,11 +38,11 @@ class ProfilePanel(QWidget):
         )
         _show(
             self.relative,
-            ("low · Lamb", "medium", "high"),
+            (Animal.LAMB.meaning, "medium", "hard to forge"),
             profile.re_boundaries if profile else None,
             profile.relative_entropy if profile else None,
             "bit",
-            "waiting for forgeries",
+            "needs forgeries",
         )
 
 
@@ -62,5 +62,5 @@ def _show(
 def _basis(profile: Profile) -> str:
     forgeries = f" and {profile.re_k} forgeries" if profile.relative_entropy is not None else ""
     lead = "Provisional, from" if profile.provisional else "From"
-    basis = f"{lead} {profile.k} signatures{forgeries}; {profile.reference.name} boundaries."
+    basis = f"{lead} {profile.k} signatures{forgeries}."
     return basis + " Poor forgeries: “hard to forge” is not earned yet." * profile.unearned

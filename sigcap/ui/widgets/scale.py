@@ -44,7 +44,8 @@ class Scale(Canvas):
             painter.setPen(pen(shades.accent if inside else shades.line, 5, 0.45 if inside else 1))
             painter.drawLine(QPointF(start + 4, _BAR_Y), QPointF(stop - 4, _BAR_Y))
             painter.setPen(shades.text if inside else shades.muted)
-            painter.drawText(QRectF(start, _BAR_Y + 6, stop - start, 16), align.AlignCenter, name)
+            below = QRectF(start, _BAR_Y + 6, stop - start, 16)
+            painter.drawText(below, align.AlignCenter | Qt.TextFlag.TextDontClip, name)
         if marker is not None:
             painter.setPen(pen(shades.surface, 2))
             painter.setBrush(QColor(shades.accent))

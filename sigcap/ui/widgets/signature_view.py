@@ -127,7 +127,7 @@ class SignatureView(Canvas):
             painter.drawText(self.rect(), Qt.AlignmentFlag.AlignCenter, self._placeholder)
             return
         box, scale = self._box(), self._scale(signature)
-        width = 1.0 if box.height() < 70 else 1.9
+        width = float(np.clip(signature.radius * scale[0] / 30, 1.0, 1.9))
         if self._highlight:
             x, y = place(signature, box, scale)
             painter.setPen(pen(shades.accent, 14, alpha=0.22))

@@ -5,10 +5,14 @@ from dataclasses import dataclass
 from typing import Any, Generic, TypeVar
 
 from PySide6.QtCore import QAbstractTableModel, QModelIndex, QPersistentModelIndex, Qt, Signal
+from PySide6.QtGui import QKeyEvent, QPainter, QPaintEvent
 from PySide6.QtWidgets import QAbstractItemView, QTableView
+
+from sigcap.ui.theme import colors
 
 Row = TypeVar("Row")
 Index = QModelIndex | QPersistentModelIndex
+SORTING_KEYS = "S sorts by the next column, Shift+S reverses."
 _ROOT = QModelIndex()
 
 
@@ -50,12 +54,15 @@ class Table(QTableView, Generic[Row]):
     """`key` names a row, which keeps it selected when the rows are replaced or sorted."""
 
     selection_changed = Signal()
+    chosen = Signal(object)  # The user has moved to this row. New rows or a new order do not count.
 
     def __init__(
         self, name: str, columns: Sequence[Column[Row]], key: Callable[[Row], str]
     ) -> None:
         super().__init__()
+        self.placeholder = ""  # Why it is empty.
         self._key = key
+        self._announced: str | None = None
         self._all: Sequence[Row] = ()
         self._keep: Callable[[Row], bool] = lambda row: True
         self._model = _Model(columns)
@@ -68,8 +75,9 @@ class Table(QTableView, Generic[Row]):
         self.setWordWrap(False)
         self.setTabKeyNavigation(False)
         self.verticalHeader().hide()
+        self.verticalHeader().setDefaultSectionSize(28)
         header = self.horizontalHeader()
-        header.setDefaultAlignment(Qt.AlignmentFlag.AlignLeft)
+        header.setDefaultAlignment(Qt.AlignmentFlag.AlignLeft | Qt.AlignmentFlag.AlignVCenter)
         header.setStretchLastSection(True)
         header.setHighlightSections(False)
         header.setSortIndicatorShown(True)
@@ -78,6 +86,7 @@ class Table(QTableView, Generic[Row]):
         for place, each in enumerate(columns):
             self.setColumnWidth(place, each.width)
         self.selectionModel().selectionChanged.connect(self.selection_changed)
+        self.selection_changed.connect(self._announce)
 
     @property
     def rows(self) -> Sequence[Row]:
@@ -102,6 +111,36 @@ class Table(QTableView, Generic[Row]):
         if key in keys:
             self.selectRow(keys.index(key))
         return key in keys
+
+    def follow(self, key: str) -> None:
+        """Move to a row that was chosen elsewhere."""
+        self._announced = key
+        if not self.select(key):
+            self.clearSelection()
+
+    def keyPressEvent(self, event: QKeyEvent) -> None:
+        header = self.horizontalHeader()
+        section, order = header.sortIndicatorSection(), header.sortIndicatorOrder()
+        if event.key() != Qt.Key.Key_S:
+            super().keyPressEvent(event)
+        elif event.modifiers() & Qt.KeyboardModifier.ShiftModifier:
+            header.setSortIndicator(max(section, 0), Qt.SortOrder(1 - order.value))
+        else:
+            header.setSortIndicator((section + 1) % header.count(), Qt.SortOrder.AscendingOrder)
+
+    def paintEvent(self, event: QPaintEvent) -> None:
+        super().paintEvent(event)
+        if not self.rows:
+            with QPainter(self.viewport()) as painter:
+                painter.setPen(colors().muted)
+                flags = Qt.AlignmentFlag.AlignCenter | Qt.TextFlag.TextWordWrap
+                painter.drawText(self.viewport().rect(), flags, self.placeholder)
+
+    def _announce(self) -> None:
+        row = self.selected
+        if row is not None and self._key(row) != self._announced:
+            self._announced = self._key(row)
+            self.chosen.emit(row)
 
     def _arrange(self) -> None:
         rows, header = list(filter(self._keep, self._all)), self.horizontalHeader()

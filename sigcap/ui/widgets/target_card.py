@@ -1,26 +1,35 @@
 """The signature to imitate: at true size where that is known and fits, or enlarged on a key."""
 
-from PySide6.QtGui import QResizeEvent
+from PySide6.QtCore import Qt
+from PySide6.QtGui import QResizeEvent, QShortcut
 
 from sigcap.signature import Signature
 from sigcap.ui.pen.screens import true_scale
 from sigcap.ui.widgets.basics import STRETCH, Card, button, column, label, row, set_caption
-from sigcap.ui.widgets.signature_view import SignatureView
+from sigcap.ui.widgets.signature_view import Scale, SignatureView
+
+
+def zoom_caption(enlarged: bool) -> str:
+    return "True size" if enlarged else "Enlarge"
 
 
 class TargetCard(Card):
-    def __init__(self) -> None:
+    def __init__(self, pixel: Scale | None = None) -> None:
+        """`pixel` is the true scale of a target that is not in millimetres, if that is known."""
         self.view = SignatureView("The signature to imitate")
         self.size_note = label(role="caption")
-        self._zoom = button("Enlarge", self._switch_size, "Z")
+        self._zoom = button("", self._switch_size, "Z")
+        self._pixel = pixel
         self._enlarged = False
         super().__init__(row((self.view, 1), column(self.size_note, STRETCH, self._zoom)))
+        for key in self.findChildren(QShortcut):  # The card may be on the signer's monitor.
+            key.setContext(Qt.ShortcutContext.ApplicationShortcut)
 
     def display(self, target: Signature | None) -> None:
-        to_scale = target is not None and target.in_mm and not self._enlarged
-        self.view.display(target, true_scale=true_scale(self) if to_scale else None)
-        self._zoom.setVisible(target is not None and target.in_mm)
-        set_caption(self._zoom, "Shrink" if self._enlarged else "Enlarge")
+        scale = true_scale(self) if target is not None and target.in_mm else self._pixel
+        self.view.display(target, true_scale=None if self._enlarged else scale)
+        self._zoom.setVisible(scale is not None)
+        set_caption(self._zoom, zoom_caption(self._enlarged))
         self._say_size()
 
     def resizeEvent(self, event: QResizeEvent) -> None:

@@ -3,6 +3,7 @@
 Importing pyqtgraph takes a third of a second, so import this module only when it is needed.
 """
 
+import re
 from collections.abc import Mapping
 
 import numpy as np
@@ -52,9 +53,10 @@ class ZooPlot(QWidget):
     def __init__(self) -> None:
         super().__init__()
         self.setAccessibleName("Zoo plot")
-        self.setMinimumSize(240, 150)
+        self.setMinimumSize(250, 150)
         self._places: dict[str, tuple[float, float]] = {}
         self._plot = pg.PlotWidget(enableMenu=False)
+        self.destroyed.connect(self._plot.plotItem.ctrlMenu.deleteLater)  # It has no parent.
         self._plot.setFocusPolicy(Qt.FocusPolicy.NoFocus)
         self._plot.setMouseEnabled(False, False)
         self._plot.hideButtons()
@@ -100,9 +102,12 @@ class ZooPlot(QWidget):
 
     def _territory(self, animal: Animal) -> pg.TextItem:
         x, y, anchor = _CORNERS[animal]
-        text = pg.TextItem(animal.title(), anchor=anchor)
-        text.setToolTip(animal.meaning.capitalize())
+        side = "right" if anchor[0] else "left"
+        meaning = re.sub(" (and|but) ", ",<br>", animal.meaning)
+        html = f"<div align={side}><b>{animal.title()}</b><br>{meaning}</div>"
+        text = pg.TextItem(html=html, anchor=anchor)
         text.setFont(_small_font())
+        text.setTextWidth(text.textItem.document().idealWidth())  # Or it would not be aligned.
         text.setPos(x, y)
         return text
 
@@ -118,11 +123,12 @@ class ZooPlot(QWidget):
             axis.setTextPen(shades.muted)
             axis.setStyle(tickLength=0, showValues=False)
             axis.setLabel(caption, color=shades.muted, **{"font-size": "11px"})
-        for line in self._lines:
-            line.setPen(pg.mkPen(shades.line, style=Qt.PenStyle.DashLine))
         for text in self._names:
             text.setColor(shades.muted)
-        band, dots = QColor(shades.accent), QColor(shades.muted)
+        band, dots, lines = QColor(shades.accent), QColor(shades.muted), QColor(shades.muted)
+        lines.setAlphaF(0.4)
+        for line in self._lines:
+            line.setPen(pg.mkPen(lines, style=Qt.PenStyle.DashLine))
         band.setAlphaF(0.3)
         dots.setAlphaF(0.75)
         self.band.setPen(pg.mkPen(band, width=12))
@@ -133,5 +139,5 @@ class ZooPlot(QWidget):
 
 def _small_font() -> QFont:
     font = QFont()
-    font.setPixelSize(11)
+    font.setPixelSize(10)
     return font

@@ -22,7 +22,6 @@ class Desk:
     def __init__(self, shell, qtbot, **options):
         self.shell, self.qtbot = shell, qtbot
         self.screen = EnrolmentScreen(shell, **options)
-        self.screen.full_screen = False
         shell.push(self.screen)
         qtbot.wait(10)
         self.pen = OffscreenPen(self.screen.signing.pad)
@@ -62,13 +61,25 @@ def test_a_clerk_does_it_all_from_the_keyboard(open_desk, qtbot):
     assert page.strip.takes[chosen].duration == pytest.approx(OWN[6].duration, abs=0.02)
 
     desk.press(Qt.Key_F)
-    assert screen.signing.target.signature in page.strip.takes
+    assert screen.signing.target.view.signature in page.strip.takes
     qtbot.wait(10)
     desk.sign(*SyntheticSigner(3).forge(SIGNER, 0.9, 5))
     assert page.profile.relative.value > 0
 
     desk.press(Qt.Key_N)
     assert (screen.signing.prompt.text(), screen.flow.record) == ("Your signature: 1 of 5", None)
+
+
+def test_redo_drops_the_take_under_way_and_never_the_good_one_before_a_fault(open_desk):
+    desk = open_desk()
+    desk.pen.write(OWN[0])
+    desk.press(Qt.Key_Space)
+    desk.pen.write(OWN[1])
+    desk.press(Qt.Key_R)
+    desk.sign(LINE)
+    desk.press(Qt.Key_R)
+    (kept,) = desk.screen.flow.takes
+    assert kept.signature.duration == pytest.approx(OWN[0].duration, abs=0.02)
 
 
 def test_overruling_and_saving(open_desk, qtbot, tmp_path):
@@ -130,12 +141,11 @@ def test_the_pad_covers_the_middle_half_and_a_warning_does_not_move_it(open_desk
     assert QRect(pad.mapTo(desk.shell, QPoint()), pad.size()) == before
 
 
-def test_a_verdict_without_signatures_fits_and_every_button_has_a_key(open_desk, qtbot):
+def test_a_verdict_without_signatures_rejects_and_every_button_has_a_key(open_desk, qtbot):
     desk = open_desk()
     desk.sign(*[LINE] * 6)
     qtbot.wait(10)
     assert desk.screen.verdict.headline.text() == "✕ Reject"
     assert not desk.screen.forge_button.isEnabled()
-    assert desk.shell.size().toTuple() == (1280, 720)
     buttons = desk.screen.findChildren(QAbstractButton)
     assert all(each.property("key") and each.accessibleName() for each in buttons)

@@ -86,10 +86,11 @@ def test_macos_is_told_to_stop_coalescing():
 
 
 @pytest.mark.parametrize("name", ["windows", "cocoa"])
-def test_a_failure_is_logged_and_stops_nothing(qapp, monkeypatch, caplog, name):
+def test_a_failure_is_logged_and_stops_nothing(qtbot, monkeypatch, caplog, name):
     monkeypatch.setattr(platforms, "QGuiApplication", Mock(platformName=lambda: name))
     monkeypatch.setattr(platforms, "ctypes", None)
-    assert platforms.prepare(QWidget()) is None
+    qtbot.addWidget(window := QWidget())
+    assert platforms.prepare(window) is None
     assert "were not applied" in caplog.text
 
 

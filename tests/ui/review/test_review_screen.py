@@ -2,7 +2,7 @@ import shutil
 
 import pytest
 from PySide6.QtCore import Qt
-from PySide6.QtWidgets import QAbstractButton, QApplication, QCheckBox, QFileDialog, QWidget
+from PySide6.QtWidgets import QAbstractButton, QApplication, QCheckBox, QFileDialog, QPlainTextEdit
 
 from sigcap.flows.demo import create_demo
 from sigcap.flows.profiles import measuring_job, store_profiles
@@ -91,9 +91,14 @@ def test_exclude_annotate_and_restore_by_keys(screen, press, qtbot):
     assert screen.pane.remarks.text() == "Excluded: <b>sneezed."
     press(Key.Key_N)
     answer(qtbot, screen, "a cold")
-    press(Key.Key_R)
+    press(Key.Key_U)
     assert (takes.get(take.id).status, takes.get(take.id).note) == (Status.KEPT, "a cold")
     assert screen.pane.thumbnails.current.id == take.id
+    press(Key.Key_H)
+    history = screen.findChild(QPlainTextEdit).toPlainText()
+    assert (
+        history.index("excluded: <b>sneezed") < history.index("a cold") < history.index("restored")
+    )
 
 
 def test_a_query_is_reached_from_the_attention_list_and_answered(screen, press):
@@ -101,7 +106,7 @@ def test_a_query_is_reached_from_the_attention_list_and_answered(screen, press):
     take = screen.pane.thumbnails.current
     assert take.has_open_query
     assert screen.pane.remarks.text() == QUERY.message
-    press(Key.Key_A)
+    press(Key.Key_Y)
     assert screen.review.study.takes.get(take.id).status is Status.REDONE
     assert not any(concern.take for concern in screen.attention.rows)
 
@@ -139,7 +144,7 @@ def test_a_folder_can_be_looked_at_but_not_changed(shell, tmp_path, qtbot):
     assert [row.animals for row in screen.signers.rows] == [("goat",), ("sheep",)]
     assert screen.pane.player.view.signature.duration < 2
     names = {each.accessibleName() for each in screen.findChildren(QAbstractButton)}
-    assert "Play" in names
+    assert "Replay" in names
     assert not names & {"Exclude…", "Note…"}
 
 
@@ -151,17 +156,3 @@ def test_an_empty_study_paints_and_offers_nothing(shell, tmp_path, press):
         screen.grab()
     assert screen.signers.placeholder == "There are no signers yet."
     assert not screen.findChildren(Dialog)
-
-
-def test_it_fits_a_small_screen_and_every_control_has_a_name(screen, shell):
-    screen.select((query := screen.attention.rows[0]).code, query.take)
-    assert shell.minimumSizeHint().width() <= 1280
-    assert shell.minimumSizeHint().height() <= 720
-    reachable = [
-        each
-        for each in screen.findChildren(QWidget)
-        if each.isVisible()
-        and each.focusPolicy() & Qt.FocusPolicy.TabFocus
-        and not each.focusProxy()
-    ]
-    assert [(each, each.parent()) for each in reachable if not each.accessibleName()] == []

@@ -3,7 +3,7 @@ import subprocess
 import pytest
 from PySide6.QtCore import QMimeData, QPointF, Qt, QUrl
 from PySide6.QtGui import QDropEvent
-from PySide6.QtWidgets import QLineEdit, QPlainTextEdit
+from PySide6.QtWidgets import QLineEdit, QPlainTextEdit, QPushButton
 
 import sigcap
 from sigcap.exchange.exporting import export
@@ -185,3 +185,29 @@ def test_the_demo_opens_full_of_animals_and_can_be_joined(qtbot, shell, start):
     assert {"goat", "sheep", "lamb"} <= animals
     newcomer = study.signers.enrol(Consent(), forge_only=True)
     assert study.schedule.next_step(newcomer.code).target == codes(home)[-1]
+
+
+def test_a_copy_gets_its_own_station_prefix(shell, home):
+    choose(home, "Station prefix…")
+    for typed in ("b2", "b"):
+        field(dialog(shell), QLineEdit, "Prefix").setText(typed)
+        dialog(shell).confirm_button.click()
+    assert home.desk.study.signers.enrol(None).code.startswith("B-001")
+
+
+def test_after_a_visit_enter_does_not_start_another_under_the_same_code(qtbot, shell, home):
+    qtbot.keyClicks(home.people.search, codes(home)[0])
+    press(shell, "Return", "Esc", "L")
+    qtbot.waitUntil(lambda: shell.screens[-1] is home, timeout=180_000)
+    press(shell, "Return")
+    assert shell.screens[-1] is home
+
+
+def test_what_a_review_was_measuring_is_kept_after_leaving_it(qtbot, shell, home, monkeypatch):
+    study = home.desk.study
+    study.derived.clear()
+    monkeypatch.setattr(home.desk, "measure", lambda: None)
+    field(home, QPushButton, "Review").click()
+    shell.pop()
+    settle(qtbot, shell)
+    assert set(stored_profiles(study)) == set(codes(home))

@@ -1,12 +1,14 @@
 import numpy as np
 import pytest
-from PySide6.QtWidgets import QFileDialog, QLabel
+from PySide6.QtGui import QDesktopServices
+from PySide6.QtWidgets import QApplication, QLabel, QLineEdit
 
 from sigcap import SigcapError
 from sigcap.capture.sheets import CROSSES
 from sigcap.synthetic import SyntheticSigner
 from sigcap.ui.tablet import screen as tablet_screen
 from tests.pens.offscreen import OffscreenPen
+from tests.ui.driving import press
 
 SIGNATURE = SyntheticSigner(17, duration=1.5).sign(1)[0]
 
@@ -38,38 +40,37 @@ def test_three_takes_fill_in_the_results(screen, qtbot, monkeypatch):
 
 def test_tapping_the_sheet_calibrates_the_pad(screen):
     pen, taps = OffscreenPen(screen.pad), np.array(CROSSES) * (5, 4) + 350
-    screen.toggle_tapping()
+    screen.calibration.toggle_tapping()
     for x, y in taps[::-1]:
         pen.tap(x, y)
     assert "order of their numbers" in screen.remark.text()
     for x, y in taps[[0, 0, 1, 2, 3]]:  # A bounce on the first cross is one tap.
         pen.tap(x, y)
     assert (screen.pad.calibration.mm_per_px_x, screen.pad.calibration.mm_per_px_y) == (0.2, 0.25)
-    assert "0.2000 × 0.2500 mm" in screen.status.text()
+    assert "0.2000 × 0.2500 mm" in screen.calibration.status.text()
     for _ in range(4):
         pen.sign(SIGNATURE, (100, 100, 250, 400))
     assert float(screen.remark.text().split()[2]) == pytest.approx(250 * 0.2, abs=0.2)
 
 
 def test_a_stated_size_calibrates_once_the_pen_is_known(screen):
-    screen.width_mm.setText("160")
-    screen.height_mm.setText("100")
+    screen.calibration.width_mm.setText("160")
+    screen.calibration.height_mm.setText("100")
     with pytest.raises(SigcapError, match="with the pen first"):
-        screen.use_stated_size()
+        screen.calibration.use_stated_size()
     OffscreenPen(screen.pad).move(50, 50)
-    screen.use_stated_size()
+    screen.calibration.use_stated_size()
     assert screen.pad.calibration.mm_per_px_x == 160 / screen.screen().geometry().width()
 
 
 def test_the_sheets_are_saved_where_asked(screen, tmp_path, monkeypatch):
-    def choose(parent, title, proposed, kinds):
-        return str(tmp_path / proposed.rpartition("-")[2]), kinds
-
-    monkeypatch.setattr(QFileDialog, "getSaveFileName", choose)
-    monkeypatch.setattr(tablet_screen.QDesktopServices, "openUrl", lambda url: True)
-    for each in screen.findChildren(type(screen.back_button)):
-        if "Sheet" in each.text():
-            each.click()
+    monkeypatch.setattr(QDesktopServices, "openUrl", lambda url: True)
+    for key, name in (("F", "frames"), ("P", "calibration")):
+        press(screen.shell, key)
+        picker = QApplication.activeModalWidget()
+        assert not OffscreenPen(picker).move(50, 50), "the pen must be able to work the dialog"
+        picker.findChild(QLineEdit, "fileNameEdit").setText(str(tmp_path / name))
+        picker.accept()
     saved = {path.name: path.read_bytes()[:4] for path in tmp_path.iterdir()}
     assert saved == {"frames.pdf": b"%PDF", "calibration.pdf": b"%PDF"}
 

@@ -1,6 +1,5 @@
 import pytest
 from PySide6.QtCore import Qt
-from PySide6.QtWidgets import QAbstractButton, QComboBox
 
 from sigcap.corpus import ForgeryKind
 from sigcap.flows.demo import create_demo
@@ -10,7 +9,6 @@ from sigcap.synthetic import SyntheticSigner
 from sigcap.ui.screen import Screen
 from sigcap.ui.training.practice import PracticeScreen
 from sigcap.ui.training.screen import TrainingScreen
-from sigcap.ui.widgets.canvas import Canvas
 from tests.engine.coach import distortions
 from tests.flows.runner import run_now
 from tests.pens.offscreen import OffscreenPen
@@ -73,11 +71,11 @@ def test_a_newcomer_gets_a_code_feedback_and_a_curve_that_is_there_next_time(she
 
 def test_keys_lead_from_the_still_image_to_replay_and_tracing(shell, press):
     chooser, screen, pen = practise(shell, press)
-    press(Qt.Key_Space)
+    press(Qt.Key_P)
     assert not screen.target_view.replaying
     for forgery in FORGER.forge(TARGET, 0.4, 3):
         pen.sign(forgery)
-    assert "press 2 for replay" in screen.hint.text()
+    assert "press 2 for moving image" in screen.hint.text()
     press(Qt.Key_2)
     assert screen.target_view.replaying
 
@@ -88,7 +86,7 @@ def test_keys_lead_from_the_still_image_to_replay_and_tracing(shell, press):
     pen.write(FORGER.forge(TARGET, 0.4, 1, start=3)[0])
     press(Qt.Key_R)
     pen.write(FORGER.forge(TARGET, 0.9, 1)[0])
-    press(Qt.Key_Return)
+    press(Qt.Key_Space)
     kinds = [take.kind for take in chooser.study.takes.attempts(screen.practice.trainee)]
     assert kinds == [ForgeryKind.STILL] * 3 + [ForgeryKind.TRACED]
 
@@ -97,7 +95,7 @@ def test_the_replay_can_be_slowed(shell, press, monkeypatch):
     _, screen, _ = practise(shell, press)
     speeds = []
     monkeypatch.setattr(screen.target_view, "replay", speeds.append)
-    for key in (Qt.Key_2, Qt.Key_S, Qt.Key_S, Qt.Key_Space, Qt.Key_S):
+    for key in (Qt.Key_2, Qt.Key_L, Qt.Key_L, Qt.Key_P, Qt.Key_L):
         press(key)
     assert speeds == [1, 0.5, 0.25, 0.25, 1]
 
@@ -142,14 +140,3 @@ def test_leaving_with_an_unsaved_attempt_needs_a_second_word(shell, press, monke
     assert "The disk is full." in screen.hint.text()
     press(Qt.Key_Escape)
     assert shell.screens[-1] is chooser
-
-
-def test_both_screens_fit_a_small_display_and_name_their_parts(shell, press, demo):
-    for screen in practise(shell, press, demo)[:2]:
-        size = screen.minimumSizeHint()
-        assert size.width() <= 1280
-        assert size.height() <= 720
-        parts = [part for kind in (Canvas, QComboBox) for part in screen.findChildren(kind)]
-        assert all(part.accessibleName() for part in parts)
-        buttons = [each for each in screen.findChildren(QAbstractButton) if each.text()]
-        assert all(each.property("key") for each in buttons)

@@ -1,13 +1,27 @@
+import os
 import shutil
 
+import psutil
 import pytest
+from PySide6.QtCore import QRectF
+from PySide6.QtWidgets import QApplication
 
+from sigcap.capture.calibration import from_stated_size, save_setup
+from sigcap.capture.recorder import Recorder
+from sigcap.capture.samples import Frame
+from sigcap.flows.visit import Phase
 from sigcap.study.backups import backup_folder
+from sigcap.study.connection import StorageError
 from sigcap.study.protocol import Protocol
+from sigcap.study.records import Role
 from sigcap.study.study import Study
 from sigcap.synthetic import SyntheticSigner
 from sigcap.ui import navigation
+from sigcap.ui.pen.guide import to_paper
+from sigcap.ui.pen.screens import screen_setup
 from sigcap.ui.start import StartScreen
+from sigcap.ui.study.paper import sheet_of
+from tests.engine.checks.takes import LINE
 from tests.pens.offscreen import OffscreenPen
 from tests.study.collecting import ALL, collect, new_study
 from tests.ui.driving import press, settle
@@ -109,3 +123,106 @@ def test_a_take_outlives_its_folder(qtbot, shell, sit, tmp_path):
     assert not screen.unsaved.isVisible()
     with Study.open(tmp_path / "rescued.sigcap", read_only=True) as rescued:
         assert len(rescued.takes.by(screen.visit.code)) == 2
+
+
+def test_a_key_in_mid_take_neither_cuts_it_nor_hits_another_take(shell, sit):
+    screen, pen = sit(earlier=1)
+    sign(pen, *HAND.sign(1))
+    pen.write(LINE)
+    press(shell, "R")
+    pen.write(HAND.sign(1, 1)[0])
+    press(shell, "S", "U", "Space")
+    assert [take.counts for take in screen.visit.takes] == [True, False, True]
+    assert screen.visit.step.number == 3
+
+    sign(pen, *HAND.sign(3, 2))
+    press(shell, "S", "Return")
+    pen.write(STRANGER.sign(1)[0])
+    press(shell, "Return")
+    assert screen.pad.writing
+    assert (screen.visit.phase, screen.visit.step.number) == (Phase.PRACTISING, 1)
+
+
+def test_a_take_finished_just_as_the_pause_ends_is_filed_under_what_is_asked_now(
+    shell, sit, monkeypatch
+):
+    screen, pen = sit(earlier=1)
+    sign(pen, *HAND.sign(5))
+    press(shell, "Return", "Esc")
+    pen.write(STRANGER.sign(1)[0])
+    monkeypatch.setattr(Recorder, "is_busy", lambda *_: True)
+    press(shell, "Esc")
+    screen.pad.finish()
+    assert screen.visit.takes[-1].role is Role.PRACTICE
+
+
+def test_a_join_on_paper_does_not_ask_for_the_used_frame_again(shell, sit):
+    screen, pen = sit(paper=True)
+    sheet = sheet_of(screen.visit.study.protocol)
+    frame, to_desktop = sheet.frame(0), to_paper(screen.pad, sheet, None).inverted()[0]
+    box = to_desktop.mapRect(QRectF(frame.left, frame.top, frame.width, frame.height)).getRect()
+    for half in HAND.sign(2):
+        pen.sign(half, box)
+    press(shell, "J")
+    assert screen.visit.last_take.circumstances.paper_frame == 1
+    assert screen.signer_view.prompt.text().endswith("Use frame 2")
+
+
+def test_the_checks_survive_a_crash_of_the_engine(qtbot, shell, sit):
+    screen, pen = sit()
+    sign(pen, *HAND.sign(4))
+    settle(qtbot, shell)
+    pids = []
+    shell.engine.run(os.getpid, pids.append)
+    settle(qtbot, shell)
+    engine = psutil.Process(*pids)
+    engine.suspend()
+    sign(pen, *STRANGER.sign(1))
+    engine.kill()
+    settle(qtbot, shell)
+    assert "Signature 5" in screen.messages.question.text()
+
+
+def test_a_query_that_could_not_be_stored_is_raised_before_the_visit_ends(
+    qtbot, shell, sit, monkeypatch
+):
+    def refuse(*_):
+        raise StorageError("The disk is full.")
+
+    screen, pen = sit()
+    sign(pen, *HAND.sign(4), *STRANGER.sign(1))
+    with monkeypatch.context() as patch, qtbot.captureExceptions():
+        patch.setattr(screen.visit.study.takes, "set_findings", refuse)
+        settle(qtbot, shell)
+    assert screen.visit.question is None
+    press(shell, "Return")
+    settle(qtbot, shell)
+    assert screen.is_open
+    assert "Signature 5" in screen.messages.question.text()
+
+
+def test_checks_cut_off_by_closing_are_made_when_the_study_is_next_opened(qtbot, shell, sit):
+    screen, pen = sit()
+    path = screen.visit.study.path
+    sign(pen, *HAND.sign(4), *STRANGER.sign(1))
+    shell.pop_to_first()
+    navigation.open_study(shell, path)
+    home = shell.screens[-1]
+    assert home.people.table.rows[0].queries == 0
+    settle(qtbot, shell)
+    assert home.people.table.rows[0].queries == 1
+
+
+def test_the_menus_keys_do_nothing_in_a_visit(shell, sit):
+    screen, _ = sit()
+    shell.menuBar().show()  # As on macOS.
+    press(shell, "Ctrl+N", "Ctrl+O", "Ctrl+Q", "Ctrl+M")
+    assert (shell.screens[-1], QApplication.activeModalWidget()) == (screen, None)
+    assert shell.settings.flag("muted") is False
+
+
+def test_a_visit_says_why_the_tablet_is_not_calibrated(sit):
+    save_setup(from_stated_size((160, 100), Frame(0, 0, 1280, 720), "Other", screen_setup()))
+    screen, pen = sit()
+    pen.move(300, 300)
+    assert "another tablet" in screen.messages.tablet.text()

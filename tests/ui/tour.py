@@ -1,0 +1,186 @@
+"""A walk through every screen and dialog, empty and full, by the keys alone."""
+
+import time
+
+from PySide6.QtWidgets import QApplication, QLineEdit
+
+from sigcap.flows.demo import create_demo
+from sigcap.study.protocol import Protocol
+from sigcap.study.study import Study
+from sigcap.synthetic import SyntheticSigner, synthetic_people
+from sigcap.ui import navigation
+from sigcap.ui.start import StartScreen
+from tests.engine.checks.takes import LINE
+from tests.pens.offscreen import OffscreenPen
+from tests.ui.driving import choose, dialog, press
+
+HAND, STRANGER = SyntheticSigner(17, duration=2), SyntheticSigner(14, duration=2)
+LONG = "<b>Bitte unterschreiben Sie so, wie Sie es auf einem amtlichen Schriftstück tun würden"
+
+
+def tour(shell, folder):
+    """Yields the name of each stop, with the screen or dialog that is then in front."""
+    shell.push(StartScreen(shell))
+    for part in (_start, _tablet, _enrolment, _wordy_study, _demo):
+        for name in part(shell, folder):
+            _settle(shell)
+            asking = QApplication.activeModalWidget()
+            yield name, asking or shell.screens[-1]
+            if asking:
+                asking.reject()
+        shell.pop_to_first()
+    _settle(shell)
+    yield "start, with recent studies", shell.screens[-1]
+
+
+def _settle(shell):
+    deadline = time.monotonic() + 300
+    for _ in range(4):
+        QApplication.processEvents()
+        while shell.engine.busy or shell.jobs.busy:
+            assert time.monotonic() < deadline
+            time.sleep(0.005)
+            QApplication.processEvents()
+
+
+def _sign(shell, pad, *signatures):
+    _settle(shell)
+    pen = OffscreenPen(pad)
+    for each in signatures:
+        pen.sign(each, pen.box(0.5))
+        _settle(shell)
+
+
+def _start(shell, folder):
+    yield "start"
+    for entry in ("What the animals mean", "About sigcap"):
+        choose(shell, entry)
+        yield entry
+    press(shell, "N")
+    shell.screens[-1].name.clear()
+    press(shell, "Return")
+    yield "new study"
+    Study.create(folder / "locked.sigcap", Protocol.load("mcyt"), passphrase="a b c d e f").close()
+    navigation.open_study(shell, folder / "locked.sigcap")
+    yield "passphrase"
+
+
+def _tablet(shell, folder):
+    press(shell, "K")
+    yield "tablet check"
+    _sign(shell, shell.screens[-1].pad, *HAND.sign(4))
+    yield "tablet check, done"
+
+
+def _enrolment(shell, folder):
+    press(shell, "E")
+    yield "enrolment"
+    pad = shell.screens[-1].signing.pad
+    _sign(shell, pad, *HAND.sign(2), LINE)
+    yield "enrolment, a fault"
+    _sign(shell, pad, *STRANGER.sign(1), *HAND.sign(2, 2))
+    yield "enrolment, once more"
+    press(shell, "Esc")
+    yield "verdict"
+    press(shell, "O")
+    yield "overrule"
+    press(shell, "F")
+    _sign(shell, pad, *STRANGER.forge(HAND, 0.6, 2))
+    yield "enrolment, forging"
+
+
+def _wordy_study(shell, folder):
+    """A first signer, on paper and in a long-winded language."""
+    prompts = dict.fromkeys(("genuine", "redo", "paper_frame", "finished"), LONG)
+    consent = dict.fromkeys(("agree", "forged", "training", "published"), LONG * 3)
+    settings = {"name": LONG, "sets": ["genuine"], "sessions": 2, "days_between_sessions": 7}
+    wording = {"prompts": prompts, "consent": consent | {"text": LONG * 60}}
+    protocol = Protocol.of(settings | wording | {"paper": True, "show_feedback": False})
+    navigation.show_study(shell, Study.create(folder / f"{LONG[3:83]}.sigcap", protocol))
+    yield "study, empty"
+    press(shell, "Ctrl+R")
+    yield "review, empty"
+    press(shell, "Esc", "F2")
+    yield "consent, long"
+    press(shell, "Space", "Return")
+    pad = shell.screens[-1].pad
+    _sign(shell, pad, *HAND.sign(1), LINE)
+    yield "visit on paper, a fault"
+    press(shell, "Esc")
+    yield "visit on paper, paused"
+    press(shell, "Esc")
+    _sign(shell, pad, *HAND.sign(4, 1))
+    yield "visit, done"
+    press(shell, "Return")
+    yield "study, one signer"
+    shell.screens[-1].people.table.selectRow(0)
+    press(shell, "Return")
+    yield "early return"
+
+
+def _demo(shell, folder):
+    create_demo(folder / "demo.sigcap", signers=3)
+    target, _ = list(synthetic_people(3).values())[-1]
+    navigation.open_study(shell, folder / "demo.sigcap")
+    yield "study"
+    press(shell, "F2")
+    yield "consent"
+    press(shell, "Space", "Return")
+    yield "visit"
+    pad = shell.screens[-1].pad
+    _sign(shell, pad, *HAND.sign(4), *STRANGER.sign(1))
+    yield "visit, a query"
+    press(shell, "K", "Return", "Return")
+    _sign(shell, pad, *HAND.forge(target, 0.7, 3))
+    yield "visit, forging"
+    press(shell, "Esc")
+    yield "visit, paused"
+    press(shell, "L")
+    _settle(shell)
+    home = shell.screens[-1]
+    home.people.table.selectRow(0)
+    for entry in (
+        "Export…",
+        "Backup folder…",
+        "Station prefix…",
+        "Close the collection…",
+        "Reassign a visit…",
+    ):
+        choose(home, entry)
+        yield entry
+    choose(home, "Withdraw and erase…")
+    yield "withdraw"
+    yield from _review(shell)
+    yield from _training(shell)
+    choose(home, "Withdraw and erase…")
+    dialog(shell).findChild(QLineEdit).setText(home.people.table.selected.signer.code)
+    dialog(shell).confirm_button.click()
+    yield "withdrawn"
+
+
+def _review(shell):
+    for name, key in (
+        ("review", "Ctrl+R"),
+        ("exclude", "X"),
+        ("note", "N"),
+        ("history", "H"),
+        ("report", "Ctrl+R"),
+        ("review, attention", "Ctrl+2"),
+        ("review, forgers", "Ctrl+3"),
+    ):
+        press(shell, key)
+        yield name
+    press(shell, "Esc")
+
+
+def _training(shell):
+    press(shell, "Ctrl+T")
+    yield "training"
+    shell.screens[-1].targets.select("Synthetic F")
+    press(shell, "Return")
+    yield "practice"
+    _sign(shell, shell.screens[-1].pad, *HAND.forge(SyntheticSigner(2), 0.7, 10))
+    yield "practice, ten attempts"
+    press(shell, "Esc")
+    yield "training, afterwards"
+    press(shell, "Esc")
