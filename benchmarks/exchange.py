@@ -1,39 +1,24 @@
 """Loading SVC2004, and exporting and importing a large study through the command."""
 
-import os
 import shutil
-import subprocess
-import sys
 import tempfile
-import time
 from collections.abc import Iterator
 from pathlib import Path
 
 import numpy as np
 
 import sigcap
-from benchmarks.harness import SVC2004, Figure, median_seconds
+from benchmarks.harness import SVC2004, Figure, command_cost, median_seconds
 from benchmarks.study import large_study
-
-
-def _command(*arguments: object) -> str:
-    """The wall time and peak memory of one whole `sigcap` process."""
-    start = time.perf_counter()
-    command = [sys.executable, "-m", "sigcap", *map(str, arguments)]
-    with subprocess.Popen(command, stdout=subprocess.DEVNULL) as process:
-        _, status, usage = os.wait4(process.pid, 0)
-    if status:
-        raise RuntimeError(f"{command} failed")
-    return f"{time.perf_counter() - start:.1f} s, {usage.ru_maxrss / 1000:.0f} MB"
 
 
 def _round_trip(study: Path, format: str, size: str) -> Iterator[Figure]:
     with tempfile.TemporaryDirectory() as scratch:
         folder = Path(scratch) / "export"
-        exporting = _command("export", study, folder, "--format", format)
+        exporting = command_cost("export", study, folder, "--format", format)
         written = sum(file.stat().st_size for file in folder.rglob("*"))
         yield Figure(f"Export {size} as {format} ({written / 1e9:.2f} GB)", exporting)
-        importing = _command("import", folder, Path(scratch) / "imported.sigcap")
+        importing = command_cost("import", folder, Path(scratch) / "imported.sigcap")
         yield Figure(f"Import {size} from {format}", importing)
 
 

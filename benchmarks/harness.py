@@ -6,7 +6,7 @@ import subprocess
 import sys
 import time
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from dataclasses import dataclass
 from pathlib import Path
 from typing import TYPE_CHECKING
@@ -39,8 +39,32 @@ def median_seconds(job: Callable[[], object], repeats: int = 5) -> float:
 
 def command_seconds(*arguments: object, repeats: int = 3) -> float:
     """The median wall time of a whole `sigcap` process."""
-    command = [sys.executable, "-m", "sigcap", *map(str, arguments)]
+    command = _sigcap(*arguments)
     return median_seconds(lambda: subprocess.run(command, check=True, capture_output=True), repeats)
+
+
+def command_cost(*arguments: object) -> str:
+    """One run of `sigcap`: wall time, and the CPU time and peak memory of all its processes."""
+    import psutil
+
+    peak, start, before = 0, time.perf_counter(), os.times()
+    with psutil.Popen(_sigcap(*arguments), stdout=subprocess.DEVNULL) as process:
+        while process.poll() is None:
+            with suppress(psutil.Error):  # One of them has just ended.
+                family = [process, *process.children()]
+                peak = max(peak, sum(each.memory_info().rss for each in family))
+            time.sleep(0.05)
+    if process.returncode:
+        raise subprocess.CalledProcessError(process.returncode, process.args)
+    seconds, after = time.perf_counter() - start, os.times()
+    cpu = (
+        after.children_user + after.children_system - before.children_user - before.children_system
+    )
+    return f"{seconds:.1f} s ({cpu:.1f} s of CPU), {peak / 1e6:.0f} MB"
+
+
+def _sigcap(*arguments: object) -> list[str]:
+    return [sys.executable, "-m", "sigcap", *map(str, arguments)]
 
 
 @contextmanager

@@ -1,9 +1,6 @@
 """Fitting a writer model beside hmmlearn, and analysing SVC2004 and large studies."""
 
 import logging
-import os
-import subprocess
-import sys
 import time
 from collections.abc import Iterator
 
@@ -11,7 +8,7 @@ import numpy as np
 from hmmlearn.hmm import GMMHMM
 from threadpoolctl import threadpool_limits
 
-from benchmarks.harness import SVC2004, Figure, command_seconds, median_seconds
+from benchmarks.harness import SVC2004, Figure, command_cost, command_seconds, median_seconds
 from benchmarks.study import large_study
 from sigcap import Signature, fit_writer_model
 from sigcap.engine.points import centred_points
@@ -28,23 +25,11 @@ def run() -> Iterator[Figure]:
         whole = command_seconds("analyze", SVC2004)
         yield Figure("`analyze` SVC2004 Task 2, whole process", f"{whole:.2f} s", target="2 s")
     for signers in (200, 2000):
-        yield _analysing(signers)
-
-
-def _analysing(signers: int) -> Figure:
-    command = [sys.executable, "-m", "sigcap", "analyze", "--json", large_study(signers)]
-    began = time.perf_counter()
-    with subprocess.Popen(command, stdout=subprocess.DEVNULL) as process:
-        _, status, usage = os.wait4(process.pid, 0)
-    seconds = time.perf_counter() - began
-    if status:
-        raise subprocess.CalledProcessError(status, command)
-    return Figure(
-        f"`analyze` a study of {signers:,} signers, 50 takes and 5 forgers each",
-        f"{seconds:.1f} s ({usage.ru_utime + usage.ru_stime:.1f} s of CPU), "
-        f"{usage.ru_maxrss / 1000:.0f} MB",
-        target="20 s and 1 GB for 2,000; linear",
-    )
+        yield Figure(
+            f"`analyze` a study of {signers:,} signers, 50 takes and 5 forgers each",
+            command_cost("analyze", "--json", large_study(signers)),
+            target="20 s and 1 GB for 2,000; linear",
+        )
 
 
 def _fitting(signatures: list[Signature], seconds: float) -> Figure:

@@ -31,13 +31,21 @@ class Series:
         self._backward = np.full((points.shape[1], self.length + 1), np.inf, np.float32)
         self._forward[:, : self.length] = points.T
         self._backward[:, : self.length] = points.T[:, ::-1]
+        self._key = object()  # Stands for this in others' `_known`, and keeps nothing alive.
+        self._known: dict[object, float] = {}
 
     def distances(self, others: Sequence["Series"]) -> Floats:
-        """The DTW distance to each of the others, in memory that grows with the length alone."""
-        distances = np.empty(len(others))
-        if others:
-            self._accumulate(*self._end_to_end(others), 3, distances)
-        return distances
+        """The DTW distance to each of the others, in memory that grows with the length alone.
+
+        A pair is warped once, in however many enrolments it meets.
+        """
+        known = self._known
+        known |= {each._key: each._known[self._key] for each in others if self._key in each._known}
+        if new := [each for each in others if each._key not in known]:
+            found = np.empty(len(new))
+            self._accumulate(*self._end_to_end(new), 3, found)
+            known.update(zip((each._key for each in new), found.tolist(), strict=True))
+        return np.array([known[each._key] for each in others], float)
 
     def distance(self, other: "Series") -> float:
         return float(self.distances([other])[0])

@@ -1,6 +1,5 @@
 """What the tuned verifier sees of a signature: unit-free channels over time, and three habits."""
 
-from collections.abc import Sequence
 from dataclasses import dataclass
 from enum import IntEnum
 
@@ -41,8 +40,6 @@ class Dynamics:
         self.detail = _detail(signature)
         self.habits = _habits(signature, self.detail)
         self._series: dict[Detail, Series] = {}
-        self._key = object()  # Stands for this in others' `_distances`, and keeps nothing alive.
-        self._distances: dict[tuple[object, Detail], float] = {}
 
     def points(self, detail: Detail) -> Ints:
         """The indices that are compared: the ink alone, where pen lifts are known."""
@@ -69,28 +66,16 @@ class Dynamics:
 
     def series(self, detail: Detail) -> Series:
         if detail not in self._series:
-            table = np.array(list(self.channels(detail).values()))[:, self.points(detail)]
+            table = np.array(list(self.channels(detail).values())).take(self.points(detail), 1)
             self._series[detail] = Series(standardised(table).T, diagonal_weight=2)
         return self._series[detail]
-
-    def distances(self, others: Sequence["Dynamics"], detail: Detail) -> Floats:
-        """DTW distances. A pair is warped once, in however many enrolments it meets."""
-        found = np.array([self._known_distance(other, detail) for other in others])
-        if new := np.flatnonzero(found < 0).tolist():
-            found[new] = self.series(detail).distances([others[i].series(detail) for i in new])
-            self._distances |= {(others[i]._key, detail): found[i] for i in new}
-        return found
-
-    def _known_distance(self, other: "Dynamics", detail: Detail) -> float:
-        """Negative if there is none."""
-        theirs = other._distances.get((self._key, detail), -1.0)
-        return self._distances.get((other._key, detail), theirs)
 
 
 def standardised(channels: Floats) -> Floats:
     """Rows of mean 0 and equal spread, whose squares sum to 1 at the average point."""
-    centred = channels - channels.mean(axis=1, keepdims=True)
-    spread = np.sqrt((centred * centred).mean(axis=1, keepdims=True) * len(channels))
+    count = channels.shape[1]
+    centred = channels - channels.sum(axis=1, keepdims=True) / count
+    spread = np.sqrt((centred * centred).sum(axis=1, keepdims=True) / count * len(channels))
     constant = spread <= 1e-9 * np.abs(channels).max(axis=1, keepdims=True)
     scaled: Floats = centred / np.where(constant, np.inf, spread)
     return scaled
@@ -98,8 +83,9 @@ def standardised(channels: Floats) -> Floats:
 
 def slope(values: Floats) -> Floats:
     """The change from point to point, smoothed over 40 ms."""
-    padded = np.concatenate((values[:1], values[:1], values, values[-1:], values[-1:]))
-    return np.convolve(padded[1:] - padded[:-1], _SMOOTHING, "valid")
+    steps = np.zeros(len(values) + 3)
+    np.subtract(values[1:], values[:-1], out=steps[2:-2])
+    return np.correlate(steps, _SMOOTHING)
 
 
 def _detail(signature: Signature) -> Detail:

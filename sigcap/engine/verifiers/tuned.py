@@ -86,13 +86,15 @@ class TunedTemplate(Template[Dynamics]):
         return Alignment(index, *_unbroken(np.column_stack(((0, 0), paired, last))))
 
     def _distances(self, probe: Dynamics) -> Floats:
-        return probe.distances(self.references, min(self._detail, probe.detail))
+        detail = min(self._detail, probe.detail)
+        return probe.series(detail).distances([each.series(detail) for each in self.references])
 
     def _mutual_at(self, detail: Detail) -> Floats:
         if detail not in self._mutual:
-            below = np.zeros((len(self.references),) * 2)
-            for row, reference in enumerate(self.references):
-                below[row, :row] = reference.distances(self.references[:row], detail)
+            series = [each.series(detail) for each in self.references]
+            below = np.zeros((len(series), len(series)))
+            for row, each in enumerate(series):  # Not `mutual_distances`, which forgets.
+                below[row, :row] = each.distances(series[:row])
             self._mutual[detail] = below + below.T
         return self._mutual[detail]
 
