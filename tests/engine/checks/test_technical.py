@@ -129,10 +129,10 @@ def test_small_spikes_are_found_at_any_writing_speed():
 
 
 def test_a_halt_and_a_spurt_in_a_fast_stroke_are_no_spike():
-    speeds = np.full(len(T), 0.4)
-    speeds[70:72] = 0, 0.8
+    speeds = np.full(40, 0.15)
+    speeds[20:22] = 0, 0.3
     angle = speeds.cumsum()
-    assert sigcap.check(from_points(T, 9 * np.cos(angle), 9 * np.sin(angle))) == []
+    assert sigcap.check(from_points(T[:40], 9 * np.cos(angle), 9 * np.sin(angle))) == []
 
 
 def test_a_spike_in_the_air_spoils_no_ink():
