@@ -27,7 +27,8 @@ Result = TypeVar("Result")
 _CORES = os.cpu_count() or 1
 _PROCESSES = min(_CORES, 4)  # Each takes some 200 MB.
 _FEWEST_WRITERS = 150  # Fewer are done before the processes have started.
-_AHEAD = 4  # Writers under way for each worker, so that memory stays flat.
+_BATCH = 4  # Writers sent to a process at once.
+_AHEAD = 3  # Tasks under way for each worker, so that memory stays flat.
 
 _processes_allowed = False
 _job: Callable[[], Callable[[str], Any]]  # In a worker process.
@@ -67,7 +68,7 @@ def stream(
     job: Callable[[str], Result], ids: Collection[str], progress: Progress = unreported
 ) -> Iterator[Result]:
     """`job(id)` for each writer's id in order: in other processes if that pays, else in this."""
-    results = _from_processes(job, ids) if _worth_processes(ids) else map(job, ids)
+    results = _from_processes(job, list(ids)) if _worth_processes(ids) else map(job, ids)
     return _reported(results, ids, progress)
 
 
@@ -99,11 +100,13 @@ def _in_order(
         yield running.popleft().result()
 
 
-def _from_processes(job: Callable[[str], Result], ids: Iterable[str]) -> Iterator[Result]:
+def _from_processes(job: Callable[[str], Result], ids: list[str]) -> Iterator[Result]:
+    batches = (ids[first : first + _BATCH] for first in range(0, len(ids), _BATCH))
     context = multiprocessing.get_context("spawn")
     try:
         with ProcessPoolExecutor(_PROCESSES, context, _serve, (pickle.dumps(job),)) as pool:
-            yield from _in_order(pool, _run, ids, _PROCESSES)
+            for results in _in_order(pool, _run, batches, _PROCESSES):
+                yield from results
     except BrokenProcessPool as error:
         message = "A worker process was stopped, perhaps for lack of memory: try again."
         raise SigcapError(message) from error
@@ -117,8 +120,8 @@ def _serve(job: bytes) -> None:
     threading.Thread(target=_exit_with_parent, daemon=True).start()
 
 
-def _run(writer_id: str) -> Any:
-    return _job()(writer_id)
+def _run(ids: list[str]) -> list[Any]:
+    return list(map(_job(), ids))
 
 
 def _exit_with_parent() -> None:

@@ -27,7 +27,8 @@ class Series:
         self.length = len(points)
         self._channels = (0,) * points.shape[1]
         self._weight = float(diagonal_weight)
-        self._forward = np.zeros((points.shape[1], self.length + kernels.dtw.LANES), np.float32)
+        self._forward = _aligned_rows(points.shape[1], self.length)
+        self._forward[:, self.length :] = 0
         self._backward = np.full((points.shape[1], self.length + 1), np.inf, np.float32)
         self._forward[:, : self.length] = points.T
         self._backward[:, : self.length] = points.T[:, ::-1]
@@ -66,11 +67,20 @@ class Series:
         return np.concatenate((*parts, self._forward[:, -kernels.dtw.LANES :]), axis=1), starts
 
     def _accumulate(self, others: "Singles", starts: Ints, rows: int, out: Floats) -> "Singles":
-        table = np.empty((rows, self._forward.shape[1] + 1), np.float32)
+        table = _aligned_rows(rows, self.length + 1)
         kernels.dtw.accumulate(
-            self._forward, others, starts, self._channels, self._weight, table, out
+            self._forward, self.length, others, starts, self._channels, self._weight, table, out
         )
         return table
+
+
+def _aligned_rows(rows: int, length: int) -> "Singles":
+    """Rows with LANES to spare that each begin a cache line, so that no vector straddles two."""
+    lanes = kernels.dtw.LANES
+    width = (length + 2 * lanes - 1) // lanes * lanes
+    memory = np.empty(rows * width + lanes, np.float32)
+    first = -memory.ctypes.data // memory.itemsize % lanes
+    return memory[first : first + rows * width].reshape(rows, width)
 
 
 def dtw_distances(signatures: Iterable[Signature]) -> Floats:

@@ -1,6 +1,6 @@
 """The numba kernels: plain loops over arrays that the engine's public functions have validated.
 
-Reach them as attributes (`kernels.hmm.viterbi`). Each module is then imported on first use, so
+Reach them as attributes (`kernels.hmm.fit`). Each module is then imported on first use, so
 the window, which leaves computing to another process, never pays for importing numba.
 """
 

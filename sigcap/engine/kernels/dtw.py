@@ -7,7 +7,7 @@ single pair runs at full speed: nothing is padded to the length of another seque
 Several second sequences share one table, end to end, with a point at infinity between each two,
 which no path can cross. So short ones fill whole anti-diagonals too.
 
-Points are float32, (channels, length + LANES): anything may follow their end.
+Points are float32, a row for each channel, with at least LANES to spare after their end.
 """
 
 import numpy as np
@@ -24,6 +24,7 @@ LANES = 16  # Each loop overruns to a multiple of this, which is cheaper than a 
 @kernel
 def accumulate(
     a: Singles,
+    n: int,
     others_reversed: Singles,
     starts: Ints,
     channels: tuple[int, ...],
@@ -31,15 +32,15 @@ def accumulate(
     table: Singles,
     distances: Floats,
 ) -> None:
-    """distances[k] = the least total Euclidean cost of aligning `a` with sequence k, over n + m.
+    """distances[k] = the least Euclidean cost of aligning `a` with sequence k, over their lengths.
 
-    Sequence k begins at starts[k]. A step (1, 1) pays its cell's cost `diagonal_weight` times, a
-    step (1, 0) or (0, 1) once. The total up to cell (i, j) is left in
+    `a` has n points; sequence k begins at starts[k]. A step (1, 1) pays its cell's cost
+    `diagonal_weight` times, a step (1, 0) or (0, 1) once. The total up to cell (i, j) is left in
     table[(i + j + 2) % rows, i + 1]: three rows give the distances, and n + m + 1 keep all that
     `backtrack` needs. `channels` counts by its length alone, which is part of a tuple's type, so
     the loop over channels is unrolled.
     """
-    n, m = a.shape[1] - LANES, starts[len(distances)] - 1
+    m = starts[len(distances)] - 1
     weight = np.float32(diagonal_weight)
     for column in range(table.shape[1]):
         table[0, column] = table[1, column] = np.inf

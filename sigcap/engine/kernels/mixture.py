@@ -60,6 +60,11 @@ def larger(a: float, b: float) -> float:
 
 
 @kernel
+def _descending(a: float, b: float) -> tuple[float, float]:
+    return (a if a > b else b), (a if a < b else b)
+
+
+@kernel
 def log_gaussian(gaussian: Gaussian, x: float, y: float) -> float:
     peak, mean_x, mean_y, sharp_x, sharp_y = gaussian
     return peak - sharp_x * (x - mean_x) ** 2 - sharp_y * (y - mean_y) ** 2
@@ -84,8 +89,9 @@ def log_densities(gaussians: Floats, state: int, x: Floats, y: Floats, out: Floa
     for t in range(len(x)):
         a, b = log_gaussian(first, x[t], y[t]), log_gaussian(second, x[t], y[t])
         c, d = log_gaussian(third, x[t], y[t]), log_gaussian(fourth, x[t], y[t])
-        top = larger(larger(a, b), larger(c, d))
-        total = exp2(a - top) + exp2(b - top) + exp2(c - top) + exp2(d - top)
+        (a, b), (c, d) = _descending(a, b), _descending(c, d)
+        top, c = _descending(a, c)
+        total = 1 + exp2(b - top) + exp2(c - top) + exp2(d - top)
         out[t] = top + _log2_from_1_to_4(total)
 
 

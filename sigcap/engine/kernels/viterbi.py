@@ -39,12 +39,14 @@ def entry_leads(
         stay = math.log2(1 - advance[state])
         for step in range(stop - first):
             density[step] += stay  # Charged in advance, and refunded on leaving.
-        stayed = _NEVER
+        # Counting from the running total of the densities, the best path is a running maximum.
+        total, stayed = 0.0, _NEVER
         for step in range(stop - first):
             wait = np.uint64(first + step)
-            entered = best[wait] + enter
+            entered = best[wait] + enter - total
             leads[state, wait] = entered - stayed
-            stayed = best[wait] = larger(entered, stayed) + density[step]
+            stayed, total = larger(entered, stayed), total + density[step]
+            best[wait] = stayed + total
         enter = math.log2(advance[state]) - stay
     return leads
 

@@ -52,11 +52,11 @@ class Dynamics:
         signature = self.signature
         x, y = signature.x, signature.y
         if detail:  # Cross the air in a straight line, so that hover or its lack changes nothing.
-            ink, every = np.flatnonzero(signature.contact), np.arange(len(x))
+            ink, every = signature.contact.nonzero()[0], np.arange(len(x))
             x, y = np.interp(every, ink, x[ink]), np.interp(every, ink, y[ink])
         dx, dy = slope(x), slope(y)
         speed = np.hypot(dx, dy)
-        moving = speed + (_STILL * speed.mean() or 1.0)
+        moving = speed + (_STILL * speed.sum() / len(speed) or 1.0)
         cos, sin = dx / moving, dy / moving
         channels = {"dx": dx, "dy": dy, "speed": speed, "cos": cos, "sin": sin}
         channels |= {"tangential": slope(speed), "normal": cos * slope(dy) - sin * slope(dx)}
@@ -92,14 +92,15 @@ def _detail(signature: Signature) -> Detail:
     if signature.pressure is None:
         return Detail.POSITION if signature.contact.all() else Detail.LIFTS
     pressure = signature.pressure[signature.contact]
-    return Detail.PRESSURE if np.ptp(pressure) > _STILL * pressure.max() else Detail.LIFTS
+    most = pressure.max()
+    return Detail.PRESSURE if most - pressure.min() > _STILL * most else Detail.LIFTS
 
 
 def _habits(signature: Signature, detail: Detail) -> Habits:
-    ink = np.flatnonzero(signature.contact)
+    ink = signature.contact.nonzero()[0]
     pressure = signature.pressure if detail is Detail.PRESSURE else None
     return Habits(
         float(np.log(1 + np.minimum(ink[1:] - ink[:-1], LONGEST_GAP).sum())),
-        None if pressure is None else float(np.log(pressure[ink].mean())),
-        None if signature.altitude is None else float(signature.altitude[ink].mean()),
+        None if pressure is None else float(np.log(pressure[ink].sum() / len(ink))),
+        None if signature.altitude is None else float(signature.altitude[ink].sum() / len(ink)),
     )

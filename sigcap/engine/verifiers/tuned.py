@@ -125,11 +125,11 @@ def departures(probe: Habits, references: Sequence[Habits]) -> Departures:
 def spread(mutual: Floats) -> float:
     """The mean distance from a reference to its nearest fellow."""
     nearest = mutual.min(axis=1, where=mutual > _COPY, initial=np.inf)
-    return _USUAL_SPREAD if nearest.max() == np.inf else max(float(nearest.mean()), _LEAST_SPREAD)
+    return _USUAL_SPREAD if nearest.max() == np.inf else max(fmean(nearest.tolist()), _LEAST_SPREAD)
 
 
 def _score(distances: Floats, mutual: Floats, departed: Departures, detail: Detail) -> float:
-    distance = float(distances.min() + distances.mean()) / 2
+    distance = (min(distances.tolist()) + fmean(distances.tolist())) / 2
     habits = sum(weight * value for weight, value in zip(_WEIGHTS, departed, strict=True))
     return _SCALE[detail] * distance / math.pow(spread(mutual), _SPREAD_POWER) * math.exp(habits)
 
