@@ -1,6 +1,7 @@
 """Starts Qt, shows a first screen, and keeps the app alive through errors."""
 
 import logging
+import os
 import signal
 import sys
 from collections.abc import Callable
@@ -26,6 +27,7 @@ def run_app(
     first_screen: Callable[[Shell], Screen], then: Callable[[Shell], None] | None = None
 ) -> None:
     """Return once the window has been closed. `then` goes on from the first screen."""
+    os.environ.setdefault("PYTHONWARNINGS", "ignore:resource_tracker")  # Its noise after Ctrl+C.
     app = start_qt()
     app.setApplicationName("sigcap")
     app.setDesktopFileName("sigcap")

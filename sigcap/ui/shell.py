@@ -2,13 +2,11 @@
 
 from collections.abc import Callable
 
-from PySide6.QtCore import QEvent, QSize, QTimer
+from PySide6.QtCore import QSize, QTimer
 from PySide6.QtGui import QCloseEvent, QResizeEvent, QScreen
 from PySide6.QtWidgets import (
-    QApplication,
     QMainWindow,
     QProgressBar,
-    QSizePolicy,
     QStackedWidget,
     QWidget,
 )
@@ -17,7 +15,7 @@ from sigcap.flows.background import Result
 from sigcap.ui import sounds
 from sigcap.ui.screen import Screen
 from sigcap.ui.settings import Settings
-from sigcap.ui.widgets.basics import Notice, Tone, button, column, label, panel, row
+from sigcap.ui.widgets.basics import Notice, Tone, button, column, keys_only, label, panel, row
 from sigcap.ui.worker import Worker
 
 _TOAST_MS = 6000
@@ -41,12 +39,14 @@ class Shell(QMainWindow):
         self._stack = QStackedWidget()
         self._job_name = label(role="muted")
         self.setCentralWidget(panel(column((self._stack, 1), self._job_bar(), spacing=0)))
-        self.toast = Notice(button("Dismiss", lambda: self.toast.say("")))
+        self.toast = Notice(button("Dismiss", lambda: self.toast.say(""), "Ctrl+D"))
+        keys_only(self.toast)
         self.toast.setObjectName("toast")
         self.toast.setParent(self)
         self._toast_timer = QTimer(self, singleShot=True, interval=_TOAST_MS)
         self._toast_timer.timeout.connect(lambda: self.toast.say(""))
         self.setWindowTitle("sigcap")
+        self.setMinimumSize(960, 540)  # Its own, so that no screen can push it off the monitor.
         self.resize(QSize(1280, 720).boundedTo(self.screen().availableSize() - _WINDOW_FRAME))
         self.restoreGeometry(self.settings.data("geometry"))
         self._windowed = self.saveGeometry()
@@ -126,20 +126,15 @@ class Shell(QMainWindow):
 
     def _show_top(self) -> None:
         screen = self.screens[-1]
-        if not self.isFullScreen():
-            self._windowed = self.saveGeometry()
         self._stack.setCurrentWidget(screen)
-        for each in self.screens:  # A covered screen must not hold the window open.
-            policy = QSizePolicy.Policy.Preferred if each is screen else QSizePolicy.Policy.Ignored
-            each.setSizePolicy(policy, policy)
         bar = self.menuBar()
         bar.setVisible(not screen.full_screen and bool(bar.actions()))
         for menu in bar.actions():  # macOS keeps its bar, whose keys would leave a visit.
             menu.setEnabled(not screen.full_screen)
         if screen.full_screen and not self.isFullScreen():
+            self._windowed = self.saveGeometry()
             fill_screen(self, self.screen())
         elif self.isFullScreen() and not screen.full_screen:
-            QApplication.sendPostedEvents(None, QEvent.Type.LayoutRequest)
             self.showNormal()
             self.restoreGeometry(self._windowed)
         screen.setFocus()

@@ -1,5 +1,7 @@
 """Using the offscreen window as an operator would."""
 
+import time
+
 from PySide6.QtGui import QAction, QKeySequence
 from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QApplication
@@ -15,10 +17,15 @@ def press(shell, *keys):
         QApplication.processEvents()
 
 
-def settle(qtbot, shell):
-    """Wait for every background answer."""
-    qtbot.waitUntil(lambda: not (shell.engine.busy or shell.jobs.busy), timeout=180_000)
-    QApplication.processEvents()
+def settle(shell):
+    """Wait for every background answer, and for the work that an answer starts."""
+    deadline = time.monotonic() + 300
+    for _ in range(4):
+        QApplication.processEvents()
+        while shell.engine.busy or shell.jobs.busy:
+            assert time.monotonic() < deadline
+            time.sleep(0.005)
+            QApplication.processEvents()
 
 
 def dialog(shell):

@@ -1,7 +1,5 @@
 """A walk through every screen and dialog, empty and full, by the keys alone."""
 
-import time
-
 from PySide6.QtWidgets import QApplication, QLineEdit
 
 from sigcap.flows.demo import create_demo
@@ -12,7 +10,7 @@ from sigcap.ui import navigation
 from sigcap.ui.start import StartScreen
 from tests.engine.checks.takes import LINE
 from tests.pens.offscreen import OffscreenPen
-from tests.ui.driving import choose, dialog, press
+from tests.ui.driving import choose, dialog, press, settle
 
 HAND, STRANGER = SyntheticSigner(17, duration=2), SyntheticSigner(14, duration=2)
 LONG = "<b>Bitte unterschreiben Sie so, wie Sie es auf einem amtlichen Schriftstück tun würden"
@@ -23,32 +21,22 @@ def tour(shell, folder):
     shell.push(StartScreen(shell))
     for part in (_start, _tablet, _enrolment, _wordy_study, _demo):
         for name in part(shell, folder):
-            _settle(shell)
+            settle(shell)
             asking = QApplication.activeModalWidget()
             yield name, asking or shell.screens[-1]
             if asking:
                 asking.reject()
         shell.pop_to_first()
-    _settle(shell)
+    settle(shell)
     yield "start, with recent studies", shell.screens[-1]
 
 
-def _settle(shell):
-    deadline = time.monotonic() + 300
-    for _ in range(4):
-        QApplication.processEvents()
-        while shell.engine.busy or shell.jobs.busy:
-            assert time.monotonic() < deadline
-            time.sleep(0.005)
-            QApplication.processEvents()
-
-
 def _sign(shell, pad, *signatures):
-    _settle(shell)
+    settle(shell)
     pen = OffscreenPen(pad)
     for each in signatures:
         pen.sign(each, pen.box(0.5))
-        _settle(shell)
+        settle(shell)
 
 
 def _start(shell, folder):
@@ -136,7 +124,7 @@ def _demo(shell, folder):
     press(shell, "Esc")
     yield "visit, paused"
     press(shell, "L")
-    _settle(shell)
+    settle(shell)
     home = shell.screens[-1]
     home.people.table.selectRow(0)
     for entry in (

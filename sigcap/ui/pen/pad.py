@@ -4,7 +4,7 @@ import time
 from enum import Enum, auto
 
 import numpy as np
-from PySide6.QtCore import QEvent, QPointF, QRect, Qt, QTimer, Signal
+from PySide6.QtCore import QEvent, QPointF, Qt, QTimer, Signal
 from PySide6.QtGui import QMouseEvent, QPainter, QPaintEvent, QShowEvent
 from PySide6.QtWidgets import QSizePolicy, QWidget
 
@@ -23,16 +23,15 @@ from sigcap.capture.samples import (
 )
 from sigcap.capture.sheets import Sheet, Size
 from sigcap.signature import Signature
+from sigcap.ui.pen.cursor import Cursor
 from sigcap.ui.pen.guide import Guide, View, caption_strip, to_paper
 from sigcap.ui.pen.ink import Ink
 from sigcap.ui.pen.listener import PenListener, mouse_sample
 from sigcap.ui.pen.screens import screen_setup
-from sigcap.ui.widgets.canvas import pen
 
 _POLL_MS = 40
 _TIDY_MS = 200
 _TAP_MM, _TAP_PX = 1.5, 14.0
-_CURSOR_RADIUS = 6
 _CURSOR_LINGERS_NS = 10**9
 _RESTYLED = {QEvent.Type.Resize, QEvent.Type.PaletteChange, QEvent.Type.DevicePixelRatioChange}
 
@@ -66,7 +65,7 @@ class Pad(QWidget):
         self._listener = PenListener(self, self._receive, self._pen_left)
         self._last_take: Samples = np.empty(0, SAMPLE)
         self._latest: Sample | None = None
-        self._cursor = QRect()
+        self._cursor = Cursor(self)
         self._drawn: tuple[View, Ink] | None = None
         self._poller = QTimer(self, interval=_POLL_MS)
         self._poller.timeout.connect(self._poll)
@@ -180,10 +179,7 @@ class Pad(QWidget):
             painter.drawPixmap(0, 0, self._canvas()[1].picture)
             if event.rect().intersects(caption_strip(self)):
                 self._guide.draw_caption(painter, self, self._prompt, self.input_description)
-            if not self._cursor.isNull():
-                painter.setRenderHint(QPainter.RenderHint.Antialiasing)
-                painter.setPen(pen(self.palette().highlight().color().name(), 1.5))
-                painter.drawEllipse(self._cursor.adjusted(2, 2, -2, -2))
+            self._cursor.draw(painter)
 
     def _listen(self, mode: _Mode) -> None:
         self._mode = mode
@@ -207,7 +203,7 @@ class Pad(QWidget):
             elif self._recorder.has_ink and (sample.contact or self.writing):
                 self.update(self._canvas()[1].add(previous, sample))
         if device.source is Source.PEN:
-            self._move_cursor(self._canvas()[0].to_pad.map(QPointF(sample.x, sample.y)))
+            self._cursor.move(self._canvas()[0].to_pad.map(QPointF(sample.x, sample.y)))
         self.sampled.emit(sample)
 
     def _change_device(self, device: Device, sample: Sample) -> bool:
@@ -249,7 +245,7 @@ class Pad(QWidget):
         if had_ink and not self._recorder.has_ink:
             QTimer.singleShot(_TIDY_MS, self, self._redraw)
         if self._latest and now - self._latest.arrival_ns > _CURSOR_LINGERS_NS:
-            self._move_cursor(None)
+            self._cursor.move(None)
         if self._drawn and self._drawn[0] != self._view():  # The window has moved.
             self._redraw()
 
@@ -275,18 +271,7 @@ class Pad(QWidget):
 
     def _pen_left(self) -> None:
         self._recorder.lift()
-        self._move_cursor(None)
-
-    def _move_cursor(self, place: QPointF | None) -> None:
-        """A pen beyond the pad shows at the nearest edge, so that the signer finds the way back."""
-        self.update(self._cursor)
-        self._cursor = QRect()
-        if place is not None:
-            reach = _CURSOR_RADIUS + 2
-            x = min(max(round(place.x()), reach), self.width() - reach)
-            y = min(max(round(place.y()), reach), self.height() - reach)
-            self._cursor = QRect(x - reach, y - reach, 2 * reach, 2 * reach)
-            self.update(self._cursor)
+        self._cursor.move(None)
 
     def _paper(self) -> Sheet | None:
         return None if self.device and self.device.source is Source.MOUSE else self._guide.sheet

@@ -71,6 +71,7 @@ class SecondScreen(QWidget):
         self._stand_in = stand_in
         self._layout.addWidget(self._content)
         fill_screen(self, others[0])
+        stand_in.activateWindow()  # Not every platform heeds the flags above.
         self.open_changed.emit(True)
 
     def closeEvent(self, event: QCloseEvent) -> None:

@@ -45,8 +45,8 @@ SIGNERS: tuple[Column[SignerRow], ...] = (
     _progress("Own", "genuine", 68),
     _progress("Forgeries", "forgeries", 80),
     _number("Warnings", attrgetter("warnings"), 80, "d"),
-    _number("PE", lambda row: row.profile.personal_entropy if row.profile else None, 54),
-    _number("RE", lambda row: row.profile.relative_entropy if row.profile else None, 54),
+    _number("PE", lambda row: row.profile.personal_entropy if row.profile else None, 60),
+    _number("RE", lambda row: row.profile.relative_entropy if row.profile else None, 60),
     Column("Animal", lambda row: _animal(row) or _UNKNOWN, order=_animal),
 )
 CONCERNS: tuple[Column[Concern], ...] = (

@@ -80,10 +80,9 @@ class StudyScreen(Screen):
         return menu
 
     def entered(self) -> None:
-        self.people.search.clear()
         self.refresh()
         self.desk.measure()
-        self.people.search.setFocus()
+        self.people.await_code()
 
     def may_close(self) -> bool:
         if self.desk.is_lent:
@@ -94,9 +93,12 @@ class StudyScreen(Screen):
         self.desk.close()
 
     def refresh(self) -> None:
+        was_lent = not self.isEnabled()
         self.setEnabled(not self.desk.is_lent)
         if self.desk.is_lent or self.shell.screens[-1] is not self:
             return
+        if was_lent:
+            self.people.await_code()
         study = self.desk.study
         standings, profiles = study.overview.standings(), stored_profiles(study)
         self.zoo.show_writers(profiles)

@@ -55,6 +55,10 @@ class People(QWidget):
         self.table.placeholder = "Nobody has this code." if standings else _NOBODY
         self.table.show_rows(standings[::-1])
 
+    def await_code(self) -> None:
+        self.search.clear()
+        self.search.setFocus()
+
     def _filter(self, typed: str) -> None:
         wanted = typed.strip().upper()
         with suppress(SigcapError):

@@ -206,7 +206,7 @@ class PracticeScreen(Screen):
             lines.append(practice.problem)
         elif stage := practice.suggested_stage:
             key = STAGES.index(stage) + 1
-            lines.append(f"When you are ready, press {key} for {_STAGE_NAMES[stage].lower()}.")
+            lines.append(f"When you are ready, press {key} for the next stage.")
         first = "Write the signature on the pad. An attempt ends when the pen stays up."
         is_good = feedback is not None and feedback.hint.is_minor
         self.hint.say(

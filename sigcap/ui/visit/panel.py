@@ -13,7 +13,7 @@ class LivePanel(Card):
         self.subject = label(role="caption")
         self.profile = ProfilePanel()
         self.zoo = ZooPlot()
-        super().__init__(self.subject, self.profile, (self.zoo, 1), spacing=2)
+        super().__init__(self.subject, self.profile, (self.zoo, 1), spacing=4)
         self.zoo.show_writers(stored_profiles(visit.study))
         self._shown: object = None
 

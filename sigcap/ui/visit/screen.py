@@ -175,13 +175,13 @@ class VisitScreen(Screen):
     def _take_finished(self, capture: Capture) -> None:
         visit, before = self.visit, self.visit.phase
         visit.frames_used = self.pad.frame_index if visit.study.protocol.paper else 0
-        self._plot(capture)
         sound = Sound.ATTENTION
         try:
             self._act(partial(visit.pen_finished, capture))
             if not (visit.unsaved or visit.keepable or visit.wrote_unasked):
                 sound = Sound.TAKEN if visit.phase is before else Sound.FINISHED
         finally:
+            self._plot(capture)
             self.shell.play(sound)
 
     def _assessed(self) -> None:

@@ -10,7 +10,7 @@ import numpy as np
 import pyqtgraph as pg
 from PySide6.QtCore import QEvent, Qt, Signal
 from PySide6.QtGui import QColor, QFont
-from PySide6.QtWidgets import QWidget
+from PySide6.QtWidgets import QSizePolicy, QWidget
 
 from sigcap.arrays import Floats
 from sigcap.engine.menagerie import Animal, Boundaries
@@ -57,6 +57,7 @@ class ZooPlot(QWidget):
         self._places: dict[str, tuple[float, float]] = {}
         self._plot = pg.PlotWidget(enableMenu=False)
         self.destroyed.connect(self._plot.plotItem.ctrlMenu.deleteLater)  # It has no parent.
+        self._plot.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Ignored)
         self._plot.setFocusPolicy(Qt.FocusPolicy.NoFocus)
         self._plot.setMouseEnabled(False, False)
         self._plot.hideButtons()

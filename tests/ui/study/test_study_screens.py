@@ -3,16 +3,18 @@ import subprocess
 import pytest
 from PySide6.QtCore import QMimeData, QPointF, Qt, QUrl
 from PySide6.QtGui import QDropEvent
-from PySide6.QtWidgets import QLineEdit, QPlainTextEdit, QPushButton
+from PySide6.QtWidgets import QComboBox, QLineEdit, QPlainTextEdit, QPushButton
 
 import sigcap
 from sigcap.exchange.exporting import export
 from sigcap.flows.profiles import stored_profiles
 from sigcap.study.signers import Consent
 from sigcap.study.study import Study
+from sigcap.synthetic import SyntheticSigner
 from sigcap.ui import navigation
 from sigcap.ui.start import StartScreen
 from sigcap.ui.study.paper import save_slip
+from tests.pens.offscreen import OffscreenPen
 from tests.study.collecting import collect, new_study, short
 from tests.ui.driving import choose, dialog, field, press, settle
 
@@ -24,11 +26,11 @@ def start(shell):
 
 
 @pytest.fixture
-def home(qtbot, shell, start, tmp_path):
+def home(shell, start, tmp_path):
     with new_study(tmp_path, station="A") as study:
         collect(study, 3)
     navigation.open_study(shell, study.path)
-    settle(qtbot, shell)
+    settle(shell)
     return shell.screens[-1]
 
 
@@ -93,22 +95,22 @@ def test_a_typed_code_starts_a_return_visit(qtbot, shell, home):
     assert (visit.code, visit.step.target) == (first, last)
 
 
-def test_export_then_withdrawal_names_the_export(qtbot, shell, home, tmp_path):
+def test_export_then_withdrawal_names_the_export(shell, home, tmp_path):
     everyone, folder = codes(home), tmp_path / "out"
     press(shell, "Ctrl+E")
     field(dialog(shell), QLineEdit, "Folder").setText(str(folder))
     dialog(shell).confirm_button.click()
-    settle(qtbot, shell)
+    settle(shell)
     dialog(shell).confirm_button.click()
     assert list(sigcap.load(folder)) == everyone
 
-    home.people.table.select(everyone[1])
+    home.people.search.setText(everyone[1])
     choose(home, "Withdraw and erase…")
     dialog(shell).confirm_button.click()
     assert everyone[1] in dialog(shell).problem.text()
     dialog(shell).findChild(QLineEdit).setText(everyone[1])
     dialog(shell).confirm_button.click()
-    settle(qtbot, shell)
+    settle(shell)
     assert str(folder) in dialog(shell).findChild(QPlainTextEdit).toPlainText()
     assert codes(home) == everyone[::2]
 
@@ -118,13 +120,13 @@ def test_a_failed_job_gives_the_study_back(qtbot, shell, home, tmp_path):
         press(shell, "Ctrl+E")
         field(dialog(shell), QLineEdit, "Folder").setText(str(tmp_path))
         dialog(shell).confirm_button.click()
-        settle(qtbot, shell)
+        settle(shell)
     assert [type(error) for _, error, _ in errors] == [sigcap.SigcapError]
     assert home.isEnabled()
     assert home.desk.study.signers.enrol(None)
 
 
-def test_a_dropped_folder_is_imported_and_its_bad_file_named(qtbot, shell, home, tmp_path):
+def test_a_dropped_folder_is_imported_and_its_bad_file_named(shell, home, tmp_path):
     with new_study(tmp_path, "other", station="B") as other:
         collect(other, 2)
         folder = export(other, tmp_path / "set").folder
@@ -133,7 +135,7 @@ def test_a_dropped_folder_is_imported_and_its_bad_file_named(qtbot, shell, home,
     dropped = QMimeData()
     dropped.setUrls([QUrl.fromLocalFile(folder)])
     home.dropEvent(QDropEvent(QPointF(), Qt.CopyAction, dropped, Qt.NoButton, Qt.NoModifier))
-    settle(qtbot, shell)
+    settle(shell)
     assert len(codes(home)) == 5
     assert damaged.name in dialog(shell).findChild(QPlainTextEdit).toPlainText()
 
@@ -174,9 +176,9 @@ def test_the_slip_has_the_code_and_keeps_text_as_text(qapp, tmp_path):
     assert "Keep <b>this</b> & return" in " ".join(text.split())
 
 
-def test_the_demo_opens_full_of_animals_and_can_be_joined(qtbot, shell, start):
+def test_the_demo_opens_full_of_animals_and_can_be_joined(shell, start):
     press(shell, "D")
-    settle(qtbot, shell)
+    settle(shell)
     home = shell.screens[-1]
     study = home.desk.study
     assert study.is_synthetic
@@ -203,11 +205,40 @@ def test_after_a_visit_enter_does_not_start_another_under_the_same_code(qtbot, s
     assert shell.screens[-1] is home
 
 
-def test_what_a_review_was_measuring_is_kept_after_leaving_it(qtbot, shell, home, monkeypatch):
+def test_what_a_review_was_measuring_is_kept_after_leaving_it(shell, home, monkeypatch):
     study = home.desk.study
     study.derived.clear()
     monkeypatch.setattr(home.desk, "measure", lambda: None)
     field(home, QPushButton, "Review").click()
     shell.pop()
-    settle(qtbot, shell)
+    settle(shell)
     assert set(stored_profiles(study)) == set(codes(home))
+
+
+def test_a_second_session_starts_early_only_when_that_is_chosen(shell, start, tmp_path):
+    study = new_study(tmp_path, protocol=short(sessions=2, days_between_sessions=7))
+    collect(study, 1)
+    home = navigation.show_study(shell, study)
+    sessions = []
+    for plan in (0, 1):
+        home.people.table.selectRow(0)
+        press(shell, "Return")
+        field(dialog(shell), QComboBox, "Today").setCurrentIndex(plan)
+        dialog(shell).confirm_button.click()
+        step = shell.screens[-1].visit.step
+        sessions.append(step and step.session)
+        shell.pop()
+    assert sessions == [None, 2]
+
+
+def test_training_in_a_study_leads_a_good_trainee_to_a_visit(shell, start, tmp_path):
+    study = new_study(tmp_path)
+    collect(study, 1)
+    navigation.train_in(shell, study)
+    shell.screens[-1].targets.select("Synthetic F")
+    press(shell, "Return")
+    for own in SyntheticSigner(2).sign(5, start=10):
+        OffscreenPen(shell.screens[-1].pad).sign(own)
+    settle(shell)
+    press(shell, "Esc", "G", "Space", "Return")
+    assert shell.screens[-1].visit.step.target == study.signers.all()[0].code

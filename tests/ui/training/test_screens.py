@@ -75,7 +75,7 @@ def test_keys_lead_from_the_still_image_to_replay_and_tracing(shell, press):
     assert not screen.target_view.replaying
     for forgery in FORGER.forge(TARGET, 0.4, 3):
         pen.sign(forgery)
-    assert "press 2 for moving image" in screen.hint.text()
+    assert "press 2 for the next stage" in screen.hint.text()
     press(Qt.Key_2)
     assert screen.target_view.replaying
 

@@ -77,9 +77,10 @@ def test_the_visit_cannot_end_with_a_question_open_and_is_backed_up(qtbot, shell
     study = screen.visit.study
     sign(pen, *HAND.sign(4), *STRANGER.sign(1))
     press(shell, "Return")
-    settle(qtbot, shell)
+    settle(shell)
     assert screen.is_open
-    assert "Signature 5" in screen.messages.question.text()
+    assert "Signature 5" in (question := screen.messages.question).text()
+    assert question.visibleRegion().boundingRect() == question.rect()
     press(shell, "K", "Return")
     qtbot.waitUntil(lambda: not screen.is_open)
     qtbot.waitUntil(lambda: any(backup_folder(study).glob("*.sigcap")))
@@ -87,12 +88,12 @@ def test_the_visit_cannot_end_with_a_question_open_and_is_backed_up(qtbot, shell
         assert [len(writer.genuine) for writer in backup.corpus().values()] == [5]
 
 
-def test_hidden_feedback_appears_when_the_visit_is_done(qtbot, shell, sit):
+def test_hidden_feedback_appears_when_the_visit_is_done(shell, sit):
     screen, pen = sit(show_feedback=False)
     sign(pen, *HAND.sign(4))
     assert not screen.panel.isVisible()
     sign(pen, *HAND.sign(1, 4))
-    settle(qtbot, shell)
+    settle(shell)
     assert screen.panel.isVisible()
     assert screen.panel.profile.animal.text().startswith("Sheep")
 
@@ -111,10 +112,10 @@ def test_a_forgery_records_what_was_shown(shell, sit, sees, replays):
     assert (forgery.kind, forgery.circumstances.replays) == (sees, replays)
 
 
-def test_a_take_outlives_its_folder(qtbot, shell, sit, tmp_path):
+def test_a_take_outlives_its_folder(shell, sit, tmp_path):
     screen, pen = sit()
     sign(pen, *HAND.sign(1))
-    settle(qtbot, shell)
+    settle(shell)
     shutil.rmtree(tmp_path / "disk")
     sign(pen, *HAND.sign(1, 1))
     assert "held" in screen.unsaved.text()
@@ -168,18 +169,18 @@ def test_a_join_on_paper_does_not_ask_for_the_used_frame_again(shell, sit):
     assert screen.signer_view.prompt.text().endswith("Use frame 2")
 
 
-def test_the_checks_survive_a_crash_of_the_engine(qtbot, shell, sit):
+def test_the_checks_survive_a_crash_of_the_engine(shell, sit):
     screen, pen = sit()
     sign(pen, *HAND.sign(4))
-    settle(qtbot, shell)
+    settle(shell)
     pids = []
     shell.engine.run(os.getpid, pids.append)
-    settle(qtbot, shell)
+    settle(shell)
     engine = psutil.Process(*pids)
     engine.suspend()
     sign(pen, *STRANGER.sign(1))
     engine.kill()
-    settle(qtbot, shell)
+    settle(shell)
     assert "Signature 5" in screen.messages.question.text()
 
 
@@ -193,15 +194,15 @@ def test_a_query_that_could_not_be_stored_is_raised_before_the_visit_ends(
     sign(pen, *HAND.sign(4), *STRANGER.sign(1))
     with monkeypatch.context() as patch, qtbot.captureExceptions():
         patch.setattr(screen.visit.study.takes, "set_findings", refuse)
-        settle(qtbot, shell)
+        settle(shell)
     assert screen.visit.question is None
     press(shell, "Return")
-    settle(qtbot, shell)
+    settle(shell)
     assert screen.is_open
     assert "Signature 5" in screen.messages.question.text()
 
 
-def test_checks_cut_off_by_closing_are_made_when_the_study_is_next_opened(qtbot, shell, sit):
+def test_checks_cut_off_by_closing_are_made_when_the_study_is_next_opened(shell, sit):
     screen, pen = sit()
     path = screen.visit.study.path
     sign(pen, *HAND.sign(4), *STRANGER.sign(1))
@@ -209,7 +210,7 @@ def test_checks_cut_off_by_closing_are_made_when_the_study_is_next_opened(qtbot,
     navigation.open_study(shell, path)
     home = shell.screens[-1]
     assert home.people.table.rows[0].queries == 0
-    settle(qtbot, shell)
+    settle(shell)
     assert home.people.table.rows[0].queries == 1
 
 

@@ -1,0 +1,116 @@
+"""Makes resources/screenshots from the demo: `python -m scripts.screenshots`, in the repository."""
+
+import os
+import tempfile
+from itertools import count
+from pathlib import Path
+
+import numpy as np
+from PySide6.QtTest import QTest
+from PySide6.QtWidgets import QApplication
+
+from sigcap.capture.calibration import from_stated_size, save_setup
+from sigcap.capture.samples import Frame
+from sigcap.flows.visit import Phase
+from sigcap.synthetic import SyntheticSigner, synthetic_people
+from sigcap.ui.pen.screens import screen_setup
+from sigcap.ui.shell import Shell
+from sigcap.ui.start import StartScreen
+from sigcap.ui.theme import apply_theme
+from tests.pens.offscreen import OffscreenPen
+from tests.pens.replay import pen_path
+from tests.ui.driving import press, settle
+
+ROOT = Path(__file__).parents[1]
+PEN = "Synthetic pen"
+HAND = SyntheticSigner(17, duration=2.2)
+
+
+def main():
+    with tempfile.TemporaryDirectory() as home:
+        os.environ["SIGCAP_HOME"] = home
+        os.environ["QT_QPA_PLATFORM"] = f"offscreen:configfile={ROOT / 'tests' / 'screen.json'}"
+        app = QApplication([])
+        app.setStyle("Fusion")
+        apply_theme("light")
+        shell = Shell()
+        shell.settings.set("muted", True)
+        shell.push(StartScreen(shell))
+        shell.show()
+        for scene in (collecting, enrolment, training):
+            scene(shell)
+            shell.pop_to_first()
+        shell.close()
+
+
+def collecting(shell):
+    calibrate(px_per_mm=16)
+    press(shell, "D")
+    save(shell, "study")
+    codes = [signer.code for signer in shell.screens[-1].desk.study.signers.all()]
+    people = synthetic_people(len(codes)).values()
+    hands = {code: hand for code, (hand, _) in zip(codes, people, strict=True)}
+    press(shell, "F2", "Space", "Return")
+    visit, pad = shell.screens[-1].visit, shell.screens[-1].pad
+    for take in count():
+        while visit.phase is not Phase.SIGNING:
+            press(shell, "Return")
+        target = visit.step.target
+        made = HAND.imitation(hands[target], 0.85, take) if target else HAND.gesture(take)
+        profile = visit.live.profiles.get(target)
+        if visit.step.number == 4 and profile and len(profile.animals) > 1:
+            break
+        write(shell, pad, made.signature(), widest_mm=34)
+    press(shell, "Z")
+    write(shell, pad, made.signature(), widest_mm=34, share=0.97)
+    save(shell, "visit")
+
+
+def enrolment(shell):
+    calibrate(px_per_mm=8)
+    press(shell, "E")
+    for signature in HAND.sign(5):
+        write(shell, shell.screens[-1].signing.pad, signature)
+    save(shell, "enrolment")
+
+
+def training(shell):
+    press(shell, "T")
+    shell.screens[-1].targets.select("Synthetic F")
+    press(shell, "Return", "Z")
+    for take, skill in enumerate(np.linspace(0.2, 0.75, 8)):
+        attempt = HAND.imitation(SyntheticSigner(2), skill, take).signature()
+        write(shell, shell.screens[-1].pad, attempt)
+    save(shell, "training")
+
+
+def calibrate(px_per_mm):
+    size_mm = 1280 / px_per_mm, 720 / px_per_mm
+    save_setup(from_stated_size(size_mm, Frame(0, 0, 1280, 720), PEN, screen_setup()))
+
+
+def write(shell, pad, signature, widest_mm=100, share=1.0):
+    """In the middle of the pad. A `share` below 1 leaves the pen in mid-stroke."""
+    pen = OffscreenPen(pad, PEN)
+    x, y, _, _ = pen.box(0)
+    size_mm = min(np.ptp(signature.x), widest_mm), np.ptp(signature.y)
+    width, height = np.divide(size_mm, pad.calibration.mm_per_px_x)
+    box = x - width / 2, y - height / 2 - 6, width, height
+    if share < 1:
+        path = pen_path(signature, box)
+        pen.play(path[: round(len(path) * share)])
+    else:
+        pen.sign(signature, box)
+    settle(shell)
+
+
+def save(shell, name):
+    settle(shell)
+    QTest.qWait(300)
+    folder = ROOT / "resources" / "screenshots"
+    folder.mkdir(exist_ok=True)
+    shell.grab().save(str(folder / f"{name}.png"))
+
+
+if __name__ == "__main__":
+    main()
