@@ -15,7 +15,7 @@ from sigcap.ui.pen.screens import screen_setup
 from sigcap.ui.widgets.basics import STRETCH, Notice, Tone, button, column, panel, row, scrolling
 from sigcap.ui.widgets.signature_view import SignatureView
 
-_LEAST_HEIGHT = 104
+_USUAL_HEIGHT = 110  # Enough for most takes: resizing the zoo plot delays the verdict.
 _BUTTON_ROW = 52
 
 
@@ -41,7 +41,7 @@ class Messages(QWidget):
         notices = scrolling(self._notices)
         notices.setAccessibleName("Quality warnings")
         self.setLayout(column((notices, 1), self._answers, self._keep, spacing=6))
-        self.setMinimumHeight(_LEAST_HEIGHT)
+        self.setMinimumHeight(_USUAL_HEIGHT)
         self._uncalibrated = ""
         pad.input_changed.connect(self._explain_tablet)
 
@@ -58,10 +58,11 @@ class Messages(QWidget):
         self._keep.setEnabled(not self._pad.writing)  # Its replacement is being written.
         text, tone = self._remarks()
         self.remarks.say(text, tone)
-        self.tablet.say("" if take or tone in ("warn", "bad") else self._uncalibrated, "warn")
+        is_quiet = not (take or visit.keepable or tone == "warn")
+        self.tablet.say(self._uncalibrated if is_quiet else "", "warn")
         buttons = _BUTTON_ROW * ((take is not None) + (visit.keepable is not None))
         needed = self._notices.heightForWidth(self.width()) + buttons
-        self.setMaximumHeight(max(needed, _LEAST_HEIGHT))  # The zoo plot gives way.
+        self.setMaximumHeight(max(needed, _USUAL_HEIGHT))  # The zoo plot gives way.
 
     def _explain_tablet(self) -> None:
         pen = self._pad.pen_name

@@ -55,6 +55,7 @@ class ZooPlot(QWidget):
         self.setAccessibleName("Zoo plot")
         self.setMinimumSize(250, 150)
         self._places: dict[str, tuple[float, float]] = {}
+        self._ringed: tuple[float, float] | None = None
         self._plot = pg.PlotWidget(enableMenu=False)
         self.destroyed.connect(self._plot.plotItem.ctrlMenu.deleteLater)  # It has no parent.
         self._plot.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Ignored)
@@ -88,7 +89,9 @@ class ZooPlot(QWidget):
     def mark(self, writer: str | Profile | None) -> None:
         """Ring one writer, given by id or by a profile newer than the plotted one."""
         place = self._places.get(writer) if isinstance(writer, str) else _place(writer)
-        self._marked.setData(*([[place[0]], [place[1]]] if place else [[], []]))
+        if place != self._ringed:  # Repainting the plot takes milliseconds.
+            self._ringed = place
+            self._marked.setData(*([[place[0]], [place[1]]] if place else [[], []]))
 
     def show_band(self, profile: Profile | None) -> None:
         """Show a signer whose RE is still open as a band at their PE."""
