@@ -8,7 +8,7 @@ import pickle
 import signal
 import threading
 from collections import deque
-from collections.abc import Callable, Collection, Iterable, Iterator
+from collections.abc import Callable, Collection, Iterable, Iterator, Sized
 from concurrent.futures import Executor, Future, ProcessPoolExecutor, ThreadPoolExecutor
 from concurrent.futures.process import BrokenProcessPool
 from functools import cache, partial
@@ -31,7 +31,7 @@ _BATCH = 4  # Writers sent to a process at once.
 _AHEAD = 3  # Tasks under way for each worker, so that memory stays flat.
 
 _processes_allowed = False
-_job: Callable[[], Callable[[str], Any]]  # In a worker process.
+_job: Callable[[], Callable[[Any], Any]]  # In a worker process.
 
 
 def allow_processes() -> None:
@@ -54,7 +54,8 @@ def map_writers(
     if _worth_processes(corpus):
         return list(stream_writers(work, corpus, progress))
     with ThreadPoolExecutor(_CORES) as pool:
-        return list(_reported(_in_order(pool, work, corpus.values(), _CORES), corpus, progress))
+        results = _in_order(pool, work, corpus.values(), _CORES)
+        return list(_reported(results, len(corpus), progress))
 
 
 def stream_writers(
@@ -65,27 +66,25 @@ def stream_writers(
 
 
 def stream(
-    job: Callable[[str], Result], ids: Collection[str], progress: Progress = unreported
+    job: Callable[[Item], Result], writers: Collection[Item], progress: Progress = unreported
 ) -> Iterator[Result]:
-    """`job(id)` for each writer's id in order: in other processes if that pays, else in this."""
-    results = _from_processes(job, list(ids)) if _worth_processes(ids) else map(job, ids)
-    return _reported(results, ids, progress)
+    """`job` for whatever stands for each writer, in order, and in other processes if that pays."""
+    results = _from_processes(job, [*writers]) if _worth_processes(writers) else map(job, writers)
+    return _reported(results, len(writers), progress)
 
 
-def _worth_processes(ids: Collection[str]) -> bool:
-    return _processes_allowed and _PROCESSES > 1 and len(ids) >= _FEWEST_WRITERS
+def _worth_processes(writers: Sized) -> bool:
+    return _processes_allowed and _PROCESSES > 1 and len(writers) >= _FEWEST_WRITERS
 
 
 def _fetching(work: Callable[[Writer], Result], corpus: Corpus, writer_id: str) -> Result:
     return work(corpus[writer_id])
 
 
-def _reported(
-    results: Iterable[Result], ids: Collection[str], progress: Progress
-) -> Iterator[Result]:
+def _reported(results: Iterable[Result], total: int, progress: Progress) -> Iterator[Result]:
     for done, result in enumerate(results, 1):
         yield result
-        progress(done, len(ids))
+        progress(done, total)
 
 
 def _in_order(
@@ -100,8 +99,8 @@ def _in_order(
         yield running.popleft().result()
 
 
-def _from_processes(job: Callable[[str], Result], ids: list[str]) -> Iterator[Result]:
-    batches = (ids[first : first + _BATCH] for first in range(0, len(ids), _BATCH))
+def _from_processes(job: Callable[[Item], Result], items: list[Item]) -> Iterator[Result]:
+    batches = (items[first : first + _BATCH] for first in range(0, len(items), _BATCH))
     context = multiprocessing.get_context("spawn")
     try:
         with ProcessPoolExecutor(_PROCESSES, context, _serve, (pickle.dumps(job),)) as pool:
@@ -120,8 +119,8 @@ def _serve(job: bytes) -> None:
     threading.Thread(target=_exit_with_parent, daemon=True).start()
 
 
-def _run(ids: list[str]) -> list[Any]:
-    return list(map(_job(), ids))
+def _run(items: list[Any]) -> list[Any]:
+    return list(map(_job(), items))
 
 
 def _exit_with_parent() -> None:

@@ -2,6 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Callable, Collection, Iterator
+from copy import copy
 from functools import partial
 from pathlib import Path
 from typing import NoReturn, TypeVar
@@ -52,7 +53,7 @@ class DataSet:
         return Corpus(self.name, self.ids, self.writer, unpublished=self.unpublished)
 
     def writer(self, writer_id: str) -> Writer:
-        writer, problems = self._read(writer_id)
+        writer, problems = self._read(writer_id, self._entries[writer_id])
         self._problems |= dict.fromkeys(problems)
         return writer
 
@@ -62,7 +63,10 @@ class DataSet:
 
     def map(self, work: Callable[[Writer], Result], progress: Progress) -> Iterator[Result]:
         """`work(writer)` for each in order, done where the writer is read. It must pickle."""
-        for result, problems in stream(partial(self._worked, work), self.ids, progress):
+        reader = copy(self)
+        del reader._entries  # Each process is sent only those that it is to read.
+        listed = [(writer_id, self._entries[writer_id]) for writer_id in self.ids]
+        for result, problems in stream(partial(reader._worked, work), listed, progress):
             self._problems |= dict.fromkeys(problems)
             yield result
 
@@ -80,15 +84,17 @@ class DataSet:
             f"None of {len(others) + 1:,} files could be read. {first}" if others else first
         )
 
-    def _worked(self, work: Callable[[Writer], Result], writer_id: str) -> tuple[Result, list[str]]:
-        writer, problems = self._read(writer_id)
+    def _worked(
+        self, work: Callable[[Writer], Result], listed: tuple[str, list[Entry]]
+    ) -> tuple[Result, list[str]]:
+        writer, problems = self._read(*listed)
         return work(writer), problems
 
-    def _read(self, writer_id: str) -> tuple[Writer, list[str]]:
+    def _read(self, writer_id: str, entries: list[Entry]) -> tuple[Writer, list[str]]:
         genuine: list[Take] = []
         forged: list[Take] = []
         problems = []
-        for entry in self._entries[writer_id]:
+        for entry in entries:
             try:
                 (forged if entry.label.forged else genuine).append(self._take(entry))
             except FileError as error:
