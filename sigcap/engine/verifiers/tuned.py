@@ -129,7 +129,8 @@ def spread(mutual: Floats) -> float:
 
 
 def _score(distances: Floats, mutual: Floats, departed: Departures, detail: Detail) -> float:
-    distance = (min(distances.tolist()) + fmean(distances.tolist())) / 2
+    each: list[float] = distances.tolist()
+    distance = (min(each) + fmean(each)) / 2
     habits = sum(weight * value for weight, value in zip(_WEIGHTS, departed, strict=True))
     return _SCALE[detail] * distance / math.pow(spread(mutual), _SPREAD_POWER) * math.exp(habits)
 
