@@ -33,7 +33,7 @@ from tests.pens.x11 import VirtualPen
 from tests.remote import RemoteApp
 from tests.study.collecting import ALL
 
-_SIGNERS, _REPEATS = 5, 20
+_SIGNERS = 20
 _PEN_UP_MS = 250
 
 
@@ -83,23 +83,23 @@ def _visit(shell: Shell, code: str) -> VisitScreen:
 
 
 def _verdicts(path: Path, seconds: float, name: str) -> Iterator[Figure]:
-    """A signer's 25th signature and the 25th forgery of it, each taken again and again."""
+    """Signatures 21 to 25 with 25 forgeries stored, and forgeries 21 to 25 with 25 signatures."""
     if not path.exists():
         Study.create(path, Protocol.load("mcyt"), synthetic=True).close()
     study, times = Study.open(path), {Role.GENUINE: [], Role.FORGERY: []}
     with _desk(study) as shell:
         for seed in range(_SIGNERS):
             make = partial(_written, SyntheticSigner(seed, duration=seconds), count())
-            for take in _fill(study, make):
-                study.takes.redo(take.id, "benchmark")
-                screen = _visit(shell, take.signer)
+            for last_set in _fill(study, make):
+                for take in last_set:
+                    study.takes.redo(take.id, "benchmark")
+                screen = VisitScreen(shell, study, take.signer, over=lambda: None)
+                shell.push(screen)
                 screen.visit.proceed()
-                for _ in range(_REPEATS):
-                    times[take.role].append(_time_take(shell, screen, make(take.role)))
-                study.takes.restore(take.id)
+                _wait(lambda: not shell.engine.busy)
+                times[take.role] += [_time_take(shell, screen, make(take.role)) for _ in last_set]
                 shell.pop()
                 _wait(lambda: not shell.jobs.busy)
-                shell.screens[-1].desk.await_backup()
     for role, pairs in times.items():
         painted, saved = np.transpose(pairs) * 1000
         yield Figure(
@@ -116,17 +116,17 @@ def _written(hand: SyntheticSigner, takes: Iterator[int], role: Role) -> Signatu
     return SyntheticSigner(99).imitation(hand, 0.7, next(takes)).signature()
 
 
-def _fill(study: Study, make: Callable[[Role], Signature]) -> list[TakeRecord]:
-    """Add a signer with 25 + 25 takes, and give the last of each kind."""
-    last = {}
+def _fill(study: Study, make: Callable[[Role], Signature]) -> list[list[TakeRecord]]:
+    """Add a signer with 25 + 25 takes, and give the last set of each kind."""
+    takes = {Role.GENUINE: [], Role.FORGERY: []}
     with study.transaction():
         for forge_only in (False, *[True] * 5):
             code = study.signers.enrol(ALL, forge_only=forge_only).code
             for _ in range(5 if forge_only else 25):
                 while (step := study.schedule.next_step(code)).target and not forge_only:
                     study.schedule.skip(step, whole_set=True)
-                last[step.role] = study.takes.save(Draft(step, make(step.role)))
-    return list(last.values())
+                takes[step.role].append(study.takes.save(Draft(step, make(step.role))))
+    return [each[-5:] for each in takes.values()]
 
 
 def _time_take(shell: Shell, screen: VisitScreen, signature: Signature) -> tuple[float, float]:
@@ -146,8 +146,6 @@ def _time_take(shell: Shell, screen: VisitScreen, signature: Signature) -> tuple
         screen.pad.finish()
         _wait(lambda: not shell.engine.busy)
         elapsed = time.perf_counter() - start
-    screen.visit.redo()
-    _wait(lambda: not shell.engine.busy)
     return elapsed - saves[0], saves[0]
 
 

@@ -3,6 +3,7 @@
 from collections import defaultdict
 from collections.abc import Callable, Collection, Iterator
 from copy import copy
+from dataclasses import replace
 from functools import partial
 from pathlib import Path
 from typing import NoReturn, TypeVar
@@ -13,6 +14,7 @@ from sigcap.exchange.scanning import Entry, Scan
 from sigcap.formats.catalog import FORMATS, format_named
 from sigcap.formats.files import FileError
 from sigcap.formats.labels import natural_order
+from sigcap.formats.pressure_scale import on_one_scale
 from sigcap.formats.reading import read_as
 from sigcap.parallel import stream
 from sigcap.progress import Progress, unreported
@@ -91,14 +93,18 @@ class DataSet:
         return work(writer), problems
 
     def _read(self, writer_id: str, entries: list[Entry]) -> tuple[Writer, list[str]]:
-        genuine: list[Take] = []
-        forged: list[Take] = []
+        takes: dict[Entry, Take] = {}
         problems = []
         for entry in entries:
             try:
-                (forged if entry.label.forged else genuine).append(self._take(entry))
+                takes[entry] = self._take(entry)
             except FileError as error:
                 problems.append(str(error))
+        signatures = on_one_scale([take.signature for take in takes.values()])
+        genuine: list[Take] = []
+        forged: list[Take] = []
+        for (entry, take), signature in zip(takes.items(), signatures, strict=True):
+            (forged if entry.label.forged else genuine).append(replace(take, signature=signature))
         return Writer(writer_id, tuple(genuine), tuple(forged)), problems
 
     def _id(self, part: Part, person: str) -> str:

@@ -7,6 +7,7 @@ import numpy as np
 from sigcap.arrays import Bools, Floats
 from sigcap.capture.tilt import pen_angles
 from sigcap.errors import SigcapError
+from sigcap.formats.pressure_scale import guess_full
 from sigcap.sampling.clock import median
 from sigcap.signature import Signature
 
@@ -37,16 +38,8 @@ def seconds_per_tick(clock: Floats) -> float:
 
 
 def unit_pressure(levels: Floats, full: float | None = None) -> Floats | None:
-    """Pressure as 0..1, or None for a column of zeros.
-
-    Where the `full` value is unknown, pressure above 1 has 1024, 2048, 4096... levels.
-    """
-    top = levels.max()
-    if top <= 0:
-        return None
-    if not full:
-        full = 1 if top <= 1.001 else 2 ** max(10, np.ceil(np.log2(top))) - 1
-    return (levels / full).clip(0, 1)
+    """Pressure as 0..1, or None for a column of zeros."""
+    return (levels / (full or guess_full(levels))).clip(0, 1) if levels.max() > 0 else None
 
 
 def angles_in_degrees(

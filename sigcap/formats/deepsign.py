@@ -8,6 +8,7 @@ import numpy as np
 from sigcap.formats import channels
 from sigcap.formats.counted import opening_width, read_rows
 from sigcap.formats.labels import Label, part_of
+from sigcap.formats.pressure_scale import with_guess
 from sigcap.signature import RATE_HZ, Signature
 
 _WIDTHS = (4, 6, 7)
@@ -23,7 +24,7 @@ def read(path: Path) -> Signature:
     azimuth, altitude = (
         channels.angles_in_degrees(middle[-2], middle[-1]) if middle else (None, None)
     )
-    return Signature.from_points(
+    signature = Signature.from_points(
         np.arange(len(clock)) / RATE_HZ if timeless else rows.seconds(clock, 1e-3),
         x,
         y,
@@ -31,6 +32,7 @@ def read(path: Path) -> Signature:
         azimuth=azimuth,
         altitude=altitude,
     )
+    return with_guess(signature, pressure)
 
 
 def resembles(head: bytes) -> bool:

@@ -10,6 +10,7 @@ from sigcap.arrays import Bools, Floats
 from sigcap.errors import SigcapError
 from sigcap.formats import channels
 from sigcap.formats.files import MAX_BYTES, MAX_POINTS, check_clock
+from sigcap.formats.pressure_scale import with_guess
 from sigcap.formats.tables import Table, find_header, read_table
 from sigcap.signature import Signature
 
@@ -52,7 +53,9 @@ def read(path: Path) -> Signature:
         in_mm=x_mm is not None,
     )
     if _has(table, "bridged") and len(table) == len(signature):
-        return replace(signature, bridged=table.flags("bridged"))
+        signature = replace(signature, bridged=table.flags("bridged"))
+    if signature.pressure is not None and not _FULL_PRESSURE.fullmatch(table.units["pressure"]):
+        return with_guess(signature, table.numbers("pressure"))
     return signature
 
 

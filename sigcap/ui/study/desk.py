@@ -103,10 +103,6 @@ class Desk(QObject):
             lambda error: take_back(partial(_raise, error)),
         )
 
-    def await_backup(self) -> None:
-        if self._backup:
-            wait([self._backup])
-
     def close(self) -> None:
         self._is_open = False
         self._put_away()
@@ -150,7 +146,8 @@ class Desk(QObject):
             self.shell.notify(f"The study is saved, but its backup failed. {error}", "warn")
 
     def _put_away(self) -> None:
-        self.await_backup()
+        if self._backup:
+            wait([self._backup])
         self.study.close()
 
 

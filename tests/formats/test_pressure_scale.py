@@ -1,0 +1,32 @@
+import pickle
+
+import numpy as np
+import pytest
+
+import sigcap
+
+
+def write_take(path, level, heading):
+    path.parent.mkdir(parents=True, exist_ok=True)
+    rows = [f"{n * 10},{n},{n % 7},{level}" for n in range(60)]
+    if heading:
+        path.write_text("\n".join([f"t_ms,x,y,{heading}", *rows]))
+    else:
+        path.write_text("\n".join(["60", *(f"{n} {n % 7} {n * 10} {level}" for n in range(60))]))
+
+
+@pytest.mark.parametrize(
+    ("name", "heading", "full"),
+    [
+        ("ann/genuine/{}.csv", "pressure", 4095),
+        ("ann/genuine/{}.csv", "pressure (0..8191)", 8191),
+        ("stylus/u0001_g_{}.txt", None, 4095),
+    ],
+)
+def test_a_light_take_shares_the_scale_of_a_heavy_one(tmp_path, name, heading, full):
+    levels = 900, 1500, 3000
+    for number, level in enumerate(levels):
+        write_take(tmp_path / name.format(number), level, heading)
+    (writer,) = sigcap.load(tmp_path).values()
+    takes = pickle.loads(pickle.dumps(writer)).genuine
+    assert [np.median(each.pressure) * full for each in takes] == pytest.approx(levels)
