@@ -20,6 +20,7 @@ from PySide6.QtWidgets import QApplication
 from benchmarks.harness import Figure, command_seconds, window
 from benchmarks.study import large_study
 from sigcap.flows.visit import Phase
+from sigcap.flows.warmup import warm_up
 from sigcap.signature import Signature
 from sigcap.study.protocol import Protocol
 from sigcap.study.records import Decision, Draft, Role, TakeRecord
@@ -71,6 +72,7 @@ def _wait(done: Callable[[], object]) -> None:
 @contextmanager
 def _desk(study: Study) -> Iterator[Shell]:
     with window() as shell:
+        shell.engine.run(warm_up, lambda _: None)
         navigation.show_study(shell, study)
         _wait(lambda: not (shell.engine.busy or shell.jobs.busy))
         yield shell

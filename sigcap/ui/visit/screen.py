@@ -1,5 +1,6 @@
 """The visit: full screen, with the pen confined to the pad and every action on a key."""
 
+import gc
 from collections.abc import Callable
 from functools import partial
 from pathlib import Path
@@ -100,9 +101,11 @@ class VisitScreen(Screen):
         )
 
     def entered(self) -> None:
+        gc.freeze()  # A full garbage collection would hold up the ink for several frames.
         self.refresh()
 
     def left(self) -> None:
+        gc.unfreeze()
         self._second_screen.close()
         self.pad.disarm()
 
