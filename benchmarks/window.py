@@ -42,13 +42,13 @@ def run() -> Iterator[Figure]:
     yield Figure("`sigcap --help`", f"{command_seconds('--help', repeats=7):.2f} s", target="0.2 s")
     yield from _launches()
     with tempfile.TemporaryDirectory() as folder:
+        yield _long_day(Path(folder, "day.sigcap"))
         for seconds in (1.5, 3, 8):
             path = Path(folder, f"{seconds}.sigcap")
             yield from _verdicts(path, seconds, f"{seconds:g} s signatures")
         large = Path(shutil.copy(large_study(), folder))
         yield from _verdicts(large, 3, "3 s signatures, 2,000 signers")
         yield from _opening(large)
-        yield _long_day(Path(folder, "day.sigcap"))
 
 
 def _launches() -> Iterator[Figure]:
@@ -58,7 +58,7 @@ def _launches() -> Iterator[Figure]:
             for _ in range(5):
                 start = time.perf_counter()
                 with RemoteApp(pen.environ() | extra, "enroll") as app:
-                    app.wait_for("shell.windowHandle().isExposed() and screen.pad.isVisible()")
+                    app.wait_for("shell.windowHandle().isExposed() and screen.signing.isVisible()")
                     times.append(time.perf_counter() - start)
             yield Figure(f"Launch to a pad, {name}", f"{np.median(times):.2f} s", target="1 s")
 

@@ -101,7 +101,9 @@ class VisitScreen(Screen):
         )
 
     def entered(self) -> None:
-        gc.freeze()  # A full garbage collection would hold up the ink for several frames.
+        # A full garbage collection holds up the ink for several frames, so have it now.
+        gc.collect()
+        gc.freeze()
         self.refresh()
 
     def left(self) -> None:
