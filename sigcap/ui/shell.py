@@ -38,7 +38,8 @@ class Shell(QMainWindow):
         self.jobs = Worker(self)  # For long work, which must not queue ahead of that.
         self._stack = QStackedWidget()
         self._job_name = label(role="muted")
-        self.setCentralWidget(panel(column((self._stack, 1), self._job_bar(), spacing=0)))
+        self._job_bar = self._make_job_bar()
+        self.setCentralWidget(panel(column((self._stack, 1), self._job_bar, spacing=0)))
         self.toast = Notice(button("Dismiss", lambda: self.toast.say(""), "Ctrl+D"))
         keys_only(self.toast)
         self.toast.setObjectName("toast")
@@ -127,6 +128,7 @@ class Shell(QMainWindow):
     def _show_top(self) -> None:
         screen = self.screens[-1]
         self._stack.setCurrentWidget(screen)
+        self._show_job_bar()
         bar = self.menuBar()
         bar.setVisible(not screen.full_screen and bool(bar.actions()))
         for menu in bar.actions():  # macOS keeps its bar, whose keys would leave a visit.
@@ -140,7 +142,7 @@ class Shell(QMainWindow):
         screen.setFocus()
         screen.entered()
 
-    def _job_bar(self) -> QWidget:
+    def _make_job_bar(self) -> QWidget:
         progress = QProgressBar(textVisible=False, maximum=0)
         progress.setAccessibleName("Progress")
         bar = panel(row(self._job_name, (progress, 1)))
@@ -152,8 +154,13 @@ class Shell(QMainWindow):
             progress.setValue(done)
 
         self.jobs.progressed.connect(show_progress)
-        self.jobs.busy_changed.connect(bar.setVisible)
+        self.jobs.busy_changed.connect(self._show_job_bar)
         return bar
+
+    def _show_job_bar(self) -> None:
+        """Not under a full screen, where its coming and going would move the pad."""
+        signing = bool(self.screens) and self.screens[-1].full_screen
+        self._job_bar.setVisible(self.jobs.busy and not signing)
 
     def _place_toast(self) -> None:
         width = min(_TOAST_WIDTH, self.width() - 40)

@@ -1,5 +1,7 @@
 import os
 import shutil
+import time
+from functools import partial
 
 import psutil
 import pytest
@@ -227,3 +229,12 @@ def test_a_visit_says_why_the_tablet_is_not_calibrated(sit):
     screen, pen = sit()
     pen.move(300, 300)
     assert "another tablet" in screen.messages.tablet.text()
+
+
+def test_background_work_does_not_move_the_pad(qtbot, shell, sit):
+    screen, _ = sit()
+    settle(shell)
+    place = screen.pad.geometry()
+    shell.run_job("Waiting", partial(time.sleep, 3600), print)
+    qtbot.wait(50)
+    assert screen.pad.geometry() == place
