@@ -44,6 +44,12 @@ def allow_processes() -> None:
     _processes_allowed = True
 
 
+def follow_parent() -> None:
+    """In a worker process: leave Ctrl+C to the parent, and exit when that does."""
+    signal.signal(signal.SIGINT, signal.SIG_IGN)
+    threading.Thread(target=_exit_with_parent, daemon=True).start()
+
+
 def map_writers(
     work: Callable[[Writer], Result], corpus: Corpus, progress: Progress = unreported
 ) -> list[Result]:
@@ -115,8 +121,7 @@ def _serve(job: bytes) -> None:
     global _job
     # Loading opens the study. That waits for a task, whose error can reach the user.
     _job = cache(partial(pickle.loads, job))
-    signal.signal(signal.SIGINT, signal.SIG_IGN)  # Ctrl+C is the parent's to handle.
-    threading.Thread(target=_exit_with_parent, daemon=True).start()
+    follow_parent()
 
 
 def _run(items: list[Any]) -> list[Any]:

@@ -1,7 +1,6 @@
 """Starts Qt, shows a first screen, and keeps the app alive through errors."""
 
 import logging
-import os
 import signal
 import sys
 from collections.abc import Callable
@@ -27,7 +26,6 @@ def run_app(
     first_screen: Callable[[Shell], Screen], then: Callable[[Shell], None] | None = None
 ) -> None:
     """Return once the window has been closed. `then` goes on from the first screen."""
-    os.environ.setdefault("PYTHONWARNINGS", "ignore:resource_tracker")  # Its noise after Ctrl+C.
     app = start_qt()
     app.setApplicationName("sigcap")
     app.setDesktopFileName("sigcap")
@@ -65,7 +63,8 @@ def explain_error(
         shell.notify(str(error), "bad")
         return
     # The place and the type only: an error's text can quote pen data.
-    logging.error("%s\n%s", kind.__name__, "".join(format_tb(traceback)))
+    places = [*format_tb(traceback), *getattr(error, "__notes__", ())]  # A worker notes its own.
+    logging.error("%s\n%s", kind.__name__, "".join(places))
     shell.notify(
         f"Something unexpected went wrong ({kind.__name__}). Saved takes are safe and you can "
         f"carry on. The details are in {log}.",

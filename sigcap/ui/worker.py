@@ -2,15 +2,11 @@
 
 from collections.abc import Callable
 from concurrent.futures import Future
-from concurrent.futures.process import BrokenProcessPool
 from functools import partial
 
 from PySide6.QtCore import QObject, Qt, QTimer, Signal
 
-from sigcap.errors import SigcapError
 from sigcap.flows.background import BackgroundProcess, Result
-
-_CRASHED = "The background process stopped, perhaps for lack of memory: try that again."
 
 
 class Worker(QObject):
@@ -21,8 +17,7 @@ class Worker(QObject):
     def __init__(self, parent: QObject, *, tries: int = 1) -> None:
         """`tries` is how often a job is begun if the process dies under it."""
         super().__init__(parent)
-        self._tries = tries
-        self._process = BackgroundProcess()
+        self._process = BackgroundProcess(tries)
         self._waiting: set[object] = set()
         self._poll = QTimer(self, interval=100)
         self._poll.timeout.connect(lambda: self.progressed.emit(*self._process.steps))
@@ -40,31 +35,20 @@ class Worker(QObject):
     ) -> None:
         """Without `failed`, an error is raised on the window's thread and shown like any other."""
 
-        def submit(tries: int) -> None:
-            future = self._process.submit(job)
-            self._waiting.add(future)
-            self._announce()
-            future.add_done_callback(lambda _: self._finished.emit(partial(deliver, future, tries)))
-
-        def deliver(future: Future[Result], tries: int) -> None:
+        def deliver(future: Future[Result]) -> None:
             if future not in self._waiting:
                 return
             self._waiting.remove(future)
-            error = future.exception()
-            if isinstance(error, BrokenProcessPool):
-                if tries > 1:
-                    submit(tries - 1)
-                    return
-                error = SigcapError(_CRASHED)
             self._announce()
-            if error is None:
-                then(future.result())
-            elif failed:
+            if failed and (error := future.exception()):
                 failed(error)
             else:
-                raise error
+                then(future.result())
 
-        submit(self._tries)
+        future = self._process.submit(job)
+        self._waiting.add(future)
+        self._announce()
+        future.add_done_callback(lambda done: self._finished.emit(partial(deliver, done)))
 
     def stop(self) -> None:
         """Abandon every job. The next one starts a new process."""

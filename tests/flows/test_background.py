@@ -1,10 +1,10 @@
 import os
 import time
-from concurrent.futures.process import BrokenProcessPool
 from functools import partial
 
 import pytest
 
+from sigcap.errors import SigcapError
 from sigcap.flows.background import BackgroundProcess, report_progress
 
 
@@ -22,7 +22,7 @@ def test_jobs_run_elsewhere_and_report_progress(process):
 
 
 def test_a_crashed_process_is_replaced(process):
-    with pytest.raises(BrokenProcessPool):
+    with pytest.raises(SigcapError, match="stopped"):
         process.submit(partial(os._exit, 1)).result()
     assert process.submit(partial(pow, 2, 3)).result() == 8
 
@@ -30,6 +30,8 @@ def test_a_crashed_process_is_replaced(process):
 def test_stopping_does_not_wait_for_the_job(process):
     pid = process.submit(os.getpid).result()
     process.submit(partial(time.sleep, 3600))
+    process.submit(partial(len, bytes(10_000_000)))  # More than a pipe holds.
+    time.sleep(0.1)
     process.stop()
     with pytest.raises(ProcessLookupError):
         os.kill(pid, 0)
