@@ -29,6 +29,9 @@ MethodOption = Annotated[
     Literal["ward", "kmeans"] | None,
     typer.Option(help="Cluster the corpus on itself, by this method (default: ward)."),
 ]
+SeedOption = Annotated[
+    int, typer.Option(min=0, metavar="N", help="For the draws and the bootstrap.")
+]
 FormatOption = Annotated[str | None, typer.Option("--format", metavar="NAME", help=FORMAT_HELP)]
 ReferenceOption = Annotated[
     str | None, typer.Option(metavar="FILE", help='Label by a saved reference, or by "built-in".')

@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from sigcap.cli.analyze import CorpusPath, FormatOption
+from sigcap.cli.analyze import CorpusPath, FormatOption, SeedOption
 from sigcap.cli.opening import opened_corpus
 from sigcap.cli.output import JsonFlag, print_json, print_table, progress_bar, warn
 
@@ -34,9 +34,7 @@ def evaluate(
     higher_is_closer: Annotated[
         bool, typer.Option("--higher-is-closer", help="The file's scores are similarities.")
     ] = False,
-    seed: Annotated[
-        int, typer.Option(min=0, metavar="N", help="For the draws and the bootstrap.")
-    ] = 0,
+    seed: SeedOption = 0,
     format_name: FormatOption = None,
     as_json: JsonFlag = False,
 ) -> None:

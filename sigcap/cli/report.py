@@ -5,7 +5,13 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from sigcap.cli.analyze import CorpusPath, FormatOption, ReferenceOption, named_reference
+from sigcap.cli.analyze import (
+    CorpusPath,
+    FormatOption,
+    ReferenceOption,
+    SeedOption,
+    named_reference,
+)
 from sigcap.cli.opening import opened_corpus, opened_study
 from sigcap.cli.output import JsonFlag, print_json, print_table, progress_bar, warn
 
@@ -77,9 +83,7 @@ def report(
     cluster: Annotated[
         bool, typer.Option("--cluster", help="Label by clustering on itself, as in the papers.")
     ] = False,
-    seed: Annotated[
-        int, typer.Option(min=0, metavar="N", help="For the draws and the bootstrap.")
-    ] = 0,
+    seed: SeedOption = 0,
     format_name: FormatOption = None,
     force: Annotated[bool, typer.Option("--force", help="Replace an earlier report.")] = False,
     as_json: JsonFlag = False,
