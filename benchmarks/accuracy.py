@@ -17,7 +17,7 @@ from sklearn.linear_model import LogisticRegression
 import sigcap
 from benchmarks.harness import SVC2004, Figure
 from sigcap.analysis.error_rates import WriterScores, performance
-from sigcap.analysis.tuning.devices import as_recorded, from_60_hz, position_only
+from sigcap.analysis.tuning.trials import as_recorded, from_60_hz, position_only
 from sigcap.arrays import Bools, Floats, Ints
 from sigcap.engine.dtw import Series, mutual_distances
 from sigcap.engine.verifiers import tuned

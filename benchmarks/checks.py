@@ -6,7 +6,7 @@ from benchmarks.harness import Figure, median_seconds
 from sigcap.analysis.tuning.trials import cut
 from sigcap.capture.derive import derive
 from sigcap.engine.checks import check_capture, check_each_other, check_forgery, check_identity
-from sigcap.engine.verdict import appraise
+from sigcap.engine.enrolment import appraise
 from sigcap.synthetic import SyntheticSigner, as_recording
 
 

@@ -14,8 +14,8 @@ from benchmarks.harness import SVC2004, Figure
 from sigcap.analysis.evaluation import evaluate
 from sigcap.analysis.survey import survey
 from sigcap.engine.clustering import Clustering
+from sigcap.engine.measures import variability
 from sigcap.engine.model import Pool
-from sigcap.engine.shape import variability
 
 
 def run() -> Iterator[Figure]:

@@ -11,7 +11,7 @@ from threadpoolctl import threadpool_limits
 from benchmarks.harness import SVC2004, Figure, command_cost, command_seconds, median_seconds
 from benchmarks.study import large_study
 from sigcap import Signature, fit_writer_model
-from sigcap.engine.points import centred_points
+from sigcap.engine.usable import centred_points
 from sigcap.synthetic import SyntheticSigner
 
 ITERATIONS = 20

@@ -14,14 +14,14 @@ import numpy as np
 from benchmarks.harness import Figure, median_seconds
 from sigcap.capture.samples import Capture, Timing
 from sigcap.signature import Signature
-from sigcap.study.backups import back_up
-from sigcap.study.connection import FORMAT_VERSION
-from sigcap.study.merging import merge
+from sigcap.study.integrity import verify
+from sigcap.study.merge import merge
 from sigcap.study.protocol import Protocol
 from sigcap.study.records import Draft
 from sigcap.study.signers import Consent
+from sigcap.study.storage.backups import back_up
+from sigcap.study.storage.connection import FORMAT_VERSION
 from sigcap.study.study import Study
-from sigcap.study.verification import verify
 from sigcap.study.withdrawal import withdraw
 from sigcap.synthetic import SyntheticSigner, as_recording
 from tests.study.kills import kill_repeatedly

@@ -11,9 +11,8 @@ import numpy as np
 import sigcap
 from benchmarks.harness import SVC2004, Figure
 from sigcap.capture.derive import derive
-from sigcap.flows.background import BackgroundProcess
-from sigcap.flows.training import Practice
-from sigcap.flows.training_targets import training_targets
+from sigcap.flows.jobs import BackgroundProcess
+from sigcap.flows.training import Practice, training_targets
 from sigcap.study.protocol import Protocol
 from sigcap.study.study import Study
 from sigcap.synthetic import SyntheticSigner, as_recording, synthetic_corpus

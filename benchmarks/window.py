@@ -19,8 +19,8 @@ from PySide6.QtWidgets import QApplication
 
 from benchmarks.harness import Figure, command_seconds, window
 from benchmarks.study import large_study
+from sigcap.flows.jobs import warm_up
 from sigcap.flows.visit import Phase
-from sigcap.flows.warmup import warm_up
 from sigcap.signature import Signature
 from sigcap.study.protocol import Protocol
 from sigcap.study.records import Decision, Draft, Role, TakeRecord

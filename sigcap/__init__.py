@@ -8,15 +8,15 @@ if TYPE_CHECKING:
     from sigcap.corpus import Writer as Writer
     from sigcap.engine.checks import check as check
     from sigcap.engine.dtw import dtw_distances as dtw_distances
-    from sigcap.engine.entropy import instability as instability
-    from sigcap.engine.entropy import personal_entropy as personal_entropy
-    from sigcap.engine.entropy import relative_entropy as relative_entropy
+    from sigcap.engine.measures import instability as instability
+    from sigcap.engine.measures import personal_entropy as personal_entropy
+    from sigcap.engine.measures import relative_entropy as relative_entropy
     from sigcap.engine.model import fit_writer_model as fit_writer_model
     from sigcap.engine.verifiers import enroll as enroll
     from sigcap.errors import SigcapError as SigcapError
     from sigcap.exchange.loading import load as load
     from sigcap.findings import Finding as Finding
-    from sigcap.formats.reading import read as read
+    from sigcap.formats.registry import read as read
     from sigcap.signature import Signature as Signature
 
 # Imported on first use, so that the command and the window start without the engine.
@@ -30,11 +30,11 @@ _HOMES = {
     "dtw_distances": "engine.dtw",
     "enroll": "engine.verifiers",
     "fit_writer_model": "engine.model",
-    "instability": "engine.entropy",
+    "instability": "engine.measures",
     "load": "exchange.loading",
-    "personal_entropy": "engine.entropy",
-    "read": "formats.reading",
-    "relative_entropy": "engine.entropy",
+    "personal_entropy": "engine.measures",
+    "read": "formats.registry",
+    "relative_entropy": "engine.measures",
 }
 __all__ = list(_HOMES)
 

@@ -16,7 +16,14 @@ from multiprocessing.process import BaseProcess
 from typing import TYPE_CHECKING, Any, TypeVar, cast
 
 from sigcap.errors import SigcapError
-from sigcap.progress import Progress, unreported
+
+Progress = Callable[[int, int], None]
+"""Called with the number of steps done and their total."""
+
+
+def unreported(done: int, total: int) -> None:
+    """The Progress of a job that nobody watches."""
+
 
 if TYPE_CHECKING:
     from sigcap.corpus import Corpus, Writer

@@ -7,10 +7,9 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from sigcap.arrays import Bools, Floats
-from sigcap.sampling.points import MAX_DURATION_S as MAX_DURATION_S
-from sigcap.sampling.points import checked_points
+from sigcap.sampling.resampling import MAX_DURATION_S as MAX_DURATION_S
 from sigcap.sampling.resampling import RATE_HZ as RATE_HZ
-from sigcap.sampling.resampling import resample
+from sigcap.sampling.resampling import checked_points, resample
 
 _FLAGS = ("contact", "bridged")
 _CHANNELS = ("x", "y", "pressure", "azimuth", "altitude", *_FLAGS)

@@ -8,13 +8,13 @@ from statistics import median
 
 from sigcap.analysis.survey import Survey, survey
 from sigcap.corpus import Corpus, Writer
+from sigcap.engine.measures import Selection
 from sigcap.engine.menagerie import Animal, Level, animals_of
+from sigcap.engine.norms import MEASURES, PROVISIONAL_K, Reference
 from sigcap.engine.profile import Profile
-from sigcap.engine.reference import MEASURES, PROVISIONAL_K, Reference
-from sigcap.engine.subject import Selection
 from sigcap.engine.verifiers import enroll
 from sigcap.errors import SigcapError
-from sigcap.progress import Progress, unreported
+from sigcap.parallel import Progress, unreported
 from sigcap.signature import Signature
 
 ENTROPIES = {"personal_entropy": "PE", "relative_entropy": "RE"}

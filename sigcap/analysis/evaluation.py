@@ -23,8 +23,7 @@ from sigcap.corpus import Corpus, Writer
 from sigcap.engine.menagerie import Animal, Level
 from sigcap.engine.verifiers import VERIFIERS, Template, verifier_named
 from sigcap.errors import SigcapError
-from sigcap.parallel import map_writers
-from sigcap.progress import Progress, unreported
+from sigcap.parallel import Progress, map_writers, unreported
 
 ENTROPY = "entropy"  # The name of the entropy-based menagerie among the score-based ones.
 

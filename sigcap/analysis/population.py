@@ -8,8 +8,9 @@ import numpy as np
 
 from sigcap.corpus import Corpus, Writer
 from sigcap.engine.clustering import CATEGORIES, Clustering, Method
+from sigcap.engine.measures import Subject
 from sigcap.engine.menagerie import Boundaries
-from sigcap.engine.reference import (
+from sigcap.engine.norms import (
     FULL_K,
     MEASURES,
     PERCENTS,
@@ -18,10 +19,8 @@ from sigcap.engine.reference import (
     Scale,
     builtin_reference,
 )
-from sigcap.engine.subject import Subject
 from sigcap.errors import SigcapError
-from sigcap.parallel import map_writers
-from sigcap.progress import Progress, unreported
+from sigcap.parallel import Progress, map_writers, unreported
 
 Measures = Mapping[tuple[str, int], float]
 """One writer's values by measure and K."""

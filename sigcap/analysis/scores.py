@@ -12,7 +12,7 @@ import numpy as np
 from sigcap.analysis.error_rates import WriterScores, equal_error
 from sigcap.corpus import Writer
 from sigcap.engine.verifiers import Template
-from sigcap.formats.files import file_error, quoted
+from sigcap.formats.parsing import file_error, quoted
 from sigcap.formats.tables import read_table
 
 DRAWS = 5

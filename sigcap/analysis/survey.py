@@ -9,16 +9,15 @@ from typing import NamedTuple
 
 import numpy as np
 
+from sigcap.analysis.forgers import Standing, Trial, rank_forgers, rank_kinds, trials_of
 from sigcap.analysis.population import Measures, Population, measures_at_each_k
-from sigcap.analysis.wolves import Standing, Trial, rank_forgers, rank_kinds, trials_of
 from sigcap.corpus import Corpus, Writer
 from sigcap.engine.clustering import CATEGORIES, Clustering, Method
+from sigcap.engine.measures import Subject
 from sigcap.engine.menagerie import Animal, Level
+from sigcap.engine.norms import MEASURES, PROVISIONAL_K, Reference, reference_of
 from sigcap.engine.profile import Profile, profile_of
-from sigcap.engine.reference import MEASURES, PROVISIONAL_K, Reference, reference_of
-from sigcap.engine.subject import Subject
-from sigcap.parallel import map_writers
-from sigcap.progress import Progress, unreported
+from sigcap.parallel import Progress, map_writers, unreported
 
 SELF_CLUSTERING_WRITERS = 20
 _EXAMPLES = 3

@@ -12,7 +12,7 @@ import numpy as np
 from sigcap.capture.samples import Calibration, Frame
 from sigcap.capture.sheets import CROSSES, Point, Size
 from sigcap.errors import SigcapError
-from sigcap.folders import app_folder
+from sigcap.files import app_folder
 
 TABLET_MM = (20, 1000)
 _MAX_MISS_MM = 1.5

@@ -6,12 +6,10 @@ from dataclasses import replace
 import numpy as np
 
 from sigcap.arrays import Floats
-from sigcap.capture.samples import Capture, Recording, Samples, Source, Timing
-from sigcap.capture.tilt import pen_angles
+from sigcap.capture.samples import Capture, Recording, Samples, Source, Timing, pen_angles
 from sigcap.errors import SigcapError
 from sigcap.sampling.clock import unwrap
-from sigcap.sampling.points import checked_points
-from sigcap.sampling.resampling import Resampled, resample
+from sigcap.sampling.resampling import Resampled, checked_points, resample
 from sigcap.signature import Signature
 
 _MIN_PRECISE_SHARE = 0.9

@@ -12,7 +12,7 @@ from sigcap.errors import SigcapError
 
 if TYPE_CHECKING:
     from sigcap.engine.likeness import Likeness
-    from sigcap.engine.reference import Reference
+    from sigcap.engine.norms import Reference
     from sigcap.signature import Signature
 
 commands = typer.Typer()
@@ -169,7 +169,7 @@ def score(
     They may be a generator's output, or forgeries of different kinds.
     """
     from sigcap.engine.likeness import likeness
-    from sigcap.formats.reading import read
+    from sigcap.formats.registry import read
 
     corpus = opened_corpus(path)
     if writer not in corpus:
@@ -192,7 +192,7 @@ def score(
 
 
 def named_reference(name: str) -> "Reference":
-    from sigcap.engine.reference import Reference, builtin_reference
+    from sigcap.engine.norms import Reference, builtin_reference
 
     return builtin_reference() if name == _BUILT_IN else Reference.read(Path(name))
 

@@ -26,10 +26,10 @@ def verify(
     as_json: JsonFlag = False,
 ) -> None:
     """Check a study for damage, and list what it still lacks."""
-    from sigcap.study import verification
+    from sigcap.study import integrity
 
     with opened_study(path, read_only=True) as study, progress_bar("Verifying") as progress:
-        result = verification.verify(study, progress)
+        result = integrity.verify(study, progress)
     gaps = [
         {
             "id": gap.signer.code,
@@ -66,13 +66,13 @@ def merge(
     as_json: JsonFlag = False,
 ) -> None:
     """Join studies from several stations into a new one. The originals are left as they are."""
-    from sigcap.study import merging
+    from sigcap.study import merge
     from sigcap.study.study import Study
 
     with ExitStack() as stack:
         studies = [stack.enter_context(opened_study(path, read_only=True)) for path in paths]
         with progress_bar("Merging") as progress:
-            passphrase = merging.merge(studies, out, progress)
+            passphrase = merge.merge(studies, out, progress)
         merged = stack.enter_context(Study.open(out, passphrase, read_only=True))
         codes = {signer.id: signer.code for signer in merged.signers.all()}
         takes = sum(merged.overview.totals().takes.values())

@@ -25,7 +25,7 @@ def enroll(
     """Take five signatures and say whether they are fit to enrol."""
     if out:
         _require_usable(out)
-    from sigcap.flows.enrolment_record import Record
+    from sigcap.flows.enrolment import Record
     from sigcap.ui.app import run_app
     from sigcap.ui.enrolment.screen import EnrolmentScreen
 

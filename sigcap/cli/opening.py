@@ -36,7 +36,7 @@ def opened_corpus(path: Path, format_name: str | None = None) -> "Corpus":
 
 def unlocked(path: Path, open_with: Callable[[str | None], Opened]) -> Opened:
     """Call `open_with` with SIGCAP_PASSPHRASE, and if that will not do, with one typed in."""
-    from sigcap.study.connection import PassphraseError
+    from sigcap.study.storage.connection import PassphraseError
 
     try:
         return open_with(os.environ.get("SIGCAP_PASSPHRASE"))

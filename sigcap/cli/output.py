@@ -8,7 +8,7 @@ from typing import Annotated
 
 import typer
 
-from sigcap.progress import Progress
+from sigcap.parallel import Progress
 
 JsonFlag = Annotated[bool, typer.Option("--json", help="Print the result as JSON.")]
 

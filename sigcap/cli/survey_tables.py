@@ -1,7 +1,7 @@
 """A survey as the tables that `sigcap analyze` prints."""
 
+from sigcap.analysis.forgers import Standing
 from sigcap.analysis.survey import Survey
-from sigcap.analysis.wolves import Standing
 from sigcap.cli.output import print_table
 from sigcap.engine.clustering import Method
 from sigcap.engine.menagerie import Animal, Level

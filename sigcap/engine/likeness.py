@@ -4,8 +4,8 @@ from collections.abc import Iterable
 from dataclasses import dataclass
 from statistics import fmean
 
-from sigcap.engine.reference import FULL_K, PROVISIONAL_K
-from sigcap.engine.subject import Subject
+from sigcap.engine.measures import Subject
+from sigcap.engine.norms import FULL_K, PROVISIONAL_K
 from sigcap.engine.verifiers import enroll
 from sigcap.errors import SigcapError
 from sigcap.signature import Signature

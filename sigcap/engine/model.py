@@ -11,8 +11,7 @@ import numpy as np
 
 from sigcap.arrays import Floats, Ints
 from sigcap.engine import kernels
-from sigcap.engine.degenerate import points_and_flaws
-from sigcap.engine.points import centred_points, radius_of
+from sigcap.engine.usable import centred_points, points_and_flaws, radius_of
 from sigcap.errors import SigcapError
 from sigcap.signature import RATE_HZ, Signature
 

@@ -4,9 +4,9 @@ from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from itertools import product
 
+from sigcap.engine.measures import Subject
 from sigcap.engine.menagerie import Animal, Boundaries, Level, animals_of
-from sigcap.engine.reference import FULL_K, PROVISIONAL_K, Reference, builtin_reference
-from sigcap.engine.subject import Subject
+from sigcap.engine.norms import FULL_K, PROVISIONAL_K, Reference, builtin_reference
 from sigcap.signature import Signature
 
 # A label is borderline if moving a measure by this share would change it. RE is the noisier.

@@ -9,14 +9,12 @@ from pathlib import Path
 from sigcap.capture.samples import Capture
 from sigcap.corpus import Corpus
 from sigcap.errors import SigcapError
-from sigcap.exchange.data_set import DataSet
+from sigcap.exchange.dataset import DataSet
 from sigcap.exchange.destination import Destination, new_folder
-from sigcap.exchange.encoding import Encoder
 from sigcap.exchange.layouts import Layout
 from sigcap.exchange.loading import is_study
-from sigcap.exchange.writing import FolderWriter
-from sigcap.parallel import stream_writers
-from sigcap.progress import Progress, unreported
+from sigcap.exchange.writing import Encoder, FolderWriter
+from sigcap.parallel import Progress, stream_writers, unreported
 from sigcap.study.study import Study
 
 

@@ -6,9 +6,9 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from sigcap.errors import SigcapError
-from sigcap.exchange.data_set import DataSet
+from sigcap.exchange.dataset import DataSet
 from sigcap.exchange.loading import is_study
-from sigcap.progress import Progress, unreported
+from sigcap.parallel import Progress, unreported
 from sigcap.study.importing import Imported, import_corpus
 from sigcap.study.study import STUDY_COPY, Study
 

@@ -5,9 +5,9 @@ import warnings
 from pathlib import Path
 
 from sigcap.corpus import Corpus, Writer
-from sigcap.exchange.data_set import DataSet
-from sigcap.formats.catalog import by_content, by_name
-from sigcap.progress import Progress, unreported
+from sigcap.exchange.dataset import DataSet
+from sigcap.formats.registry import by_content, by_name
+from sigcap.parallel import Progress, unreported
 
 _POINTS_KEPT = 5_000_000  # About 200 MB. Writers beyond them are read again when asked for.
 _PAGE_BYTES = 1024

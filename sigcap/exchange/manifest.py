@@ -10,8 +10,8 @@ import numpy as np
 
 from sigcap.capture.samples import Source
 from sigcap.corpus import ForgeryKind, Take
-from sigcap.formats.files import file_error, quoted, read_bytes
 from sigcap.formats.labels import Label
+from sigcap.formats.parsing import file_error, quoted, read_bytes
 from sigcap.formats.tables import Table, find_header, read_table
 from sigcap.signature import Signature
 

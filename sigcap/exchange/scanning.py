@@ -16,9 +16,9 @@ from sigcap.exchange.manifest import (
     read_manifest,
     read_unpublished,
 )
-from sigcap.formats.catalog import Format, by_content, by_name
-from sigcap.formats.files import file_error
 from sigcap.formats.labels import Label, natural_order, plain_labels, sorts_takes
+from sigcap.formats.parsing import file_error
+from sigcap.formats.registry import Format, by_content, by_name
 
 _STRAY = re.compile(
     r"[.~].*|.*~|__MACOSX|thumbs\.db|desktop\.ini|(read[ _-]?me|licen[cs]e)\b.*", re.IGNORECASE

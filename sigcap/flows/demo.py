@@ -5,7 +5,7 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 
 from sigcap.corpus import ForgeryKind
-from sigcap.progress import Progress, unreported
+from sigcap.parallel import Progress, unreported
 from sigcap.study.protocol import Protocol
 from sigcap.study.records import Draft
 from sigcap.study.signers import Consent

@@ -7,9 +7,9 @@ from functools import partial
 from pathlib import Path
 
 from sigcap.corpus import Corpus, Writer
+from sigcap.engine.norms import Reference, reference_of
 from sigcap.engine.profile import Profile, profile_writer
-from sigcap.engine.reference import Reference, reference_of
-from sigcap.flows.background import report_progress
+from sigcap.flows.jobs import report_progress
 from sigcap.parallel import map_writers
 from sigcap.study.study import Study
 

@@ -8,12 +8,12 @@ from sigcap.capture.derive import join
 from sigcap.capture.samples import Capture
 from sigcap.engine.checks import check_capture
 from sigcap.errors import SigcapError
-from sigcap.flows.background import Runner
-from sigcap.flows.live import Live, awaits_answer
+from sigcap.flows.jobs import Runner
+from sigcap.flows.live_checks import Live, awaits_answer
 from sigcap.signature import Signature
-from sigcap.study.connection import StorageError
 from sigcap.study.records import Decision, Draft, Role, Status, Step, TakeRecord
-from sigcap.study.store import new_id
+from sigcap.study.storage.connection import StorageError
+from sigcap.study.storage.store import new_id
 from sigcap.study.study import Study
 
 

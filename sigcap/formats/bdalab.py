@@ -4,8 +4,8 @@ from pathlib import Path
 
 import numpy as np
 
-from sigcap.formats import channels
-from sigcap.formats.counted import opening_width, read_rows
+from sigcap.formats import units
+from sigcap.formats.parsing import opening_width, read_rows
 from sigcap.signature import Signature
 
 _WIDTH = 7
@@ -20,12 +20,12 @@ def read(path: Path) -> Signature:
     per_mm = _RAW_UNITS_PER_MM if raw else 1
     top = pressure.max()
     full = 32767 if top > 1024 else 1023 if top > 1 else 1
-    azimuth, altitude = channels.angles_in_degrees(azimuth, altitude)
+    azimuth, altitude = units.angles_in_degrees(azimuth, altitude)
     return Signature.from_points(
-        rows.seconds(clock, 1e-3 if raw else channels.seconds_per_tick(clock)),
+        rows.seconds(clock, 1e-3 if raw else units.seconds_per_tick(clock)),
         x / per_mm,
         y / per_mm,
-        channels.unit_pressure(pressure, full),
+        units.unit_pressure(pressure, full),
         contact=status,
         azimuth=azimuth,
         altitude=altitude,
@@ -40,12 +40,12 @@ def write(signature: Signature) -> bytes:
         signature.y,
         signature.t,
         signature.contact,
-        channels.or_zeros(signature, signature.azimuth) * 10,
-        channels.or_zeros(signature, signature.altitude) * 10,
-        channels.or_zeros(signature, signature.pressure),
+        units.or_zeros(signature, signature.azimuth) * 10,
+        units.or_zeros(signature, signature.altitude) * 10,
+        units.or_zeros(signature, signature.pressure),
     ]
-    rows = np.column_stack(columns)[channels.recorded_with_lifts(signature)]
-    return b"%d\n" % len(rows) + channels.as_text(rows, [4, 4, 2, 0, 0, 0, 5], " ")
+    rows = np.column_stack(columns)[units.recorded_with_lifts(signature)]
+    return b"%d\n" % len(rows) + units.as_text(rows, [4, 4, 2, 0, 0, 0, 5], " ")
 
 
 def resembles(head: bytes) -> bool:

@@ -5,10 +5,10 @@ from pathlib import Path, PurePath
 
 import numpy as np
 
-from sigcap.formats import channels
-from sigcap.formats.counted import opening_width, read_rows
+from sigcap.formats import units
 from sigcap.formats.labels import Label, part_of
-from sigcap.formats.pressure_scale import with_guess
+from sigcap.formats.parsing import opening_width, read_rows
+from sigcap.formats.units import with_guess
 from sigcap.signature import RATE_HZ, Signature
 
 _WIDTHS = (4, 6, 7)
@@ -21,14 +21,12 @@ def read(path: Path) -> Signature:
     x, y, clock, *middle, pressure = rows.columns
     timeless = clock.min() == clock.max()
     by_finger = "finger" in map(str.lower, path.absolute().parts[-3:-1])
-    azimuth, altitude = (
-        channels.angles_in_degrees(middle[-2], middle[-1]) if middle else (None, None)
-    )
+    azimuth, altitude = units.angles_in_degrees(middle[-2], middle[-1]) if middle else (None, None)
     signature = Signature.from_points(
         np.arange(len(clock)) / RATE_HZ if timeless else rows.seconds(clock, 1e-3),
         x,
         y,
-        None if by_finger else channels.unit_pressure(pressure),
+        None if by_finger else units.unit_pressure(pressure),
         azimuth=azimuth,
         altitude=altitude,
     )

@@ -9,8 +9,8 @@ import numpy as np
 
 from sigcap.arrays import Floats
 from sigcap.errors import SigcapError
-from sigcap.formats import channels
-from sigcap.formats.files import check_point_count, read_bytes
+from sigcap.formats import units
+from sigcap.formats.parsing import check_point_count, read_bytes
 from sigcap.signature import RATE_HZ, Signature
 
 _MAGIC, _VERSION = b"SDI\0", b" 10\0"
@@ -49,14 +49,14 @@ def read(path: Path) -> Signature:
 
     in_mm = bool(described["X"].scale and described["Y"].scale)
     if "Az" in stored or "El" in stored:
-        azimuth, altitude = channels.angles_in_degrees(physical("Az"), physical("El"))
+        azimuth, altitude = units.angles_in_degrees(physical("Az"), physical("El"))
     else:
-        azimuth, altitude = channels.angles_of_tilt(physical("TX"), physical("TY"))
+        azimuth, altitude = units.angles_of_tilt(physical("TX"), physical("TY"))
     return Signature.from_points(
         _seconds(described, stored, count),
         physical("X") * 1000 if in_mm else stored["X"],
         physical("Y") * 1000 if in_mm else stored["Y"],
-        channels.unit_pressure(stored["F"], described["F"].maximum) if "F" in stored else None,
+        units.unit_pressure(stored["F"], described["F"].maximum) if "F" in stored else None,
         contact=stored.get("S"),
         azimuth=azimuth,
         altitude=altitude,
@@ -66,7 +66,7 @@ def read(path: Path) -> Signature:
 
 def write(signature: Signature) -> bytes:
     """Positions that are not in millimetres are stored as they are, so must fit 16 bits."""
-    kept = channels.recorded_with_lifts(signature)
+    kept = units.recorded_with_lifts(signature)
     descriptions, stored = {}, {}
 
     def add_scaled(name: str, values: Floats, scale: float) -> None:
@@ -134,7 +134,7 @@ def _seconds(described: dict[str, _Channel], stored: dict[str, Floats], count: i
         clock, scale = np.arange(count, dtype=float), described["DT"].scale
     else:
         raise SigcapError("it has neither times (T or DT) nor a rate, and the measures need time.")
-    return clock / scale if scale else clock * channels.seconds_per_tick(clock)
+    return clock / scale if scale else clock * units.seconds_per_tick(clock)
 
 
 def _bit(name: str) -> int:

@@ -7,9 +7,9 @@ from pathlib import Path, PurePath
 import numpy as np
 
 from sigcap.errors import SigcapError
-from sigcap.formats import channels
-from sigcap.formats.files import check_point_count, read_bytes
+from sigcap.formats import units
 from sigcap.formats.labels import Label, part_of
+from sigcap.formats.parsing import check_point_count, read_bytes
 from sigcap.signature import RATE_HZ, Signature
 
 _HEADER = struct.Struct("<4xHH8xH8xII2xI")
@@ -41,12 +41,12 @@ def read(path: Path) -> Signature:
     if not (finite := np.isfinite(samples).all(axis=1)).all():
         raise SigcapError(f"sample {finite.argmin() + 1} is not a number.")
     x, y, pressure, azimuth, altitude = samples.T.astype(float)
-    azimuth, altitude = channels.angles_in_degrees(azimuth, altitude)
+    azimuth, altitude = units.angles_in_degrees(azimuth, altitude)
     return Signature.from_points(
         np.arange(count) / (rate or RATE_HZ),
         x / _UNITS_PER_MM,
         y / _UNITS_PER_MM,
-        channels.unit_pressure(pressure, _FULL_PRESSURE),
+        units.unit_pressure(pressure, _FULL_PRESSURE),
         contact=pressure > 0,
         azimuth=azimuth,
         altitude=altitude,

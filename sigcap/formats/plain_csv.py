@@ -8,10 +8,10 @@ import numpy as np
 
 from sigcap.arrays import Bools, Floats
 from sigcap.errors import SigcapError
-from sigcap.formats import channels
-from sigcap.formats.files import MAX_BYTES, MAX_POINTS, check_clock
-from sigcap.formats.pressure_scale import with_guess
+from sigcap.formats import units
+from sigcap.formats.parsing import MAX_BYTES, MAX_POINTS, check_clock
 from sigcap.formats.tables import Table, find_header, read_table
+from sigcap.formats.units import with_guess
 from sigcap.signature import Signature
 
 _POSITION = {
@@ -37,7 +37,7 @@ _OPTIONAL = {
 
 def read(path: Path) -> Signature:
     table = read_table(path, _REQUIRED, _OPTIONAL, max_rows=MAX_POINTS, max_bytes=MAX_BYTES)
-    x_mm, y_mm = (channels.MILLIMETRES.get(table.units[axis]) for axis in "xy")
+    x_mm, y_mm = (units.MILLIMETRES.get(table.units[axis]) for axis in "xy")
     if x_mm is None or y_mm is None:
         x_mm = y_mm = None
     azimuth, altitude = _angles(table)
@@ -61,7 +61,7 @@ def read(path: Path) -> Signature:
 
 def write(signature: Signature) -> bytes:
     unit = "_mm" if signature.in_mm else ""
-    places = channels.position_decimals(signature)
+    places = units.position_decimals(signature)
     columns = [
         ("t_s", signature.t, 2),
         (f"x{unit}", signature.x, places),
@@ -74,7 +74,7 @@ def write(signature: Signature) -> bytes:
     ]
     names, values, decimals = zip(*(c for c in columns if c[1] is not None), strict=True)
     header = ",".join(names).encode() + b"\n"
-    return header + channels.as_text(np.column_stack(values), decimals, ",")
+    return header + units.as_text(np.column_stack(values), decimals, ",")
 
 
 def resembles(head: bytes) -> bool:
@@ -92,7 +92,7 @@ def _has(table: Table, name: str) -> bool:
 def _seconds(table: Table) -> Floats:
     clock = table.numbers("time")
     try:
-        unit = channels.SECONDS.get(table.units["time"]) or channels.seconds_per_tick(clock)
+        unit = units.SECONDS.get(table.units["time"]) or units.seconds_per_tick(clock)
     except SigcapError as error:
         raise SigcapError(f"{error} Name the column t_s or t_ms.") from error
     return check_clock(clock * unit, table.error)
@@ -105,7 +105,7 @@ def _pressure(table: Table) -> Floats | None:
     if scale and levels.max() > int(scale[1]) + 1:
         cause = f"the pressure is {levels.max():g}, but the heading says that {scale[1]} is full."
         raise table.error(int(levels.argmax()), cause)
-    return channels.unit_pressure(levels, int(scale[1]) if scale else None)
+    return units.unit_pressure(levels, int(scale[1]) if scale else None)
 
 
 def _contact(table: Table) -> Bools | None:
@@ -129,5 +129,5 @@ def _angles(table: Table) -> tuple[Floats | None, Floats | None]:
         return np.degrees(values) if table.units[name] == "rad" else values
 
     if _has(table, "azimuth") or _has(table, "altitude"):
-        return channels.angles_in_degrees(degrees("azimuth"), degrees("altitude"))
-    return channels.angles_of_tilt(degrees("x_tilt"), degrees("y_tilt"))
+        return units.angles_in_degrees(degrees("azimuth"), degrees("altitude"))
+    return units.angles_of_tilt(degrees("x_tilt"), degrees("y_tilt"))

@@ -6,9 +6,9 @@ from pathlib import Path, PurePath
 import numpy as np
 
 from sigcap.errors import SigcapError
-from sigcap.formats import channels
-from sigcap.formats.counted import opening_width, read_rows
+from sigcap.formats import units
 from sigcap.formats.labels import Label
+from sigcap.formats.parsing import opening_width, read_rows
 from sigcap.signature import Signature
 
 _WIDTH = 5
@@ -33,14 +33,14 @@ def read(path: Path) -> Signature:
         (azimuth >= 0) & (azimuth <= 3600) & (altitude > 0) & (altitude <= 900)
     )
     last_sound = np.maximum.accumulate(np.where(sound, np.arange(len(x)), sound.argmax()))
-    azimuth_deg, altitude_deg = channels.angles_in_degrees(
+    azimuth_deg, altitude_deg = units.angles_in_degrees(
         azimuth[last_sound], altitude[last_sound], 10
     )
     return Signature.from_points(
         placed / _RATE_HZ,
         x / _UNITS_PER_MM,
         y / _UNITS_PER_MM,
-        channels.unit_pressure(pressure, _FULL_PRESSURE),
+        units.unit_pressure(pressure, _FULL_PRESSURE),
         stroke_starts=np.diff(placed, prepend=0) > 1,
         azimuth=azimuth_deg,
         altitude=altitude_deg,

@@ -5,9 +5,9 @@ from pathlib import Path, PurePath
 
 import numpy as np
 
-from sigcap.formats import channels
-from sigcap.formats.counted import opening_width, read_rows
+from sigcap.formats import units
 from sigcap.formats.labels import Label, part_of
+from sigcap.formats.parsing import opening_width, read_rows
 from sigcap.signature import Signature
 
 _WIDTHS = (4, 7)
@@ -24,13 +24,13 @@ def read(path: Path) -> Signature:
     x, y, clock, button, *task_2 = rows.columns
     rows.require_codes("button", button, _LAST_BUTTON)
     azimuth, altitude = (
-        channels.angles_in_degrees(task_2[0], task_2[1], 10) if task_2 else (None, None)
+        units.angles_in_degrees(task_2[0], task_2[1], 10) if task_2 else (None, None)
     )
     return Signature.from_points(
         rows.seconds(clock, 1e-3),
         x / _UNITS_PER_MM,
         y / _UNITS_PER_MM,
-        channels.unit_pressure(task_2[2], _FULL_PRESSURE) if task_2 else None,
+        units.unit_pressure(task_2[2], _FULL_PRESSURE) if task_2 else None,
         contact=(button != _AIR) & (button != _OTHER_AIR),
         stroke_starts=button == _STROKE_START,
         azimuth=azimuth,
@@ -46,9 +46,9 @@ def write(signature: Signature) -> bytes:
     columns = [signature.x * _UNITS_PER_MM, signature.y * _UNITS_PER_MM, signature.t * 1000, button]
     task_2 = (signature.azimuth, 10), (signature.altitude, 10), (signature.pressure, _FULL_PRESSURE)
     if any(channel is not None for channel, _ in task_2):
-        columns += [channels.or_zeros(signature, channel) * scale for channel, scale in task_2]
-    rows = np.column_stack(columns)[channels.recorded(signature)]
-    return b"%d\n" % len(rows) + channels.as_text(rows, [0] * len(columns), " ")
+        columns += [units.or_zeros(signature, channel) * scale for channel, scale in task_2]
+    rows = np.column_stack(columns)[units.recorded(signature)]
+    return b"%d\n" % len(rows) + units.as_text(rows, [0] * len(columns), " ")
 
 
 def resembles(head: bytes) -> bool:

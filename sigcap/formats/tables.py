@@ -15,7 +15,7 @@ from unicodedata import normalize
 import numpy as np
 
 from sigcap.arrays import Bools, Floats
-from sigcap.formats.files import FileError, file_error, quoted, read_text
+from sigcap.formats.parsing import FileError, file_error, quoted, read_text
 
 Names = Mapping[str, Sequence[str]]
 """Each column's name, with the other headings that it may go by."""

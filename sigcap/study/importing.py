@@ -6,16 +6,14 @@ from collections.abc import Callable, Iterable, Iterator
 from dataclasses import asdict, dataclass
 
 from sigcap.corpus import Corpus, Take, Writer
-from sigcap.progress import Progress, unreported
-from sigcap.study.clock import now
-from sigcap.study.connection import Row
-from sigcap.study.packing import pack_signature
-from sigcap.study.pen_data import insert_take
+from sigcap.parallel import Progress, unreported
 from sigcap.study.records import Role
 from sigcap.study.signers import Consent, Details, Part, Signer, record_consent, separate_codes
-from sigcap.study.store import Store
+from sigcap.study.storage.blobs import insert_take, pack_signature
+from sigcap.study.storage.connection import Row
+from sigcap.study.storage.store import Store, now
+from sigcap.study.storage.tallies import recount
 from sigcap.study.study import Study
-from sigcap.study.tallies import recount
 
 
 @dataclass(slots=True)

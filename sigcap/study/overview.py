@@ -3,10 +3,9 @@
 from dataclasses import dataclass
 from datetime import date, datetime
 
-from sigcap.study.clock import local_day, local_time
-from sigcap.study.connection import Row
 from sigcap.study.signers import Part, Signer
-from sigcap.study.store import Store
+from sigcap.study.storage.connection import Row
+from sigcap.study.storage.store import Store, local_day, local_time
 
 _TAKES_TO_TRAIN_ON = 5
 _TALLIES = ("genuine", "forgeries", "forgers", "warnings", "queries", "session", "revision")

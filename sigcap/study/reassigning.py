@@ -3,16 +3,15 @@
 import json
 
 from sigcap.errors import SigcapError
-from sigcap.study import assignments
-from sigcap.study.clock import now
-from sigcap.study.connection import Row
+from sigcap.study import schedule
 from sigcap.study.records import Role, Status
 from sigcap.study.schedule import session_now
 from sigcap.study.signers import Part, Signer
-from sigcap.study.store import Store
+from sigcap.study.storage.connection import Row
+from sigcap.study.storage.store import Store, now
+from sigcap.study.storage.tallies import recount
 from sigcap.study.study import Study
 from sigcap.study.takes import record_event
-from sigcap.study.tallies import recount
 
 
 def reassign_visit(study: Study, visit_id: str, code: str) -> None:
@@ -49,7 +48,7 @@ def reassign_visit(study: Study, visit_id: str, code: str) -> None:
             wrong,
         )
         for forger in {wrong, right.id, *(take["signer"] for take in imitations)}:
-            assignments.release(store, forger)
+            schedule.release(store, forger)
             recount(store, forger)
         _exclude_unsound(study, right, imitations)
 
@@ -68,4 +67,4 @@ def _refile(store: Store, take: Row, signer: str, target: str | None, session: i
     store.update("takes", take["id"], now(), signer=signer, target=target, session=session)
     record_event(store, take["id"], "reassigned")
     if target and target != signer and take["role"] != Role.TRAINING:
-        assignments.assign(store, signer, target, session)
+        schedule.assign(store, signer, target, session)

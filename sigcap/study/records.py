@@ -10,9 +10,8 @@ from sigcap.capture.samples import Capture, Source
 from sigcap.corpus import ForgeryKind
 from sigcap.findings import Finding, Severity
 from sigcap.signature import Signature
-from sigcap.study.clock import local_time
-from sigcap.study.connection import Row
-from sigcap.study.store import new_id
+from sigcap.study.storage.connection import Row
+from sigcap.study.storage.store import local_time, new_id
 
 
 class Role(StrEnum):

@@ -7,19 +7,16 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Self
 
 from sigcap.corpus import Corpus
-from sigcap.folders import app_folder
-from sigcap.study.clock import now
-from sigcap.study.codes import station_prefix
-from sigcap.study.connection import StorageError
-from sigcap.study.derived import Derived
+from sigcap.files import app_folder
 from sigcap.study.overview import Overview, Standing
-from sigcap.study.reading import read_corpus
-from sigcap.study.rescue import Sitting
 from sigcap.study.schedule import Schedule
-from sigcap.study.signers import Signers
-from sigcap.study.store import SUFFIX as SUFFIX
-from sigcap.study.store import Store, lay_out, new_file, new_id, path_text
-from sigcap.study.takes import Takes
+from sigcap.study.signers import Signers, station_prefix
+from sigcap.study.storage.connection import StorageError
+from sigcap.study.storage.profile_cache import Derived
+from sigcap.study.storage.recovery import Sitting
+from sigcap.study.storage.store import SUFFIX as SUFFIX
+from sigcap.study.storage.store import Store, lay_out, new_file, new_id, now, path_text
+from sigcap.study.takes import Takes, read_corpus
 
 if TYPE_CHECKING:
     from sigcap.study.protocol import Protocol

@@ -4,18 +4,22 @@ import json
 from collections.abc import Sequence
 from dataclasses import asdict
 from datetime import datetime
+from functools import partial
 
+import numpy as np
+
+from sigcap.arrays import Floats
 from sigcap.capture.samples import Capture
+from sigcap.corpus import Corpus, ForgeryKind, Take, Writer
 from sigcap.errors import SigcapError
 from sigcap.findings import Finding, Severity
 from sigcap.signature import Signature
-from sigcap.study.clock import local_time, now
-from sigcap.study.pen_data import insert_take, read_capture, read_signature
 from sigcap.study.records import Attempt, Decision, Draft, Role, Status, TakeRecord
-from sigcap.study.showing import most_typical, showable_takes
 from sigcap.study.signers import Signers, require_open
-from sigcap.study.store import Store, new_id
-from sigcap.study.tallies import recount
+from sigcap.study.storage.blobs import checked_signature, insert_take, read_capture, read_signature
+from sigcap.study.storage.connection import Row
+from sigcap.study.storage.store import Store, local_time, new_id, now
+from sigcap.study.storage.tallies import recount
 
 
 class Takes:
@@ -242,3 +246,72 @@ class Takes:
 def record_event(store: Store, take_id: str, action: str, detail: str = "") -> None:
     time = now(store.value("SELECT max(time) FROM events WHERE take = ?", take_id))
     store.insert("events", id=new_id(), take=take_id, time=time, action=action, detail=detail)
+
+
+_OUTLINE_POINTS = 64
+
+
+def showable_takes(store: Store, signer_id: str) -> list[str]:
+    """The counted genuine takes without findings, or failing those, with mere notes.
+
+    A note on every take, as from a tablet that clips pressure, must not leave a signer unforged.
+    """
+    query = (
+        "SELECT id FROM takes WHERE signer = ? AND role = 'genuine' AND status = 'kept'"
+        " AND +severity IS ? ORDER BY made, id"
+    )
+    return store.column(query, signer_id, None) or store.column(query, signer_id, "note")
+
+
+def most_typical(store: Store, take_ids: list[str]) -> str:
+    """The medoid, by shape at equal shares of the duration and by the duration itself."""
+    signatures = [read_signature(store, take_id) for take_id in take_ids]
+    outlines = np.array([_outline(signature) for signature in signatures])
+    size = np.median([signature.radius for signature in signatures]) or 1.0
+    shape = np.abs(outlines[:, None] - outlines).mean(axis=2) / size
+    pace = np.log([len(signature) for signature in signatures])
+    return take_ids[int((shape + np.abs(pace[:, None] - pace)).sum(axis=1).argmin())]
+
+
+def _outline(signature: Signature) -> Floats:
+    points = np.linspace(0, len(signature) - 1, _OUTLINE_POINTS).astype(int)
+    return np.concatenate([axis[points] - axis.mean() for axis in (signature.x, signature.y)])
+
+
+_TAKES = (
+    "SELECT takes.id, session, code, kind, device, source, signer, points FROM takes"
+    " LEFT JOIN signatures ON take = takes.id LEFT JOIN signers ON signers.id = signer"
+    " WHERE status = 'kept' AND {} ORDER BY made, takes.id"
+)
+_GENUINE = _TAKES.format("signer = ? AND role = 'genuine'")
+_FORGED = _TAKES.format("target = ? AND role = 'forgery'")
+
+
+def read_corpus(store: Store, published_only: bool) -> Corpus:
+    people = store.rows(
+        "SELECT id, code, published, genuine + forgeries AS takes FROM people"
+        " JOIN tallies ON signer = id ORDER BY people.enrolled, id"
+    )
+    refusers = {row["id"]: row["code"] for row in people if not row["published"]}
+    barred = refusers if published_only else {}
+    ids = {row["code"]: row["id"] for row in people if row["takes"] and row["id"] not in barred}
+    fetch = partial(_writer, store, ids, set(barred))
+    name, reference = store.setting("name"), store.setting("reference")
+    return Corpus(
+        name, ids, fetch, is_study=True, reference=reference, unpublished=refusers.values()
+    )
+
+
+def _writer(store: Store, ids: dict[str, str], barred: set[str], code: str) -> Writer:
+    forged = [row for row in store.rows(_FORGED, ids[code]) if row["signer"] not in barred]
+    return Writer(
+        code,
+        tuple(_take(row, None) for row in store.rows(_GENUINE, ids[code])),
+        tuple(_take(row, row["code"]) for row in forged),
+    )
+
+
+def _take(row: Row, forger: str | None) -> Take:
+    signature = checked_signature(row["id"], row["points"])
+    kind = row["kind"] and ForgeryKind(row["kind"])
+    return Take(row["id"], signature, row["session"], forger, kind, row["device"], row["source"])

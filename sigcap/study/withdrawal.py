@@ -5,11 +5,10 @@ from datetime import datetime
 from pathlib import Path
 
 from sigcap.errors import SigcapError
-from sigcap.study.backups import clean_backups
-from sigcap.study.clock import local_time, now
-from sigcap.study.connection import StorageError
-from sigcap.study.erasing import erase_withdrawn, remove_traces
-from sigcap.study.store import path_text
+from sigcap.study.storage.backups import clean_backups
+from sigcap.study.storage.connection import StorageError
+from sigcap.study.storage.erasing import erase_withdrawn, remove_traces
+from sigcap.study.storage.store import local_time, now, path_text
 from sigcap.study.study import MEASURES_ONLY, STUDY_COPY, UNFINISHED, Study
 
 

@@ -2,8 +2,7 @@
 
 import numpy as np
 
-from sigcap.capture.samples import SAMPLE, Calibration, Device, Frame, Recording, Source
-from sigcap.capture.tilt import pen_tilts
+from sigcap.capture.samples import SAMPLE, Calibration, Device, Frame, Recording, Source, pen_tilts
 from sigcap.signature import RATE_HZ, Signature
 from sigcap.synthetic.corpus import DEVICE_NAME
 

@@ -1,6 +1,8 @@
 """Starts Qt, shows a first screen, and keeps the app alive through errors."""
 
+import ctypes
 import logging
+import os
 import signal
 import sys
 from collections.abc import Callable
@@ -10,15 +12,20 @@ from pathlib import Path
 from traceback import format_tb
 from types import TracebackType
 
-from PySide6.QtCore import QTimer
+from PySide6.QtCore import (
+    QLibraryInfo,
+    QMessageLogContext,
+    QTimer,
+    QtMsgType,
+    qInstallMessageHandler,
+)
 from PySide6.QtGui import QIcon
+from PySide6.QtWidgets import QApplication
 
 from sigcap.errors import SigcapError
-from sigcap.flows.warmup import warm_up
-from sigcap.folders import app_folder
-from sigcap.ui.screen import Screen
-from sigcap.ui.shell import Shell
-from sigcap.ui.startup import start_qt
+from sigcap.files import app_folder
+from sigcap.flows.jobs import warm_up
+from sigcap.ui.shell import Screen, Shell
 from sigcap.ui.theme import apply_theme
 
 
@@ -70,3 +77,27 @@ def explain_error(
         f"carry on. The details are in {log}.",
         "bad",
     )
+
+
+def start_qt() -> QApplication:
+    qInstallMessageHandler(_exit_if_fatal)
+    app = QApplication(["sigcap"])
+    qInstallMessageHandler(None)
+    return app
+
+
+def _exit_if_fatal(kind: QtMsgType, context: QMessageLogContext, message: str) -> None:
+    if kind == QtMsgType.QtFatalMsg:
+        cause = _cause_on_linux() if sys.platform == "linux" else message.partition("\n")[0]
+        print(f"sigcap: {cause}", file=sys.stderr, flush=True)
+        os._exit(1)
+
+
+def _cause_on_linux() -> str:
+    plugins = Path(QLibraryInfo.path(QLibraryInfo.LibraryPath.PluginsPath))
+    try:
+        ctypes.CDLL(str(plugins / "platforms" / "libqxcb.so"))
+    except OSError as error:
+        library = str(error).partition(":")[0]
+        return f"The window needs {library}: install the system package that provides it."
+    return "There is no display to open a window on: run this from a desktop session."

@@ -6,7 +6,7 @@ from PySide6.QtCore import QUrl
 from PySide6.QtGui import QActionGroup, QDesktopServices
 from PySide6.QtWidgets import QMenu
 
-from sigcap.folders import app_folder
+from sigcap.files import app_folder
 from sigcap.ui import navigation
 from sigcap.ui.shell import Shell
 from sigcap.ui.theme import THEMES, apply_theme

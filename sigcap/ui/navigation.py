@@ -4,8 +4,8 @@ from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from sigcap.flows.background import report_progress
-from sigcap.folders import app_folder
+from sigcap.files import app_folder
+from sigcap.flows.jobs import report_progress
 from sigcap.ui.shell import Shell
 from sigcap.ui.widgets.dialogs import Dialog, form, pick_file, pick_folder, secret_field
 
@@ -58,7 +58,7 @@ def choose_data_set(shell: Shell) -> None:
 
 
 def open_study(shell: Shell, path: Path) -> None:
-    from sigcap.study.connection import PassphraseError
+    from sigcap.study.storage.connection import PassphraseError
     from sigcap.study.study import Study
 
     if not shell.pop_to_first():

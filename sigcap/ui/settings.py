@@ -5,7 +5,7 @@ from typing import cast
 
 from PySide6.QtCore import QByteArray, QSettings
 
-from sigcap.folders import app_folder
+from sigcap.files import app_folder
 
 _RECENT_STUDIES = 6
 

@@ -10,7 +10,7 @@ import numpy as np
 from PySide6.QtCore import QProcess
 from PySide6.QtWidgets import QApplication
 
-from sigcap.folders import app_folder
+from sigcap.files import app_folder
 
 _RATE_HZ = 22_050
 _NOTE_S = 0.11

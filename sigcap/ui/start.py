@@ -10,8 +10,7 @@ from PySide6.QtWidgets import QListWidget, QListWidgetItem, QPushButton
 
 from sigcap.ui import navigation
 from sigcap.ui.menus import add_menus
-from sigcap.ui.screen import Screen
-from sigcap.ui.shell import Shell
+from sigcap.ui.shell import Screen, Shell
 from sigcap.ui.widgets.basics import STRETCH, button, column, label, panel, row
 
 _RECENT_ROWS = 4

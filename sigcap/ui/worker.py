@@ -6,7 +6,7 @@ from functools import partial
 
 from PySide6.QtCore import QObject, Qt, QTimer, Signal
 
-from sigcap.flows.background import BackgroundProcess, Result
+from sigcap.flows.jobs import BackgroundProcess, Result
 
 
 class Worker(QObject):

@@ -10,8 +10,8 @@ from sigcap.analysis.population import Population
 from sigcap.analysis.survey import survey
 from sigcap.corpus import Corpus, Writer
 from sigcap.engine.menagerie import Animal, Level
+from sigcap.engine.norms import MEASURES, builtin_reference
 from sigcap.engine.profile import profile_writer
-from sigcap.engine.reference import MEASURES, builtin_reference
 from sigcap.synthetic import synthetic_corpus
 
 PE, RE = MEASURES[:2]

@@ -1,8 +1,8 @@
 import numpy as np
 from scipy.stats import spearmanr
 
+from sigcap.analysis.forgers import Trial, rank_forgers
 from sigcap.analysis.survey import survey
-from sigcap.analysis.wolves import Trial, rank_forgers
 from sigcap.corpus import Corpus, ForgeryKind, Take, Writer
 from sigcap.synthetic import SyntheticSigner, synthetic_corpus, synthetic_people
 

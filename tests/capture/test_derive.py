@@ -5,8 +5,7 @@ import pytest
 
 from sigcap import SigcapError
 from sigcap.capture.derive import derive, join
-from sigcap.capture.samples import Calibration, Source
-from sigcap.capture.tilt import pen_angles, pen_tilts
+from sigcap.capture.samples import Calibration, Source, pen_angles, pen_tilts
 from tests.capture.motion import PEN, in_ticks, position, recording, times
 
 T = times(200)

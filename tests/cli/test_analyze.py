@@ -7,7 +7,7 @@ from typer.testing import CliRunner
 
 from sigcap import SigcapError
 from sigcap.cli.analyze import commands
-from sigcap.engine.reference import MEASURES, Reference, builtin_reference
+from sigcap.engine.norms import MEASURES, Reference, builtin_reference
 from sigcap.study.importing import import_corpus
 from sigcap.study.protocol import Protocol
 from sigcap.study.study import Study

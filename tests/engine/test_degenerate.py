@@ -1,8 +1,7 @@
 import numpy as np
 import pytest
 
-from sigcap.engine.degenerate import Flaw, flaws, why_unusable
-from sigcap.engine.points import centred_points, kept_points
+from sigcap.engine.usable import Flaw, centred_points, flaws, kept_points, why_unusable
 from sigcap.synthetic import SyntheticSigner
 from tests.engine.traces import loops, moved, paused, retimed, trace
 

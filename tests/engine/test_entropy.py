@@ -13,7 +13,7 @@ from sigcap import (
     personal_entropy,
     relative_entropy,
 )
-from sigcap.engine.points import centred_points
+from sigcap.engine.usable import centred_points
 from sigcap.synthetic import SyntheticSigner
 from tests.engine.traces import moved, paused, retimed, trace
 

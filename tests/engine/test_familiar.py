@@ -4,8 +4,8 @@ from dataclasses import replace
 import numpy as np
 
 import sigcap
+from sigcap.engine.cache import Familiar, remembered
 from sigcap.engine.checks import check_forgery
-from sigcap.engine.familiar import Familiar, remembered
 from sigcap.engine.profile import profile_writer
 from sigcap.synthetic import SyntheticSigner
 

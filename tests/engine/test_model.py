@@ -9,7 +9,7 @@ from hypothesis import strategies as st
 from sigcap import SigcapError, fit_writer_model
 from sigcap.engine import kernels
 from sigcap.engine.model import Pool
-from sigcap.engine.points import centred_points
+from sigcap.engine.usable import centred_points
 from sigcap.synthetic import SyntheticSigner
 from tests.engine.traces import loops, retimed, trace
 from tests.engine.unpruned import unpruned_fit

@@ -5,8 +5,8 @@ import pytest
 
 from sigcap import instability, personal_entropy, relative_entropy
 from sigcap.engine.menagerie import Animal
+from sigcap.engine.norms import builtin_reference
 from sigcap.engine.profile import Profile, profile_writer
-from sigcap.engine.reference import builtin_reference
 from sigcap.synthetic import SyntheticSigner
 from tests.engine.traces import moved, retimed, trace
 

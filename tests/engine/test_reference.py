@@ -4,7 +4,7 @@ import pytest
 
 from sigcap import SigcapError
 from sigcap.engine.menagerie import Boundaries
-from sigcap.engine.reference import Reference, builtin_reference
+from sigcap.engine.norms import Reference, builtin_reference
 
 BUILTIN = builtin_reference()
 

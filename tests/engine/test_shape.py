@@ -2,7 +2,7 @@ import numpy as np
 import pytest
 
 from sigcap import SigcapError, dtw_distances
-from sigcap.engine.shape import complexity, shape_counts, variability
+from sigcap.engine.measures import complexity, shape_counts, variability
 from sigcap.synthetic import SyntheticSigner
 from tests.engine.traces import moved, retimed, trace
 

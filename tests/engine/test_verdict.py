@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 
 from sigcap.analysis.tuning.trials import cut
-from sigcap.engine.verdict import NO_SIGNATURE, Decision, appraise
+from sigcap.engine.enrolment import NO_SIGNATURE, Decision, appraise
 from sigcap.findings import Finding, Severity
 from sigcap.synthetic import SyntheticSigner
 

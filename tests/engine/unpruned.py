@@ -5,7 +5,7 @@ from dataclasses import replace
 import numpy as np
 
 from sigcap.engine.model import fit_writer_model
-from sigcap.engine.points import centred_points
+from sigcap.engine.usable import centred_points
 
 
 def unpruned_fit(signatures, iterations=20):

@@ -19,7 +19,7 @@ from sigcap.exchange.exporting import export, write_corpus
 from sigcap.exchange.importing import import_into
 from sigcap.exchange.layouts import TARGETS
 from sigcap.exchange.loading import UnreadFilesWarning, open_corpus
-from sigcap.formats.catalog import FORMATS
+from sigcap.formats.registry import FORMATS
 from sigcap.study.signers import Consent
 from sigcap.study.study import Study
 from sigcap.study.withdrawal import withdraw

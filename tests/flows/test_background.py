@@ -5,7 +5,7 @@ from functools import partial
 import pytest
 
 from sigcap.errors import SigcapError
-from sigcap.flows.background import BackgroundProcess, report_progress
+from sigcap.flows.jobs import BackgroundProcess, report_progress
 
 
 @pytest.fixture

@@ -6,7 +6,7 @@ import pytest
 import sigcap
 from sigcap.capture.derive import derive
 from sigcap.capture.samples import Device, Source
-from sigcap.engine.verdict import NO_SIGNATURE, Decision
+from sigcap.engine.enrolment import NO_SIGNATURE, Decision
 from sigcap.flows.enrolment import MAX_FAULTS, MAX_REQUESTS, Enrolment, Stage
 from sigcap.synthetic import SyntheticSigner, as_recording
 from tests.engine.checks.takes import DOT, LINE, captured, slowed

@@ -3,7 +3,7 @@ from datetime import date, timedelta
 
 import pytest
 
-from sigcap.engine.reference import Reference
+from sigcap.engine.norms import Reference
 from sigcap.errors import SigcapError
 from sigcap.flows.demo import create_demo
 from sigcap.flows.review.signers import Topic, matching, protocol_concerns

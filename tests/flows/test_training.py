@@ -6,14 +6,13 @@ from sigcap import SigcapError, relative_entropy
 from sigcap.capture.derive import derive
 from sigcap.capture.samples import Device, Source
 from sigcap.corpus import ForgeryKind
-from sigcap.engine.subject import Selection
+from sigcap.engine.measures import Selection
 from sigcap.flows.profiles import measuring_job, store_profiles
-from sigcap.flows.training import Practice, Trainee
-from sigcap.flows.training_targets import lesson_on, training_targets
-from sigcap.study.connection import StorageError
+from sigcap.flows.training import Practice, Trainee, lesson_on, training_targets
 from sigcap.study.protocol import Protocol
 from sigcap.study.records import Draft
 from sigcap.study.signers import Consent
+from sigcap.study.storage.connection import StorageError
 from sigcap.study.study import Study
 from sigcap.synthetic import SyntheticSigner, as_recording
 from tests.flows.runner import run_now

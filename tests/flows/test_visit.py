@@ -11,9 +11,9 @@ from sigcap.errors import SigcapError
 from sigcap.flows.visit import Phase, Visit
 from sigcap.flows.visit_words import heading, name_of, prompt
 from sigcap.signature import Signature
-from sigcap.study.connection import StorageError
 from sigcap.study.protocol import Protocol
 from sigcap.study.records import Decision, Role, Status
+from sigcap.study.storage.connection import StorageError
 from sigcap.synthetic import SyntheticSigner, as_recording
 from tests.flows.runner import run_now
 from tests.study.collecting import ALL, capture, collect, new_study, short

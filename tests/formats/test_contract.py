@@ -11,8 +11,8 @@ from numpy.testing import assert_allclose
 
 import sigcap
 from sigcap import SigcapError
-from sigcap.formats.catalog import FORMATS
-from sigcap.formats.files import MAX_BYTES
+from sigcap.formats.parsing import MAX_BYTES
+from sigcap.formats.registry import FORMATS
 from tests.formats import files
 from tests.formats.files import EXAMPLES, save
 

@@ -9,7 +9,7 @@ from numpy.testing import assert_allclose
 
 import sigcap
 from sigcap import SigcapError
-from sigcap.formats.inkml_traces import decode_trace
+from sigcap.formats.inkml import decode_trace
 from tests.formats.files import ink
 
 

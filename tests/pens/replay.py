@@ -4,7 +4,7 @@ import time
 
 import numpy as np
 
-from sigcap.capture.tilt import pen_tilts
+from sigcap.capture.samples import pen_tilts
 
 
 def pen_path(signature, box, rate_hz=200):

@@ -7,8 +7,8 @@ import time
 import zlib
 from pathlib import Path
 
+from sigcap.study.integrity import verify
 from sigcap.study.study import Study
-from sigcap.study.verification import verify
 from tests.study.collecting import ALL, short, write
 
 

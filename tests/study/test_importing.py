@@ -3,8 +3,8 @@ import pytest
 from sigcap.corpus import Corpus, Writer
 from sigcap.errors import SigcapError
 from sigcap.study.importing import Imported, import_corpus
+from sigcap.study.integrity import verify
 from sigcap.study.signers import Consent
-from sigcap.study.verification import verify
 from sigcap.study.withdrawal import withdraw
 from sigcap.synthetic import synthetic_corpus
 from tests.study.collecting import collect, contents, new_study

@@ -7,11 +7,11 @@ import pytest
 from sigcap.corpus import Corpus, Take, Writer
 from sigcap.errors import SigcapError
 from sigcap.study.importing import import_corpus
-from sigcap.study.merging import merge
+from sigcap.study.integrity import verify
+from sigcap.study.merge import merge
 from sigcap.study.signers import Consent, Details
-from sigcap.study.store import Store
+from sigcap.study.storage.store import Store
 from sigcap.study.study import Study
-from sigcap.study.verification import verify
 from sigcap.study.withdrawal import withdraw
 from sigcap.synthetic import SyntheticSigner
 from tests.study.collecting import collect, contents, new_study, short, visit
@@ -115,7 +115,7 @@ def test_a_station_can_save_between_the_steps_of_a_merge(study, merged, monkeypa
         if "source.signatures" in sql:
             latecomers.extend(collect(study, 1))
 
-    monkeypatch.setattr("sigcap.study.merging._TAKES_A_STEP", 3)
+    monkeypatch.setattr("sigcap.study.merge._TAKES_A_STEP", 3)
     monkeypatch.setattr(Store, "run", interleaved)
     assert contents(merged(study)) == before
     assert len(latecomers) == 4

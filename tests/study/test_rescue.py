@@ -6,13 +6,13 @@ import sys
 import pytest
 
 from sigcap.errors import SigcapError
-from sigcap.study.backups import back_up, set_backup_folder
-from sigcap.study.connection import StorageError
-from sigcap.study.merging import merge
+from sigcap.study.integrity import verify
+from sigcap.study.merge import merge
 from sigcap.study.records import Draft
 from sigcap.study.signers import Consent
+from sigcap.study.storage.backups import back_up, set_backup_folder
+from sigcap.study.storage.connection import StorageError
 from sigcap.study.study import Study
-from sigcap.study.verification import verify
 from sigcap.study.withdrawal import withdraw
 from tests.study.collecting import ALL, capture, collect, contents, new_study, visit, write
 

@@ -7,11 +7,11 @@ from datetime import date, timedelta
 import pytest
 
 from sigcap.errors import SigcapError
+from sigcap.study.integrity import verify
 from sigcap.study.protocol import Protocol
 from sigcap.study.records import Draft, Role
 from sigcap.study.signers import Consent
 from sigcap.study.study import Study
-from sigcap.study.verification import verify
 from sigcap.study.withdrawal import withdraw
 from sigcap.synthetic import SyntheticSigner
 from tests.study.collecting import (

@@ -8,11 +8,11 @@ from sigcap.capture.samples import Source
 from sigcap.corpus import ForgeryKind
 from sigcap.errors import SigcapError
 from sigcap.signature import Signature
+from sigcap.study.integrity import verify
 from sigcap.study.reassigning import reassign_visit
 from sigcap.study.records import Attempt, Decision, Draft, Role, Status
 from sigcap.study.signers import Consent
 from sigcap.study.study import Study
-from sigcap.study.verification import verify
 from tests.study.collecting import (
     ALL,
     FAULT,

@@ -8,12 +8,12 @@ from collections import Counter
 
 import pytest
 
-from sigcap.study.merging import merge
+from sigcap.study.integrity import verify
+from sigcap.study.merge import merge
 from sigcap.study.reassigning import reassign_visit
 from sigcap.study.records import Draft
 from sigcap.study.signers import Consent
 from sigcap.study.study import Study
-from sigcap.study.verification import verify
 from sigcap.study.withdrawal import withdraw
 from sigcap.synthetic import SyntheticSigner
 from tests.study.collecting import FAULT, new_study, short

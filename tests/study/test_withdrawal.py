@@ -8,12 +8,12 @@ import pytest
 
 from sigcap.corpus import ForgeryKind
 from sigcap.errors import SigcapError
-from sigcap.study.backups import KEPT, back_up, backup_folder, set_backup_folder
+from sigcap.study.integrity import verify
 from sigcap.study.reassigning import reassign_visit
 from sigcap.study.records import Attempt
 from sigcap.study.signers import Details
+from sigcap.study.storage.backups import KEPT, back_up, backup_folder, set_backup_folder
 from sigcap.study.study import Study
-from sigcap.study.verification import verify
 from sigcap.study.withdrawal import withdraw
 from tests.study.collecting import ALL, capture, collect, contents, new_study, targets, visit
 

@@ -6,9 +6,9 @@ from PySide6.QtCore import QRect, Qt
 from PySide6.QtGui import QFontMetrics
 from PySide6.QtWidgets import QLabel, QPushButton, QWidget
 
-from sigcap.ui.screen import Screen
+from sigcap.ui.shell import Screen
+from sigcap.ui.widgets.basics import Line, Prompt
 from sigcap.ui.widgets.canvas import Canvas
-from sigcap.ui.widgets.text import Line, Prompt
 from tests.ui.tour import tour
 
 WIDTH, HEIGHT = 1280, 720

@@ -5,13 +5,13 @@ from contextlib import ExitStack
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
-from sigcap.analysis.report import clusters, database, menagerie, method, people, verification
+from sigcap.analysis.report import database, menagerie, method, people, verifiers
 from sigcap.analysis.report.document import Document
 from sigcap.analysis.report.evidence import gather
 from sigcap.corpus import Corpus
 from sigcap.errors import SigcapError
 from sigcap.formats.tables import owner_only
-from sigcap.progress import Progress, unreported
+from sigcap.parallel import Progress, unreported
 from sigcap.study.study import MEASURES_ONLY, Study
 
 
@@ -42,9 +42,9 @@ def write_report(
         [
             *database.sections(evidence),
             *menagerie.sections(evidence.survey, examples),
-            clusters.section(evidence.survey),
+            menagerie.clusters_section(evidence.survey),
             *people.sections(evidence, examples),
-            *verification.sections(evidence),
+            *verifiers.sections(evidence),
             people.writers_section(evidence),
             method.section(evidence),
         ],

@@ -11,11 +11,10 @@ from sigcap.analysis.evaluation import Evaluation, evaluate
 from sigcap.analysis.survey import Survey, survey
 from sigcap.corpus import Corpus, Take, Writer
 from sigcap.engine.checks.technical import check_signature
+from sigcap.engine.measures import Selection
 from sigcap.engine.menagerie import Level
-from sigcap.engine.subject import Selection
 from sigcap.errors import SigcapError
-from sigcap.parallel import stream_writers
-from sigcap.progress import Progress
+from sigcap.parallel import Progress, stream_writers
 from sigcap.signature import Signature
 from sigcap.study.study import Study
 

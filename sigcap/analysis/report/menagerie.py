@@ -1,6 +1,7 @@
 """The report's sections on the entropies: the menagerie, complexity and variability."""
 
-from dataclasses import astuple
+from collections import Counter
+from dataclasses import astuple, replace
 
 from sigcap.analysis.comparison import ENTROPIES, animal_shares, level_shares
 from sigcap.analysis.report import menagerie_charts as charts
@@ -15,10 +16,11 @@ from sigcap.analysis.report.document import (
     Table,
 )
 from sigcap.analysis.report.evidence import Examples
-from sigcap.analysis.report.menagerie_charts import NAMES, PE, RE
+from sigcap.analysis.report.menagerie_charts import NAMES, PE, RE, Clusterings
 from sigcap.analysis.survey import Survey
+from sigcap.engine.clustering import Method
 from sigcap.engine.menagerie import Animal, Level
-from sigcap.engine.reference import MEASURES
+from sigcap.engine.norms import MEASURES
 from sigcap.formats.pictures import write_png
 
 _NO_CATEGORY = "No writer has the five usable genuine signatures that a category needs."
@@ -136,3 +138,65 @@ def _shape(survey: Survey) -> Section:
             ),
         ],
     )
+
+
+_TOO_FEW = "Clustering needs three writers with different values."
+
+
+def clusters_section(survey: Survey) -> Section:
+    clusterings: Clusterings = {
+        (measure, method): found
+        for measure in ENTROPIES
+        for method in Method
+        if (found := replace(survey, method=method).clustering(measure))
+    }
+    shares, indices = [], []
+    for (measure, method), clustering in clusterings.items():
+        names, cut = (ENTROPIES[measure], method.description), clustering.boundaries
+        sizes = Counter(map(cut.level, clustering.values))
+        shares.append((*names, *astuple(cut), *(sizes[level] / sizes.total() for level in Level)))
+        indices += [(*names, *astuple(row)) for row in clustering.validity]
+    names_columns = {"Measure": TEXT, "Method": TEXT}
+    index_names = (
+        "Krzanowski-Lai",
+        "C-index",
+        "RMSSTD",
+        "R²",
+        "Semi-partial R²",
+        "Centroid distance",
+    )
+    blocks: list[Block] = [
+        "Here the writers are clustered on themselves, as in the papers, whatever boundaries label "
+        "them elsewhere in this report. Clustering always finds three groups when asked for three.",
+        Table(
+            "clusters",
+            "Three clusters by each method",
+            names_columns
+            | {"Low below": ".2f", "High from": ".2f"}
+            | {level.capitalize(): PERCENT for level in Level},
+            shares,
+            "RE is clustered on its logarithm. With K-means on PE, the 2008 paper has 67, 27 and "
+            "6 % for MCYT-100 (Table 1).",
+            _TOO_FEW,
+        ),
+        Figure(
+            "Dendrograms",
+            "Ward's method, with the cut that leaves three clusters (2016, S1 Fig.).",
+            charts.dendrograms(clusterings) if clusterings else None,
+            _TOO_FEW,
+        ),
+    ]
+    blocks += [
+        Figure(
+            f"Validity indices over k, for {short}",
+            "In the last four, the RMSSTD group, look for a knee (2016, S2 to S4 Figs).",
+            charts.validity(clusterings, measure)
+            if (measure, Method.WARD) in clusterings
+            else None,
+            _TOO_FEW,
+        )
+        for measure, short in ENTROPIES.items()
+    ]
+    columns = names_columns | {"k": COUNT} | dict.fromkeys(index_names, ".3f")
+    blocks.append(Table("validity", "Validity indices", columns, indices, lack=_TOO_FEW))
+    return Section("Clusters", blocks)

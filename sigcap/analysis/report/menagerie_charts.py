@@ -9,6 +9,7 @@ from matplotlib.axes import Axes
 from matplotlib.ticker import LogLocator, NullLocator
 
 from sigcap.analysis.comparison import ENTROPIES
+from sigcap.analysis.forgers import Standing
 from sigcap.analysis.report.plotting import (
     ANIMALS,
     BLUE,
@@ -22,9 +23,8 @@ from sigcap.analysis.report.plotting import (
     scatter,
 )
 from sigcap.analysis.survey import Survey
-from sigcap.analysis.wolves import Standing
 from sigcap.engine.clustering import CATEGORIES, Clustering, Method
-from sigcap.engine.reference import FULL_K
+from sigcap.engine.norms import FULL_K
 
 Clusterings = Mapping[tuple[str, Method], Clustering]
 

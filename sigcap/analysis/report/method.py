@@ -8,7 +8,7 @@ from sigcap.analysis import error_rates, scores
 from sigcap.analysis.report.document import TEXT, Section, Table
 from sigcap.analysis.report.evidence import Evidence
 from sigcap.engine.model import ITERATIONS, POINTS_PER_STATE
-from sigcap.engine.reference import FULL_K, PROVISIONAL_K
+from sigcap.engine.norms import FULL_K, PROVISIONAL_K
 
 _PACKAGES = "sigcap", "numpy", "numba", "scipy", "matplotlib"
 _DEFINITIONS = (

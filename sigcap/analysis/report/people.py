@@ -18,7 +18,7 @@ from sigcap.analysis.report.document import (
 from sigcap.analysis.report.evidence import FORGERY, GENUINE, Evidence, Examples
 from sigcap.analysis.report.menagerie_charts import PE
 from sigcap.engine.menagerie import Level
-from sigcap.engine.reference import MEASURES
+from sigcap.engine.norms import MEASURES
 from sigcap.formats.pictures import write_png
 
 

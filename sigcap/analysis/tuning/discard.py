@@ -14,13 +14,12 @@ from sigcap.analysis.error_rates import equal_error
 from sigcap.arrays import Floats
 from sigcap.corpus import Corpus, Writer
 from sigcap.engine.checks.identity import usable
+from sigcap.engine.enrolment import FLAG_PERCENTILE
+from sigcap.engine.norms import PROVISIONAL_K
 from sigcap.engine.profile import profile_writer
-from sigcap.engine.reference import PROVISIONAL_K
-from sigcap.engine.verdict import FLAG_PERCENTILE
 from sigcap.engine.verifiers import enroll
 from sigcap.errors import SigcapError
-from sigcap.parallel import map_writers
-from sigcap.progress import Progress, unreported
+from sigcap.parallel import Progress, map_writers, unreported
 
 MEASURES = ("personal_entropy", "instability", "variability")
 VERIFIERS = ("local", "tuned")

@@ -6,8 +6,7 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from sigcap.analysis.tuning.devices import DEVICES
-from sigcap.analysis.tuning.trials import Case, Trial, trials
+from sigcap.analysis.tuning.trials import DEVICES, Case, Trial, trials
 from sigcap.corpus import Corpus, Writer
 from sigcap.engine.checks import check_forgery
 from sigcap.engine.checks.identity import REFERENCES, Likeness
@@ -15,7 +14,7 @@ from sigcap.engine.checks.outline import nearest, outline
 from sigcap.engine.checks.thresholds import ScoreLimits, Thresholds
 from sigcap.engine.verifiers import enroll
 from sigcap.errors import SigcapError
-from sigcap.progress import Progress, unreported
+from sigcap.parallel import Progress, unreported
 
 _FEWEST_WRITERS = 8
 

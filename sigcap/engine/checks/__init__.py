@@ -3,10 +3,18 @@
 from collections.abc import Iterable
 
 from sigcap.engine.checks.forgery import check_forgery
-from sigcap.engine.checks.history import check_drift, check_each_other, check_steadiness
-from sigcap.engine.checks.identity import check_identity
-from sigcap.engine.checks.provenance import check_lone_gap, check_size
-from sigcap.engine.checks.technical import check_capture, check_signature
+from sigcap.engine.checks.identity import (
+    check_drift,
+    check_each_other,
+    check_identity,
+    check_steadiness,
+)
+from sigcap.engine.checks.technical import (
+    check_capture,
+    check_lone_gap,
+    check_signature,
+    check_size,
+)
 from sigcap.findings import Finding, Severity
 from sigcap.signature import Signature
 

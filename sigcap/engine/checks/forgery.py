@@ -6,12 +6,11 @@ from statistics import median
 
 import numpy as np
 
+from sigcap.engine.cache import remembered
 from sigcap.engine.checks.identity import representatives, usable
 from sigcap.engine.checks.outline import MUCH_CLOSER, nearest, outline
 from sigcap.engine.checks.thresholds import Thresholds, builtin_thresholds
-from sigcap.engine.degenerate import why_unusable
-from sigcap.engine.familiar import remembered
-from sigcap.engine.points import kept_points
+from sigcap.engine.usable import kept_points, why_unusable
 from sigcap.findings import Finding, Severity
 from sigcap.signature import RATE_HZ, Signature
 

@@ -8,8 +8,8 @@ from collections.abc import Iterable
 
 import numpy as np
 
+from sigcap.engine.cache import remembered
 from sigcap.engine.dtw import Series
-from sigcap.engine.familiar import remembered
 from sigcap.signature import Signature
 
 MUCH_CLOSER = 0.72  # The ratio of two distances that settles which outline a take follows.

@@ -8,14 +8,25 @@ import numpy as np
 from sigcap.arrays import Floats
 from sigcap.engine.coach.habits import Habits, Observed, Topic
 from sigcap.engine.coach.hints import worded
-from sigcap.engine.coach.ink import SAMPLES, Ink
-from sigcap.engine.coach.scale import closeness
-from sigcap.engine.coach.stretches import Stretches
-from sigcap.engine.degenerate import why_unusable
-from sigcap.engine.subject import Subject
+from sigcap.engine.coach.ink import SAMPLES, Ink, Stretches
+from sigcap.engine.measures import Subject
+from sigcap.engine.usable import why_unusable
 from sigcap.engine.verifiers import enroll
 from sigcap.errors import SigcapError
 from sigcap.signature import Signature
+
+PASS_MARK = 70
+"""The closeness at the verifier's threshold: an attempt that reaches it would be accepted."""
+
+
+def closeness(distance: float, own: float, passing: float) -> float:
+    """100 at the target's `own` distance, PASS_MARK at `passing`, and falling towards 0 beyond.
+
+    The tail is long, so that a beginner sees progress well before coming near the pass mark.
+    """
+    excess = max(distance - own, 0) / (passing - own)
+    return 100 / (1 + (100 / PASS_MARK - 1) * excess**2)
+
 
 FEWEST_REFERENCES = 5
 _NOTICEABLE = 2.5  # Multiples of the writer's own spread.

@@ -8,8 +8,7 @@ from enum import StrEnum
 import numpy as np
 
 from sigcap.arrays import Floats
-from sigcap.engine.coach.ink import SAMPLES, Ink, Places, normalised, superimpose
-from sigcap.engine.coach.stretches import Stretches
+from sigcap.engine.coach.ink import SAMPLES, Ink, Places, Stretches, normalised, superimpose
 
 _NEARBY = SAMPLES // 40
 

@@ -4,7 +4,7 @@ import cmath
 import math
 
 from sigcap.engine.coach.habits import Departure, Topic
-from sigcap.engine.coach.stretches import Stretches
+from sigcap.engine.coach.ink import Stretches
 
 _DIRECTIONS = (
     "too far right",

@@ -7,7 +7,7 @@ import numpy as np
 
 from sigcap.arrays import Floats, Ints
 from sigcap.engine.dtw import Series
-from sigcap.engine.points import LONGEST_GAP, kept_points
+from sigcap.engine.usable import LONGEST_GAP, kept_points
 from sigcap.engine.verifiers.template import thinned
 from sigcap.signature import Signature
 

@@ -9,7 +9,7 @@ from collections.abc import Sequence
 import numpy as np
 
 from sigcap.arrays import Bools, Floats
-from sigcap.engine.points import centred_points, kept_points, radius_of
+from sigcap.engine.usable import centred_points, kept_points, radius_of
 from sigcap.engine.verifiers.dynamics import slope
 from sigcap.engine.verifiers.template import Template
 from sigcap.signature import Signature

@@ -1,7 +1,7 @@
 """The 2016 paper's local verifier: the least DTW distance to a reference, on centred (x, y)."""
 
 from sigcap.engine.dtw import Series
-from sigcap.engine.points import centred_points
+from sigcap.engine.usable import centred_points
 from sigcap.engine.verifiers.template import Template, thinned
 from sigcap.signature import Signature
 

@@ -14,7 +14,7 @@ from typing import NamedTuple
 import numpy as np
 
 from sigcap.arrays import Floats, Ints
-from sigcap.engine.familiar import remembered
+from sigcap.engine.cache import remembered
 from sigcap.engine.verifiers.dynamics import Detail, Dynamics, Habits
 from sigcap.engine.verifiers.template import Template
 from sigcap.signature import Signature

@@ -5,14 +5,14 @@ from contextlib import contextmanager
 from dataclasses import dataclass, field
 from pathlib import Path
 
+from sigcap.analysis.forgers import Standing
 from sigcap.analysis.population import Population
 from sigcap.analysis.survey import Survey, survey
-from sigcap.analysis.wolves import Standing
 from sigcap.corpus import Corpus
 from sigcap.engine.checks.technical import check_signature
-from sigcap.exchange.data_set import DataSet
+from sigcap.exchange.dataset import DataSet
 from sigcap.exchange.loading import is_study, open_corpus
-from sigcap.flows.background import report_progress
+from sigcap.flows.jobs import report_progress
 from sigcap.flows.review.signers import SignerRow
 from sigcap.study.study import Study
 

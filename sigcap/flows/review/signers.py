@@ -6,9 +6,9 @@ from datetime import date
 from enum import StrEnum
 
 from sigcap.engine.menagerie import Animal
+from sigcap.engine.norms import PROVISIONAL_K
 from sigcap.engine.profile import Profile
-from sigcap.engine.reference import PROVISIONAL_K
-from sigcap.flows.standing_words import counted
+from sigcap.flows.study_words import counted
 from sigcap.study.overview import Standing
 from sigcap.study.records import TakeRecord
 

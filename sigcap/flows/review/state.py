@@ -8,12 +8,12 @@ from functools import partial
 from pathlib import Path
 from typing import Literal, Protocol, TypeVar
 
+from sigcap.analysis.forgers import Standing
 from sigcap.analysis.survey import SELF_CLUSTERING_WRITERS, Survey
-from sigcap.analysis.wolves import Standing
-from sigcap.engine.reference import Reference, reference_of
+from sigcap.engine.norms import Reference, reference_of
 from sigcap.errors import SigcapError
-from sigcap.exchange.data_set import DataSet
-from sigcap.flows.background import Result
+from sigcap.exchange.dataset import DataSet
+from sigcap.flows.jobs import Result
 from sigcap.flows.profiles import Measured, measuring_job, store_profiles, stored_profiles
 from sigcap.flows.review import jobs, signers
 from sigcap.flows.review.signers import Concern, SignerRow, Topic

@@ -5,10 +5,10 @@ from enum import StrEnum
 
 from sigcap.corpus import Take, Writer
 from sigcap.engine.checks.technical import check_signature
-from sigcap.engine.degenerate import flaws
+from sigcap.engine.usable import flaws
 from sigcap.errors import SigcapError
 from sigcap.findings import Finding, Severity
-from sigcap.flows.live import awaits_answer
+from sigcap.flows.live_checks import awaits_answer
 from sigcap.signature import Signature
 from sigcap.study.records import Role, Status, TakeRecord
 from sigcap.study.study import Study

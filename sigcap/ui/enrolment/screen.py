@@ -8,14 +8,12 @@ from PySide6.QtCore import QTimer
 from PySide6.QtWidgets import QLineEdit, QStackedWidget
 
 from sigcap.capture.samples import Capture
-from sigcap.engine.verdict import Decision
-from sigcap.flows.background import Result
-from sigcap.flows.enrolment import Enrolment, Stage
-from sigcap.flows.enrolment_record import Record
+from sigcap.engine.enrolment import Decision
+from sigcap.flows.enrolment import Enrolment, Record, Stage
+from sigcap.flows.jobs import Result
 from sigcap.ui.enrolment.signing import SigningPage
 from sigcap.ui.enrolment.verdict import HEADLINES, VerdictPage
-from sigcap.ui.screen import Screen
-from sigcap.ui.shell import Shell
+from sigcap.ui.shell import Screen, Shell
 from sigcap.ui.sounds import Sound
 from sigcap.ui.widgets.basics import button, set_caption
 from sigcap.ui.widgets.dialogs import Dialog, choice, form, pick_folder

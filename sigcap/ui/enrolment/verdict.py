@@ -4,9 +4,8 @@ from collections.abc import Callable
 
 from PySide6.QtWidgets import QPushButton, QWidget
 
-from sigcap.engine.verdict import FLAG_PERCENTILE, Decision, percentile
-from sigcap.flows.enrolment import TAKES
-from sigcap.flows.enrolment_record import Record
+from sigcap.engine.enrolment import FLAG_PERCENTILE, Decision, percentile
+from sigcap.flows.enrolment import TAKES, Record
 from sigcap.ui.widgets.basics import (
     STRETCH,
     Card,

@@ -23,9 +23,8 @@ from sigcap.capture.samples import (
 )
 from sigcap.capture.sheets import Sheet, Size
 from sigcap.signature import Signature
-from sigcap.ui.pen.cursor import Cursor
 from sigcap.ui.pen.guide import Guide, View, caption_strip, to_paper
-from sigcap.ui.pen.ink import Ink
+from sigcap.ui.pen.ink import Cursor, Ink
 from sigcap.ui.pen.listener import PenListener, mouse_sample
 from sigcap.ui.pen.screens import screen_setup
 

@@ -2,13 +2,16 @@
 
 import ctypes
 import logging
+import shlex
+import subprocess
+from ctypes import c_bool, c_char_p, c_void_p
 from functools import cache
+from typing import Any
 
 from PySide6.QtCore import QCoreApplication, Qt
 from PySide6.QtGui import QGuiApplication
 from PySide6.QtWidgets import QWidget
 
-from sigcap.ui.pen import macos, x11
 from sigcap.ui.pen.windows import WindowsInk
 
 
@@ -17,7 +20,7 @@ def prepare(window: QWidget) -> WindowsInk | None:
     QCoreApplication.setAttribute(Qt.ApplicationAttribute.AA_CompressTabletEvents, False)
     try:
         if QGuiApplication.platformName() == "cocoa":
-            macos.stop_coalescing(ctypes.CDLL(macos.OBJC_RUNTIME))
+            stop_coalescing(ctypes.CDLL(OBJC_RUNTIME))
         elif QGuiApplication.platformName() == "windows":
             ink = _windows_ink()
             ink.disable_gestures(int(window.winId()))
@@ -29,7 +32,7 @@ def prepare(window: QWidget) -> WindowsInk | None:
 
 def smoothing_cure(device: str) -> str:
     """The command that stops the driver from smoothing this pen's samples, if it does."""
-    return x11.smoothing_cure(device) if QGuiApplication.platformName() == "xcb" else ""
+    return _xsetwacom_command(device) if QGuiApplication.platformName() == "xcb" else ""
 
 
 @cache
@@ -40,3 +43,35 @@ def _windows_ink() -> WindowsInk:
     assert app is not None
     app.installNativeEventFilter(ink)
     return ink
+
+
+OBJC_RUNTIME = "/usr/lib/libobjc.A.dylib"
+
+
+def stop_coalescing(objc: Any) -> None:
+    """[NSEvent setMouseCoalescingEnabled:NO], through the Objective-C runtime."""
+    for lookup in (objc.objc_getClass, objc.sel_registerName):
+        lookup.argtypes, lookup.restype = [c_char_p], c_void_p
+    # On Apple silicon objc_msgSend must be called with the method's exact prototype.
+    objc.objc_msgSend.argtypes, objc.objc_msgSend.restype = [c_void_p, c_void_p, c_bool], None
+    event_class = objc.objc_getClass(b"NSEvent")
+    objc.objc_msgSend(event_class, objc.sel_registerName(b"setMouseCoalescingEnabled:"), False)
+
+
+_RAW = {"RawSample": 1, "Suppress": 0}
+_TIMEOUT_S = 2
+
+
+def _xsetwacom_command(device: str) -> str:
+    """The command that ends the driver's smoothing of `device`, or "" if none is seen."""
+    try:
+        smoothing = [name for name, raw in _RAW.items() if _setting(device, name) > raw]
+    except (OSError, ValueError, subprocess.SubprocessError):
+        return ""  # No xsetwacom, or another driver.
+    commands = (["xsetwacom", "set", device, name, str(_RAW[name])] for name in smoothing)
+    return "; ".join(map(shlex.join, commands))
+
+
+def _setting(device: str, name: str) -> int:
+    command = ["xsetwacom", "get", device, name]
+    return int(subprocess.run(command, capture_output=True, check=True, timeout=_TIMEOUT_S).stdout)

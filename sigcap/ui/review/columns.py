@@ -3,7 +3,7 @@
 from collections.abc import Callable
 from operator import attrgetter
 
-from sigcap.analysis.wolves import Standing
+from sigcap.analysis.forgers import Standing
 from sigcap.engine.menagerie import Animal
 from sigcap.flows.review.signers import Concern, SignerRow
 from sigcap.formats.labels import natural_order

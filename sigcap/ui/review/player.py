@@ -4,7 +4,7 @@ import numpy as np
 from PySide6.QtCore import QSignalBlocker, Qt
 from PySide6.QtWidgets import QSlider, QWidget
 
-from sigcap.capture.tilt import pen_tilts
+from sigcap.capture.samples import pen_tilts
 from sigcap.signature import RATE_HZ, Signature
 from sigcap.ui.widgets.basics import button, column, label, row, set_caption
 from sigcap.ui.widgets.curves import Curve, Curves

@@ -8,21 +8,21 @@ from pathlib import Path
 from PySide6.QtGui import QKeySequence, QShortcut
 from PySide6.QtWidgets import QComboBox, QLineEdit, QTabWidget
 
-from sigcap.analysis.wolves import Standing
-from sigcap.flows.background import Result
+from sigcap.analysis.forgers import Standing
+from sigcap.flows.jobs import Result
 from sigcap.flows.review.signers import FILTERS, Concern, matching
 from sigcap.flows.review.state import FolderReview, Keep, Review, StudyReview
 from sigcap.flows.review.takes import Group
-from sigcap.flows.standing_words import counted
+from sigcap.flows.study_words import counted
 from sigcap.study.study import Study
 from sigcap.ui.review import columns
 from sigcap.ui.review.dialogs import ask_for_report, reference_menu
 from sigcap.ui.review.takes_pane import TakesPane
-from sigcap.ui.screen import Screen
-from sigcap.ui.shell import Shell
+from sigcap.ui.shell import Screen, Shell
 from sigcap.ui.widgets.basics import (
     STRETCH,
     Card,
+    Line,
     Tone,
     button,
     column,
@@ -33,7 +33,6 @@ from sigcap.ui.widgets.basics import (
 )
 from sigcap.ui.widgets.profile_panel import ProfilePanel
 from sigcap.ui.widgets.table import SORTING_KEYS, Table
-from sigcap.ui.widgets.text import Line
 from sigcap.ui.widgets.zoo import ZooPlot
 
 _SIGNERS, _ATTENTION, _FORGERS = range(3)

@@ -15,6 +15,7 @@ from sigcap.ui.review.thumbnails import Thumbnails
 from sigcap.ui.widgets.basics import (
     STRETCH,
     Card,
+    Line,
     button,
     column,
     label,
@@ -23,7 +24,6 @@ from sigcap.ui.widgets.basics import (
     scrolling,
     set_tone,
 )
-from sigcap.ui.widgets.text import Line
 
 
 class TakesPane(QWidget):

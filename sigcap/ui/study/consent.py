@@ -7,11 +7,19 @@ from PySide6.QtWidgets import QCheckBox, QLayout
 
 from sigcap.study.signers import DETAIL_CHOICES, Consent, Details, Signer
 from sigcap.study.study import Study
-from sigcap.ui.screen import Screen
-from sigcap.ui.shell import Shell
-from sigcap.ui.widgets.basics import STRETCH, Card, button, column, label, panel, row, scrolling
+from sigcap.ui.shell import Screen, Shell
+from sigcap.ui.widgets.basics import (
+    STRETCH,
+    Card,
+    Line,
+    button,
+    column,
+    label,
+    panel,
+    row,
+    scrolling,
+)
 from sigcap.ui.widgets.dialogs import choice, form
-from sigcap.ui.widgets.text import Line
 
 
 class ConsentScreen(Screen):

@@ -7,13 +7,13 @@ from pathlib import Path
 
 from PySide6.QtCore import QObject, Qt, Signal
 
-from sigcap.flows.background import Result
-from sigcap.flows.live import Live
+from sigcap.flows.jobs import Result
+from sigcap.flows.live_checks import Live
+from sigcap.flows.open_study import with_study
 from sigcap.flows.profiles import Measured, measuring_job, store_profiles
-from sigcap.flows.study_jobs import with_study
-from sigcap.study.backups import back_up
 from sigcap.study.records import TakeRecord
 from sigcap.study.signers import Consent, Details, Part
+from sigcap.study.storage.backups import back_up
 from sigcap.study.study import Study
 from sigcap.ui.shell import Shell
 from sigcap.ui.study.consent import ConsentScreen

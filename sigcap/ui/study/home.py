@@ -7,17 +7,17 @@ from PySide6.QtGui import QDragEnterEvent, QDropEvent
 from PySide6.QtWidgets import QMenu
 
 from sigcap.capture.calibration import why_uncalibrated
-from sigcap.flows import standing_words
+from sigcap.flows import study_words
 from sigcap.flows.profiles import stored_profiles
 from sigcap.study.study import Study
 from sigcap.ui.pen.screens import screen_setup
-from sigcap.ui.screen import Screen
-from sigcap.ui.shell import Shell
+from sigcap.ui.shell import Screen, Shell
 from sigcap.ui.study import paper, tasks
 from sigcap.ui.study.desk import Desk
 from sigcap.ui.study.people import People
 from sigcap.ui.widgets.basics import (
     Card,
+    Line,
     Notice,
     add_action,
     button,
@@ -27,7 +27,6 @@ from sigcap.ui.widgets.basics import (
     panel,
     row,
 )
-from sigcap.ui.widgets.text import Line
 from sigcap.ui.widgets.zoo import ZooPlot
 
 
@@ -103,10 +102,8 @@ class StudyScreen(Screen):
         standings, profiles = study.overview.standings(), stored_profiles(study)
         self.zoo.show_writers(profiles)
         self.people.show_people(standings)
-        self.summary.setText(standing_words.summary(standings))
-        self._owed.setText(
-            standing_words.owed(standings) if standings else "Nobody has signed yet."
-        )
+        self.summary.setText(study_words.summary(standings))
+        self._owed.setText(study_words.owed(standings) if standings else "Nobody has signed yet.")
         self.new_signer.setEnabled(not study.is_closed)
         self._new_forger.setEnabled(not study.is_closed and any(s.forgers_owed for s in standings))
         self._closing.setText(

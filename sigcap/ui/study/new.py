@@ -8,8 +8,7 @@ from PySide6.QtWidgets import QCheckBox, QDoubleSpinBox, QLineEdit, QSpinBox
 from sigcap.errors import SigcapError
 from sigcap.study.protocol import SHIPPED, Protocol
 from sigcap.study.study import SUFFIX, Study
-from sigcap.ui.screen import Screen
-from sigcap.ui.shell import Shell
+from sigcap.ui.shell import Screen, Shell
 from sigcap.ui.widgets.basics import STRETCH, Card, Notice, button, column, label, row
 from sigcap.ui.widgets.dialogs import choice, folder_field, form, pick_file, secret_field
 

@@ -8,8 +8,8 @@ from functools import partial
 from PySide6.QtWidgets import QLineEdit, QMenu, QWidget
 
 from sigcap.errors import SigcapError
-from sigcap.flows import standing_words
-from sigcap.flows.standing_words import counted
+from sigcap.flows import study_words
+from sigcap.flows.study_words import counted
 from sigcap.study import withdrawal
 from sigcap.study.overview import Standing
 from sigcap.study.reassigning import reassign_visit
@@ -24,7 +24,7 @@ _COLUMNS: list[Column[Standing]] = [
     Column("Code", lambda each: each.signer.code, 100),
     Column("Signatures", lambda each: str(each.genuine), 100, lambda each: each.genuine),
     Column("Forgeries", lambda each: str(each.forgeries), 95, lambda each: each.forgeries),
-    Column("Status", standing_words.status),
+    Column("Status", study_words.status),
 ]
 
 
@@ -132,7 +132,7 @@ class People(QWidget):
                 f"{code} has withdrawn",
                 f"Erased: {counted(done.own_takes, 'take')} of theirs and "
                 f"{counted(done.imitations, 'imitation')} of their signature.",
-                *listing(standing_words.aftermath(done)),
+                *listing(study_words.aftermath(done)),
             )
 
         code, typed = person.signer.code, QLineEdit()

@@ -10,10 +10,10 @@ from PySide6.QtWidgets import QCheckBox, QLineEdit
 from sigcap.errors import SigcapError
 from sigcap.exchange import exporting
 from sigcap.exchange.layouts import TARGETS
-from sigcap.flows import standing_words
-from sigcap.flows.background import report_progress
-from sigcap.flows.study_jobs import import_all
-from sigcap.study.backups import KEPT, backup_folder, set_backup_folder
+from sigcap.flows import study_words
+from sigcap.flows.jobs import report_progress
+from sigcap.flows.open_study import import_all
+from sigcap.study.storage.backups import KEPT, backup_folder, set_backup_folder
 from sigcap.ui.study.desk import Desk
 from sigcap.ui.widgets.dialogs import Dialog, choice, folder_field, form, listing, pick_folder
 
@@ -109,7 +109,7 @@ def close_or_reopen(desk: Desk) -> Dialog | None:
         desk.study.reopen_collection()
         desk.changed.emit()
         return None
-    gaps = standing_words.gaps(desk.study.overview.standings())
+    gaps = study_words.gaps(desk.study.overview.standings())
     return Dialog(
         desk.shell,
         "Close the collection",

@@ -18,7 +18,7 @@ from sigcap.ui.pen import platforms
 from sigcap.ui.pen.listener import MODEL_SETTING
 from sigcap.ui.pen.pad import Pad
 from sigcap.ui.pen.second_screen import SecondScreen
-from sigcap.ui.screen import Screen
+from sigcap.ui.shell import Screen
 from sigcap.ui.sounds import Sound
 from sigcap.ui.tablet.calibrating import CalibrationCard
 from sigcap.ui.tablet.printing import offer_pdf, save_calibration_sheet, save_frame_sheets

@@ -7,14 +7,12 @@ from PySide6.QtWidgets import QPushButton
 
 from sigcap.capture.samples import Capture
 from sigcap.corpus import ForgeryKind
-from sigcap.engine.reference import reference_of
-from sigcap.flows.training import RECENT, STAGES, Practice
-from sigcap.flows.training_targets import Target
+from sigcap.engine.norms import reference_of
+from sigcap.flows.training import RECENT, STAGES, Practice, Target
 from sigcap.study.study import Study
 from sigcap.ui.pen.pad import Pad
 from sigcap.ui.pen.screens import true_scale
-from sigcap.ui.screen import Screen
-from sigcap.ui.shell import Shell
+from sigcap.ui.shell import Screen, Shell
 from sigcap.ui.sounds import Sound
 from sigcap.ui.training.scores import ScoreCard
 from sigcap.ui.widgets.basics import (

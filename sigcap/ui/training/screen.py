@@ -4,18 +4,23 @@ from collections.abc import Callable
 
 from PySide6.QtWidgets import QComboBox
 
-from sigcap.flows.training import GOOD_MARK, RECENT, Mark, Trainee
-from sigcap.flows.training_targets import Target, lesson_on, training_targets
+from sigcap.flows.training import (
+    GOOD_MARK,
+    RECENT,
+    Mark,
+    Target,
+    Trainee,
+    lesson_on,
+    training_targets,
+)
 from sigcap.study.signers import Part
 from sigcap.study.study import Study
-from sigcap.ui.screen import Screen
-from sigcap.ui.shell import Shell
+from sigcap.ui.shell import Screen, Shell
 from sigcap.ui.training.learning_curve import LearningCurve
 from sigcap.ui.training.practice import PracticeScreen
-from sigcap.ui.widgets.basics import STRETCH, Card, Notice, button, label, row
+from sigcap.ui.widgets.basics import STRETCH, Card, Line, Notice, button, label, row
 from sigcap.ui.widgets.signature_view import SignatureView
 from sigcap.ui.widgets.table import Column, Table
-from sigcap.ui.widgets.text import Line
 
 _NEW = "New trainee"
 

@@ -12,8 +12,7 @@ from sigcap.flows.visit import Phase, Visit
 from sigcap.flows.visit_words import heading
 from sigcap.study.study import Study
 from sigcap.ui.pen.second_screen import SecondScreen
-from sigcap.ui.screen import Screen
-from sigcap.ui.shell import Shell
+from sigcap.ui.shell import Screen, Shell
 from sigcap.ui.sounds import Sound
 from sigcap.ui.visit.keys import Keys
 from sigcap.ui.visit.messages import Messages
@@ -22,6 +21,7 @@ from sigcap.ui.visit.progress import ProgressMarks
 from sigcap.ui.visit.signer_view import SignerView
 from sigcap.ui.widgets.basics import (
     STRETCH,
+    Line,
     Notice,
     button,
     column,
@@ -34,7 +34,6 @@ from sigcap.ui.widgets.basics import (
 from sigcap.ui.widgets.curves import Curve, Curves
 from sigcap.ui.widgets.dialogs import pick_new_file
 from sigcap.ui.widgets.take_strip import TakeStrip
-from sigcap.ui.widgets.text import Line
 
 _RETRY_MS = 2000
 _HELD = "The take is held in memory, and saving is tried again every few seconds."

@@ -6,9 +6,8 @@ from sigcap.flows.visit import Visit
 from sigcap.flows.visit_words import prompt
 from sigcap.ui.pen.pad import Pad
 from sigcap.ui.study.paper import sheet_of
-from sigcap.ui.widgets.basics import column, panel, row
+from sigcap.ui.widgets.basics import Prompt, column, panel, row
 from sigcap.ui.widgets.target_card import TargetCard
-from sigcap.ui.widgets.text import Prompt
 
 
 class SignerView(QWidget):

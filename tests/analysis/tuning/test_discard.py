@@ -2,7 +2,7 @@ import numpy as np
 import pytest
 
 from sigcap.analysis.tuning.discard import DISCARDED, discard_curve, study_discard
-from sigcap.engine.verdict import MEASURE
+from sigcap.engine.enrolment import MEASURE
 from sigcap.errors import SigcapError
 from sigcap.synthetic import synthetic_corpus
 

@@ -7,7 +7,7 @@ from unittest.mock import Mock
 import pytest
 from PySide6.QtWidgets import QWidget
 
-from sigcap.ui.pen import macos, platforms, x11
+from sigcap.ui.pen import platforms
 from sigcap.ui.pen.windows import PenInfo, WindowsInk
 
 UPDATE, ENTER, QUERY_GESTURES = 0x245, 0x249, 0x2CC
@@ -81,7 +81,7 @@ def test_gestures_are_refused_by_answer_and_by_property():
 
 def test_macos_is_told_to_stop_coalescing():
     objc = Mock(objc_getClass=Mock(side_effect=bytes), sel_registerName=Mock(side_effect=bytes))
-    macos.stop_coalescing(objc)
+    platforms.stop_coalescing(objc)
     objc.objc_msgSend.assert_called_once_with(b"NSEvent", b"setMouseCoalescingEnabled:", False)
 
 
@@ -109,4 +109,4 @@ def test_wacom_smoothing_is_noticed(tmp_path, monkeypatch, script, cure):
         (tmp_path / "xsetwacom").write_text(f"#!/bin/sh\n{script}\n")
         (tmp_path / "xsetwacom").chmod(0o700)
     monkeypatch.setenv("PATH", str(tmp_path))
-    assert x11.smoothing_cure("A pen") == cure
+    assert platforms._xsetwacom_command("A pen") == cure

@@ -3,10 +3,10 @@ from PySide6.QtCore import Qt
 
 from sigcap.corpus import ForgeryKind
 from sigcap.flows.demo import create_demo
-from sigcap.study.connection import StorageError
+from sigcap.study.storage.connection import StorageError
 from sigcap.study.study import Study
 from sigcap.synthetic import SyntheticSigner
-from sigcap.ui.screen import Screen
+from sigcap.ui.shell import Screen
 from sigcap.ui.training.practice import PracticeScreen
 from sigcap.ui.training.screen import TrainingScreen
 from tests.engine.coach import distortions

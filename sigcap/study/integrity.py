@@ -1,0 +1,97 @@
+"""Checking that a study is undamaged, consistent and complete."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass
+
+from sigcap.errors import SigcapError
+from sigcap.parallel import Progress, unreported
+from sigcap.study.overview import Standing
+from sigcap.study.storage.blobs import PEN_TABLES
+from sigcap.study.storage.erasing import WITHDRAWN
+from sigcap.study.storage.store import Store
+from sigcap.study.storage.tallies import tally
+from sigcap.study.study import Study
+
+_RULES = {
+    "Takes of someone who has withdrawn": f"signer IN {WITHDRAWN} OR target IN {WITHDRAWN}",
+    "Takes without a recorded consent": (
+        "role != 'training' AND signer NOT IN (SELECT signer FROM consents)"
+    ),
+    "Counted forgeries by their own target": (
+        "role = 'forgery' AND status = 'kept' AND signer = target AND visit NOT NULL"
+    ),
+    "Pen takes without their raw samples": (
+        "rate_hz NOT NULL AND id NOT IN (SELECT take FROM recordings)"
+    ),
+}
+
+
+@dataclass(frozen=True, slots=True)
+class Verification:
+    takes: int
+    problems: list[str]  # Damage and broken rules.
+    gaps: list[Standing]  # What the protocol still lacks, which is no fault of the file.
+
+
+def verify(study: Study, progress: Progress = unreported) -> Verification:
+    store = study.store
+    problems: list[str] = []
+    takes: list[str] = []
+    gaps: list[Standing] = []
+    with _noting(problems, f"{study.path.name} is damaged."):
+        problems += _structure(store)
+        takes = store.column("SELECT id FROM takes ORDER BY rowid")
+        for done, take_id in enumerate(takes, 1):
+            with _noting(problems, f"The record of take {take_id} is damaged."):
+                study.takes.get(take_id)
+                if study.takes.capture(take_id) is None:
+                    study.takes.signature(take_id)
+            progress(done, len(takes))
+        problems += _rules(store)
+        gaps = study.overview.gaps()
+    return Verification(len(takes), list(dict.fromkeys(problems)), gaps)
+
+
+@contextmanager
+def _noting(problems: list[str], nonsense: str) -> Iterator[None]:
+    """Damage that SQLite does not notice shows as nonsense, which can fail in any way."""
+    try:
+        yield
+    except SigcapError as error:
+        problems.append(str(error))
+    except Exception:
+        problems.append(nonsense)
+
+
+def _structure(store: Store) -> Iterator[str]:
+    """A table at a time, since the app cannot save meanwhile. Pen data is read take by take."""
+    for table in [
+        "sqlite_schema",
+        *store.column("SELECT name FROM sqlite_schema WHERE type = 'table'"),
+    ]:
+        if table in PEN_TABLES:
+            strays = store.value(f"SELECT 1 FROM {table} WHERE take NOT IN (SELECT id FROM takes)")
+        else:
+            lines = store.column("SELECT * FROM pragma_integrity_check(?) LIMIT 10", table)
+            yield from (
+                f"The file is damaged: {line.splitlines()[-1]}." for line in lines if line != "ok"
+            )
+            strays = store.value("SELECT 1 FROM pragma_foreign_key_check(?)", table)
+        if strays:
+            yield f"The table {table} refers to rows that are missing."
+
+
+def _rules(store: Store) -> Iterator[str]:
+    for rule, breach in _RULES.items():
+        if count := store.value(f"SELECT count(*) FROM takes WHERE {breach}"):
+            yield f"{rule}: {count}."
+    if store.setting("holds_traces"):
+        yield "A withdrawal was interrupted, and the file may hold traces: repeat it."
+    for signer_id, code in store.rows("SELECT id, code FROM people"):
+        with store.snapshot():
+            person = store.row("SELECT * FROM people WHERE id = ?", signer_id)
+            stored = store.row("SELECT * FROM tallies WHERE signer = ?", signer_id)
+            agrees = person is None or dict(stored or {}) == tally(store, person)
+        if not agrees:
+            yield f"The counts kept for {code} disagree with the takes."

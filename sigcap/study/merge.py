@@ -1,0 +1,208 @@
+"""Joining studies from several stations into a new one, with the same result in any order."""
+
+import hashlib
+import json
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
+from contextlib import closing, contextmanager
+from pathlib import Path
+
+from sigcap.errors import SigcapError
+from sigcap.parallel import Progress, unreported
+from sigcap.study.signers import separate_codes
+from sigcap.study.storage.blobs import PEN_TABLES
+from sigcap.study.storage.connection import key_literal, uri
+from sigcap.study.storage.erasing import erase_withdrawn
+from sigcap.study.storage.store import Store, lay_out, new_file, new_id, now, path_text
+from sigcap.study.storage.tallies import recount
+from sigcap.study.study import STUDY_COPY, Study
+
+_MUST_AGREE = ("sets", "genuine_per_set", "forgeries_per_set", "sessions", "allow_mouse")
+_TAKES_A_STEP = 1000
+_CHANGING = ("signers", "visits", "assignments", "takes")
+_FIXED = ("sources", "consents", "skips", "events", "erased", "exports", "exported")
+
+
+def merge(studies: Sequence[Study], path: Path, progress: Progress = unreported) -> str | None:
+    """Write the union of `studies` to a new file, and return its passphrase if it has one.
+
+    Wording and settings are those of the oldest study, and the passphrase that of the oldest
+    encrypted one. Whoever withdrew from any is left out.
+    """
+    sources = sorted((study.store for study in studies), key=_seniority)
+    _require_alike(sources)
+    passphrase = next((source.passphrase for source in sources if source.passphrase), None)
+    with new_file(path.resolve()) as partial:
+        lay_out(partial, passphrase, _settings(sources, path.stem))
+        with closing(Store(partial, passphrase, read_only=False)) as merged:
+            merged.rows("PRAGMA foreign_keys = OFF")  # Tables arrive one by one.
+            merged.rows("PRAGMA synchronous = OFF")  # new_file waits for the disk, once.
+            for source in sources:
+                _copy_rows(source, merged)
+            _settle(sources, merged)
+            merged.rows("VACUUM")  # While that is quick: no erased pen data ever enters the file.
+            for done, source in enumerate(sources, 1):
+                _copy_pen_data(source, merged)
+                progress(done, len(sources))
+    return passphrase
+
+
+def _seniority(store: Store) -> tuple[int, str, str, str]:
+    """Copies of one study are as old as each other, and are told apart by what can differ."""
+    return (
+        store.setting("created"),
+        store.id,
+        store.setting("station"),
+        store.setting("reference") or "",
+    )
+
+
+def _require_alike(sources: list[Store]) -> None:
+    first = sources[0]
+    for other in sources[1:]:
+        pair = f"{first.path.name} and {other.path.name} cannot be merged"
+        if first.setting("synthetic") != other.setting("synthetic"):
+            raise SigcapError(f"{pair}: only one of them is synthetic.")
+        for name in _MUST_AGREE:
+            values = [json.dumps(getattr(store.protocol, name)) for store in (first, other)]
+            if values[0] != values[1]:
+                raise SigcapError(f"{pair}: their protocols set {name} to {' and '.join(values)}.")
+
+
+def _settings(sources: list[Store], name: str) -> dict[str, object]:
+    def each(setting: str) -> list[object]:
+        return [source.setting(setting) for source in sources]
+
+    ids = sorted({source.id for source in sources})
+    folders = [folder for source in sources for folder in source.setting("backup_folders") or []]
+    return {
+        **{name: each(name)[0] for name in ("created", "station", "synthetic", "protocol")},
+        "id": ids[0] if len(ids) == 1 else hashlib.sha256("".join(ids).encode()).hexdigest()[:32],
+        "name": name,
+        "reference": next(filter(None, each("reference")), None),
+        "closed": all(each("closed")),
+        # Another station's folders are not this computer's.
+        "backup_folders": [folder for folder in dict.fromkeys(folders) if Path(folder).is_dir()],
+    }
+
+
+@contextmanager
+def _attached(source: Store, merged: Store) -> Iterator[None]:
+    key = key_literal(source.passphrase)
+    merged.rows(f"ATTACH ? AS source KEY {key}", uri(source.path, "ro"))
+    yield
+    merged.rows("DETACH source")
+
+
+def _copy_rows(source: Store, merged: Store) -> None:
+    with _attached(source, merged), merged.transaction():
+        for table in _FIXED:
+            merged.run(f"INSERT OR IGNORE INTO main.{table} SELECT * FROM source.{table}")
+        for table in _CHANGING:
+            names = merged.column("SELECT name FROM pragma_table_info(?, 'main')", table)
+            ours, theirs = ", ".join(names), ", ".join(f"excluded.{name}" for name in names)
+            merged.run(
+                f"INSERT INTO main.{table} SELECT * FROM source.{table} WHERE true"
+                f" ON CONFLICT DO UPDATE SET ({ours}) = ({theirs})"
+                f" WHERE (excluded.changed, json_array({theirs})) > (changed, json_array({ours}))"
+            )
+        about = source.id, source.setting("name"), json.dumps(source.setting("protocol"))
+        merged.run("INSERT OR IGNORE INTO main.sources VALUES (?, ?, ?)", *about)
+        # The source goes on holding its signers, which their withdrawal has to point out.
+        entry = new_id()
+        merged.insert(
+            "main.exports", id=entry, made=now(), path=path_text(source.path), format=STUDY_COPY
+        )
+        merged.run("INSERT INTO main.exported SELECT id, ? FROM source.people", entry)
+
+
+def _settle(sources: list[Store], merged: Store) -> None:
+    with merged.transaction():
+        for source in sources:
+            for row in source.rows("SELECT withdrawn, id FROM signers WHERE withdrawn NOT NULL"):
+                merged.run(
+                    "UPDATE signers SET withdrawn = min(?1, coalesce(withdrawn, ?1)) WHERE id = ?2",
+                    *row,
+                )
+        unite_twins(sources, merged)
+        _follow_imports(merged)
+        erase_withdrawn(merged)
+        for issued in merged.column("SELECT issued FROM signers GROUP BY 1 HAVING count(*) > 1"):
+            separate_codes(merged, issued)
+        recount(merged, *merged.column("SELECT id FROM signers"))
+
+
+def _follow_imports(merged: Store) -> None:
+    """A take imported from another study has a new id, and its old one as its label."""
+    copies = "FROM takes JOIN erased ON take = circumstances ->> 'label'"
+    merged.run(
+        "UPDATE signers SET withdrawn = gone.withdrawn FROM (SELECT signer, withdrawn"
+        f" {copies} JOIN signers ON signers.id = owner WHERE role = 'genuine') AS gone"
+        " WHERE id = gone.signer AND signers.withdrawn IS NULL"
+    )
+    merged.run(f"INSERT OR IGNORE INTO erased SELECT id, coalesce(target, signer) {copies}")
+
+
+def _copy_pen_data(source: Store, merged: Store) -> None:
+    """A little at a time, since the station cannot save while its study is being read."""
+    with _attached(source, merged):
+        for table in PEN_TABLES:
+            rowids = sorted(merged.column(f"SELECT rowid FROM source.{table}"))
+            for start in range(0, len(rowids), _TAKES_A_STEP):
+                step = rowids[start : start + _TAKES_A_STEP]
+                merged.run(
+                    f"INSERT OR IGNORE INTO main.{table} SELECT * FROM source.{table} AS pen"
+                    " WHERE rowid BETWEEN ? AND ?"
+                    " AND EXISTS (SELECT 1 FROM main.takes WHERE id = pen.take)",
+                    step[0],
+                    step[-1],
+                )
+
+
+_PARTS_IN_TAKES = (
+    "SELECT id, 'owner', coalesce(target, signer) FROM takes WHERE visit IS NULL"
+    " UNION ALL SELECT id, 'forger', signer FROM takes WHERE visit IS NULL AND role = 'forgery'"
+    " UNION ALL SELECT take, 'owner', owner FROM erased"
+)
+_REFERENCES = {
+    "takes": ("signer", "target"),
+    "assignments": ("forger", "target"),
+    "skips": ("target",),
+    "erased": ("owner",),
+    **dict.fromkeys(("consents", "visits", "exported"), ("signer",)),
+}
+
+
+def unite_twins(sources: Sequence[Store], merged: Store) -> None:
+    """Those who share a take are one person, who keeps the id that was imported first."""
+    imported = merged.column("SELECT id FROM signers WHERE part = 'imported' ORDER BY enrolled, id")
+    seniority = {person: place for place, person in enumerate(imported)}
+    holders = defaultdict[tuple[str, str], set[str]](set)
+    for source in sources:
+        for take, part, person in source.rows(_PARTS_IN_TAKES):
+            if person in seniority:
+                holders[take, part].add(person)
+
+    same = {person: {person} for person in imported}
+    for people in holders.values():
+        if len(people) > 1:
+            group = set().union(*(same[person] for person in people))
+            same |= dict.fromkeys(group, group)
+    for person, group in same.items():
+        if (first := min(group, key=seniority.__getitem__)) != person:
+            _absorb(merged, first, person)
+
+
+def _absorb(store: Store, first: str, twin: str) -> None:
+    # The permission that a second import presumes must not outrank an answer.
+    store.run("DELETE FROM consents WHERE signer = ? AND version = 'imported' AND published", twin)
+    for table, columns in _REFERENCES.items():
+        for column in columns:
+            store.run(f"UPDATE OR REPLACE {table} SET {column} = ? WHERE {column} = ?", first, twin)
+    store.run(
+        "UPDATE signers SET withdrawn = (SELECT min(withdrawn) FROM signers WHERE id IN (?1, ?2))"
+        " WHERE id = ?1",
+        first,
+        twin,
+    )
+    store.run("DELETE FROM signers WHERE id = ?", twin)

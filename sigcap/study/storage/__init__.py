@@ -1,0 +1,1 @@
+"""The SQLite file under a study. Start at `store`."""

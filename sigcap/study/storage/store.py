@@ -1,0 +1,308 @@
+"""An open study file: transactions, settings and copies, shared safely between threads."""
+
+import glob
+import json
+import os
+import shutil
+import threading
+import time
+import uuid
+from collections.abc import Iterator, Mapping
+from contextlib import AbstractContextManager, closing, contextmanager, nullcontext, suppress
+from datetime import UTC, date, datetime
+from functools import cached_property
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+from sigcap.errors import SigcapError
+from sigcap.study.storage.connection import (
+    APPLICATION_ID,
+    DAMAGED,
+    FORMAT_VERSION,
+    Row,
+    StorageError,
+    WriterLock,
+    connect,
+    connect_to_study,
+    explained,
+    uri,
+)
+
+DAY = 86_400_000_000
+
+
+def now(after: int | None = None) -> int:
+    """The time, but later than `after` even if the computer's clock was set back since."""
+    return max(time.time_ns() // 1000, (after or 0) + 1)
+
+
+def local_time(stamp: int) -> datetime:
+    return datetime.fromtimestamp(stamp / 1e6, UTC).astimezone()
+
+
+def local_day(stamp: int) -> date:
+    return local_time(stamp).date()
+
+
+if TYPE_CHECKING:
+    from sigcap.study.protocol import Protocol
+
+SUFFIX = ".sigcap"
+_PAGES_A_STEP = 256  # A copy lets a waiting save through after each megabyte.
+
+
+def new_id() -> str:
+    return uuid.uuid4().hex
+
+
+def path_text(path: Path) -> str:
+    """A path may hold bytes that are no text, and SQLite takes only text."""
+    return os.fsencode(path).decode(errors="replace")
+
+
+@contextmanager
+def new_file(path: Path) -> Iterator[Path]:
+    """An empty file that only its owner can read, which takes the name `path` once it is whole."""
+    with explained(path.parent):
+        _require_unused(path)
+        with _partial_file(path) as partial:
+            yield partial
+            _flush(partial)
+            _require_unused(path)
+            partial.replace(path)
+
+
+@contextmanager
+def _partial_file(path: Path) -> Iterator[Path]:
+    """What a killed attempt left goes first: no withdrawal would find the pen data in it."""
+    for interrupted in path.parent.glob(f"{glob.escape(path.name)}.????????.partial*"):
+        interrupted.unlink()
+    partial = path.with_name(f"{path.name}.{new_id()[:8]}.partial")
+    partial.touch(0o600, exist_ok=False)  # SQLite gives its journal the same mode.
+    try:
+        yield partial
+    finally:
+        with suppress(OSError):
+            partial.unlink()
+
+
+def _flush(path: Path) -> None:
+    with path.open("rb+") as file:  # Windows flushes only what is open for writing.
+        os.fsync(file.fileno())
+
+
+def _require_unused(path: Path) -> None:
+    if path.exists():
+        raise SigcapError(f"{path} exists already: choose another name.")
+
+
+def lay_out(path: Path, passphrase: str | None, settings: Mapping[str, object]) -> None:
+    """Make an empty file a study."""
+    schema = Path(__file__).with_name("schema.sql").read_text("utf-8")
+    with closing(connect(path, passphrase)) as connection, connection:
+        connection.executescript(
+            f"BEGIN; PRAGMA application_id = {APPLICATION_ID};"
+            f"PRAGMA user_version = {FORMAT_VERSION}; {schema}"
+        )
+        rows = [(name, json.dumps(value)) for name, value in settings.items()]
+        connection.executemany("INSERT INTO settings VALUES (?, ?)", rows)
+
+
+class Store:
+    def __init__(
+        self, path: Path, passphrase: str | None, read_only: bool, *, sole: bool = True
+    ) -> None:
+        self.path = path.resolve()
+        self.read_only = read_only
+        self._mutex = threading.RLock()
+        self._copying = threading.RLock()  # Always taken before the mutex.
+        self._failed = False
+        self._lock: WriterLock | None = None
+        mode = "ro" if read_only else "rw"
+        self._connection, encrypted = connect_to_study(self.path, passphrase, mode)
+        self.passphrase = passphrase if encrypted else None
+        try:
+            self.id: str = self.setting("id")
+            if sole and not read_only:
+                self._lock = WriterLock(self.path)
+                self.run("DELETE FROM settings WHERE false")  # Fail now, not at the first take.
+        except BaseException:
+            self.close()
+            raise
+
+    def __reduce__(self) -> tuple[type["Store"], tuple[Path, str | None, bool]]:
+        # Another process gets a connection of its own, for reading only.
+        return Store, (self.path, self.passphrase, True)
+
+    def close(self) -> None:
+        with self._copying, self._mutex:
+            self._connection.close()
+            self._unlock()
+
+    @cached_property
+    def protocol(self) -> "Protocol":
+        from sigcap.study.protocol import Protocol  # Analysis does without pydantic.
+
+        with self.decoding():
+            return Protocol.of(self.setting("protocol"), f"The protocol in {self.path.name}")
+
+    def rows(self, sql: str, *parameters: object) -> list[Row]:
+        with self._mutex, explained(self.path):
+            return self._connection.execute(sql, parameters).fetchall()
+
+    def row(self, sql: str, *parameters: object) -> Row | None:
+        return next(iter(self.rows(sql, *parameters)), None)
+
+    def value(self, sql: str, *parameters: object) -> Any:
+        row = self.row(sql, *parameters)
+        return None if row is None else row[0]
+
+    def column(self, sql: str, *parameters: object) -> list[Any]:
+        return [row[0] for row in self.rows(sql, *parameters)]
+
+    def run(self, sql: str, *parameters: object) -> None:
+        with self.transaction():
+            self._connection.execute(sql, parameters)
+
+    def insert(self, table: str, **values: object) -> None:
+        marks = ", ".join("?" * len(values))
+        self.run(f"INSERT INTO {table} ({', '.join(values)}) VALUES ({marks})", *values.values())
+
+    def update(self, table: str, row_id: str, changed: int, **values: object) -> None:
+        """Change a row so that it outranks its older self in a merge, whatever the clock says."""
+        columns = "".join(f"{name} = ?, " for name in values)
+        self.run(
+            f"UPDATE {table} SET {columns} changed = max(?, changed + 1) WHERE id = ?",
+            *values.values(),
+            changed,
+            row_id,
+        )
+
+    def setting(self, name: str) -> Any:
+        with self.decoding():
+            return json.loads(
+                self.value("SELECT value FROM settings WHERE name = ?", name) or "null"
+            )
+
+    def set(self, name: str, value: object) -> None:
+        self.run("REPLACE INTO settings VALUES (?, ?)", name, json.dumps(value))
+
+    @contextmanager
+    def decoding(self) -> Iterator[None]:
+        """Damage that SQLite does not notice shows as rows that make no sense."""
+        try:
+            yield
+        except SigcapError:
+            raise
+        except (
+            ValueError,
+            TypeError,
+            LookupError,
+            AttributeError,
+            OverflowError,
+            OSError,
+        ) as error:
+            raise StorageError(DAMAGED.format(name=self.path.name)) from error
+
+    @property
+    def in_transaction(self) -> bool:
+        return self._connection.in_transaction
+
+    @contextmanager
+    def transaction(self) -> Iterator[None]:
+        """All or nothing, and on the disk when the outermost one ends."""
+        with self._mutex:
+            if self._connection.in_transaction:
+                yield
+                return
+            self._require_writable()
+            if self._failed:
+                self._reconnect(self.path)
+            try:
+                with explained(self.path), self._connection:
+                    self._connection.execute("BEGIN IMMEDIATE")
+                    yield
+            except StorageError:
+                self._failed = True
+                raise
+
+    @contextmanager
+    def snapshot(self) -> Iterator[None]:
+        """Several reads of one state. Writers wait meanwhile, so keep it short."""
+        with self._mutex:
+            self.rows("SAVEPOINT snapshot")
+            try:
+                yield
+            finally:
+                if self._connection.in_transaction:
+                    self.rows("RELEASE snapshot")
+
+    def briefly_writable(self) -> AbstractContextManager["Store"]:
+        """For one small addition that cannot disturb the program that has the study open."""
+        if self.read_only:
+            return closing(Store(self.path, self.passphrase, read_only=False, sole=False))
+        return nullcontext(self)
+
+    def compact(self) -> None:
+        """Rewrite the file, so that no trace of deleted rows stays between the live ones.
+
+        A plain VACUUM writes everything three times, once to the system's temporary folder.
+        """
+        with self._copying, self._mutex, explained(self.path), _partial_file(self.path) as partial:
+            self.rows("VACUUM INTO ?", uri(partial, "rw"))
+            shutil.copymode(self.path, partial)
+            _flush(partial)
+            self._connection.close()  # Windows does not replace an open file.
+            try:
+                partial.replace(self.path)
+            finally:
+                self._connection = connect(self.path, self.passphrase)
+
+    def copy_to(self, path: Path) -> None:
+        """Write a consistent, checked copy. Other threads may go on saving meanwhile."""
+        self.setting("id")  # If the study's own drive is gone, blame that and not the new one.
+        with new_file(path) as partial:
+            self.copy_into(partial)
+
+    def copy_into(self, partial: Path) -> None:
+        with explained(partial.parent), closing(connect(partial, self.passphrase)) as copy:
+            # Waiting for the disk inside the last step would hold up a save; new_file waits.
+            copy.executescript("PRAGMA synchronous = OFF; PRAGMA journal_mode = OFF")
+            with self._copying:
+                self._connection.backup(copy, pages=_PAGES_A_STEP, sleep=0.01)
+            with explained(self.path):
+                if copy.execute("PRAGMA quick_check(1)").fetchone()[0] != "ok":
+                    raise StorageError(DAMAGED.format(name=self.path.name))
+
+    @contextmanager
+    def moving_to(self, path: Path) -> Iterator[None]:
+        """Carry on in the file that is written at `path` meanwhile."""
+        self._require_writable()
+        with self._copying, self._mutex:
+            yield
+            self._reconnect(path)
+
+    def _require_writable(self) -> None:
+        if self.read_only:
+            raise SigcapError(f"{self.path.name} is open for reading only.")
+
+    def _reconnect(self, path: Path) -> None:
+        """After a drive has come back, the old handles are dead even though the path is good."""
+        with closing(Store(path, self.passphrase, read_only=True)) as found:
+            if found.id != self.id:
+                raise StorageError(f"{path} is now another study: put the original back.")
+        if not self._copying.acquire(blocking=False):
+            return  # A copy is being read through the old handle, which is therefore alive.
+        try:
+            self._unlock()
+            self._lock = WriterLock(path)
+            connection, _ = connect_to_study(path, self.passphrase, "rw")
+            self._connection.close()
+            self._connection, self.path, self._failed = connection, path, False
+        finally:
+            self._copying.release()
+
+    def _unlock(self) -> None:
+        if self._lock:
+            self._lock.release()
+            self._lock = None

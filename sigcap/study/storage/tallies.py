@@ -1,0 +1,70 @@
+"""Counts kept for each signer, so that neither the schedule nor a table need scan all takes."""
+
+import hashlib
+from collections import Counter
+
+from sigcap.study.storage.connection import Row
+from sigcap.study.storage.store import DAY, Store
+
+
+def recount(store: Store, *signer_ids: str | None) -> None:
+    """Bring these signers' tallies up to date, and drop derived values that no longer hold."""
+    for signer_id in set(signer_ids) - {None}:
+        person = store.row("SELECT * FROM people WHERE id = ?", signer_id)
+        if person is None:
+            continue
+        counts = tally(store, person)
+        known = store.value("SELECT revision FROM tallies WHERE signer = ?", signer_id)
+        if counts["revision"] != known:
+            store.run("DELETE FROM derived WHERE signer = ?", signer_id)
+        store.run("DELETE FROM tallies WHERE signer = ?", signer_id)
+        store.insert("tallies", **counts)
+
+
+def tally(store: Store, person: Row) -> dict[str, object]:
+    protocol, signer_id = store.protocol, person["id"]
+    kept = (
+        "SELECT id, role, signer, session, made, severity, decision FROM takes"
+        " WHERE status = 'kept' AND "
+    )
+    written = store.rows(kept + "signer = ? AND role IN ('genuine', 'forgery')", signer_id)
+    forgeries = store.rows(kept + "target = ? AND role = 'forgery'", signer_id)
+    genuine = [take for take in written if take["role"] == "genuine"]
+    sets = Counter(take["signer"] for take in forgeries)
+    forgers = {forger for forger, count in sets.items() if count >= protocol.forgeries_per_set}
+    holders = store.column("SELECT forger FROM assignments WHERE target = ? AND held", signer_id)
+
+    session = max((take["session"] for take in genuine), default=0)
+    latest = [take["made"] for take in genuine if take["session"] == session]
+    session_done = len(latest) >= protocol.genuine_per_session or (
+        len(latest) >= protocol.genuine_per_set and _finished(store, signer_id, session)
+    )
+    returns = person["part"] == "signer" and session_done and session < protocol.sessions
+    can_be_forged = (
+        person["forged"]
+        and (session_done or session > 1 or person["part"] == "imported")
+        and any(take["severity"] in (None, "note") for take in genuine)
+    )
+    lacking = max(protocol.forgers_per_signer - len(forgers), 0) if can_be_forged else 0
+    counted = sorted(f"{take['id']} {take['signer']}" for take in genuine + forgeries)
+    return {
+        "signer": signer_id,
+        "enrolled": person["enrolled"],
+        "revision": hashlib.sha256("".join(counted).encode()).hexdigest()[:16],
+        "genuine": len(genuine),
+        "forgeries": len(forgeries),
+        "forgers": len(forgers - {None}),
+        "forged": len(written) - len(genuine),
+        "warnings": sum(take["severity"] is not None for take in written),
+        "queries": sum(take["severity"] == "query" and not take["decision"] for take in written),
+        "session": session,
+        "due": max(latest) + protocol.days_between_sessions * DAY if returns else None,
+        "lacking": lacking,
+        "unclaimed": max(lacking - len(set(holders) - forgers), 0),
+    }
+
+
+def _finished(store: Store, signer_id: str, session: int) -> bool:
+    """Whether the signer stayed to the end, even if a take was skipped or later excluded."""
+    query = "SELECT 1 FROM visits WHERE signer = ? AND session = ? AND outcome = 'finished'"
+    return bool(store.value(query, signer_id, session))
