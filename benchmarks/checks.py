@@ -6,7 +6,7 @@ from benchmarks.harness import Figure, median_seconds
 from sigcap.analysis.tuning.trials import cut
 from sigcap.capture.derive import derive
 from sigcap.engine.checks import check_capture, check_each_other, check_forgery, check_identity
-from sigcap.engine.enrolment import appraise
+from sigcap.engine.enrolment import judge_enrolment
 from sigcap.synthetic import SyntheticSigner, as_recording
 
 
@@ -27,7 +27,7 @@ def _figures(seconds: float) -> Iterator[Figure]:
         "Check a cut take against 25 references": lambda: check_identity(short, stored),
         "Check a forgery": lambda: check_forgery(forgery, stored, own, others),
         "Check the first five against each other": lambda: check_each_other(stored[:5]),
-        "Enrolment verdict": lambda: appraise(stored[:5]),
+        "Enrolment verdict": lambda: judge_enrolment(stored[:5]),
     }
     for work, job in jobs.items():
         milliseconds = 1000 * median_seconds(job, repeats=21)

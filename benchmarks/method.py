@@ -15,7 +15,7 @@ from sigcap.analysis.evaluation import evaluate
 from sigcap.analysis.survey import survey
 from sigcap.engine.clustering import Clustering
 from sigcap.engine.measures import variability
-from sigcap.engine.model import Pool
+from sigcap.engine.model import PooledPoints
 
 
 def run() -> Iterator[Figure]:
@@ -87,7 +87,7 @@ def _errors(corpus: sigcap.Corpus) -> Iterator[Figure]:
 def _raw_entropy(takes: list[sigcap.Signature]) -> float:
     """The papers' formula read literally, with densities in the signatures' own units."""
     model = sigcap.fit_writer_model(takes)
-    bits = model.decode(Pool.of_usable(takes))[1] - 2 * np.log2(model.radius)
+    bits = model.decode(PooledPoints.of_usable(takes))[1] - 2 * np.log2(model.radius)
     return -(2**bits @ bits) / model.states * np.mean([1 / each.duration for each in takes])
 
 

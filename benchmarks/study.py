@@ -14,7 +14,7 @@ import numpy as np
 from benchmarks.harness import Figure, median_seconds
 from sigcap.capture.samples import Capture, Timing
 from sigcap.signature import Signature
-from sigcap.study.integrity import verify
+from sigcap.study.integrity import check_integrity
 from sigcap.study.merge import merge
 from sigcap.study.protocol import Protocol
 from sigcap.study.records import Draft
@@ -106,7 +106,7 @@ def _at_size(signers: int, folder: Path) -> Iterator[Figure]:
 
     def open_study() -> None:
         with Study.open(path) as opened:
-            opened.overview.standings()
+            opened.overview.all_progress()
 
     opening = f"{median_seconds(open_study) * 1000:.0f} ms"
     yield Figure(f"Open a study and list its signers, {size}", opening, target="1 s")
@@ -114,7 +114,7 @@ def _at_size(signers: int, folder: Path) -> Iterator[Figure]:
         yield from _collecting(study, size)
         leaver = study.signers.all()[signers // 2].code
         jobs: dict[str, Callable[[], object]] = {
-            "Verify": lambda: verify(study),
+            "Verify": lambda: check_integrity(study),
             "Merge with 20 more": lambda: merge([study, other], folder / "merged.sigcap"),
             "Back up": lambda: back_up(study),
             "Withdraw a signer from the study and a backup": lambda: withdraw(study, leaver),

@@ -23,7 +23,7 @@ from sigcap.flows.jobs import warm_up
 from sigcap.flows.visit import Phase
 from sigcap.signature import Signature
 from sigcap.study.protocol import Protocol
-from sigcap.study.records import Decision, Draft, Role, TakeRecord
+from sigcap.study.records import Draft, OperatorAnswer, Role, TakeRecord
 from sigcap.study.study import Study
 from sigcap.synthetic import SyntheticSigner
 from sigcap.ui import navigation
@@ -178,7 +178,7 @@ def _long_day(path: Path, signers: int = 104) -> Figure:
                 pen.sign(made.signature())
                 _wait(lambda: not shell.engine.busy)
                 while visit.question:
-                    visit.answer(visit.question, Decision.OVERRULED)
+                    visit.answer(visit.question, OperatorAnswer.OVERRULED)
             visit.end()
             shell.pop()
             _wait(lambda: not (shell.engine.busy or shell.jobs.busy))

@@ -9,7 +9,7 @@ import numpy as np
 from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QApplication
 
-from sigcap.capture.calibration import from_stated_size, save_setup
+from sigcap.capture.calibration import from_stated_size, save_calibration
 from sigcap.capture.samples import Frame
 from sigcap.flows.visit import Phase
 from sigcap.synthetic import SyntheticSigner, synthetic_people
@@ -86,7 +86,7 @@ def training(shell):
 
 def calibrate(px_per_mm):
     size_mm = 1280 / px_per_mm, 720 / px_per_mm
-    save_setup(from_stated_size(size_mm, Frame(0, 0, 1280, 720), PEN, screen_setup()))
+    save_calibration(from_stated_size(size_mm, Frame(0, 0, 1280, 720), PEN, screen_setup()))
 
 
 def write(shell, pad, signature, widest_mm=100, share=1.0):

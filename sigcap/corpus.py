@@ -49,7 +49,7 @@ class Writer:
 class Corpus(Mapping[str, Writer]):
     """Writers by id, each fetched when asked for, so that a large study need not fit in memory.
 
-    `problems` has a sentence for each file that could not be read. `reference` is the JSON of
+    `problems` has a sentence for each file that could not be read. `norms` is the JSON of
     the reference that a study has adopted, and None where it uses the built-in one.
     `unpublished` holds the writers and forgers who did not agree to publication.
     """
@@ -61,13 +61,13 @@ class Corpus(Mapping[str, Writer]):
         fetch: Callable[[str], Writer],
         *,
         is_study: bool = False,
-        reference: str | None = None,
+        norms: str | None = None,
         problems: Iterable[str] = (),
         unpublished: Iterable[str] = (),
     ) -> None:
         self.name = name
         self.is_study = is_study
-        self.reference = reference
+        self.norms = norms
         self.problems = tuple(problems)
         self.unpublished = frozenset(unpublished)
         self._ids = dict.fromkeys(ids)

@@ -8,9 +8,9 @@ from statistics import median
 
 from sigcap.analysis.survey import Survey, survey
 from sigcap.corpus import Corpus, Writer
-from sigcap.engine.measures import Selection
+from sigcap.engine.measures import UsableSignatures
 from sigcap.engine.menagerie import Animal, Level, animals_of
-from sigcap.engine.norms import MEASURES, PROVISIONAL_K, Reference
+from sigcap.engine.norms import ENROLMENT_K, MEASURES, Norms
 from sigcap.engine.profile import Profile
 from sigcap.engine.verifiers import enroll
 from sigcap.errors import SigcapError
@@ -105,7 +105,7 @@ class Comparison:
     def as_json(self) -> dict[str, object]:
         return {
             "corpora": [_side_json(side) for side in self.sides],
-            "reference": {"name": self.first.reference.name, "origin": self.first.reference.origin},
+            "reference": {"name": self.first.norms.name, "origin": self.first.norms.origin},
             "same_people": self.same_people,
             "people": len(self.people),
             "moves": self.moves,
@@ -124,20 +124,20 @@ def compare(
     second: Corpus,
     progress: Progress = unreported,
     *,
-    reference: Reference | None = None,
+    norms: Norms | None = None,
     same_people: bool | None = None,
 ) -> Comparison:
-    """Label both by `reference`, or else by the boundaries that `survey` gives the first.
+    """Label both by `norms`, or else by the boundaries that `survey` gives the first.
 
     Most data sets have a writer "1", so unless `same_people` settles it, equal ids count as one
     person only if their signatures bear that out.
     """
     steps = len(first) + len(second)
-    one = survey(first, lambda done, _: progress(done, steps), reference=reference, forgers=False)
+    one = survey(first, lambda done, _: progress(done, steps), norms=norms, forgers=False)
     other = survey(
         second,
         lambda done, _: progress(len(first) + done, steps),
-        reference=one.reference,
+        norms=one.norms,
         forgers=False,
     )
     return Comparison(
@@ -151,7 +151,7 @@ def session_of(corpus: Corpus, session: int) -> Corpus:
     if not any(fetch(name).genuine_takes for name in corpus):
         raise SigcapError(f"{corpus.name} has no genuine signature from session {session}.")
     name = f"{corpus.name}, session {session}"
-    return Corpus(name, corpus, fetch, is_study=corpus.is_study, reference=corpus.reference)
+    return Corpus(name, corpus, fetch, is_study=corpus.is_study, norms=corpus.norms)
 
 
 def _in_session(corpus: Corpus, session: int, name: str) -> Writer:
@@ -199,8 +199,8 @@ def _sign_alike(first: Corpus, second: Corpus) -> bool:
     """
 
     def usable(corpus: Corpus, name: str) -> list[Signature]:
-        selection = Selection.of_usable(corpus[name].genuine)
-        return selection.chosen(min(len(selection), PROVISIONAL_K))
+        selection = UsableSignatures.of_usable(corpus[name].genuine)
+        return selection.chosen(min(len(selection), ENROLMENT_K))
 
     shared = ((usable(first, name), usable(second, name)) for name in first if name in second)
     pairs = list(islice(filter(all, shared), _SAMPLED_WRITERS))
@@ -208,6 +208,6 @@ def _sign_alike(first: Corpus, second: Corpus) -> bool:
     for index, (references, _) in enumerate(pairs):
         template = enroll(references)
         scores = [median(template.scores(probes[:3])) for _, probes in pairs]
-        closest = len(pairs) > PROVISIONAL_K and scores[index] == min(scores)
+        closest = len(pairs) > ENROLMENT_K and scores[index] == min(scores)
         matches += closest or scores[index] <= template.threshold
     return bool(2 * matches > len(pairs))

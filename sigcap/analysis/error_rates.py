@@ -33,7 +33,7 @@ class WriterScores:
 
 
 @dataclass(frozen=True)
-class Curve:
+class ErrorCurve:
     """The shares of genuine signatures rejected and forgeries accepted at rising thresholds."""
 
     thresholds: Floats
@@ -55,7 +55,7 @@ class Performance:
     eer_per_writer: float | None = None
     eer_per_writer_interval: Interval | None = None
     threshold: float | None = None
-    curve: Curve | None = None
+    curve: ErrorCurve | None = None
 
     def as_json(self) -> dict[str, object]:
         return {
@@ -81,7 +81,7 @@ def performance(scores: Iterable[WriterScores], seed: int) -> Performance:
     eer, threshold = equal_error(genuine, forged)
     own_eers = np.array([writer.eer for writer in writers])
     thresholds = spanning(writers)
-    curve = Curve(
+    curve = ErrorCurve(
         thresholds, 1 - accepted_share(genuine, thresholds), accepted_share(forged, thresholds)
     )
 

@@ -31,7 +31,7 @@ Scores = Mapping[str, WriterScores]
 
 
 @dataclass(frozen=True)
-class Assessment:
+class VerifierResult:
     """One verifier on one corpus. Groups are those of the entropies, and empty ones are kept.
 
     An EER counts only the writers with both kinds of score. `frr_by_pe` and `far_by_re` count
@@ -71,11 +71,11 @@ class Assessment:
 class Evaluation:
     """`left_out` says, for each writer whom the protocol gives no EER, why not."""
 
-    verifiers: dict[str, Assessment]
+    verifiers: dict[str, VerifierResult]
     agreements: list[Agreement]
     left_out: dict[str, str]
     notes: list[str]
-    reference: str
+    norms: str
     seed: int
 
     def as_json(self) -> dict[str, object]:
@@ -84,7 +84,7 @@ class Evaluation:
             "agreements": [asdict(each) for each in self.agreements],
             "left_out": self.left_out,
             "notes": self.notes,
-            "reference": self.reference,
+            "reference": self.norms,
             "protocol": {
                 "draws": protocol.DRAWS,
                 "references": protocol.REFERENCES,
@@ -131,7 +131,7 @@ def evaluate(
         [agreement(*pair, menageries) for pair in combinations(menageries, 2)],
         left_out,
         _notes(len(corpus), left_out, assessed, scores or ()),
-        labels.reference.name,
+        labels.norms.name,
         seed,
     )
 
@@ -143,7 +143,7 @@ def _tried(
     return found, _why_left_out(writer) if kinds else None
 
 
-def _assess(scores: Scores, labels: Survey, seed: int) -> Assessment:
+def _assess(scores: Scores, labels: Survey, seed: int) -> VerifierResult:
     def group(names: Iterable[str]) -> list[WriterScores]:
         return [scores[name] for name in names if name in scores]
 
@@ -151,7 +151,7 @@ def _assess(scores: Scores, labels: Survey, seed: int) -> Assessment:
     genuine = {level: [s.genuine for s in group(pe[level]) if len(s.genuine)] for level in pe}
     forged = {level: [s.forged for s in group(re[level]) if len(s.forged)] for level in re}
     thresholds = spanning(scores.values())
-    return Assessment(
+    return VerifierResult(
         scores,
         performance(scores.values(), seed),
         {level: performance(group(names), seed) for level, names in pe.items()},
@@ -179,7 +179,10 @@ def _why_left_out(writer: Writer) -> str | None:
 
 
 def _notes(
-    total: int, left_out: Mapping[str, str], assessed: Mapping[str, Assessment], own: Iterable[str]
+    total: int,
+    left_out: Mapping[str, str],
+    assessed: Mapping[str, VerifierResult],
+    own: Iterable[str],
 ) -> list[str]:
     reasons = list(left_out.values())
     notes = [

@@ -11,8 +11,8 @@ import numpy as np
 from sigcap.arrays import Floats, Ints
 from sigcap.corpus import ForgeryKind, Writer
 from sigcap.engine.clustering import CATEGORIES, Clustering
-from sigcap.engine.measures import Subject
-from sigcap.engine.norms import PROVISIONAL_K
+from sigcap.engine.measures import WriterSets
+from sigcap.engine.norms import ENROLMENT_K
 from sigcap.engine.verifiers import enroll
 from sigcap.signature import Signature
 
@@ -32,7 +32,7 @@ _SCORED_ATTEMPTS = 3
 
 
 @dataclass(frozen=True, slots=True)
-class Trial:
+class ForgeryTrial:
     """One forger's attempts of one kind at one target."""
 
     target: str
@@ -43,7 +43,7 @@ class Trial:
 
 
 @dataclass(frozen=True, slots=True)
-class Standing:
+class ForgerRank:
     """A forger or a kind of forgery. Skill 1 is typical; at 2, RE or the score is half that."""
 
     id: str
@@ -54,7 +54,7 @@ class Standing:
     wolf: bool = False
 
 
-def trials_of(writer: Writer, subject: Subject) -> list[Trial]:
+def trials_of(writer: Writer, subject: WriterSets) -> list[ForgeryTrial]:
     """Measure each named forger or kind against this writer, all on the same number of takes."""
     groups: dict[tuple[str | None, ForgeryKind | None], list[Signature]] = defaultdict(list)
     for take in writer.forged_takes:
@@ -64,14 +64,14 @@ def trials_of(writer: Writer, subject: Subject) -> list[Trial]:
     counts = [len(attempts) for attempts in usable.values() if attempts]
     if not counts or not subject.genuine:
         return []
-    k = min(PROVISIONAL_K, len(subject.genuine), median_high(counts))
+    k = min(ENROLMENT_K, len(subject.genuine), median_high(counts))
     template = enroll(subject.genuine.chosen(_REFERENCES))
     return [
-        Trial(
+        ForgeryTrial(
             writer.id,
             forger,
             kind,
-            subject.genuine.hand(k).relative_entropy(attempts.hand(k)),
+            subject.genuine.fitted(k).relative_entropy(attempts.fitted(k)),
             fmean(map(template.score, attempts.chosen(_SCORED_ATTEMPTS))),
         )
         for (forger, kind), attempts in usable.items()
@@ -79,7 +79,7 @@ def trials_of(writer: Writer, subject: Subject) -> list[Trial]:
     ]
 
 
-def rank_forgers(trials: Sequence[Trial]) -> list[Standing]:
+def rank_forgers(trials: Sequence[ForgeryTrial]) -> list[ForgerRank]:
     """Best first by RE, with the Wolves marked."""
     named = [trial for trial in trials if trial.forger is not None]
     standings, scatter = _standings(named, [str(trial.forger) for trial in named])
@@ -92,7 +92,7 @@ def rank_forgers(trials: Sequence[Trial]) -> list[Standing]:
         return standings
     best_group = Clustering(skills, log=True).boundaries.high
 
-    def is_wolf(each: Standing) -> bool:
+    def is_wolf(each: ForgerRank) -> bool:
         return (
             shared[each.id] >= WOLF_TARGETS
             and each.skill > best_group
@@ -103,24 +103,24 @@ def rank_forgers(trials: Sequence[Trial]) -> list[Standing]:
     return [replace(each, wolf=is_wolf(each)) for each in standings]
 
 
-def rank_kinds(trials: Sequence[Trial]) -> list[Standing]:
+def rank_kinds(trials: Sequence[ForgeryTrial]) -> list[ForgerRank]:
     """The kinds of forgery, the closest by RE first."""
     known = [trial for trial in trials if trial.kind is not None]
     return _standings(known, [str(trial.kind) for trial in known])[0]
 
 
-def _standings(trials: Sequence[Trial], names: list[str]) -> tuple[list[Standing], float]:
+def _standings(trials: Sequence[ForgeryTrial], names: list[str]) -> tuple[list[ForgerRank], float]:
     """Each name's standing, and the scatter of log RE that target and name leave unexplained."""
     if not trials:
         return [], 0.0
-    by_name: dict[str, list[Trial]] = defaultdict(list)
+    by_name: dict[str, list[ForgeryTrial]] = defaultdict(list)
     for name, trial in zip(names, trials, strict=True):
         by_name[name].append(trial)
     targets, forgers = _numbered([trial.target for trial in trials]), _numbered(names)
     by_re, scatter = _effects([trial.relative_entropy for trial in trials], targets, forgers)
     by_score, _ = _effects([trial.tuned_score for trial in trials], targets, forgers)
     standings = [
-        Standing(
+        ForgerRank(
             name,
             skill=math.exp(-by_re[index]),
             tuned_skill=math.exp(-by_score[index]),

@@ -8,16 +8,16 @@ import numpy as np
 
 from sigcap.corpus import Corpus, Writer
 from sigcap.engine.clustering import CATEGORIES, Clustering, Method
-from sigcap.engine.measures import Subject
+from sigcap.engine.measures import WriterSets
 from sigcap.engine.menagerie import Boundaries
 from sigcap.engine.norms import (
+    ENROLMENT_K,
     FULL_K,
     MEASURES,
     PERCENTS,
-    PROVISIONAL_K,
-    Reference,
-    Scale,
-    builtin_reference,
+    Norms,
+    NormsAtK,
+    builtin_norms,
 )
 from sigcap.errors import SigcapError
 from sigcap.parallel import Progress, map_writers, unreported
@@ -25,32 +25,32 @@ from sigcap.parallel import Progress, map_writers, unreported
 Measures = Mapping[tuple[str, int], float]
 """One writer's values by measure and K."""
 
-_KS = PROVISIONAL_K, FULL_K
+_KS = ENROLMENT_K, FULL_K
 _PE, _RE = MEASURES[:2]
 _BUILTIN_ORIGIN = "PE boundaries from 78 writers of SigComp2009, RE boundaries from SVC2004 Task 2"
 
 
-def measures_at_each_k(subject: Subject) -> Measures:
+def measures_at_each_k(subject: WriterSets) -> Measures:
     """What a writer measures now, and measured while still provisional, on their first five."""
     genuine, forgeries = subject.genuine, subject.forgeries
-    first_five = genuine.first(PROVISIONAL_K) if genuine.k == FULL_K else genuine
+    first_five = genuine.first(ENROLMENT_K) if genuine.k == FULL_K else genuine
     values = {}
-    for k, takes in ((PROVISIONAL_K, first_five), (FULL_K, genuine)):
+    for k, takes in ((ENROLMENT_K, first_five), (FULL_K, genuine)):
         if len(takes) >= k:
-            values[_PE, k] = takes.hand(k).personal_entropy
-            values["instability", k] = takes.hand(k).instability
+            values[_PE, k] = takes.fitted(k).personal_entropy
+            values["instability", k] = takes.fitted(k).instability
             values["complexity", k] = takes.complexity(k)
             values["variability", k] = takes.variability(k)
     if subject.re_k:
         values[_RE, subject.re_k] = subject.relative_entropy(subject.re_k)
     if subject.re_k == FULL_K:
-        forged = forgeries.first(PROVISIONAL_K).hand(PROVISIONAL_K)
-        values[_RE, PROVISIONAL_K] = first_five.hand(PROVISIONAL_K).relative_entropy(forged)
+        forged = forgeries.first(ENROLMENT_K).fitted(ENROLMENT_K)
+        values[_RE, ENROLMENT_K] = first_five.fitted(ENROLMENT_K).relative_entropy(forged)
     return values
 
 
 def _measure(writer: Writer) -> Measures:
-    return measures_at_each_k(Subject(writer.genuine, writer.forgeries))
+    return measures_at_each_k(WriterSets(writer.genuine, writer.forgeries))
 
 
 @dataclass(frozen=True)
@@ -65,16 +65,16 @@ class Population:
 
     def clustered(
         self, method: Method = Method.WARD, raw_re: bool = False, fewest: int = CATEGORIES
-    ) -> Reference:
+    ) -> Norms:
         """Boundaries from clustering these writers; for RE, only if `fewest` were forged."""
-        builtin = builtin_reference()
-        pe = [each.get((_PE, FULL_K), each[_PE, PROVISIONAL_K]) for each in self.writers]
+        builtin = builtin_norms()
+        pe = [each.get((_PE, FULL_K), each[_PE, ENROLMENT_K]) for each in self.writers]
         pe_boundaries = Clustering(pe, method).boundaries
         origin = f"{method.description} on the PE of {len(pe)} writers of {self.name}"
 
         # RE depends on K, so only values made with one K are clustered together.
-        most_are_full = 2 * len(self._values(_RE, FULL_K)) >= len(self._values(_RE, PROVISIONAL_K))
-        k = FULL_K if most_are_full and len(self._values(_RE, FULL_K)) >= fewest else PROVISIONAL_K
+        most_are_full = 2 * len(self._values(_RE, FULL_K)) >= len(self._values(_RE, ENROLMENT_K))
+        k = FULL_K if most_are_full and len(self._values(_RE, FULL_K)) >= fewest else ENROLMENT_K
         re = self._values(_RE, k)
         if len(set(re)) >= fewest:
             re_boundaries = self._at_each_k(Clustering(re, method, not raw_re).boundaries, k)
@@ -82,23 +82,23 @@ class Population:
         else:
             re_boundaries = {k: builtin.re_boundaries(k) for k in _KS}
             origin += "; too few were forged, so the RE boundaries are the built-in ones"
-        return self._reference(origin, pe_boundaries, re_boundaries)
+        return self._norms(origin, pe_boundaries, re_boundaries)
 
-    def with_builtin_boundaries(self) -> Reference:
+    def with_builtin_boundaries(self) -> Norms:
         """The built-in PE and full-K RE boundaries; all the rest from these writers."""
         if len(self.writers) < CATEGORIES:
             raise SigcapError(
-                f"A reference needs {CATEGORIES} writers with {PROVISIONAL_K} usable signatures, "
+                f"A reference needs {CATEGORIES} writers with {ENROLMENT_K} usable signatures, "
                 f"not {len(self.writers)}."
             )
-        builtin = builtin_reference()
+        builtin = builtin_norms()
         origin = f"{_BUILTIN_ORIGIN}; percentiles from {len(self.writers)} writers of {self.name}"
         re_boundaries = self._at_each_k(builtin.re_boundaries(FULL_K), FULL_K)
-        return self._reference(origin, builtin.pe_boundaries(FULL_K), re_boundaries)
+        return self._norms(origin, builtin.pe_boundaries(FULL_K), re_boundaries)
 
-    def _reference(self, origin: str, pe: Boundaries, re: Mapping[int, Boundaries]) -> Reference:
-        scales = {k: Scale(pe, re[k], {m: self._quantiles(m, k) for m in MEASURES}) for k in _KS}
-        return Reference(self.name, origin, scales)
+    def _norms(self, origin: str, pe: Boundaries, re: Mapping[int, Boundaries]) -> Norms:
+        scales = {k: NormsAtK(pe, re[k], {m: self._quantiles(m, k) for m in MEASURES}) for k in _KS}
+        return Norms(self.name, origin, scales)
 
     def _values(self, measure: str, k: int) -> list[float]:
         return [writer[measure, k] for writer in self.writers if (measure, k) in writer]
@@ -106,19 +106,19 @@ class Population:
     def _quantiles(self, measure: str, k: int) -> tuple[float, ...]:
         values = self._values(measure, k)
         if len(values) < CATEGORIES:
-            return builtin_reference().scales[k].quantiles[measure]
+            return builtin_norms().scales[k].quantiles[measure]
         return tuple(
             np.interp(PERCENTS, np.linspace(0, 100, len(values)), sorted(values)).round(4).tolist()
         )
 
     def _at_each_k(self, known: Boundaries, k: int) -> dict[int, Boundaries]:
         """Add the RE boundaries that cut off the same shares of writers at the other K."""
-        other = PROVISIONAL_K + FULL_K - k
+        other = ENROLMENT_K + FULL_K - k
         both = [writer for writer in self.writers if (_RE, FULL_K) in writer]
         here, there = (sorted(writer[_RE, each] for writer in both) for each in (k, other))
         if not (both and here[0] < known.low and known.high < here[-1]):
             # These writers cannot tell, so scale as the built-in population does.
-            medians = [builtin_reference().quantile(_RE, 50, each) for each in (k, other)]
+            medians = [builtin_norms().quantile(_RE, 50, each) for each in (k, other)]
             here, there = ([0.0, known.high * each / medians[0]] for each in medians)
         moved = np.interp([known.low, known.high], here, there).round(4)
         return {k: known, other: Boundaries(*moved.tolist())}

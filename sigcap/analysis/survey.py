@@ -9,13 +9,13 @@ from typing import NamedTuple
 
 import numpy as np
 
-from sigcap.analysis.forgers import Standing, Trial, rank_forgers, rank_kinds, trials_of
+from sigcap.analysis.forgers import ForgerRank, ForgeryTrial, rank_forgers, rank_kinds, trials_of
 from sigcap.analysis.population import Measures, Population, measures_at_each_k
 from sigcap.corpus import Corpus, Writer
 from sigcap.engine.clustering import CATEGORIES, Clustering, Method
-from sigcap.engine.measures import Subject
+from sigcap.engine.measures import WriterSets
 from sigcap.engine.menagerie import Animal, Level
-from sigcap.engine.norms import MEASURES, PROVISIONAL_K, Reference, reference_of
+from sigcap.engine.norms import ENROLMENT_K, MEASURES, Norms, norms_of
 from sigcap.engine.profile import Profile, profile_of
 from sigcap.parallel import Progress, map_writers, unreported
 
@@ -25,13 +25,13 @@ _EXAMPLES = 3
 
 @dataclass(frozen=True)
 class Survey:
-    """Every writer's profile, in the corpus's order, labelled by `reference`."""
+    """Every writer's profile, in the corpus's order, labelled by `norms`."""
 
     name: str
     profiles: Mapping[str, Profile]
-    reference: Reference
-    forgers: list[Standing]
-    kinds: list[Standing]
+    norms: Norms
+    forgers: list[ForgerRank]
+    kinds: list[ForgerRank]
     method: Method
     raw_re: bool
     named_forgers: bool
@@ -94,9 +94,8 @@ class Survey:
         """Sentences on what the corpus is too small or too incomplete to show."""
         total, labelled = len(self.profiles), len(self.values("personal_entropy"))
         counts = {
-            f"no category, having under {PROVISIONAL_K} usable genuine signatures": total
-            - labelled,
-            f"no Relative Entropy, having under {PROVISIONAL_K} usable forgeries": (
+            f"no category, having under {ENROLMENT_K} usable genuine signatures": total - labelled,
+            f"no Relative Entropy, having under {ENROLMENT_K} usable forgeries": (
                 labelled - len(self.values("relative_entropy"))
             ),
             "signatures left out as dots, lines, fragments or copies": (
@@ -129,11 +128,11 @@ class Survey:
                 {"measures": pair, "spearman": rho} for pair, rho in self.correlations.items()
             ],
             "reference": {
-                "name": self.reference.name,
-                "origin": self.reference.origin,
+                "name": self.norms.name,
+                "origin": self.norms.origin,
                 "boundaries": {
                     k: {"personal_entropy": asdict(scale.pe), "relative_entropy": asdict(scale.re)}
-                    for k, scale in self.reference.scales.items()
+                    for k, scale in self.norms.scales.items()
                 },
             },
             "notes": self.notes,
@@ -153,7 +152,7 @@ def survey(
     corpus: Corpus,
     progress: Progress = unreported,
     *,
-    reference: Reference | None = None,
+    norms: Norms | None = None,
     cluster: bool = False,
     method: Method = Method.WARD,
     raw_re: bool = False,
@@ -161,19 +160,19 @@ def survey(
 ) -> Survey:
     """Measure and label every writer, and rank the forgers unless `forgers` is False.
 
-    Labels come from `reference` if one is given. Otherwise a study uses the one it has adopted,
+    Labels come from `norms` if one is given. Otherwise a study uses the one it has adopted,
     and a data-set folder is clustered on itself if 20 writers have enough signatures. `cluster`
     forces that on any corpus.
     """
     large_folder = not corpus.is_study and len(corpus) >= SELF_CLUSTERING_WRITERS
-    may_cluster = cluster or (large_folder and reference is None)
-    labels = reference or reference_of(corpus.reference)
+    may_cluster = cluster or (large_folder and norms is None)
+    labels = norms or norms_of(corpus.norms)
     results = map_writers(partial(_measure, labels, may_cluster, forgers), corpus, progress)
     measured = [each.measures for each in results if each.measures]
     if cluster or len(measured) >= SELF_CLUSTERING_WRITERS:
         fewest = CATEGORIES if cluster else SELF_CLUSTERING_WRITERS
         labels = Population(corpus.name, measured).clustered(method, raw_re, fewest)
-    profiles = (replace(each.profile, reference=labels) for each in results)
+    profiles = (replace(each.profile, norms=labels) for each in results)
     trials = [trial for each in results for trial in each.trials]
     return Survey(
         corpus.name,
@@ -187,20 +186,20 @@ def survey(
     )
 
 
-class _Measured(NamedTuple):
+class _WriterResult(NamedTuple):
     profile: Profile
     measures: Measures
-    trials: list[Trial]
+    trials: list[ForgeryTrial]
     named_forgers: bool
 
 
-def _measure(labels: Reference, may_cluster: bool, forgers: bool, writer: Writer) -> _Measured:
-    subject = Subject(writer.genuine, writer.forgeries)
+def _measure(labels: Norms, may_cluster: bool, forgers: bool, writer: Writer) -> _WriterResult:
+    subject = WriterSets(writer.genuine, writer.forgeries)
     profile = profile_of(subject, labels)
     if may_cluster:
         # Where "high RE" begins is not known yet, so every writer's forgeries are vetted.
         profile = replace(profile, crude_forgeries=subject.crude_forgeries)
-    return _Measured(
+    return _WriterResult(
         profile,
         measures_at_each_k(subject) if may_cluster else {},
         trials_of(writer, subject) if forgers else [],

@@ -20,7 +20,7 @@ _MIN_SPAN_PX = 40
 
 
 @dataclass(frozen=True, slots=True)
-class Setup:
+class PenCalibration:
     """A calibration, the pen that it is for, and the pixel under the centre of a paper sheet."""
 
     calibration: Calibration
@@ -33,7 +33,7 @@ class Setup:
         return self.calibration.mm_per_px_y / self.calibration.mm_per_px_x
 
 
-def from_taps(taps: Sequence[Point], device: str, screens: str) -> Setup:
+def from_taps(taps: Sequence[Point], device: str, screens: str) -> PenCalibration:
     """Calibrate from taps on the four crosses of the printed sheet, in their order."""
     pixels, crosses = np.array(taps), np.array(CROSSES)
     centre = pixels.mean(axis=0)
@@ -50,10 +50,12 @@ def from_taps(taps: Sequence[Point], device: str, screens: str) -> Setup:
             "the sheet straight, set the driver to pen mode (not mouse mode) and tap again."
         )
     across, down = (1 / px_per_mm).tolist()
-    return Setup(Calibration(across, down, "sheet", screens), device, tuple(centre.tolist()))
+    return PenCalibration(
+        Calibration(across, down, "sheet", screens), device, tuple(centre.tolist())
+    )
 
 
-def from_stated_size(size_mm: Size, mapped: Frame, device: str, screens: str) -> Setup:
+def from_stated_size(size_mm: Size, mapped: Frame, device: str, screens: str) -> PenCalibration:
     """Calibrate from the tablet's active area, which the driver stretches over `mapped`."""
     low, high = TABLET_MM
     if not all(low <= side <= high for side in size_mm):
@@ -63,13 +65,15 @@ def from_stated_size(size_mm: Size, mapped: Frame, device: str, screens: str) ->
         )
     scale = size_mm[0] / mapped.width, size_mm[1] / mapped.height
     centre = mapped.left + mapped.width / 2, mapped.top + mapped.height / 2
-    return Setup(Calibration(*scale, "stated size", screens), device, centre)
+    return PenCalibration(Calibration(*scale, "stated size", screens), device, centre)
 
 
-def save_setup(setup: Setup) -> None:
+def save_calibration(setup: PenCalibration) -> None:
     """Keep `setup` in place of any for the same pen and screens."""
     key = setup.device, setup.calibration.screens
-    others = [each for each in stored_setups() if (each.device, each.calibration.screens) != key]
+    others = [
+        each for each in stored_calibrations() if (each.device, each.calibration.screens) != key
+    ]
     try:
         with tempfile.TemporaryDirectory(dir=app_folder()) as folder:
             draft = Path(folder) / "draft"
@@ -79,11 +83,11 @@ def save_setup(setup: Setup) -> None:
         raise SigcapError(f"The calibration could not be saved: {error}.") from error
 
 
-def stored_setup(screens: str, device: str | None = None) -> Setup | None:
+def stored_calibration(screens: str, device: str | None = None) -> PenCalibration | None:
     """The calibration of `device` on these screens, or the latest of any pen if it is unknown."""
     fitting = (
         each
-        for each in stored_setups()
+        for each in stored_calibrations()
         if each.calibration.screens == screens and device in (None, each.device)
     )
     return next(fitting, None)
@@ -91,22 +95,24 @@ def stored_setup(screens: str, device: str | None = None) -> Setup | None:
 
 def why_uncalibrated(screens: str, device: str | None = None) -> str:
     """A sentence for the operator, or "" if a calibration applies."""
-    if stored_setup(screens, device):
+    if stored_calibration(screens, device):
         return ""
-    if stored_setup(screens):
+    if stored_calibration(screens):
         cause = "The calibration was made with another tablet"
-    elif stored_setups():
+    elif stored_calibrations():
         cause = "The screen set-up has changed"
     else:
         cause = "The tablet's size is not known"
     return f"{cause}, so takes are stored in pixels until the tablet is calibrated."
 
 
-def stored_setups() -> list[Setup]:
+def stored_calibrations() -> list[PenCalibration]:
     """Every calibration made on this computer, the latest first."""
     try:
         return [
-            Setup(Calibration(**each["calibration"]), each["device"], tuple(each["centre"]))
+            PenCalibration(
+                Calibration(**each["calibration"]), each["device"], tuple(each["centre"])
+            )
             for each in json.loads(_file().read_bytes())
         ]
     except FileNotFoundError:

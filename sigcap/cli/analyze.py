@@ -12,7 +12,7 @@ from sigcap.errors import SigcapError
 
 if TYPE_CHECKING:
     from sigcap.engine.likeness import Likeness
-    from sigcap.engine.norms import Reference
+    from sigcap.engine.norms import Norms
     from sigcap.signature import Signature
 
 commands = typer.Typer()
@@ -33,8 +33,9 @@ SeedOption = Annotated[
     int, typer.Option(min=0, metavar="N", help="For the draws and the bootstrap.")
 ]
 FormatOption = Annotated[str | None, typer.Option("--format", metavar="NAME", help=FORMAT_HELP)]
-ReferenceOption = Annotated[
-    str | None, typer.Option(metavar="FILE", help='Label by a saved reference, or by "built-in".')
+NormsOption = Annotated[
+    str | None,
+    typer.Option("--reference", metavar="FILE", help='Label by saved norms, or by "built-in".'),
 ]
 RawFlag = Annotated[
     bool, typer.Option("--raw-re", help="Cluster the corpus on itself, on RE instead of log RE.")
@@ -54,7 +55,7 @@ def analyze(
     ] = False,
     method: MethodOption = None,
     raw_re: RawFlag = False,
-    reference: ReferenceOption = None,
+    norms: NormsOption = None,
     format_name: FormatOption = None,
 ) -> None:
     """Measure and label every writer, and rank the forgers."""
@@ -63,15 +64,15 @@ def analyze(
     from sigcap.engine.clustering import Method
 
     cluster = cluster or raw_re or method is not None
-    if cluster and reference is not None:
+    if cluster and norms is not None:
         raise SigcapError("Labels come from --reference or from clustering: choose one.")
-    labels = None if reference is None else named_reference(reference)
+    labels = None if norms is None else named_norms(norms)
     corpus = opened_corpus(path, format_name)
     with progress_bar("Measuring writers") as progress:
         result = survey(
             corpus,
             progress,
-            reference=labels,
+            norms=labels,
             cluster=cluster,
             method=Method(method or "ward"),
             raw_re=raw_re,
@@ -83,7 +84,7 @@ def analyze(
 
 
 @commands.command("reference")
-def save_reference(
+def save_norms(
     path: CorpusPath,
     out: Annotated[Path, typer.Option(metavar="FILE", help="The JSON file to write.")],
     name: Annotated[str | None, typer.Option(help="What labels will call the reference.")] = None,
@@ -113,13 +114,13 @@ def save_reference(
     with progress_bar("Measuring writers") as progress:
         population = Population.of(corpus, progress)
     if keep_boundaries:
-        reference = population.with_builtin_boundaries()
+        norms = population.with_builtin_boundaries()
     else:
-        reference = population.clustered(Method(method or "ward"), raw_re)
+        norms = population.clustered(Method(method or "ward"), raw_re)
     if len(population.writers) < SELF_CLUSTERING_WRITERS:
         warn(f"A reference from only {len(population.writers)} writers is unreliable.")
-    out.write_text(replace(reference, name=name or reference.name).to_json(), encoding="utf-8")
-    print(f"Saved {out}: {reference.origin}.")
+    out.write_text(replace(norms, name=name or norms.name).to_json(), encoding="utf-8")
+    print(f"Saved {out}: {norms.origin}.")
 
 
 @commands.command()
@@ -127,7 +128,7 @@ def adopt(
     study: Annotated[
         Path, typer.Argument(metavar="STUDY", help="The study whose labels are to change.")
     ],
-    reference: Annotated[
+    norms: Annotated[
         str,
         typer.Argument(
             metavar="REFERENCE", help='A file from `sigcap reference`, or "built-in" to go back.'
@@ -138,9 +139,9 @@ def adopt(
 
     Every screen and command then uses it.
     """
-    adopted = named_reference(reference)
+    adopted = named_norms(norms)
     with opened_study(study) as opened:
-        opened.adopt_reference(None if reference == _BUILT_IN else adopted.to_json())
+        opened.adopt_norms(None if norms == _BUILT_IN else adopted.to_json())
     print(f"{study} now labels by {adopted.name}: {adopted.origin}.")
 
 
@@ -191,10 +192,10 @@ def score(
         print_table(headers, ((name, *_likeness_row(result)) for name, result in scored))
 
 
-def named_reference(name: str) -> "Reference":
-    from sigcap.engine.norms import Reference, builtin_reference
+def named_norms(name: str) -> "Norms":
+    from sigcap.engine.norms import Norms, builtin_norms
 
-    return builtin_reference() if name == _BUILT_IN else Reference.read(Path(name))
+    return builtin_norms() if name == _BUILT_IN else Norms.read(Path(name))
 
 
 def _signatures_in(folder: Path, format_name: str | None) -> list["Signature"]:

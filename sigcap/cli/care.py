@@ -29,7 +29,7 @@ def verify(
     from sigcap.study import integrity
 
     with opened_study(path, read_only=True) as study, progress_bar("Verifying") as progress:
-        result = integrity.verify(study, progress)
+        result = integrity.check_integrity(study, progress)
     gaps = [
         {
             "id": gap.signer.code,

@@ -25,11 +25,11 @@ def enroll(
     """Take five signatures and say whether they are fit to enrol."""
     if out:
         _require_usable(out)
-    from sigcap.flows.enrolment import Record
+    from sigcap.flows.enrolment import EnrolmentRecord
     from sigcap.ui.app import run_app
     from sigcap.ui.enrolment.screen import EnrolmentScreen
 
-    records: list[Record] = []
+    records: list[EnrolmentRecord] = []
     run_app(lambda shell: EnrolmentScreen(shell, kiosk=kiosk, finished=records.append))
     if not records:
         warn("The enrolment check ended without a verdict.")

@@ -87,7 +87,7 @@ def _print_tables(result: "Evaluation") -> None:
     print_table(
         ["Group", *names],
         ([group, *map(_group_cell, row)] for group, row in groups.items()),
-        f"\nEER with one threshold a group (writers), labelled by {result.reference}",
+        f"\nEER with one threshold a group (writers), labelled by {result.norms}",
     )
 
     places = [each.menagerie.values() for each in assessed]

@@ -8,9 +8,9 @@ import typer
 from sigcap.cli.analyze import (
     CorpusPath,
     FormatOption,
-    ReferenceOption,
+    NormsOption,
     SeedOption,
-    named_reference,
+    named_norms,
 )
 from sigcap.cli.opening import opened_corpus, opened_study
 from sigcap.cli.output import JsonFlag, print_json, print_table, progress_bar, warn
@@ -39,7 +39,7 @@ def compare(
             help="Whether equal ids are one person (default: as their signatures say).",
         ),
     ] = None,
-    reference: ReferenceOption = None,
+    norms: NormsOption = None,
     format_name: FormatOption = None,
     as_json: JsonFlag = False,
 ) -> None:
@@ -49,7 +49,7 @@ def compare(
     """
     from sigcap.analysis.comparison import compare, session_of
 
-    labels = None if reference is None else named_reference(reference)
+    labels = None if norms is None else named_norms(norms)
     one = other = opened_corpus(first, format_name)
     if second:
         other = opened_corpus(second, format_name)
@@ -58,7 +58,7 @@ def compare(
     if sessions:
         one, other = session_of(one, sessions[0]), session_of(other, sessions[1])
     with progress_bar("Measuring writers") as progress:
-        result = compare(one, other, progress, reference=labels, same_people=same_people)
+        result = compare(one, other, progress, norms=labels, same_people=same_people)
     if as_json:
         print_json(result.as_json())
     else:
@@ -133,7 +133,7 @@ def _print_shares(result: "Comparison") -> None:
     print_table(
         ("", result.first.name, result.second.name),
         ((name, value, columns[1][name]) for name, value in columns[0].items()),
-        title=f"Common boundaries: {result.first.reference.origin}",
+        title=f"Common boundaries: {result.first.norms.origin}",
     )
 
 

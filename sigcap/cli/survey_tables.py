@@ -1,6 +1,6 @@
 """A survey as the tables that `sigcap analyze` prints."""
 
-from sigcap.analysis.forgers import Standing
+from sigcap.analysis.forgers import ForgerRank
 from sigcap.analysis.survey import Survey
 from sigcap.cli.output import print_table
 from sigcap.engine.clustering import Method
@@ -31,8 +31,8 @@ def print_survey(survey: Survey) -> None:
     )
     print_table(
         ("K", "PE low below", "PE high from", "RE low below", "RE high from"),
-        ((k, s.pe.low, s.pe.high, s.re.low, s.re.high) for k, s in survey.reference.scales.items()),
-        title=f"\nBoundaries: {survey.reference.origin}",
+        ((k, s.pe.low, s.pe.high, s.re.low, s.re.high) for k, s in survey.norms.scales.items()),
+        title=f"\nBoundaries: {survey.norms.origin}",
     )
     for what, standings in (("Forger", survey.forgers), ("Kind of forgery", survey.kinds)):
         if len(standings) > 1:
@@ -82,7 +82,7 @@ def _category_rows(survey: Survey, measure: str) -> list[tuple[object, ...]]:
     ]
 
 
-def _standing_row(each: Standing) -> tuple[object, ...]:
+def _standing_row(each: ForgerRank) -> tuple[object, ...]:
     label = f"Wolf: {Animal.WOLF.meaning}" if each.wolf else ""
     return each.id, each.skill, each.tuned_skill, each.targets, each.median_relative_entropy, label
 

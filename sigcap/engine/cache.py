@@ -12,8 +12,8 @@ from sigcap.signature import Signature
 Result = TypeVar("Result")
 
 
-class Familiar(Signature):
-    """A signature that keeps what each `remembered` function has made of it.
+class CachedSignature(Signature):
+    """A signature that keeps what each `memoized` function has made of it.
 
     Sent to another process again, it arrives as the object that it was there before.
     """
@@ -34,12 +34,12 @@ class Familiar(Signature):
         return _unpacked, (self._parcel,)
 
 
-def remembered(function: Callable[[Signature], Result]) -> Callable[[Signature], Result]:
+def memoized(function: Callable[[Signature], Result]) -> Callable[[Signature], Result]:
     """Work the result out once for a Familiar signature. Callers must not change it."""
 
     @wraps(function)
     def recall(signature: Signature) -> Result:
-        if not isinstance(signature, Familiar):
+        if not isinstance(signature, CachedSignature):
             return function(signature)
         if function not in signature.results:
             signature.results[function] = function(signature)
@@ -55,8 +55,8 @@ class _Parcel:
 
 
 @lru_cache(maxsize=256)  # A signer's takes and forgeries, and those of their targets.
-def _unpacked(parcel: _Parcel) -> Familiar:
-    return Familiar(*pickle.loads(parcel.content))
+def _unpacked(parcel: _Parcel) -> CachedSignature:
+    return CachedSignature(*pickle.loads(parcel.content))
 
 
 def _values(signature: Signature) -> list[Any]:

@@ -11,7 +11,7 @@ from numpy.typing import NDArray
 from sigcap.arrays import Floats
 from sigcap.engine.checks import check_each_other
 from sigcap.engine.checks.identity import UNSTEADY_PERCENTILE
-from sigcap.engine.norms import PROVISIONAL_K
+from sigcap.engine.norms import ENROLMENT_K
 from sigcap.engine.profile import Profile, profile_writer
 from sigcap.engine.usable import flaws
 from sigcap.engine.verifiers import TunedTemplate, enroll
@@ -25,7 +25,7 @@ _MOST = 3
 _HEAT_RADII = (0.09, 0.33)  # From a usual point of real signatures to one of the worst 2 %.
 
 
-class Decision(StrEnum):
+class EnrolmentOutcome(StrEnum):
     ACCEPT = "accept"
     FLAG = "flag"
     REJECT = "reject"
@@ -33,13 +33,13 @@ class Decision(StrEnum):
 
 @dataclass(frozen=True, slots=True)
 class Verdict:
-    decision: Decision
+    decision: EnrolmentOutcome
     reason: str
     advice: str
 
 
 @dataclass(frozen=True, slots=True)
-class Appraisal:
+class EnrolmentResult:
     """A verdict with its evidence. Lists have one entry a take."""
 
     verdict: Verdict
@@ -53,7 +53,7 @@ class Appraisal:
     def worth_replacing(self) -> bool:
         """Whether one more signature, in place of the odd one, could mend the verdict."""
         in_doubt = any(finding.redo for each in self.findings for finding in each)
-        return in_doubt or self.verdict.decision is Decision.REJECT
+        return in_doubt or self.verdict.decision is EnrolmentOutcome.REJECT
 
 
 _SECOND_PROOF = "Enrol, and record a second proof of identity for the days when it is refused."
@@ -62,17 +62,17 @@ _START_AGAIN = (
     " they can do, overrule and rely on another proof of identity."
 )
 NO_SIGNATURE = Verdict(
-    Decision.REJECT,
+    EnrolmentOutcome.REJECT,
     "Five usable signatures could not be taken: they were too short, too plain, or copies.",
     "Ask for the full name in ordinary handwriting, or use another proof of identity.",
 )
 
 
-def appraise(
+def judge_enrolment(
     takes: Sequence[Signature],
     forgeries: Sequence[Signature] = (),
     known: Sequence[Sequence[Finding]] = (),
-) -> Appraisal:
+) -> EnrolmentResult:
     """Judge five takes by one person. `known` holds what was found as each was captured.
 
     Forgeries complete the animal and leave the verdict alone.
@@ -84,19 +84,21 @@ def appraise(
     queried = [index for index, each in enumerate(findings) if any(one.redo for one in each)]
     if profile.k is None:
         unusable = (index for index, flaw in enumerate(flaws(takes)) if flaw)
-        return Appraisal(NO_SIGNATURE, profile, findings, next(unusable, None))
+        return EnrolmentResult(NO_SIGNATURE, profile, findings, next(unusable, None))
     template = enroll(takes)
     scores = template.own_scores
     refused = int(np.count_nonzero(scores > template.threshold))
     typical = int(scores.argmin())
     heat = np.interp(_wavering(takes, typical, template), _HEAT_RADII, (0, 1))
     odd_one = max(queried or range(len(takes)), key=lambda index: scores[index])
-    return Appraisal(_verdict(profile, refused, queried), profile, findings, odd_one, typical, heat)
+    return EnrolmentResult(
+        _verdict(profile, refused, queried), profile, findings, odd_one, typical, heat
+    )
 
 
 def percentile(profile: Profile, measure: str) -> float:
     """The share of the reference population, 0 to 100, whose `measure` is lower."""
-    return profile.reference.percentile(measure, getattr(profile, measure), PROVISIONAL_K)
+    return profile.norms.percentile(measure, getattr(profile, measure), ENROLMENT_K)
 
 
 def _wavering(takes: Sequence[Signature], shown: int, template: TunedTemplate) -> Floats:
@@ -125,22 +127,22 @@ def _verdict(profile: Profile, refused: int, queried: Sequence[int]) -> Verdict:
     doubt = f"{which} may be incomplete, distorted or someone else's." if queried else ""
     if refused >= _MOST:
         reason = f"The signatures do not agree: a verifier refuses {refused} of the five."
-        return Verdict(Decision.REJECT, f"{reason} {doubt}".rstrip(), _START_AGAIN)
+        return Verdict(EnrolmentOutcome.REJECT, f"{reason} {doubt}".rstrip(), _START_AGAIN)
     # Any short signature has a high instability, so it takes a second sign to turn someone away.
     if risk > _REJECT_PERCENTILE and varied > UNSTEADY_PERCENTILE:
         reason = "The signatures are less steady, and differ more, than nearly everyone's."
-        return Verdict(Decision.REJECT, f"{reason} {doubt}".rstrip(), _START_AGAIN)
+        return Verdict(EnrolmentOutcome.REJECT, f"{reason} {doubt}".rstrip(), _START_AGAIN)
     if doubt:
         advice = "Replace what is marked, or confirm that one person made all five."
-        return Verdict(Decision.FLAG, doubt, advice)
+        return Verdict(EnrolmentOutcome.FLAG, doubt, advice)
     if risk > FLAG_PERCENTILE:
         reason = (
             "The signature is shorter or less steady than four in five people's,"
             " so later ones will be refused more often."
         )
-        return Verdict(Decision.FLAG, reason, _SECOND_PROOF)
+        return Verdict(EnrolmentOutcome.FLAG, reason, _SECOND_PROOF)
     if varied > UNSTEADY_PERCENTILE:
         reason = "The signatures differ from each other more than nearly everyone's."
-        return Verdict(Decision.FLAG, reason, _SECOND_PROOF)
+        return Verdict(EnrolmentOutcome.FLAG, reason, _SECOND_PROOF)
     reason = "The five signatures agree and are steady enough to be recognised later."
-    return Verdict(Decision.ACCEPT, reason, "Enrol them as they are.")
+    return Verdict(EnrolmentOutcome.ACCEPT, reason, "Enrol them as they are.")

@@ -4,8 +4,8 @@ from collections.abc import Iterable
 from dataclasses import dataclass
 from statistics import fmean
 
-from sigcap.engine.measures import Subject
-from sigcap.engine.norms import FULL_K, PROVISIONAL_K
+from sigcap.engine.measures import WriterSets
+from sigcap.engine.norms import ENROLMENT_K, FULL_K
 from sigcap.engine.verifiers import enroll
 from sigcap.errors import SigcapError
 from sigcap.signature import Signature
@@ -27,7 +27,7 @@ class Likeness:
 def likeness(genuine: Iterable[Signature], candidates: Iterable[Signature]) -> Likeness:
     """Score `candidates` against a writer's `genuine` signatures."""
     candidates = list(candidates)
-    subject = Subject(list(genuine), candidates)
+    subject = WriterSets(list(genuine), candidates)
     own, theirs = subject.genuine, subject.forgeries
     k = min(FULL_K, len(own), len(theirs))
     if not k:
@@ -38,8 +38,8 @@ def likeness(genuine: Iterable[Signature], candidates: Iterable[Signature]) -> L
     baseline = None
     if len(own) >= 2 * k:
         both = own.chosen(2 * k)
-        baseline = own.among(both[::2]).hand(k).relative_entropy(own.among(both[1::2]).hand(k))
-    template = enroll(own.chosen(PROVISIONAL_K))
+        baseline = own.among(both[::2]).fitted(k).relative_entropy(own.among(both[1::2]).fitted(k))
+    template = enroll(own.chosen(ENROLMENT_K))
     scores = template.scores(theirs.chosen(len(theirs))).tolist()
     return Likeness(
         k,

@@ -11,8 +11,8 @@ import numpy as np
 from sigcap.arrays import Floats
 from sigcap.engine import kernels
 from sigcap.engine.dtw import Series, mutual_distances
-from sigcap.engine.model import Pool, WriterModel
-from sigcap.engine.norms import FULL_K, PROVISIONAL_K
+from sigcap.engine.model import PooledPoints, WriterModel
+from sigcap.engine.norms import ENROLMENT_K, FULL_K
 from sigcap.engine.usable import (
     centred_points,
     duration_of,
@@ -25,10 +25,10 @@ from sigcap.errors import SigcapError
 from sigcap.signature import RATE_HZ, Signature
 
 
-class Hand:
+class FittedSet:
     """A set of signatures with its fitted model, from which every measure follows."""
 
-    def __init__(self, pool: Pool) -> None:
+    def __init__(self, pool: PooledPoints) -> None:
         self.pool = pool
         self.model = WriterModel.fit(pool)
         self._states, self._log_density = self.model.decode(pool, self.model.training_bands)
@@ -48,7 +48,7 @@ class Hand:
         by_state = np.bincount(self._states, self._log_density) / np.bincount(self._states)
         return -float(by_state.mean())
 
-    def relative_entropy(self, other: "Hand") -> float:
+    def relative_entropy(self, other: "FittedSet") -> float:
         return (self._divergence_under(other.model) + other._divergence_under(self.model)) / 2
 
     def _divergence_under(self, model: WriterModel) -> float:
@@ -88,11 +88,13 @@ def relative_entropy(genuine: Iterable[Signature], forgeries: Iterable[Signature
     """
     hand = _genuine_hand(genuine)
     target_s = float(np.median(hand.pool.durations))
-    return hand.relative_entropy(Hand(Pool.of_usable(forgeries, "forgeries", target_s)))
+    return hand.relative_entropy(
+        FittedSet(PooledPoints.of_usable(forgeries, "forgeries", target_s))
+    )
 
 
-def _genuine_hand(genuine: Iterable[Signature]) -> Hand:
-    return Hand(Pool.of_usable(genuine, "genuine signatures"))
+def _genuine_hand(genuine: Iterable[Signature]) -> FittedSet:
+    return FittedSet(PooledPoints.of_usable(genuine, "genuine signatures"))
 
 
 _TOLERANCE = 0.02  # Of the radius: smaller wiggles are jitter.
@@ -153,29 +155,31 @@ def variability(genuine: Sequence[Signature]) -> float:
 _CRUDE_SIZE = 1.6
 _CRUDE_SCORE = 1.6
 
-Fit = Callable[[Pool], Hand]
+Fit = Callable[[PooledPoints], FittedSet]
 
 
-class Selection:
+class UsableSignatures:
     """Usable signatures with their centred points, from which K are chosen at even steps."""
 
-    def __init__(self, points: dict[Signature, Floats], fit: Fit = Hand) -> None:
+    def __init__(self, points: dict[Signature, Floats], fit: Fit = FittedSet) -> None:
         self._points = points
         self._fit = fit
-        self._hands: dict[int, Hand] = {}
-        self.k = next((k for k in (FULL_K, PROVISIONAL_K) if len(points) >= k), None)
+        self._hands: dict[int, FittedSet] = {}
+        self.k = next((k for k in (FULL_K, ENROLMENT_K) if len(points) >= k), None)
 
     @classmethod
     def of_usable(
-        cls, signatures: Sequence[Signature], target_s: float = math.inf, fit: Fit = Hand
+        cls, signatures: Sequence[Signature], target_s: float = math.inf, fit: Fit = FittedSet
     ) -> Self:
         judged = zip(signatures, *points_and_flaws(signatures, target_s), strict=True)
         return cls({signature: xy for signature, xy, flaw in judged if not flaw}, fit)
 
-    def among(self, signatures: Iterable[Signature]) -> "Selection":
-        return Selection({each: self._points[each] for each in signatures if each in self._points})
+    def among(self, signatures: Iterable[Signature]) -> "UsableSignatures":
+        return UsableSignatures(
+            {each: self._points[each] for each in signatures if each in self._points}
+        )
 
-    def first(self, count: int) -> "Selection":
+    def first(self, count: int) -> "UsableSignatures":
         return self.among(islice(self._points, count))
 
     def chosen(self, k: int) -> list[Signature]:
@@ -185,10 +189,10 @@ class Selection:
             return usable
         return [usable[round(i * (len(usable) - 1) / max(k - 1, 1))] for i in range(k)]
 
-    def hand(self, k: int) -> Hand:
+    def fitted(self, k: int) -> FittedSet:
         if k not in self._hands:
             self._hands[k] = self._fit(
-                Pool.of_points([self._points[each] for each in self.chosen(k)])
+                PooledPoints.of_points([self._points[each] for each in self.chosen(k)])
             )
         return self._hands[k]
 
@@ -210,30 +214,30 @@ class Selection:
         return len(self._points)
 
 
-class Subject:
+class WriterSets:
     """A writer's genuine signatures and the forgeries of them. `fit` may remember its results."""
 
     def __init__(
-        self, genuine: Sequence[Signature], forgeries: Sequence[Signature], fit: Fit = Hand
+        self, genuine: Sequence[Signature], forgeries: Sequence[Signature], fit: Fit = FittedSet
     ) -> None:
-        self.genuine = Selection.of_usable(genuine, fit=fit)
-        self.forgeries = Selection.of_usable(forgeries, self.genuine.duration, fit)
+        self.genuine = UsableSignatures.of_usable(genuine, fit=fit)
+        self.forgeries = UsableSignatures.of_usable(forgeries, self.genuine.duration, fit)
         self.left_out = len(genuine) + len(forgeries) - len(self.genuine) - len(self.forgeries)
         self.mixed_units = len({each.in_mm for each in (*genuine, *forgeries)}) > 1
         self.re_k = min(self.genuine.k or 0, self.forgeries.k or 0) or None
 
     def relative_entropy(self, k: int) -> float:
-        return self.genuine.hand(k).relative_entropy(self.forgeries.hand(k))
+        return self.genuine.fitted(k).relative_entropy(self.forgeries.fitted(k))
 
     @property
     def crude_forgeries(self) -> bool:
         """Whether the forgeries are so far off that their RE says nothing of the signature."""
         if self.re_k is None:
             return False
-        if self.forgeries.hand(self.re_k).model.states > self.genuine.duration * RATE_HZ:
+        if self.forgeries.fitted(self.re_k).model.states > self.genuine.duration * RATE_HZ:
             return True  # So slow that a genuine signature cannot get through their model.
         if abs(math.log(self.forgeries.radius / self.genuine.radius)) > math.log(_CRUDE_SIZE):
             return True
-        template = enroll(self.genuine.chosen(PROVISIONAL_K))
-        typical = median(map(template.score, self.forgeries.chosen(PROVISIONAL_K)))
+        template = enroll(self.genuine.chosen(ENROLMENT_K))
+        typical = median(map(template.score, self.forgeries.chosen(ENROLMENT_K)))
         return typical > _CRUDE_SCORE * template.threshold

@@ -24,7 +24,7 @@ TOLERANCE = 1e-3  # Bits a point.
 
 
 @dataclass(frozen=True, eq=False)
-class Pool:
+class PooledPoints:
     """Several signatures' centred points end to end; signature k begins at `starts[k]`."""
 
     points: Floats
@@ -65,7 +65,7 @@ class Pool:
 
     def __eq__(self, other: object) -> bool:
         return (
-            isinstance(other, Pool)
+            isinstance(other, PooledPoints)
             and np.array_equal(self.starts, other.starts)
             and np.array_equal(self.points, other.points)
         )
@@ -87,7 +87,9 @@ class WriterModel:
     training_bands: Ints  # Where in the trellis each training signature's posterior lies.
 
     @classmethod
-    def fit(cls, pool: Pool, iterations: int = ITERATIONS, tolerance: float = TOLERANCE) -> Self:
+    def fit(
+        cls, pool: PooledPoints, iterations: int = ITERATIONS, tolerance: float = TOLERANCE
+    ) -> Self:
         total = pool.points.shape[1]
         states = max(1, min(total // POINTS_PER_STATE, int(pool.lengths.min())))
         radius = radius_of(pool.points)
@@ -102,7 +104,7 @@ class WriterModel:
     def states(self) -> int:
         return len(self.advance)
 
-    def decode(self, pool: Pool, bands: Ints | None = None) -> tuple[Ints, Floats]:
+    def decode(self, pool: PooledPoints, bands: Ints | None = None) -> tuple[Ints, Floats]:
         """Each point's Viterbi state, and its log2 density there in units of `radius`.
 
         The whole trellis is searched, unless the training pool comes with its `bands`.
@@ -114,7 +116,7 @@ class WriterModel:
 
     def viterbi(self, signature: Signature) -> Ints:
         """The most likely state of each kept point."""
-        return self.decode(Pool.of_points([centred_points(signature)]))[0]
+        return self.decode(PooledPoints.of_points([centred_points(signature)]))[0]
 
     def log_likelihood(self, signature: Signature) -> float:
         """The natural log of the signature's density, in its own units, over all paths."""
@@ -170,7 +172,7 @@ def fit_writer_model(
         raise SigcapError(
             f"iterations and tolerance must be 0 or more, not {iterations} and {tolerance}."
         )
-    return WriterModel.fit(Pool.of_usable(signatures), iterations, tolerance)
+    return WriterModel.fit(PooledPoints.of_usable(signatures), iterations, tolerance)
 
 
 def _sweep(density: Floats, stay: Floats, enter: Floats) -> Floats:

@@ -18,7 +18,7 @@ from sigcap.engine.menagerie import Boundaries
 from sigcap.errors import SigcapError
 
 FULL_K = 10
-PROVISIONAL_K = 5
+ENROLMENT_K = 5
 MEASURES = ("personal_entropy", "relative_entropy", "instability", "complexity", "variability")
 PERCENTS = tuple(range(0, 101, 5))
 
@@ -27,7 +27,7 @@ _LARGEST_FILE = 1_000_000
 
 
 @dataclass(frozen=True, slots=True)
-class Scale:
+class NormsAtK:
     """What holds for K signatures a writer. `quantiles` gives each measure at PERCENTS."""
 
     pe: Boundaries
@@ -36,10 +36,10 @@ class Scale:
 
 
 @dataclass(frozen=True, slots=True)
-class Reference:
+class Norms:
     name: str
     origin: str
-    scales: Mapping[int, Scale]
+    scales: Mapping[int, NormsAtK]
 
     def pe_boundaries(self, k: int) -> Boundaries:
         return self._scale(k).pe
@@ -63,7 +63,7 @@ class Reference:
             saved = json.loads(text)
             if saved["sigcap_reference"] > _FORMAT:
                 raise ValueError("it is from a newer version of sigcap")
-            scales = {k: _checked_scale(saved["scales"][str(k)]) for k in (PROVISIONAL_K, FULL_K)}
+            scales = {k: _checked_scale(saved["scales"][str(k)]) for k in (ENROLMENT_K, FULL_K)}
             return cls(str(saved["name"]), str(saved["origin"]), scales)
         except KeyError as error:
             cause = f"it lacks {error}"
@@ -78,31 +78,31 @@ class Reference:
         with path.open("rb") as file:
             return cls.from_json(file.read(_LARGEST_FILE), source=str(path))
 
-    def _scale(self, k: int) -> Scale:
+    def _scale(self, k: int) -> NormsAtK:
         """The scale for the largest K that `k` signatures reach."""
-        return self.scales[FULL_K if k >= FULL_K else PROVISIONAL_K]
+        return self.scales[FULL_K if k >= FULL_K else ENROLMENT_K]
 
 
 @cache
-def builtin_reference() -> Reference:
-    return Reference.read(Path(__file__).with_name("norms.json"))
+def builtin_norms() -> Norms:
+    return Norms.read(Path(__file__).with_name("norms.json"))
 
 
-def reference_of(adopted: str | None) -> Reference:
+def norms_of(adopted: str | None) -> Norms:
     """The reference whose JSON a study has adopted, or the built-in one if it has none."""
     if adopted is None:
-        return builtin_reference()
-    return Reference.from_json(adopted, source="The study's reference")
+        return builtin_norms()
+    return Norms.from_json(adopted, source="The study's reference")
 
 
-def _checked_scale(saved: Mapping[str, Any]) -> Scale:
+def _checked_scale(saved: Mapping[str, Any]) -> NormsAtK:
     def boundaries(name: str) -> Boundaries:
         return Boundaries(*_rising([saved[name]["low"], saved[name]["high"]], f"{name} boundaries"))
 
     quantiles = {name: _rising(saved["quantiles"][name], f"{name} quantiles") for name in MEASURES}
     if any(len(values) != len(PERCENTS) for values in quantiles.values()):
         raise ValueError(f"each measure needs {len(PERCENTS)} quantiles")
-    return Scale(boundaries("pe"), boundaries("re"), quantiles)
+    return NormsAtK(boundaries("pe"), boundaries("re"), quantiles)
 
 
 def _rising(values: list[float], what: str) -> tuple[float, ...]:

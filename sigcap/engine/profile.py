@@ -4,9 +4,9 @@ from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from itertools import product
 
-from sigcap.engine.measures import Subject
+from sigcap.engine.measures import WriterSets
 from sigcap.engine.menagerie import Animal, Boundaries, Level, animals_of
-from sigcap.engine.norms import FULL_K, PROVISIONAL_K, Reference, builtin_reference
+from sigcap.engine.norms import ENROLMENT_K, FULL_K, Norms, builtin_norms
 from sigcap.signature import Signature
 
 # A label is borderline if moving a measure by this share would change it. RE is the noisier.
@@ -18,7 +18,7 @@ _RE_MARGIN = 0.10
 class Profile:
     """What is unknown is None. `k` signatures gave the genuine measures, `re_k` of each kind RE."""
 
-    reference: Reference
+    norms: Norms
     genuine: int  # How many were usable.
     forgeries: int
     left_out: int
@@ -34,11 +34,11 @@ class Profile:
 
     @property
     def pe_boundaries(self) -> Boundaries:
-        return self.reference.pe_boundaries(self.k or PROVISIONAL_K)
+        return self.norms.pe_boundaries(self.k or ENROLMENT_K)
 
     @property
     def re_boundaries(self) -> Boundaries:
-        return self.reference.re_boundaries(self.re_k or PROVISIONAL_K)
+        return self.norms.re_boundaries(self.re_k or ENROLMENT_K)
 
     @property
     def pe_level(self) -> Level | None:
@@ -69,7 +69,7 @@ class Profile:
 
     @property
     def provisional(self) -> bool:
-        return PROVISIONAL_K in (self.k, self.re_k)
+        return ENROLMENT_K in (self.k, self.re_k)
 
     @property
     def borderline(self) -> bool:
@@ -91,15 +91,15 @@ class Profile:
         if self.k is None:
             notes.append(
                 f"No category yet: {self.genuine} usable genuine signatures of the "
-                f"{PROVISIONAL_K} needed."
+                f"{ENROLMENT_K} needed."
             )
         elif self.re_k is None:
             notes.append(
                 f"No Relative Entropy yet: {self.forgeries} usable forgeries of the "
-                f"{PROVISIONAL_K} needed."
+                f"{ENROLMENT_K} needed."
             )
         if self.provisional:
-            what = "genuine signatures" if self.k == PROVISIONAL_K else "forgeries"
+            what = "genuine signatures" if self.k == ENROLMENT_K else "forgeries"
             notes.append(f"Provisional until there are {FULL_K} {what}.")
         if self.unearned:
             notes.append(
@@ -131,7 +131,7 @@ class Profile:
             "provisional": self.provisional,
             "borderline": self.borderline,
             "unearned": self.unearned,
-            "reference": self.reference.name,
+            "reference": self.norms.name,
             "notes": self.notes,
         }
 
@@ -139,7 +139,7 @@ class Profile:
 def profile_writer(
     genuine: Sequence[Signature],
     forgeries: Sequence[Signature] = (),
-    reference: Reference | None = None,
+    norms: Norms | None = None,
     *,
     shape: bool = True,
 ) -> Profile:
@@ -148,13 +148,13 @@ def profile_writer(
     Too few or degenerate signatures give a profile that says so. `shape=False` saves the time
     of complexity and variability.
     """
-    return profile_of(Subject(genuine, forgeries), reference or builtin_reference(), shape=shape)
+    return profile_of(WriterSets(genuine, forgeries), norms or builtin_norms(), shape=shape)
 
 
-def profile_of(subject: Subject, reference: Reference, *, shape: bool = True) -> Profile:
+def profile_of(subject: WriterSets, norms: Norms, *, shape: bool = True) -> Profile:
     k, re_k = subject.genuine.k, subject.re_k
     profile = Profile(
-        reference,
+        norms,
         len(subject.genuine),
         len(subject.forgeries),
         subject.left_out,
@@ -164,7 +164,7 @@ def profile_of(subject: Subject, reference: Reference, *, shape: bool = True) ->
     )
     if k is None:
         return profile
-    hand = subject.genuine.hand(k)
+    hand = subject.genuine.fitted(k)
     profile = replace(
         profile,
         personal_entropy=hand.personal_entropy,

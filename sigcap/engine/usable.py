@@ -8,7 +8,7 @@ from statistics import median
 import numpy as np
 
 from sigcap.arrays import Bools, Floats
-from sigcap.engine.cache import remembered
+from sigcap.engine.cache import memoized
 from sigcap.signature import RATE_HZ, Signature
 
 LONGEST_GAP = RATE_HZ  # Points: a gap with no samples counts as 1 s at most.
@@ -110,7 +110,7 @@ def points_and_flaws(
     return points, found
 
 
-@remembered
+@memoized
 def _judged_alone(signature: Signature) -> tuple[Floats, Flaw | None]:
     points = centred_points(signature)
     return points, _own_flaw(points, signature.in_mm)

@@ -17,7 +17,7 @@ from sigcap.formats.registry import FORMATS, format_named, read_as
 from sigcap.formats.units import on_one_scale
 from sigcap.parallel import Progress, stream, unreported
 
-Part = tuple[str, ...]
+Partition = tuple[str, ...]
 Result = TypeVar("Result")
 
 
@@ -105,7 +105,7 @@ class DataSet:
             (forged if entry.label.forged else genuine).append(replace(take, signature=signature))
         return Writer(writer_id, tuple(genuine), tuple(forged)), problems
 
-    def _id(self, part: Part, person: str) -> str:
+    def _id(self, part: Partition, person: str) -> str:
         return _storable(self._prefixes.get(part, "") + person)
 
     def _take(self, entry: Entry) -> Take:
@@ -136,7 +136,7 @@ def _storable(name: str) -> str:
     return name.encode(errors="backslashreplace").decode()
 
 
-def _prefixes(writers: Collection[tuple[Part, str]]) -> dict[Part, str]:
+def _prefixes(writers: Collection[tuple[Partition, str]]) -> dict[Partition, str]:
     """What to put before the ids of each part: nothing, unless two parts share an id."""
     parts = {part for part, _ in writers}
     if len({writer for _, writer in writers}) == len(writers):

@@ -17,20 +17,20 @@ _TABLET_MM = 320  # What 16 bits hold at a hundredth of a millimetre.
 
 
 @dataclass(frozen=True, slots=True)
-class Target:
+class ExportFormat:
     write: Callable[[Signature], bytes]
     suffix: str
     reach: int | None = None  # Where positions are a tablet's, from 0 to this in a fixed grain.
 
 
-TARGETS = {
-    "csv": Target(plain_csv.write, ".csv"),
-    "svc2004": Target(svc2004.write, ".TXT", reach=_TABLET_MM),
-    "svc": Target(bdalab.write, ".svc", reach=_TABLET_MM),
-    "inkml": Target(inkml.write, ".inkml"),
-    "iso": Target(iso19794.write, ".sdi", reach=100 * _TABLET_MM),
-    "svg": Target(pictures.write_svg, ".svg"),
-    "png": Target(pictures.write_png, ".png"),
+EXPORT_FORMATS = {
+    "csv": ExportFormat(plain_csv.write, ".csv"),
+    "svc2004": ExportFormat(svc2004.write, ".TXT", reach=_TABLET_MM),
+    "svc": ExportFormat(bdalab.write, ".svc", reach=_TABLET_MM),
+    "inkml": ExportFormat(inkml.write, ".inkml"),
+    "iso": ExportFormat(iso19794.write, ".sdi", reach=100 * _TABLET_MM),
+    "svg": ExportFormat(pictures.write_svg, ".svg"),
+    "png": ExportFormat(pictures.write_png, ".png"),
 }
 
 
@@ -38,11 +38,11 @@ class Layout:
     """Where each take of a corpus goes, so that the folders make sense without the manifest."""
 
     def __init__(self, format: str, writer_ids: list[str]) -> None:
-        if format not in TARGETS:
+        if format not in EXPORT_FORMATS:
             raise SigcapError(
-                f"There is no export as {format!r}: choose from {', '.join(TARGETS)}."
+                f"There is no export as {format!r}: choose from {', '.join(EXPORT_FORMATS)}."
             )
-        self.target = TARGETS[format]
+        self.target = EXPORT_FORMATS[format]
         self._names = FileNames()
         self._users = _user_numbers(writer_ids) if format == "svc2004" else None
 

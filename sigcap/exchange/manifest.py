@@ -12,7 +12,7 @@ from sigcap.capture.samples import Source
 from sigcap.corpus import ForgeryKind, Take
 from sigcap.formats.labels import Label
 from sigcap.formats.parsing import file_error, quoted, read_bytes
-from sigcap.formats.tables import Table, find_header, read_table
+from sigcap.formats.tables import CsvTable, find_header, read_table
 from sigcap.signature import Signature
 
 MANIFEST, SIGNERS, RAW_FOLDER = "manifest.csv", "signers.csv", "raw"
@@ -152,7 +152,7 @@ def read_unpublished(path: Path) -> set[str]:
     return {signer for signer, agreed in answers if not agreed}
 
 
-def _check(table: Table, row: int, cells: dict[str, str], zoom: float) -> None:
+def _check(table: CsvTable, row: int, cells: dict[str, str], zoom: float) -> None:
     rules = (
         ("file", cells["file"], "a path"),
         ("signer", cells["signer"], "a name or a code"),

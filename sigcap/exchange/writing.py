@@ -8,7 +8,7 @@ from sigcap.capture.samples import Capture
 from sigcap.corpus import Take, Writer
 from sigcap.exchange import manifest
 from sigcap.exchange.destination import Destination
-from sigcap.exchange.layouts import Layout, Target, placements
+from sigcap.exchange.layouts import ExportFormat, Layout, placements
 from sigcap.exchange.manifest import Placement, checksum, manifest_row
 from sigcap.formats.tables import write_csv
 from sigcap.study.signers import Details
@@ -40,7 +40,7 @@ class EncodedWriter(NamedTuple):
 class Encoder:
     """Leaves out what the `unpublished` wrote or had forged, unless the export is `internal`."""
 
-    target: Target
+    target: ExportFormat
     captures: Callable[[str], Capture | None] | None  # A take's raw samples, by its id.
     unpublished: Set[str] = frozenset()
     internal: bool = False

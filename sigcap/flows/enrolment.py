@@ -11,8 +11,8 @@ from pathlib import Path
 from sigcap.capture.samples import Capture, Source
 from sigcap.corpus import Corpus, ForgeryKind, Take, Writer
 from sigcap.engine.checks import check_capture, check_forgery
-from sigcap.engine.enrolment import Appraisal, Decision, Verdict, appraise
-from sigcap.engine.norms import PROVISIONAL_K
+from sigcap.engine.enrolment import EnrolmentOutcome, EnrolmentResult, Verdict, judge_enrolment
+from sigcap.engine.norms import ENROLMENT_K
 from sigcap.engine.usable import Flaw, why_unusable
 from sigcap.errors import SigcapError
 from sigcap.findings import Finding, Severity
@@ -20,22 +20,22 @@ from sigcap.flows.jobs import Runner
 
 
 @dataclass(frozen=True, slots=True)
-class Record:
+class EnrolmentRecord:
     id: str
     takes: tuple[Capture, ...]
     forgeries: tuple[Capture, ...]
-    appraisal: Appraisal
+    result: EnrolmentResult
     requests: int  # How often the signer was asked to sign once more.
     overruling: Verdict | None
 
     @property
     def verdict(self) -> Verdict:
-        return self.overruling or self.appraisal.verdict
+        return self.overruling or self.result.verdict
 
     def as_json(self) -> dict[str, object]:
-        computed = self.appraisal.verdict
+        computed = self.result.verdict
         overruled = {"verdict": computed.decision, "reason": computed.reason}
-        return self.appraisal.profile.as_json(self.id) | {
+        return self.result.profile.as_json(self.id) | {
             "verdict": self.verdict.decision,
             "reason": self.verdict.reason,
             "advice": self.verdict.advice,
@@ -47,7 +47,7 @@ class Record:
                     "source": take.recording.device.source,
                     "findings": [asdict(each) | {"redo": each.redo} for each in findings],
                 }
-                for take, findings in zip(self.takes, self.appraisal.findings, strict=True)
+                for take, findings in zip(self.takes, self.result.findings, strict=True)
             ],
         }
 
@@ -78,7 +78,7 @@ def _as_takes(captures: dict[str, Capture], kind: ForgeryKind | None) -> tuple[T
     )
 
 
-TAKES = PROVISIONAL_K
+TAKES = ENROLMENT_K
 MAX_REQUESTS = 2
 MAX_FAULTS = 5
 
@@ -98,7 +98,7 @@ class Stage(Enum):
 
 
 @dataclass(frozen=True, slots=True)
-class _Take:
+class _CheckedCapture:
     capture: Capture
     findings: list[Finding]
 
@@ -108,14 +108,14 @@ class Enrolment:
 
     def __init__(self, run: Runner, changed: Callable[[], None]) -> None:
         self.stage = Stage.SIGNING
-        self.record: Record | None = None
+        self.record: EnrolmentRecord | None = None
         self.forgeries: list[Capture] = []
         self.finding: Finding | None = None  # What there is to say of the last take.
         self.replacing = 0
         self._run, self._changed = run, changed
         self._id = uuid.uuid4().hex[:12]
-        self._takes: list[_Take] = []
-        self._appraisal: Appraisal | None = None
+        self._takes: list[_CheckedCapture] = []
+        self._appraisal: EnrolmentResult | None = None
         self._overruling: Verdict | None = None
         self._requests = self._faults = 0
 
@@ -141,7 +141,7 @@ class Enrolment:
             self._requests = MAX_REQUESTS
             self._judge()
         else:
-            self._add_genuine(_Take(capture, findings))
+            self._add_genuine(_CheckedCapture(capture, findings))
 
     def redo(self) -> None:
         """Drop the last of the signatures or forgeries being collected."""
@@ -166,13 +166,13 @@ class Enrolment:
             self.forgeries = list(self.record.forgeries) if self.record else []
         self._conclude()
 
-    def overrule(self, decision: Decision, reason: str) -> None:
+    def overrule(self, decision: EnrolmentOutcome, reason: str) -> None:
         if not reason.strip():
             raise SigcapError("Give the reason for overruling: it is kept with the verdict.")
         self._overruling = Verdict(decision, reason.strip(), advice="")
         self._conclude()
 
-    def _add_genuine(self, take: _Take) -> None:
+    def _add_genuine(self, take: _CheckedCapture) -> None:
         if self.stage is Stage.ONCE_MORE:
             self._takes[self.replacing : self.replacing + 1] = [take]
         else:
@@ -197,22 +197,22 @@ class Enrolment:
         genuine = [take.capture.signature for take in self._takes]
         known = [take.findings for take in self._takes]
         forged = [each.signature for each in self.forgeries]
-        self._run(partial(appraise, genuine, forged, known), self._judged)
+        self._run(partial(judge_enrolment, genuine, forged, known), self._judged)
 
-    def _judged(self, appraisal: Appraisal) -> None:
-        self._appraisal = appraisal
+    def _judged(self, result: EnrolmentResult) -> None:
+        self._appraisal = result
         # Once a clerk has seen a verdict, what to replace is theirs to choose.
         may_ask = self.record is None and self._requests < MAX_REQUESTS
-        if may_ask and appraisal.worth_replacing and appraisal.odd_one is not None:
+        if may_ask and result.worth_replacing and result.odd_one is not None:
             self._requests += 1
-            self.replace(appraisal.odd_one)
+            self.replace(result.odd_one)
         else:
             self._conclude()
 
     def _conclude(self) -> None:
         assert self._appraisal is not None
         takes, forgeries = tuple(self.takes), tuple(self.forgeries)
-        self.record = Record(
+        self.record = EnrolmentRecord(
             self._id, takes, forgeries, self._appraisal, self._requests, self._overruling
         )
         self._enter(Stage.VERDICT)

@@ -5,9 +5,9 @@ from dataclasses import dataclass
 from functools import cache, lru_cache, partial
 
 from sigcap.engine import checks
-from sigcap.engine.cache import Familiar
-from sigcap.engine.measures import Hand, Subject
-from sigcap.engine.norms import PROVISIONAL_K, Reference, reference_of
+from sigcap.engine.cache import CachedSignature
+from sigcap.engine.measures import FittedSet, WriterSets
+from sigcap.engine.norms import ENROLMENT_K, Norms, norms_of
 from sigcap.engine.profile import Profile, profile_of
 from sigcap.findings import Finding, Severity
 from sigcap.flows.jobs import Runner
@@ -15,14 +15,14 @@ from sigcap.signature import Signature
 from sigcap.study.records import Role, TakeRecord
 from sigcap.study.study import Study
 
-Takes = Mapping[str, Signature]  # By id, oldest first.
+SignaturesById = Mapping[str, Signature]  # By id, oldest first.
 
 # A take changes the genuine model or the forgeries', never both.
-_fit = lru_cache(maxsize=4)(Hand)
+_fit = lru_cache(maxsize=4)(FittedSet)
 
 
 @dataclass(frozen=True, slots=True)
-class Assessment:
+class LiveResult:
     """The profile of the signer whose signature it is, and new findings by take."""
 
     writer: str
@@ -31,48 +31,50 @@ class Assessment:
 
 
 def assess_genuine(
-    writer: str, genuine: Takes, forgeries: Sequence[Signature], reference: Reference, set_size: int
-) -> Assessment:
+    writer: str,
+    genuine: SignaturesById,
+    forgeries: Sequence[Signature],
+    norms: Norms,
+    set_size: int,
+) -> LiveResult:
     """Check the last of a signer's takes; the first five are checked against each other."""
     ids, takes = list(genuine), list(genuine.values())
     findings: dict[str, list[Finding]] = {}
-    if len(takes) == PROVISIONAL_K:
+    if len(takes) == ENROLMENT_K:
         findings = dict(zip(ids, checks.check_each_other(takes), strict=True))
         findings[ids[-1]] += checks.check_steadiness(takes)
-    elif len(takes) > PROVISIONAL_K:
+    elif len(takes) > ENROLMENT_K:
         findings[ids[-1]] = checks.check_identity(takes[-1], takes[:-1])
         if len(takes) % set_size == 0:
             findings[ids[-1]] += checks.check_drift(takes[-set_size:], takes[:-set_size])
-    return Assessment(writer, _profile(takes, forgeries, reference), findings)
+    return LiveResult(writer, _profile(takes, forgeries, norms), findings)
 
 
 def assess_forgery(
     target: str,
     genuine: Sequence[Signature],
     forgeries: Sequence[Signature],
-    reference: Reference,
-    attempt: Takes,
+    norms: Norms,
+    attempt: SignaturesById,
     own: Sequence[Signature],
     earlier_targets: Sequence[Sequence[Signature]],
-) -> Assessment:
+) -> LiveResult:
     """Check a forgery or a practice take, if `attempt` holds one, and profile its target."""
     findings = {
         take_id: checks.check_forgery(signature, genuine, own, earlier_targets)
         for take_id, signature in attempt.items()
     }
-    return Assessment(target, _profile(genuine, forgeries, reference), findings)
+    return LiveResult(target, _profile(genuine, forgeries, norms), findings)
 
 
-def _profile(
-    genuine: Sequence[Signature], forgeries: Sequence[Signature], reference: Reference
-) -> Profile:
-    return profile_of(Subject(genuine, forgeries, _fit), reference, shape=False)
+def _profile(genuine: Sequence[Signature], forgeries: Sequence[Signature], norms: Norms) -> Profile:
+    return profile_of(WriterSets(genuine, forgeries, _fit), norms, shape=False)
 
 
 _OWN_EXAMPLES = 3
 
 
-class Live:
+class LiveChecks:
     def __init__(
         self,
         study: Study,
@@ -82,8 +84,8 @@ class Live:
     ) -> None:
         """`assessed` is called after each answer, with the takes that gained findings."""
         self._study, self._code, self._run, self._assessed = study, code, run, assessed
-        self._reference = reference_of(study.reference)
-        self.signature = cache(lambda take_id: Familiar.of(study.takes.signature(take_id)))
+        self._norms = norms_of(study.norms)
+        self.signature = cache(lambda take_id: CachedSignature.of(study.takes.signature(take_id)))
         self.profiles: dict[str, Profile] = {}
         self.unanswered = 0  # Stays above 0 if the engine fails, or its findings cannot be stored.
 
@@ -110,7 +112,7 @@ class Live:
             self._code,
             {take_id: self.signature(take_id) for take_id in genuine[:first]},
             self._signatures(forgeries),
-            self._reference,
+            self._norms,
             self._study.protocol.genuine_per_set,
         )
         self._ask(job)
@@ -125,21 +127,21 @@ class Live:
             target,
             self._signatures(genuine),
             self._signatures(forgeries),
-            self._reference,
+            self._norms,
             {attempt: self.signature(attempt)} if attempt else {},
             self._signatures(own[:_OWN_EXAMPLES]),
             [[self.signature(shown)] for shown in seen if shown],
         )
         self._ask(job)
 
-    def _ask(self, job: Callable[[], Assessment]) -> None:
+    def _ask(self, job: Callable[[], LiveResult]) -> None:
         self.unanswered += 1
         self._run(job, self._receive)
 
     def _signatures(self, take_ids: Iterable[str]) -> list[Signature]:
         return list(map(self.signature, take_ids))
 
-    def _receive(self, assessment: Assessment) -> None:
+    def _receive(self, assessment: LiveResult) -> None:
         self.profiles[assessment.writer] = assessment.profile
         changed = []
         for take_id, found in assessment.findings.items():

@@ -2,8 +2,8 @@
 
 from collections.abc import Sequence
 
-from sigcap.study.overview import Standing
-from sigcap.study.signers import Part
+from sigcap.study.overview import SignerProgress
+from sigcap.study.signers import Participation
 from sigcap.study.withdrawal import Withdrawal
 
 
@@ -11,9 +11,9 @@ def counted(number: int, one: str, many: str = "") -> str:
     return f"{number:,} {one if number == 1 else many or one + 's'}"
 
 
-def status(standing: Standing) -> str:
-    if standing.signer.part is not Part.SIGNER:
-        return "Only forges" if standing.signer.part is Part.FORGER else "Imported"
+def status(standing: SignerProgress) -> str:
+    if standing.signer.part is not Participation.SIGNER:
+        return "Only forges" if standing.signer.part is Participation.FORGER else "Imported"
     parts = []
     if standing.due_back:
         parts.append(f"due back {standing.due_back}")
@@ -28,8 +28,8 @@ def status(standing: Standing) -> str:
     return ", ".join(parts).capitalize() or "Complete"
 
 
-def summary(standings: Sequence[Standing]) -> str:
-    signers = [each for each in standings if each.signer.part is not Part.FORGER]
+def summary(standings: Sequence[SignerProgress]) -> str:
+    signers = [each for each in standings if each.signer.part is not Participation.FORGER]
     return " · ".join(
         (
             counted(len(signers), "signer"),
@@ -39,7 +39,7 @@ def summary(standings: Sequence[Standing]) -> str:
     )
 
 
-def owed(standings: Sequence[Standing]) -> str:
+def owed(standings: Sequence[SignerProgress]) -> str:
     unsigned = sum(bool(each.genuine_owed) for each in standings)
     sets = sum(each.forgers_owed for each in standings)
     sentences = []
@@ -53,7 +53,7 @@ def owed(standings: Sequence[Standing]) -> str:
     return " ".join(sentences) or "Nothing is owed."
 
 
-def gaps(standings: Sequence[Standing]) -> list[str]:
+def gaps(standings: Sequence[SignerProgress]) -> list[str]:
     return [f"{each.signer.code}: {status(each)}" for each in standings if not each.is_complete]
 
 

@@ -7,7 +7,7 @@ from math import dist
 import numpy as np
 
 from sigcap.capture import health
-from sigcap.capture.calibration import Setup, from_taps
+from sigcap.capture.calibration import PenCalibration, from_taps
 from sigcap.capture.health import Grade, Reading
 from sigcap.capture.samples import Capture, Sample, Source
 from sigcap.capture.sheets import CROSSES, Point, Size
@@ -113,7 +113,7 @@ class SheetTaps:
             f"Lay the calibration sheet on the tablet and tap cross {done + 1}, {_CORNERS[done]}."
         )
 
-    def add(self, sample: Sample, device: str, screens: str) -> Setup | None:
+    def add(self, sample: Sample, device: str, screens: str) -> PenCalibration | None:
         """The calibration, after the last tap. If the taps are refused, it starts over."""
         if sample.contact:
             self._touch.append((sample.x, sample.y))
@@ -137,7 +137,7 @@ def typed_size(width: str, height: str) -> Size:
         ) from None
 
 
-def describe(setup: Setup) -> str:
+def describe(setup: PenCalibration) -> str:
     calibration = setup.calibration
     text = (
         f"Calibrated from the {calibration.method}: a pixel is "

@@ -13,7 +13,7 @@ from sigcap.capture.samples import Capture
 from sigcap.corpus import ForgeryKind
 from sigcap.engine.checks import check_capture
 from sigcap.engine.coach import FEWEST_REFERENCES, Coach, Feedback
-from sigcap.engine.measures import Selection
+from sigcap.engine.measures import UsableSignatures
 from sigcap.engine.norms import FULL_K
 from sigcap.engine.profile import Profile
 from sigcap.errors import SigcapError
@@ -33,7 +33,7 @@ _LEVELS, _LEVEL_EDGES = ("Easy", "Medium", "Hard"), (1.8, 3.2)
 
 
 @dataclass(frozen=True, slots=True)
-class Target:
+class TrainingTarget:
     """A signer of the study, named by their code, or the synthetic signer with `seed`."""
 
     name: str
@@ -65,27 +65,27 @@ def target_of(attempt: TakeRecord) -> tuple[str | None, str | None]:
     return attempt.target, attempt.circumstances.synthetic_target
 
 
-def training_targets(study: Study) -> list[Target]:
+def training_targets(study: Study) -> list[TrainingTarget]:
     """The signers whose consent covers training, and the synthetic ones."""
     profiles = stored_profiles(study)
     targets = [
-        Target(code, duration, duration * _resistance(profiles.get(code)))
+        TrainingTarget(code, duration, duration * _resistance(profiles.get(code)))
         for code, duration in study.overview.training_targets().items()
     ]
     for letter, seed in _SYNTHETIC_SEEDS.items():
         duration = SyntheticSigner(seed).gesture(0).duration
-        targets.append(Target(f"Synthetic {letter}", duration, duration, seed))
+        targets.append(TrainingTarget(f"Synthetic {letter}", duration, duration, seed))
     return sorted(targets, key=lambda target: target.difficulty)
 
 
-def lesson_on(target: Target, study: Study) -> Lesson:
+def lesson_on(target: TrainingTarget, study: Study) -> Lesson:
     if target.seed is not None:
         takes = SyntheticSigner(target.seed).sign(FULL_K)
         return Lesson(takes[0], takes)
     consent = study.signers.get(target.name).consent
     if not (consent and consent.training):
         raise SigcapError(f"{target.name} has not consented to being a training target.")
-    usable = Selection.of_usable(study.corpus()[target.name].genuine)
+    usable = UsableSignatures.of_usable(study.corpus()[target.name].genuine)
     if usable.k is None:
         raise SigcapError(
             f"A training target needs {FEWEST_REFERENCES} usable signatures, "
@@ -135,7 +135,7 @@ class Trainee:
                 mark = Mark(take.kind, closeness, scores["relative_entropy"])
                 self._marks[target_of(take)].append(mark)
 
-    def marks(self, target: Target) -> list[Mark]:
+    def marks(self, target: TrainingTarget) -> list[Mark]:
         return list(self._marks.get(target.stored_as, ()))
 
     @property
@@ -167,7 +167,12 @@ class Practice:
     """Takes attempts, has them judged, and keeps them. `changed` is called as answers arrive."""
 
     def __init__(
-        self, study: Study, trainee: str, target: Target, run: Runner, changed: Callable[[], None]
+        self,
+        study: Study,
+        trainee: str,
+        target: TrainingTarget,
+        run: Runner,
+        changed: Callable[[], None],
     ) -> None:
         if trainee == target.name:
             raise SigcapError(f"{trainee} cannot train on their own signature.")

@@ -9,9 +9,9 @@ from sigcap.capture.samples import Capture
 from sigcap.engine.checks import check_capture
 from sigcap.errors import SigcapError
 from sigcap.flows.jobs import Runner
-from sigcap.flows.live_checks import Live, awaits_answer
+from sigcap.flows.live_checks import LiveChecks, awaits_answer
 from sigcap.signature import Signature
-from sigcap.study.records import Decision, Draft, Role, Status, Step, TakeRecord
+from sigcap.study.records import Draft, OperatorAnswer, Role, Status, Step, TakeRecord
 from sigcap.study.storage.connection import StorageError
 from sigcap.study.storage.store import new_id
 from sigcap.study.study import Study
@@ -40,7 +40,7 @@ class Visit:
     ) -> None:
         """`changed` is called when the engine's answer alters what there is to show."""
         self.study, self.code = study, code
-        self.live = Live(study, code, run, self._assessed)
+        self.live = LiveChecks(study, code, run, self._assessed)
         self.paused = False
         self.feedback_visible = study.protocol.show_feedback
         self.replays = 0
@@ -101,13 +101,13 @@ class Visit:
     def redo(self) -> None:
         if take := self.redoable:
             if awaits_answer(take):
-                self.answer(take, Decision.AGREED)
+                self.answer(take, OperatorAnswer.AGREED)
             else:
                 self._amend(self.study.takes.redo(take.id, "operator's choice"))
                 self._last_id = take.id
 
-    def answer(self, take: TakeRecord, decision: Decision) -> None:
-        if decision is Decision.AGREED and take in self.set_takes:
+    def answer(self, take: TakeRecord, decision: OperatorAnswer) -> None:
+        if decision is OperatorAnswer.AGREED and take in self.set_takes:
             self._last_id = take.id
         self._amend(self.study.takes.decide(take.id, decision))
 

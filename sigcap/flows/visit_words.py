@@ -10,7 +10,7 @@ def prompt(visit: Visit, sheet: Sheet | None = None) -> str:
     if visit.paused or visit.unsaved:
         return words.paused
     if step is None:
-        due = visit.study.overview.standing(visit.study.signers.get(visit.code)).due_back
+        due = visit.study.overview.progress_of(visit.study.signers.get(visit.code)).due_back
         return f"{words.finished} {words.come_back.format(date=due) if due else ''}".strip()
     if visit.phase is Phase.WAITING:
         return words.next_forgery if step.target else words.next_genuine

@@ -26,22 +26,22 @@ _MAX_REFERENCES = 16
 
 
 @dataclass(frozen=True, slots=True)
-class Channel:
+class _TraceChannel:
     name: str
     unit: str = ""
     scale: float = 1.0  # Of that unit to a count; negative for a reversed axis.
     maximum: float | None = None
 
 
-Channels = tuple[Channel, ...]
-_DEFAULT = (Channel("X"), Channel("Y"))
+_TraceChannels = tuple[_TraceChannel, ...]
+_DEFAULT = (_TraceChannel("X"), _TraceChannel("Y"))
 
 
 def tag(element: Element) -> str:
     return element.tag.rpartition("}")[2]
 
 
-def traces_with_channels(root: Element) -> Iterator[tuple[Element, Channels]]:
+def traces_with_channels(root: Element) -> Iterator[tuple[Element, _TraceChannels]]:
     """Every trace in document order, with the channels that its context gives it."""
     contexts = _Contexts(root)
     declared = next((e for e in root.iter() if tag(e) == "traceFormat"), None)
@@ -84,7 +84,7 @@ class _Contexts:
         reference = element.get(attribute)
         return self._by_id.get(reference.lstrip("#")) if reference else None
 
-    def _channels(self, element: Element | None) -> Channels | None:
+    def _channels(self, element: Element | None) -> _TraceChannels | None:
         """Those of a context, an ink source or a trace format, if it has any."""
         source = None
         for _ in range(_MAX_REFERENCES):
@@ -118,7 +118,7 @@ def _resolutions(source: Element | None) -> dict[str, Element]:
     }
 
 
-def _described(elements: list[Element], resolutions: dict[str, Element]) -> Channels:
+def _described(elements: list[Element], resolutions: dict[str, Element]) -> _TraceChannels:
     if len(elements) > _MAX_CHANNELS:
         raise SigcapError(f"it has {len(elements)} channels, and the limit is {_MAX_CHANNELS}.")
     channels = []
@@ -128,7 +128,7 @@ def _described(elements: list[Element], resolutions: dict[str, Element]) -> Chan
         resolution = resolutions.get(name)
         if resolution is not None and (counts := number(resolution, "value")):
             unit, scale = resolution.get("units", unit).removeprefix("1/"), scale / counts
-        channels.append(Channel(name, unit, scale, number(element, "max")))
+        channels.append(_TraceChannel(name, unit, scale, number(element, "max")))
     return tuple(channels)
 
 
@@ -304,7 +304,7 @@ def _root(path: Path) -> Element:
     return root
 
 
-def _trace(element: Element, described: Channels) -> _Trace:
+def _trace(element: Element, described: _TraceChannels) -> _Trace:
     by_name = {channel.name: channel for channel in described}
     if not {"X", "Y"} <= by_name.keys():
         raise SigcapError("there are no X and Y channels.")
@@ -326,7 +326,7 @@ def _trace(element: Element, described: Channels) -> _Trace:
     return _Trace(values, in_mm, by_name["F"].maximum if "F" in by_name else None, not continued)
 
 
-def _factor(channel: Channel, in_mm: bool) -> float:
+def _factor(channel: _TraceChannel, in_mm: bool) -> float:
     """What turns a channel's counts into millimetres, seconds or degrees."""
     if channel.name in ("X", "Y"):
         return channel.scale * (units.MILLIMETRES[channel.unit] if in_mm else 1)

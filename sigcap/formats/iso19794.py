@@ -23,7 +23,7 @@ _FULL_PRESSURE = 65535
 
 
 @dataclass(frozen=True, slots=True)
-class _Channel:
+class _RecordChannel:
     scale: float | None  # Stored units to a metre, a second or a degree.
     maximum: int | None
     constant: bool
@@ -101,7 +101,7 @@ def resembles(head: bytes) -> bool:
     return head.startswith(_MAGIC)
 
 
-def _header(data: bytes) -> tuple[dict[str, _Channel], int, int]:
+def _header(data: bytes) -> tuple[dict[str, _RecordChannel], int, int]:
     """The channels, the number of samples and where they start."""
     if not resembles(data):
         raise SigcapError("it does not begin like an ISO/IEC 19794-7 record, with SDI.")
@@ -119,13 +119,13 @@ def _header(data: bytes) -> tuple[dict[str, _Channel], int, int]:
         given = [flag for flag in (_SCALE, _MINIMUM, _MAXIMUM, _MEAN, _DEVIATION) if flags & flag]
         values = dict(zip(given, struct.unpack_from(f">x{len(given)}H", data, offset), strict=True))
         scale = _scale(values[_SCALE]) if _SCALE in values else None
-        described[name] = _Channel(scale, values.get(_MAXIMUM), bool(flags & _CONSTANT))
+        described[name] = _RecordChannel(scale, values.get(_MAXIMUM), bool(flags & _CONSTANT))
         offset += 1 + 2 * len(given)
     (count,) = struct.unpack_from(">2x3s", data, offset)
     return described, int.from_bytes(count), offset + 5
 
 
-def _seconds(described: dict[str, _Channel], stored: dict[str, Floats], count: int) -> Floats:
+def _seconds(described: dict[str, _RecordChannel], stored: dict[str, Floats], count: int) -> Floats:
     if "T" in stored:
         clock, scale = stored["T"], described["T"].scale
     elif "DT" in stored:

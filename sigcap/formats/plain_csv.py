@@ -10,7 +10,7 @@ from sigcap.arrays import Bools, Floats
 from sigcap.errors import SigcapError
 from sigcap.formats import units
 from sigcap.formats.parsing import MAX_BYTES, MAX_POINTS, check_clock
-from sigcap.formats.tables import Table, find_header, read_table
+from sigcap.formats.tables import CsvTable, find_header, read_table
 from sigcap.formats.units import with_guess
 from sigcap.signature import Signature
 
@@ -84,12 +84,12 @@ def resembles(head: bytes) -> bool:
     return header is not None and any(map(_NUMBERS.search, lines[header.line :]))
 
 
-def _has(table: Table, name: str) -> bool:
+def _has(table: CsvTable, name: str) -> bool:
     """A column left empty is a channel that the device lacks."""
     return name in table and any(map(str.strip, table.cells[name]))
 
 
-def _seconds(table: Table) -> Floats:
+def _seconds(table: CsvTable) -> Floats:
     clock = table.numbers("time")
     try:
         unit = units.SECONDS.get(table.units["time"]) or units.seconds_per_tick(clock)
@@ -98,7 +98,7 @@ def _seconds(table: Table) -> Floats:
     return check_clock(clock * unit, table.error)
 
 
-def _pressure(table: Table) -> Floats | None:
+def _pressure(table: CsvTable) -> Floats | None:
     """On the scale that the heading gives, as in `pressure (8191)` or `pressure (0..8191)`."""
     levels = table.numbers("pressure")
     scale = _FULL_PRESSURE.fullmatch(table.units["pressure"])
@@ -108,20 +108,20 @@ def _pressure(table: Table) -> Floats | None:
     return units.unit_pressure(levels, int(scale[1]) if scale else None)
 
 
-def _contact(table: Table) -> Bools | None:
+def _contact(table: CsvTable) -> Bools | None:
     if _has(table, "contact"):
         return table.flags("contact")
     return ~table.flags("pen_up") if _has(table, "pen_up") else None
 
 
-def _stroke_starts(table: Table) -> Bools | None:
+def _stroke_starts(table: CsvTable) -> Bools | None:
     if not _has(table, "stroke"):
         return None
     stroke = np.array(table.texts("stroke"), object)
     return np.append(True, stroke[1:] != stroke[:-1])
 
 
-def _angles(table: Table) -> tuple[Floats | None, Floats | None]:
+def _angles(table: CsvTable) -> tuple[Floats | None, Floats | None]:
     def degrees(name: str) -> Floats:
         if not _has(table, name):
             return np.zeros(len(table))

@@ -42,7 +42,7 @@ class Header:
 
 
 @dataclass(frozen=True)
-class Table:
+class CsvTable:
     """The wanted columns of a file. Rows count from 0; `lines` has each one's line number."""
 
     path: Path
@@ -135,7 +135,7 @@ def read_table(
     *,
     max_rows: int = 5_000_000,
     max_bytes: int = 500_000_000,
-) -> Table:
+) -> CsvTable:
     """Find the header by its names, whatever the delimiter, the case and the lines above it."""
     text = read_text(path, max_bytes)
     lines = _lines(path, text)
@@ -162,7 +162,7 @@ def read_table(
     if not numbers:
         raise file_error(path, "there are no rows below the header.", header.line)
     units = {name: _split_unit(header.cells[place])[1] for name, place in places.items()}
-    return Table(path, dict(zip(places, columns, strict=True)), units, numbers)
+    return CsvTable(path, dict(zip(places, columns, strict=True)), units, numbers)
 
 
 def find_header(lines: Iterable[str], required: Names) -> Header | None:

@@ -8,7 +8,14 @@ from dataclasses import asdict, dataclass
 from sigcap.corpus import Corpus, Take, Writer
 from sigcap.parallel import Progress, unreported
 from sigcap.study.records import Role
-from sigcap.study.signers import Consent, Details, Part, Signer, record_consent, separate_codes
+from sigcap.study.signers import (
+    Consent,
+    Details,
+    Participation,
+    Signer,
+    record_consent,
+    separate_codes,
+)
 from sigcap.study.storage.blobs import insert_take, pack_signature
 from sigcap.study.storage.connection import Row
 from sigcap.study.storage.store import Store, now
@@ -137,7 +144,7 @@ class _Importer:
                 id=person,
                 code=label,
                 issued=label,
-                part=Part.IMPORTED,
+                part=Participation.IMPORTED,
                 enrolled=self._time,
                 changed=self._time,
                 **asdict(details),

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 
 from sigcap.errors import SigcapError
 from sigcap.parallel import Progress, unreported
-from sigcap.study.overview import Standing
+from sigcap.study.overview import SignerProgress
 from sigcap.study.storage.blobs import PEN_TABLES
 from sigcap.study.storage.erasing import WITHDRAWN
 from sigcap.study.storage.store import Store
@@ -28,17 +28,17 @@ _RULES = {
 
 
 @dataclass(frozen=True, slots=True)
-class Verification:
+class IntegrityReport:
     takes: int
     problems: list[str]  # Damage and broken rules.
-    gaps: list[Standing]  # What the protocol still lacks, which is no fault of the file.
+    gaps: list[SignerProgress]  # What the protocol still lacks, which is no fault of the file.
 
 
-def verify(study: Study, progress: Progress = unreported) -> Verification:
+def check_integrity(study: Study, progress: Progress = unreported) -> IntegrityReport:
     store = study.store
     problems: list[str] = []
     takes: list[str] = []
-    gaps: list[Standing] = []
+    gaps: list[SignerProgress] = []
     with _noting(problems, f"{study.path.name} is damaged."):
         problems += _structure(store)
         takes = store.column("SELECT id FROM takes ORDER BY rowid")
@@ -50,7 +50,7 @@ def verify(study: Study, progress: Progress = unreported) -> Verification:
             progress(done, len(takes))
         problems += _rules(store)
         gaps = study.overview.gaps()
-    return Verification(len(takes), list(dict.fromkeys(problems)), gaps)
+    return IntegrityReport(len(takes), list(dict.fromkeys(problems)), gaps)
 
 
 @contextmanager

@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 from datetime import date, datetime
 
-from sigcap.study.signers import Part, Signer
+from sigcap.study.signers import Participation, Signer
 from sigcap.study.storage.connection import Row
 from sigcap.study.storage.store import Store, local_day, local_time
 
@@ -12,7 +12,7 @@ _TALLIES = ("genuine", "forgeries", "forgers", "warnings", "queries", "session",
 
 
 @dataclass(frozen=True, slots=True)
-class Standing:
+class SignerProgress:
     signer: Signer
     genuine: int
     forgeries: int  # Of this signer's signature.
@@ -53,7 +53,7 @@ class Totals:
 
 
 @dataclass(frozen=True, slots=True)
-class Visit:
+class VisitRecord:
     id: str
     started: datetime
     takes: int
@@ -64,16 +64,16 @@ class Overview:
     def __init__(self, store: Store) -> None:
         self._store = store
 
-    def standings(self) -> list[Standing]:
+    def all_progress(self) -> list[SignerProgress]:
         """Everyone, in order of enrolment."""
         return self._standings("1")
 
-    def standing(self, signer: Signer) -> Standing:
+    def progress_of(self, signer: Signer) -> SignerProgress:
         return self._standings("id = ?", signer.id)[0]
 
-    def gaps(self) -> list[Standing]:
+    def gaps(self) -> list[SignerProgress]:
         """The signers who lack genuine signatures or forgeries."""
-        return [standing for standing in self.standings() if not standing.is_complete]
+        return [standing for standing in self.all_progress() if not standing.is_complete]
 
     def training_targets(self) -> dict[str, float]:
         """The mean duration of each signature that trainees may imitate, by code."""
@@ -85,14 +85,14 @@ class Overview:
         )
         return {row[0]: row[1] for row in rows}
 
-    def visits(self, signer: Signer) -> list[Visit]:
+    def visits(self, signer: Signer) -> list[VisitRecord]:
         rows = self._store.rows(
             "SELECT id, started, (SELECT count(*) FROM takes WHERE visit = visits.id), outcome"
             " FROM visits WHERE signer = ? ORDER BY started",
             signer.id,
         )
         with self._store.decoding():
-            return [Visit(row[0], local_time(row[1]), row[2], row[3]) for row in rows]
+            return [VisitRecord(row[0], local_time(row[1]), row[2], row[3]) for row in rows]
 
     def interrupted(self) -> str | None:
         """The code of whoever sat down last, if their visit was never ended."""
@@ -133,7 +133,7 @@ class Overview:
             period,
         )
 
-    def _standings(self, condition: str, *parameters: object) -> list[Standing]:
+    def _standings(self, condition: str, *parameters: object) -> list[SignerProgress]:
         rows = self._store.rows(
             "SELECT people.*, genuine, forgeries, forgers, tallies.forged AS made, warnings,"
             " queries, session, due, revision FROM people JOIN tallies ON signer = id"
@@ -143,11 +143,11 @@ class Overview:
         with self._store.decoding():
             return [self._standing(row) for row in rows]
 
-    def _standing(self, row: Row) -> Standing:
+    def _standing(self, row: Row) -> SignerProgress:
         protocol, signer = self._store.protocol, Signer.from_row(row)
-        signs = signer.part is Part.SIGNER
+        signs = signer.part is Participation.SIGNER
         share = protocol.forgers_per_signer if signs else 0
-        return Standing(
+        return SignerProgress(
             signer,
             **{name: row[name] for name in _TALLIES},
             forged=row["made"],

@@ -42,11 +42,11 @@ Count = Annotated[int, Field(strict=True, ge=1, le=100)]
 Millimetres = Annotated[float, Field(strict=True, ge=5, le=1000)]
 
 
-class _Settings(BaseModel):
+class _ProtocolTable(BaseModel):
     model_config = ConfigDict(frozen=True, extra="forbid")
 
 
-class Prompts(_Settings):
+class Prompts(_ProtocolTable):
     """What signers read. Those with placeholders are filled in with `str.format`."""
 
     genuine: Annotated[Text, _placeholders("number", "total")]
@@ -63,7 +63,7 @@ class Prompts(_Settings):
     slip: Text
 
 
-class ConsentForm(_Settings):
+class ConsentForm(_ProtocolTable):
     version: Text
     text: Text
     agree: Text
@@ -72,7 +72,7 @@ class ConsentForm(_Settings):
     published: Text
 
 
-class Protocol(_Settings):
+class Protocol(_ProtocolTable):
     name: Text
     description: str
     sets: Annotated[tuple[Literal["genuine", "forgery"], ...], Field(max_length=100)]  # A session.
@@ -165,7 +165,7 @@ def _overlay(base: Mapping[str, Any], changes: Mapping[str, Any]) -> dict[str, A
 def _explain(error: ErrorDetails) -> str:
     setting = ".".join(part for part in error["loc"] if isinstance(part, str))
     if error["type"] == "extra_forbidden":
-        tables: dict[str, type[_Settings]]
+        tables: dict[str, type[_ProtocolTable]]
         tables = {"": Protocol, "prompts.": Prompts, "consent.": ConsentForm}
         known = [table + name for table, model in tables.items() for name in model.model_fields]
         guess = "".join(f" (is {name} meant?)" for name in get_close_matches(setting, known, 1))

@@ -6,7 +6,7 @@ from sigcap.errors import SigcapError
 from sigcap.study import schedule
 from sigcap.study.records import Role, Status
 from sigcap.study.schedule import session_now
-from sigcap.study.signers import Part, Signer
+from sigcap.study.signers import Participation, Signer
 from sigcap.study.storage.connection import Row
 from sigcap.study.storage.store import Store, now
 from sigcap.study.storage.tallies import recount
@@ -29,7 +29,7 @@ def reassign_visit(study: Study, visit_id: str, code: str) -> None:
         genuine = {take["id"] for take in takes if take["role"] == Role.GENUINE}
         if right.id == wrong:
             raise SigcapError(f"This visit is filed under {right.code} already.")
-        if genuine and right.part is Part.FORGER:
+        if genuine and right.part is Participation.FORGER:
             raise SigcapError(f"{right.code} only forges, and this visit has genuine signatures.")
         session = session_now(store, right.id, early=bool(genuine))
         imitations = [

@@ -28,7 +28,7 @@ class Status(StrEnum):
     JOINED = "joined"  # A part of a split take; the whole is another take.
 
 
-class Decision(StrEnum):
+class OperatorAnswer(StrEnum):
     """The operator's answer to a query or a fault."""
 
     AGREED = "agreed"
@@ -117,7 +117,7 @@ class TakeRecord:
     status: Status
     reason: str
     findings: tuple[Finding, ...]
-    decision: Decision | None
+    decision: OperatorAnswer | None
     note: str
 
     @property
@@ -144,6 +144,6 @@ class TakeRecord:
             Status(row["status"]),
             row["reason"],
             tuple(Finding(f["code"], f["message"], Severity(f["severity"])) for f in findings),
-            row["decision"] and Decision(row["decision"]),
+            row["decision"] and OperatorAnswer(row["decision"]),
             row["note"] or "",
         )

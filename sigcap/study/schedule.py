@@ -4,9 +4,9 @@ from collections import Counter
 from dataclasses import dataclass, replace
 
 from sigcap.study.records import Role, Step
-from sigcap.study.signers import Part, Signer, Signers, require_open
+from sigcap.study.signers import Participation, Signer, Signers, require_open
 from sigcap.study.storage.connection import Row
-from sigcap.study.storage.recovery import Sitting
+from sigcap.study.storage.recovery import RecoveryBuffer
 from sigcap.study.storage.store import Store, local_day, new_id, now
 from sigcap.study.storage.tallies import recount
 from sigcap.study.takes import most_typical, showable_takes
@@ -28,7 +28,7 @@ class SetProgress:
 
 
 class Schedule:
-    def __init__(self, store: Store, signers: Signers, sitting: Sitting) -> None:
+    def __init__(self, store: Store, signers: Signers, sitting: RecoveryBuffer) -> None:
         self._store = store
         self._signers = signers
         self._sitting = sitting
@@ -47,7 +47,7 @@ class Schedule:
             paused = self._visit(signer)
             if paused and not early and local_day(paused["started"]) == local_day(now()):
                 session = paused["session"]
-            if signer.part is not Part.SIGNER and not any(
+            if signer.part is not Participation.SIGNER and not any(
                 part.is_open for part in self._sets(signer, session)
             ):
                 self.give_owed(code)
@@ -153,7 +153,7 @@ class Schedule:
         store, protocol = self._store, self._store.protocol
         skipped = self._skipped(signer, session)
         forgery_sets = iter(self._forgery_sets(signer, session, skipped))
-        if signer.part is not Part.SIGNER:
+        if signer.part is not Participation.SIGNER:
             return list(forgery_sets)
         done = store.value(
             "SELECT count(*) FROM takes WHERE signer = ? AND role = 'genuine' AND status = 'kept'"
@@ -179,7 +179,9 @@ class Schedule:
         protocol = self._store.protocol
         size = protocol.forgeries_per_set
         assigned = assignments_of(self._store, signer.id)
-        share = protocol.sets.count("forgery") * session if signer.part is Part.SIGNER else 0
+        share = (
+            protocol.sets.count("forgery") * session if signer.part is Participation.SIGNER else 0
+        )
         blank = SetProgress(Role.FORGERY, size)
         return [
             replace(blank, done=row["done"], skipped=skipped[row["target"]], target=row["code"])

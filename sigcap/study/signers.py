@@ -47,7 +47,7 @@ DETAIL_CHOICES = {
 }
 
 
-class Part(StrEnum):
+class Participation(StrEnum):
     SIGNER = "signer"
     FORGER = "forger"  # Only forges or trains, and gives no signature of their own.
     IMPORTED = "imported"
@@ -80,7 +80,7 @@ class Details:
 class Signer:
     id: str
     code: str
-    part: Part
+    part: Participation
     enrolled: datetime
     details: Details
     consent: Consent | None
@@ -94,7 +94,7 @@ class Signer:
         return cls(
             row["id"],
             row["code"],
-            Part(row["part"]),
+            Participation(row["part"]),
             local_time(row["enrolled"]),
             Details(row["handedness"], row["age_band"], row["gender"]),
             Consent(*permissions) if asked else None,
@@ -164,7 +164,7 @@ class Signers:
                 issued=code,
                 station=station,
                 number=number,
-                part=Part.FORGER if forge_only else Part.SIGNER,
+                part=Participation.FORGER if forge_only else Participation.SIGNER,
                 enrolled=enrolled,
                 changed=enrolled,
                 **asdict(details or Details()),

@@ -8,12 +8,12 @@ from typing import TYPE_CHECKING, Self
 
 from sigcap.corpus import Corpus
 from sigcap.files import app_folder
-from sigcap.study.overview import Overview, Standing
+from sigcap.study.overview import Overview, SignerProgress
 from sigcap.study.schedule import Schedule
 from sigcap.study.signers import Signers, station_prefix
 from sigcap.study.storage.connection import StorageError
-from sigcap.study.storage.profile_cache import Derived
-from sigcap.study.storage.recovery import Sitting
+from sigcap.study.storage.profile_cache import ProfileCache
+from sigcap.study.storage.recovery import RecoveryBuffer
 from sigcap.study.storage.store import SUFFIX as SUFFIX
 from sigcap.study.storage.store import Store, lay_out, new_file, new_id, now, path_text
 from sigcap.study.takes import Takes, read_corpus
@@ -33,10 +33,10 @@ class Study:
         self.store = store
         self.signers = Signers(store)
         self.takes = Takes(store, self.signers)
-        self.sitting = Sitting(store)
-        self.schedule = Schedule(store, self.signers, self.sitting)
+        self.recovery = RecoveryBuffer(store)
+        self.schedule = Schedule(store, self.signers, self.recovery)
         self.overview = Overview(store)
-        self.derived = Derived(store)
+        self.profile_cache = ProfileCache(store)
 
     @classmethod
     def create(
@@ -78,7 +78,7 @@ class Study:
         return cls.create(path, Protocol.of({"name": "Training", "allow_mouse": True}), station="T")
 
     def close(self) -> None:
-        self.derived.write()
+        self.profile_cache.write()
         self.store.close()
 
     def __enter__(self) -> Self:
@@ -123,15 +123,15 @@ class Study:
         self.store.set("station", station_prefix(prefix))
 
     @property
-    def reference(self) -> str | None:
+    def norms(self) -> str | None:
         """The JSON of the adopted reference; None for the built-in one."""
-        reference: str | None = self.store.setting("reference")
-        return reference
+        norms: str | None = self.store.setting("reference")
+        return norms
 
-    def adopt_reference(self, reference: str | None) -> None:
+    def adopt_norms(self, norms: str | None) -> None:
         with self.transaction():
-            self.store.set("reference", reference)
-            self.derived.clear()
+            self.store.set("reference", norms)
+            self.profile_cache.clear()
 
     def transaction(self) -> AbstractContextManager[None]:
         """Make many changes as one, with a single wait for the disk."""
@@ -144,7 +144,7 @@ class Study:
         """
         return read_corpus(self.store, published_only)
 
-    def close_collection(self) -> list[Standing]:
+    def close_collection(self) -> list[SignerProgress]:
         """Accept no more signers or takes, and return the gaps that remain."""
         self.store.set("closed", now())
         return self.overview.gaps()
@@ -188,9 +188,9 @@ class Study:
             try:
                 self.store.copy_to(new)
             except StorageError:
-                if not self.sitting.is_under_way:
+                if not self.recovery.is_under_way:
                     raise
-                rest = "its latest backup" if self.sitting.rescue(new) else "no earlier one"
+                rest = "its latest backup" if self.recovery.rescue(new) else "no earlier one"
                 warning = (
                     f"{left} could not be copied, so {new.name} holds this visit and {rest}: "
                     "merge the two if the original can be read again."

@@ -14,7 +14,7 @@ from sigcap.corpus import Corpus, ForgeryKind, Take, Writer
 from sigcap.errors import SigcapError
 from sigcap.findings import Finding, Severity
 from sigcap.signature import Signature
-from sigcap.study.records import Attempt, Decision, Draft, Role, Status, TakeRecord
+from sigcap.study.records import Attempt, Draft, OperatorAnswer, Role, Status, TakeRecord
 from sigcap.study.signers import Signers, require_open
 from sigcap.study.storage.blobs import checked_signature, insert_take, read_capture, read_signature
 from sigcap.study.storage.connection import Row
@@ -156,14 +156,14 @@ class Takes:
                 columns |= {"status": Status.REDONE, "reason": f"fault: {', '.join(faults)}"}
             return self._change(take_id, None, **columns)
 
-    def decide(self, take_id: str, decision: Decision) -> TakeRecord:
+    def decide(self, take_id: str, decision: OperatorAnswer) -> TakeRecord:
         """Agreeing with a query or a fault has the take redone; overruling lets it count."""
         take = self.get(take_id)
         columns: dict[str, object] = {}
-        if decision is Decision.OVERRULED and take.status is Status.REDONE:
+        if decision is OperatorAnswer.OVERRULED and take.status is Status.REDONE:
             self._require_fit_to_count(take)
             columns = {"status": Status.KEPT, "reason": ""}
-        elif decision is Decision.AGREED and take.status is Status.KEPT:
+        elif decision is OperatorAnswer.AGREED and take.status is Status.KEPT:
             codes = ", ".join(finding.code for finding in take.findings if finding.redo)
             columns = {"status": Status.REDONE, "reason": f"query: {codes}"}
         return self._change(take_id, decision, decision=decision, **columns)
@@ -178,7 +178,7 @@ class Takes:
         """Let a take count again, which overrules whatever was found against it."""
         take = self.get(take_id)
         self._require_fit_to_count(take)
-        decision = Decision.OVERRULED if any(found.redo for found in take.findings) else None
+        decision = OperatorAnswer.OVERRULED if any(found.redo for found in take.findings) else None
         return self._change(take_id, "restored", status=Status.KEPT, reason="", decision=decision)
 
     def annotate(self, take_id: str, note: str) -> TakeRecord:
@@ -296,10 +296,8 @@ def read_corpus(store: Store, published_only: bool) -> Corpus:
     barred = refusers if published_only else {}
     ids = {row["code"]: row["id"] for row in people if row["takes"] and row["id"] not in barred}
     fetch = partial(_writer, store, ids, set(barred))
-    name, reference = store.setting("name"), store.setting("reference")
-    return Corpus(
-        name, ids, fetch, is_study=True, reference=reference, unpublished=refusers.values()
-    )
+    name, norms = store.setting("name"), store.setting("reference")
+    return Corpus(name, ids, fetch, is_study=True, norms=norms, unpublished=refusers.values())
 
 
 def _writer(store: Store, ids: dict[str, str], barred: set[str], code: str) -> Writer:

@@ -80,7 +80,7 @@ def withdraw(study: Study, code: str) -> Withdrawal:
         erase_withdrawn(store)
         store.set("holds_traces", True)
         store.set("backups_to_clean", True)
-    study.sitting.forget()
+    study.recovery.forget()
     backups = clean_backups(study)
     try:
         remove_traces(store)

@@ -13,14 +13,14 @@ from numpy.typing import NDArray
 from sigcap.arrays import Bools, Floats
 from sigcap.signature import RATE_HZ, Signature
 
-Places = NDArray[np.complex128]  # x + iy
+Complexes = NDArray[np.complex128]  # x + iy
 
 _SKEW = 0.22  # The lognormal's sigma.
 _PRESSING_S = 0.03  # How fast pressure builds after a landing and fades before a lift.
 _HOVER_LIFT_DEGREES = 3.0
 
 
-class Points(NamedTuple):
+class GesturePoints(NamedTuple):
     """What a tablet would report: seconds, mm with y up, pressure 0 in the air, degrees."""
 
     t: Floats
@@ -35,7 +35,7 @@ class Points(NamedTuple):
 class Gesture:
     """Each array has one value a move. The first move starts at the origin."""
 
-    targets: Places  # mm
+    targets: Complexes  # mm
     bends: Floats  # Radians turned along the move, anticlockwise.
     seconds: Floats
     pressures: Floats
@@ -48,7 +48,7 @@ class Gesture:
     def duration(self) -> float:
         return float(self.seconds.sum())
 
-    def points(self, rate_hz: float) -> Points:
+    def points(self, rate_hz: float) -> GesturePoints:
         """Sample from first pen-down to last pen-up, hover included."""
         t = np.arange(int(self.duration * rate_hz) + 1) / rate_hz
         ends = np.cumsum(self.seconds)
@@ -67,7 +67,7 @@ class Gesture:
         altitude = self.altitude - 0.3 * reach.imag + 0.08 * reach.real
         altitude += _HOVER_LIFT_DEGREES * settled * ~touching
         x, y = place.real.copy(), place.imag.copy()
-        return Points(t, x, y, pressure * touching, azimuth, altitude)
+        return GesturePoints(t, x, y, pressure * touching, azimuth, altitude)
 
     def signature(self) -> Signature:
         _, x, y, pressure, azimuth, altitude = self.points(RATE_HZ)
@@ -76,7 +76,7 @@ class Gesture:
             x, y, contact, np.zeros_like(contact), pressure, azimuth, altitude, in_mm=True
         )
 
-    def _places(self, t: Floats, middles: Floats) -> Places:
+    def _places(self, t: Floats, middles: Floats) -> Complexes:
         lead = self.overlap * self.seconds / _SKEW  # From a move's onset to its half-way point.
         z = np.log(np.maximum((t[:, None] - middles) / lead + 1, 1e-3)) / _SKEW
         done = (z >= 4).astype(np.complex128)
@@ -85,5 +85,5 @@ class Gesture:
         share = 0.5 + 0.5 * np.tanh(z * (0.7979 + 0.0357 * z * z))  # The normal CDF, to 2e-4.
         turn = 1j * np.where(self.bends == 0, 1e-9, self.bends)
         done[when, move] = np.expm1(turn[move] * share) / np.expm1(turn)[move]
-        places: Places = (done * np.diff(self.targets, prepend=0)).sum(axis=1)
+        places: Complexes = (done * np.diff(self.targets, prepend=0)).sum(axis=1)
         return places

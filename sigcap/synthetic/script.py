@@ -7,7 +7,7 @@ A bend is in radians, anticlockwise; None carries the pen through the air.
 import numpy as np
 
 from sigcap.arrays import Bools, Floats
-from sigcap.synthetic.gesture import Places
+from sigcap.synthetic.gesture import Complexes
 
 Move = tuple[float, float, float | None]
 
@@ -46,7 +46,7 @@ _CAPITALS: list[list[Move]] = [
 ]
 
 
-def invent(rng: np.random.Generator, moves: int) -> tuple[Places, Floats, Bools]:
+def invent(rng: np.random.Generator, moves: int) -> tuple[Complexes, Floats, Bools]:
     """The targets, bends and pen states of a signature of about that many moves."""
     words = 1 + (moves > 16 and rng.random() < 0.85)
     first_share = rng.choice([0, 0.4, 0.5])  # An initial, or a first name.

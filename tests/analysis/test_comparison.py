@@ -38,7 +38,7 @@ def test_strangers_who_share_ids_are_not_followed_across(durations):
 def test_the_second_corpus_is_labelled_by_the_boundaries_of_the_first():
     first = signing_in([1 + number / 10 for number in range(20)])
     result = compare(first, signing_in([5 + number / 10 for number in range(20)], first_seed=50))
-    assert result.first.reference == result.second.reference == survey(first).reference
+    assert result.first.norms == result.second.norms == survey(first).norms
     assert level_shares(result.second, "personal_entropy")[Level.LOW].share == 1
 
 

@@ -10,7 +10,7 @@ from sigcap.analysis.population import Population
 from sigcap.analysis.survey import survey
 from sigcap.corpus import Corpus, Writer
 from sigcap.engine.menagerie import Animal, Level
-from sigcap.engine.norms import MEASURES, builtin_reference
+from sigcap.engine.norms import MEASURES, builtin_norms
 from sigcap.engine.profile import profile_writer
 from sigcap.synthetic import synthetic_corpus
 
@@ -27,13 +27,13 @@ def clustered(writers):
     return survey(Corpus.of("folder", writers), forgers=False)
 
 
-def as_study(writers, reference=None):
+def as_study(writers, norms=None):
     by_id = {writer.id: writer for writer in writers}
-    return Corpus("study", by_id, by_id.get, is_study=True, reference=reference)
+    return Corpus("study", by_id, by_id.get, is_study=True, norms=norms)
 
 
 def test_a_large_folder_is_clustered_on_itself(clustered):
-    assert "21 writers of folder" in clustered.reference.origin
+    assert "21 writers of folder" in clustered.norms.origin
     for measure in (PE, RE):
         labels = dict(zip(clustered.profiles, clustered.clustering(measure).labels(3), strict=True))
         for number, names in enumerate(clustered.levels(measure).values()):
@@ -41,9 +41,9 @@ def test_a_large_folder_is_clustered_on_itself(clustered):
 
 
 def test_a_study_gives_the_labels_of_the_live_panel(writers, clustered):
-    for adopted in (None, clustered.reference):
+    for adopted in (None, clustered.norms):
         result = survey(as_study(writers, adopted and adopted.to_json()), forgers=False)
-        assert result.reference == (adopted or builtin_reference())
+        assert result.norms == (adopted or builtin_norms())
         for writer in writers[:3]:
             live = profile_writer(writer.genuine, writer.forgeries, adopted)
             assert result.profiles[writer.id] == live
@@ -51,8 +51,8 @@ def test_a_study_gives_the_labels_of_the_live_panel(writers, clustered):
 
 def test_a_small_corpus_is_clustered_only_on_request(writers):
     corpus = Corpus.of("small", writers[:5])
-    assert survey(corpus).reference == builtin_reference()
-    assert survey(corpus, cluster=True).reference.name == "small"
+    assert survey(corpus).norms == builtin_norms()
+    assert survey(corpus, cluster=True).norms.name == "small"
     with pytest.raises(SigcapError, match="3 writers"):
         survey(Corpus.of("tiny", writers[:2]), cluster=True)
 
@@ -73,20 +73,20 @@ def test_what_is_missing_is_reported_and_nobody_is_dropped(writers):
 
 def test_a_folder_without_forgeries_keeps_the_built_in_re_boundaries(writers):
     result = survey(Corpus.of("genuine", [replace(each, forged_takes=()) for each in writers]))
-    assert result.reference.re_boundaries(10) == builtin_reference().re_boundaries(10)
-    assert result.reference.pe_boundaries(10) != builtin_reference().pe_boundaries(10)
+    assert result.norms.re_boundaries(10) == builtin_norms().re_boundaries(10)
+    assert result.norms.pe_boundaries(10) != builtin_norms().pe_boundaries(10)
     assert result.animals[Animal.LAMB] == []
 
 
 def test_writers_with_five_forgeries_are_clustered_at_that_k(writers):
     cut = [replace(each, forged_takes=each.forged_takes[:6]) for each in writers]
     result = survey(Corpus.of("few", cut), forgers=False)
-    assert result.reference.re_boundaries(5) == result.clustering(RE).boundaries
-    assert result.reference.re_boundaries(10).low < result.reference.re_boundaries(5).low
+    assert result.norms.re_boundaries(5) == result.clustering(RE).boundaries
+    assert result.norms.re_boundaries(10).low < result.norms.re_boundaries(5).low
 
 
 def test_boundaries_for_five_cut_off_the_same_shares(writers, clustered):
-    early = [profile_writer(w.genuine[:5], w.forgeries[:5], clustered.reference) for w in writers]
+    early = [profile_writer(w.genuine[:5], w.forgeries[:5], clustered.norms) for w in writers]
     for level, names in clustered.levels(RE).items():
         assert sum(profile.re_level is level for profile in early) == len(names)
 
@@ -99,7 +99,7 @@ def test_examples_and_correlations(clustered):
 
 
 def test_the_built_in_reference_is_what_svc2004_gives(svc):
-    rebuilt, builtin = Population.of(svc).with_builtin_boundaries(), builtin_reference()
+    rebuilt, builtin = Population.of(svc).with_builtin_boundaries(), builtin_norms()
     assert rebuilt.re_boundaries(5).low == pytest.approx(builtin.re_boundaries(5).low, rel=0.02)
     for k, scale in rebuilt.scales.items():
         for measure, quantiles in scale.quantiles.items():

@@ -1,7 +1,7 @@
 import numpy as np
 from scipy.stats import spearmanr
 
-from sigcap.analysis.forgers import Trial, rank_forgers
+from sigcap.analysis.forgers import ForgeryTrial, rank_forgers
 from sigcap.analysis.survey import survey
 from sigcap.corpus import Corpus, ForgeryKind, Take, Writer
 from sigcap.synthetic import SyntheticSigner, synthetic_corpus, synthetic_people
@@ -12,7 +12,9 @@ def ring(skills, targets_each=5, noise=0.1):
     rng = np.random.default_rng(0)
     ease = rng.lognormal(0, 0.6, len(skills))
     return [
-        Trial(f"T{target}", f"F{forger}", None, *ease[target] / skill * rng.lognormal(0, noise, 2))
+        ForgeryTrial(
+            f"T{target}", f"F{forger}", None, *ease[target] / skill * rng.lognormal(0, noise, 2)
+        )
         for forger, skill in enumerate(skills)
         for target in (forger - np.arange(1, targets_each + 1)) % len(skills)
     ]

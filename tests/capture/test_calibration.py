@@ -5,8 +5,8 @@ from sigcap import SigcapError
 from sigcap.capture.calibration import (
     from_stated_size,
     from_taps,
-    save_setup,
-    stored_setup,
+    save_calibration,
+    stored_calibration,
     why_uncalibrated,
 )
 from sigcap.capture.samples import Frame
@@ -50,9 +50,9 @@ def test_a_calibration_holds_for_its_own_pen_and_screens():
     first, second = (from_taps(TAPS * zoom, "pen", "one") for zoom in (1, 2))
     docked = from_taps(TAPS, "pen", "two")
     for setup in (first, second, docked):
-        save_setup(setup)
-    assert stored_setup("one", "pen") == stored_setup("one") == second
-    assert stored_setup("two", "pen") == docked
+        save_calibration(setup)
+    assert stored_calibration("one", "pen") == stored_calibration("one") == second
+    assert stored_calibration("two", "pen") == docked
     assert why_uncalibrated("one", "pen") == ""
     assert "screen set-up has changed" in why_uncalibrated("three", "pen")
     assert "another tablet" in why_uncalibrated("one", "other pen")
@@ -60,6 +60,6 @@ def test_a_calibration_holds_for_its_own_pen_and_screens():
 
 def test_a_damaged_file_means_uncalibrated(private_home):
     (private_home / "calibrations.json").write_text('[{"device"')
-    assert stored_setup("one") is None
-    save_setup(from_taps(TAPS, "pen", "one"))
-    assert stored_setup("one")
+    assert stored_calibration("one") is None
+    save_calibration(from_taps(TAPS, "pen", "one"))
+    assert stored_calibration("one")

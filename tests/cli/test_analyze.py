@@ -7,7 +7,7 @@ from typer.testing import CliRunner
 
 from sigcap import SigcapError
 from sigcap.cli.analyze import commands
-from sigcap.engine.norms import MEASURES, Reference, builtin_reference
+from sigcap.engine.norms import MEASURES, Norms, builtin_norms
 from sigcap.study.importing import import_corpus
 from sigcap.study.protocol import Protocol
 from sigcap.study.study import Study
@@ -71,8 +71,8 @@ def test_a_reference_never_overwrites_unasked(study, tmp_path):
     with pytest.raises(SigcapError, match=r"notes\.json cannot be used"):
         run("adopt", study, file)
     run("reference", study, "--out", file, "--force", "--keep-boundaries", "--name", "Ours")
-    assert Reference.read(file).pe_boundaries(10) == builtin_reference().pe_boundaries(10)
-    assert Reference.read(file).name == "Ours"
+    assert Norms.read(file).pe_boundaries(10) == builtin_norms().pe_boundaries(10)
+    assert Norms.read(file).name == "Ours"
 
 
 def test_sets_of_files_are_scored_against_a_writer(study, tmp_path):

@@ -4,7 +4,7 @@ from dataclasses import replace
 import numpy as np
 
 import sigcap
-from sigcap.engine.cache import Familiar, remembered
+from sigcap.engine.cache import CachedSignature, memoized
 from sigcap.engine.checks import check_forgery
 from sigcap.engine.profile import profile_writer
 from sigcap.synthetic import SyntheticSigner
@@ -18,8 +18,8 @@ def sent(value):
 
 def test_only_a_familiar_signature_is_worked_on_once():
     seen = []
-    work = remembered(seen.append)
-    familiar = Familiar.of(PLAIN[0])
+    work = memoized(seen.append)
+    familiar = CachedSignature.of(PLAIN[0])
     moved = replace(familiar, x=familiar.x + 1)
     for signature in (PLAIN[0], familiar, moved) * 2:
         work(signature)
@@ -27,7 +27,7 @@ def test_only_a_familiar_signature_is_worked_on_once():
 
 
 def test_it_arrives_as_the_same_object_each_time():
-    first, second = map(Familiar.of, PLAIN[:2])
+    first, second = map(CachedSignature.of, PLAIN[:2])
     assert sent(first) is sent(first) is not sent(second)
     np.testing.assert_array_equal(sent(second).pressure, PLAIN[1].pressure)
 
@@ -45,4 +45,4 @@ def test_remembering_changes_no_result():
         ]
 
     takes = [*PLAIN, replace(PLAIN[0], pressure=None), *SyntheticSigner(4).sign(1)]
-    assert results(sent(list(map(Familiar.of, takes)))) == results(takes)
+    assert results(sent(list(map(CachedSignature.of, takes)))) == results(takes)

@@ -8,7 +8,7 @@ from hypothesis import strategies as st
 
 from sigcap import SigcapError, fit_writer_model
 from sigcap.engine import kernels
-from sigcap.engine.model import Pool
+from sigcap.engine.model import PooledPoints
 from sigcap.engine.usable import centred_points
 from sigcap.synthetic import SyntheticSigner
 from tests.engine.traces import loops, retimed, trace
@@ -69,7 +69,7 @@ def test_pruning_changes_nothing_beyond_rounding(signatures):
     pruned, full = fit_writer_model(signatures, tolerance=0), unpruned_fit(signatures)
     np.testing.assert_allclose(pruned.components, full.components, atol=1e-5)
     np.testing.assert_allclose(pruned.advance, full.advance, atol=1e-7)
-    pool = Pool.of_usable(signatures)
+    pool = PooledPoints.of_usable(signatures)
     paths = pruned.decode(pool, pruned.training_bands)[0], pruned.decode(pool)[0]
     np.testing.assert_array_equal(*paths)
 

@@ -5,7 +5,7 @@ import pytest
 
 from sigcap import instability, personal_entropy, relative_entropy
 from sigcap.engine.menagerie import Animal
-from sigcap.engine.norms import builtin_reference
+from sigcap.engine.norms import builtin_norms
 from sigcap.engine.profile import Profile, profile_writer
 from sigcap.synthetic import SyntheticSigner
 from tests.engine.traces import moved, retimed, trace
@@ -16,7 +16,7 @@ FORGERIES = SyntheticSigner(3).forge(SIGNER, 0.7, 25)
 
 
 def labelled(pe, re, k=10):
-    return Profile(builtin_reference(), k, k, 0, k, re and k, pe, re)
+    return Profile(builtin_norms(), k, k, 0, k, re and k, pe, re)
 
 
 @pytest.mark.parametrize(

@@ -4,9 +4,9 @@ import pytest
 
 from sigcap import SigcapError
 from sigcap.engine.menagerie import Boundaries
-from sigcap.engine.norms import Reference, builtin_reference
+from sigcap.engine.norms import Norms, builtin_norms
 
-BUILTIN = builtin_reference()
+BUILTIN = builtin_norms()
 
 
 def test_the_built_in_boundaries():
@@ -15,7 +15,7 @@ def test_the_built_in_boundaries():
 
 
 def test_a_reference_reads_back_the_same():
-    assert Reference.from_json(BUILTIN.to_json()) == BUILTIN
+    assert Norms.from_json(BUILTIN.to_json()) == BUILTIN
 
 
 def test_percentiles_invert_quantiles_and_stay_in_range():
@@ -48,4 +48,4 @@ def altered(**scale):
 )
 def test_a_bad_reference_is_refused_with_its_cause(text, cause):
     with pytest.raises(SigcapError, match=cause):
-        Reference.from_json(text)
+        Norms.from_json(text)

@@ -17,7 +17,7 @@ from sigcap.corpus import Corpus, Take, Writer
 from sigcap.exchange.destination import new_folder
 from sigcap.exchange.exporting import export, write_corpus
 from sigcap.exchange.importing import import_into
-from sigcap.exchange.layouts import TARGETS
+from sigcap.exchange.layouts import EXPORT_FORMATS
 from sigcap.exchange.loading import UnreadFilesWarning, open_corpus
 from sigcap.formats.registry import FORMATS
 from sigcap.study.signers import Consent
@@ -27,7 +27,9 @@ from sigcap.synthetic import synthetic_corpus
 from tests.exchange.corpora import assert_same, awkward_writers, study_of
 from tests.study.collecting import capture, collect, new_study
 
-data_formats = pytest.mark.parametrize("format", [name for name in TARGETS if name in FORMATS])
+data_formats = pytest.mark.parametrize(
+    "format", [name for name in EXPORT_FORMATS if name in FORMATS]
+)
 
 
 @pytest.fixture(scope="module")

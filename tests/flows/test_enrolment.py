@@ -6,7 +6,7 @@ import pytest
 import sigcap
 from sigcap.capture.derive import derive
 from sigcap.capture.samples import Device, Source
-from sigcap.engine.enrolment import NO_SIGNATURE, Decision
+from sigcap.engine.enrolment import NO_SIGNATURE, EnrolmentOutcome
 from sigcap.flows.enrolment import MAX_FAULTS, MAX_REQUESTS, Enrolment, Stage
 from sigcap.synthetic import SyntheticSigner, as_recording
 from tests.engine.checks.takes import DOT, LINE, captured, slowed
@@ -64,7 +64,7 @@ def test_the_odd_one_out_is_asked_for_again():
     flow = after(OWN[0], STRANGER, *OWN[2:5])
     assert (flow.stage, flow.replacing, flow.record) == (Stage.ONCE_MORE, 1, None)
     after(OWN[1], flow=flow)
-    assert (flow.record.verdict.decision, flow.record.requests) == (Decision.ACCEPT, 1)
+    assert (flow.record.verdict.decision, flow.record.requests) == (EnrolmentOutcome.ACCEPT, 1)
     assert taken(flow) == durations(OWN[:5])
 
 
@@ -79,7 +79,7 @@ def test_a_declined_request_leaves_the_doubt_in_the_verdict():
 def test_requests_are_bounded():
     flow = after(*POOR[: 4 + MAX_REQUESTS])
     assert flow.stage is Stage.ONCE_MORE
-    assert after(POOR[8], flow=flow).record.verdict.decision is Decision.REJECT
+    assert after(POOR[8], flow=flow).record.verdict.decision is EnrolmentOutcome.REJECT
 
 
 def test_someone_who_can_only_make_a_line_gets_an_answer():
@@ -93,7 +93,7 @@ def test_a_tablet_that_always_loses_samples_ends_in_a_flag():
     flow = Enrolment(run_now, lambda: None)
     for capture in map(captured, SIGNER.sign(MAX_FAULTS + 5 + MAX_REQUESTS)):
         flow.add(replace(capture, timing=replace(capture.timing, lost_s=0.2)))
-    assert flow.record.verdict.decision is Decision.FLAG
+    assert flow.record.verdict.decision is EnrolmentOutcome.FLAG
 
 
 def test_a_mouse_is_labelled_in_the_result():
@@ -107,8 +107,8 @@ def test_a_mouse_is_labelled_in_the_result():
 def test_an_overruling_needs_a_reason_and_lapses_with_a_new_take():
     flow = after(*OWN[:5])
     with pytest.raises(sigcap.SigcapError, match="reason"):
-        flow.overrule(Decision.REJECT, " ")
-    flow.overrule(Decision.REJECT, "Not the name on the card")
+        flow.overrule(EnrolmentOutcome.REJECT, " ")
+    flow.overrule(EnrolmentOutcome.REJECT, "Not the name on the card")
     result = flow.record.as_json()
     assert (result["verdict"], result["reason"]) == ("reject", "Not the name on the card")
     assert result["overruled"]["verdict"] == "accept"

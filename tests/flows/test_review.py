@@ -3,13 +3,13 @@ from datetime import date, timedelta
 
 import pytest
 
-from sigcap.engine.norms import Reference
+from sigcap.engine.norms import Norms
 from sigcap.errors import SigcapError
 from sigcap.flows.demo import create_demo
-from sigcap.flows.review.signers import Topic, matching, protocol_concerns
+from sigcap.flows.review.signers import ConcernKind, matching, protocol_concerns
 from sigcap.flows.review.state import FolderReview, StudyReview
-from sigcap.flows.review.takes import Group
-from sigcap.study.records import Decision
+from sigcap.flows.review.takes import TakeGroup
+from sigcap.study.records import OperatorAnswer
 from sigcap.study.study import Study
 from tests.analysis.corpora import as_folder, signing_in
 from tests.flows.runner import run_now
@@ -78,19 +78,19 @@ def test_rows_show_progress_and_profiles_are_measured_once(review, display):
 def test_takes_are_grouped(review):
     first, second = (row.code for row in review.rows[:2])
     groups = review.takes(second)
-    assert [len(groups[group]) for group in Group] == [25, 10, 5, 0]
-    assert groups[Group.MADE][0].title == f"Forgery of {first}"
+    assert [len(groups[group]) for group in TakeGroup] == [25, 10, 5, 0]
+    assert groups[TakeGroup.MADE][0].title == f"Forgery of {first}"
 
 
 def test_excluding_and_restoring_move_a_take_and_the_measures(review, display):
     code, before = review.rows[0].code, review.rows[0].profile
-    take = review.takes(code)[Group.OWN][0]
+    take = review.takes(code)[TakeGroup.OWN][0]
     review.exclude(take.id, " sneezed ")
     review.annotate(take.id, "had a cold")
     display.finish()
-    (aside,) = review.takes(code)[Group.SET_ASIDE]
+    (aside,) = review.takes(code)[TakeGroup.SET_ASIDE]
     assert aside.remarks == ["Note: had a cold", "Excluded: sneezed."]
-    assert Topic.SIGNATURES in topics(review, code)
+    assert ConcernKind.SIGNATURES in topics(review, code)
     assert review.rows[0].profile.personal_entropy != before.personal_entropy
     review.restore(take.id)
     display.finish()
@@ -99,33 +99,35 @@ def test_excluding_and_restoring_move_a_take_and_the_measures(review, display):
 
 def test_a_change_while_measuring_is_measured_too(review, display):
     for row in review.rows[:2]:
-        review.exclude(review.takes(row.code)[Group.OWN][0].id, "")
+        review.exclude(review.takes(row.code)[TakeGroup.OWN][0].id, "")
     assert len(display.waiting) == 1
     display.finish()
     assert [row.profile.genuine for row in review.rows] == [24, 24, 25, 25]
 
 
-@pytest.mark.parametrize(("answer", "kept"), [(Decision.AGREED, 24), (Decision.OVERRULED, 25)])
+@pytest.mark.parametrize(
+    ("answer", "kept"), [(OperatorAnswer.AGREED, 24), (OperatorAnswer.OVERRULED, 25)]
+)
 def test_a_query_comes_first_until_it_is_answered(review, answer, kept):
     code = review.rows[3].code
-    take = review.takes(code)[Group.OWN][4]
+    take = review.takes(code)[TakeGroup.OWN][4]
     review.study.takes.set_findings(take.id, [QUERY])
     review.refresh()
-    assert (review.concerns[0].topic, review.concerns[0].take) == (Topic.QUERY, take.id)
-    assert review.takes(code)[Group.OWN][4].has_open_query
+    assert (review.concerns[0].topic, review.concerns[0].take) == (ConcernKind.QUERY, take.id)
+    assert review.takes(code)[TakeGroup.OWN][4].has_open_query
     review.decide(take.id, answer)
-    assert Topic.QUERY not in topics(review, code)
+    assert ConcernKind.QUERY not in topics(review, code)
     assert review.rows[3].genuine == kept
 
 
 def test_a_damaged_take_is_listed_so_that_it_can_be_excluded(review, display):
     code = review.rows[0].code
-    damaged, other = review.takes(code)[Group.OWN][:2]
+    damaged, other = review.takes(code)[TakeGroup.OWN][:2]
     review.study.store.run("UPDATE signatures SET points = x'00' WHERE take = ?", damaged.id)
     review.exclude(other.id, "")
     display.finish()
     assert display.messages[-1][0] == "bad"
-    assert review.takes(code)[Group.OWN][0].signature is None
+    assert review.takes(code)[TakeGroup.OWN][0].signature is None
     review.exclude(damaged.id, "damaged")
     display.finish()
     assert review.rows[0].profile.genuine == 23
@@ -137,36 +139,36 @@ def test_forgers_are_ranked_again_only_after_a_change(review, display):
         display.finish()
     assert {each.id for each in review.forgers} == {row.code for row in review.rows[1:]}
     assert display.done.count("Ranking forgers") == 1
-    review.exclude(review.takes(review.rows[0].code)[Group.FORGED][0].id, "")
+    review.exclude(review.takes(review.rows[0].code)[TakeGroup.FORGED][0].id, "")
     review.rank_forgers()
     display.finish()
     assert display.done.count("Ranking forgers") == 2
 
 
 def test_a_saved_reference_can_be_adopted_and_dropped(review, display, tmp_path):
-    builtin, path = review.reference, tmp_path / "own.json"
+    builtin, path = review.norms, tmp_path / "own.json"
     with pytest.raises(SigcapError, match=r"\.json"):
-        review.save_reference(review.study.path)
-    review.save_reference(path)
+        review.save_norms(review.study.path)
+    review.save_norms(path)
     display.finish()
     assert "only 4 signers" in display.messages[-1][1]
-    review.adopt_reference(path)
+    review.adopt_norms(path)
     display.finish()
-    assert all(row.profile.reference == Reference.read(path) != builtin for row in review.rows)
+    assert all(row.profile.norms == Norms.read(path) != builtin for row in review.rows)
     path.write_text("{}")
     with pytest.raises(SigcapError, match="cannot be used"):
-        review.adopt_reference(path)
-    review.adopt_reference(None)
-    assert review.reference == builtin
+        review.adopt_norms(path)
+    review.adopt_norms(None)
+    assert review.norms == builtin
 
 
 def test_someone_between_sessions_needs_attention_only_when_due(tmp_path):
     with new_study(tmp_path, protocol=short(sessions=2, days_between_sessions=14)) as study:
         collect(study, 1)
-        (standing,) = study.overview.standings()
+        (standing,) = study.overview.all_progress()
     assert not list(protocol_concerns(standing, date.today()))
     (concern,) = protocol_concerns(standing, date.today() + timedelta(15))
-    assert concern.topic is Topic.DUE
+    assert concern.topic is ConcernKind.DUE
 
 
 def test_a_folder_is_listed_measured_and_filtered(tmp_path, display):
@@ -178,8 +180,8 @@ def test_a_folder_is_listed_measured_and_filtered(tmp_path, display):
     display.finish()
     assert [(row.code, row.genuine) for row in review.rows] == [("1", 5), ("2", 5), ("3", 4)]
     assert spoilt.name in review.concerns[0].text
-    assert topics(review, "3") == [Topic.SIGNATURES]
-    assert len(review.takes("1")[Group.OWN]) == 5
+    assert topics(review, "3") == [ConcernKind.SIGNATURES]
+    assert len(review.takes("1")[TakeGroup.OWN]) == 5
     for text, name, code in (
         ("GOAT", "Everyone", "1"),
         ("sheep 2", "Incomplete", "2"),

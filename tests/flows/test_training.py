@@ -6,7 +6,7 @@ from sigcap import SigcapError, relative_entropy
 from sigcap.capture.derive import derive
 from sigcap.capture.samples import Device, Source
 from sigcap.corpus import ForgeryKind
-from sigcap.engine.measures import Selection
+from sigcap.engine.measures import UsableSignatures
 from sigcap.flows.profiles import measuring_job, store_profiles
 from sigcap.flows.training import Practice, Trainee, lesson_on, training_targets
 from sigcap.study.protocol import Protocol
@@ -99,7 +99,7 @@ def test_relative_entropy_is_that_of_the_last_five_attempts_across_sittings(stud
     assert [mark.relative_entropy for mark in first.marks] == [None] * 4
     second = practice_on(study, "Synthetic F", first.trainee)
     made += attempt(second, hand, 0.8, 3)
-    genuine = Selection.of_usable(hand.sign(10)).chosen(5)
+    genuine = UsableSignatures.of_usable(hand.sign(10)).chosen(5)
     expected = relative_entropy(genuine, made[-5:])
     assert second.marks[-1].relative_entropy == pytest.approx(expected, rel=0.02)
 

@@ -12,7 +12,7 @@ from sigcap.flows.visit import Phase, Visit
 from sigcap.flows.visit_words import heading, name_of, prompt
 from sigcap.signature import Signature
 from sigcap.study.protocol import Protocol
-from sigcap.study.records import Decision, Role, Status
+from sigcap.study.records import OperatorAnswer, Role, Status
 from sigcap.study.storage.connection import StorageError
 from sigcap.synthetic import SyntheticSigner, as_recording
 from tests.flows.runner import run_now
@@ -66,7 +66,7 @@ def test_six_signers_complete_the_full_protocol(study):
             made = hand.imitation(hands[target], 0.7, take) if target else hand.gesture(take)
             write(visit, made.signature())
             while visit.question:
-                visit.answer(visit.question, Decision.OVERRULED)
+                visit.answer(visit.question, OperatorAnswer.OVERRULED)
         visit.end()
 
     for seed in range(6):
@@ -123,10 +123,12 @@ def test_a_fault_is_redone_without_asking_but_can_be_overruled(study):
     assert (visit.step.number, visit.question) == (1, None)
     assert prompt(visit).startswith(study.protocol.prompts.redo)
     visit.keep_last()
-    assert (visit.step.number, visit.takes[0].decision) == (2, Decision.OVERRULED)
+    assert (visit.step.number, visit.takes[0].decision) == (2, OperatorAnswer.OVERRULED)
 
 
-@pytest.mark.parametrize(("decision", "counted"), [(Decision.AGREED, 4), (Decision.OVERRULED, 5)])
+@pytest.mark.parametrize(
+    ("decision", "counted"), [(OperatorAnswer.AGREED, 4), (OperatorAnswer.OVERRULED, 5)]
+)
 def test_a_strangers_take_among_the_first_five_is_put_to_the_operator(study, decision, counted):
     visit = sit(study)
     write(visit, *HAND.sign(1), *STRANGER.sign(1), *HAND.sign(3, 1))
@@ -144,7 +146,7 @@ def test_a_take_belongs_to_what_was_asked_when_it_began(study):
     visit.proceed()
     visit.proceed()
     visit.pen_started()
-    visit.answer(visit.question, Decision.AGREED)
+    visit.answer(visit.question, OperatorAnswer.AGREED)
     visit.pen_finished(capture())
     assert visit.takes[-1].target == target
     assert (visit.phase, visit.step.target, visit.step.number) == (Phase.WAITING, None, 5)

@@ -7,7 +7,7 @@ import time
 import zlib
 from pathlib import Path
 
-from sigcap.study.integrity import verify
+from sigcap.study.integrity import check_integrity
 from sigcap.study.study import Study
 from tests.study.collecting import ALL, short, write
 
@@ -34,7 +34,7 @@ def kill_repeatedly(path, kills, passphrase=""):
             for take in study.takes.by(signer.code)
         }
         lost = sum(kept.get(take) != fingerprint for take, fingerprint in acknowledged.items())
-        return len(acknowledged), lost, mid_write, verify(study).problems
+        return len(acknowledged), lost, mid_write, check_integrity(study).problems
 
 
 def _fingerprint(study, take_id):

@@ -3,7 +3,7 @@ import pytest
 from sigcap.corpus import Corpus, Writer
 from sigcap.errors import SigcapError
 from sigcap.study.importing import Imported, import_corpus
-from sigcap.study.integrity import verify
+from sigcap.study.integrity import check_integrity
 from sigcap.study.signers import Consent
 from sigcap.study.withdrawal import withdraw
 from sigcap.synthetic import synthetic_corpus
@@ -27,7 +27,7 @@ def described(corpus):
 def test_an_import_reads_back_the_same_and_can_be_exported(study):
     assert import_corpus(study, data_set(), "here") == Imported(writers=3, takes=15)
     assert described(study.corpus(published_only=True)) == described(data_set())
-    assert (verify(study).problems, study.overview.gaps()) == ([], [])
+    assert (check_integrity(study).problems, study.overview.gaps()) == ([], [])
     assert study.takes.by(collect(study, 1)[0])[-1].target is None
 
 

@@ -7,7 +7,7 @@ import pytest
 from sigcap.corpus import Corpus, Take, Writer
 from sigcap.errors import SigcapError
 from sigcap.study.importing import import_corpus
-from sigcap.study.integrity import verify
+from sigcap.study.integrity import check_integrity
 from sigcap.study.merge import merge
 from sigcap.study.signers import Consent, Details
 from sigcap.study.storage.store import Store
@@ -30,7 +30,7 @@ def merged(tmp_path, kept):
     def merged(*studies):
         path = tmp_path / f"merged {next(numbers)}.sigcap"
         result = kept(Study.open(path, merge(studies, path)))
-        assert verify(result).problems == []
+        assert check_integrity(result).problems == []
         return result
 
     return merged
@@ -43,7 +43,7 @@ def copied(tmp_path, kept):
 
 def state(study):
     takes = [study.takes.by(signer.code) for signer in study.signers.all()]
-    return study.overview.standings(), takes, contents(study), study.station
+    return study.overview.all_progress(), takes, contents(study), study.station
 
 
 def test_any_order_and_grouping_gives_the_same_study(study, tmp_path, kept, merged, copied):

@@ -6,7 +6,7 @@ import sys
 import pytest
 
 from sigcap.errors import SigcapError
-from sigcap.study.integrity import verify
+from sigcap.study.integrity import check_integrity
 from sigcap.study.merge import merge
 from sigcap.study.records import Draft
 from sigcap.study.signers import Consent
@@ -47,13 +47,13 @@ def test_the_visit_goes_on_and_the_original_can_be_merged_in(tmp_path, passphras
         assert [take.id for take in study.takes.by(code)] == [*saved, held.id, *later]
         assert len(later) == (4 if backed_up else 2)
         assert study.takes.capture(saved[0])
-        assert verify(study).problems == []
+        assert check_integrity(study).problems == []
         with Study.open(original, passphrase) as found:
             assert merge([study, found], tmp_path / "all.sigcap") == passphrase
     with Study.open(tmp_path / "all.sigcap", passphrase) as whole:
         assert list(whole.corpus()) == [*earlier, code]
         assert all(set(takes) <= set(contents(whole)[each]) for each, takes in before.items())
-        assert verify(whole).problems == []
+        assert check_integrity(whole).problems == []
 
 
 def test_an_old_backup_brings_back_neither_a_consent_nor_a_signer(study, tmp_path):
@@ -71,7 +71,7 @@ def test_an_old_backup_brings_back_neither_a_consent_nor_a_signer(study, tmp_pat
     assert "its latest backup" in study.continue_in(tmp_path / "rescued.sigcap")
     assert study.signers.get(refuser).consent == Consent()
     assert piece not in study.path.read_bytes()
-    assert verify(study).problems == []
+    assert check_integrity(study).problems == []
 
 
 def test_a_place_that_will_not_do_leaves_another_to_try(study, tmp_path):

@@ -7,7 +7,7 @@ from datetime import date, timedelta
 import pytest
 
 from sigcap.errors import SigcapError
-from sigcap.study.integrity import verify
+from sigcap.study.integrity import check_integrity
 from sigcap.study.protocol import Protocol
 from sigcap.study.records import Draft, Role
 from sigcap.study.signers import Consent
@@ -35,8 +35,8 @@ def test_six_signers_complete_mcyt_with_one_return_each(tmp_path):
         codes = collect(study, 6)
         sixth = [take.target for take in study.takes.by(codes[5])]
         assert sixth == [t for earlier in codes[4::-1] for t in [None] * 5 + [earlier] * 5]
-        assert [s.forgers_owed for s in study.overview.standings()] == [0, 1, 2, 3, 4, 5]
-        assert [s.can_forge for s in study.overview.standings()] == [5, 4, 3, 2, 1, 0]
+        assert [s.forgers_owed for s in study.overview.all_progress()] == [0, 1, 2, 3, 4, 5]
+        assert [s.can_forge for s in study.overview.all_progress()] == [5, 4, 3, 2, 1, 0]
         assert [len(visit(study, code)) for code in codes] == [25, 20, 15, 10, 5, 0]
         for code, writer in study.corpus().items():
             assert len(writer.genuine) == 25
@@ -51,7 +51,7 @@ def test_the_first_five_fill_every_gap_in_whatever_order_they_return(tmp_path, s
         codes = collect(study, signers)
         for code in random.Random(signers).sample(codes[:5], 5):
             visit(study, code)
-        assert {(s.forgeries, s.forgers, s.forged) for s in study.overview.standings()} == {
+        assert {(s.forgeries, s.forgers, s.forged) for s in study.overview.all_progress()} == {
             (5, 5, 5)
         }
 
@@ -70,14 +70,14 @@ def test_people_who_only_forge_complete_an_untidy_collection(tmp_path, seed):
                 withdraw(study, codes.pop(chance.randrange(len(codes))))
         while visit(study, study.signers.enrol(ALL, forge_only=True).code):
             pass
-        for standing in map(study.overview.standing, map(study.signers.get, codes)):
+        for standing in map(study.overview.progress_of, map(study.signers.get, codes)):
             forgeries = study.takes.imitating(standing.signer.code)
             sets = Counter(take.signer for take in forgeries)
             forgeable = standing.signer.consent.forged and standing.genuine == 4
             assert list(sets.values()).count(2) == (2 if forgeable else 0)
             assert standing.signer.code not in sets
             assert forgeable or not forgeries
-        assert verify(study).problems == []
+        assert check_integrity(study).problems == []
 
 
 def test_assignments_pass_over_those_who_left_early_or_refused(study):
@@ -140,7 +140,7 @@ def test_a_gap_held_by_someone_who_never_came_back_can_still_be_filled(study):
         write(study, absent)
     for _ in range(2):
         visit(study, study.signers.enrol(ALL, forge_only=True).code)
-    assert study.overview.standing(study.signers.get(target)).is_complete
+    assert study.overview.progress_of(study.signers.get(target)).is_complete
 
 
 def test_a_return_visit_fills_a_gap_held_by_someone_who_never_came_back(study):
@@ -150,9 +150,9 @@ def test_a_return_visit_fills_a_gap_held_by_someone_who_never_came_back(study):
     assert study.overview.interrupted() == absent
     visit(study, study.signers.enrol(Consent()).code)
     assert study.overview.interrupted() is None
-    assert [each.can_forge for each in study.overview.standings()[:2]] == [1, 0]
+    assert [each.can_forge for each in study.overview.all_progress()[:2]] == [1, 0]
     assert targets(visit(study, first)) == [second]
-    assert [each.can_forge for each in study.overview.standings()] == [0] * 4
+    assert [each.can_forge for each in study.overview.all_progress()] == [0] * 4
 
 
 def test_a_trainee_is_given_only_as_many_sets_as_asked(study):
@@ -187,7 +187,7 @@ def test_a_second_session_starts_when_it_is_due(tmp_path, monkeypatch):
     protocol = Protocol.load("biosecure-ds2").adjusted(genuine_per_set=1, forgeries_per_set=1)
     with new_study(tmp_path, protocol=protocol) as study:
         codes = collect(study, 5)
-        assert {s.due_back for s in study.overview.standings()} == {date.today() + timedelta(14)}
+        assert {s.due_back for s in study.overview.all_progress()} == {date.today() + timedelta(14)}
         assert visit(study, codes[4]) == []
         assert {take.session for take in visit(study, codes[0], early=True)} == {2}
         later = time.time_ns() + 15 * 86_400 * 10**9
@@ -198,7 +198,9 @@ def test_a_second_session_starts_when_it_is_due(tmp_path, monkeypatch):
         for writer in study.corpus().values():
             assert [take.session for take in writer.genuine_takes] == [1, 1, 1, 2, 2, 2]
             assert len({take.forger for take in writer.forged_takes}) == 4
-        assert {(s.due_back, s.is_complete) for s in study.overview.standings()} == {(None, True)}
+        assert {(s.due_back, s.is_complete) for s in study.overview.all_progress()} == {
+            (None, True)
+        }
 
 
 def test_resuming_on_the_same_day_stays_in_its_session(tmp_path):

@@ -14,7 +14,7 @@ from pathlib import Path
 import pytest
 
 from sigcap.errors import SigcapError
-from sigcap.study.integrity import verify
+from sigcap.study.integrity import check_integrity
 from sigcap.study.records import Draft
 from sigcap.study.storage.connection import FORMAT_VERSION, PassphraseError, StorageError
 from sigcap.study.study import Study
@@ -173,7 +173,7 @@ def test_a_take_that_could_not_be_saved_is_saved_once_later(own_folder, trouble)
             Study.open(study.path)
     with Study.open(study.path) as study:
         assert [take.id for take in study.takes.by(code)] == [first.id, held.id]
-        assert verify(study).problems == []
+        assert check_integrity(study).problems == []
 
 
 @posix
@@ -240,7 +240,7 @@ def test_a_flipped_bit_in_pen_data_is_never_read_as_a_signature(study, code):
     with Study.open(study.path.with_name("rotten.sigcap")) as rotten:
         with pytest.raises(SigcapError, match=take.id):
             rotten.corpus()[code]
-        assert [take.id in problem for problem in verify(rotten).problems] == [True]
+        assert [take.id in problem for problem in check_integrity(rotten).problems] == [True]
 
 
 def test_a_ruined_page_anywhere_is_found(tmp_path):
@@ -251,7 +251,7 @@ def test_a_ruined_page_anywhere_is_found(tmp_path):
         study.path.write_bytes(content[:start] + noise.randbytes(4096) + content[start + 4096 :])
         try:
             with Study.open(study.path, read_only=True) as ruined:
-                problems = verify(ruined).problems
+                problems = check_integrity(ruined).problems
         except SigcapError as error:
             problems = [str(error)]
         assert "damaged" in "".join(problems)
@@ -272,7 +272,7 @@ def test_a_ruined_page_anywhere_is_found(tmp_path):
 def test_verification_finds_broken_rules(study, sql, message):
     collect(study, 2)
     tamper(study.path, sql)
-    assert message in "".join(verify(study).problems)
+    assert message in "".join(check_integrity(study).problems)
 
 
 def test_stray_bytes_anywhere_give_a_message_or_nothing(tmp_path):
@@ -286,7 +286,7 @@ def test_stray_bytes_anywhere_give_a_message_or_nothing(tmp_path):
         try:
             with Study.open(tmp_path / "spoilt.sigcap", read_only=True) as study:
                 study.overview.totals()
-                for standing in study.overview.standings():
+                for standing in study.overview.all_progress():
                     study.takes.by(standing.signer.code)
                     study.schedule.sets(standing.signer.code)
                 contents(study)
@@ -312,7 +312,7 @@ def test_what_a_killed_attempt_left_goes_with_the_next(tmp_path):
 
 def test_a_study_of_format_1_still_opens_and_goes_on(tmp_path):
     with Study.open(shutil.copy(FIXTURES / "v1.sigcap", tmp_path)) as study:
-        assert verify(study).problems == []
+        assert check_integrity(study).problems == []
         counts = {code: (len(w.genuine), len(w.forgeries)) for code, w in study.corpus().items()}
         assert list(counts.values()) == [(4, 2), (4, 0)]
         first = study.takes.by(next(iter(counts)))[0]

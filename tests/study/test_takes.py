@@ -8,9 +8,9 @@ from sigcap.capture.samples import Source
 from sigcap.corpus import ForgeryKind
 from sigcap.errors import SigcapError
 from sigcap.signature import Signature
-from sigcap.study.integrity import verify
+from sigcap.study.integrity import check_integrity
 from sigcap.study.reassigning import reassign_visit
-from sigcap.study.records import Attempt, Decision, Draft, Role, Status
+from sigcap.study.records import Attempt, Draft, OperatorAnswer, Role, Status
 from sigcap.study.signers import Consent
 from sigcap.study.study import Study
 from tests.study.collecting import (
@@ -67,10 +67,10 @@ def test_a_redone_take_stays_with_its_reason_and_is_asked_for_again(study, code)
     [
         (NOTE, None, True),
         (QUERY, None, True),
-        (QUERY, Decision.AGREED, False),
-        (QUERY, Decision.OVERRULED, True),
+        (QUERY, OperatorAnswer.AGREED, False),
+        (QUERY, OperatorAnswer.OVERRULED, True),
         (FAULT, None, False),
-        (FAULT, Decision.OVERRULED, True),
+        (FAULT, OperatorAnswer.OVERRULED, True),
     ],
 )
 def test_findings_and_the_operator_decide_what_counts(study, code, finding, decision, counts):
@@ -174,30 +174,30 @@ def test_a_corpus_can_be_read_from_threads(study):
 def test_derived_values_last_until_the_counted_takes_change(tmp_path):
     with new_study(tmp_path) as study:
         codes = collect(study, 3)
-        revisions = {code: study.derived.revision(code) for code in codes}
+        revisions = {code: study.profile_cache.revision(code) for code in codes}
         for code in codes:
-            study.derived.put(code, "pe", "2.5", revisions[code])
-        assert study.derived.all("pe") == dict.fromkeys(codes, "2.5")
+            study.profile_cache.put(code, "pe", "2.5", revisions[code])
+        assert study.profile_cache.all("pe") == dict.fromkeys(codes, "2.5")
     with Study.open(study.path) as study:
         forgery = study.takes.imitating(codes[0])[0]
         study.takes.set_findings(forgery.id, [NOTE])
-        assert len(study.derived.all("pe")) == 3
+        assert len(study.profile_cache.all("pe")) == 3
         study.takes.exclude(forgery.id, "wrong target")
-        study.derived.put(codes[0], "pe", "stale", revisions[codes[0]])
-        assert study.derived.all("pe") == dict.fromkeys(codes[1:], "2.5")
-        study.adopt_reference('{"pe": [1, 2]}')
-        assert (study.derived.all("pe"), study.corpus().reference) == ({}, '{"pe": [1, 2]}')
+        study.profile_cache.put(codes[0], "pe", "stale", revisions[codes[0]])
+        assert study.profile_cache.all("pe") == dict.fromkeys(codes[1:], "2.5")
+        study.adopt_norms('{"pe": [1, 2]}')
+        assert (study.profile_cache.all("pe"), study.corpus().norms) == ({}, '{"pe": [1, 2]}')
 
 
 def test_totals_count_devices_faults_and_redos(study, code):
     write(study, code, findings=[FAULT, NOTE])
-    study.takes.decide(write(study, code, findings=[QUERY]).id, Decision.OVERRULED)
+    study.takes.decide(write(study, code, findings=[QUERY]).id, OperatorAnswer.OVERRULED)
     totals = study.overview.totals()
     assert totals.takes == {("genuine", "kept"): 1, ("genuine", "redone"): 1}
     assert totals.findings == {(f.code, f.severity): 1 for f in (FAULT, NOTE, QUERY)}
     assert (totals.reasons, totals.decisions) == ({("redone", "fault: dot"): 1}, {"overruled": 1})
     assert [(use.takes, use.calibrated, use.rate_hz) for use in totals.devices] == [(1, 1, 100)]
-    assert study.overview.standings()[0].warnings == 1
+    assert study.overview.all_progress()[0].warnings == 1
 
 
 def test_a_reassigned_visit_takes_the_forgeries_of_it_along(study):
@@ -212,7 +212,7 @@ def test_a_reassigned_visit_takes_the_forgeries_of_it_along(study):
     assert {take.forger for take in corpus[right].forged_takes} == {third}
     assert {take.forger for take in corpus[first].forged_takes} == {right, third}
     assert targets(visit(study, right)) == [third]
-    assert verify(study).problems == []
+    assert check_integrity(study).problems == []
 
 
 def test_a_return_filed_as_a_new_signer_becomes_the_second_session(tmp_path):
@@ -223,7 +223,7 @@ def test_a_return_filed_as_a_new_signer_becomes_the_second_session(tmp_path):
         assert [take.session for take in writer.genuine_takes] == [1] * 4 + [2] * 4
         assert writer.forged_takes == ()  # They had been asked to forge themselves.
         assert {t.status for t in study.takes.by(right) if t.role is Role.FORGERY} == {"excluded"}
-        assert verify(study).problems == []
+        assert check_integrity(study).problems == []
 
 
 def test_a_forgery_is_not_restored_against_its_target_s_wish(study):
@@ -233,7 +233,7 @@ def test_a_forgery_is_not_restored_against_its_target_s_wish(study):
     with pytest.raises(SigcapError, match="not consented"):
         study.takes.restore(forgery.id)
     with pytest.raises(SigcapError, match="not consented"):
-        study.takes.decide(forgery.id, Decision.OVERRULED)
+        study.takes.decide(forgery.id, OperatorAnswer.OVERRULED)
 
 
 def test_a_part_of_a_joined_take_cannot_come_to_count_by_a_detour(study, code):

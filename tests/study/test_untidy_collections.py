@@ -8,7 +8,7 @@ from collections import Counter
 
 import pytest
 
-from sigcap.study.integrity import verify
+from sigcap.study.integrity import check_integrity
 from sigcap.study.merge import merge
 from sigcap.study.reassigning import reassign_visit
 from sigcap.study.records import Draft
@@ -149,7 +149,7 @@ class Lab:
         pairs = [entry[:2] for entry in self.ledger.values()]
         assert {
             each.signer.code: (each.genuine, each.forgeries, each.forgers)
-            for each in self.study.overview.standings()
+            for each in self.study.overview.all_progress()
         } == {
             code: (pairs.count((code, None)), self.sets_of(code).total(), self.whole_sets(code))
             for code in self.agrees
@@ -175,5 +175,5 @@ def test_nothing_needless_is_asked_for_and_every_gap_can_be_filled(tmp_path, mon
     for code in lab.signers:
         assert list(lab.ledger.values()).count((code, None, last_session)) == GENUINE
         assert lab.whole_sets(code) == lab.forgers or not lab.agrees[code]
-    assert verify(lab.study).problems == []
+    assert check_integrity(lab.study).problems == []
     lab.study.close()

@@ -8,7 +8,7 @@ import pytest
 
 from sigcap.corpus import ForgeryKind
 from sigcap.errors import SigcapError
-from sigcap.study.integrity import verify
+from sigcap.study.integrity import check_integrity
 from sigcap.study.reassigning import reassign_visit
 from sigcap.study.records import Attempt
 from sigcap.study.signers import Details
@@ -40,8 +40,10 @@ def test_withdrawal_erases_from_the_bytes_of_the_study_and_its_backups(
     study.signers.set_details(leaver, Details(age_band="75 and over"))
     study.takes.annotate(study.takes.by(leaver)[0].id, "has a tremor")
     for code in codes[:2]:  # The first signer's figures rest on the leaver's forgeries.
-        study.derived.put(code, "profile", "[2.718281828]", study.derived.revision(code))
-    study.derived.write()
+        study.profile_cache.put(
+            code, "profile", "[2.718281828]", study.profile_cache.revision(code)
+        )
+    study.profile_cache.write()
     back_up(study)
     (tmp_path / "safe").mkdir()
     set_backup_folder(study, tmp_path / "safe")
@@ -66,7 +68,7 @@ def test_withdrawal_erases_from_the_bytes_of_the_study_and_its_backups(
     for path in [study.path, *result.backups_cleaned]:
         with Study.open(path, read_only=True) as copy:
             assert copy.store.value("PRAGMA freelist_count") == 0
-            assert (contents(copy), verify(copy).problems) == (contents(study), [])
+            assert (contents(copy), check_integrity(copy).problems) == (contents(study), [])
 
 
 def test_withdrawal_lists_exports_and_what_is_owed_again(study, tmp_path):
@@ -178,5 +180,5 @@ def test_backups_made_while_collecting_are_consistent(study):
             collect(study, 1)
     for backup in backups:
         with Study.open(backup.result()) as copy:
-            assert verify(copy).problems == []
+            assert check_integrity(copy).problems == []
             assert len(copy.corpus()) >= 20

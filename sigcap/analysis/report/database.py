@@ -8,7 +8,7 @@ from sigcap.analysis.report.evidence import FORGERY, GENUINE, Evidence
 from sigcap.findings import Severity
 from sigcap.study.overview import Totals
 from sigcap.study.protocol import Protocol
-from sigcap.study.signers import DETAIL_CHOICES, Part
+from sigcap.study.signers import DETAIL_CHOICES, Participation
 from sigcap.study.study import Study
 
 _HANDLING = {
@@ -101,15 +101,15 @@ def _session(protocol: Protocol) -> str:
 
 
 def _people(study: Study, totals: Totals) -> Table:
-    standings = study.overview.standings()
+    standings = study.overview.all_progress()
     people = [standing.signer for standing in standings]
     parts = Counter(person.part for person in people)
     counts = {
-        "Signers": parts[Part.SIGNER],
+        "Signers": parts[Participation.SIGNER],
         "Signers who lack genuine signatures": sum(each.genuine_owed > 0 for each in standings),
         "Signers who lack forgeries": sum(each.forgers_owed > 0 for each in standings),
-        "People who only forged": parts[Part.FORGER],
-        "People imported from a data set": parts[Part.IMPORTED],
+        "People who only forged": parts[Participation.FORGER],
+        "People imported from a data set": parts[Participation.IMPORTED],
         "Agreed to publication": sum(bool(p.consent and p.consent.published) for p in people),
         "Withdrew, and were erased": totals.withdrawn,
     }

@@ -11,7 +11,7 @@ from sigcap.analysis.evaluation import Evaluation, evaluate
 from sigcap.analysis.survey import Survey, survey
 from sigcap.corpus import Corpus, Take, Writer
 from sigcap.engine.checks.technical import check_signature
-from sigcap.engine.measures import Selection
+from sigcap.engine.measures import UsableSignatures
 from sigcap.engine.menagerie import Level
 from sigcap.errors import SigcapError
 from sigcap.parallel import Progress, stream_writers
@@ -35,7 +35,7 @@ class Examples:
         return set(self.changed).union(*self.typical.values())
 
 
-class Device(NamedTuple):
+class DeviceKind(NamedTuple):
     name: str
     source: str
     pressure: bool
@@ -43,13 +43,13 @@ class Device(NamedTuple):
     in_mm: bool
 
 
-class _Facts(NamedTuple):
+class _TakeSummary(NamedTuple):
     """What the census counts of one take."""
 
     session: int
     forger: str | None
     kind: str | None
-    device: Device
+    device: DeviceKind
     duration: float
     findings: Sequence[tuple[str, str]]
 
@@ -61,7 +61,7 @@ class Census:
         self._corpus = corpus
         self.takes: dict[str, dict[str, int]] = {GENUINE: {}, FORGERY: {}}  # By writer.
         self.durations: dict[str, list[float]] = defaultdict(list)
-        self.devices: Counter[Device] = Counter()
+        self.devices: Counter[DeviceKind] = Counter()
         self.sessions: Counter[int] = Counter()  # Of genuine takes.
         self.kinds: Counter[str] = Counter()
         self.findings: Counter[tuple[str, str]] = Counter()
@@ -83,13 +83,13 @@ class Census:
         return [session_of(self._corpus, number) for number in sorted(self.sessions)[:2]]
 
 
-def _facts(checked: bool, writer: Writer) -> tuple[list[_Facts], list[_Facts]]:
-    def of(take: Take) -> _Facts:
+def _facts(checked: bool, writer: Writer) -> tuple[list[_TakeSummary], list[_TakeSummary]]:
+    def of(take: Take) -> _TakeSummary:
         pen = take.signature
         channels = pen.pressure is not None, pen.altitude is not None, pen.in_mm
-        device = Device(take.device, take.source, *channels)
+        device = DeviceKind(take.device, take.source, *channels)
         findings = [(f.code, f.severity) for f in check_signature(pen)] if checked else []
-        return _Facts(take.session, take.forger, take.kind, device, pen.duration, findings)
+        return _TakeSummary(take.session, take.forger, take.kind, device, pen.duration, findings)
 
     return list(map(of, writer.genuine_takes)), list(map(of, writer.forged_takes))
 
@@ -113,7 +113,7 @@ class Evidence:
 
     def examples(self) -> Examples:
         def example(corpus: Corpus, name: str) -> Signature:
-            return Selection.of_usable(corpus[name].genuine).chosen(3)[1]
+            return UsableSignatures.of_usable(corpus[name].genuine).chosen(3)[1]
 
         named = {n: each for n, each in self.survey.profiles.items() if n not in self.unnamed}
         candidates = replace(self.survey, profiles=named)
@@ -154,7 +154,7 @@ def gather(
     sessions = None
     if len(census.sessions) > 1:
         first, second = census.first_sessions()
-        sessions = compare(first, second, progress, reference=labels.reference, same_people=True)
+        sessions = compare(first, second, progress, norms=labels.norms, same_people=True)
 
     if corpus.is_study and not study:
         unnamed |= {forger.id for forger in labels.forgers}

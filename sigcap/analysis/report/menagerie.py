@@ -44,7 +44,7 @@ def _menagerie(survey: Survey, examples: Examples | None) -> Section:
     blocks: list[Block] = [
         "Personal Entropy (PE) is high for a signature that is hard to recognise. Relative Entropy "
         "(RE) is low for one that is easy to forge. Each is cut into three categories, which "
-        f"together give the animals. Boundaries: {survey.reference.origin}.",
+        f"together give the animals. Boundaries: {survey.norms.origin}.",
         Table(
             "animals",
             "Animals",
@@ -98,7 +98,7 @@ def _categories(survey: Survey) -> Table:
         Level.MEDIUM: "{0:.2f} to {1:.2f}",
         Level.HIGH: "from {1:.2f}",
     }
-    scales, rows = survey.reference.scales, []
+    scales, rows = survey.norms.scales, []
     for measure, short in ENTROPIES.items():
         cuts = [scale.pe if measure == PE else scale.re for scale in scales.values()]
         for level, share in level_shares(survey, measure).items():

@@ -9,7 +9,7 @@ from matplotlib.axes import Axes
 from matplotlib.ticker import LogLocator, NullLocator
 
 from sigcap.analysis.comparison import ENTROPIES
-from sigcap.analysis.forgers import Standing
+from sigcap.analysis.forgers import ForgerRank
 from sigcap.analysis.report.plotting import (
     ANIMALS,
     BLUE,
@@ -61,7 +61,7 @@ def zoo(survey: Survey) -> bytes:
             groups[f"{animal.title()}: {animal.meaning}"] = look, points
         scatter(axes, groups)
         k = mode(each.re_k or FULL_K for each in forged)
-        pe, re = survey.reference.pe_boundaries(k), survey.reference.re_boundaries(k)
+        pe, re = survey.norms.pe_boundaries(k), survey.norms.re_boundaries(k)
         for x, y in ((pe.low, re.low), (pe.high, re.high)):
             axes.axvline(x, color=GREY, linewidth=0.8, linestyle="--")
             axes.axhline(y, color=GREY, linewidth=0.8, linestyle="--")
@@ -157,7 +157,7 @@ def validity(clusterings: Clusterings, measure: str) -> bytes:
     return chart([panels[:3], panels[3:]], 2.1)
 
 
-def forgers(standings: Sequence[Standing]) -> bytes:
+def forgers(standings: Sequence[ForgerRank]) -> bytes:
     def mark(axes: Axes, points: Sequence[tuple[float, float]]) -> None:
         wolves = [point for point, each in zip(points, standings, strict=True) if each.wolf]
         others = [point for point, each in zip(points, standings, strict=True) if not each.wolf]

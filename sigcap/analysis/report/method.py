@@ -8,12 +8,12 @@ from sigcap.analysis import error_rates, scores
 from sigcap.analysis.report.document import TEXT, Section, Table
 from sigcap.analysis.report.evidence import Evidence
 from sigcap.engine.model import ITERATIONS, POINTS_PER_STATE
-from sigcap.engine.norms import FULL_K, PROVISIONAL_K
+from sigcap.engine.norms import ENROLMENT_K, FULL_K
 
 _PACKAGES = "sigcap", "numpy", "numba", "scipy", "matplotlib"
 _DEFINITIONS = (
     f"Writer model. Each writer's signatures are taken at 100 Hz as centred (x, y), in-air points "
-    f"included. K = {FULL_K} of them, spread evenly over the takes, or else {PROVISIONAL_K}, train "
+    f"included. K = {FULL_K} of them, spread evenly over the takes, or else {ENROLMENT_K}, train "
     f"a left-to-right hidden Markov model with a state for every {POINTS_PER_STATE} points and "
     f"four Gaussians a state, from a deterministic start, in at most {ITERATIONS} iterations. "
     "Dots, lines, fragments and copies are left out.",
@@ -42,11 +42,11 @@ _DEFINITIONS = (
 
 
 def section(evidence: Evidence) -> Section:
-    reference = evidence.survey.reference
+    norms = evidence.survey.norms
     rows = [
         ("Written on", str(date.today())),
         ("Seed of the draws and resamples", str(evidence.evaluation.seed)),
-        ("Boundaries", f"{reference.name}: {reference.origin}"),
+        ("Boundaries", f"{norms.name}: {norms.origin}"),
         ("Python", platform.python_version()),
         *((package, version(package)) for package in _PACKAGES),
     ]

@@ -8,7 +8,7 @@ import numpy as np
 from matplotlib.axes import Axes
 
 from sigcap.analysis.error_rates import Performance
-from sigcap.analysis.evaluation import Assessment, Evaluation
+from sigcap.analysis.evaluation import Evaluation, VerifierResult
 from sigcap.analysis.report.document import (
     COUNT,
     INTERVAL,
@@ -24,8 +24,8 @@ from sigcap.analysis.report.evidence import Evidence
 from sigcap.analysis.report.plotting import ANIMALS, LEVELS, Look, chart, finish, scatter
 from sigcap.engine.menagerie import Animal
 
-Groups = Mapping[str, tuple[Performance, Look]]
-Draw = Callable[[str, Assessment, Axes], None]
+ChartGroups = Mapping[str, tuple[Performance, Look]]
+Draw = Callable[[str, VerifierResult, Axes], None]
 
 _NO_EER = "No writer has six genuine signatures and a forgery, so there is no error rate."
 _DODDINGTON = Animal.GOAT, Animal.SHEEP, Animal.LAMB
@@ -42,20 +42,20 @@ def sections(evidence: Evidence) -> list[Section]:
     return [_error_rates(evidence.evaluation), _score_menageries(evidence)]
 
 
-def _by_pe(each: Assessment) -> Groups:
+def _by_pe(each: VerifierResult) -> ChartGroups:
     return {f"{level} PE": (each.by_pe[level], look) for level, look in LEVELS.items()}
 
 
-def _by_re(each: Assessment) -> Groups:
+def _by_re(each: VerifierResult) -> ChartGroups:
     return {f"{level} RE": (each.by_re[level], look) for level, look in LEVELS.items()}
 
 
-def _by_animal(each: Assessment, doddington: bool) -> Groups:
+def _by_animal(each: VerifierResult, doddington: bool) -> ChartGroups:
     chosen = (animal for animal in ANIMALS if (animal in _DODDINGTON) is doddington)
     return {animal.title(): (each.by_animal[animal], ANIMALS[animal]) for animal in chosen}
 
 
-_GROUPINGS: dict[str, tuple[Callable[[Assessment], Groups], str]] = {
+_GROUPINGS: dict[str, tuple[Callable[[VerifierResult], ChartGroups], str]] = {
     "PE category": (_by_pe, "Figs 5 and 7"),
     "RE category": (_by_re, "Figs 6 and 8"),
     "animal: Goats, Sheep and Lambs": (partial(_by_animal, doddington=True), "Figs 16 and 17"),
@@ -188,7 +188,9 @@ def _figure(
 _DET_TICKS = np.array([0.2, 1, 5, 20, 50, 80])
 
 
-def det(grouping: Callable[[Assessment], Groups], name: str, each: Assessment, axes: Axes) -> None:
+def det(
+    grouping: Callable[[VerifierResult], ChartGroups], name: str, each: VerifierResult, axes: Axes
+) -> None:
     from scipy.special import ndtri
 
     for group, (result, look) in grouping(each).items():
@@ -205,7 +207,7 @@ def det(grouping: Callable[[Assessment], Groups], name: str, each: Assessment, a
     finish(axes, name, "False acceptances (%)", "False rejections (%)", "upper right")
 
 
-def against_threshold(entropy: str, name: str, each: Assessment, axes: Axes) -> None:
+def against_threshold(entropy: str, name: str, each: VerifierResult, axes: Axes) -> None:
     rates = each.frr_by_pe if entropy == "PE" else each.far_by_re
     for level, look in LEVELS.items():
         if level in rates:
@@ -227,7 +229,7 @@ def against_threshold(entropy: str, name: str, each: Assessment, axes: Axes) -> 
         finish(axes, name, "Threshold", "False acceptances (%)", "lower right")
 
 
-def score_zoo(name: str, each: Assessment, axes: Axes) -> None:
+def score_zoo(name: str, each: VerifierResult, axes: Axes) -> None:
     groups = {}
     for animal, look in ANIMALS.items():
         scores = (each.scores[w] for w, p in each.menagerie.items() if p.animals[-1] is animal)

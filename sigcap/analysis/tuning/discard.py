@@ -15,7 +15,7 @@ from sigcap.arrays import Floats
 from sigcap.corpus import Corpus, Writer
 from sigcap.engine.checks.identity import usable
 from sigcap.engine.enrolment import FLAG_PERCENTILE
-from sigcap.engine.norms import PROVISIONAL_K
+from sigcap.engine.norms import ENROLMENT_K
 from sigcap.engine.profile import profile_writer
 from sigcap.engine.verifiers import enroll
 from sigcap.errors import SigcapError
@@ -72,7 +72,7 @@ def study_discard(corpus: Corpus, progress: Progress = unreported) -> DiscardStu
     if len(enrolled) < _FEWEST_WRITERS:
         raise SigcapError(
             f"The discard curve needs {_FEWEST_WRITERS} writers with forgeries and over"
-            f" {PROVISIONAL_K} signatures; {corpus.name} has {len(enrolled)}."
+            f" {ENROLMENT_K} signatures; {corpus.name} has {len(enrolled)}."
         )
     measures = dict(zip(MEASURES, np.array([each.measures for each in enrolled]).T, strict=True))
     rejected = {verifier: _rejected(enrolled, verifier) for verifier in VERIFIERS}
@@ -97,7 +97,7 @@ def discard_curve(measure: Floats, rejected: Floats) -> list[float]:
 
 def _enrol(writer: Writer) -> _Enrolled | None:
     sound = usable(writer.genuine)
-    first, later = sound[:PROVISIONAL_K], sound[PROVISIONAL_K:]
+    first, later = sound[:ENROLMENT_K], sound[ENROLMENT_K:]
     if not later or not writer.forged_takes:
         return None
     profile, scores = profile_writer(first), {}

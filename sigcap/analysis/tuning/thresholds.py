@@ -6,10 +6,10 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from sigcap.analysis.tuning.trials import DEVICES, Case, Trial, trials
+from sigcap.analysis.tuning.trials import DEVICES, Case, CheckTrial, trials
 from sigcap.corpus import Corpus, Writer
 from sigcap.engine.checks import check_forgery
-from sigcap.engine.checks.identity import REFERENCES, Likeness
+from sigcap.engine.checks.identity import REFERENCES, IdentityCheck
 from sigcap.engine.checks.outline import nearest, outline
 from sigcap.engine.checks.thresholds import ScoreLimits, Thresholds
 from sigcap.engine.verifiers import enroll
@@ -79,7 +79,7 @@ def choose_thresholds(writers: Sequence[Writer], name: str) -> Thresholds:
     )
 
 
-def _score_limits(made: Sequence[Trial], references: int) -> ScoreLimits:
+def _score_limits(made: Sequence[CheckTrial], references: int) -> ScoreLimits:
     scores: dict[Case, list[float]] = defaultdict(list)
     for trial in made:
         template = enroll(trial.references[:references])
@@ -95,8 +95,8 @@ def _between(good: Sequence[float], bad: Sequence[float]) -> float:
     return round(float(np.quantile(good, 0.99) + np.quantile(bad, 0.01)) / 2, 3)
 
 
-def _queried(trial: Trial, thresholds: Thresholds) -> dict[Case, list[bool]]:
-    likeness = Likeness(trial.references, thresholds)
+def _queried(trial: CheckTrial, thresholds: Thresholds) -> dict[Case, list[bool]]:
+    likeness = IdentityCheck(trial.references, thresholds)
     return {
         case: [any(finding.redo for finding in likeness.check(probe)) for probe in probes]
         for case, probes in trial.probes.items()

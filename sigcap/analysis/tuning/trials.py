@@ -77,7 +77,7 @@ class Case(StrEnum):
 
 
 @dataclass(frozen=True)
-class Trial:
+class CheckTrial:
     """Five consecutive takes of one sitting, and what is checked against them."""
 
     writer: str
@@ -85,7 +85,7 @@ class Trial:
     probes: dict[Case, list[Signature]]
 
 
-def trials(writers: Sequence[Writer]) -> Iterator[Trial]:
+def trials(writers: Sequence[Writer]) -> Iterator[CheckTrial]:
     """A trial for each end of each sitting that has over five sound takes."""
     random = np.random.default_rng(0)
     for writer in writers:
@@ -108,7 +108,7 @@ def trials(writers: Sequence[Writer]) -> Iterator[Trial]:
                     Case.CUT: [cut(each, 0.6) for each in rest],
                     Case.DOUBLED: [joined(*pair) for pair in pairwise([*rest, rest[0]])],
                 }
-                yield Trial(writer.id, ordered[:REFERENCES], probes)
+                yield CheckTrial(writer.id, ordered[:REFERENCES], probes)
 
 
 def cut(signature: Signature, share: float) -> Signature:

@@ -6,7 +6,7 @@ from statistics import median
 
 import numpy as np
 
-from sigcap.engine.cache import remembered
+from sigcap.engine.cache import memoized
 from sigcap.engine.checks.identity import representatives, usable
 from sigcap.engine.checks.outline import MUCH_CLOSER, nearest, outline
 from sigcap.engine.checks.thresholds import Thresholds, builtin_thresholds
@@ -73,7 +73,7 @@ def _unnatural(forgery: Signature, genuine: Sequence[Signature]) -> list[Finding
     return findings
 
 
-@remembered
+@memoized
 def _breaks(signature: Signature) -> int:
     """How often the pen leaves the tablet or stands still on it."""
     speed = signature.speed

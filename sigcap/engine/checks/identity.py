@@ -11,7 +11,7 @@ from sigcap.engine.checks.outline import MUCH_CLOSER, nearest, outline, part_out
 from sigcap.engine.checks.thresholds import Thresholds, builtin_thresholds
 from sigcap.engine.dtw import Series
 from sigcap.engine.measures import variability
-from sigcap.engine.norms import PROVISIONAL_K, builtin_reference
+from sigcap.engine.norms import ENROLMENT_K, builtin_norms
 from sigcap.engine.usable import Flaw, flaws, why_unusable
 from sigcap.engine.verifiers import TunedTemplate, enroll
 from sigcap.findings import Finding, Severity
@@ -53,7 +53,7 @@ def check_identity(signature: Signature, references: Sequence[Signature]) -> lis
     """Catch someone else's signature, part of one, and two in one take."""
     if not (chosen := representatives(references)):
         return []
-    return Likeness(chosen, builtin_thresholds()).check(signature)
+    return IdentityCheck(chosen, builtin_thresholds()).check(signature)
 
 
 def representatives(signatures: Sequence[Signature]) -> list[Signature]:
@@ -70,7 +70,7 @@ def usable(signatures: Sequence[Signature]) -> list[Signature]:
     return [each for each, flaw in zip(signatures, flaws(signatures), strict=True) if not flaw]
 
 
-class Likeness:
+class IdentityCheck:
     """One to five sound references, against which takes are checked."""
 
     def __init__(self, references: Sequence[Signature], thresholds: Thresholds) -> None:
@@ -149,7 +149,7 @@ def check_drift(latest: Sequence[Signature], earlier: Sequence[Signature]) -> li
     if all(each.in_mm for each in (*latest, *earlier)):
         size = median(each.radius for each in latest) / median(each.radius for each in earlier)
         changes.append(_change(size, "larger", "smaller"))
-    likeness = Likeness(earlier, builtin_thresholds())
+    likeness = IdentityCheck(earlier, builtin_thresholds())
     if np.median(likeness.template.scores(latest)) > likeness.limits.unusual:
         changes.append("differently written")
     if not any(changes):
@@ -163,11 +163,11 @@ def check_drift(latest: Sequence[Signature], earlier: Sequence[Signature]) -> li
 
 def check_steadiness(genuine: Sequence[Signature]) -> list[Finding]:
     """Whether a signer's first five takes scatter more than nearly everyone's."""
-    five = usable(genuine)[:PROVISIONAL_K]
-    if len(five) < PROVISIONAL_K:
+    five = usable(genuine)[:ENROLMENT_K]
+    if len(five) < ENROLMENT_K:
         return []
     # Not instability, which is high for any short signature however steady the hand.
-    usual = builtin_reference().quantile("variability", UNSTEADY_PERCENTILE, PROVISIONAL_K)
+    usual = builtin_norms().quantile("variability", UNSTEADY_PERCENTILE, ENROLMENT_K)
     if variability(five) <= usual:
         return []
     message = "The signatures differ a lot from each other: let the signer settle, and not hurry."

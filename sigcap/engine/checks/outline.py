@@ -8,7 +8,7 @@ from collections.abc import Iterable
 
 import numpy as np
 
-from sigcap.engine.cache import remembered
+from sigcap.engine.cache import memoized
 from sigcap.engine.dtw import Series
 from sigcap.signature import Signature
 
@@ -16,7 +16,7 @@ MUCH_CLOSER = 0.72  # The ratio of two distances that settles which outline a ta
 _POINTS = 128
 
 
-@remembered
+@memoized
 def outline(signature: Signature) -> Series:
     return part_outline(signature, 0, 1)
 

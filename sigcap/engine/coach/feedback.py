@@ -8,8 +8,8 @@ import numpy as np
 from sigcap.arrays import Floats
 from sigcap.engine.coach.habits import Habits, Observed, Topic
 from sigcap.engine.coach.hints import worded
-from sigcap.engine.coach.ink import SAMPLES, Ink, Stretches
-from sigcap.engine.measures import Subject
+from sigcap.engine.coach.ink import SAMPLES, SampledInk, Stretches
+from sigcap.engine.measures import WriterSets
 from sigcap.engine.usable import why_unusable
 from sigcap.engine.verifiers import enroll
 from sigcap.errors import SigcapError
@@ -72,13 +72,15 @@ class Coach:
                 f"A training target needs {FEWEST_REFERENCES} usable signatures, "
                 f"and this one has {len(references)}."
             )
-        self._references, self._shown, self._model = references, shown, Ink.of(shown)
+        self._references, self._shown, self._model = references, shown, SampledInk.of(shown)
         self._verifier = enroll(references)
         # Even a writer whom the verifier often rejects has a top that is above the pass mark.
         own_score = float(np.median(self._verifier.own_scores))
         self._own_score = min(own_score, 0.85 * self._verifier.threshold)
         self._stretches = Stretches(shown, self._model)
-        self._habits = Habits(self._model, self._stretches, [Ink.of(each) for each in references])
+        self._habits = Habits(
+            self._model, self._stretches, [SampledInk.of(each) for each in references]
+        )
         own_errors = np.median([_rms(self._errors(take)) for take in self._habits.own], axis=0)
         # Each reference has drawn the habit towards itself; this is its error from the others.
         left_out = len(references) / (len(references) - 1)
@@ -90,7 +92,7 @@ class Coach:
         score = self._verifier.score(attempt)
         accepted = bool(score <= self._verifier.threshold)
         scaled = self._to_scale(attempt)
-        seen = self._habits.observe(Ink.of(scaled))
+        seen = self._habits.observe(SampledInk.of(scaled))
         errors = self._errors(seen) / self._own_errors[:, None]
         shape, rhythm, pressure = (closeness(e, 1, _ASPECT_PASSING) for e in _rms(errors).tolist())
         has_pressure = seen.ink.pressure is not None and self._habits.pressure is not None
@@ -116,14 +118,14 @@ class Coach:
 
     def relative_entropy(self, attempts: Sequence[Signature]) -> float | None:
         """RE between the attempts and as many references; None with fewer than five."""
-        subject = Subject(self._references, [self._to_scale(each) for each in attempts])
+        subject = WriterSets(self._references, [self._to_scale(each) for each in attempts])
         return subject.relative_entropy(subject.re_k) if subject.re_k else None
 
     def _to_scale(self, attempt: Signature) -> Signature:
         """An attempt whose true size is unknown is taken to be as large as the target."""
         if self._same_units(attempt):
             return attempt
-        factor = self._model.place.std() / Ink.of(attempt).place.std()
+        factor = self._model.place.std() / SampledInk.of(attempt).place.std()
         return replace(attempt, x=attempt.x * factor, y=attempt.y * factor, in_mm=self._shown.in_mm)
 
     def _same_units(self, attempt: Signature) -> bool:

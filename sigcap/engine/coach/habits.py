@@ -8,7 +8,14 @@ from enum import StrEnum
 import numpy as np
 
 from sigcap.arrays import Floats
-from sigcap.engine.coach.ink import SAMPLES, Ink, Places, Stretches, normalised, superimpose
+from sigcap.engine.coach.ink import (
+    SAMPLES,
+    Complexes,
+    SampledInk,
+    Stretches,
+    normalised,
+    superimpose,
+)
 
 _NEARBY = SAMPLES // 40
 
@@ -75,20 +82,22 @@ class Departure:
 class Observed:
     """A take, sample by sample against the model. What the device lacks is not measured."""
 
-    ink: Ink
-    place: Places  # Superimposed on the model, in its RMS radii.
+    ink: SampledInk
+    place: Complexes  # Superimposed on the model, in its RMS radii.
     pace: Floats  # The logarithm of the time spent near each sample.
-    measures: dict[Topic, Floats | Places]
+    measures: dict[Topic, Floats | Complexes]
     written: int  # How many of the model's samples it gets to.
 
 
 class Habits:
-    def __init__(self, model: Ink, stretches: Stretches, takes: Sequence[Ink]) -> None:
+    def __init__(
+        self, model: SampledInk, stretches: Stretches, takes: Sequence[SampledInk]
+    ) -> None:
         self._model, self._stretches = model, stretches
         matched = [take.matched_to(model) for take in takes]
         placed = [superimpose(ink.place, normalised(model.place))[0] for ink in matched]
-        self.place: Places = np.mean(placed, axis=0)
-        self._heading: Places = np.mean([ink.heading for ink in matched], axis=0)
+        self.place: Complexes = np.mean(placed, axis=0)
+        self._heading: Complexes = np.mean([ink.heading for ink in matched], axis=0)
         self.own = [self._observe(ink) for ink in matched]
         self.pace: Floats = np.mean([take.pace for take in self.own], axis=0)
         pressures = [ink.pressure for ink in matched if ink.pressure is not None]
@@ -96,7 +105,7 @@ class Habits:
         by_topic = {t: [each.measures[t] for each in self.own if t in each.measures] for t in Topic}
         self._own_measures = {t: np.array(rows) for t, rows in by_topic.items() if len(rows) > 1}
 
-    def observe(self, attempt: Ink) -> Observed:
+    def observe(self, attempt: SampledInk) -> Observed:
         written = attempt.part_written(self._model, self._stretches.early_ends)
         return self._observe(attempt.matched_to(self._model, written), written)
 
@@ -147,13 +156,13 @@ class Habits:
         start, stop = max(worst - 2 * _NEARBY, 0), min(worst + 2 * _NEARBY, SAMPLES)
         return Departure(topic, strengths[worst], attempt_s - habit_s, start, stop)
 
-    def _observe(self, ink: Ink, written: int = SAMPLES) -> Observed:
+    def _observe(self, ink: SampledInk, written: int = SAMPLES) -> Observed:
         stretches = self._stretches
         place, weights = superimpose(ink.place, self.place, written)
         seconds = ink.written_s[stretches.stop - 1] - ink.written_s[stretches.start]
         joined = ink.joined * place.std() / ink.place.std()
         extent = np.hypot(stretches.deviations(joined.real), stretches.deviations(joined.imag))
-        measures: dict[Topic, Floats | Places] = {
+        measures: dict[Topic, Floats | Complexes] = {
             Topic.PACE: np.log(seconds + 0.02),
             Topic.PAUSE: np.log(_nearby(ink.lifted_s) + _PAUSE_OFFSET_S),
             Topic.PLACE: stretches.centres(place),
@@ -181,7 +190,7 @@ def _nearby(running_total: Floats) -> Floats:
     return padded[2 * _NEARBY :] - padded[: -2 * _NEARBY]
 
 
-def _proportions(places: Places, model: Places, weights: Floats) -> Floats:
+def _proportions(places: Complexes, model: Complexes, weights: Floats) -> Floats:
     """Log width, log height, slant and rise of `places` against `model`, as a column."""
     root = np.sqrt(weights)[:, None]
     design = np.column_stack((model.real, model.imag, np.ones(SAMPLES)))

@@ -16,7 +16,7 @@ from sigcap.errors import SigcapError
 from sigcap.signature import RATE_HZ, Signature
 
 SAMPLES = 300
-Places = NDArray[np.complex128]  # x + iy
+Complexes = NDArray[np.complex128]  # x + iy
 
 _CLEARLY_BETTER = 0.7
 _RESTING_STEP = 0.03  # A pen at rest advances by this share of its mean step, so dots count.
@@ -25,21 +25,21 @@ _CHORD = SAMPLES // 15
 
 
 @dataclass(frozen=True, eq=False, slots=True)
-class Ink:
+class SampledInk:
     """Every array has SAMPLES values."""
 
-    place: Places
+    place: Complexes
     point: Floats  # The fractional index into the signature.
     written_s: Floats  # Time spent on the paper so far.
     pressure: Floats | None
-    joined: Places  # The places with every stroke moved to start where the last one ended.
-    heading: Places  # Unit vectors, shorter in a sharp turn.
+    joined: Complexes  # The places with every stroke moved to start where the last one ended.
+    heading: Complexes  # Unit vectors, shorter in a sharp turn.
     altitude: float | None  # The pen's usual angle above the tablet, in degrees.
 
     @classmethod
     def of(cls, signature: Signature) -> Self:
         points = np.flatnonzero(signature.contact)
-        place: Places = signature.x[points] + 1j * signature.y[points]
+        place: Complexes = signature.x[points] + 1j * signature.y[points]
         drawn = np.diff(points) == 1
         steps = np.diff(place) * drawn
         lengths = np.abs(steps)
@@ -51,7 +51,7 @@ class Ink:
         def sampled(values: Floats | Ints) -> Floats:
             return np.interp(grid, along, values)
 
-        line: Places = np.r_[0, np.cumsum(steps)]
+        line: Complexes = np.r_[0, np.cumsum(steps)]
         joined = np.interp(grid, along, line)
         return cls(
             np.interp(grid, along, place),
@@ -68,21 +68,21 @@ class Ink:
         """Time spent in the air so far."""
         return self.point / RATE_HZ - self.written_s
 
-    def part_written(self, model: "Ink", stops: Ints) -> int:
+    def part_written(self, model: "SampledInk", stops: Ints) -> int:
         """How many of the model's samples this ink covers: one of `stops` if it breaks off."""
         ours = self._series(SAMPLES)
         distances = np.array([ours.distance(model._series(stop)) for stop in stops])
         is_clear = distances.min() < _CLEARLY_BETTER * ours.distance(model._series(SAMPLES))
         return int(stops[distances.argmin()]) if is_clear else SAMPLES
 
-    def matched_to(self, model: "Ink", stop: int = SAMPLES) -> "Ink":
+    def matched_to(self, model: "SampledInk", stop: int = SAMPLES) -> "SampledInk":
         """This ink at the places that correspond to the model's samples, or its end past `stop`."""
         ours, theirs = self._series(SAMPLES).path(model._series(stop))
         at = np.bincount(theirs, ours) / np.bincount(theirs)
         at[[0, -1]] = 0, SAMPLES - 1
         at = np.interp(np.arange(SAMPLES), np.linspace(0, stop - 1, SAMPLES), at)
         nearest = at.round().astype(int)  # Interpolating would put ink in the gaps between strokes.
-        return Ink(
+        return SampledInk(
             self.place[nearest],
             self.point[nearest],
             self.written_s[nearest],
@@ -102,13 +102,15 @@ class Ink:
         return Series(np.column_stack(channels))
 
 
-def normalised(places: Places) -> Places:
+def normalised(places: Complexes) -> Complexes:
     """About their centre, in units of their RMS radius."""
-    outline: Places = (places - places.mean()) / (places.std() or 1.0)
+    outline: Complexes = (places - places.mean()) / (places.std() or 1.0)
     return outline
 
 
-def superimpose(places: Places, model: Places, stop: int = SAMPLES) -> tuple[Places, Floats]:
+def superimpose(
+    places: Complexes, model: Complexes, stop: int = SAMPLES
+) -> tuple[Complexes, Floats]:
     """Move, scale and turn `places` onto `model` by the first `stop`; give their weights too.
 
     Scale and angle come from short chords, which stay as they are when a whole stroke is moved,
@@ -122,12 +124,12 @@ def superimpose(places: Places, model: Places, stop: int = SAMPLES) -> tuple[Pla
         weights = _trust(factor * ours - theirs)
     weights = np.full(stop, 1 / stop)
     for _ in range(_FIT_ROUNDS):
-        fitted: Places = factor * places + weights @ (model - factor * places)[:stop]
+        fitted: Complexes = factor * places + weights @ (model - factor * places)[:stop]
         weights = _trust((fitted - model)[:stop])
     return fitted, np.pad(weights, (0, SAMPLES - stop))
 
 
-def _trust(errors: Places) -> Floats:
+def _trust(errors: Complexes) -> Floats:
     """Weights that sum to 1 and fall off beyond the error of the best-fitting quarter."""
     squares = np.abs(errors) ** 2
     quartile = np.sort(squares)[len(squares) // 4]
@@ -141,7 +143,7 @@ _SHORTEST, _LONGEST = 0.04 * SAMPLES, 0.55 * SAMPLES
 _ORDINALS = "first", "second", "third", "fourth", "fifth", "sixth", "seventh", "eighth"
 
 
-class Part(NamedTuple):
+class NamedStretch(NamedTuple):
     name: str  # Such as "the end of the last stroke" or "strokes 2 to 4".
     where: str  # The name with its preposition.
     start: int
@@ -151,7 +153,7 @@ class Part(NamedTuple):
 class Stretches:
     """Runs of samples `start[i]` to `stop[i] - 1`, which end at pen lifts or cut strokes evenly."""
 
-    def __init__(self, signature: Signature, ink: Ink) -> None:
+    def __init__(self, signature: Signature, ink: SampledInk) -> None:
         landings = [stroke.start for stroke in signature.strokes]
         self._edges = np.r_[np.searchsorted(ink.point, landings), SAMPLES]
         cuts = [
@@ -175,14 +177,14 @@ class Stretches:
         means: Floats = (totals[self.stop] - totals[self.start]) / (self.stop - self.start)
         return means
 
-    def centres(self, places: Places) -> Places:
+    def centres(self, places: Complexes) -> Complexes:
         return self.means(places.real) + 1j * self.means(places.imag)
 
     def deviations(self, values: Floats) -> Floats:
         """The standard deviation within each stretch."""
         return np.sqrt(np.maximum(self.means(values**2) - self.means(values) ** 2, 0))
 
-    def describe(self, start: int, stop: int) -> Part:
+    def describe(self, start: int, stop: int) -> NamedStretch:
         """The part that a run of samples amounts to: whole strokes, or some of one."""
         begins, ends = self._edges[:-1].tolist(), self._edges[1:].tolist()
         inside = np.minimum(ends, stop) - np.maximum(begins, start)
@@ -191,13 +193,13 @@ class Stretches:
             first, last = mostly[[0, -1]]
             several = f"strokes {first + 1} {'and' if last == first + 1 else 'to'} {last + 1}"
             name = self._stroke(first) if first == last else several
-            return Part(name, f"in {name}", begins[first], ends[last])
+            return NamedStretch(name, f"in {name}", begins[first], ends[last])
         stroke = int(inside.argmax())
         begin, end = begins[stroke], ends[stroke]
         start, stop = max(start, begin), min(stop, end)
         third = int(3 * ((start + stop) / 2 - begin) / (end - begin))
         name = f"the {('start', 'middle', 'end')[third]} of {self._stroke(stroke)}"
-        return Part(name, f"{'in' if third == 1 else 'at'} {name}", start, stop)
+        return NamedStretch(name, f"{'in' if third == 1 else 'at'} {name}", start, stop)
 
     def name_landing(self, sample: int) -> str:
         """The stroke after the pen lift that is nearest to a sample."""

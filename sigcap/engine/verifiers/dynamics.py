@@ -24,7 +24,7 @@ class Detail(IntEnum):
 
 
 @dataclass(frozen=True)
-class Habits:
+class Traits:
     """Whole-signature values that standardising the channels removes. None where not recorded."""
 
     log_duration: float
@@ -96,10 +96,10 @@ def _detail(signature: Signature) -> Detail:
     return Detail.PRESSURE if most - pressure.min() > _STILL * most else Detail.LIFTS
 
 
-def _habits(signature: Signature, detail: Detail) -> Habits:
+def _habits(signature: Signature, detail: Detail) -> Traits:
     ink = signature.contact.nonzero()[0]
     pressure = signature.pressure if detail is Detail.PRESSURE else None
-    return Habits(
+    return Traits(
         float(np.log(1 + np.minimum(ink[1:] - ink[:-1], LONGEST_GAP).sum())),
         None if pressure is None else float(np.log(pressure[ink].sum() / len(ink))),
         None if signature.altitude is None else float(signature.altitude[ink].sum() / len(ink)),

@@ -14,8 +14,8 @@ from typing import NamedTuple
 import numpy as np
 
 from sigcap.arrays import Floats, Ints
-from sigcap.engine.cache import remembered
-from sigcap.engine.verifiers.dynamics import Detail, Dynamics, Habits
+from sigcap.engine.cache import memoized
+from sigcap.engine.verifiers.dynamics import Detail, Dynamics, Traits
 from sigcap.engine.verifiers.template import Template
 from sigcap.signature import Signature
 
@@ -65,7 +65,7 @@ class TunedTemplate(Template[Dynamics]):
         self._mutual: dict[Detail, Floats] = {}
 
     @staticmethod
-    @remembered
+    @memoized
     def describe(signature: Signature) -> Dynamics:
         return Dynamics(signature)
 
@@ -106,7 +106,7 @@ class TunedTemplate(Template[Dynamics]):
         return _score(mutual[index, others], mutual[np.ix_(others, others)], departed, self._detail)
 
 
-def departures(probe: Habits, references: Sequence[Habits]) -> Departures:
+def departures(probe: Traits, references: Sequence[Traits]) -> Departures:
     """Log ratios of duration and of mean pressure, and the difference of altitude in degrees."""
 
     def apart(value: float | None, others: list[float | None], usual: float) -> float:

@@ -5,7 +5,7 @@ from contextlib import contextmanager
 from dataclasses import dataclass, field
 from pathlib import Path
 
-from sigcap.analysis.forgers import Standing
+from sigcap.analysis.forgers import ForgerRank
 from sigcap.analysis.population import Population
 from sigcap.analysis.survey import Survey, survey
 from sigcap.corpus import Corpus
@@ -56,11 +56,11 @@ def survey_of(location: Location) -> Survey:
         return survey(corpus, report_progress)
 
 
-def forgers_of(location: Location) -> list[Standing]:
+def forgers_of(location: Location) -> list[ForgerRank]:
     return survey_of(location).forgers
 
 
-def save_reference(location: Location, path: Path) -> int:
+def save_norms(location: Location, path: Path) -> int:
     """Save the corpus clustered on itself, and return how many writers went into it."""
     with location.corpus() as corpus:
         population = Population.of(corpus, report_progress)

@@ -6,10 +6,10 @@ from datetime import date
 from enum import StrEnum
 
 from sigcap.engine.menagerie import Animal
-from sigcap.engine.norms import PROVISIONAL_K
+from sigcap.engine.norms import ENROLMENT_K
 from sigcap.engine.profile import Profile
 from sigcap.flows.study_words import counted
-from sigcap.study.overview import Standing
+from sigcap.study.overview import SignerProgress
 from sigcap.study.records import TakeRecord
 
 
@@ -59,7 +59,7 @@ def matching(rows: Iterable[SignerRow], text: str, filter_name: str) -> list[Sig
     return [row for row in rows if passes(row) and (not words or is_named(row))]
 
 
-class Topic(StrEnum):
+class ConcernKind(StrEnum):
     """The most urgent first."""
 
     QUERY = "Open query"
@@ -72,12 +72,12 @@ class Topic(StrEnum):
 
     @property
     def urgency(self) -> int:
-        return list(Topic).index(self)
+        return list(ConcernKind).index(self)
 
 
 @dataclass(frozen=True, slots=True)
 class Concern:
-    topic: Topic
+    topic: ConcernKind
     code: str
     text: str
     take: str | None = None
@@ -85,35 +85,37 @@ class Concern:
 
 def query_concern(take: TakeRecord) -> Concern:
     text = " ".join(finding.message for finding in take.findings if finding.redo)
-    return Concern(Topic.QUERY, take.signer or take.target or "", text, take.id)
+    return Concern(ConcernKind.QUERY, take.signer or take.target or "", text, take.id)
 
 
-def protocol_concerns(standing: Standing, today: date) -> Iterator[Concern]:
+def protocol_concerns(standing: SignerProgress, today: date) -> Iterator[Concern]:
     code, due = standing.signer.code, standing.due_back
     if due and due <= today:
-        yield Concern(Topic.DUE, code, f"Session {standing.session + 1} is due since {due}.")
+        yield Concern(ConcernKind.DUE, code, f"Session {standing.session + 1} is due since {due}.")
     if due:  # What they lack is to come with their next session.
         return
     if standing.genuine_owed:
-        yield Concern(Topic.SIGNATURES, code, f"Ask them back for {standing.genuine_owed} more.")
+        yield Concern(
+            ConcernKind.SIGNATURES, code, f"Ask them back for {standing.genuine_owed} more."
+        )
     if owed := standing.forgers_owed:
-        yield Concern(Topic.FORGERIES, code, f"Needs {counted(owed, 'more forger')}.")
+        yield Concern(ConcernKind.FORGERIES, code, f"Needs {counted(owed, 'more forger')}.")
 
 
 def count_concerns(code: str, profile: Profile) -> Iterator[Concern]:
     """Where there is no protocol, a writer lacks only what the measures need."""
     if profile.k is None:
-        text = f"{profile.genuine} usable, and an animal needs {PROVISIONAL_K}."
-        yield Concern(Topic.SIGNATURES, code, text)
+        text = f"{profile.genuine} usable, and an animal needs {ENROLMENT_K}."
+        yield Concern(ConcernKind.SIGNATURES, code, text)
     elif profile.re_k is None:
-        text = f"{profile.forgeries} usable, and Relative Entropy needs {PROVISIONAL_K}."
-        yield Concern(Topic.FORGERIES, code, text)
+        text = f"{profile.forgeries} usable, and Relative Entropy needs {ENROLMENT_K}."
+        yield Concern(ConcernKind.FORGERIES, code, text)
 
 
 def quality_concerns(code: str, profile: Profile) -> Iterator[Concern]:
     if profile.left_out:
         text = f"Dots, lines, fragments or copies left out of the measures: {profile.left_out}."
-        yield Concern(Topic.LEFT_OUT, code, text)
+        yield Concern(ConcernKind.LEFT_OUT, code, text)
     if profile.unearned:
         text = "Too far off to show that this signature is hard to forge."
-        yield Concern(Topic.POOR_FORGERIES, code, text)
+        yield Concern(ConcernKind.POOR_FORGERIES, code, text)

@@ -8,23 +8,23 @@ from functools import partial
 from pathlib import Path
 from typing import Literal, Protocol, TypeVar
 
-from sigcap.analysis.forgers import Standing
+from sigcap.analysis.forgers import ForgerRank
 from sigcap.analysis.survey import SELF_CLUSTERING_WRITERS, Survey
-from sigcap.engine.norms import Reference, reference_of
+from sigcap.engine.norms import Norms, norms_of
 from sigcap.errors import SigcapError
 from sigcap.exchange.dataset import DataSet
 from sigcap.flows.jobs import Result
-from sigcap.flows.profiles import Measured, measuring_job, store_profiles, stored_profiles
+from sigcap.flows.profiles import MeasuredProfile, measuring_job, store_profiles, stored_profiles
 from sigcap.flows.review import jobs, signers
-from sigcap.flows.review.signers import Concern, SignerRow, Topic
-from sigcap.flows.review.takes import Groups, folder_takes, study_takes
-from sigcap.study.records import Decision
-from sigcap.study.signers import Part
+from sigcap.flows.review.signers import Concern, ConcernKind, SignerRow
+from sigcap.flows.review.takes import TakeGroups, folder_takes, study_takes
+from sigcap.study.records import OperatorAnswer
+from sigcap.study.signers import Participation
 from sigcap.study.study import Study
 
 _MEASURING, _RANKING = "Measuring signers", "Ranking forgers"
 Outcome = TypeVar("Outcome")
-Keep = Callable[[dict[str, Measured]], None]
+Keep = Callable[[dict[str, MeasuredProfile]], None]
 
 
 class Display(Protocol):
@@ -55,8 +55,8 @@ class Review(ABC):
         self.location = location
         self.rows: list[SignerRow] = []
         self.concerns: list[Concern] = []
-        self.forgers: list[Standing] | None = None
-        self.reference: Reference | None = None
+        self.forgers: list[ForgerRank] | None = None
+        self.norms: Norms | None = None
         self.working: list[str] = []
         self._display = display
 
@@ -65,9 +65,9 @@ class Review(ABC):
         """Read the signers, and have those measured who lack a profile."""
 
     @abstractmethod
-    def takes(self, code: str) -> Groups: ...
+    def takes(self, code: str) -> TakeGroups: ...
 
-    def save_reference(self, path: Path) -> None:
+    def save_norms(self, path: Path) -> None:
         if path.suffix.lower() != ".json":  # So that no slip can replace a study.
             raise SigcapError(f"A reference is saved as a .json file, which {path.name} is not.")
 
@@ -76,7 +76,7 @@ class Review(ABC):
             warning = f" A reference from only {writers} signers is unreliable." * few
             self._display.notify(f"Saved {path.name}.{warning}", "warn" if few else "good")
 
-        self._start("Making a reference", partial(jobs.save_reference, self.location, path), saved)
+        self._start("Making a reference", partial(jobs.save_norms, self.location, path), saved)
 
     def write_report(self, path: Path, *, signatures: bool, overwrite: bool) -> None:
         job = partial(jobs.report_on, self.location, path, signatures, overwrite)
@@ -122,12 +122,12 @@ class FolderReview(Review):
             self._start("Reading the folder", job, self._read)
             self._display.show_review()
 
-    def takes(self, code: str) -> Groups:
+    def takes(self, code: str) -> TakeGroups:
         return folder_takes(self._data_set.writer(code)) if self._data_set else {}
 
     def _read(self, found: tuple[DataSet, list[SignerRow]]) -> None:
         self._data_set, rows = found
-        self._set(rows, [Concern(Topic.UNREAD, "", text) for text in self._data_set.problems])
+        self._set(rows, [Concern(ConcernKind.UNREAD, "", text) for text in self._data_set.problems])
         self._start(_MEASURING, partial(jobs.survey_of, self.location), self._measured)
 
     def _measured(self, survey: Survey) -> None:
@@ -137,7 +137,7 @@ class FolderReview(Review):
             lacks = list(signers.count_concerns(row.code, profile)) if profile else []
             rows.append(replace(row, profile=profile, complete=not lacks))
             concerns += lacks
-        self.forgers, self.reference = survey.forgers, survey.reference
+        self.forgers, self.norms = survey.forgers, survey.norms
         self._set(rows, concerns)
 
 
@@ -156,13 +156,13 @@ class StudyReview(Review):
         self._measure()
         self._display.show_review()
 
-    def takes(self, code: str) -> Groups:
+    def takes(self, code: str) -> TakeGroups:
         return study_takes(self.study, code)
 
     def rank_forgers(self) -> None:
         """Bring the ranking up to date. It reads every take, so it waits until it is wanted."""
 
-        def ranked(forgers: list[Standing]) -> None:
+        def ranked(forgers: list[ForgerRank]) -> None:
             self.forgers = forgers
 
         if self._ranked_after != self._changes and _RANKING not in self.working:
@@ -177,7 +177,7 @@ class StudyReview(Review):
         self.study.takes.restore(take_id)
         self.refresh()
 
-    def decide(self, take_id: str, decision: Decision) -> None:
+    def decide(self, take_id: str, decision: OperatorAnswer) -> None:
         self.study.takes.decide(take_id, decision)
         self.refresh()
 
@@ -190,15 +190,15 @@ class StudyReview(Review):
         events = [(takes.get(take_id).made, "entered the study"), *takes.history(take_id)]
         return [f"{time:%Y-%m-%d %H:%M:%S}  {what}" for time, what in events]
 
-    def adopt_reference(self, path: Path | None) -> None:
+    def adopt_norms(self, path: Path | None) -> None:
         """Label by the reference in a file from now on, or by the built-in one."""
-        self.study.adopt_reference(Reference.read(path).to_json() if path else None)
+        self.study.adopt_norms(Norms.read(path).to_json() if path else None)
         self.refresh()
 
     def _measure(self) -> None:
         changes = self._changes
 
-        def measured(profiles: dict[str, Measured]) -> None:
+        def measured(profiles: dict[str, MeasuredProfile]) -> None:
             self._keep(profiles)
             if self._display.is_open:
                 self._list()
@@ -211,11 +211,11 @@ class StudyReview(Review):
     def _list(self) -> None:
         protocol, profiles, today = self.study.protocol, stored_profiles(self.study), date.today()
         rows, concerns = [], list(map(signers.query_concern, self.study.takes.open_queries()))
-        for each in self.study.overview.standings():
-            code, signs = each.signer.code, each.signer.part is Part.SIGNER
+        for each in self.study.overview.all_progress():
+            code, signs = each.signer.code, each.signer.part is Participation.SIGNER
             forgeable = signs and each.signer.consent and each.signer.consent.forged
             profile = profiles.get(code)
-            if each.signer.part is Part.IMPORTED and profile:
+            if each.signer.part is Participation.IMPORTED and profile:
                 concerns += signers.count_concerns(code, profile)
             concerns += signers.protocol_concerns(each, today)
             row = SignerRow(
@@ -229,5 +229,5 @@ class StudyReview(Review):
                 each.is_complete,
             )
             rows.append(row)
-        self.reference = reference_of(self.study.reference)
+        self.norms = norms_of(self.study.norms)
         self._set(rows, concerns)

@@ -14,7 +14,7 @@ from sigcap.study.records import Role, Status, TakeRecord
 from sigcap.study.study import Study
 
 
-class Group(StrEnum):
+class TakeGroup(StrEnum):
     OWN = "Own"
     FORGED = "Forgeries of them"
     MADE = "Forgeries by them"
@@ -56,20 +56,20 @@ class ReviewedTake:
         return remarks
 
 
-Groups = dict[Group, list[ReviewedTake]]
+TakeGroups = dict[TakeGroup, list[ReviewedTake]]
 
 
-def study_takes(study: Study, code: str) -> Groups:
-    groups: Groups = {group: [] for group in Group}
+def study_takes(study: Study, code: str) -> TakeGroups:
+    groups: TakeGroups = {group: [] for group in TakeGroup}
     for record in (*study.takes.by(code), *study.takes.imitating(code)):
         if record.role is Role.GENUINE:
-            group, title = Group.OWN, "Own signature"
+            group, title = TakeGroup.OWN, "Own signature"
         elif record.role is not Role.FORGERY:
             continue
         elif record.target == code:
-            group, title = Group.FORGED, _forgery_title(record.signer)
+            group, title = TakeGroup.FORGED, _forgery_title(record.signer)
         else:
-            group, title = Group.MADE, f"Forgery of {record.target}"
+            group, title = TakeGroup.MADE, f"Forgery of {record.target}"
         try:
             signature, findings = study.takes.signature(record.id), record.findings
         except SigcapError as error:  # Still listed, so that it can be excluded.
@@ -77,18 +77,20 @@ def study_takes(study: Study, code: str) -> Groups:
         made = f"{record.made:%Y-%m-%d %H:%M}" if record.visit else record.circumstances.label
         facts = _facts(record, made)
         take = ReviewedTake(record.id, signature, title, facts, findings, record)
-        groups[group if record.counts else Group.SET_ASIDE].append(take)
-    return groups | {group: _with_flaws(groups[group]) for group in (Group.OWN, Group.FORGED)}
+        groups[group if record.counts else TakeGroup.SET_ASIDE].append(take)
+    return groups | {
+        group: _with_flaws(groups[group]) for group in (TakeGroup.OWN, TakeGroup.FORGED)
+    }
 
 
-def folder_takes(writer: Writer) -> Groups:
+def folder_takes(writer: Writer) -> TakeGroups:
     def reviewed(take: Take, title: str) -> ReviewedTake:
         found = tuple(check_signature(take.signature))
         return ReviewedTake(take.id, take.signature, title, _facts(take, take.id), found)
 
     own = [reviewed(take, "Own signature") for take in writer.genuine_takes]
     forged = [reviewed(take, _forgery_title(take.forger)) for take in writer.forged_takes]
-    return {Group.OWN: _with_flaws(own), Group.FORGED: _with_flaws(forged)}
+    return {TakeGroup.OWN: _with_flaws(own), TakeGroup.FORGED: _with_flaws(forged)}
 
 
 def _forgery_title(forger: str | None) -> str:

@@ -8,7 +8,7 @@ from sigcap.study.storage.store import Store
 _WAITING_AT_MOST = 100
 
 
-class Derived:
+class ProfileCache:
     """Each value is JSON under a name, and is dropped when the signer's counted takes change.
 
     New values wait in memory and are written together: losing one costs only its computation.

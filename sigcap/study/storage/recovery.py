@@ -26,7 +26,7 @@ _OF_THE_SITTER = {
 }
 
 
-class Sitting:
+class RecoveryBuffer:
     """What the latest backup lacks of the visit under way, kept in memory."""
 
     def __init__(self, store: Store) -> None:

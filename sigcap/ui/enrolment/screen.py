@@ -8,8 +8,8 @@ from PySide6.QtCore import QTimer
 from PySide6.QtWidgets import QLineEdit, QStackedWidget
 
 from sigcap.capture.samples import Capture
-from sigcap.engine.enrolment import Decision
-from sigcap.flows.enrolment import Enrolment, Record, Stage
+from sigcap.engine.enrolment import EnrolmentOutcome
+from sigcap.flows.enrolment import Enrolment, EnrolmentRecord, Stage
 from sigcap.flows.jobs import Result
 from sigcap.ui.enrolment.signing import SigningPage
 from sigcap.ui.enrolment.verdict import HEADLINES, VerdictPage
@@ -34,7 +34,7 @@ class EnrolmentScreen(Screen):
         shell: Shell,
         *,
         kiosk: bool = False,
-        finished: Callable[[Record], None] | None = None,
+        finished: Callable[[EnrolmentRecord], None] | None = None,
     ) -> None:
         super().__init__(shell, "Enrolment check")
         self._kiosk, self._finished = kiosk, finished
@@ -89,7 +89,7 @@ class EnrolmentScreen(Screen):
             self.shell.pop()
         else:
             self.signing.rest()
-            self.forge_button.setEnabled(flow.record.appraisal.typical is not None)
+            self.forge_button.setEnabled(flow.record.result.typical is not None)
             self.verdict.display(flow.record)
             self._pages.setCurrentWidget(self.verdict)
 
@@ -117,7 +117,9 @@ class EnrolmentScreen(Screen):
     def _ask_to_overrule(self) -> None:
         assert self.flow.record is not None
         present = self.flow.record.verdict.decision
-        decision = choice((HEADLINES[each], each) for each in Decision if each is not present)
+        decision = choice(
+            (HEADLINES[each], each) for each in EnrolmentOutcome if each is not present
+        )
         reason = QLineEdit(placeholderText="For example: identity card seen, hand in a cast")
         Dialog(
             self,
@@ -125,7 +127,9 @@ class EnrolmentScreen(Screen):
             "Your verdict and reason are kept beside the computed ones.",
             form(("Verdict", decision), ("Reason", reason)),
             confirm="Overrule",
-            action=lambda: self.flow.overrule(Decision(decision.currentData()), reason.text()),
+            action=lambda: self.flow.overrule(
+                EnrolmentOutcome(decision.currentData()), reason.text()
+            ),
         )
         reason.setFocus()
 

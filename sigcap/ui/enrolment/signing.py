@@ -55,7 +55,7 @@ class SigningPage(QWidget):
         self.target.setVisible(forging)
         self._replay.setVisible(forging)
         if forging and flow.record and self.target.view.signature is None:
-            self.target.display(flow.takes[flow.record.appraisal.typical or 0].signature)
+            self.target.display(flow.takes[flow.record.result.typical or 0].signature)
             self.target.view.replay()
         self.pad.hold() if flow.stage is Stage.JUDGING else self.pad.arm()
         refused = finding is not None and finding.severity is Severity.FAULT

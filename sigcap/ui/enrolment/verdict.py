@@ -4,8 +4,8 @@ from collections.abc import Callable
 
 from PySide6.QtWidgets import QPushButton, QWidget
 
-from sigcap.engine.enrolment import FLAG_PERCENTILE, Decision, percentile
-from sigcap.flows.enrolment import TAKES, Record
+from sigcap.engine.enrolment import FLAG_PERCENTILE, EnrolmentOutcome, percentile
+from sigcap.flows.enrolment import TAKES, EnrolmentRecord
 from sigcap.ui.widgets.basics import (
     STRETCH,
     Card,
@@ -19,19 +19,19 @@ from sigcap.ui.widgets.basics import (
     set_tone,
 )
 from sigcap.ui.widgets.profile_panel import ProfilePanel
-from sigcap.ui.widgets.scale import Scale
+from sigcap.ui.widgets.scale_bar import ScaleBar
 from sigcap.ui.widgets.signature_view import SignatureView
 from sigcap.ui.widgets.take_strip import TakeStrip
 
 HEADLINES = {
-    Decision.ACCEPT: "Accept",
-    Decision.FLAG: "Accept with a flag",
-    Decision.REJECT: "Reject",
+    EnrolmentOutcome.ACCEPT: "Accept",
+    EnrolmentOutcome.FLAG: "Accept with a flag",
+    EnrolmentOutcome.REJECT: "Reject",
 }
-_MARKS: dict[Decision, tuple[str, Tone]] = {
-    Decision.ACCEPT: ("✓", "good"),
-    Decision.FLAG: ("!", "warn"),
-    Decision.REJECT: ("✕", "bad"),
+_MARKS: dict[EnrolmentOutcome, tuple[str, Tone]] = {
+    EnrolmentOutcome.ACCEPT: ("✓", "good"),
+    EnrolmentOutcome.FLAG: ("!", "warn"),
+    EnrolmentOutcome.REJECT: ("✕", "bad"),
 }
 _ZONES = {
     "instability": ("steady", "usual", "unsteady"),
@@ -43,7 +43,7 @@ _ZONES = {
 class VerdictPage(QWidget):
     def __init__(self, replace: Callable[[int], None], *actions: QPushButton) -> None:
         super().__init__()
-        self._record: Record | None = None
+        self._record: EnrolmentRecord | None = None
         self._chosen = 0
         self.headline = label(role="display")
         self.reason = label(role="heading", wrap=True)
@@ -53,7 +53,7 @@ class VerdictPage(QWidget):
         self.unsteady = SignatureView("Where the hand is unsteady", "Needs five signatures")
         self.strip = TakeStrip()
         self.profile = ProfilePanel()
-        self.scales = {measure: Scale(measure.title()) for measure in _ZONES}
+        self.scales = {measure: ScaleBar(measure.title()) for measure in _ZONES}
         for measure, scale in self.scales.items():
             scale.set_zones((0, 100 - FLAG_PERCENTILE, FLAG_PERCENTILE, 100), _ZONES[measure])
         self._replace = button("Replace", lambda: replace(self._chosen), "R")
@@ -80,8 +80,8 @@ class VerdictPage(QWidget):
             )
         )
 
-    def display(self, record: Record) -> None:
-        self._record, appraisal, verdict = record, record.appraisal, record.verdict
+    def display(self, record: EnrolmentRecord) -> None:
+        self._record, appraisal, verdict = record, record.result, record.verdict
         mark, tone = _MARKS[verdict.decision]
         self.headline.setText(f"{mark} {HEADLINES[verdict.decision]}")
         set_tone(self.headline, tone)
@@ -108,7 +108,7 @@ class VerdictPage(QWidget):
     def _choose(self, index: int) -> None:
         """Bring one take to the front of the overlay, as the one that Replace acts on."""
         assert self._record is not None
-        takes, appraisal = [each.signature for each in self._record.takes], self._record.appraisal
+        takes, appraisal = [each.signature for each in self._record.takes], self._record.result
         self._chosen = index = index % TAKES
         set_caption(self._replace, f"Replace number {index + 1}")
         for control in (self._replace, self._next):

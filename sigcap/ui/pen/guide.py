@@ -6,7 +6,7 @@ from PySide6.QtCore import QPointF, QRect, QRectF, QSizeF, Qt
 from PySide6.QtGui import QPainter, QPalette, QTransform
 from PySide6.QtWidgets import QWidget
 
-from sigcap.capture.calibration import Setup
+from sigcap.capture.calibration import PenCalibration
 from sigcap.capture.samples import Frame
 from sigcap.capture.sheets import Sheet, Size
 from sigcap.signature import Signature
@@ -39,7 +39,7 @@ class Guide:
     index: int = 0
     underlay: Signature | None = None
 
-    def screen_view(self, pad: QWidget, setup: Setup | None) -> View:
+    def screen_view(self, pad: QWidget, setup: PenCalibration | None) -> View:
         """Ink appears right under the pen, in a frame that has its true size on the tablet."""
         origin, room = pad.mapToGlobal(QPointF()), _room(pad)
         known = setup.calibration if setup else None
@@ -51,7 +51,7 @@ class Guide:
             size = QSizeF(*self.frame_mm).scaled(size, Qt.AspectRatioMode.KeepAspectRatio)
         return View(QTransform.fromTranslate(-origin.x(), -origin.y()), _centred(size, room), scale)
 
-    def paper_view(self, pad: QWidget, sheet: Sheet, setup: Setup | None) -> View:
+    def paper_view(self, pad: QWidget, sheet: Sheet, setup: PenCalibration | None) -> View:
         """The frame in use on the paper, enlarged to fill the pad."""
         room, frame = _room(pad).adjusted(_MAP_WIDTH + _MARGIN, 0, 0, 0), sheet.frame(self.index)
         zoom = max(0.1, 0.85 * min(room.width() / frame.width, room.height() / frame.height))
@@ -91,7 +91,7 @@ class Guide:
         painter.drawText(strip, middle, metrics.elidedText(text, Qt.TextElideMode.ElideRight, free))
 
 
-def to_paper(pad: QWidget, sheet: Sheet, setup: Setup | None) -> QTransform:
+def to_paper(pad: QWidget, sheet: Sheet, setup: PenCalibration | None) -> QTransform:
     """From desktop pixels to millimetres on the sheet; uncalibrated, the sheet is the monitor."""
     monitor = QRectF(pad.screen().geometry())
     x, y = monitor.center().x(), monitor.center().y()

@@ -16,7 +16,7 @@ _PLAIN_PRESSURE = 0.4  # What a device without pressure looks like.
 _MAX_HOVER_STEP_S = 0.1
 
 
-class Ink:
+class InkLayer:
     def __init__(
         self, pad: QWidget, to_pad: QTransform, backdrop: Callable[[QPainter], None]
     ) -> None:

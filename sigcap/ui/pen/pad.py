@@ -8,7 +8,7 @@ from PySide6.QtCore import QEvent, QPointF, Qt, QTimer, Signal
 from PySide6.QtGui import QMouseEvent, QPainter, QPaintEvent, QShowEvent
 from PySide6.QtWidgets import QSizePolicy, QWidget
 
-from sigcap.capture.calibration import Setup, stored_setup
+from sigcap.capture.calibration import PenCalibration, stored_calibration
 from sigcap.capture.derive import derive
 from sigcap.capture.recorder import Recorder
 from sigcap.capture.samples import (
@@ -24,7 +24,7 @@ from sigcap.capture.samples import (
 from sigcap.capture.sheets import Sheet, Size
 from sigcap.signature import Signature
 from sigcap.ui.pen.guide import Guide, View, caption_strip, to_paper
-from sigcap.ui.pen.ink import Cursor, Ink
+from sigcap.ui.pen.ink import Cursor, InkLayer
 from sigcap.ui.pen.listener import PenListener, mouse_sample
 from sigcap.ui.pen.screens import screen_setup
 
@@ -58,14 +58,14 @@ class Pad(QWidget):
         self.writing = False
         self._rate_hz = 0.0
         self._mode = _Mode.OFF
-        self._setup: Setup | None = None
+        self._setup: PenCalibration | None = None
         self._guide, self._prompt = Guide(), ""
         self._recorder = Recorder(_TAP_PX)
         self._listener = PenListener(self, self._receive, self._pen_left)
         self._last_take: Samples = np.empty(0, SAMPLE)
         self._latest: Sample | None = None
         self._cursor = Cursor(self)
-        self._drawn: tuple[View, Ink] | None = None
+        self._drawn: tuple[View, InkLayer] | None = None
         self._poller = QTimer(self, interval=_POLL_MS)
         self._poller.timeout.connect(self._poll)
         self.setAccessibleName("Signing pad")
@@ -221,7 +221,7 @@ class Pad(QWidget):
     def _refresh_calibration(self) -> None:
         is_mouse = self.device is not None and self.device.source is Source.MOUSE
         name = self.device.name if self.device else None
-        setup = None if is_mouse else stored_setup(screen_setup(), name)
+        setup = None if is_mouse else stored_calibration(screen_setup(), name)
         self._recorder.tap_size = _TAP_MM / setup.calibration.mm_per_px_x if setup else _TAP_PX
         if setup != self._setup:
             self._setup = setup
@@ -284,10 +284,10 @@ class Pad(QWidget):
         self._drawn = None
         self.update()
 
-    def _canvas(self) -> tuple[View, Ink]:
+    def _canvas(self) -> tuple[View, InkLayer]:
         if self._drawn is None:
             view = self._view()
-            ink = Ink(self, view.to_pad, lambda painter: self._guide.draw(painter, self, view))
+            ink = InkLayer(self, view.to_pad, lambda painter: self._guide.draw(painter, self, view))
             if not self.writing:
                 ink.add_all(self._last_take)
             if self._mode is _Mode.ARMED:

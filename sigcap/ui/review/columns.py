@@ -3,7 +3,7 @@
 from collections.abc import Callable
 from operator import attrgetter
 
-from sigcap.analysis.forgers import Standing
+from sigcap.analysis.forgers import ForgerRank
 from sigcap.engine.menagerie import Animal
 from sigcap.flows.review.signers import Concern, SignerRow
 from sigcap.formats.labels import natural_order
@@ -54,7 +54,7 @@ CONCERNS: tuple[Column[Concern], ...] = (
     _code("Signer", attrgetter("code")),
     Column("Details", attrgetter("text")),
 )
-FORGERS: tuple[Column[Standing], ...] = (
+FORGERS: tuple[Column[ForgerRank], ...] = (
     _code("Forger", attrgetter("id")),
     _number("Skill by RE", attrgetter("skill"), 92),
     _number("By verifier", attrgetter("tuned_skill"), 92),

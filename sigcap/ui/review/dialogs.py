@@ -65,16 +65,16 @@ def show_history(parent: QWidget, review: StudyReview, take: ReviewedTake) -> No
     Dialog(parent, "History of this take", f"{take.title} · {take.facts}", *listing(lines))
 
 
-def reference_menu(parent: QWidget, review: Review) -> QMenu:
+def norms_menu(parent: QWidget, review: Review) -> QMenu:
     """A reference holds the boundaries between the animals."""
 
     def name_it() -> None:
-        name = review.reference.name.replace("&", "&&") if review.reference else "not known yet"
+        name = review.norms.name.replace("&", "&&") if review.norms else "not known yet"
         in_force.setText(f"Boundaries between the animals: {name}")
 
     def save() -> None:
         suggestion = _beside(review, "reference.json")
-        pick_new_file(parent, "Save a reference", suggestion, review.save_reference)
+        pick_new_file(parent, "Save a reference", suggestion, review.save_norms)
 
     menu = QMenu(parent)
     in_force = menu.addAction("")
@@ -82,7 +82,7 @@ def reference_menu(parent: QWidget, review: Review) -> QMenu:
     menu.aboutToShow.connect(name_it)
     add_action(menu, "&Save these signers as a reference…", save)
     if isinstance(review, StudyReview):
-        adopt = review.adopt_reference
+        adopt = review.adopt_norms
         choose = partial(pick_file, parent, "Adopt a reference", "*.json", adopt)
         add_action(menu, "&Adopt a saved reference for this study…", choose)
         add_action(menu, "Go back to the &built-in reference", partial(adopt, None))

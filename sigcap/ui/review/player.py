@@ -7,7 +7,7 @@ from PySide6.QtWidgets import QSlider, QWidget
 from sigcap.capture.samples import pen_tilts
 from sigcap.signature import RATE_HZ, Signature
 from sigcap.ui.widgets.basics import button, column, label, row, set_caption
-from sigcap.ui.widgets.curves import Curve, Curves
+from sigcap.ui.widgets.line_chart import ChartLine, LineChart
 from sigcap.ui.widgets.signature_view import SignatureView
 
 _CURVE_POINTS = 600  # More than a chart has pixels; they are redrawn with every frame.
@@ -18,7 +18,11 @@ class Player(QWidget):
     def __init__(self) -> None:
         super().__init__()
         self.view = SignatureView("The take", "No take to show")
-        self.speed, self.pressure, self.tilt = Curves("Speed"), Curves("Pressure"), Curves("Tilt")
+        self.speed, self.pressure, self.tilt = (
+            LineChart("Speed"),
+            LineChart("Pressure"),
+            LineChart("Tilt"),
+        )
         self.slider = QSlider(Qt.Orientation.Horizontal)
         self.slider.setPageStep(RATE_HZ // 4)
         self.slider.setAccessibleName("Time in the take")
@@ -54,14 +58,14 @@ class Player(QWidget):
         shown = np.linspace(0, len(signature) - 1, points).astype(int)
         t, speed = signature.t[shown], signature.speed[shown]
         unit = "mm/s" if signature.in_mm else "units/s"
-        self.speed.plot(Curve("Speed", t, speed), note=f"0 to {speed.max():,.0f} {unit}")
+        self.speed.plot(ChartLine("Speed", t, speed), note=f"0 to {speed.max():,.0f} {unit}")
         if signature.pressure is not None:
-            curve = Curve("Pressure", t, signature.pressure[shown])
+            curve = ChartLine("Pressure", t, signature.pressure[shown])
             self.pressure.plot(curve, y_range=(0, 1), note="0 to 100 %")
         if signature.azimuth is not None and signature.altitude is not None:
             x, y = pen_tilts(signature.azimuth[shown], signature.altitude[shown])
             low, high = np.floor(min(*x, *y)) - 1, np.ceil(max(*x, *y)) + 1
-            curves = Curve("Tilt x", t, x), Curve("y", t, y, "text", dashed=True)
+            curves = ChartLine("Tilt x", t, x), ChartLine("y", t, y, "text", dashed=True)
             self.tilt.plot(*curves, y_range=(low, high), note=f"{low:.0f}° to {high:.0f}°")
 
     def _toggle(self) -> None:

@@ -8,15 +8,15 @@ from pathlib import Path
 from PySide6.QtGui import QKeySequence, QShortcut
 from PySide6.QtWidgets import QComboBox, QLineEdit, QTabWidget
 
-from sigcap.analysis.forgers import Standing
+from sigcap.analysis.forgers import ForgerRank
 from sigcap.flows.jobs import Result
 from sigcap.flows.review.signers import FILTERS, Concern, matching
 from sigcap.flows.review.state import FolderReview, Keep, Review, StudyReview
-from sigcap.flows.review.takes import Group
+from sigcap.flows.review.takes import TakeGroup
 from sigcap.flows.study_words import counted
 from sigcap.study.study import Study
 from sigcap.ui.review import columns
-from sigcap.ui.review.dialogs import ask_for_report, reference_menu
+from sigcap.ui.review.dialogs import ask_for_report, norms_menu
 from sigcap.ui.review.takes_pane import TakesPane
 from sigcap.ui.shell import Screen, Shell
 from sigcap.ui.widgets.basics import (
@@ -32,7 +32,7 @@ from sigcap.ui.widgets.basics import (
     row,
 )
 from sigcap.ui.widgets.profile_panel import ProfilePanel
-from sigcap.ui.widgets.table import SORTING_KEYS, Table
+from sigcap.ui.widgets.table import SORTING_KEYS, TableView
 from sigcap.ui.widgets.zoo import ZooPlot
 
 _SIGNERS, _ATTENTION, _FORGERS = range(3)
@@ -52,13 +52,13 @@ class ReviewScreen(Screen):
         super().__init__(shell, "Review")
         self.summary = Line(role="muted")
         self.header.insertWidget(2, self.summary)
-        self.header.addWidget(menu_button("Reference", reference_menu(self, self.review), "Ctrl+B"))
+        self.header.addWidget(menu_button("Reference", norms_menu(self, self.review), "Ctrl+B"))
         self.header.addWidget(
             button("Report…", partial(ask_for_report, self, self.review), "Ctrl+R", primary=True)
         )
-        self.signers = Table("Signers", columns.SIGNERS, attrgetter("code"))
-        self.attention = Table("What needs attention", columns.CONCERNS, repr)
-        self.forgers = Table("Forgers, best first", columns.FORGERS, attrgetter("id"))
+        self.signers = TableView("Signers", columns.SIGNERS, attrgetter("code"))
+        self.attention = TableView("What needs attention", columns.CONCERNS, repr)
+        self.forgers = TableView("Forgers, best first", columns.FORGERS, attrgetter("id"))
         self.attention.placeholder = "Nothing needs attention."
         self.search = QLineEdit(placeholderText="Find a code or an animal  (Ctrl+F)")
         self.search.setAccessibleName("Find a signer")
@@ -171,9 +171,9 @@ class ReviewScreen(Screen):
         self.select(code)
         self._open_tab(_SIGNERS)
 
-    def _show_forger(self, forger: Standing) -> None:
+    def _show_forger(self, forger: ForgerRank) -> None:
         self.select(forger.id)
-        self.pane.show_group(Group.MADE)
+        self.pane.show_group(TakeGroup.MADE)
 
     def _attend(self, concern: Concern) -> None:
         self._concern.setText(concern.text)

@@ -7,8 +7,8 @@ from PySide6.QtGui import QKeySequence, QShortcut
 from PySide6.QtWidgets import QTabBar, QWidget
 
 from sigcap.flows.review.state import Review, StudyReview
-from sigcap.flows.review.takes import Group, Groups, ReviewedTake
-from sigcap.study.records import Decision
+from sigcap.flows.review.takes import ReviewedTake, TakeGroup, TakeGroups
+from sigcap.study.records import OperatorAnswer
 from sigcap.ui.review.dialogs import ask_for_note, ask_to_exclude, show_history
 from sigcap.ui.review.player import Player
 from sigcap.ui.review.thumbnails import Thumbnails
@@ -31,11 +31,11 @@ class TakesPane(QWidget):
         super().__init__()
         self._review = review
         self.code: str | None = None
-        self._groups: Groups = {}
+        self._groups: TakeGroups = {}
         self._playing: str | None = None
         self.tabs = QTabBar(drawBase=False, expanding=False)
         self.tabs.setAccessibleName("Groups of takes")
-        for index, group in enumerate(Group):
+        for index, group in enumerate(TakeGroup):
             self.tabs.addTab(group)
             self.tabs.setTabToolTip(index, f"Key {index + 1}")
             QShortcut(QKeySequence(str(index + 1)), self, partial(self._open_group, group))
@@ -62,27 +62,27 @@ class TakesPane(QWidget):
         self.code, self._groups = code, self._review.takes(code) if code else {}
         filled = [group for group, takes in self._groups.items() if takes]
         with QSignalBlocker(self.tabs):
-            if filled and list(Group)[self.tabs.currentIndex()] not in filled:
+            if filled and list(TakeGroup)[self.tabs.currentIndex()] not in filled:
                 self.show_group(filled[0])
-            for index, group in enumerate(Group):
+            for index, group in enumerate(TakeGroup):
                 ids = [take.id for take in self._groups.get(group, ())]
                 self.tabs.setTabText(index, f"{group} · {len(ids)}")
-                self.tabs.setTabVisible(index, group in self._groups or group is Group.OWN)
+                self.tabs.setTabVisible(index, group in self._groups or group is TakeGroup.OWN)
                 if take_id in ids:
                     self.tabs.setCurrentIndex(index)
                     place = ids.index(take_id)
         self._list_takes(place)
 
-    def show_group(self, group: Group) -> None:
+    def show_group(self, group: TakeGroup) -> None:
         if group in self._groups:
-            self.tabs.setCurrentIndex(list(Group).index(group))
+            self.tabs.setCurrentIndex(list(TakeGroup).index(group))
 
     def _actions(self, review: StudyReview) -> QWidget:
-        def decide(decision: Decision) -> None:
+        def decide(decision: OperatorAnswer) -> None:
             review.decide(self._chosen.id, decision)
 
-        agree = button("Set aside", partial(decide, Decision.AGREED), "Y")
-        overrule = button("Keep", partial(decide, Decision.OVERRULED), "K")
+        agree = button("Set aside", partial(decide, OperatorAnswer.AGREED), "Y")
+        overrule = button("Keep", partial(decide, OperatorAnswer.OVERRULED), "K")
         exclusion = button("Exclude…", lambda: ask_to_exclude(self, review, self._chosen), "X")
         restoration = button("Count it after all", lambda: review.restore(self._chosen.id), "U")
         note = button("Note…", lambda: ask_for_note(self, review, self._chosen), "N")
@@ -108,12 +108,12 @@ class TakesPane(QWidget):
         assert self.thumbnails.current
         return self.thumbnails.current
 
-    def _open_group(self, group: Group) -> None:
+    def _open_group(self, group: TakeGroup) -> None:
         self.show_group(group)
         self.thumbnails.setFocus()
 
     def _list_takes(self, place: int) -> None:
-        group = list(Group)[self.tabs.currentIndex()]
+        group = list(TakeGroup)[self.tabs.currentIndex()]
         self.thumbnails.display(self._groups.get(group, ()), place)
 
     def _show_take(self) -> None:

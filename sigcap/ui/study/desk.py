@@ -8,11 +8,11 @@ from pathlib import Path
 from PySide6.QtCore import QObject, Qt, Signal
 
 from sigcap.flows.jobs import Result
-from sigcap.flows.live_checks import Live
+from sigcap.flows.live_checks import LiveChecks
 from sigcap.flows.open_study import with_study
-from sigcap.flows.profiles import Measured, measuring_job, store_profiles
+from sigcap.flows.profiles import MeasuredProfile, measuring_job, store_profiles
 from sigcap.study.records import TakeRecord
-from sigcap.study.signers import Consent, Details, Part
+from sigcap.study.signers import Consent, Details, Participation
 from sigcap.study.storage.backups import back_up
 from sigcap.study.study import Study
 from sigcap.ui.shell import Shell
@@ -65,7 +65,7 @@ class Desk(QObject):
                 then()
 
         signer = self.study.signers.get(code)
-        forge_only = signer.part is Part.FORGER
+        forge_only = signer.part is Participation.FORGER
         self.shell.push(
             ConsentScreen(self.shell, self.study, record, signer=signer, forge_only=forge_only)
         )
@@ -76,7 +76,7 @@ class Desk(QObject):
         if self._is_at_hand and not self._measuring_waits and (job := measuring_job(self.study)):
             self.shell.run_job("Measuring signers", job, self.keep)
 
-    def keep(self, measured: dict[str, Measured]) -> None:
+    def keep(self, measured: dict[str, MeasuredProfile]) -> None:
         if self._is_at_hand:
             store_profiles(self.study, measured)
             self.changed.emit()
@@ -131,7 +131,7 @@ class Desk(QObject):
             if flagged:
                 self.changed.emit()
 
-        Live(study, code, run, assessed).check_again()
+        LiveChecks(study, code, run, assessed).check_again()
 
     def _visit_screen(self, code: str, early: bool = False) -> VisitScreen:
         return VisitScreen(self.shell, self.study, code, self._after_visit, early)

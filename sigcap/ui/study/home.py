@@ -99,7 +99,7 @@ class StudyScreen(Screen):
         if was_lent:
             self.people.await_code()
         study = self.desk.study
-        standings, profiles = study.overview.standings(), stored_profiles(study)
+        standings, profiles = study.overview.all_progress(), stored_profiles(study)
         self.zoo.show_writers(profiles)
         self.people.show_people(standings)
         self.summary.setText(study_words.summary(standings))

@@ -37,7 +37,7 @@ def print_slip(parent: QWidget, study: Study, code: str) -> None:
 
 def save_slip(path: Path, study: Study, code: str) -> None:
     words = study.protocol.prompts
-    due = study.overview.standing(study.signers.get(code)).due_back
+    due = study.overview.progress_of(study.signers.get(code)).due_back
     lines = (words.slip, words.come_back.format(date=due) if due else "")
     page = QTextDocument()
     page.setHtml(

@@ -11,16 +11,16 @@ from sigcap.errors import SigcapError
 from sigcap.flows import study_words
 from sigcap.flows.study_words import counted
 from sigcap.study import withdrawal
-from sigcap.study.overview import Standing
+from sigcap.study.overview import SignerProgress
 from sigcap.study.reassigning import reassign_visit
 from sigcap.ui.study.desk import Desk
 from sigcap.ui.study.paper import print_slip
 from sigcap.ui.widgets.basics import add_action, button, column, menu_button, row
 from sigcap.ui.widgets.dialogs import Dialog, choice, form, listing
-from sigcap.ui.widgets.table import Column, Table
+from sigcap.ui.widgets.table import Column, TableView
 
 _NOBODY = "Choose New signer when the first person sits down."
-_COLUMNS: list[Column[Standing]] = [
+_COLUMNS: list[Column[SignerProgress]] = [
     Column("Code", lambda each: each.signer.code, 100),
     Column("Signatures", lambda each: str(each.genuine), 100, lambda each: each.genuine),
     Column("Forgeries", lambda each: str(each.forgeries), 95, lambda each: each.forgeries),
@@ -35,7 +35,7 @@ class People(QWidget):
         self.search = QLineEdit(placeholderText="Coming back? Type their code")
         self.search.setAccessibleName("Find a code")
         self.search.textChanged.connect(self._filter)
-        self.table = Table("People", _COLUMNS, lambda each: each.signer.code)
+        self.table = TableView("People", _COLUMNS, lambda each: each.signer.code)
         self.table.selection_changed.connect(self._enable)
         self.table.doubleClicked.connect(self._for_selected(self._visit))
         menu = QMenu(self)
@@ -51,7 +51,7 @@ class People(QWidget):
         self.setLayout(column(row((self.search, 1), self.visit_button, self._more), self.table))
         self._enable()
 
-    def show_people(self, standings: Sequence[Standing]) -> None:
+    def show_people(self, standings: Sequence[SignerProgress]) -> None:
         self.table.placeholder = "Nobody has this code." if standings else _NOBODY
         self.table.show_rows(standings[::-1])
 
@@ -71,10 +71,10 @@ class People(QWidget):
         for each in (self.visit_button, self._more):
             each.setEnabled(self.table.selected is not None)
 
-    def _for_selected(self, action: Callable[[Standing], object]) -> Callable[[], object]:
+    def _for_selected(self, action: Callable[[SignerProgress], object]) -> Callable[[], object]:
         return lambda: self.table.selected and action(self.table.selected)
 
-    def _visit(self, person: Standing) -> None:
+    def _visit(self, person: SignerProgress) -> None:
         code, due = person.signer.code, person.due_back
         if due is None or due <= date.today():
             self._desk.start_visit(code)
@@ -89,13 +89,13 @@ class People(QWidget):
             action=lambda: self._desk.start_visit(code, plan.currentData()),
         )
 
-    def _slip(self, person: Standing) -> None:
+    def _slip(self, person: SignerProgress) -> None:
         print_slip(self, self._desk.study, person.signer.code)
 
-    def _consent(self, person: Standing) -> None:
+    def _consent(self, person: SignerProgress) -> None:
         self._desk.ask_consent(person.signer.code)
 
-    def _reassign(self, person: Standing) -> None:
+    def _reassign(self, person: SignerProgress) -> None:
         def move() -> None:
             reassign_visit(study, visits.currentData(), code.text())
             self._desk.changed.emit()
@@ -119,7 +119,7 @@ class People(QWidget):
             action=move,
         )
 
-    def _withdraw(self, person: Standing) -> None:
+    def _withdraw(self, person: SignerProgress) -> None:
         def erase() -> None:
             if typed.text().strip().upper() != code.upper():
                 raise SigcapError(f"Type {code} to confirm.")

@@ -9,7 +9,7 @@ from PySide6.QtWidgets import QCheckBox, QLineEdit
 
 from sigcap.errors import SigcapError
 from sigcap.exchange import exporting
-from sigcap.exchange.layouts import TARGETS
+from sigcap.exchange.layouts import EXPORT_FORMATS
 from sigcap.flows import study_words
 from sigcap.flows.jobs import report_progress
 from sigcap.flows.open_study import import_all
@@ -44,7 +44,7 @@ def export(desk: Desk) -> Dialog:
 
     path = desk.study.path
     folder = QLineEdit(str(path.with_name(f"{path.stem}-export-{date.today()}")))
-    formats = choice((_FORMAT_NAMES.get(name, name), name) for name in TARGETS)
+    formats = choice((_FORMAT_NAMES.get(name, name), name) for name in EXPORT_FORMATS)
     raw = QCheckBox("Add the raw pen samples")
     internal = QCheckBox("For the lab only: include takes without consent to publish")
     return Dialog(
@@ -109,7 +109,7 @@ def close_or_reopen(desk: Desk) -> Dialog | None:
         desk.study.reopen_collection()
         desk.changed.emit()
         return None
-    gaps = study_words.gaps(desk.study.overview.standings())
+    gaps = study_words.gaps(desk.study.overview.all_progress())
     return Dialog(
         desk.shell,
         "Close the collection",

@@ -7,7 +7,7 @@ from PySide6.QtGui import QGuiApplication
 from PySide6.QtWidgets import QComboBox, QLineEdit
 
 from sigcap.capture import calibration
-from sigcap.capture.calibration import Setup
+from sigcap.capture.calibration import PenCalibration
 from sigcap.capture.samples import Frame, Sample
 from sigcap.errors import SigcapError
 from sigcap.flows.tablet import SheetTaps, describe, typed_size
@@ -46,7 +46,7 @@ class CalibrationCard(Card):
         set_caption(self._tap_button, "Stop tapping" if self.taps else "Tap the sheet")
         self._mapping.setVisible(len(QGuiApplication.screens()) > 1)
         screens, pen = screen_setup(), self._pad.pen_name
-        setup = calibration.stored_setup(screens, pen)
+        setup = calibration.stored_calibration(screens, pen)
         self.status.setText(
             describe(setup) if setup else calibration.why_uncalibrated(screens, pen)
         )
@@ -85,8 +85,8 @@ class CalibrationCard(Card):
         except SigcapError as error:
             self.refused.emit(str(error))
 
-    def _adopt(self, setup: Setup) -> None:
-        calibration.save_setup(setup)
+    def _adopt(self, setup: PenCalibration) -> None:
+        calibration.save_calibration(setup)
         self.taps = None
         self._pad.clear()
         self.saved.emit()

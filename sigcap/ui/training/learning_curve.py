@@ -6,10 +6,10 @@ import numpy as np
 
 from sigcap.engine.coach import PASS_MARK
 from sigcap.flows.training import Mark
-from sigcap.ui.widgets.curves import Curve, Curves
+from sigcap.ui.widgets.line_chart import ChartLine, LineChart
 
 
-class LearningCurve(Curves):
+class LearningCurve(LineChart):
     def __init__(self) -> None:
         super().__init__("Learning curve")
 
@@ -22,8 +22,10 @@ class LearningCurve(Curves):
         span = np.array([0, max(len(marks) - 1, 4)], float)
         note = f"best {int(closeness.max())} of {len(marks)}"
         self.plot(
-            Curve("closeness", np.arange(len(marks), dtype=float), closeness, dots=len(marks) < 40),
-            Curve("accepted", span, np.full(2, PASS_MARK, float), "good", dashed=True),
+            ChartLine(
+                "closeness", np.arange(len(marks), dtype=float), closeness, dots=len(marks) < 40
+            ),
+            ChartLine("accepted", span, np.full(2, PASS_MARK, float), "good", dashed=True),
             y_range=(0, 100),
             note=note,
         )

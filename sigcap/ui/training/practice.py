@@ -7,8 +7,8 @@ from PySide6.QtWidgets import QPushButton
 
 from sigcap.capture.samples import Capture
 from sigcap.corpus import ForgeryKind
-from sigcap.engine.norms import reference_of
-from sigcap.flows.training import RECENT, STAGES, Practice, Target
+from sigcap.engine.norms import norms_of
+from sigcap.flows.training import RECENT, STAGES, Practice, TrainingTarget
 from sigcap.study.study import Study
 from sigcap.ui.pen.pad import Pad
 from sigcap.ui.pen.screens import true_scale
@@ -26,7 +26,7 @@ from sigcap.ui.widgets.basics import (
     row,
     set_caption,
 )
-from sigcap.ui.widgets.curves import Curve, Curves
+from sigcap.ui.widgets.line_chart import ChartLine, LineChart
 from sigcap.ui.widgets.signature_view import SignatureView
 from sigcap.ui.widgets.target_card import zoom_caption
 
@@ -44,7 +44,7 @@ _LEGEND = "Thick, red ink departs from the target. The halo marks the hint."
 class PracticeScreen(Screen):
     full_screen = True
 
-    def __init__(self, shell: Shell, study: Study, trainee: str, target: Target) -> None:
+    def __init__(self, shell: Shell, study: Study, trainee: str, target: TrainingTarget) -> None:
         super().__init__(shell, f"{trainee} practises {target.name}")
         self.practice = Practice(study, trainee, target, self.run, self._show_answer)
         self._speeds = cycle(_SPEEDS)
@@ -58,11 +58,11 @@ class PracticeScreen(Screen):
         self.pad.take_finished.connect(self._submit)
         self.target_view = SignatureView("Target")
         self.attempt_view = SignatureView("Your attempt", "Your attempt appears here")
-        self.speeds = Curves("Speed, yours laid along the target's")
+        self.speeds = LineChart("Speed, yours laid along the target's")
         self.target_view.time_changed.connect(self.speeds.set_cursor)
         self.target_view.replay_finished.connect(lambda: self.speeds.set_cursor(None))
         self.hint = Notice()
-        self.scores = ScoreCard(reference_of(study.reference).re_boundaries(RECENT))
+        self.scores = ScoreCard(norms_of(study.norms).re_boundaries(RECENT))
         self._attempt_caption = label("Your attempt", "muted")
         self._target_caption = label(role="muted")
         self._stage_buttons = {
@@ -164,8 +164,10 @@ class PracticeScreen(Screen):
             duration = practice.attempt.duration
             self._attempt_caption.setText(f"Attempt {len(practice.marks)} · {duration:.1f} s")
             self.speeds.plot(
-                Curve("target's speed", shown.t, shown.speed * shown.contact, "muted", dashed=True),
-                Curve("yours", shown.t, practice.feedback.aligned_speed * shown.contact),
+                ChartLine(
+                    "target's speed", shown.t, shown.speed * shown.contact, "muted", dashed=True
+                ),
+                ChartLine("yours", shown.t, practice.feedback.aligned_speed * shown.contact),
                 note=_LEGEND,
             )
 

@@ -7,7 +7,7 @@ from sigcap.engine.menagerie import Boundaries
 from sigcap.flows.training import RECENT, Mark
 from sigcap.ui.training.learning_curve import LearningCurve
 from sigcap.ui.widgets.basics import STRETCH, Card, label, row, set_tone
-from sigcap.ui.widgets.scale import Scale
+from sigcap.ui.widgets.scale_bar import ScaleBar
 
 _ASPECTS = "shape", "rhythm", "pressure"
 
@@ -18,8 +18,8 @@ class ScoreCard(Card):
         self.closeness = label(role="display")
         self.closeness.setAccessibleName("Closeness")
         self.verdict = label(role="heading", wrap=True)
-        self.aspects = {name: Scale(name.title()) for name in _ASPECTS}
-        self.relative_entropy = Scale(f"RE of the last {RECENT} attempts")
+        self.aspects = {name: ScaleBar(name.title()) for name in _ASPECTS}
+        self.relative_entropy = ScaleBar(f"RE of the last {RECENT} attempts")
         self.curve = LearningCurve()
         low, high = re_boundaries.low, re_boundaries.high
         self.relative_entropy.set_zones((0, low, high, 2 * high), ("close", "fair", "far off"))

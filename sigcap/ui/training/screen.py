@@ -8,19 +8,19 @@ from sigcap.flows.training import (
     GOOD_MARK,
     RECENT,
     Mark,
-    Target,
     Trainee,
+    TrainingTarget,
     lesson_on,
     training_targets,
 )
-from sigcap.study.signers import Part
+from sigcap.study.signers import Participation
 from sigcap.study.study import Study
 from sigcap.ui.shell import Screen, Shell
 from sigcap.ui.training.learning_curve import LearningCurve
 from sigcap.ui.training.practice import PracticeScreen
 from sigcap.ui.widgets.basics import STRETCH, Card, Line, Notice, button, label, row
 from sigcap.ui.widgets.signature_view import SignatureView
-from sigcap.ui.widgets.table import Column, Table
+from sigcap.ui.widgets.table import Column, TableView
 
 _NEW = "New trainee"
 
@@ -46,18 +46,24 @@ class TrainingScreen(Screen):
         self.codes = QComboBox()
         self.codes.setAccessibleName("Trainee")
         self.codes.setMinimumWidth(170)
-        people = [each.code for each in self.study.signers.all() if each.part is not Part.IMPORTED]
+        people = [
+            each.code
+            for each in self.study.signers.all()
+            if each.part is not Participation.IMPORTED
+        ]
         self.codes.addItems([_NEW, *people])
         self.codes.setCurrentIndex(len(people) if self._owns_study else 0)
         self.codes.currentIndexChanged.connect(self._show_trainee)
-        self.targets = Table("Targets, the easiest first", self._columns(), lambda each: each.name)
+        self.targets = TableView(
+            "Targets, the easiest first", self._columns(), lambda each: each.name
+        )
         self.targets.selection_changed.connect(self._show_target)
         self.targets.doubleClicked.connect(self._practise)
         self.preview = SignatureView("Target")
         self.curve = LearningCurve()
         self._about = label(role="heading")
         self._owed_button = button("Give missing forgeries", self._give_owed, "G")
-        self.standing = Notice(self._owed_button)
+        self.progress_of = Notice(self._owed_button)
         self._lay_out()
 
     def entered(self) -> None:
@@ -81,14 +87,14 @@ class TrainingScreen(Screen):
         start = button("Practise", self._practise, "Enter", primary=True)
         self.body.addLayout(who)
         self.body.addLayout(row((self.targets, 1), (details, 1), spacing=12), 1)
-        self.body.addWidget(self.standing)
+        self.body.addWidget(self.progress_of)
         self.body.addLayout(row(STRETCH, start))
 
-    def _columns(self) -> list[Column[Target]]:
-        def attempts(target: Target) -> int:
+    def _columns(self) -> list[Column[TrainingTarget]]:
+        def attempts(target: TrainingTarget) -> int:
             return len(self._marks(target))
 
-        def best(target: Target) -> int | None:
+        def best(target: TrainingTarget) -> int | None:
             return max((int(mark.closeness) for mark in self._marks(target)), default=None)
 
         return [
@@ -99,7 +105,7 @@ class TrainingScreen(Screen):
             Column("Best", lambda each: str(best(each) or ""), 70, best),
         ]
 
-    def _marks(self, target: Target) -> list[Mark]:
+    def _marks(self, target: TrainingTarget) -> list[Mark]:
         return self._trainee.marks(target) if self._trainee else []
 
     def _choose_trainee(self) -> None:
@@ -116,13 +122,13 @@ class TrainingScreen(Screen):
         is_good = self._trainee is not None and self._trainee.is_good
         self._owed_button.setVisible(is_good)
         if self._owns_study or self.study.is_closed or not self.study.overview.gaps():
-            self.standing.say("")
+            self.progress_of.say("")
         elif is_good:
-            self.standing.say(
+            self.progress_of.say(
                 f"{code} is good enough to give forgeries that the study lacks.", "good"
             )
         else:
-            self.standing.say(
+            self.progress_of.say(
                 f"With a median closeness of {GOOD_MARK} over {RECENT} attempts at one target, "
                 "a trainee can give the forgeries that the study lacks."
             )

@@ -9,7 +9,7 @@ from sigcap.capture.calibration import why_uncalibrated
 from sigcap.findings import Severity
 from sigcap.flows.visit import Visit
 from sigcap.flows.visit_words import name_of
-from sigcap.study.records import Decision, Role
+from sigcap.study.records import OperatorAnswer, Role
 from sigcap.ui.pen.pad import Pad
 from sigcap.ui.pen.screens import screen_setup
 from sigcap.ui.widgets.basics import STRETCH, Notice, Tone, button, column, panel, row, scrolling
@@ -31,8 +31,8 @@ class Messages(QWidget):
         self._answers = panel(
             row(
                 (self._queried, 1),
-                button("Redo it", partial(act, partial(self._answer, Decision.AGREED)), "Y"),
-                button("Keep", partial(act, partial(self._answer, Decision.OVERRULED)), "K"),
+                button("Redo it", partial(act, partial(self._answer, OperatorAnswer.AGREED)), "Y"),
+                button("Keep", partial(act, partial(self._answer, OperatorAnswer.OVERRULED)), "K"),
                 spacing=6,
             )
         )
@@ -85,6 +85,6 @@ class Messages(QWidget):
             return "", "plain"
         return "Practice: not counted." if take.role is Role.PRACTICE else "Saved.", "good"
 
-    def _answer(self, decision: Decision) -> None:
+    def _answer(self, decision: OperatorAnswer) -> None:
         if take := self._visit.question:
             self._visit.answer(take, decision)

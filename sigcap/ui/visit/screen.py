@@ -31,8 +31,8 @@ from sigcap.ui.widgets.basics import (
     row,
     set_caption,
 )
-from sigcap.ui.widgets.curves import Curve, Curves
 from sigcap.ui.widgets.dialogs import pick_new_file
+from sigcap.ui.widgets.line_chart import ChartLine, LineChart
 from sigcap.ui.widgets.take_strip import TakeStrip
 
 _RETRY_MS = 2000
@@ -64,7 +64,7 @@ class VisitScreen(Screen):
         self.panel = LivePanel(visit)
         self._no_panel = label("This protocol shows results when the visit is done.", "caption")
         self.messages = Messages(visit, self.pad, self._act)
-        self._curves = Curves("Speed and pressure over time")
+        self._curves = LineChart("Speed and pressure over time")
         self._strip = TakeStrip()
         self.unsaved = Notice(button("Continue in a copy…", self._move_study, "C"))
         self._retry = QTimer(self, interval=_RETRY_MS)
@@ -198,9 +198,11 @@ class VisitScreen(Screen):
     def _plot(self, capture: Capture) -> None:
         signature = capture.signature
         speed = signature.speed
-        curves = [Curve("speed", signature.t, speed / (speed.max() or 1))]
+        curves = [ChartLine("speed", signature.t, speed / (speed.max() or 1))]
         if signature.pressure is not None:
-            curves.append(Curve("pressure", signature.t, signature.pressure, "muted", dashed=True))
+            curves.append(
+                ChartLine("pressure", signature.t, signature.pressure, "muted", dashed=True)
+            )
         self._curves.plot(*curves, y_range=(0, 1), note=f"{signature.duration:.1f} s")
 
     def _show_joined(self, whole: Capture) -> None:

@@ -25,16 +25,16 @@ from PySide6.QtWidgets import (
     QWidget,
 )
 
-Role = Literal["body", "display", "title", "heading", "muted", "caption"]
+TextStyle = Literal["body", "display", "title", "heading", "muted", "caption"]
 Tone = Literal["plain", "good", "warn", "bad"]
 STRETCH = None
-Part = QWidget | QLayout | None
-Item = Part | tuple[Part, int]  # With its stretch factor.
+LayoutPart = QWidget | QLayout | None
+LayoutItem = LayoutPart | tuple[LayoutPart, int]  # With its stretch factor.
 
 _MARKS: dict[Tone, str] = {"plain": "i", "good": "✓", "warn": "!", "bad": "✕"}
 
 
-def label(text: str = "", role: Role = "body", *, wrap: bool = False) -> QLabel:
+def label(text: str = "", role: TextStyle = "body", *, wrap: bool = False) -> QLabel:
     """A label that never takes its text for markup."""
     made = QLabel()
     made.setTextFormat(Qt.TextFormat.PlainText)
@@ -92,11 +92,11 @@ def menu_button(text: str, menu: QMenu, key: str, *, primary: bool = False) -> Q
     return made
 
 
-def row(*items: Item, spacing: int = 10) -> QBoxLayout:
+def row(*items: LayoutItem, spacing: int = 10) -> QBoxLayout:
     return _box(QBoxLayout.Direction.LeftToRight, items, spacing)
 
 
-def column(*items: Item, spacing: int = 10) -> QBoxLayout:
+def column(*items: LayoutItem, spacing: int = 10) -> QBoxLayout:
     return _box(QBoxLayout.Direction.TopToBottom, items, spacing)
 
 
@@ -121,7 +121,9 @@ def scrolling(content: QWidget) -> QScrollArea:
     return area
 
 
-def _box(direction: QBoxLayout.Direction, items: tuple[Item, ...], spacing: int) -> QBoxLayout:
+def _box(
+    direction: QBoxLayout.Direction, items: tuple[LayoutItem, ...], spacing: int
+) -> QBoxLayout:
     layout = QBoxLayout(direction)
     layout.setContentsMargins(0, 0, 0, 0)
     layout.setSpacing(spacing)
@@ -139,7 +141,7 @@ def _box(direction: QBoxLayout.Direction, items: tuple[Item, ...], spacing: int)
 class Card(QFrame):
     """A raised surface holding a column of parts."""
 
-    def __init__(self, *items: Item, spacing: int = 8) -> None:
+    def __init__(self, *items: LayoutItem, spacing: int = 8) -> None:
         super().__init__()
         self.body = column(*items, spacing=spacing)
         self.body.setContentsMargins(14, 12, 14, 12)
@@ -177,7 +179,7 @@ _SMALLEST_PX = 11
 class Line(QLabel):
     """One line, which ends in an ellipsis where there is no room for all of it."""
 
-    def __init__(self, text: str = "", role: Role = "body") -> None:
+    def __init__(self, text: str = "", role: TextStyle = "body") -> None:
         super().__init__()
         self.setTextFormat(Qt.TextFormat.PlainText)
         self.setText(text)

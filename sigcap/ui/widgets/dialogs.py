@@ -15,7 +15,7 @@ from PySide6.QtWidgets import (
 )
 
 from sigcap.errors import SigcapError
-from sigcap.ui.widgets.basics import STRETCH, Item, Notice, button, column, label, panel, row
+from sigcap.ui.widgets.basics import STRETCH, LayoutItem, Notice, button, column, label, panel, row
 
 _WIDTH = 640
 
@@ -28,7 +28,7 @@ class Dialog(QDialog):
         parent: QWidget,
         title: str,
         text: str,
-        *parts: Item,
+        *parts: LayoutItem,
         confirm: str = "Close",
         action: Callable[[], object] | None = None,
     ) -> None:

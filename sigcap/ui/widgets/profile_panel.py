@@ -5,7 +5,7 @@ from PySide6.QtWidgets import QWidget
 from sigcap.engine.menagerie import Animal, Boundaries
 from sigcap.engine.profile import Profile
 from sigcap.ui.widgets.basics import column, label
-from sigcap.ui.widgets.scale import Scale
+from sigcap.ui.widgets.scale_bar import ScaleBar
 
 
 class ProfilePanel(QWidget):
@@ -13,8 +13,8 @@ class ProfilePanel(QWidget):
         super().__init__()
         self.animal = label(role="title", wrap=True)
         self.meaning = label(role="muted", wrap=True)
-        self.personal = Scale("Personal Entropy (PE)")
-        self.relative = Scale("Relative Entropy (RE)")
+        self.personal = ScaleBar("Personal Entropy (PE)")
+        self.relative = ScaleBar("Relative Entropy (RE)")
         self._basis = label(role="caption", wrap=True)
         heading = column(self.animal, self.meaning, spacing=1)
         self.setLayout(column(heading, self.personal, self.relative, self._basis, spacing=6))
@@ -47,7 +47,7 @@ class ProfilePanel(QWidget):
 
 
 def _show(
-    scale: Scale,
+    scale: ScaleBar,
     zones: tuple[str, str, str],
     boundaries: Boundaries | None,
     value: float | None,

@@ -11,10 +11,10 @@ from sigcap.signature import RATE_HZ, Signature
 from sigcap.ui.theme import colors
 from sigcap.ui.widgets.canvas import Canvas, pen, polyline
 
-Scale = tuple[float, float]  # Pixels to a unit of x, and of y.
+PixelsPerUnit = tuple[float, float]  # Pixels to a unit of x, and of y.
 
 
-def fitting_scale(signatures: Sequence[Signature], box: QRectF) -> Scale:
+def fitting_scale(signatures: Sequence[Signature], box: QRectF) -> PixelsPerUnit:
     """The largest undistorted scale at which all the ink fits."""
     width = max(np.ptp(each.x[each.contact]) for each in signatures)
     height = max(np.ptp(each.y[each.contact]) for each in signatures)
@@ -22,7 +22,7 @@ def fitting_scale(signatures: Sequence[Signature], box: QRectF) -> Scale:
     return scale, scale
 
 
-def place(signature: Signature, box: QRectF, scale: Scale) -> tuple[Floats, Floats]:
+def place(signature: Signature, box: QRectF, scale: PixelsPerUnit) -> tuple[Floats, Floats]:
     """Pixel positions that centre the ink in `box`."""
     x, y = signature.x[signature.contact], signature.y[signature.contact]
     return (
@@ -35,7 +35,7 @@ def draw_strokes(
     painter: QPainter,
     signature: Signature,
     box: QRectF,
-    scale: Scale | None = None,
+    scale: PixelsPerUnit | None = None,
     points: int | None = None,
 ) -> None:
     """Draw the ink, or its first `points`, with the painter's pen."""
@@ -58,7 +58,7 @@ class SignatureView(Canvas):
         self._behind: Sequence[Signature] = ()
         self._heat: Floats | None = None
         self._highlight: slice | None = None
-        self._true_scale: Scale | None = None
+        self._true_scale: PixelsPerUnit | None = None
         self._time: float | None = None
         self._speed = 1.0
         self._clock = QElapsedTimer()
@@ -80,7 +80,7 @@ class SignatureView(Canvas):
         behind: Sequence[Signature] = (),
         heat: Floats | None = None,
         highlight: slice | None = None,
-        true_scale: Scale | None = None,
+        true_scale: PixelsPerUnit | None = None,
     ) -> None:
         """`behind` are drawn faintly. `heat` is 0..1 a point: hot ink is redder and thicker.
 
@@ -106,7 +106,7 @@ class SignatureView(Canvas):
     def _box(self) -> QRectF:
         return QRectF(self.rect()).adjusted(6, 6, -6, -6)
 
-    def _scale(self, signature: Signature) -> Scale:
+    def _scale(self, signature: Signature) -> PixelsPerUnit:
         fitting = fitting_scale([signature, *self._behind], self._box())
         fits = self._true_scale and max(self._true_scale) <= fitting[0]
         return self._true_scale if self._true_scale and fits else fitting

@@ -50,7 +50,7 @@ class _Model(QAbstractTableModel, Generic[Row]):
         return self.columns[section].title if wanted else None
 
 
-class Table(QTableView, Generic[Row]):
+class TableView(QTableView, Generic[Row]):
     """`key` names a row, which keeps it selected when the rows are replaced or sorted."""
 
     selection_changed = Signal()

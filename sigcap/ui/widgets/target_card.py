@@ -6,7 +6,7 @@ from PySide6.QtGui import QResizeEvent, QShortcut
 from sigcap.signature import Signature
 from sigcap.ui.pen.screens import true_scale
 from sigcap.ui.widgets.basics import STRETCH, Card, button, column, label, row, set_caption
-from sigcap.ui.widgets.signature_view import Scale, SignatureView
+from sigcap.ui.widgets.signature_view import PixelsPerUnit, SignatureView
 
 
 def zoom_caption(enlarged: bool) -> str:
@@ -14,7 +14,7 @@ def zoom_caption(enlarged: bool) -> str:
 
 
 class TargetCard(Card):
-    def __init__(self, pixel: Scale | None = None) -> None:
+    def __init__(self, pixel: PixelsPerUnit | None = None) -> None:
         """`pixel` is the true scale of a target that is not in millimetres, if that is known."""
         self.view = SignatureView("The signature to imitate")
         self.size_note = label(role="caption")

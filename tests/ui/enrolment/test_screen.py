@@ -54,7 +54,7 @@ def test_a_clerk_does_it_all_from_the_keyboard(open_desk, qtbot):
     assert page.profile.personal.value == pytest.approx(sigcap.personal_entropy(OWN[:5]), rel=0.02)
     assert page.headline.mapTo(page, QPoint()).y() < page.profile.mapTo(page, QPoint()).y()
 
-    chosen = (screen.flow.record.appraisal.odd_one + 1) % 5
+    chosen = (screen.flow.record.result.odd_one + 1) % 5
     desk.press(Qt.Key_L)
     desk.press(Qt.Key_R)
     desk.sign(OWN[6])

@@ -5,7 +5,7 @@ from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QApplication
 
 from sigcap import SigcapError
-from sigcap.capture.calibration import Setup, save_setup
+from sigcap.capture.calibration import PenCalibration, save_calibration
 from sigcap.capture.samples import Calibration, Source
 from sigcap.capture.sheets import Sheet
 from sigcap.synthetic import SyntheticSigner
@@ -55,8 +55,10 @@ def desk(qtbot):
 
 
 def calibrate(screens=None, device="Test pen"):
-    save_setup(
-        Setup(Calibration(0.1, 0.125, "sheet", screens or screen_setup()), device, (400, 300))
+    save_calibration(
+        PenCalibration(
+            Calibration(0.1, 0.125, "sheet", screens or screen_setup()), device, (400, 300)
+        )
     )
 
 

@@ -207,7 +207,7 @@ def test_after_a_visit_enter_does_not_start_another_under_the_same_code(qtbot, s
 
 def test_what_a_review_was_measuring_is_kept_after_leaving_it(shell, home, monkeypatch):
     study = home.desk.study
-    study.derived.clear()
+    study.profile_cache.clear()
     monkeypatch.setattr(home.desk, "measure", lambda: None)
     field(home, QPushButton, "Review").click()
     shell.pop()

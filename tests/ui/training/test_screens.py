@@ -110,7 +110,7 @@ def test_the_target_can_be_shown_at_true_size(shell, press):
 def test_a_good_trainee_is_sent_on_to_the_forgeries_that_the_study_lacks(shell, press, demo):
     visits = []
     chooser, _, pen = practise(shell, press, demo, visits.append)
-    assert "With a median closeness of 50" in chooser.standing.text()
+    assert "With a median closeness of 50" in chooser.progress_of.text()
     for own in TARGET.sign(5, start=10):
         pen.sign(own)
     press(Qt.Key_Escape)

@@ -8,7 +8,7 @@ import pytest
 from PySide6.QtCore import QRectF
 from PySide6.QtWidgets import QApplication
 
-from sigcap.capture.calibration import from_stated_size, save_setup
+from sigcap.capture.calibration import from_stated_size, save_calibration
 from sigcap.capture.recorder import Recorder
 from sigcap.capture.samples import Frame
 from sigcap.flows.visit import Phase
@@ -225,7 +225,7 @@ def test_the_menus_keys_do_nothing_in_a_visit(shell, sit):
 
 
 def test_a_visit_says_why_the_tablet_is_not_calibrated(sit):
-    save_setup(from_stated_size((160, 100), Frame(0, 0, 1280, 720), "Other", screen_setup()))
+    save_calibration(from_stated_size((160, 100), Frame(0, 0, 1280, 720), "Other", screen_setup()))
     screen, pen = sit()
     pen.move(300, 300)
     assert "another tablet" in screen.messages.tablet.text()

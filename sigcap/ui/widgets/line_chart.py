@@ -16,7 +16,7 @@ _LEGEND_HEIGHT = 16
 
 
 @dataclass(frozen=True)
-class Curve:
+class ChartLine:
     name: str
     x: Floats
     y: Floats
@@ -25,19 +25,19 @@ class Curve:
     dots: bool = False
 
 
-class Curves(Canvas):
+class LineChart(Canvas):
     """Curves on common axes, with their names above them."""
 
     def __init__(self, accessible_name: str) -> None:
         super().__init__(accessible_name)
         self.setMinimumHeight(48)
-        self._curves: Sequence[Curve] = ()
+        self._curves: Sequence[ChartLine] = ()
         self._y_range: tuple[float, float] | None = None
         self._note = ""
         self._cursor: float | None = None
 
     def plot(
-        self, *curves: Curve, y_range: tuple[float, float] | None = None, note: str = ""
+        self, *curves: ChartLine, y_range: tuple[float, float] | None = None, note: str = ""
     ) -> None:
         """The y axis runs from 0 to the highest value by default. `note` stands at top right."""
         self._curves = [curve for curve in curves if len(curve.x)]

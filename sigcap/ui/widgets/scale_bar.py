@@ -13,7 +13,7 @@ from sigcap.ui.widgets.canvas import Canvas, pen
 _BAR_Y = 27
 
 
-class Scale(Canvas):
+class ScaleBar(Canvas):
     """The name and a reading above a bar; the zones' names below it."""
 
     def __init__(self, name: str) -> None:
