@@ -1,4 +1,4 @@
-"""Names for the array types that pass between modules."""
+"""Names for the array types that pass between modules, and two helpers for indexing them."""
 
 import numpy as np
 from numpy.typing import NDArray
@@ -6,3 +6,25 @@ from numpy.typing import NDArray
 Floats = NDArray[np.float64]
 Ints = NDArray[np.int64]
 Bools = NDArray[np.bool_]
+Complexes = NDArray[np.complex128]  # Positions or directions, as x + iy.
+
+
+def runs(flags: Bools) -> list[tuple[int, int]]:
+    """The start and the stop (exclusive) of each run of True.
+
+    >>> runs(np.array([True, True, False, True]))
+    [(0, 2), (3, 4)]
+    """
+    edges = np.flatnonzero(np.diff(flags, prepend=False, append=False)).tolist()
+    return list(zip(edges[::2], edges[1::2], strict=True))
+
+
+def spread_evenly(count: int, k: int) -> list[int]:
+    """`k` of `count` indices at even steps from the first to the last, or all if there are fewer.
+
+    >>> spread_evenly(25, 5), spread_evenly(3, 5)
+    ([0, 6, 12, 18, 24], [0, 1, 2])
+    """
+    if count <= k:
+        return list(range(count))
+    return [round(step * (count - 1) / max(k - 1, 1)) for step in range(k)]

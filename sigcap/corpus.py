@@ -1,10 +1,19 @@
 """Writers and their signatures, whether they come from a study or a data-set folder."""
 
-from collections.abc import Callable, Iterable, Iterator, Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from enum import StrEnum
 
+import numpy as np
+
+from sigcap.arrays import Floats
 from sigcap.signature import Signature
+
+# K is the number of signatures that a measure is made from.
+ENROLMENT_K = 5  # An enrolment's, and the fewest that give a (provisional) category.
+FULL_K = 10
+
+_OUTLINE_POINTS = 64
 
 
 class ForgeryKind(StrEnum):
@@ -94,3 +103,22 @@ class Corpus(Mapping[str, Writer]):
 
     def __repr__(self) -> str:
         return f"<Corpus {self.name!r}: {len(self)} writers>"
+
+
+def most_typical(signatures: Sequence[Signature]) -> int:
+    """The index of the signature that stands for a writer wherever one is shown.
+
+    It is the medoid: the one nearest to all the others, in shape and in duration.
+    """
+    outlines = np.array([_outline(signature) for signature in signatures])
+    size = np.median([signature.radius for signature in signatures]) or 1.0
+    shape_distances = np.abs(outlines[:, None] - outlines).mean(axis=2) / size
+    log_lengths = np.log([len(signature) for signature in signatures])
+    distances = shape_distances + np.abs(log_lengths[:, None] - log_lengths)
+    return int(distances.sum(axis=1).argmin())
+
+
+def _outline(signature: Signature) -> Floats:
+    """Centred x and y at equal shares of the duration."""
+    points = np.linspace(0, len(signature) - 1, _OUTLINE_POINTS).astype(int)
+    return np.concatenate([axis[points] - axis.mean() for axis in (signature.x, signature.y)])

@@ -6,7 +6,7 @@ from typing import Self
 import numpy as np
 from numpy.typing import ArrayLike
 
-from sigcap.arrays import Bools, Floats
+from sigcap.arrays import Bools, Floats, runs
 from sigcap.sampling.resampling import MAX_DURATION_S as MAX_DURATION_S
 from sigcap.sampling.resampling import RATE_HZ as RATE_HZ
 from sigcap.sampling.resampling import checked_points, resample
@@ -101,8 +101,7 @@ class Signature:
     @property
     def strokes(self) -> list[slice]:
         """The runs of points during which the pen touches."""
-        edges = np.flatnonzero(np.diff(self.contact, prepend=False, append=False))
-        return [slice(start, stop) for start, stop in edges.reshape(-1, 2).tolist()]
+        return [slice(start, stop) for start, stop in runs(self.contact)]
 
     def __len__(self) -> int:
         return len(self.x)

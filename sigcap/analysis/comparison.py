@@ -7,10 +7,10 @@ from itertools import islice
 from statistics import median
 
 from sigcap.analysis.survey import Survey, survey
-from sigcap.corpus import Corpus, Writer
+from sigcap.corpus import ENROLMENT_K, Corpus, Writer
 from sigcap.engine.measures import UsableSignatures
 from sigcap.engine.menagerie import Animal, Level, animals_of
-from sigcap.engine.norms import ENROLMENT_K, MEASURES, Norms
+from sigcap.engine.norms import MEASURES, Norms
 from sigcap.engine.profile import Profile
 from sigcap.engine.verifiers import enroll
 from sigcap.errors import SigcapError

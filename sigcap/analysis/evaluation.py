@@ -19,7 +19,7 @@ from sigcap.analysis.error_rates import (
 from sigcap.analysis.score_menagerie import Agreement, Menagerie, Place, agreement, score_menagerie
 from sigcap.analysis.survey import SELF_CLUSTERING_WRITERS, Survey, survey
 from sigcap.arrays import Floats
-from sigcap.corpus import Corpus, Writer
+from sigcap.corpus import ENROLMENT_K, Corpus, Writer
 from sigcap.engine.menagerie import Animal, Level
 from sigcap.engine.verifiers import VERIFIERS, Template, verifier_named
 from sigcap.errors import SigcapError
@@ -87,7 +87,7 @@ class Evaluation:
             "reference": self.norms,
             "protocol": {
                 "draws": protocol.DRAWS,
-                "references": protocol.REFERENCES,
+                "references": ENROLMENT_K,
                 "genuine_probes": protocol.GENUINE_PROBES,
                 "forged_probes": protocol.FORGED_PROBES,
                 "seed": self.seed,
@@ -173,8 +173,8 @@ def _entropy_menagerie(labels: Survey) -> Menagerie:
 
 
 def _why_left_out(writer: Writer) -> str | None:
-    if len(writer.genuine_takes) <= protocol.REFERENCES:
-        return f"fewer than {protocol.REFERENCES + 1} genuine signatures"
+    if len(writer.genuine_takes) <= ENROLMENT_K:
+        return f"fewer than {ENROLMENT_K + 1} genuine signatures"
     return None if writer.forged_takes else "no forgeries"
 
 

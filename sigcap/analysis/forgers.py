@@ -9,10 +9,9 @@ from statistics import fmean, median, median_high
 import numpy as np
 
 from sigcap.arrays import Floats, Ints
-from sigcap.corpus import ForgeryKind, Writer
+from sigcap.corpus import ENROLMENT_K, ForgeryKind, Writer
 from sigcap.engine.clustering import CATEGORIES, Clustering
 from sigcap.engine.measures import WriterSets
-from sigcap.engine.norms import ENROLMENT_K
 from sigcap.engine.verifiers import enroll
 from sigcap.signature import Signature
 

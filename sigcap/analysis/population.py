@@ -6,13 +6,11 @@ from typing import Self
 
 import numpy as np
 
-from sigcap.corpus import Corpus, Writer
+from sigcap.corpus import ENROLMENT_K, FULL_K, Corpus, Writer
 from sigcap.engine.clustering import CATEGORIES, Clustering, Method
 from sigcap.engine.measures import WriterSets
 from sigcap.engine.menagerie import Boundaries
 from sigcap.engine.norms import (
-    ENROLMENT_K,
-    FULL_K,
     MEASURES,
     PERCENTS,
     Norms,

@@ -10,13 +10,12 @@ from typing import Any
 import numpy as np
 
 from sigcap.analysis.error_rates import WriterScores, equal_error
-from sigcap.corpus import Writer
+from sigcap.corpus import ENROLMENT_K, Writer
 from sigcap.engine.verifiers import Template
 from sigcap.formats.parsing import file_error, quoted
 from sigcap.formats.tables import read_table
 
 DRAWS = 5
-REFERENCES = 5
 GENUINE_PROBES = 10
 FORGED_PROBES = 15
 
@@ -36,17 +35,17 @@ def protocol_scores(writer: Writer, verifier: type[Template[Any]], seed: int) ->
     and adding a writer to a corpus changes nobody else's scores.
     """
     genuine, forgeries = len(writer.genuine_takes), len(writer.forged_takes)
-    if genuine <= REFERENCES:
+    if genuine <= ENROLMENT_K:
         return WriterScores(np.empty(0), np.empty(0))
     signatures = writer.genuine + writer.forgeries
     described = cache(lambda index: verifier.describe(signatures[index]))
     random = np.random.default_rng([seed, zlib.crc32(writer.id.encode())])
     own, forged = [], []
     for _ in range(DRAWS):
-        order = random.permutation(genuine)[: REFERENCES + GENUINE_PROBES].tolist()
+        order = random.permutation(genuine)[: ENROLMENT_K + GENUINE_PROBES].tolist()
         attacks = (genuine + random.permutation(forgeries)[:FORGED_PROBES]).tolist()
-        template = verifier([described(index) for index in order[:REFERENCES]])
-        own += [template.compare(described(index)) for index in order[REFERENCES:]]
+        template = verifier([described(index) for index in order[:ENROLMENT_K]])
+        own += [template.compare(described(index)) for index in order[ENROLMENT_K:]]
         forged += [template.compare(described(index)) for index in attacks]
     return WriterScores(np.array(own), np.array(forged))
 

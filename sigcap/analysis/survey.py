@@ -11,11 +11,11 @@ import numpy as np
 
 from sigcap.analysis.forgers import ForgerRank, ForgeryTrial, rank_forgers, rank_kinds, trials_of
 from sigcap.analysis.population import Measures, Population, measures_at_each_k
-from sigcap.corpus import Corpus, Writer
+from sigcap.corpus import ENROLMENT_K, Corpus, Writer
 from sigcap.engine.clustering import CATEGORIES, Clustering, Method
 from sigcap.engine.measures import WriterSets
 from sigcap.engine.menagerie import Animal, Level
-from sigcap.engine.norms import ENROLMENT_K, MEASURES, Norms, norms_of
+from sigcap.engine.norms import MEASURES, Norms, norms_of
 from sigcap.engine.profile import Profile, profile_of
 from sigcap.parallel import Progress, map_writers, unreported
 

@@ -9,9 +9,9 @@ import numpy as np
 from numpy.typing import NDArray
 
 from sigcap.arrays import Floats
+from sigcap.corpus import ENROLMENT_K, most_typical
 from sigcap.engine.checks import check_each_other
 from sigcap.engine.checks.identity import UNSTEADY_PERCENTILE
-from sigcap.engine.norms import ENROLMENT_K
 from sigcap.engine.profile import Profile, profile_writer
 from sigcap.engine.usable import flaws
 from sigcap.engine.verifiers import TunedTemplate, enroll
@@ -88,7 +88,7 @@ def judge_enrolment(
     template = enroll(takes)
     scores = template.own_scores
     refused = int(np.count_nonzero(scores > template.threshold))
-    typical = int(scores.argmin())
+    typical = most_typical(takes)
     heat = np.interp(_wavering(takes, typical, template), _HEAT_RADII, (0, 1))
     odd_one = max(queried or range(len(takes)), key=lambda index: scores[index])
     return EnrolmentResult(

@@ -4,8 +4,8 @@ from collections.abc import Iterable
 from dataclasses import dataclass
 from statistics import fmean
 
+from sigcap.corpus import ENROLMENT_K, FULL_K
 from sigcap.engine.measures import WriterSets
-from sigcap.engine.norms import ENROLMENT_K, FULL_K
 from sigcap.engine.verifiers import enroll
 from sigcap.errors import SigcapError
 from sigcap.signature import Signature

@@ -8,11 +8,11 @@ from typing import NamedTuple, Self
 
 import numpy as np
 
-from sigcap.arrays import Floats
+from sigcap.arrays import Floats, spread_evenly
+from sigcap.corpus import ENROLMENT_K, FULL_K
 from sigcap.engine import kernels
 from sigcap.engine.dtw import Series, mutual_distances
 from sigcap.engine.model import PooledPoints, WriterModel
-from sigcap.engine.norms import ENROLMENT_K, FULL_K
 from sigcap.engine.usable import (
     centred_points,
     duration_of,
@@ -185,9 +185,7 @@ class UsableSignatures:
     def chosen(self, k: int) -> list[Signature]:
         """`k` of the signatures, from the first to the last; all of them if there are no more."""
         usable = list(self._points)
-        if len(usable) <= k:
-            return usable
-        return [usable[round(i * (len(usable) - 1) / max(k - 1, 1))] for i in range(k)]
+        return [usable[index] for index in spread_evenly(len(usable), k)]
 
     def fitted(self, k: int) -> FittedSet:
         if k not in self._hands:

@@ -14,11 +14,10 @@ from typing import Any, Self
 
 import numpy as np
 
+from sigcap.corpus import ENROLMENT_K, FULL_K
 from sigcap.engine.menagerie import Boundaries
 from sigcap.errors import SigcapError
 
-FULL_K = 10
-ENROLMENT_K = 5
 MEASURES = ("personal_entropy", "relative_entropy", "instability", "complexity", "variability")
 PERCENTS = tuple(range(0, 101, 5))
 

@@ -4,9 +4,10 @@ from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from itertools import product
 
+from sigcap.corpus import ENROLMENT_K, FULL_K
 from sigcap.engine.measures import WriterSets
 from sigcap.engine.menagerie import Animal, Boundaries, Level, animals_of
-from sigcap.engine.norms import ENROLMENT_K, FULL_K, Norms, builtin_norms
+from sigcap.engine.norms import Norms, builtin_norms
 from sigcap.signature import Signature
 
 # A label is borderline if moving a measure by this share would change it. RE is the noisier.

@@ -7,7 +7,7 @@ from statistics import median
 
 import numpy as np
 
-from sigcap.arrays import Bools, Floats
+from sigcap.arrays import Bools, Floats, runs
 from sigcap.engine.cache import memoized
 from sigcap.signature import RATE_HZ, Signature
 
@@ -18,8 +18,7 @@ def kept_points(signature: Signature) -> Bools:
     """Which points count: all but the surplus of long gaps, which are thinned evenly."""
     kept = np.ones(len(signature), bool)
     if np.count_nonzero(signature.bridged) > LONGEST_GAP:
-        edges = np.flatnonzero(np.diff(signature.bridged, prepend=False, append=False))
-        for start, stop in edges.reshape(-1, 2).tolist():
+        for start, stop in runs(signature.bridged):
             if stop - start > LONGEST_GAP:
                 kept[start:stop] = False
                 kept[np.linspace(start, stop - 1, LONGEST_GAP).round().astype(int)] = True

@@ -8,6 +8,7 @@ from pathlib import Path
 
 import numpy as np
 
+from sigcap.arrays import runs
 from sigcap.capture.samples import Source
 from sigcap.corpus import ForgeryKind, Take
 from sigcap.formats.labels import Label
@@ -91,7 +92,6 @@ def manifest_row(
     """A take's cells, in the order of COLUMNS, after the file's name."""
     signature = take.signature
     extras = (c for c in ("pressure", "azimuth", "altitude") if getattr(signature, c) is not None)
-    edges = np.flatnonzero(np.diff(signature.bridged, prepend=False, append=False))
     return [
         signer,
         take.id,
@@ -104,7 +104,7 @@ def manifest_row(
         signature.duration,
         "mm" if signature.in_mm else "device",
         " ".join(("x", "y", *extras)),
-        " ".join(f"{first}..{stop - 1}" for first, stop in edges.reshape(-1, 2).tolist()),
+        " ".join(f"{first}..{stop - 1}" for first, stop in runs(signature.bridged)),
         placement.x_shift,
         placement.y_shift,
         placement.zoom,

@@ -9,10 +9,9 @@ from functools import partial
 from pathlib import Path
 
 from sigcap.capture.samples import Capture, Source
-from sigcap.corpus import Corpus, ForgeryKind, Take, Writer
+from sigcap.corpus import ENROLMENT_K, Corpus, ForgeryKind, Take, Writer
 from sigcap.engine.checks import check_capture, check_forgery
 from sigcap.engine.enrolment import EnrolmentOutcome, EnrolmentResult, Verdict, judge_enrolment
-from sigcap.engine.norms import ENROLMENT_K
 from sigcap.engine.usable import Flaw, why_unusable
 from sigcap.errors import SigcapError
 from sigcap.findings import Finding, Severity
@@ -78,7 +77,6 @@ def _as_takes(captures: dict[str, Capture], kind: ForgeryKind | None) -> tuple[T
     )
 
 
-TAKES = ENROLMENT_K
 MAX_REQUESTS = 2
 MAX_FAULTS = 5
 
@@ -178,14 +176,14 @@ class Enrolment:
         else:
             self._takes.append(take)
         self._overruling = None
-        self._judge() if len(self._takes) == TAKES else self._changed()
+        self._judge() if len(self._takes) == ENROLMENT_K else self._changed()
 
     def _add_forgery(self, capture: Capture | None) -> None:
         if capture:
             self.forgeries.append(capture)
             genuine = [each.signature for each in self.takes]
             self._run(partial(check_forgery, capture.signature, genuine), self._coach)
-        self._judge() if len(self.forgeries) == TAKES else self._changed()
+        self._judge() if len(self.forgeries) == ENROLMENT_K else self._changed()
 
     def _coach(self, findings: list[Finding]) -> None:
         if findings and self.stage is Stage.FORGING:

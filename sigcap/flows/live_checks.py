@@ -4,10 +4,11 @@ from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from functools import cache, lru_cache, partial
 
+from sigcap.corpus import ENROLMENT_K
 from sigcap.engine import checks
 from sigcap.engine.cache import CachedSignature
 from sigcap.engine.measures import FittedSet, WriterSets
-from sigcap.engine.norms import ENROLMENT_K, Norms, norms_of
+from sigcap.engine.norms import Norms, norms_of
 from sigcap.engine.profile import Profile, profile_of
 from sigcap.findings import Finding, Severity
 from sigcap.flows.jobs import Runner

@@ -10,11 +10,10 @@ from itertools import pairwise
 from statistics import median
 
 from sigcap.capture.samples import Capture
-from sigcap.corpus import ForgeryKind
+from sigcap.corpus import ENROLMENT_K, FULL_K, ForgeryKind
 from sigcap.engine.checks import check_capture
-from sigcap.engine.coach import FEWEST_REFERENCES, Coach, Feedback
+from sigcap.engine.coach import Coach, Feedback
 from sigcap.engine.measures import UsableSignatures
-from sigcap.engine.norms import FULL_K
 from sigcap.engine.profile import Profile
 from sigcap.errors import SigcapError
 from sigcap.findings import Severity
@@ -88,7 +87,7 @@ def lesson_on(target: TrainingTarget, study: Study) -> Lesson:
     usable = UsableSignatures.of_usable(study.corpus()[target.name].genuine)
     if usable.k is None:
         raise SigcapError(
-            f"A training target needs {FEWEST_REFERENCES} usable signatures, "
+            f"A training target needs {ENROLMENT_K} usable signatures, "
             f"and {target.name} has {len(usable)}."
         )
     return Lesson(study.takes.signature(study.takes.typical(target.name)), usable.chosen(usable.k))
@@ -103,7 +102,6 @@ def _resistance(profile: Profile | None) -> float:
 
 
 STAGES = ForgeryKind.STILL, ForgeryKind.REPLAY, ForgeryKind.TRACED
-RECENT = 5  # The attempts that RE and a trainee's standing are taken over.
 GOOD_MARK = 50  # Nearly nine in ten of SVC2004's skilled forgeries stay below it.
 _ATTEMPTS_A_STAGE = 3
 
@@ -142,16 +140,16 @@ class Trainee:
     def is_good(self) -> bool:
         """Whether five attempts in a row at one target ever had a median of GOOD_MARK."""
         return any(
-            median(mark.closeness for mark in marks[end - RECENT : end]) >= GOOD_MARK
+            median(mark.closeness for mark in marks[end - ENROLMENT_K : end]) >= GOOD_MARK
             for marks in self._marks.values()
-            for end in range(RECENT, len(marks) + 1)
+            for end in range(ENROLMENT_K, len(marks) + 1)
         )
 
     def take_on_owed(self) -> list[str]:
         """Assign them sets of forgeries that the study lacks, and return the targets' codes."""
         if not self.is_good:
             raise SigcapError(
-                f"{self.code} needs a median closeness of {GOOD_MARK} over {RECENT} attempts "
+                f"{self.code} needs a median closeness of {GOOD_MARK} over {ENROLMENT_K} attempts "
                 "at one target first."
             )
         schedule = self._study.schedule
@@ -188,7 +186,7 @@ class Practice:
         earlier = [
             take for take in study.takes.attempts(trainee) if target_of(take) == target.stored_as
         ]
-        self._recent = [study.takes.signature(take.id) for take in earlier[-RECENT:]]
+        self._recent = [study.takes.signature(take.id) for take in earlier[-ENROLMENT_K:]]
         self._unjudged: list[Attempt] = []
         self._unsaved: list[Attempt] = []
         run(partial(_prepare, self.lesson), lambda _: None)
@@ -211,7 +209,7 @@ class Practice:
         if not faults:
             attempt = Attempt(self.trainee, capture, self.stage, {}, *self.target.stored_as)
             self._unjudged.append(attempt)
-            self._recent = [*self._recent, capture.signature][-RECENT:]
+            self._recent = [*self._recent, capture.signature][-ENROLMENT_K:]
             job = partial(_judge, self.lesson, self._recent)
             self._run(job, partial(self._judged, attempt, capture.signature))
         self._changed()
@@ -264,7 +262,7 @@ def _coach(lesson: Lesson) -> Coach:
 
 def _prepare(lesson: Lesson) -> None:
     """Runs while the trainee studies the target, so that no attempt waits for a kernel."""
-    _judge(lesson, lesson.references[:RECENT])
+    _judge(lesson, lesson.references[:ENROLMENT_K])
 
 
 def _judge(lesson: Lesson, recent: Sequence[Signature]) -> Judgement | str:

@@ -1,11 +1,8 @@
 """Low-pass filters that never look across a cut. `cuts` marks the steps between samples."""
 
 import numpy as np
-from numpy.typing import NDArray
 
-from sigcap.arrays import Bools, Floats, Ints
-
-Complexes = NDArray[np.complex128]  # Positions, as x + iy.
+from sigcap.arrays import Bools, Complexes, Floats, Ints
 
 _PASS_HZ, _STOP_HZ = 30, 50
 

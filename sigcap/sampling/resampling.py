@@ -6,10 +6,10 @@ from typing import Any
 import numpy as np
 from numpy.typing import ArrayLike
 
-from sigcap.arrays import Bools, Floats, Ints
+from sigcap.arrays import Bools, Complexes, Floats, Ints
 from sigcap.errors import SigcapError
 from sigcap.sampling.clock import TimeAxis, median, repair, unwrap
-from sigcap.sampling.filters import Complexes, band_limit, moving_average
+from sigcap.sampling.filters import band_limit, moving_average
 
 MAX_DURATION_S = 600
 _MAX_VALUE = 1e15  # Squares and their sums stay finite.

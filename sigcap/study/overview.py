@@ -3,11 +3,11 @@
 from dataclasses import dataclass
 from datetime import date, datetime
 
+from sigcap.corpus import ENROLMENT_K
 from sigcap.study.signers import Participation, Signer
 from sigcap.study.storage.connection import Row
 from sigcap.study.storage.store import Store, local_day, local_time
 
-_TAKES_TO_TRAIN_ON = 5
 _TALLIES = ("genuine", "forgeries", "forgers", "warnings", "queries", "session", "revision")
 
 
@@ -81,7 +81,7 @@ class Overview:
             "SELECT code, avg(duration) FROM people CROSS JOIN takes ON signer = people.id"
             " WHERE training AND role = 'genuine' AND status = 'kept' GROUP BY people.id"
             " HAVING count(*) >= ? AND max(coalesce(severity, 'note') = 'note') ORDER BY enrolled",
-            _TAKES_TO_TRAIN_ON,
+            ENROLMENT_K,
         )
         return {row[0]: row[1] for row in rows}
 

@@ -9,7 +9,7 @@ from sigcap.study.storage.connection import Row
 from sigcap.study.storage.recovery import RecoveryBuffer
 from sigcap.study.storage.store import Store, local_day, new_id, now
 from sigcap.study.storage.tallies import recount
-from sigcap.study.takes import most_typical, showable_takes
+from sigcap.study.takes import showable_takes, typical_take
 
 
 @dataclass(frozen=True, slots=True)
@@ -293,7 +293,7 @@ def take_to_show(store: Store, forger_id: str, target_id: str) -> str:
     shown: str | None = store.value(f"SELECT shown FROM assignments {pair}", forger_id, target_id)
     showable = showable_takes(store, target_id)
     if shown is None or shown not in showable:
-        shown = most_typical(store, showable)
+        shown = typical_take(store, showable)
         store.run(
             f"UPDATE assignments SET shown = ?, changed = max(?, changed + 1) {pair}",
             shown,

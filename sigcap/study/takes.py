@@ -6,11 +6,8 @@ from dataclasses import asdict
 from datetime import datetime
 from functools import partial
 
-import numpy as np
-
-from sigcap.arrays import Floats
 from sigcap.capture.samples import Capture
-from sigcap.corpus import Corpus, ForgeryKind, Take, Writer
+from sigcap.corpus import Corpus, ForgeryKind, Take, Writer, most_typical
 from sigcap.errors import SigcapError
 from sigcap.findings import Finding, Severity
 from sigcap.signature import Signature
@@ -78,7 +75,7 @@ class Takes:
                     {
                         "synthetic_target": attempt.synthetic_target,
                         "scores": attempt.scores,
-                        "shown": most_typical(self._store, showable) if showable else None,
+                        "shown": typical_take(self._store, showable) if showable else None,
                     },
                     role=Role.TRAINING,
                     signer=trainee,
@@ -129,7 +126,7 @@ class Takes:
         showable = showable_takes(self._store, self._signers.get(code).id)
         if not showable:
             raise SigcapError(f"{code} has no unflagged signature to show.")
-        return most_typical(self._store, showable)
+        return typical_take(self._store, showable)
 
     def capture(self, take_id: str) -> Capture | None:
         """The raw samples with what was derived from them; None for an imported take."""
@@ -248,9 +245,6 @@ def record_event(store: Store, take_id: str, action: str, detail: str = "") -> N
     store.insert("events", id=new_id(), take=take_id, time=time, action=action, detail=detail)
 
 
-_OUTLINE_POINTS = 64
-
-
 def showable_takes(store: Store, signer_id: str) -> list[str]:
     """The counted genuine takes without findings, or failing those, with mere notes.
 
@@ -263,19 +257,9 @@ def showable_takes(store: Store, signer_id: str) -> list[str]:
     return store.column(query, signer_id, None) or store.column(query, signer_id, "note")
 
 
-def most_typical(store: Store, take_ids: list[str]) -> str:
-    """The medoid, by shape at equal shares of the duration and by the duration itself."""
+def typical_take(store: Store, take_ids: list[str]) -> str:
     signatures = [read_signature(store, take_id) for take_id in take_ids]
-    outlines = np.array([_outline(signature) for signature in signatures])
-    size = np.median([signature.radius for signature in signatures]) or 1.0
-    shape = np.abs(outlines[:, None] - outlines).mean(axis=2) / size
-    pace = np.log([len(signature) for signature in signatures])
-    return take_ids[int((shape + np.abs(pace[:, None] - pace)).sum(axis=1).argmin())]
-
-
-def _outline(signature: Signature) -> Floats:
-    points = np.linspace(0, len(signature) - 1, _OUTLINE_POINTS).astype(int)
-    return np.concatenate([axis[points] - axis.mean() for axis in (signature.x, signature.y)])
+    return take_ids[most_typical(signatures)]
 
 
 _TAKES = (

@@ -8,12 +8,9 @@ from dataclasses import dataclass
 from typing import NamedTuple
 
 import numpy as np
-from numpy.typing import NDArray
 
-from sigcap.arrays import Bools, Floats
+from sigcap.arrays import Bools, Complexes, Floats
 from sigcap.signature import RATE_HZ, Signature
-
-Complexes = NDArray[np.complex128]  # x + iy
 
 _SKEW = 0.22  # The lognormal's sigma.
 _PRESSING_S = 0.03  # How fast pressure builds after a landing and fades before a lift.

@@ -6,8 +6,7 @@ A bend is in radians, anticlockwise; None carries the pen through the air.
 
 import numpy as np
 
-from sigcap.arrays import Bools, Floats
-from sigcap.synthetic.gesture import Complexes
+from sigcap.arrays import Bools, Complexes, Floats
 
 Move = tuple[float, float, float | None]
 

@@ -9,7 +9,7 @@ from typing import NamedTuple
 from sigcap.analysis.comparison import ENTROPIES, Comparison, compare, session_of
 from sigcap.analysis.evaluation import Evaluation, evaluate
 from sigcap.analysis.survey import Survey, survey
-from sigcap.corpus import Corpus, Take, Writer
+from sigcap.corpus import FULL_K, Corpus, Take, Writer, most_typical
 from sigcap.engine.checks.technical import check_signature
 from sigcap.engine.measures import UsableSignatures
 from sigcap.engine.menagerie import Level
@@ -113,7 +113,8 @@ class Evidence:
 
     def examples(self) -> Examples:
         def example(corpus: Corpus, name: str) -> Signature:
-            return UsableSignatures.of_usable(corpus[name].genuine).chosen(3)[1]
+            usable = UsableSignatures.of_usable(corpus[name].genuine).chosen(FULL_K)
+            return usable[most_typical(usable)]
 
         named = {n: each for n, each in self.survey.profiles.items() if n not in self.unnamed}
         candidates = replace(self.survey, profiles=named)

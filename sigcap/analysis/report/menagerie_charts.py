@@ -23,8 +23,8 @@ from sigcap.analysis.report.plotting import (
     scatter,
 )
 from sigcap.analysis.survey import Survey
+from sigcap.corpus import FULL_K
 from sigcap.engine.clustering import CATEGORIES, Clustering, Method
-from sigcap.engine.norms import FULL_K
 
 Clusterings = Mapping[tuple[str, Method], Clustering]
 

@@ -7,8 +7,8 @@ from importlib.metadata import version
 from sigcap.analysis import error_rates, scores
 from sigcap.analysis.report.document import TEXT, Section, Table
 from sigcap.analysis.report.evidence import Evidence
+from sigcap.corpus import ENROLMENT_K, FULL_K
 from sigcap.engine.model import ITERATIONS, POINTS_PER_STATE
-from sigcap.engine.norms import ENROLMENT_K, FULL_K
 
 _PACKAGES = "sigcap", "numpy", "numba", "scipy", "matplotlib"
 _DEFINITIONS = (
@@ -30,7 +30,7 @@ _DEFINITIONS = (
     "Verifiers. The local one takes the least DTW distance on (x, y) to a reference. The global "
     "one takes the mean Hamming distance over 40 holistic features; the paper lists none, so they "
     "are sigcap's choice. The tuned one is sigcap's own DTW over the pen's dynamics.",
-    f"Protocol. {scores.DRAWS} seeded draws of {scores.REFERENCES} references a writer, each tried "
+    f"Protocol. {scores.DRAWS} seeded draws of {ENROLMENT_K} references a writer, each tried "
     f"with up to {scores.GENUINE_PROBES} other genuine signatures and {scores.FORGED_PROBES} "
     f"forgeries. Intervals are percentiles of {error_rates.RESAMPLES:,} resamples of the writers. "
     "Ward's linkage and the logarithm of RE are sigcap's choices; K-means is solved exactly.",

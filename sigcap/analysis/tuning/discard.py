@@ -12,10 +12,9 @@ import numpy as np
 
 from sigcap.analysis.error_rates import equal_error
 from sigcap.arrays import Floats
-from sigcap.corpus import Corpus, Writer
+from sigcap.corpus import ENROLMENT_K, Corpus, Writer
 from sigcap.engine.checks.identity import usable
 from sigcap.engine.enrolment import FLAG_PERCENTILE
-from sigcap.engine.norms import ENROLMENT_K
 from sigcap.engine.profile import profile_writer
 from sigcap.engine.verifiers import enroll
 from sigcap.errors import SigcapError

@@ -7,9 +7,9 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from sigcap.analysis.tuning.trials import DEVICES, Case, CheckTrial, trials
-from sigcap.corpus import Corpus, Writer
+from sigcap.corpus import ENROLMENT_K, Corpus, Writer
 from sigcap.engine.checks import check_forgery
-from sigcap.engine.checks.identity import REFERENCES, IdentityCheck
+from sigcap.engine.checks.identity import IdentityCheck
 from sigcap.engine.checks.outline import nearest, outline
 from sigcap.engine.checks.thresholds import ScoreLimits, Thresholds
 from sigcap.engine.verifiers import enroll
@@ -30,10 +30,10 @@ class Tuning:
 
 
 def tune_checks(corpus: Corpus, progress: Progress = unreported) -> Tuning:
-    writers = [writer for writer in corpus.values() if len(writer.genuine_takes) > REFERENCES]
+    writers = [writer for writer in corpus.values() if len(writer.genuine_takes) > ENROLMENT_K]
     if len(writers) < _FEWEST_WRITERS or not all(writer.forged_takes for writer in writers):
         raise SigcapError(
-            f"Setting the thresholds needs {_FEWEST_WRITERS} writers with over {REFERENCES}"
+            f"Setting the thresholds needs {_FEWEST_WRITERS} writers with over {ENROLMENT_K}"
             f" signatures, all of them forged; {corpus.name} has not."
         )
     halves = writers[::2], writers[1::2]
@@ -69,12 +69,12 @@ def choose_thresholds(writers: Sequence[Writer], name: str) -> Thresholds:
     made = list(trials(writers))
     skilled, unrelated = [], []
     for writer, previous in _with_previous(writers):
-        target = [outline(each) for each in writer.genuine[:REFERENCES]]
+        target = [outline(each) for each in writer.genuine[:ENROLMENT_K]]
         skilled += [nearest(outline(each), target) for each in writer.forgeries]
         unrelated += [nearest(outline(each), target) for each in previous.forgeries]
     return Thresholds(
         f"{name}, {len(writers)} writers",
-        tuple(_score_limits(made, count) for count in range(1, REFERENCES + 1)),
+        tuple(_score_limits(made, count) for count in range(1, ENROLMENT_K + 1)),
         _between(skilled, unrelated),
     )
 
@@ -108,11 +108,11 @@ def _forgeries_queried(
 ) -> Iterator[tuple[str, bool]]:
     """Each writer's neighbour plays both the forger and the target before this one."""
     for writer, previous in _with_previous(writers):
-        target, theirs = writer.genuine[:REFERENCES], previous.genuine[:REFERENCES]
+        target, theirs = writer.genuine[:ENROLMENT_K], previous.genuine[:ENROLMENT_K]
         attempts = {
             "right target": writer.forgeries,
             "wrong target": previous.forgeries,
-            "own signature": previous.genuine[REFERENCES:],
+            "own signature": previous.genuine[ENROLMENT_K:],
         }
         for kind, signatures in attempts.items():
             for each in signatures:

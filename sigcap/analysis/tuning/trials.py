@@ -7,8 +7,7 @@ from itertools import pairwise
 
 import numpy as np
 
-from sigcap.corpus import Writer
-from sigcap.engine.checks.identity import REFERENCES
+from sigcap.corpus import ENROLMENT_K, Writer
 from sigcap.engine.usable import flaws
 from sigcap.signature import RATE_HZ, Signature
 
@@ -95,11 +94,11 @@ def trials(writers: Sequence[Writer]) -> Iterator[CheckTrial]:
             if not flaw:
                 sittings.setdefault(take.session, []).append(take.signature)
         for session, sitting in sittings.items():
-            if len(sitting) <= REFERENCES:
+            if len(sitting) <= ENROLMENT_K:
                 continue
             elsewhere = [each for key in sittings if key != session for each in sittings[key]]
             for ordered in (sitting, sitting[::-1]):
-                rest = ordered[REFERENCES:]
+                rest = ordered[ENROLMENT_K:]
                 strangers = [others[i] for i in random.permutation(len(others))[:_STRANGERS]]
                 probes = {
                     Case.SAME_SITTING: rest,
@@ -108,7 +107,7 @@ def trials(writers: Sequence[Writer]) -> Iterator[CheckTrial]:
                     Case.CUT: [cut(each, 0.6) for each in rest],
                     Case.DOUBLED: [joined(*pair) for pair in pairwise([*rest, rest[0]])],
                 }
-                yield CheckTrial(writer.id, ordered[:REFERENCES], probes)
+                yield CheckTrial(writer.id, ordered[:ENROLMENT_K], probes)
 
 
 def cut(signature: Signature, share: float) -> Signature:

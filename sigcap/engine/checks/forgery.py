@@ -4,8 +4,7 @@ from collections.abc import Iterable, Sequence
 from itertools import pairwise
 from statistics import median
 
-import numpy as np
-
+from sigcap.arrays import runs
 from sigcap.engine.cache import memoized
 from sigcap.engine.checks.identity import representatives, usable
 from sigcap.engine.checks.outline import MUCH_CLOSER, nearest, outline
@@ -78,6 +77,5 @@ def _breaks(signature: Signature) -> int:
     """How often the pen leaves the tablet or stands still on it."""
     speed = signature.speed
     halted = signature.contact & (speed < _HALT_SPEED * speed[signature.contact].mean())
-    starts, stops = np.flatnonzero(np.diff(halted, prepend=False, append=False)).reshape(-1, 2).T
     lifts = sum(b.start - a.stop > _DROPOUT_POINTS for a, b in pairwise(signature.strokes))
-    return lifts + int(np.count_nonzero(stops - starts >= _HALT_POINTS))
+    return lifts + sum(stop - start >= _HALT_POINTS for start, stop in runs(halted))

@@ -7,17 +7,18 @@ from statistics import median
 
 import numpy as np
 
+from sigcap.arrays import spread_evenly
+from sigcap.corpus import ENROLMENT_K
 from sigcap.engine.checks.outline import MUCH_CLOSER, nearest, outline, part_outline
 from sigcap.engine.checks.thresholds import Thresholds, builtin_thresholds
 from sigcap.engine.dtw import Series
 from sigcap.engine.measures import variability
-from sigcap.engine.norms import ENROLMENT_K, builtin_norms
+from sigcap.engine.norms import builtin_norms
 from sigcap.engine.usable import Flaw, flaws, why_unusable
 from sigcap.engine.verifiers import TunedTemplate, enroll
 from sigcap.findings import Finding, Severity
 from sigcap.signature import Signature
 
-REFERENCES = 5
 _SHORTER = 0.95
 _LONGER = 1.25
 _DRAWN = 2.5  # No one's own signature takes so much longer, and the score hardly minds.
@@ -62,8 +63,7 @@ def representatives(signatures: Sequence[Signature]) -> list[Signature]:
     The thresholds are set for five, and the cost stays flat however many a signer has given.
     """
     sound = usable(signatures)
-    spread = np.linspace(0, len(sound) - 1, min(len(sound), REFERENCES))
-    return [sound[round(index)] for index in spread]
+    return [sound[index] for index in spread_evenly(len(sound), ENROLMENT_K)]
 
 
 def usable(signatures: Sequence[Signature]) -> list[Signature]:

@@ -6,7 +6,7 @@ from dataclasses import replace
 import numpy as np
 from numpy.lib.stride_tricks import sliding_window_view
 
-from sigcap.arrays import Bools, Floats
+from sigcap.arrays import Bools, Floats, runs
 from sigcap.capture.samples import Capture, Recording, Source
 from sigcap.engine.usable import SMALLEST_RADIUS_MM, Flaw, why_unusable
 from sigcap.findings import Finding, Severity
@@ -97,11 +97,10 @@ def gaps_in_motion(signature: Signature, gaps: Bools) -> list[float]:
         return []
     steps = np.abs(np.diff(signature.x + 1j * signature.y, prepend=np.nan, append=np.nan))
     least = _MOVING_SPEED * np.nanmean(steps[1:][signature.contact])
-    runs = np.flatnonzero(np.diff(gaps, prepend=False, append=False)).reshape(-1, 2)
     beside = np.pad(steps, 1)
     return [
         (stop - start) / RATE_HZ
-        for start, stop in runs.tolist()
+        for start, stop in runs(gaps)
         if steps[start] > least or (beside[start] > least and beside[stop + 2] > least)
     ]
 

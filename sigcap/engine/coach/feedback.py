@@ -6,6 +6,7 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from sigcap.arrays import Floats
+from sigcap.corpus import ENROLMENT_K
 from sigcap.engine.coach.habits import Habits, Observed, Topic
 from sigcap.engine.coach.hints import worded
 from sigcap.engine.coach.ink import SAMPLES, SampledInk, Stretches
@@ -28,7 +29,6 @@ def closeness(distance: float, own: float, passing: float) -> float:
     return 100 / (1 + (100 / PASS_MARK - 1) * excess**2)
 
 
-FEWEST_REFERENCES = 5
 _NOTICEABLE = 2.5  # Multiples of the writer's own spread.
 # Per aspect: the least error that a writer is credited with, in RMS radii, in log time, and as
 # a share of full pressure. An attempt with `_ASPECT_PASSING` times their error is at the pass mark.
@@ -67,9 +67,9 @@ class Coach:
     """Compares attempts with a writer's `references`; `shown` is the take that the trainee sees."""
 
     def __init__(self, references: Sequence[Signature], shown: Signature) -> None:
-        if len(references) < FEWEST_REFERENCES:
+        if len(references) < ENROLMENT_K:
             raise SigcapError(
-                f"A training target needs {FEWEST_REFERENCES} usable signatures, "
+                f"A training target needs {ENROLMENT_K} usable signatures, "
                 f"and this one has {len(references)}."
             )
         self._references, self._shown, self._model = references, shown, SampledInk.of(shown)

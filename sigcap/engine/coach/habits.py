@@ -7,10 +7,9 @@ from enum import StrEnum
 
 import numpy as np
 
-from sigcap.arrays import Floats
+from sigcap.arrays import Complexes, Floats
 from sigcap.engine.coach.ink import (
     SAMPLES,
-    Complexes,
     SampledInk,
     Stretches,
     normalised,

@@ -8,15 +8,14 @@ from dataclasses import dataclass
 from typing import NamedTuple, Self
 
 import numpy as np
-from numpy.typing import NDArray
 
-from sigcap.arrays import Floats, Ints
+from sigcap.arrays import Complexes, Floats, Ints
 from sigcap.engine.dtw import Series
 from sigcap.errors import SigcapError
 from sigcap.signature import RATE_HZ, Signature
 
 SAMPLES = 300
-Complexes = NDArray[np.complex128]  # x + iy
+
 
 _CLEARLY_BETTER = 0.7
 _RESTING_STEP = 0.03  # A pen at rest advances by this share of its mean step, so dots count.

@@ -5,8 +5,8 @@ from dataclasses import dataclass
 from datetime import date
 from enum import StrEnum
 
+from sigcap.corpus import ENROLMENT_K
 from sigcap.engine.menagerie import Animal
-from sigcap.engine.norms import ENROLMENT_K
 from sigcap.engine.profile import Profile
 from sigcap.flows.study_words import counted
 from sigcap.study.overview import SignerProgress

@@ -4,8 +4,9 @@ from collections.abc import Callable
 
 from PySide6.QtWidgets import QWidget
 
+from sigcap.corpus import ENROLMENT_K
 from sigcap.findings import Severity
-from sigcap.flows.enrolment import TAKES, Enrolment, Stage
+from sigcap.flows.enrolment import Enrolment, Stage
 from sigcap.ui.pen.pad import Pad
 from sigcap.ui.widgets.basics import Notice, button, column, keys_only, label, panel, row
 from sigcap.ui.widgets.take_strip import TakeStrip
@@ -51,7 +52,7 @@ class SigningPage(QWidget):
         finding = flow.finding
         self.notice.say(finding.message if finding else "", "warn")
         replacing = [flow.replacing] if flow.stage is Stage.ONCE_MORE else []
-        self.strip.display([each.signature for each in takes], TAKES, replacing)
+        self.strip.display([each.signature for each in takes], ENROLMENT_K, replacing)
         self.target.setVisible(forging)
         self._replay.setVisible(forging)
         if forging and flow.record and self.target.view.signature is None:
@@ -84,11 +85,11 @@ def _words(flow: Enrolment) -> tuple[str, str]:
     match flow.stage:
         case Stage.SIGNING:
             hint = "Sign as you always do, then lift the pen and wait for the next."
-            return f"Your signature: {len(flow.takes) + 1} of {TAKES}", hint
+            return f"Your signature: {len(flow.takes) + 1} of {ENROLMENT_K}", hint
         case Stage.ONCE_MORE:
             return "Please sign once more", f"It takes the place of number {flow.replacing + 1}."
         case Stage.FORGING:
             hint = "Hand the pen to someone else. Imitate the shape and the pace."
-            return f"Forgery {len(flow.forgeries) + 1} of {TAKES}", hint
+            return f"Forgery {len(flow.forgeries) + 1} of {ENROLMENT_K}", hint
         case _:
             return "Thank you", "Comparing the signatures. The very first time takes longer."

@@ -4,8 +4,9 @@ from collections.abc import Callable
 
 from PySide6.QtWidgets import QPushButton, QWidget
 
+from sigcap.corpus import ENROLMENT_K
 from sigcap.engine.enrolment import FLAG_PERCENTILE, EnrolmentOutcome, percentile
-from sigcap.flows.enrolment import TAKES, EnrolmentRecord
+from sigcap.flows.enrolment import EnrolmentRecord
 from sigcap.ui.widgets.basics import (
     STRETCH,
     Card,
@@ -93,7 +94,9 @@ class VerdictPage(QWidget):
         )
 
         takes = [each.signature for each in record.takes]
-        self.strip.display(takes, TAKES, [n for n, each in enumerate(appraisal.findings) if each])
+        self.strip.display(
+            takes, ENROLMENT_K, [n for n, each in enumerate(appraisal.findings) if each]
+        )
         typical = None if appraisal.typical is None else takes[appraisal.typical]
         self.unsteady.display(typical, heat=appraisal.heat)
         self.profile.show_profile(appraisal.profile, "It takes five usable signatures.")
@@ -109,11 +112,11 @@ class VerdictPage(QWidget):
         """Bring one take to the front of the overlay, as the one that Replace acts on."""
         assert self._record is not None
         takes, appraisal = [each.signature for each in self._record.takes], self._record.result
-        self._chosen = index = index % TAKES
+        self._chosen = index = index % ENROLMENT_K
         set_caption(self._replace, f"Replace number {index + 1}")
         for control in (self._replace, self._next):
-            control.setEnabled(len(takes) == TAKES)
-        if len(takes) < TAKES:
+            control.setEnabled(len(takes) == ENROLMENT_K)
+        if len(takes) < ENROLMENT_K:
             self.overlay.display(None)
             self.overlay_caption.clear()
             return

@@ -6,9 +6,9 @@ from itertools import cycle
 from PySide6.QtWidgets import QPushButton
 
 from sigcap.capture.samples import Capture
-from sigcap.corpus import ForgeryKind
+from sigcap.corpus import ENROLMENT_K, ForgeryKind
 from sigcap.engine.norms import norms_of
-from sigcap.flows.training import RECENT, STAGES, Practice, TrainingTarget
+from sigcap.flows.training import STAGES, Practice, TrainingTarget
 from sigcap.study.study import Study
 from sigcap.ui.pen.pad import Pad
 from sigcap.ui.pen.screens import true_scale
@@ -62,7 +62,7 @@ class PracticeScreen(Screen):
         self.target_view.time_changed.connect(self.speeds.set_cursor)
         self.target_view.replay_finished.connect(lambda: self.speeds.set_cursor(None))
         self.hint = Notice()
-        self.scores = ScoreCard(norms_of(study.norms).re_boundaries(RECENT))
+        self.scores = ScoreCard(norms_of(study.norms).re_boundaries(ENROLMENT_K))
         self._attempt_caption = label("Your attempt", "muted")
         self._target_caption = label(role="muted")
         self._stage_buttons = {

@@ -2,9 +2,10 @@
 
 from collections.abc import Sequence
 
+from sigcap.corpus import ENROLMENT_K
 from sigcap.engine.coach import PASS_MARK, Feedback
 from sigcap.engine.menagerie import Boundaries
-from sigcap.flows.training import RECENT, Mark
+from sigcap.flows.training import Mark
 from sigcap.ui.training.learning_curve import LearningCurve
 from sigcap.ui.widgets.basics import STRETCH, Card, label, row, set_tone
 from sigcap.ui.widgets.scale_bar import ScaleBar
@@ -19,7 +20,7 @@ class ScoreCard(Card):
         self.closeness.setAccessibleName("Closeness")
         self.verdict = label(role="heading", wrap=True)
         self.aspects = {name: ScaleBar(name.title()) for name in _ASPECTS}
-        self.relative_entropy = ScaleBar(f"RE of the last {RECENT} attempts")
+        self.relative_entropy = ScaleBar(f"RE of the last {ENROLMENT_K} attempts")
         self.curve = LearningCurve()
         low, high = re_boundaries.low, re_boundaries.high
         self.relative_entropy.set_zones((0, low, high, 2 * high), ("close", "fair", "far off"))
@@ -49,6 +50,6 @@ class ScoreCard(Card):
             unknown = "not measured" if feedback else "–"
             scale.set_value(value, unknown if value is None else str(int(value)))
         value = marks[-1].relative_entropy if marks else None
-        waiting = f"{max(RECENT - len(marks), 1)} to go"
+        waiting = f"{max(ENROLMENT_K - len(marks), 1)} to go"
         self.relative_entropy.set_value(value, waiting if value is None else f"{value:.2f} bit")
         self.curve.show_marks(marks)

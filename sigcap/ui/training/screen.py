@@ -4,9 +4,9 @@ from collections.abc import Callable
 
 from PySide6.QtWidgets import QComboBox
 
+from sigcap.corpus import ENROLMENT_K
 from sigcap.flows.training import (
     GOOD_MARK,
-    RECENT,
     Mark,
     Trainee,
     TrainingTarget,
@@ -129,7 +129,8 @@ class TrainingScreen(Screen):
             )
         else:
             self.progress_of.say(
-                f"With a median closeness of {GOOD_MARK} over {RECENT} attempts at one target, "
+                f"With a median closeness of {GOOD_MARK} over {ENROLMENT_K} attempts at one "
+                "target, "
                 "a trainee can give the forgeries that the study lacks."
             )
 
