@@ -2,7 +2,6 @@
 
 import json
 import logging
-import tempfile
 from collections.abc import Sequence
 from dataclasses import asdict, dataclass
 from pathlib import Path
@@ -12,7 +11,7 @@ import numpy as np
 from sigcap.capture.samples import Calibration, Frame
 from sigcap.capture.sheets import CROSSES, Point, Size
 from sigcap.errors import SigcapError
-from sigcap.files import app_folder
+from sigcap.files import app_folder, write_atomically
 
 TABLET_MM = (20, 1000)
 _MAX_MISS_MM = 1.5
@@ -75,10 +74,8 @@ def save_calibration(setup: PenCalibration) -> None:
         each for each in stored_calibrations() if (each.device, each.calibration.screens) != key
     ]
     try:
-        with tempfile.TemporaryDirectory(dir=app_folder()) as folder:
-            draft = Path(folder) / "draft"
-            draft.write_text(json.dumps([asdict(each) for each in (setup, *others)], indent=2))
-            draft.replace(_file())
+        saved = json.dumps([asdict(each) for each in (setup, *others)], indent=2)
+        write_atomically(_file(), saved.encode())
     except OSError as error:
         raise SigcapError(f"The calibration could not be saved: {error}.") from error
 

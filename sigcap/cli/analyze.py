@@ -103,6 +103,7 @@ def save_norms(
     from sigcap.analysis.population import Population
     from sigcap.analysis.survey import SELF_CLUSTERING_WRITERS
     from sigcap.engine.clustering import Method
+    from sigcap.files import write_atomically
 
     if keep_boundaries and (method or raw_re):
         raise SigcapError(
@@ -119,7 +120,7 @@ def save_norms(
         norms = population.clustered(Method(method or "ward"), raw_re)
     if len(population.writers) < SELF_CLUSTERING_WRITERS:
         warn(f"A reference from only {len(population.writers)} writers is unreliable.")
-    out.write_text(replace(norms, name=name or norms.name).to_json(), encoding="utf-8")
+    write_atomically(out, replace(norms, name=name or norms.name).to_json().encode())
     print(f"Saved {out}: {norms.origin}.")
 
 

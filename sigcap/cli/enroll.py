@@ -48,10 +48,10 @@ def enroll(
 
 def _require_usable(folder: Path) -> None:
     """Go through the motions of saving, so that nobody signs in vain."""
-    from sigcap.exchange.destination import new_folder
+    from sigcap.files import atomic_folder
 
     existed = folder.exists()
-    with new_folder(folder):
+    with atomic_folder(folder):
         pass
     if not existed:
         folder.resolve().rmdir()

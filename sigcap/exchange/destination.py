@@ -1,16 +1,10 @@
-"""A folder that appears whole or not at all, and names that any file system accepts."""
+"""The folder that an export fills, and names that any file system accepts."""
 
 import re
-import shutil
-import tempfile
-from collections.abc import Iterator
-from contextlib import contextmanager
 from pathlib import Path
 
-from sigcap.errors import SigcapError
-from sigcap.formats.tables import owner_only
+from sigcap.files import owner_only
 
-UNFINISHED = ".unfinished-"
 _RESERVED = re.compile(r"con|prn|aux|nul|(com|lpt)\d|raw|(read[_-]?me|licen[cs]e).*|__macosx")
 
 
@@ -29,29 +23,6 @@ class Destination:
             self._make(folder.rpartition("/")[0])
             (self.folder / folder).mkdir(0o700)
             self._made.add(folder)
-
-
-@contextmanager
-def new_folder(folder: Path) -> Iterator[Destination]:
-    """Fill a folder under another name, and give it its own only if the block succeeds."""
-    folder = folder.resolve()
-    existed = folder.exists()
-    if existed and (not folder.is_dir() or any(folder.iterdir())):
-        raise SigcapError(f"{folder} already exists and would be overwritten: name a new folder.")
-    folder.parent.mkdir(parents=True, exist_ok=True)
-    # An empty folder may be a mount point or someone's working directory, so it must stay.
-    beside = folder if existed else folder.parent
-    draft = Path(tempfile.mkdtemp(prefix=folder.name[:50] + UNFINISHED, dir=beside))
-    try:
-        yield Destination(draft)
-        if existed:
-            folder.chmod(0o700)
-            for item in list(draft.iterdir()):
-                item.rename(folder / item.name)
-        else:
-            draft.rename(folder)
-    finally:
-        shutil.rmtree(draft, ignore_errors=True)
 
 
 class FileNames:

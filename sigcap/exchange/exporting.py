@@ -10,10 +10,11 @@ from sigcap.capture.samples import Capture
 from sigcap.corpus import Corpus
 from sigcap.errors import SigcapError
 from sigcap.exchange.dataset import DataSet
-from sigcap.exchange.destination import Destination, new_folder
+from sigcap.exchange.destination import Destination
 from sigcap.exchange.layouts import Layout
 from sigcap.exchange.loading import is_study
 from sigcap.exchange.writing import Encoder, FolderWriter
+from sigcap.files import atomic_folder
 from sigcap.parallel import Progress, stream_writers, unreported
 from sigcap.study.study import Study
 
@@ -67,10 +68,10 @@ def export(
     return job.from_data_set(DataSet(Path(source), source_format))
 
 
-def write_corpus(corpus: Corpus, destination: Destination, captures: Mapping[str, Capture]) -> None:
+def write_corpus(corpus: Corpus, folder: Path, captures: Mapping[str, Capture]) -> None:
     """Save takes made outside any study, whose signers were never asked about publication."""
     layout = Layout("csv", list(corpus))
-    writer = FolderWriter(destination, layout, with_raw=True)
+    writer = FolderWriter(Destination(folder), layout, with_raw=True)
     writer.write_takes(map(Encoder(layout.target, captures.get), corpus.values()))
     writer.write_signers(unpublished=writer.people, details={})
 
@@ -89,9 +90,9 @@ class _Job:
         encode = Encoder(layout.target, captures, corpus.unpublished, self._internal)
         exposed = details.keys() - (() if self._internal else corpus.unpublished)
         # No export may exist, whole or in part, that a withdrawal cannot list.
-        with ExitStack() as afterwards, new_folder(self._result.folder) as destination:
-            afterwards.enter_context(study.unfinished_export(destination.folder, exposed))
-            writer = FolderWriter(destination, layout, raw)
+        with ExitStack() as afterwards, atomic_folder(self._result.folder) as folder:
+            afterwards.enter_context(study.unfinished_export(folder, exposed))
+            writer = FolderWriter(Destination(folder), layout, raw)
             writer.write_takes(stream_writers(encode, corpus, self._progress))
             self._count(writer, corpus.name)
             writer.write_signers(corpus.unpublished, details)
@@ -102,8 +103,8 @@ class _Job:
         data_set.require_readable()
         layout = Layout(self._format, data_set.ids)
         encode = Encoder(layout.target, None, data_set.unpublished, self._internal)
-        with new_folder(self._result.folder) as destination:
-            writer = FolderWriter(destination, layout, with_raw=False)
+        with atomic_folder(self._result.folder) as folder:
+            writer = FolderWriter(Destination(folder), layout, with_raw=False)
             writer.write_takes(data_set.map(encode, self._progress))
             self._count(writer, data_set.name)
             writer.write_signers(data_set.unpublished, {})

@@ -6,7 +6,6 @@ from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from pathlib import Path, PurePosixPath
 
-from sigcap.exchange.destination import UNFINISHED
 from sigcap.exchange.manifest import (
     MANIFEST,
     RAW_FOLDER,
@@ -16,6 +15,7 @@ from sigcap.exchange.manifest import (
     read_manifest,
     read_unpublished,
 )
+from sigcap.files import UNFINISHED_FOLDER
 from sigcap.formats.labels import Label, natural_order, plain_labels, sorts_takes
 from sigcap.formats.parsing import file_error
 from sigcap.formats.registry import Format, by_content, by_name
@@ -66,7 +66,7 @@ class Scan:
             if (real := (self.top / folder).resolve()) in self._visited:
                 continue
             self._visited.add(real)
-            if UNFINISHED in real.name:
+            if UNFINISHED_FOLDER in real.name:
                 self._note(folder, "this is an export that was stopped half way; delete it.")
                 continue
             try:

@@ -2,9 +2,9 @@
 
 from itertools import count
 from pathlib import Path
-from tempfile import TemporaryDirectory
 
 from sigcap.corpus import ForgeryKind
+from sigcap.files import atomic_file
 from sigcap.parallel import Progress, unreported
 from sigcap.study.protocol import Protocol
 from sigcap.study.records import Draft
@@ -16,9 +16,9 @@ from sigcap.synthetic import SyntheticSigner, synthetic_people
 def create_demo(path: Path, signers: int = 24, progress: Progress = unreported) -> None:
     """As in a real study, the last signers still lack forgers. The file appears only when whole."""
     protocol = Protocol.load("mcyt").adjusted(allow_mouse=True)
-    with TemporaryDirectory(dir=path.parent) as scratch:
-        draft = Path(scratch, path.name)
-        study = Study.create(draft, protocol, station="D", synthetic=True)
+    with atomic_file(path) as temporary:
+        temporary.unlink()  # Study.create makes its own file.
+        study = Study.create(temporary, protocol, station="D", synthetic=True, name=path.stem)
         with study, study.transaction():
             hands: dict[str, SyntheticSigner] = {}
             for hand, skill in synthetic_people(signers).values():
@@ -26,7 +26,6 @@ def create_demo(path: Path, signers: int = 24, progress: Progress = unreported) 
                 hands[code] = hand
                 _visit(study, code, skill, hands)
                 progress(len(hands), signers)
-        draft.rename(path)
 
 
 def _visit(study: Study, code: str, skill: float, hands: dict[str, SyntheticSigner]) -> None:

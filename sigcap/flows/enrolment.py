@@ -14,6 +14,7 @@ from sigcap.engine.checks import check_capture, check_forgery
 from sigcap.engine.enrolment import EnrolmentOutcome, EnrolmentResult, Verdict, judge_enrolment
 from sigcap.engine.usable import Flaw, why_unusable
 from sigcap.errors import SigcapError
+from sigcap.files import atomic_folder, write_atomically
 from sigcap.findings import Finding, Severity
 from sigcap.flows.jobs import Runner
 
@@ -52,16 +53,17 @@ class EnrolmentRecord:
 
     def save(self, folder: Path) -> None:
         """Write the takes as a CSV export, with the verdict beside them, into a new folder."""
-        from sigcap.exchange.destination import new_folder
         from sigcap.exchange.exporting import write_corpus
 
         genuine = {f"{self.id}-g{n}": each for n, each in enumerate(self.takes, 1)}
         forged = {f"{self.id}-f{n}": each for n, each in enumerate(self.forgeries, 1)}
         writer = Writer(self.id, _as_takes(genuine, None), _as_takes(forged, ForgeryKind.REPLAY))
-        with new_folder(folder) as destination:
-            destination.write("verdict.json", json.dumps(self.as_json(), indent=2).encode())
+        with atomic_folder(folder) as temporary:
+            write_atomically(
+                temporary / "verdict.json", json.dumps(self.as_json(), indent=2).encode()
+            )
             if genuine:
-                write_corpus(Corpus.of(self.id, [writer]), destination, genuine | forged)
+                write_corpus(Corpus.of(self.id, [writer]), temporary, genuine | forged)
 
 
 def _as_takes(captures: dict[str, Capture], kind: ForgeryKind | None) -> tuple[Take, ...]:

@@ -2,7 +2,6 @@
 
 import csv
 import io
-import os
 import re
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import suppress
@@ -15,6 +14,7 @@ from unicodedata import normalize
 import numpy as np
 
 from sigcap.arrays import Bools, Floats
+from sigcap.files import owner_only
 from sigcap.formats.parsing import FileError, file_error, quoted, read_text
 
 Names = Mapping[str, Sequence[str]]
@@ -183,11 +183,6 @@ def write_csv(path: Path, header: Sequence[str], rows: Iterable[Sequence[object]
     """
     with open(path, "w", encoding="utf-8-sig", newline="", opener=owner_only) as file:
         csv.writer(file).writerows(map(_guarded, row) for row in chain([header], rows))
-
-
-def owner_only(path: str, flags: int) -> int:
-    """An `opener` for `open` that makes files which nobody else can read."""
-    return os.open(path, flags, 0o600)
 
 
 def _guarded(cell: object) -> object:

@@ -47,11 +47,12 @@ class Study:
         station: str | None = None,
         passphrase: str | None = None,
         synthetic: bool = False,
+        name: str | None = None,
     ) -> Self:
         file = Path(path).resolve()
         settings = {
             "id": new_id(),
-            "name": file.stem,
+            "name": name or file.stem,
             "created": now(),
             "station": station_prefix(station),
             "synthetic": synthetic,

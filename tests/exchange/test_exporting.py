@@ -14,11 +14,11 @@ from PIL import Image
 import sigcap
 from sigcap import SigcapError
 from sigcap.corpus import Corpus, Take, Writer
-from sigcap.exchange.destination import new_folder
 from sigcap.exchange.exporting import export, write_corpus
 from sigcap.exchange.importing import import_into
 from sigcap.exchange.layouts import EXPORT_FORMATS
 from sigcap.exchange.loading import UnreadFilesWarning, open_corpus
+from sigcap.files import atomic_folder
 from sigcap.formats.registry import FORMATS
 from sigcap.study.signers import Consent
 from sigcap.study.study import Study
@@ -242,7 +242,7 @@ def test_universal_ink_library_reads_our_inkml(first):
 def test_takes_from_outside_a_study_are_saved_as_unpublishable(tmp_path):
     pen = capture()
     corpus = Corpus.of("desk", [Writer("ann", (Take("a", pen.signature),))])
-    with new_folder(tmp_path / "out") as destination:
+    with atomic_folder(tmp_path / "out") as destination:
         destination.write("verdict.json", b'{"x": 1, "y": 2}')
         write_corpus(corpus, destination, {"a": pen})
     assert_same(sigcap.load(tmp_path / "out"), corpus)

@@ -3,14 +3,13 @@
 import os
 from contextlib import ExitStack
 from pathlib import Path
-from tempfile import TemporaryDirectory
 
 from sigcap.analysis.report import database, menagerie, method, people, verifiers
 from sigcap.analysis.report.document import Document
 from sigcap.analysis.report.evidence import gather
 from sigcap.corpus import Corpus
 from sigcap.errors import SigcapError
-from sigcap.formats.tables import owner_only
+from sigcap.files import atomic_file, atomic_folder
 from sigcap.parallel import Progress, unreported
 from sigcap.study.study import MEASURES_ONLY, Study
 
@@ -52,22 +51,16 @@ def write_report(
     study, shown = evidence.study, examples.writers if examples else set()
     with (
         ExitStack() as afterwards,
-        TemporaryDirectory(prefix="unfinished-report-", dir=out.parent) as scratch,
+        atomic_file(out, overwrite=overwrite) as page,
+        atomic_folder(tables, overwrite=overwrite) as folder,
     ):
         if study:
-            afterwards.enter_context(study.unfinished_export(Path(scratch), evidence.named))
-        page = document.render(Path(scratch))
-        draft = Path(scratch, "report")
-        with open(draft, "w", encoding="utf-8", opener=owner_only) as file:
-            file.write(page)
-        _require_room(out, overwrite)
+            for temporary in (page, folder):
+                afterwards.enter_context(study.unfinished_export(temporary, evidence.named))
+        page.write_text(document.render(folder), encoding="utf-8")
         for kind, codes in (("report", shown), (MEASURES_ONLY, evidence.named - shown)):
-            if study and codes:  # First, so that a withdrawal can list whatever exists.
+            if study and codes:  # Before the renaming, so that a withdrawal can list what exists.
                 study.log_export(out, kind, codes)
-        tables.mkdir(0o700, exist_ok=True)
-        for table in Path(scratch).glob("*.csv"):
-            table.replace(tables / table.name)
-        draft.replace(out)
 
 
 def tables_folder(out: Path) -> Path:

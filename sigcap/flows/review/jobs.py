@@ -12,6 +12,7 @@ from sigcap.corpus import Corpus
 from sigcap.engine.checks.technical import check_signature
 from sigcap.exchange.dataset import DataSet
 from sigcap.exchange.loading import is_study, open_corpus
+from sigcap.files import write_atomically
 from sigcap.flows.jobs import report_progress
 from sigcap.flows.review.signers import SignerRow
 from sigcap.study.study import Study
@@ -64,7 +65,7 @@ def save_norms(location: Location, path: Path) -> int:
     """Save the corpus clustered on itself, and return how many writers went into it."""
     with location.corpus() as corpus:
         population = Population.of(corpus, report_progress)
-    path.write_text(population.clustered().to_json(), encoding="utf-8")
+    write_atomically(path, population.clustered().to_json().encode())
     return len(population.writers)
 
 

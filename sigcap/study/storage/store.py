@@ -1,6 +1,5 @@
 """An open study file: transactions, settings and copies, shared safely between threads."""
 
-import glob
 import json
 import os
 import shutil
@@ -8,13 +7,14 @@ import threading
 import time
 import uuid
 from collections.abc import Iterator, Mapping
-from contextlib import AbstractContextManager, closing, contextmanager, nullcontext, suppress
+from contextlib import AbstractContextManager, ExitStack, closing, contextmanager, nullcontext
 from datetime import UTC, date, datetime
 from functools import cached_property
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from sigcap.errors import SigcapError
+from sigcap.files import atomic_file
 from sigcap.study.storage.connection import (
     APPLICATION_ID,
     DAMAGED,
@@ -62,38 +62,9 @@ def path_text(path: Path) -> str:
 
 @contextmanager
 def new_file(path: Path) -> Iterator[Path]:
-    """An empty file that only its owner can read, which takes the name `path` once it is whole."""
-    with explained(path.parent):
-        _require_unused(path)
-        with _partial_file(path) as partial:
-            yield partial
-            _flush(partial)
-            _require_unused(path)
-            partial.replace(path)
-
-
-@contextmanager
-def _partial_file(path: Path) -> Iterator[Path]:
-    """What a killed attempt left goes first: no withdrawal would find the pen data in it."""
-    for interrupted in path.parent.glob(f"{glob.escape(path.name)}.????????.partial*"):
-        interrupted.unlink()
-    partial = path.with_name(f"{path.name}.{new_id()[:8]}.partial")
-    partial.touch(0o600, exist_ok=False)  # SQLite gives its journal the same mode.
-    try:
-        yield partial
-    finally:
-        with suppress(OSError):
-            partial.unlink()
-
-
-def _flush(path: Path) -> None:
-    with path.open("rb+") as file:  # Windows flushes only what is open for writing.
-        os.fsync(file.fileno())
-
-
-def _require_unused(path: Path) -> None:
-    if path.exists():
-        raise SigcapError(f"{path} exists already: choose another name.")
+    """`atomic_file`, with the disk's failures explained as a StorageError."""
+    with explained(path.parent), atomic_file(path) as temporary:
+        yield temporary
 
 
 def lay_out(path: Path, passphrase: str | None, settings: Mapping[str, object]) -> None:
@@ -248,15 +219,20 @@ class Store:
 
         A plain VACUUM writes everything three times, once to the system's temporary folder.
         """
-        with self._copying, self._mutex, explained(self.path), _partial_file(self.path) as partial:
-            self.rows("VACUUM INTO ?", uri(partial, "rw"))
-            shutil.copymode(self.path, partial)
-            _flush(partial)
+        with (
+            self._copying,
+            self._mutex,
+            explained(self.path),
+            ExitStack() as after_renaming,
+            atomic_file(self.path, overwrite=True) as temporary,
+        ):
+            self.rows("VACUUM INTO ?", uri(temporary, "rw"))
+            shutil.copymode(self.path, temporary)
             self._connection.close()  # Windows does not replace an open file.
-            try:
-                partial.replace(self.path)
-            finally:
-                self._connection = connect(self.path, self.passphrase)
+            after_renaming.callback(self._reopen)
+
+    def _reopen(self) -> None:
+        self._connection = connect(self.path, self.passphrase)
 
     def copy_to(self, path: Path) -> None:
         """Write a consistent, checked copy. Other threads may go on saving meanwhile."""
