@@ -3,6 +3,8 @@
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from enum import StrEnum
+from functools import partial
+from typing import Self
 
 import numpy as np
 
@@ -81,11 +83,38 @@ class Corpus(Mapping[str, Writer]):
         self.unpublished = frozenset(unpublished)
         self._ids = dict.fromkeys(ids)
         self._fetch = fetch
+        self.on_close: Callable[[], None] | None = None
 
     @classmethod
     def of(cls, name: str, writers: Iterable[Writer], problems: Iterable[str] = ()) -> "Corpus":
         by_id = {writer.id: writer for writer in writers}
         return cls(name, by_id, by_id.__getitem__, problems=problems)
+
+    def subset(self, ids: Iterable[str] | None = None, *, session: int | None = None) -> "Corpus":
+        """Some of the writers, or one session's genuine takes, with the same consents and norms.
+
+        A session keeps the forgeries of all sessions. The subset reads through this corpus.
+        """
+        return Corpus(
+            self.name if session is None else f"{self.name}, session {session}",
+            self if ids is None else filter(self.__contains__, ids),
+            partial(_in_session, self, session),
+            is_study=self.is_study,
+            norms=self.norms,
+            problems=self.problems,
+            unpublished=self.unpublished,
+        )
+
+    def close(self) -> None:
+        """Release the study file that `load` opened for this corpus, if it did."""
+        if self.on_close:
+            self.on_close()
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self.close()
 
     def __getitem__(self, writer_id: str) -> Writer:
         if writer_id not in self._ids:
@@ -103,6 +132,12 @@ class Corpus(Mapping[str, Writer]):
 
     def __repr__(self) -> str:
         return f"<Corpus {self.name!r}: {len(self)} writers>"
+
+
+def _in_session(corpus: Corpus, session: int | None, writer_id: str) -> Writer:
+    writer = corpus[writer_id]
+    genuine = tuple(take for take in writer.genuine_takes if session in (None, take.session))
+    return Writer(writer_id, genuine, writer.forged_takes)
 
 
 def most_typical(signatures: Sequence[Signature]) -> int:

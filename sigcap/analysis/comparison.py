@@ -2,12 +2,12 @@
 
 from collections import Counter
 from dataclasses import asdict, dataclass
-from functools import cached_property, partial
+from functools import cached_property
 from itertools import islice
 from statistics import median
 
 from sigcap.analysis.survey import Survey, survey
-from sigcap.corpus import ENROLMENT_K, Corpus, Writer
+from sigcap.corpus import ENROLMENT_K, Corpus
 from sigcap.engine.measures import UsableSignatures
 from sigcap.engine.menagerie import Animal, Level, animals_of
 from sigcap.engine.norms import MEASURES, Norms
@@ -147,17 +147,10 @@ def compare(
 
 def session_of(corpus: Corpus, session: int) -> Corpus:
     """One session's genuine signatures, with the forgeries of all sessions to hold RE steady."""
-    fetch = partial(_in_session, corpus, session)
-    if not any(fetch(name).genuine_takes for name in corpus):
+    subset = corpus.subset(session=session)
+    if not any(writer.genuine_takes for writer in subset.values()):
         raise SigcapError(f"{corpus.name} has no genuine signature from session {session}.")
-    name = f"{corpus.name}, session {session}"
-    return Corpus(name, corpus, fetch, is_study=corpus.is_study, norms=corpus.norms)
-
-
-def _in_session(corpus: Corpus, session: int, name: str) -> Writer:
-    writer = corpus[name]
-    own = tuple(take for take in writer.genuine_takes if take.session == session)
-    return Writer(name, own, writer.forged_takes)
+    return subset
 
 
 def level_shares(side: Survey, measure: str) -> dict[Level, Share]:

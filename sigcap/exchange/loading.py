@@ -3,11 +3,15 @@
 import os
 import warnings
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 from sigcap.corpus import Corpus, Writer
 from sigcap.exchange.dataset import DataSet
 from sigcap.formats.registry import by_content, by_name
 from sigcap.parallel import Progress, unreported
+
+if TYPE_CHECKING:
+    from sigcap.study.study import Study
 
 _POINTS_KEPT = 5_000_000  # About 200 MB. Writers beyond them are read again when asked for.
 _PAGE_BYTES = 1024
@@ -40,11 +44,25 @@ def open_corpus(
     progress: Progress = unreported,
 ) -> Corpus:
     """`load` for callers that show the problems themselves."""
+    source = open_source(path, format, passphrase, progress)
+    if isinstance(source, Corpus):
+        return source
+    corpus = source.corpus()
+    corpus.on_close = source.store.close
+    return corpus
+
+
+def open_source(
+    path: Path,
+    format: str | None = None,
+    passphrase: str | None = None,
+    progress: Progress = unreported,
+) -> "Study | Corpus":
+    """Open a study for reading, or read a data-set folder. Either can be used in a `with`."""
     if is_study(path):
         from sigcap.study.study import Study
 
-        return Study.open(path, passphrase, read_only=True).corpus()
-
+        return Study.open(path, passphrase, read_only=True)
     data_set = DataSet(path, format)
     fetch = _Kept(data_set)
     ids, points = [], 0

@@ -6,7 +6,7 @@ from dataclasses import dataclass, fields, replace
 from functools import partial
 from pathlib import Path
 
-from sigcap.corpus import Corpus, Writer
+from sigcap.corpus import Writer
 from sigcap.engine.norms import Norms, norms_of
 from sigcap.engine.profile import Profile, profile_writer
 from sigcap.flows.jobs import report_progress
@@ -54,8 +54,7 @@ def _measure(
     path: Path, passphrase: str | None, revisions: dict[str, str]
 ) -> dict[str, MeasuredProfile]:
     with Study.open(path, passphrase, read_only=True) as study:
-        whole, norms = study.corpus(), norms_of(study.norms)
-        stale = Corpus(whole.name, filter(whole.__contains__, revisions), whole.__getitem__)
+        stale, norms = study.corpus().subset(revisions), norms_of(study.norms)
         profiles = map_writers(partial(_profile, norms), stale, report_progress)
     return {
         code: MeasuredProfile(replace(profile, norms=norms), revisions[code])  # One copy for all.
