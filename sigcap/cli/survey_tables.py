@@ -46,14 +46,6 @@ def print_survey(survey: Survey) -> None:
 
 
 def _writer_row(profile: Profile) -> tuple[object, ...]:
-    remarks = {
-        "too few signatures": profile.k is None,
-        "provisional": profile.provisional,
-        "borderline": profile.borderline,
-        "high RE not earned": profile.unearned,
-        "mixed units": profile.mixed_units,
-        f"{profile.left_out} left out": profile.left_out > 0,
-    }
     return (
         profile.k if profile.re_k in (None, profile.k) else f"{profile.k}/{profile.re_k}",
         profile.personal_entropy,
@@ -62,7 +54,7 @@ def _writer_row(profile: Profile) -> tuple[object, ...]:
         profile.complexity,
         None if profile.variability is None else f"{profile.variability:.3f}",
         ", ".join(map(str.title, profile.animals)) or None,
-        ", ".join(remark for remark, applies in remarks.items() if applies),
+        ", ".join(profile.remarks),
     )
 
 

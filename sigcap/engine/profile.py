@@ -2,7 +2,9 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
+from enum import Enum, auto
 from itertools import product
+from typing import NamedTuple
 
 from sigcap.corpus import ENROLMENT_K, FULL_K
 from sigcap.engine.measures import WriterSets
@@ -13,6 +15,23 @@ from sigcap.signature import Signature
 # A label is borderline if moving a measure by this share would change it. RE is the noisier.
 _PE_MARGIN = 0.05
 _RE_MARGIN = 0.10
+
+
+class CaveatKind(Enum):
+    NO_CATEGORY = auto()
+    NOT_FORGED = auto()
+    PROVISIONAL = auto()
+    POOR_FORGERIES = auto()
+    BORDERLINE = auto()
+    MIXED_UNITS = auto()
+    LEFT_OUT = auto()
+
+
+class Caveat(NamedTuple):
+    """Something that a profile lacks, or a reason to trust its animal less."""
+
+    label: str  # For a table's cell; empty where the table shows it anyway.
+    sentence: str
 
 
 @dataclass(frozen=True, slots=True)
@@ -86,33 +105,56 @@ class Profile:
         return len({profile.animals for profile in nearby}) > 1
 
     @property
-    def notes(self) -> list[str]:
-        """Sentences on what is missing, and on how far the label can be trusted."""
-        notes = []
+    def caveats(self) -> dict[CaveatKind, Caveat]:
+        """Every screen, table and report words a profile's caveats from these."""
+        found = {}
         if self.k is None:
-            notes.append(
+            found[CaveatKind.NO_CATEGORY] = Caveat(
+                "no category",
                 f"No category yet: {self.genuine} usable genuine signatures of the "
-                f"{ENROLMENT_K} needed."
+                f"{ENROLMENT_K} needed.",
             )
         elif self.re_k is None:
-            notes.append(
+            found[CaveatKind.NOT_FORGED] = Caveat(
+                "",
                 f"No Relative Entropy yet: {self.forgeries} usable forgeries of the "
-                f"{ENROLMENT_K} needed."
+                f"{ENROLMENT_K} needed.",
             )
         if self.provisional:
             what = "genuine signatures" if self.k == ENROLMENT_K else "forgeries"
-            notes.append(f"Provisional until there are {FULL_K} {what}.")
+            found[CaveatKind.PROVISIONAL] = Caveat(
+                "provisional", f"Provisional until there are {FULL_K} {what}."
+            )
         if self.unearned:
-            notes.append(
-                '"Hard to forge" is not earned yet: the forgeries are far off in size or likeness.'
+            found[CaveatKind.POOR_FORGERIES] = Caveat(
+                "poor forgeries",
+                "These forgeries are too poor to tell whether it is hard to forge.",
             )
         if self.borderline:
-            notes.append("Borderline: other signatures by this writer could change the label.")
+            found[CaveatKind.BORDERLINE] = Caveat(
+                "borderline", "Borderline: other signatures by this writer could change the label."
+            )
         if self.mixed_units:
-            notes.append("Only some takes are in millimetres: all measures but PE may be too high.")
+            found[CaveatKind.MIXED_UNITS] = Caveat(
+                "mixed units",
+                "Only some takes are in millimetres: all measures but PE may be too high.",
+            )
         if self.left_out:
-            notes.append(f"Left out as dots, lines, fragments or copies: {self.left_out}.")
-        return notes
+            found[CaveatKind.LEFT_OUT] = Caveat(
+                f"{self.left_out} unusable",
+                f"Left out as dots, lines, fragments or copies: {self.left_out}.",
+            )
+        return found
+
+    @property
+    def notes(self) -> list[str]:
+        """The caveats as sentences."""
+        return [caveat.sentence for caveat in self.caveats.values()]
+
+    @property
+    def remarks(self) -> list[str]:
+        """The caveats in a word or two each."""
+        return [caveat.label for caveat in self.caveats.values() if caveat.label]
 
     def as_json(self, writer_id: str) -> dict[str, object]:
         return {

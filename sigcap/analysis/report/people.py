@@ -33,19 +33,12 @@ def writers_section(evidence: Evidence) -> Section:
     columns |= {"RE": ".2f", "Instability": ".2f", "Complexity": ".1f", "Variability": ".3f"}
     rows = []
     for name, profile in evidence.survey.profiles.items():
-        remarks = {
-            "no category": profile.k is None,
-            "provisional": profile.provisional,
-            "borderline": profile.borderline,
-            "high RE not earned": profile.unearned,
-            f"{profile.left_out} unusable": profile.left_out > 0,
-            left_out.get(name, ""): name in left_out,
-        }
+        remarks = [*profile.remarks, left_out[name]] if name in left_out else profile.remarks
         if name not in evidence.unnamed:
             counts = takes[GENUINE][name], takes[FORGERY][name], profile.k
             values = (getattr(profile, measure) for measure in MEASURES)
             animals = ", ".join(map(str.title, profile.animals))
-            rows.append((name, *counts, *values, animals, ", ".join(filter(remarks.get, remarks))))
+            rows.append((name, *counts, *values, animals, ", ".join(remarks)))
     table = Table(
         "writers",
         "Each writer",

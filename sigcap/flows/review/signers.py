@@ -5,9 +5,8 @@ from dataclasses import dataclass
 from datetime import date
 from enum import StrEnum
 
-from sigcap.corpus import ENROLMENT_K
 from sigcap.engine.menagerie import Animal
-from sigcap.engine.profile import Profile
+from sigcap.engine.profile import CaveatKind, Profile
 from sigcap.flows.study_words import counted
 from sigcap.study.overview import SignerProgress
 from sigcap.study.records import TakeRecord
@@ -75,6 +74,16 @@ class ConcernKind(StrEnum):
         return list(ConcernKind).index(self)
 
 
+_COUNT_CAVEATS = {
+    CaveatKind.NO_CATEGORY: ConcernKind.SIGNATURES,
+    CaveatKind.NOT_FORGED: ConcernKind.FORGERIES,
+}
+_QUALITY_CAVEATS = {
+    CaveatKind.LEFT_OUT: ConcernKind.LEFT_OUT,
+    CaveatKind.POOR_FORGERIES: ConcernKind.POOR_FORGERIES,
+}
+
+
 @dataclass(frozen=True, slots=True)
 class Concern:
     topic: ConcernKind
@@ -104,18 +113,16 @@ def protocol_concerns(standing: SignerProgress, today: date) -> Iterator[Concern
 
 def count_concerns(code: str, profile: Profile) -> Iterator[Concern]:
     """Where there is no protocol, a writer lacks only what the measures need."""
-    if profile.k is None:
-        text = f"{profile.genuine} usable, and an animal needs {ENROLMENT_K}."
-        yield Concern(ConcernKind.SIGNATURES, code, text)
-    elif profile.re_k is None:
-        text = f"{profile.forgeries} usable, and Relative Entropy needs {ENROLMENT_K}."
-        yield Concern(ConcernKind.FORGERIES, code, text)
+    yield from _caveat_concerns(code, profile, _COUNT_CAVEATS)
 
 
 def quality_concerns(code: str, profile: Profile) -> Iterator[Concern]:
-    if profile.left_out:
-        text = f"Dots, lines, fragments or copies left out of the measures: {profile.left_out}."
-        yield Concern(ConcernKind.LEFT_OUT, code, text)
-    if profile.unearned:
-        text = "Too far off to show that this signature is hard to forge."
-        yield Concern(ConcernKind.POOR_FORGERIES, code, text)
+    yield from _caveat_concerns(code, profile, _QUALITY_CAVEATS)
+
+
+def _caveat_concerns(
+    code: str, profile: Profile, kinds: dict[CaveatKind, ConcernKind]
+) -> Iterator[Concern]:
+    for kind, caveat in profile.caveats.items():
+        if kind in kinds:
+            yield Concern(kinds[kind], code, caveat.sentence)

@@ -3,7 +3,7 @@
 from PySide6.QtWidgets import QWidget
 
 from sigcap.engine.menagerie import Animal, Boundaries
-from sigcap.engine.profile import Profile
+from sigcap.engine.profile import CaveatKind, Profile
 from sigcap.ui.widgets.basics import column, label
 from sigcap.ui.widgets.scale_bar import ScaleBar
 
@@ -63,4 +63,5 @@ def _basis(profile: Profile) -> str:
     forgeries = f" and {profile.re_k} forgeries" if profile.relative_entropy is not None else ""
     lead = "Provisional, from" if profile.provisional else "From"
     basis = f"{lead} {profile.k} signatures{forgeries}."
-    return basis + " Poor forgeries: “hard to forge” is not earned yet." * profile.unearned
+    poor = profile.caveats.get(CaveatKind.POOR_FORGERIES)
+    return f"{basis} {poor.sentence}" if poor else basis
