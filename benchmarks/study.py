@@ -47,7 +47,7 @@ def _build(path: Path, signers: int) -> Path:
     def visit(code: str) -> None:
         study.schedule.begin_visit(code)
         hand = hands[code]
-        while step := study.schedule.next_step(code):
+        while step := study.schedule.advance(code):
             if step.target:
                 skill = 0.1 + 0.1 * (list(hands).index(code) % 9)
                 signature = hand.imitation(hands[step.target], skill, next(takes)).signature()
@@ -88,7 +88,7 @@ def _collecting(study: Study, size: str) -> Iterator[Figure]:
         code = study.signers.enrol(_CONSENT).code
         while True:
             start = time.perf_counter()
-            step = study.schedule.next_step(code)
+            step = study.schedule.advance(code)
             if step is None:
                 break
             chosen = time.perf_counter()

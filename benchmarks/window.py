@@ -125,7 +125,7 @@ def _fill(study: Study, make: Callable[[Role], Signature]) -> list[list[TakeReco
         for forge_only in (False, *[True] * 5):
             code = study.signers.enrol(ALL, forge_only=forge_only).code
             for _ in range(5 if forge_only else 25):
-                while (step := study.schedule.next_step(code)).target and not forge_only:
+                while (step := study.schedule.advance(code)).target and not forge_only:
                     study.schedule.skip(step, whole_set=True)
                 takes[step.role].append(study.takes.save(Draft(step, make(step.role))))
     return [each[-5:] for each in takes.values()]

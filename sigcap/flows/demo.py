@@ -30,7 +30,7 @@ def create_demo(path: Path, signers: int = 24, progress: Progress = unreported) 
 
 def _visit(study: Study, code: str, skill: float, hands: dict[str, SyntheticSigner]) -> None:
     hand, takes = hands[code], count()
-    while step := study.schedule.next_step(code):
+    while step := study.schedule.advance(code):
         take = next(takes)
         gesture = (
             hand.imitation(hands[step.target], skill, take) if step.target else hand.gesture(take)

@@ -239,7 +239,7 @@ class Visit:
 
     def _read_position(self) -> None:
         self.takes = self.study.takes.by(self.code)
-        self.step = self.study.schedule.next_step(self.code)
+        self.step = self.study.schedule.advance(self.code)
         self.sets = self.study.schedule.sets(self.code)
 
     def _advance(self) -> None:

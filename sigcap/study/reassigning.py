@@ -3,7 +3,7 @@
 import json
 
 from sigcap.errors import SigcapError
-from sigcap.study import schedule
+from sigcap.study import assignments
 from sigcap.study.records import Role, Status
 from sigcap.study.schedule import session_now
 from sigcap.study.signers import Participation, Signer
@@ -48,7 +48,7 @@ def reassign_visit(study: Study, visit_id: str, code: str) -> None:
             wrong,
         )
         for forger in {wrong, right.id, *(take["signer"] for take in imitations)}:
-            schedule.release(store, forger)
+            assignments.release(store, forger)
             recount(store, forger)
         _exclude_unsound(study, right, imitations)
 
@@ -67,4 +67,4 @@ def _refile(store: Store, take: Row, signer: str, target: str | None, session: i
     store.update("takes", take["id"], now(), signer=signer, target=target, session=session)
     record_event(store, take["id"], "reassigned")
     if target and target != signer and take["role"] != Role.TRAINING:
-        schedule.assign(store, signer, target, session)
+        assignments.assign(store, signer, target, session)

@@ -3,13 +3,21 @@
 from collections import Counter
 from dataclasses import dataclass, replace
 
+from sigcap.errors import SigcapError
+from sigcap.study.assignments import (
+    assign,
+    assignments_of,
+    nearest_target,
+    release,
+    reserve,
+    take_to_show,
+)
 from sigcap.study.records import Role, Step
 from sigcap.study.signers import Participation, Signer, Signers, require_open
 from sigcap.study.storage.connection import Row
 from sigcap.study.storage.recovery import RecoveryBuffer
 from sigcap.study.storage.store import Store, local_day, new_id, now
 from sigcap.study.storage.tallies import recount
-from sigcap.study.takes import showable_takes, typical_take
 
 
 @dataclass(frozen=True, slots=True)
@@ -28,10 +36,10 @@ class SetProgress:
 
 
 class Schedule:
-    def __init__(self, store: Store, signers: Signers, sitting: RecoveryBuffer) -> None:
+    def __init__(self, store: Store, signers: Signers, recovery: RecoveryBuffer) -> None:
         self._store = store
         self._signers = signers
-        self._sitting = sitting
+        self._recovery = recovery
 
     def begin_visit(self, code: str, *, early: bool = False) -> int:
         """Note that someone has sat down, for the first time or again, and return the session.
@@ -77,19 +85,35 @@ class Schedule:
                 store.update("visits", visit, now(), outcome="left" if left else "finished")
             release(store, signer.id)
             recount(store, signer.id)
-        self._sitting.forget()
+        self._recovery.forget()
 
     def next_step(self, code: str) -> Step | None:
-        """What to ask for now, or None if nothing more can be collected at this visit."""
-        with self._store.transaction():
+        """What to ask for now, or None if nothing more can be collected at this visit.
+
+        It only reads. A forgery's target is reserved when the step is saved or skipped, or
+        sooner by `advance`.
+        """
+        with self._store.snapshot():
             signer = self._signers.consenting(code)
             if (visit := self._visit(signer)) is None:
+                raise SigcapError(f"{signer.code} has no visit under way: begin one first.")
+            return self._first_open(signer, visit)
+
+    def advance(self, code: str) -> Step | None:
+        """Move on to `next_step`: begin a visit if none is under way, and reserve the target.
+
+        It also copies the visit so far into the recovery buffer.
+        """
+        with self._store.transaction():
+            signer = self._signers.consenting(code)
+            if self._visit(signer) is None:
                 self.begin_visit(code)
-                visit = self._visit(signer)
-                assert visit
-            step = self._first_open(signer, visit)
-        if not self._store.in_transaction:  # Only what is on the disk is worth rescuing.
-            self._sitting.note(signer.id, visit["id"])
+            visit = self._visit(signer)
+            assert visit
+            if step := self._first_open(signer, visit):
+                self._reserve(step)
+        if not self._store.in_transaction:  # Only what is on the disk is worth recovering.
+            self._recovery.note(signer.id, visit["id"])
         return step
 
     def sets(self, code: str) -> list[SetProgress]:
@@ -102,13 +126,15 @@ class Schedule:
 
     def skip(self, step: Step, *, whole_set: bool = False) -> None:
         """Pass over a take, or the rest of its set, until the visit ends."""
-        self._store.insert(
-            "skips",
-            id=new_id(),
-            visit=step.visit,
-            target=step.target and self._signers.get(step.target).id,
-            takes=step.total - step.number + 1 if whole_set else 1,
-        )
+        with self._store.transaction():
+            self._reserve(step)
+            self._store.insert(
+                "skips",
+                id=new_id(),
+                visit=step.visit,
+                target=step.target and self._signers.get(step.target).id,
+                takes=step.total - step.number + 1 if whole_set else 1,
+            )
 
     def give_owed(self, code: str, limit: int | None = None) -> list[str]:
         """Assign someone, such as a good trainee, sets that the study lacks; return the targets.
@@ -127,6 +153,11 @@ class Schedule:
                     targets.append(store.value("SELECT code FROM signers WHERE id = ?", target))
             return targets
 
+    def _reserve(self, step: Step) -> None:
+        if step.target:
+            forger, target = (self._signers.get(code).id for code in (step.signer, step.target))
+            reserve(self._store, forger, target, step.session, step.shown)
+
     def _visit(self, signer: Signer) -> Row | None:
         return self._store.row(
             "SELECT * FROM visits WHERE signer = ? AND outcome IS NULL ORDER BY started DESC",
@@ -135,7 +166,7 @@ class Schedule:
 
     def _first_open(self, signer: Signer, visit: Row) -> Step | None:
         store, sets = self._store, self._sets(signer, visit["session"])
-        # Those who come back are the last hope for a set held by someone who never did.
+        # A returning forger may take over a set that is reserved for someone else.
         is_back = store.value(
             "SELECT 1 FROM visits WHERE signer = ? AND outcome NOT NULL", signer.id
         )
@@ -145,8 +176,9 @@ class Schedule:
             if part.role is Role.GENUINE or part.target:
                 return self._step(signer, visit, sets, place)
             if target := nearest_target(store, signer.id, any_gap=bool(is_back)):
-                assign(store, signer.id, target, visit["session"])
-                return self._first_open(signer, visit)
+                code = store.value("SELECT code FROM signers WHERE id = ?", target)
+                sets[place] = replace(part, target=code)
+                return self._step(signer, visit, sets, place)
         return None
 
     def _sets(self, signer: Signer, session: int) -> list[SetProgress]:
@@ -222,83 +254,3 @@ def session_now(store: Store, signer_id: str, early: bool = False) -> int:
         if due is not None and (early or local_day(due) <= local_day(now())):
             return int(session) + 1
     return max(int(session), 1)
-
-
-def assignments_of(store: Store, forger_id: str) -> list[Row]:
-    """A forger's sets, oldest first: those that are whole, and those still worth finishing."""
-    rows = store.rows(
-        "SELECT sets.target, code, held, lacking, count(takes.id) AS done,"
-        " coalesce(max(takes.session), sets.session) AS session FROM assignments AS sets"
-        " JOIN signers ON signers.id = sets.target JOIN tallies ON tallies.signer = sets.target"
-        " LEFT JOIN takes INDEXED BY takes_by_signer ON takes.signer = forger"
-        " AND role = 'forgery' AND takes.target = sets.target AND status = 'kept'"
-        " WHERE forger = ? GROUP BY sets.target ORDER BY sets.made, sets.target",
-        forger_id,
-    )
-    whole = store.protocol.forgeries_per_set
-    return [
-        row
-        for row in rows
-        if row["done"] >= whole or (row["lacking"] and (row["held"] or row["done"]))
-    ]
-
-
-def nearest_target(store: Store, forger_id: str, *, any_gap: bool = False) -> str | None:
-    """The nearest earlier signer who lacks a forger, going round from the first to the last.
-
-    Going round is what lets the first signers, when they return, supply exactly what the last
-    ones lack. With `any_gap`, a set that an absent forger still holds is the last resort.
-    """
-    taken = {row["target"] for row in assignments_of(store, forger_id)} | {forger_id}
-    enrolled = store.value("SELECT enrolled FROM signers WHERE id = ?", forger_id)
-    for need in ("unclaimed", "lacking") if any_gap else ("unclaimed",):
-        for side in ("<", ">="):
-            candidates: list[str] = store.column(
-                f"SELECT signer FROM tallies WHERE {need} > 0 AND enrolled {side} ?"
-                " ORDER BY enrolled DESC LIMIT ?",
-                enrolled,
-                len(taken) + 1,
-            )
-            if target := next((signer for signer in candidates if signer not in taken), None):
-                return target
-    return None
-
-
-def assign(store: Store, forger_id: str, target_id: str, session: int) -> None:
-    made = now(store.value("SELECT max(changed) FROM assignments WHERE forger = ?", forger_id))
-    store.run(
-        "INSERT INTO assignments VALUES (?1, ?2, ?3, ?4, NULL, 1, ?4)"
-        " ON CONFLICT DO UPDATE SET session = ?3, made = ?4, held = 1, changed = ?4",
-        forger_id,
-        target_id,
-        session,
-        made,
-    )
-    recount(store, target_id)
-
-
-def release(store: Store, forger_id: str) -> None:
-    """Let others fill what this forger did not finish."""
-    store.run(
-        "UPDATE assignments SET held = 0, changed = max(?, changed + 1) WHERE forger = ? AND held",
-        now(),
-        forger_id,
-    )
-    recount(store, *store.column("SELECT target FROM assignments WHERE forger = ?", forger_id))
-
-
-def take_to_show(store: Store, forger_id: str, target_id: str) -> str:
-    """The same take throughout a set, unless it has been flagged or set aside since."""
-    pair = "WHERE forger = ? AND target = ?"
-    shown: str | None = store.value(f"SELECT shown FROM assignments {pair}", forger_id, target_id)
-    showable = showable_takes(store, target_id)
-    if shown is None or shown not in showable:
-        shown = typical_take(store, showable)
-        store.run(
-            f"UPDATE assignments SET shown = ?, changed = max(?, changed + 1) {pair}",
-            shown,
-            now(),
-            forger_id,
-            target_id,
-        )
-    return shown

@@ -7,10 +7,11 @@ from datetime import datetime
 from functools import partial
 
 from sigcap.capture.samples import Capture
-from sigcap.corpus import Corpus, ForgeryKind, Take, Writer, most_typical
+from sigcap.corpus import Corpus, ForgeryKind, Take, Writer
 from sigcap.errors import SigcapError
 from sigcap.findings import Finding, Severity
 from sigcap.signature import Signature
+from sigcap.study.assignments import reserve, showable_takes, typical_take
 from sigcap.study.records import Attempt, Draft, OperatorAnswer, Role, Status, TakeRecord
 from sigcap.study.signers import Signers, require_open
 from sigcap.study.storage.blobs import checked_signature, insert_take, read_capture, read_signature
@@ -38,6 +39,7 @@ class Takes:
                 "paper_frame": draft.paper_frame,
             }
             if target:
+                reserve(store, signer, target, step.session, step.shown)
                 circumstances |= {"shown": step.shown, "replays": draft.replays}
                 circumstances |= self._preparation(signer, target)
             insert_take(
@@ -243,23 +245,6 @@ class Takes:
 def record_event(store: Store, take_id: str, action: str, detail: str = "") -> None:
     time = now(store.value("SELECT max(time) FROM events WHERE take = ?", take_id))
     store.insert("events", id=new_id(), take=take_id, time=time, action=action, detail=detail)
-
-
-def showable_takes(store: Store, signer_id: str) -> list[str]:
-    """The counted genuine takes without findings, or failing those, with mere notes.
-
-    A note on every take, as from a tablet that clips pressure, must not leave a signer unforged.
-    """
-    query = (
-        "SELECT id FROM takes WHERE signer = ? AND role = 'genuine' AND status = 'kept'"
-        " AND +severity IS ? ORDER BY made, id"
-    )
-    return store.column(query, signer_id, None) or store.column(query, signer_id, "note")
-
-
-def typical_take(store: Store, take_ids: list[str]) -> str:
-    signatures = [read_signature(store, take_id) for take_id in take_ids]
-    return take_ids[most_typical(signatures)]
 
 
 _TAKES = (

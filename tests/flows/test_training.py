@@ -32,7 +32,7 @@ def add_signer(study, hand, consent=WILLING, takes=10):
     code = study.signers.enrol(consent).code
     with study.transaction():
         for signature in hand.sign(takes):
-            study.takes.save(Draft(study.schedule.next_step(code), signature))
+            study.takes.save(Draft(study.schedule.advance(code), signature))
         study.schedule.end_visit(code)
     return code
 
@@ -73,7 +73,7 @@ def test_a_signer_whom_forgers_matched_closely_counts_as_easier(study):
     before = target_named(study, code).difficulty
     forger = study.signers.enrol(WILLING, forge_only=True).code
     for forgery in hand.sign(5, start=10):
-        study.takes.save(Draft(study.schedule.next_step(forger), forgery))
+        study.takes.save(Draft(study.schedule.advance(forger), forgery))
     store_profiles(study, measuring_job(study)())
     assert target_named(study, code).difficulty < 0.8 * before
 
@@ -144,7 +144,7 @@ def test_a_good_trainee_gives_owed_forgeries_which_record_the_training(study):
     trainee = Trainee(study, practice.trainee)
     assert trainee.take_on_owed() == trainee.take_on_owed() == [code]
     study.signers.set_consent(trainee.code, Consent())
-    step = study.schedule.next_step(trainee.code)
+    step = study.schedule.advance(trainee.code)
     forgery = study.takes.save(Draft(step, FORGER.forge(hand, 0.9, 1, start=50)[0]))
     assert (forgery.target, forgery.circumstances.training_on_target) == (code, 8)
     assert len(study.corpus()[code].forgeries) == 1

@@ -38,7 +38,7 @@ def capture(signature=None, source=None):
 
 
 def write(study, code, **details):
-    return study.takes.save(Draft(study.schedule.next_step(code), capture(), **details))
+    return study.takes.save(Draft(study.schedule.advance(code), capture(), **details))
 
 
 def visit(study, code, takes=None, early=False):
@@ -46,7 +46,7 @@ def visit(study, code, takes=None, early=False):
     written = []
     with study.transaction():
         study.schedule.begin_visit(code, early=early)
-        while len(written) != takes and study.schedule.next_step(code):
+        while len(written) != takes and study.schedule.advance(code):
             written.append(write(study, code))
         study.schedule.end_visit(code)
     return written

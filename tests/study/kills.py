@@ -46,7 +46,7 @@ def _collect_until_killed(path, passphrase):
     signer = (study.signers.all() or [study.signers.enrol(ALL)])[-1]
     while True:
         study.schedule.begin_visit(signer.code)
-        while study.schedule.next_step(signer.code):
+        while study.schedule.advance(signer.code):
             take = write(study, signer.code)
             print(take.id, _fingerprint(study, take.id), flush=True)
         study.schedule.end_visit(signer.code)

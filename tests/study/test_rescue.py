@@ -23,7 +23,7 @@ def fail_in_mid_set(study):
     """Returns the signer, their takes so far, the one that is held, and the file as it was."""
     code = study.signers.enrol(ALL).code
     saved = [write(study, code).id for _ in range(3)]
-    held = Draft(study.schedule.next_step(code), capture())
+    held = Draft(study.schedule.advance(code), capture())
     original = shutil.copy(study.path, study.path.with_name("original.sigcap"))
     study.path.write_bytes(b"\xff" * 8192)
     with pytest.raises(StorageError):

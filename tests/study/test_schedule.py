@@ -93,11 +93,11 @@ def test_taking_back_consent_stops_a_set_under_way(study):
     forger = study.signers.enrol(ALL).code
     for _ in range(3):
         write(study, forger)
-    held = Draft(study.schedule.next_step(forger), capture())
+    held = Draft(study.schedule.advance(forger), capture())
     study.signers.set_consent(target, Consent())
     with pytest.raises(SigcapError, match="not consented to being forged"):
         study.takes.save(held)
-    assert study.schedule.next_step(forger).role is Role.GENUINE
+    assert study.schedule.advance(forger).role is Role.GENUINE
 
 
 def test_resuming_is_just_opening(tmp_path):
@@ -105,13 +105,13 @@ def test_resuming_is_just_opening(tmp_path):
         collect(study, 2)
         code = study.signers.enrol(ALL).code
         write(study, code)
-        study.schedule.skip(study.schedule.next_step(code))
+        study.schedule.skip(study.schedule.advance(code))
         write(study, code)
-        step, sets = study.schedule.next_step(code), study.schedule.sets(code)
+        step, sets = study.schedule.advance(code), study.schedule.sets(code)
     with Study.open(study.path) as study:
         collect(study, 1)  # Someone else is seen in between.
         study.schedule.begin_visit(code)
-        assert replace(study.schedule.next_step(code), visit=step.visit) == step
+        assert replace(study.schedule.advance(code), visit=step.visit) == step
         assert study.schedule.sets(code) == sets
     assert (step.role, step.number, step.set_number, step.set_total) == (Role.FORGERY, 2, 1, 2)
     assert [(part.done, part.skipped) for part in sets] == [(1, 1), (1, 0), (0, 0), (0, 0)]
@@ -120,9 +120,9 @@ def test_resuming_is_just_opening(tmp_path):
 def test_what_was_skipped_is_asked_for_on_a_return(study):
     (target,) = collect(study, 1)
     code = study.signers.enrol(ALL).code
-    study.schedule.skip(study.schedule.next_step(code))
+    study.schedule.skip(study.schedule.advance(code))
     write(study, code)
-    study.schedule.skip(study.schedule.next_step(code), whole_set=True)
+    study.schedule.skip(study.schedule.advance(code), whole_set=True)
     assert [take.role for take in visit(study, code)] == [Role.GENUINE] * 2
     assert [take.target for take in visit(study, code)] == [target, target, None]
 
@@ -168,19 +168,19 @@ def test_the_target_shown_is_typical_and_unflagged(tmp_path):
     with new_study(tmp_path, protocol=protocol) as study:
         target, forger = (study.signers.enrol(ALL).code for _ in range(2))
         ids = [
-            study.takes.save(Draft(study.schedule.next_step(target), capture(signature))).id
+            study.takes.save(Draft(study.schedule.advance(target), capture(signature))).id
             for signature in other + usual
         ]
         visit(study, forger, takes=5)
         first = write(study, forger).circumstances.shown
         assert first in ids[1:]
         study.takes.set_findings(first, [NOTE])
-        assert study.schedule.next_step(forger).shown in set(ids[1:]) - {first}
+        assert study.schedule.advance(forger).shown in set(ids[1:]) - {first}
         for take_id in ids:
             study.takes.set_findings(take_id, [NOTE] if take_id == ids[2] else [QUERY])
-        assert study.schedule.next_step(forger).shown == ids[2]
+        assert study.schedule.advance(forger).shown == ids[2]
         study.takes.set_findings(ids[2], [QUERY])
-        assert study.schedule.next_step(forger) is None
+        assert study.schedule.advance(forger) is None
 
 
 def test_a_second_session_starts_when_it_is_due(tmp_path, monkeypatch):
@@ -222,3 +222,22 @@ def test_closing_lists_the_gaps_and_accepts_no_more(study):
             attempt()
     study.reopen_collection()
     assert len(visit(study, codes[0])) == 4
+
+
+def test_asking_for_the_next_step_writes_nothing_and_saving_it_reserves_the_target(study):
+    target, _ = collect(study, 2)
+    code = study.signers.enrol(ALL).code
+    with pytest.raises(SigcapError, match="no visit under way"):
+        study.schedule.next_step(code)
+    study.schedule.begin_visit(code)
+    steps = []
+    while True:
+        with Study.open(study.path, read_only=True) as reader:
+            step = reader.schedule.next_step(code)
+        if step is None:
+            break
+        steps.append(step)
+        study.takes.save(Draft(step, capture()))
+    assert [step.number for step in steps] == [1, 2] * 4
+    assert [part.done for part in study.schedule.sets(code)] == [2] * 4
+    assert len({step.shown for step in steps if step.target == target}) == 1

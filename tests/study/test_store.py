@@ -165,7 +165,7 @@ def test_a_take_that_could_not_be_saved_is_saved_once_later(own_folder, trouble)
     with new_study(own_folder) as study:
         code = study.signers.enrol(ALL).code
         first = write(study, code)
-        held = Draft(study.schedule.next_step(code), capture())
+        held = Draft(study.schedule.advance(code), capture())
         with trouble(study) as message, pytest.raises(StorageError, match=message):
             study.takes.save(held)
         study.takes.save(held)
@@ -183,7 +183,7 @@ def test_a_study_whose_folder_was_deleted_goes_on_in_a_copy(tmp_path, passphrase
     with new_study(tmp_path / "stick", passphrase=passphrase) as study:
         code = study.signers.enrol(ALL).code
         first = write(study, code)
-        held = Draft(study.schedule.next_step(code), capture())
+        held = Draft(study.schedule.advance(code), capture())
         shutil.rmtree(tmp_path / "stick")
         for _ in range(2):
             with pytest.raises(StorageError):

@@ -31,7 +31,7 @@ from tests.study.collecting import (
 @pytest.mark.parametrize("absent", [(), ("pressure",), ("pressure", "azimuth", "altitude")])
 def test_a_capture_comes_back_exactly(study, code, absent):
     sent = capture(replace(capture().signature, **dict.fromkeys(absent)))
-    take = study.takes.save(Draft(study.schedule.next_step(code), sent))
+    take = study.takes.save(Draft(study.schedule.advance(code), sent))
     stored = study.takes.capture(take.id)
     assert stored.recording.samples.tobytes() == sent.recording.samples.tobytes()
     assert stored.timing == sent.timing
@@ -42,7 +42,7 @@ def test_a_capture_comes_back_exactly(study, code, absent):
 
 
 def test_saving_a_draft_again_adds_nothing(study, code):
-    draft = Draft(study.schedule.next_step(code), capture())
+    draft = Draft(study.schedule.advance(code), capture())
     assert study.takes.save(draft) == study.takes.save(draft)
     assert len(study.takes.by(code)) == 1
 
@@ -50,15 +50,15 @@ def test_saving_a_draft_again_adds_nothing(study, code):
 def test_a_mouse_enters_only_a_study_that_allows_it(study, code, tmp_path):
     by_mouse = capture(source=Source.MOUSE)
     with pytest.raises(SigcapError, match="mouse"):
-        study.takes.save(Draft(study.schedule.next_step(code), by_mouse))
+        study.takes.save(Draft(study.schedule.advance(code), by_mouse))
     with new_study(tmp_path, "trial", short(allow_mouse=True)) as trial:
-        step = trial.schedule.next_step(trial.signers.enrol(ALL).code)
+        step = trial.schedule.advance(trial.signers.enrol(ALL).code)
         assert trial.takes.save(Draft(step, by_mouse)).source is Source.MOUSE
 
 
 def test_a_redone_take_stays_with_its_reason_and_is_asked_for_again(study, code):
     study.takes.redo(write(study, code).id, "sneezed")
-    assert study.schedule.next_step(code).number == 1
+    assert study.schedule.advance(code).number == 1
     assert [(t.status, t.reason) for t in study.takes.by(code)] == [(Status.REDONE, "sneezed")]
 
 
@@ -79,7 +79,7 @@ def test_findings_and_the_operator_decide_what_counts(study, code, finding, deci
         study.takes.decide(take.id, decision)
     take = study.takes.set_findings(take.id, [finding, NOTE])  # The engine answers later.
     assert (take.counts, take.decision, take.findings) == (counts, decision, (finding, NOTE))
-    assert study.schedule.next_step(code).number == 1 + counts
+    assert study.schedule.advance(code).number == 1 + counts
     assert study.takes.open_queries() == ([take] if finding == QUERY and not decision else [])
 
 
@@ -96,7 +96,7 @@ def test_excluding_restoring_and_annotating_are_recorded(study, code):
 
 
 def test_a_joined_take_supersedes_its_first_part(study, code):
-    step = study.schedule.next_step(code)
+    step = study.schedule.advance(code)
     first = study.takes.save(Draft(step, capture()))
     whole = study.takes.save(Draft(step, capture(), joins=(first.id,)))
     assert [take.id for take in study.corpus()[code].genuine_takes] == [whole.id]

@@ -54,7 +54,7 @@ class Lab:
         schedule, takes = self.study.schedule, self.study.takes
         schedule.begin_visit(code, early=self.chance.random() < mishaps)
         for asked in range(200):
-            if (step := schedule.next_step(code)) is None:
+            if (step := schedule.advance(code)) is None:
                 break
             entry = code, step.target, step.session
             if step.target:

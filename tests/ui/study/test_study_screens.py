@@ -186,7 +186,7 @@ def test_the_demo_opens_full_of_animals_and_can_be_joined(shell, start):
     animals = {animal for each in stored_profiles(study).values() for animal in each.animals}
     assert {"goat", "sheep", "lamb"} <= animals
     newcomer = study.signers.enrol(Consent(), forge_only=True)
-    assert study.schedule.next_step(newcomer.code).target == codes(home)[-1]
+    assert study.schedule.advance(newcomer.code).target == codes(home)[-1]
 
 
 def test_a_copy_gets_its_own_station_prefix(shell, home):
