@@ -5,6 +5,7 @@ import pytest
 from hypothesis import settings
 
 import sigcap
+from sigcap.flows.demo import create_demo
 
 DATA = Path(os.environ.get("SIGCAP_TEST_DATA", Path(__file__).parents[2] / "shared" / "data"))
 SVC2004 = DATA / "svc2004-task2"
@@ -30,6 +31,14 @@ def svc_folder(shared_data):
 @pytest.fixture(scope="session")
 def svc(svc_folder):
     return sigcap.load(svc_folder)
+
+
+@pytest.fixture(scope="session")
+def demo_study(tmp_path_factory):
+    """The path of the demo study. Copy it before changing it."""
+    path = tmp_path_factory.mktemp("demo") / "demo.sigcap"
+    create_demo(path)
+    return path
 
 
 @pytest.fixture(autouse=True)

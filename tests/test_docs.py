@@ -9,8 +9,6 @@ from pathlib import Path
 
 import pytest
 
-from sigcap.flows.demo import create_demo
-
 ROOT = Path(__file__).parents[1]
 PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
 
@@ -24,16 +22,9 @@ def anchors(page):
     return {re.sub(r"[^\w -]", "", heading).lower().replace(" ", "-") for heading in headings}
 
 
-@pytest.fixture(scope="module")
-def demo(tmp_path_factory):
-    path = tmp_path_factory.mktemp("manual") / "demo.sigcap"
-    create_demo(path)
-    return path
-
-
 @pytest.mark.parametrize("page", list(filter(examples, PAGES)), ids=lambda page: page.name)
-def test_examples_run(page, demo, tmp_path, monkeypatch):
-    shutil.copy(demo, tmp_path)
+def test_examples_run(page, demo_study, tmp_path, monkeypatch):
+    shutil.copy(demo_study, tmp_path)
     monkeypatch.chdir(tmp_path)
     names = {}
     for language, code in examples(page):
