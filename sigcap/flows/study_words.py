@@ -4,7 +4,6 @@ from collections.abc import Sequence
 
 from sigcap.study.overview import SignerProgress
 from sigcap.study.signers import Participation
-from sigcap.study.withdrawal import Withdrawal
 
 
 def counted(number: int, one: str, many: str = "") -> str:
@@ -55,15 +54,3 @@ def owed(standings: Sequence[SignerProgress]) -> str:
 
 def gaps(standings: Sequence[SignerProgress]) -> list[str]:
     return [f"{each.signer.code}: {status(each)}" for each in standings if not each.is_complete]
-
-
-def aftermath(withdrawal: Withdrawal) -> list[str]:
-    """What is left for the lab to do."""
-    return [
-        *(f"Delete or redo this export: {each.path}" for each in withdrawal.exports),
-        *(f"Backup not reached yet: {path}" for path in withdrawal.backups_missed),
-        *(
-            f"{target} is owed {counted(count, 'forgery', 'forgeries')} again"
-            for target, count in withdrawal.owed_again.items()
-        ),
-    ]

@@ -45,11 +45,10 @@ class Withdrawal:
     backups_cleaned: list[Path]
     backups_missed: list[Path]  # Tried again at each later backup.
 
-    def summary(self) -> list[str]:
-        """What was done and what is left to do, a sentence a line."""
+    @property
+    def left_to_do(self) -> list[str]:
+        """The advice that the command and the window both give, a sentence a line."""
         return [
-            f"Erased {self.code}: {self.own_takes} takes of theirs and {self.imitations} "
-            f"imitations of their signature. Backups cleaned: {len(self.backups_cleaned)}.",
             *(
                 f"Could not reach the backups at {path}: make them available and withdraw again."
                 for path in self.backups_missed
@@ -59,6 +58,14 @@ class Withdrawal:
                 f"Forgeries of {code} owed again: {count}."
                 for code, count in self.owed_again.items()
             ),
+        ]
+
+    def summary(self) -> list[str]:
+        """What was done, then what is left to do."""
+        return [
+            f"Erased {self.code}: {self.own_takes} takes of theirs and {self.imitations} "
+            f"imitations of their signature. Backups cleaned: {len(self.backups_cleaned)}.",
+            *self.left_to_do,
         ]
 
 

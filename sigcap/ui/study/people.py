@@ -132,7 +132,7 @@ class People(QWidget):
                 f"{code} has withdrawn",
                 f"Erased: {counted(done.own_takes, 'take')} of theirs and "
                 f"{counted(done.imitations, 'imitation')} of their signature.",
-                *listing(study_words.aftermath(done)),
+                *listing(done.left_to_do),
             )
 
         code, typed = person.signer.code, QLineEdit()
