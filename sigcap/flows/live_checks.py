@@ -10,7 +10,7 @@ from sigcap.engine.cache import CachedSignature
 from sigcap.engine.measures import FittedSet, WriterSets
 from sigcap.engine.norms import Norms, norms_of
 from sigcap.engine.profile import Profile, profile_of
-from sigcap.findings import Finding, Severity
+from sigcap.findings import Finding
 from sigcap.flows.jobs import Runner
 from sigcap.signature import Signature
 from sigcap.study.records import Role, TakeRecord
@@ -151,11 +151,6 @@ class LiveChecks:
                 changed.append(self._study.takes.set_findings(take_id, [*known, *new]))
         self.unanswered -= 1
         self._assessed(changed)
-
-
-def awaits_answer(take: TakeRecord) -> bool:
-    queried = any(finding.severity is Severity.QUERY for finding in take.findings)
-    return queried and take.counts and take.decision is None
 
 
 def _is_among(finding: Finding, known: Iterable[Finding]) -> bool:

@@ -9,7 +9,7 @@ from sigcap.capture.samples import Capture
 from sigcap.engine.checks import check_capture
 from sigcap.errors import SigcapError
 from sigcap.flows.jobs import Runner
-from sigcap.flows.live_checks import LiveChecks, awaits_answer
+from sigcap.flows.live_checks import LiveChecks
 from sigcap.signature import Signature
 from sigcap.study.records import Draft, OperatorAnswer, Role, Status, Step, TakeRecord
 from sigcap.study.storage.connection import StorageError
@@ -100,16 +100,16 @@ class Visit:
 
     def redo(self) -> None:
         if take := self.redoable:
-            if awaits_answer(take):
+            if take.awaits_answer:
                 self.answer(take, OperatorAnswer.AGREED)
             else:
                 self._amend(self.study.takes.redo(take.id, "operator's choice"))
                 self._last_id = take.id
 
-    def answer(self, take: TakeRecord, decision: OperatorAnswer) -> None:
-        if decision is OperatorAnswer.AGREED and take in self.set_takes:
+    def answer(self, take: TakeRecord, answer: OperatorAnswer) -> None:
+        if answer is OperatorAnswer.AGREED and take in self.set_takes:
             self._last_id = take.id
-        self._amend(self.study.takes.decide(take.id, decision))
+        self._amend(self.study.takes.answer(take.id, answer))
 
     def keep_last(self) -> None:
         """Let the last take count after all, against a fault or a redo."""
@@ -183,7 +183,7 @@ class Visit:
 
     @property
     def question(self) -> TakeRecord | None:
-        return next(filter(awaits_answer, self.takes), None)
+        return next((take for take in self.takes if take.awaits_answer), None)
 
     @property
     def redoable(self) -> TakeRecord | None:

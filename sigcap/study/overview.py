@@ -47,7 +47,7 @@ class Totals:
     devices: list[DeviceUse]  # Of counted takes.
     findings: dict[tuple[str, str], int]  # By code and severity, counted or not.
     reasons: dict[tuple[str, str], int]  # Of takes set aside, by status and reason.
-    decisions: dict[str, int]
+    answers: dict[str, int]
     withdrawn: int
     period: tuple[datetime, datetime] | None
 
@@ -114,7 +114,7 @@ class Overview:
             "SELECT device, source, count(*), sum(in_mm), avg(rate_hz) FROM takes"
             f" WHERE {counted} GROUP BY 1, 2 ORDER BY 3 DESC"
         )
-        decisions = store.rows(
+        answers = store.rows(
             "SELECT decision, count(*) FROM takes WHERE decision NOT NULL GROUP BY 1"
         )
         first, last = store.rows("SELECT min(made), max(made) FROM takes WHERE visit NOT NULL")[0]
@@ -128,7 +128,7 @@ class Overview:
                 "takes, json_each(findings) WHERE severity NOT NULL",
             ),
             pairs("status, reason", "takes WHERE status IN ('redone', 'excluded')"),
-            {row[0]: row[1] for row in decisions},
+            {row[0]: row[1] for row in answers},
             store.value("SELECT count(withdrawn) FROM signers"),
             period,
         )

@@ -117,12 +117,18 @@ class TakeRecord:
     status: Status
     reason: str
     findings: tuple[Finding, ...]
-    decision: OperatorAnswer | None
+    answer: OperatorAnswer | None
     note: str
 
     @property
     def counts(self) -> bool:
         return self.status is Status.KEPT and self.role in (Role.GENUINE, Role.FORGERY)
+
+    @property
+    def awaits_answer(self) -> bool:
+        """Whether it was put to the operator, and still counts for want of an answer."""
+        queried = any(finding.severity is Severity.QUERY for finding in self.findings)
+        return queried and self.counts and self.answer is None
 
     @classmethod
     def from_row(cls, row: Row) -> "TakeRecord":

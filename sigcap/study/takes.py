@@ -151,21 +151,21 @@ class Takes:
                 "severity": next((level for level in Severity if level in present), None),
             }
             faults = [finding.code for finding in findings if finding.severity is Severity.FAULT]
-            if faults and take.status is Status.KEPT and take.decision is None:
+            if faults and take.status is Status.KEPT and take.answer is None:
                 columns |= {"status": Status.REDONE, "reason": f"fault: {', '.join(faults)}"}
             return self._change(take_id, None, **columns)
 
-    def decide(self, take_id: str, decision: OperatorAnswer) -> TakeRecord:
+    def answer(self, take_id: str, answer: OperatorAnswer) -> TakeRecord:
         """Agreeing with a query or a fault has the take redone; overruling lets it count."""
         take = self.get(take_id)
         columns: dict[str, object] = {}
-        if decision is OperatorAnswer.OVERRULED and take.status is Status.REDONE:
+        if answer is OperatorAnswer.OVERRULED and take.status is Status.REDONE:
             self._require_fit_to_count(take)
             columns = {"status": Status.KEPT, "reason": ""}
-        elif decision is OperatorAnswer.AGREED and take.status is Status.KEPT:
+        elif answer is OperatorAnswer.AGREED and take.status is Status.KEPT:
             codes = ", ".join(finding.code for finding in take.findings if finding.redo)
             columns = {"status": Status.REDONE, "reason": f"query: {codes}"}
-        return self._change(take_id, decision, decision=decision, **columns)
+        return self._change(take_id, answer, decision=answer, **columns)
 
     def redo(self, take_id: str, reason: str) -> TakeRecord:
         return self._change(take_id, "redone", status=Status.REDONE, reason=reason)
@@ -177,8 +177,8 @@ class Takes:
         """Let a take count again, which overrules whatever was found against it."""
         take = self.get(take_id)
         self._require_fit_to_count(take)
-        decision = OperatorAnswer.OVERRULED if any(found.redo for found in take.findings) else None
-        return self._change(take_id, "restored", status=Status.KEPT, reason="", decision=decision)
+        answer = OperatorAnswer.OVERRULED if any(found.redo for found in take.findings) else None
+        return self._change(take_id, "restored", status=Status.KEPT, reason="", decision=answer)
 
     def annotate(self, take_id: str, note: str) -> TakeRecord:
         with self._store.transaction():

@@ -115,7 +115,7 @@ def test_a_query_comes_first_until_it_is_answered(review, answer, kept):
     review.refresh()
     assert (review.concerns[0].topic, review.concerns[0].take) == (ConcernKind.QUERY, take.id)
     assert review.takes(code)[TakeGroup.OWN][4].has_open_query
-    review.decide(take.id, answer)
+    review.answer(take.id, answer)
     assert ConcernKind.QUERY not in topics(review, code)
     assert review.rows[3].genuine == kept
 

@@ -123,20 +123,20 @@ def test_a_fault_is_redone_without_asking_but_can_be_overruled(study):
     assert (visit.step.number, visit.question) == (1, None)
     assert prompt(visit).startswith(study.protocol.prompts.redo)
     visit.keep_last()
-    assert (visit.step.number, visit.takes[0].decision) == (2, OperatorAnswer.OVERRULED)
+    assert (visit.step.number, visit.takes[0].answer) == (2, OperatorAnswer.OVERRULED)
 
 
 @pytest.mark.parametrize(
-    ("decision", "counted"), [(OperatorAnswer.AGREED, 4), (OperatorAnswer.OVERRULED, 5)]
+    ("answer", "counted"), [(OperatorAnswer.AGREED, 4), (OperatorAnswer.OVERRULED, 5)]
 )
-def test_a_strangers_take_among_the_first_five_is_put_to_the_operator(study, decision, counted):
+def test_a_strangers_take_among_the_first_five_is_put_to_the_operator(study, answer, counted):
     visit = sit(study)
     write(visit, *HAND.sign(1), *STRANGER.sign(1), *HAND.sign(3, 1))
     assert name_of(visit.question, visit) == "Signature 2"
     assert visit.question.counts
-    visit.answer(visit.question, decision)
+    visit.answer(visit.question, answer)
     assert (visit.question, len(visit.set_takes)) == (None, counted)
-    assert study.takes.by(visit.code)[1].decision is decision
+    assert study.takes.by(visit.code)[1].answer is answer
 
 
 def test_a_take_belongs_to_what_was_asked_when_it_began(study):

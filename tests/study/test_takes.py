@@ -63,7 +63,7 @@ def test_a_redone_take_stays_with_its_reason_and_is_asked_for_again(study, code)
 
 
 @pytest.mark.parametrize(
-    ("finding", "decision", "counts"),
+    ("finding", "answer", "counts"),
     [
         (NOTE, None, True),
         (QUERY, None, True),
@@ -73,14 +73,14 @@ def test_a_redone_take_stays_with_its_reason_and_is_asked_for_again(study, code)
         (FAULT, OperatorAnswer.OVERRULED, True),
     ],
 )
-def test_findings_and_the_operator_decide_what_counts(study, code, finding, decision, counts):
+def test_findings_and_the_operator_decide_what_counts(study, code, finding, answer, counts):
     take = write(study, code, findings=[finding])
-    if decision:
-        study.takes.decide(take.id, decision)
+    if answer:
+        study.takes.answer(take.id, answer)
     take = study.takes.set_findings(take.id, [finding, NOTE])  # The engine answers later.
-    assert (take.counts, take.decision, take.findings) == (counts, decision, (finding, NOTE))
+    assert (take.counts, take.answer, take.findings) == (counts, answer, (finding, NOTE))
     assert study.schedule.advance(code).number == 1 + counts
-    assert study.takes.open_queries() == ([take] if finding == QUERY and not decision else [])
+    assert study.takes.open_queries() == ([take] if finding == QUERY and not answer else [])
 
 
 def test_excluding_restoring_and_annotating_are_recorded(study, code):
@@ -191,11 +191,11 @@ def test_derived_values_last_until_the_counted_takes_change(tmp_path):
 
 def test_totals_count_devices_faults_and_redos(study, code):
     write(study, code, findings=[FAULT, NOTE])
-    study.takes.decide(write(study, code, findings=[QUERY]).id, OperatorAnswer.OVERRULED)
+    study.takes.answer(write(study, code, findings=[QUERY]).id, OperatorAnswer.OVERRULED)
     totals = study.overview.totals()
     assert totals.takes == {("genuine", "kept"): 1, ("genuine", "redone"): 1}
     assert totals.findings == {(f.code, f.severity): 1 for f in (FAULT, NOTE, QUERY)}
-    assert (totals.reasons, totals.decisions) == ({("redone", "fault: dot"): 1}, {"overruled": 1})
+    assert (totals.reasons, totals.answers) == ({("redone", "fault: dot"): 1}, {"overruled": 1})
     assert [(use.takes, use.calibrated, use.rate_hz) for use in totals.devices] == [(1, 1, 100)]
     assert study.overview.all_progress()[0].warnings == 1
 
@@ -233,7 +233,7 @@ def test_a_forgery_is_not_restored_against_its_target_s_wish(study):
     with pytest.raises(SigcapError, match="not consented"):
         study.takes.restore(forgery.id)
     with pytest.raises(SigcapError, match="not consented"):
-        study.takes.decide(forgery.id, OperatorAnswer.OVERRULED)
+        study.takes.answer(forgery.id, OperatorAnswer.OVERRULED)
 
 
 def test_a_part_of_a_joined_take_cannot_come_to_count_by_a_detour(study, code):

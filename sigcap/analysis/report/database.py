@@ -180,7 +180,7 @@ def _redos(totals: Totals) -> list[Table]:
         # What an operator typed may name a person, so only the checks' own reasons are printed.
         by_check = reason.startswith(("fault: ", "query: "))
         reasons[status, reason.replace("_", " ") if by_check else "the operator's choice"] += count
-    agreed, overruled = (totals.decisions.get(answer, 0) for answer in ("agreed", "overruled"))
+    agreed, overruled = (totals.answers.get(answer, 0) for answer in ("agreed", "overruled"))
     statuses = "kept", "redone", "excluded", "joined"
     return [
         Table(

@@ -177,8 +177,8 @@ class StudyReview(Review):
         self.study.takes.restore(take_id)
         self.refresh()
 
-    def decide(self, take_id: str, decision: OperatorAnswer) -> None:
-        self.study.takes.decide(take_id, decision)
+    def answer(self, take_id: str, answer: OperatorAnswer) -> None:
+        self.study.takes.answer(take_id, answer)
         self.refresh()
 
     def annotate(self, take_id: str, note: str) -> None:

@@ -8,7 +8,6 @@ from sigcap.engine.checks.technical import check_signature
 from sigcap.engine.usable import flaws
 from sigcap.errors import SigcapError
 from sigcap.findings import Finding, Severity
-from sigcap.flows.live_checks import awaits_answer
 from sigcap.signature import Signature
 from sigcap.study.records import Role, Status, TakeRecord
 from sigcap.study.study import Study
@@ -38,7 +37,7 @@ class ReviewedTake:
 
     @property
     def has_open_query(self) -> bool:
-        return self.record is not None and awaits_answer(self.record)
+        return self.record is not None and self.record.awaits_answer
 
     @property
     def remarks(self) -> list[str]:
@@ -49,7 +48,7 @@ class ReviewedTake:
                 remarks.insert(0, "A part of a take that was joined after a pause.")
             elif not record.counts:
                 remarks.insert(0, f"{record.status.capitalize()}: {record.reason or 'no reason'}.")
-            elif record.decision:
+            elif record.answer:
                 remarks.append("The operator let it count.")
             if record.note:
                 remarks.insert(0, f"Note: {record.note}")

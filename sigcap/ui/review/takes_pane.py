@@ -78,11 +78,11 @@ class TakesPane(QWidget):
             self.tabs.setCurrentIndex(list(TakeGroup).index(group))
 
     def _actions(self, review: StudyReview) -> QWidget:
-        def decide(decision: OperatorAnswer) -> None:
-            review.decide(self._chosen.id, decision)
+        def answer(answer: OperatorAnswer) -> None:
+            review.answer(self._chosen.id, answer)
 
-        agree = button("Set aside", partial(decide, OperatorAnswer.AGREED), "Y")
-        overrule = button("Keep", partial(decide, OperatorAnswer.OVERRULED), "K")
+        agree = button("Set aside", partial(answer, OperatorAnswer.AGREED), "Y")
+        overrule = button("Keep", partial(answer, OperatorAnswer.OVERRULED), "K")
         exclusion = button("Exclude…", lambda: ask_to_exclude(self, review, self._chosen), "X")
         restoration = button("Count it after all", lambda: review.restore(self._chosen.id), "U")
         note = button("Note…", lambda: ask_for_note(self, review, self._chosen), "N")

@@ -85,6 +85,6 @@ class Messages(QWidget):
             return "", "plain"
         return "Practice: not counted." if take.role is Role.PRACTICE else "Saved.", "good"
 
-    def _answer(self, decision: OperatorAnswer) -> None:
+    def _answer(self, answer: OperatorAnswer) -> None:
         if take := self._visit.question:
-            self._visit.answer(take, decision)
+            self._visit.answer(take, answer)
