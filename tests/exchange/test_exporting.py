@@ -243,7 +243,7 @@ def test_takes_from_outside_a_study_are_saved_as_unpublishable(tmp_path):
     pen = capture()
     corpus = Corpus.of("desk", [Writer("ann", (Take("a", pen.signature),))])
     with atomic_folder(tmp_path / "out") as destination:
-        destination.write("verdict.json", b'{"x": 1, "y": 2}')
+        (destination / "verdict.json").write_bytes(b'{"x": 1, "y": 2}')
         write_corpus(corpus, destination, {"a": pen})
     assert_same(sigcap.load(tmp_path / "out"), corpus)
     assert not open_corpus(tmp_path / "out").problems
