@@ -1,4 +1,11 @@
-"""Computing in another process, so that neither a kernel nor its compiler can stall the pen."""
+"""Running jobs in background processes, so that neither a kernel nor numba can stall the pen.
+
+A job is a picklable function without arguments. A flow hands it to a `Runner` and is called back.
+The window has two `BackgroundProcess`es, so that long work never queues ahead of a live check:
+
+- `Shell.engine` does what a signer waits for. `Screen.run` is its Runner.
+- `Shell.jobs` does long work behind a progress bar. `Shell.run_job` is its `NamedRunner`.
+"""
 
 import atexit
 import gc
@@ -9,7 +16,7 @@ from concurrent.futures import Future, ThreadPoolExecutor
 from multiprocessing.connection import Connection
 from multiprocessing.process import BaseProcess
 from traceback import format_tb
-from typing import Protocol, TypeVar, cast
+from typing import Any, Protocol, TypeVar, cast
 
 from sigcap.errors import SigcapError
 from sigcap.parallel import allow_processes, follow_parent
@@ -19,33 +26,94 @@ Result = TypeVar("Result")
 _CRASHED = "The background process stopped, perhaps for lack of memory: try that again."
 _SPAWN = multiprocessing.get_context("spawn")
 
-_steps: MutableSequence[int] = [0, 0]  # In a worker, memory shared with the window.
+# (done, total). In a background process this is memory shared with the window.
+_progress: MutableSequence[int] = [0, 0]
 
 
 class Runner(Protocol):
-    """How a flow has something computed: `job` is picklable, and `then` is given its result."""
+    """Runs `job` in the background, and calls `then(result)` on the window's thread.
 
-    def __call__(self, job: Callable[[], Result], then: Callable[[Result], None]) -> None: ...
+    If the job raises, `failed(error)` is called instead. Without `failed`, the error is raised on
+    the window's thread, which shows it like any other.
+
+    A Runner has an owner: a screen, an open study or the window. Once the owner has closed,
+    neither callback is called (see `while_open`). Closing the window also abandons the jobs.
+    """
+
+    def __call__(
+        self,
+        job: Callable[[], Result],
+        then: Callable[[Result], None],
+        *failed: Any,
+        **options: Any,
+    ) -> None: ...
+
+
+class NamedRunner(Protocol):
+    """A Runner for long work, which takes first the name to show beside the progress bar."""
+
+    def __call__(
+        self,
+        name: str,
+        job: Callable[[], Result],
+        then: Callable[[Result], None],
+        failed: Callable[[BaseException], None] | None = None,
+    ) -> None: ...
+
+
+def while_open(run: Runner, is_open: Callable[[], bool]) -> Runner:
+    """Give `run` an owner. After it closes, results are dropped and errors are simply raised."""
+
+    def run_for_owner(
+        job: Callable[[], Result],
+        then: Callable[[Result], None],
+        failed: Callable[[BaseException], None] | None = None,
+    ) -> None:
+        def on_result(result: Result) -> None:
+            if is_open():
+                then(result)
+
+        def on_error(error: BaseException) -> None:
+            if failed is None or not is_open():
+                raise error
+            failed(error)
+
+        run(job, on_result, on_error)
+
+    return run_for_owner
 
 
 def report_progress(done: int, total: int) -> None:
-    """The Progress to hand to a job that runs in a BackgroundProcess."""
-    _steps[:] = done, total
+    """Move the progress bar. Pass this as the `progress` of work that a job does."""
+    _progress[:] = done, total
+
+
+def warm_up() -> None:
+    """A job that loads or compiles the kernels, so that the first live check is quick."""
+    from sigcap.engine.checks import check
+    from sigcap.engine.profile import profile_writer
+    from sigcap.synthetic import SyntheticSigner
+
+    signatures = SyntheticSigner(seed=0).sign(10)
+    check(signatures[0], signatures[5:])
+    profile_writer(signatures[:5], signatures[5:])
+    gc.collect()
+    gc.freeze()  # Otherwise a collection scans numba's many objects and delays a live check.
 
 
 class BackgroundProcess:
-    """Runs jobs in order. It starts with the first one, and never outlives its parent.
+    """Runs jobs in order, in a process that starts with the first and ends with its parent.
 
-    A ProcessPoolExecutor cannot be stopped in mid-job: before Python 3.11.5 that deadlocks.
+    Not a ProcessPoolExecutor, since killing one in mid-job deadlocks before Python 3.11.5.
     """
 
     def __init__(self, tries: int = 1) -> None:
-        """`tries` is how often a job is begun if the process dies under it."""
-        self.steps = cast(MutableSequence[int], _SPAWN.RawArray("q", 2))
+        """`tries` is how many times a job is started if the process dies while running it."""
+        self.progress = cast(MutableSequence[int], _SPAWN.RawArray("q", 2))
         self._tries = tries
         self._queue = ThreadPoolExecutor(1)
         self._child: tuple[BaseProcess, Connection] | None = None
-        self._changing_child = threading.Lock()
+        self._child_lock = threading.Lock()
         self._stopping = False
 
     def submit(self, job: Callable[[], Result]) -> Future[Result]:
@@ -53,7 +121,7 @@ class BackgroundProcess:
 
     def stop(self) -> None:
         """End the process now, whatever it is doing."""
-        with self._changing_child:
+        with self._child_lock:
             self._stopping = True
             if self._child:
                 self._child[0].kill()
@@ -78,20 +146,20 @@ class BackgroundProcess:
         raise SigcapError(_CRASHED)
 
     def _connection(self) -> Connection:
-        with self._changing_child:
+        with self._child_lock:
             if self._stopping:
                 raise SigcapError(_CRASHED)
             if self._child is None:
                 ours, theirs = _SPAWN.Pipe()
-                process = _SPAWN.Process(target=_serve, args=(theirs, self.steps))
+                process = _SPAWN.Process(target=_serve, args=(theirs, self.progress))
                 with theirs:
                     process.start()
-                atexit.register(process.kill)  # Or the interpreter would wait for it.
+                atexit.register(process.kill)  # Otherwise Python waits for it at exit.
                 self._child = process, ours
             return self._child[1]
 
     def _drop_child(self) -> None:
-        with self._changing_child:
+        with self._child_lock:
             if self._child:
                 (process, connection), self._child = self._child, None
                 process.kill()
@@ -100,9 +168,10 @@ class BackgroundProcess:
                 atexit.unregister(process.kill)
 
 
-def _serve(connection: Connection, steps: MutableSequence[int]) -> None:
-    global _steps
-    _steps = steps
+def _serve(connection: Connection, progress: MutableSequence[int]) -> None:
+    """The background process's loop: receive a job, and send back (result, error)."""
+    global _progress
+    _progress = progress
     allow_processes()
     follow_parent()
     while True:
@@ -113,15 +182,3 @@ def _serve(connection: Connection, steps: MutableSequence[int]) -> None:
         except Exception as error:
             error.add_note("".join(format_tb(error.__traceback__)))
             connection.send((None, error))
-
-
-def warm_up() -> None:
-    from sigcap.engine.checks import check
-    from sigcap.engine.profile import profile_writer
-    from sigcap.synthetic import SyntheticSigner
-
-    signatures = SyntheticSigner(seed=0).sign(10)
-    check(signatures[0], signatures[5:])
-    profile_writer(signatures[:5], signatures[5:])
-    gc.collect()
-    gc.freeze()  # Searching numba's many objects for garbage would delay a verdict by frames.

@@ -12,7 +12,7 @@ from PySide6.QtWidgets import (
     QWidget,
 )
 
-from sigcap.flows.jobs import Result
+from sigcap.flows.jobs import Result, while_open
 from sigcap.ui import sounds
 from sigcap.ui.settings import Settings
 from sigcap.ui.widgets.basics import (
@@ -57,9 +57,14 @@ class Screen(QWidget):
         self.setLayout(layout)
         self.setAccessibleName(title)
 
-    def run(self, job: Callable[[], Result], then: Callable[[Result], None]) -> None:
-        """A Runner on the live engine. A result that outlives the screen is dropped."""
-        self.shell.engine.run(job, lambda result: then(result) if self.is_open else None)
+    def run(
+        self,
+        job: Callable[[], Result],
+        then: Callable[[Result], None],
+        failed: Callable[[BaseException], None] | None = None,
+    ) -> None:
+        """A Runner for what a signer waits for, whose owner is this screen."""
+        while_open(self.shell.engine.run, lambda: self.is_open)(job, then, failed)
 
     @property
     def is_open(self) -> bool:
@@ -148,7 +153,7 @@ class Shell(QMainWindow):
         then: Callable[[Result], None],
         failed: Callable[[BaseException], None] | None = None,
     ) -> None:
-        """Do long work behind a progress bar, which `background.report_progress` moves."""
+        """The NamedRunner for long work. The job moves the progress bar with `report_progress`."""
         self._job_name.setText(name)
         self.jobs.run(job, then, failed)
 

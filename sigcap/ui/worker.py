@@ -10,22 +10,24 @@ from sigcap.flows.jobs import BackgroundProcess, Result
 
 
 class Worker(QObject):
+    """One BackgroundProcess, with signals for the progress bar."""
+
     progressed = Signal(int, int)
     busy_changed = Signal(bool)
     _finished = Signal(object)
 
     def __init__(self, parent: QObject, *, tries: int = 1) -> None:
-        """`tries` is how often a job is begun if the process dies under it."""
+        """`tries` is how many times a job is started if the process dies while running it."""
         super().__init__(parent)
         self._process = BackgroundProcess(tries)
-        self._waiting: set[object] = set()
+        self._pending: set[object] = set()
         self._poll = QTimer(self, interval=100)
-        self._poll.timeout.connect(lambda: self.progressed.emit(*self._process.steps))
+        self._poll.timeout.connect(lambda: self.progressed.emit(*self._process.progress))
         self._finished.connect(self._call, Qt.ConnectionType.QueuedConnection)
 
     @property
     def busy(self) -> bool:
-        return bool(self._waiting)
+        return bool(self._pending)
 
     def run(
         self,
@@ -33,38 +35,38 @@ class Worker(QObject):
         then: Callable[[Result], None],
         failed: Callable[[BaseException], None] | None = None,
     ) -> None:
-        """Without `failed`, an error is raised on the window's thread and shown like any other."""
+        """A Runner whose owner is the window."""
 
         def deliver(future: Future[Result]) -> None:
-            if future not in self._waiting:
+            if future not in self._pending:  # Abandoned by `stop`.
                 return
-            self._waiting.remove(future)
-            self._announce()
+            self._pending.remove(future)
+            self._update_busy()
             if failed and (error := future.exception()):
                 failed(error)
             else:
                 then(future.result())
 
         future = self._process.submit(job)
-        self._waiting.add(future)
-        self._announce()
+        self._pending.add(future)
+        self._update_busy()
         future.add_done_callback(lambda done: self._finished.emit(partial(deliver, done)))
 
     def stop(self) -> None:
         """Abandon every job. The next one starts a new process."""
-        self._waiting.clear()
+        self._pending.clear()
         self._process.stop()
-        self._announce()
+        self._update_busy()
 
     def _call(self, deliver: Callable[[], None]) -> None:
         deliver()
 
-    def _announce(self) -> None:
+    def _update_busy(self) -> None:
         if self.busy == self._poll.isActive():
             return
         if self.busy:
             self._poll.start()
         else:
             self._poll.stop()
-            self._process.steps[:] = 0, 0
+            self._process.progress[:] = 0, 0
         self.busy_changed.emit(self.busy)

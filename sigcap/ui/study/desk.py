@@ -7,7 +7,7 @@ from pathlib import Path
 
 from PySide6.QtCore import QObject, Qt, Signal
 
-from sigcap.flows.jobs import Result
+from sigcap.flows.jobs import Result, while_open
 from sigcap.flows.live_checks import LiveChecks
 from sigcap.flows.open_study import with_study
 from sigcap.flows.profiles import MeasuredProfile, measuring_job, store_profiles
@@ -120,12 +120,7 @@ class Desk(QObject):
         """The window was closed or killed during this person's visit. They may never be back."""
         study = self.study
 
-        def run(job: Callable[[], Result], then: Callable[[Result], None]) -> None:
-            def deliver(result: Result) -> None:
-                if self._is_at_hand and self.study is study:
-                    then(result)
-
-            self.shell.engine.run(job, deliver)
+        run = while_open(self.shell.engine.run, lambda: self._is_at_hand and self.study is study)
 
         def assessed(flagged: list[TakeRecord]) -> None:
             if flagged:

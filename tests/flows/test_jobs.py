@@ -5,7 +5,8 @@ from functools import partial
 import pytest
 
 from sigcap.errors import SigcapError
-from sigcap.flows.jobs import BackgroundProcess, report_progress
+from sigcap.flows.jobs import BackgroundProcess, report_progress, while_open
+from tests.flows.runner import run_now
 
 
 @pytest.fixture
@@ -18,7 +19,7 @@ def process():
 def test_jobs_run_elsewhere_and_report_progress(process):
     assert process.submit(os.getpid).result() != os.getpid()
     process.submit(partial(report_progress, 3, 7)).result()
-    assert list(process.steps) == [3, 7]
+    assert list(process.progress) == [3, 7]
 
 
 def test_a_crashed_process_is_replaced(process):
@@ -35,3 +36,21 @@ def test_stopping_does_not_wait_for_the_job(process):
     process.stop()
     with pytest.raises(ProcessLookupError):
         os.kill(pid, 0)
+
+
+def test_an_open_owner_gets_the_result_or_the_error():
+    run, results, errors = while_open(run_now, lambda: True), [], []
+    run(partial(int, "8"), results.append, errors.append)
+    run(partial(int, "x"), results.append, errors.append)
+    assert results == [8]
+    assert [type(error) for error in errors] == [ValueError]
+    with pytest.raises(ValueError, match="x"):
+        run(partial(int, "x"), results.append)
+
+
+def test_a_closed_owner_is_not_called_back_but_the_error_is_still_raised():
+    run, calls = while_open(run_now, lambda: False), []
+    run(partial(int, "8"), calls.append, calls.append)
+    with pytest.raises(ValueError, match="x"):
+        run(partial(int, "x"), calls.append, calls.append)
+    assert calls == []
