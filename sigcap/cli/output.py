@@ -1,14 +1,18 @@
 """How commands print: results on standard output, progress and warnings on standard error."""
 
 import json
+import shutil
 import sys
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
-from typing import Annotated
+from typing import TYPE_CHECKING, Annotated
 
 import typer
 
 from sigcap.parallel import Progress
+
+if TYPE_CHECKING:
+    from sigcap.analysis.tables import Table
 
 JsonFlag = Annotated[bool, typer.Option("--json", help="Print the result as JSON.")]
 
@@ -17,15 +21,27 @@ def print_json(document: object) -> None:
     print(json.dumps(document, indent=2, allow_nan=False))
 
 
+def print_tables(*tables: "Table") -> None:
+    """Fit the tables to a terminal's width. In a pipe or a file, each row stays on one line."""
+    width = shutil.get_terminal_size().columns if sys.stdout.isatty() else None
+    print(*(table.as_text(width, sys.stdout.encoding or "utf-8") for table in tables), sep="\n\n")
+
+
 def print_table(headers: Sequence[str], rows: Iterable[Sequence[object]], title: str = "") -> None:
-    """Print floats with two decimals and unknown values as a dash."""
-    lines = [list(headers), *([_cell(value) for value in row] for row in rows)]
-    widths = [max(map(len, column)) for column in zip(*lines, strict=True)]
-    lines.insert(1, ["-" * width for width in widths])
-    if title:
-        print(title)
-    for line in lines:
-        print("  ".join(map(str.ljust, line, widths)).rstrip())
+    """Print rows whose columns declare no layout: floats get two decimals."""
+    from sigcap.analysis.tables import COUNT, TEXT, Table
+
+    rows = list(rows)
+    columns = {}
+    for index, heading in enumerate(headers):
+        values = [row[index] for row in rows if row[index] is not None]
+        if all(isinstance(value, int) for value in values):
+            columns[heading] = COUNT
+        else:
+            columns[heading] = ".2f" if all(isinstance(v, int | float) for v in values) else TEXT
+    if title.startswith("\n"):
+        print()
+    print_tables(Table("", title.lstrip(), columns, rows))
 
 
 def warn(message: str) -> None:
@@ -43,10 +59,3 @@ def progress_bar(label: str) -> Iterator[Progress]:
     ) as bar:
         task = bar.add_task(label, total=None)
         yield lambda done, total: bar.update(task, completed=done, total=total)
-
-
-def _cell(value: object) -> str:
-    if value is None:
-        return "-"
-    text = f"{value:.2f}" if isinstance(value, float) else str(value)
-    return "".join(letter if letter.isprintable() else " " for letter in text)

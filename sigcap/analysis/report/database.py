@@ -3,8 +3,9 @@
 from collections import Counter
 from statistics import median
 
-from sigcap.analysis.report.document import COUNT, PERCENT, TEXT, Block, Section, Table, percent
+from sigcap.analysis.report.document import Block, Section
 from sigcap.analysis.report.evidence import FORGERY, GENUINE, Evidence
+from sigcap.analysis.tables import COUNT, PERCENT, TEXT, Table, percent
 from sigcap.findings import Severity
 from sigcap.study.overview import Totals
 from sigcap.study.protocol import Protocol

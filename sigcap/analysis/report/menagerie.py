@@ -5,19 +5,11 @@ from dataclasses import astuple, replace
 
 from sigcap.analysis.comparison import ENTROPIES, animal_shares, level_shares
 from sigcap.analysis.report import menagerie_charts as charts
-from sigcap.analysis.report.document import (
-    COUNT,
-    PERCENT,
-    TEXT,
-    Block,
-    Figure,
-    Gallery,
-    Section,
-    Table,
-)
+from sigcap.analysis.report.document import Block, Figure, Gallery, Section
 from sigcap.analysis.report.evidence import Examples
 from sigcap.analysis.report.menagerie_charts import NAMES, PE, RE, Clusterings
 from sigcap.analysis.survey import Survey
+from sigcap.analysis.tables import COUNT, PERCENT, TEXT, Table
 from sigcap.engine.clustering import Method
 from sigcap.engine.menagerie import Animal, Level
 from sigcap.engine.norms import MEASURES
@@ -198,5 +190,5 @@ def clusters_section(survey: Survey) -> Section:
         for measure, short in ENTROPIES.items()
     ]
     columns = names_columns | {"k": COUNT} | dict.fromkeys(index_names, ".3f")
-    blocks.append(Table("validity", "Validity indices", columns, indices, lack=_TOO_FEW))
+    blocks.append(Table("validity", "Validity indices", columns, indices, if_empty=_TOO_FEW))
     return Section("Clusters", blocks)

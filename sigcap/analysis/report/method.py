@@ -5,8 +5,9 @@ from datetime import date
 from importlib.metadata import version
 
 from sigcap.analysis import error_rates, scores
-from sigcap.analysis.report.document import TEXT, Section, Table
+from sigcap.analysis.report.document import Section
 from sigcap.analysis.report.evidence import Evidence
+from sigcap.analysis.tables import TEXT, Table
 from sigcap.corpus import ENROLMENT_K, FULL_K
 from sigcap.engine.model import ITERATIONS, POINTS_PER_STATE
 

@@ -4,19 +4,10 @@ from dataclasses import astuple
 
 from sigcap.analysis.comparison import Comparison, level_shares
 from sigcap.analysis.report import menagerie_charts as charts
-from sigcap.analysis.report.document import (
-    COUNT,
-    PERCENT,
-    TEXT,
-    Block,
-    Figure,
-    Gallery,
-    Section,
-    Table,
-    percent,
-)
+from sigcap.analysis.report.document import Block, Figure, Gallery, Section
 from sigcap.analysis.report.evidence import FORGERY, GENUINE, Evidence, Examples
 from sigcap.analysis.report.menagerie_charts import PE
+from sigcap.analysis.tables import COUNT, PERCENT, TEXT, Table, percent
 from sigcap.engine.menagerie import Level
 from sigcap.engine.norms import MEASURES
 from sigcap.formats.pictures import write_png
@@ -78,14 +69,14 @@ def _forgers(evidence: Evidence) -> Section:
                     for rank, each in enumerate(survey.forgers, 1)
                     if each.id not in evidence.unnamed
                 ],
-                lack="There is no forger who may be named." if survey.forgers else nobody,
+                if_empty="There is no forger who may be named." if survey.forgers else nobody,
             ),
             Table(
                 "kinds-of-forgery",
                 "Kinds of forgery, closest first",
                 {"Kind": TEXT} | skills,
                 [astuple(each)[:5] for each in survey.kinds],
-                lack="The forgeries do not say what the forger was shown.",
+                if_empty="The forgeries do not say what the forger was shown.",
             ),
         ],
     )

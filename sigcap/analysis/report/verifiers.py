@@ -9,19 +9,10 @@ from matplotlib.axes import Axes
 
 from sigcap.analysis.error_rates import Performance
 from sigcap.analysis.evaluation import Evaluation, VerifierResult
-from sigcap.analysis.report.document import (
-    COUNT,
-    INTERVAL,
-    PERCENT,
-    TEXT,
-    Block,
-    Figure,
-    Section,
-    Table,
-    percent,
-)
+from sigcap.analysis.report.document import Block, Figure, Section
 from sigcap.analysis.report.evidence import Evidence
 from sigcap.analysis.report.plotting import ANIMALS, LEVELS, Look, chart, finish, scatter
+from sigcap.analysis.tables import COUNT, INTERVAL, PERCENT, TEXT, Table, percent
 from sigcap.engine.menagerie import Animal
 
 ChartGroups = Mapping[str, tuple[Performance, Look]]
@@ -127,7 +118,7 @@ def _error_rates(evaluation: Evaluation) -> Section:
             "Equal error rates by category and animal",
             {"Group": TEXT, "Verifier": TEXT} | _RATES,
             grouped * scored,
-            lack=_NO_EER,
+            if_empty=_NO_EER,
         ),
     ]
     return Section("Verification", blocks)
@@ -137,7 +128,7 @@ def _score_menageries(evidence: Evidence) -> Section:
     evaluation = evidence.evaluation
     verifiers = evaluation.verifiers
     places = [each.menagerie.values() for each in verifiers.values()]
-    lack = "This needs three writers with genuine and forgery scores."
+    if_empty = "This needs three writers with genuine and forgery scores."
     return Section(
         "Menageries by score",
         [
@@ -150,7 +141,7 @@ def _score_menageries(evidence: Evidence) -> Section:
                 "Scores are distances: lower is closer (2016, Figs 3 and 4).",
                 score_zoo,
                 any(place.forged for each in places for place in each),
-                lack,
+                if_empty,
             ),
             Table(
                 "animals-by-score",
@@ -161,7 +152,7 @@ def _score_menageries(evidence: Evidence) -> Section:
                     for a, names in evidence.survey.animals.items()
                     if any(places)
                 ],
-                lack=lack,
+                if_empty=if_empty,
             ),
             Table(
                 "agreement",
@@ -170,19 +161,19 @@ def _score_menageries(evidence: Evidence) -> Section:
                 | {"Kappa": "+.2f", "Same genuine level": PERCENT, "Same forgery level": PERCENT},
                 [astuple(each) for each in evaluation.agreements if each.writers],
                 "Cohen's kappa is 0 for what chance would give, and 1 for full agreement.",
-                lack,
+                if_empty,
             ),
         ],
     )
 
 
 def _figure(
-    evaluation: Evaluation, title: str, note: str, draw: Draw, possible: bool, lack: str
+    evaluation: Evaluation, title: str, note: str, draw: Draw, possible: bool, if_empty: str
 ) -> Figure:
     """A panel for each verifier."""
     panels = [partial(draw, name, each) for name, each in evaluation.verifiers.items()]
     svg = chart([panels], 3.1, key=draw is score_zoo) if possible else None
-    return Figure(title, note, svg, lack)
+    return Figure(title, note, svg, if_empty)
 
 
 _DET_TICKS = np.array([0.2, 1, 5, 20, 50, 80])
