@@ -90,7 +90,7 @@ def test_bad_forgeries_earn_no_dove(forgeries):
     profile = profile_writer(GENUINE, forgeries)
     assert (profile.pe_level, profile.re_level) == ("low", "high")
     assert profile.animals == (Animal.SHEEP,)
-    assert any("not earned" in note for note in profile.notes)
+    assert any("too poor to tell" in note for note in profile.notes)
 
 
 def test_a_fluent_forgery_among_slow_ones_is_no_fragment():
