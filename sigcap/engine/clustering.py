@@ -1,7 +1,7 @@
 """Clustering writers on one measure, and the indices that judge the number of clusters.
 
-On a line, clusters are runs of the sorted values. That makes Ward's method a matter of merging
-neighbours, and lets K-means be solved exactly, with no random start.
+On a line, clusters are runs of the sorted values. So a clustering is a list of cuts, and K-means
+can be solved exactly by dynamic programming, with no random start. Ward's method is SciPy's.
 """
 
 from dataclasses import dataclass
@@ -115,21 +115,20 @@ class Clustering:
 
     @cached_property
     def _ward(self) -> tuple[Floats, list[int]]:
-        """The linkage matrix, and the cuts in the order in which merging removes them."""
-        n = len(self._sorted)
-        means, sizes = self._sorted.copy(), np.ones(n)
-        names, firsts = self._order.tolist(), list(range(n))
-        linkage, removed = np.empty((n - 1, 4)), []
-        for step in range(n - 1):
-            costs = np.diff(means) ** 2 * 2 / (1 / sizes[:-1] + 1 / sizes[1:])
-            i = int(costs.argmin())
-            size = sizes[i] + sizes[i + 1]
-            linkage[step] = names[i], names.pop(i + 1), np.sqrt(costs[i]), size
-            removed.append(firsts.pop(i + 1))
-            means[i] += (means[i + 1] - means[i]) * sizes[i + 1] / size
-            sizes[i], names[i] = size, n + step
-            means, sizes = np.delete(means, i + 1), np.delete(sizes, i + 1)
-        return linkage, removed
+        """The linkage matrix, and the cut that each of its merges removes."""
+        from scipy.cluster import hierarchy  # Slow to import, and the window never needs it.
+
+        linkage = np.asarray(hierarchy.linkage(self._sorted[:, None], "ward"), float)
+        count = len(self._sorted)
+        starts = list(range(count))  # By SciPy's cluster number: its first sorted value.
+        removed_cuts = []
+        for merge in linkage:
+            # With the lower cluster on the left, the dendrogram's leaves rise from left to right.
+            lower, upper = sorted(map(int, merge[:2]), key=starts.__getitem__)
+            starts.append(starts[lower])
+            removed_cuts.append(starts[upper])
+            merge[:2] = [self._order[child] if child < count else child for child in (lower, upper)]
+        return linkage, removed_cuts
 
     @cached_property
     def _last_cut(self) -> Ints:

@@ -28,6 +28,12 @@ def test_ward_agrees_with_scipy(seed):
         assert adjusted_rand_score(ours.labels(k), hierarchy.fcluster(theirs, k, "maxclust")) == 1
 
 
+@pytest.mark.parametrize("values", [skewed(0), skewed(0).round(1)], ids=["distinct", "tied"])
+def test_the_dendrogram_is_drawn_in_the_order_of_the_values(values):
+    leaves = hierarchy.dendrogram(Clustering(values).linkage, no_plot=True)["leaves"]
+    assert values[leaves].tolist() == sorted(values)
+
+
 @pytest.mark.parametrize("seed", range(5))
 def test_kmeans_finds_the_best_of_all_cuts(seed):
     values = skewed(seed, 20)
