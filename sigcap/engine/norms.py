@@ -1,11 +1,11 @@
-"""A reference: category boundaries and percentiles saved from some population, with their origin.
+"""Norms: a population's category boundaries and percentiles, with their origin.
 
-Clustering always finds three groups and a new collection has nobody to cluster, so live labels
-come from a reference.
+Clustering always finds three groups, and a new collection has nobody to cluster, so live labels
+come from saved norms. `norms.json` holds the built-in ones. Commands and JSON keys call norms a
+"reference".
 """
 
 import json
-import math
 from collections.abc import Mapping
 from dataclasses import asdict, dataclass
 from functools import cache
@@ -21,13 +21,13 @@ from sigcap.errors import SigcapError
 MEASURES = ("personal_entropy", "relative_entropy", "instability", "complexity", "variability")
 PERCENTS = tuple(range(0, 101, 5))
 
-_FORMAT = 1
-_LARGEST_FILE = 1_000_000
+_FORMAT_VERSION = 1
+_MAX_FILE_BYTES = 1_000_000
 
 
 @dataclass(frozen=True, slots=True)
 class NormsAtK:
-    """What holds for K signatures a writer. `quantiles` gives each measure at PERCENTS."""
+    """The norms for measures made from K signatures. `quantiles` gives each measure at PERCENTS."""
 
     pe: Boundaries
     re: Boundaries
@@ -36,75 +36,75 @@ class NormsAtK:
 
 @dataclass(frozen=True, slots=True)
 class Norms:
+    """Boundaries and percentiles by K, since RE and instability depend on it.
+
+    `scales` has the keys 5 and 10. A method's `k` below 10 selects the first, any other the second.
+    """
+
     name: str
     origin: str
     scales: Mapping[int, NormsAtK]
 
     def pe_boundaries(self, k: int) -> Boundaries:
-        return self._scale(k).pe
+        return self._at(k).pe
 
     def re_boundaries(self, k: int) -> Boundaries:
-        return self._scale(k).re
+        return self._at(k).re
 
     def percentile(self, measure: str, value: float, k: int) -> float:
         """The share of the population, 0 to 100, whose `measure` at this K is below `value`."""
-        return float(np.interp(value, self._scale(k).quantiles[measure], PERCENTS))
+        return float(np.interp(value, self._at(k).quantiles[measure], PERCENTS))
 
     def quantile(self, measure: str, percent: float, k: int) -> float:
-        return float(np.interp(percent, PERCENTS, self._scale(k).quantiles[measure]))
+        """The value of `measure` at this K that `percent` of the population lie below."""
+        return float(np.interp(percent, PERCENTS, self._at(k).quantiles[measure]))
 
     def to_json(self) -> str:
-        return json.dumps({"sigcap_reference": _FORMAT, **asdict(self)}, indent=1) + "\n"
+        return json.dumps({"sigcap_reference": _FORMAT_VERSION, **asdict(self)}, indent=1) + "\n"
 
     @classmethod
-    def from_json(cls, text: str | bytes, source: str = "The reference") -> Self:
+    def from_json(cls, text: str | bytes, source: str = "The norms file") -> Self:
+        """Validate and read what `to_json` wrote. A SigcapError names `source` and the fault."""
+        from sigcap.engine.norms_layout import validated
+
         try:
-            saved = json.loads(text)
-            if saved["sigcap_reference"] > _FORMAT:
-                raise ValueError("it is from a newer version of sigcap")
-            scales = {k: _checked_scale(saved["scales"][str(k)]) for k in (ENROLMENT_K, FULL_K)}
-            return cls(str(saved["name"]), str(saved["origin"]), scales)
-        except KeyError as error:
-            cause = f"it lacks {error}"
-        except (TypeError, UnicodeError, json.JSONDecodeError, OverflowError, RecursionError):
-            cause = "it is not the JSON of a reference"
-        except ValueError as error:
-            cause = str(error)
-        raise SigcapError(f"{source} cannot be used: {cause}; `sigcap reference` makes one.")
+            saved = validated(text, _FORMAT_VERSION)
+        except ValueError as fault:
+            raise SigcapError(
+                f"{source} cannot be used: {fault}; `sigcap reference` makes one."
+            ) from None
+        return cls._from_valid(saved)
 
     @classmethod
     def read(cls, path: Path) -> Self:
+        """Read a file that `sigcap reference` wrote."""
         with path.open("rb") as file:
-            return cls.from_json(file.read(_LARGEST_FILE), source=str(path))
+            return cls.from_json(file.read(_MAX_FILE_BYTES), source=str(path))
 
-    def _scale(self, k: int) -> NormsAtK:
-        """The scale for the largest K that `k` signatures reach."""
+    @classmethod
+    def _from_valid(cls, saved: Mapping[str, Any]) -> Self:
+        scales = {
+            int(k): NormsAtK(
+                Boundaries(**at_k["pe"]),
+                Boundaries(**at_k["re"]),
+                {measure: tuple(at_k["quantiles"][measure]) for measure in MEASURES},
+            )
+            for k, at_k in saved["scales"].items()
+        }
+        return cls(saved["name"], saved["origin"], scales)
+
+    def _at(self, k: int) -> NormsAtK:
         return self.scales[FULL_K if k >= FULL_K else ENROLMENT_K]
 
 
 @cache
 def builtin_norms() -> Norms:
-    return Norms.read(Path(__file__).with_name("norms.json"))
+    """The norms that ship with sigcap. The tests validate them, so that no run has to."""
+    return Norms._from_valid(json.loads(Path(__file__).with_name("norms.json").read_bytes()))
 
 
 def norms_of(adopted: str | None) -> Norms:
-    """The reference whose JSON a study has adopted, or the built-in one if it has none."""
+    """The norms whose JSON a study has adopted, or the built-in ones if it has none."""
     if adopted is None:
         return builtin_norms()
-    return Norms.from_json(adopted, source="The study's reference")
-
-
-def _checked_scale(saved: Mapping[str, Any]) -> NormsAtK:
-    def boundaries(name: str) -> Boundaries:
-        return Boundaries(*_rising([saved[name]["low"], saved[name]["high"]], f"{name} boundaries"))
-
-    quantiles = {name: _rising(saved["quantiles"][name], f"{name} quantiles") for name in MEASURES}
-    if any(len(values) != len(PERCENTS) for values in quantiles.values()):
-        raise ValueError(f"each measure needs {len(PERCENTS)} quantiles")
-    return NormsAtK(boundaries("pe"), boundaries("re"), quantiles)
-
-
-def _rising(values: list[float], what: str) -> tuple[float, ...]:
-    if not all(map(math.isfinite, values)) or values != sorted(values):
-        raise ValueError(f"its {what} must be finite numbers in rising order")
-    return tuple(map(float, values))
+    return Norms.from_json(adopted, source="The study's norms file")

@@ -1,8 +1,14 @@
 import json
+import pickle
+import subprocess
+import sys
+from dataclasses import replace
+from pathlib import Path
 
 import pytest
 
 from sigcap import SigcapError
+from sigcap.engine import norms
 from sigcap.engine.menagerie import Boundaries
 from sigcap.engine.norms import Norms, builtin_norms
 
@@ -14,8 +20,29 @@ def test_the_built_in_boundaries():
     assert BUILTIN.re_boundaries(10) == Boundaries(1.3, 2.1)
 
 
-def test_a_reference_reads_back_the_same():
+def test_norms_read_back_the_same():
     assert Norms.from_json(BUILTIN.to_json()) == BUILTIN
+    assert pickle.loads(pickle.dumps(Norms.from_json(BUILTIN.to_json()))) == BUILTIN
+
+
+def test_the_shipped_file_is_valid_and_in_the_written_layout():
+    path = Path(norms.__file__).with_name("norms.json")
+    assert Norms.read(path) == BUILTIN
+    assert Norms.read(path).to_json() == path.read_text("utf-8")
+
+
+def test_the_built_in_norms_need_no_pydantic():
+    code = (
+        "import sys; from sigcap.engine.norms import builtin_norms; builtin_norms();"
+        "sys.exit('pydantic' in sys.modules)"
+    )
+    subprocess.run([sys.executable, "-c", code], check=True)
+
+
+@pytest.mark.parametrize("encoding", ["utf-8-sig", "utf-16"])
+def test_a_file_that_an_editor_saved_is_read(encoding):
+    edited = json.loads(BUILTIN.to_json()) | {"name": 2026, "comment": "ours"}
+    assert Norms.from_json(json.dumps(edited).encode(encoding)) == replace(BUILTIN, name="2026")
 
 
 def test_percentiles_invert_quantiles_and_stay_in_range():
@@ -43,9 +70,12 @@ def altered(**scale):
         (altered(re={"low": 1, "high": float("nan")}), "re boundaries must be finite"),
         (altered(re={"low": "1", "high": 2}), "not the JSON"),
         (altered(quantiles={}), "lacks 'personal_entropy'"),
+        (altered(quantiles=dict.fromkeys(norms.MEASURES, (1, 2))), "needs 21 quantiles"),
+        (altered(quantiles=dict.fromkeys(norms.MEASURES, (2, 1))), "entropy quantiles must be"),
+        ('{"sigcap_reference": 1, "scales": {}}', "lacks '5'"),
     ],
-    ids=range(9),
+    ids=range(12),
 )
-def test_a_bad_reference_is_refused_with_its_cause(text, cause):
+def test_bad_norms_are_refused_with_the_cause(text, cause):
     with pytest.raises(SigcapError, match=cause):
         Norms.from_json(text)
