@@ -4,11 +4,12 @@ from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from enum import StrEnum
 from functools import partial
-from typing import Self
+from typing import Self, TypeVar
 
 import numpy as np
 
 from sigcap.arrays import Floats
+from sigcap.parallel import Progress, stream_writers, unreported
 from sigcap.signature import Signature
 
 # K is the number of signatures that a measure is made from.
@@ -16,6 +17,8 @@ ENROLMENT_K = 5  # An enrolment's, and the fewest that give a (provisional) cate
 FULL_K = 10
 
 _OUTLINE_POINTS = 64
+
+Result = TypeVar("Result")
 
 
 class ForgeryKind(StrEnum):
@@ -79,16 +82,48 @@ class Corpus(Mapping[str, Writer]):
         self.name = name
         self.is_study = is_study
         self.norms = norms
-        self.problems = tuple(problems)
         self.unpublished = frozenset(unpublished)
+        self.on_close: Callable[[], None] | None = None
         self._ids = dict.fromkeys(ids)
         self._fetch = fetch
-        self.on_close: Callable[[], None] | None = None
+        self._problems = dict.fromkeys(problems)
 
     @classmethod
     def of(cls, name: str, writers: Iterable[Writer], problems: Iterable[str] = ()) -> "Corpus":
         by_id = {writer.id: writer for writer in writers}
         return cls(name, by_id, by_id.__getitem__, problems=problems)
+
+    @property
+    def problems(self) -> tuple[str, ...]:
+        """A sentence for each file that could not be read, with its path and the cause."""
+        return tuple(self._problems)
+
+    def map(
+        self, work: Callable[[Writer], Result], progress: Progress = unreported
+    ) -> Iterator[Result]:
+        """Apply a function to each writer, on several cores if the corpus is large.
+
+        Parameters
+        ----------
+        work : callable
+            Takes a `Writer`. After `sigcap.parallel.allow_processes` it may run in other
+            processes, so it must pickle and have no side effects.
+        progress : callable, optional
+            Called with the number of writers done and their total.
+
+        Returns
+        -------
+        iterator
+            The results, in the order of the writers.
+
+        Examples
+        --------
+        >>> from operator import attrgetter
+        >>> corpus = Corpus.of("two", [Writer("ann"), Writer("bo")])
+        >>> list(corpus.map(attrgetter("id")))
+        ['ann', 'bo']
+        """
+        return stream_writers(work, self, progress)
 
     def subset(self, ids: Iterable[str] | None = None, *, session: int | None = None) -> "Corpus":
         """Some of the writers, or one session's genuine takes, with the same consents and norms.

@@ -1,6 +1,8 @@
-"""Doing the same work for every writer of a corpus, on several cores."""
+"""Applying a function to every writer of a corpus, on several cores.
 
-from __future__ import annotations
+Threads serve for work done in kernels, which release the GIL. Large corpora go to worker
+processes instead, once the program has called `allow_processes`.
+"""
 
 import multiprocessing
 import os
@@ -8,93 +10,99 @@ import pickle
 import signal
 import threading
 from collections import deque
-from collections.abc import Callable, Collection, Iterable, Iterator, Sized
+from collections.abc import Callable, Collection, Iterable, Iterator, Mapping, Sized
 from concurrent.futures import Executor, Future, ProcessPoolExecutor, ThreadPoolExecutor
 from concurrent.futures.process import BrokenProcessPool
 from functools import cache, partial
 from multiprocessing.process import BaseProcess
-from typing import TYPE_CHECKING, Any, TypeVar, cast
+from typing import Any, TypeVar, cast
 
 from sigcap.errors import SigcapError
 
-Progress = Callable[[int, int], None]
-"""Called with the number of steps done and their total."""
-
-
-def unreported(done: int, total: int) -> None:
-    """The Progress of a job that nobody watches."""
-
-
-if TYPE_CHECKING:
-    from sigcap.corpus import Corpus, Writer
+_CORES = os.cpu_count() or 1
+_PROCESSES = min(_CORES, 4)  # Each takes some 200 MB.
+_MIN_WRITERS_FOR_PROCESSES = 150  # Fewer are done before the processes have started.
+_WRITERS_PER_BATCH = 4
+_TASKS_AHEAD_PER_WORKER = 3  # Bounds the results that wait in memory.
 
 Item = TypeVar("Item")
 Result = TypeVar("Result")
-
-_CORES = os.cpu_count() or 1
-_PROCESSES = min(_CORES, 4)  # Each takes some 200 MB.
-_FEWEST_WRITERS = 150  # Fewer are done before the processes have started.
-_BATCH = 4  # Writers sent to a process at once.
-_AHEAD = 3  # Tasks under way for each worker, so that memory stays flat.
+Progress = Callable[[int, int], None]
+"""Called with the number of steps done and their total."""
 
 _processes_allowed = False
-_job: Callable[[], Callable[[Any], Any]]  # In a worker process.
+_load_job: Callable[[], Callable[[Any], Any]]  # Set only in a worker process.
+
+
+def unreported(done: int, total: int) -> None:
+    """The default Progress, which does nothing."""
 
 
 def allow_processes() -> None:
-    """Let large corpora be shared out among processes, which the GIL does not hold back.
+    """Let sigcap share corpora of 150 writers or more among up to four processes.
 
-    Each process imports the main script again, so that must keep its work under
-    `if __name__ == "__main__"`. A library cannot know that, and keeps to threads until told.
+    Without this call it uses only threads, which the GIL slows. Each process imports the main
+    script again, so call this only from a script that keeps its work under
+    ``if __name__ == "__main__"``. The command and the window call it themselves. Results are the
+    same either way.
+
+    Examples
+    --------
+    >>> from sigcap.parallel import allow_processes
+    >>> if __name__ == "__main__":
+    ...     allow_processes()
     """
     global _processes_allowed
     _processes_allowed = True
 
 
+def map_writers(
+    work: Callable[[Item], Result], corpus: Mapping[str, Item], progress: Progress = unreported
+) -> list[Result]:
+    """`work(writer)` for each writer in order, on threads or in processes. For work in kernels.
+
+    `work` must pickle and have no side effects, since it may run in other processes.
+    """
+    if uses_processes(corpus):
+        return list(stream_writers(work, corpus, progress))
+    with ThreadPoolExecutor(_CORES) as pool:
+        results = _in_order(pool, work, corpus.values(), _CORES)
+        return list(_with_progress(results, len(corpus), progress))
+
+
+def stream_writers(
+    work: Callable[[Item], Result], corpus: Mapping[str, Item], progress: Progress = unreported
+) -> Iterator[Result]:
+    """As `map_writers`, but one result at a time and without threads. For work in Python."""
+    return stream(partial(_fetch_and_apply, work, corpus), corpus, progress)
+
+
+def stream(
+    job: Callable[[Item], Result], items: Collection[Item], progress: Progress = unreported
+) -> Iterator[Result]:
+    """`job(item)` for each item in order, in processes if there are many. One item a writer."""
+    results = _from_processes(job, list(items)) if uses_processes(items) else map(job, items)
+    return _with_progress(results, len(items), progress)
+
+
+def uses_processes(writers: Sized) -> bool:
+    """Whether work on this many writers goes to worker processes."""
+    return _processes_allowed and _PROCESSES > 1 and len(writers) >= _MIN_WRITERS_FOR_PROCESSES
+
+
 def follow_parent() -> None:
-    """In a worker process: leave Ctrl+C to the parent, and exit when that does."""
+    """In a worker process: leave Ctrl+C to the parent, and exit when the parent does."""
     signal.signal(signal.SIGINT, signal.SIG_IGN)
     threading.Thread(target=_exit_with_parent, daemon=True).start()
 
 
-def map_writers(
-    work: Callable[[Writer], Result], corpus: Corpus, progress: Progress = unreported
-) -> list[Result]:
-    """`work(writer)` for each writer in order, for work done in kernels, which threads can share.
-
-    `work` must pickle and have no side effects, since it may run in other processes.
-    """
-    if _worth_processes(corpus):
-        return list(stream_writers(work, corpus, progress))
-    with ThreadPoolExecutor(_CORES) as pool:
-        results = _in_order(pool, work, corpus.values(), _CORES)
-        return list(_reported(results, len(corpus), progress))
-
-
-def stream_writers(
-    work: Callable[[Writer], Result], corpus: Corpus, progress: Progress = unreported
-) -> Iterator[Result]:
-    """As `map_writers`, a result at a time, for work that holds the GIL."""
-    return stream(partial(_fetching, work, corpus), corpus, progress)
-
-
-def stream(
-    job: Callable[[Item], Result], writers: Collection[Item], progress: Progress = unreported
-) -> Iterator[Result]:
-    """`job` for whatever stands for each writer, in order, and in other processes if that pays."""
-    results = _from_processes(job, [*writers]) if _worth_processes(writers) else map(job, writers)
-    return _reported(results, len(writers), progress)
-
-
-def _worth_processes(writers: Sized) -> bool:
-    return _processes_allowed and _PROCESSES > 1 and len(writers) >= _FEWEST_WRITERS
-
-
-def _fetching(work: Callable[[Writer], Result], corpus: Corpus, writer_id: str) -> Result:
+def _fetch_and_apply(
+    work: Callable[[Item], Result], corpus: Mapping[str, Item], writer_id: str
+) -> Result:
     return work(corpus[writer_id])
 
 
-def _reported(results: Iterable[Result], total: int, progress: Progress) -> Iterator[Result]:
+def _with_progress(results: Iterable[Result], total: int, progress: Progress) -> Iterator[Result]:
     for done, result in enumerate(results, 1):
         yield result
         progress(done, total)
@@ -106,33 +114,36 @@ def _in_order(
     running: deque[Future[Result]] = deque()
     for item in items:
         running.append(pool.submit(work, item))
-        if len(running) > _AHEAD * workers:
+        if len(running) > _TASKS_AHEAD_PER_WORKER * workers:
             yield running.popleft().result()
     while running:
         yield running.popleft().result()
 
 
 def _from_processes(job: Callable[[Item], Result], items: list[Item]) -> Iterator[Result]:
-    batches = (items[first : first + _BATCH] for first in range(0, len(items), _BATCH))
+    batches = (
+        items[first : first + _WRITERS_PER_BATCH]
+        for first in range(0, len(items), _WRITERS_PER_BATCH)
+    )
     context = multiprocessing.get_context("spawn")
     try:
-        with ProcessPoolExecutor(_PROCESSES, context, _serve, (pickle.dumps(job),)) as pool:
-            for results in _in_order(pool, _run, batches, _PROCESSES):
+        with ProcessPoolExecutor(_PROCESSES, context, _start_worker, (pickle.dumps(job),)) as pool:
+            for results in _in_order(pool, _run_batch, batches, _PROCESSES):
                 yield from results
     except BrokenProcessPool as error:
         message = "A worker process was stopped, perhaps for lack of memory: try again."
         raise SigcapError(message) from error
 
 
-def _serve(job: bytes) -> None:
-    global _job
-    # Loading opens the study. That waits for a task, whose error can reach the user.
-    _job = cache(partial(pickle.loads, job))
+def _start_worker(job: bytes) -> None:
+    global _load_job
+    # Unpickling opens the study, so defer it to the first task: only a task's error is reported.
+    _load_job = cache(partial(pickle.loads, job))
     follow_parent()
 
 
-def _run(items: list[Any]) -> list[Any]:
-    return list(map(_job(), items))
+def _run_batch(items: list[Any]) -> list[Any]:
+    return list(map(_load_job(), items))
 
 
 def _exit_with_parent() -> None:

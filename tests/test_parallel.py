@@ -30,7 +30,7 @@ NUMBERED = Corpus.of("ids", [Writer(str(number)) for number in range(50)])
 def use_processes(monkeypatch):
     def from_now_on():
         monkeypatch.setattr(parallel, "_processes_allowed", True)
-        monkeypatch.setattr(parallel, "_FEWEST_WRITERS", 1)
+        monkeypatch.setattr(parallel, "_MIN_WRITERS_FOR_PROCESSES", 1)
         monkeypatch.setattr(parallel, "_PROCESSES", 2)
 
     return from_now_on

@@ -1,4 +1,4 @@
-"""Opening what a command was pointed at, asking for a passphrase where one is needed."""
+"""Opening the study or data set that a command names, asking for a passphrase if need be."""
 
 import os
 import sys
@@ -24,18 +24,27 @@ def opened_study(path: Path, *, read_only: bool = False) -> "Study":
     return unlocked(path, lambda passphrase: Study.open(path, passphrase, read_only=read_only))
 
 
-def opened_corpus(path: Path, format_name: str | None = None) -> "Corpus":
-    """A study or a data-set folder. Files that could not be read are named on standard error."""
-    from sigcap.exchange.loading import open_corpus
+def opened_source(path: Path, format_name: str | None = None) -> "Study | Corpus":
+    """A read-only study, or a data set, whose unread files are named on standard error."""
+    from sigcap.corpus import Corpus
+    from sigcap.exchange.loading import open_source
 
-    corpus = unlocked(path, lambda passphrase: open_corpus(path, format_name, passphrase))
-    for problem in corpus.problems:
-        warn(problem)
-    return corpus
+    source = unlocked(path, lambda passphrase: open_source(path, format_name, passphrase))
+    if isinstance(source, Corpus):
+        for problem in source.problems:
+            warn(problem)
+    return source
+
+
+def opened_corpus(path: Path, format_name: str | None = None) -> "Corpus":
+    """As `opened_source`, but a study is given as its corpus."""
+    from sigcap.exchange.loading import as_corpus
+
+    return as_corpus(opened_source(path, format_name))
 
 
 def unlocked(path: Path, open_with: Callable[[str | None], Opened]) -> Opened:
-    """Call `open_with` with SIGCAP_PASSPHRASE, and if that will not do, with one typed in."""
+    """Call `open_with` with SIGCAP_PASSPHRASE, and if that fails, with a passphrase typed in."""
     from sigcap.study.storage.connection import PassphraseError
 
     try:

@@ -1,9 +1,8 @@
-"""A folder of signature files as writers, read one at a time."""
+"""A data set: a folder of signature files as a Corpus, read one writer at a time."""
 
 from collections import defaultdict
 from collections.abc import Callable, Collection, Iterator
-from copy import copy
-from dataclasses import replace
+from dataclasses import dataclass, replace
 from functools import partial
 from pathlib import Path
 from typing import NoReturn, TypeVar
@@ -13,84 +12,123 @@ from sigcap.errors import SigcapError
 from sigcap.exchange.scanning import Entry, Scan
 from sigcap.formats.labels import natural_order
 from sigcap.formats.parsing import FileError
-from sigcap.formats.registry import FORMATS, format_named, read_as
+from sigcap.formats.registry import FORMATS, Format, format_named, read_as
 from sigcap.formats.units import on_one_scale
-from sigcap.parallel import Progress, stream, unreported
+from sigcap.parallel import Progress, stream, unreported, uses_processes
+
+_MAX_CACHED_POINTS = 5_000_000  # About 200 MB. Writers beyond this are read again on each use.
 
 Partition = tuple[str, ...]
 Result = TypeVar("Result")
 
 
-class DataSet:
-    """`problems` grows as writers are read: a file that fails is named there and left out."""
+class DataSet(Corpus):
+    """The writers of a folder, or of one signature file.
+
+    Making one only lists the files. `problems` grows as writers are read: a file that cannot be
+    read is named there and left out. After `read_all` it is complete.
+    """
 
     def __init__(self, path: Path, format: str | None = None) -> None:
         if not path.exists():
             raise SigcapError(f"There is no study or folder at {path}.")
-        self._format = format_named(format) if format else None
-        scan = Scan(path, self._format)
+        file_format = format_named(format) if format else None
+        scan = Scan(path, file_format)
+        prefixes = _id_prefixes({(entry.label.part, entry.label.writer) for entry in scan.entries})
         self.top = scan.top
-        self.name = path.resolve().name
-        self._problems = dict.fromkeys(scan.problems)
-        if not scan.entries:
-            self.refuse_as_empty()
-
-        self._prefixes = _prefixes({(e.label.part, e.label.writer) for e in scan.entries})
-        self.unpublished = {self._id(part, who) for part, who in scan.unpublished}
+        self._reader = reader = _FolderReader(scan.top, file_format, prefixes)
+        self._cache: dict[str, Writer] = {}
         self._entries = defaultdict[str, list[Entry]](list)
         for entry in scan.entries:
-            self._entries[self._id(entry.label.part, entry.label.writer)].append(entry)
-        self.ids = list(self._entries)
+            self._entries[reader.person_id(entry.label.part, entry.label.writer)].append(entry)
+
+        ids = list(self._entries)
         if not all(entry.listing for entry in scan.entries):  # A manifest has its own order.
-            self.ids.sort(key=natural_order)
+            ids.sort(key=natural_order)
+        unpublished = (reader.person_id(part, person) for part, person in scan.unpublished)
+        super().__init__(
+            path.resolve().name, ids, self.writer, problems=scan.problems, unpublished=unpublished
+        )
+        if not ids:
+            self.refuse_as_empty()
 
     @property
-    def problems(self) -> list[str]:
-        return list(self._problems)
-
-    def corpus(self) -> Corpus:
-        """The writers, each read anew when asked for."""
-        return Corpus(self.name, self.ids, self.writer, unpublished=self.unpublished)
+    def ids(self) -> list[str]:
+        return list(self)
 
     def writer(self, writer_id: str) -> Writer:
-        writer, problems = self._read(writer_id, self._entries[writer_id])
+        if writer_id in self._cache:
+            return self._cache[writer_id]
+        writer, problems = self._reader.read(writer_id, self._entries[writer_id])
         self._problems |= dict.fromkeys(problems)
         return writer
 
-    def writers(self, progress: Progress = unreported) -> Iterator[Writer]:
-        """All of them in order, read on several cores where there are many."""
-        return self.map(_itself, progress)
-
-    def map(self, work: Callable[[Writer], Result], progress: Progress) -> Iterator[Result]:
-        """`work(writer)` for each in order, done where the writer is read. It must pickle."""
-        reader = copy(self)
-        del reader._entries  # Each process is sent only those that it is to read.
-        listed = [(writer_id, self._entries[writer_id]) for writer_id in self.ids]
-        for result, problems in stream(partial(reader._worked, work), listed, progress):
+    def map(
+        self, work: Callable[[Writer], Result], progress: Progress = unreported
+    ) -> Iterator[Result]:
+        """As `Corpus.map`. Worker processes also send back the problems that they find."""
+        if not uses_processes(self):
+            yield from super().map(work, progress)
+            return
+        # Each process is sent only the entries that it reads, since there may be 100,000.
+        listed = [(writer_id, self._entries[writer_id]) for writer_id in self]
+        job = partial(self._reader.read_and_apply, work)
+        for result, problems in stream(job, listed, progress):
             self._problems |= dict.fromkeys(problems)
             yield result
 
+    def writers(self, progress: Progress = unreported) -> Iterator[Writer]:
+        """Every writer in order, read on several cores if there are many."""
+        return self.map(_identity, progress)
+
+    def read_all(self, progress: Progress = unreported) -> None:
+        """Read every file, drop the writers with no readable take, and cache as many as fit."""
+        readable, points = [], 0
+        for writer in self.writers(progress):
+            if signatures := writer.genuine + writer.forgeries:
+                readable.append(writer.id)
+                points += sum(map(len, signatures))
+                if points <= _MAX_CACHED_POINTS:
+                    self._cache[writer.id] = writer
+        if not readable:
+            self.refuse_as_empty()
+        self._ids = dict.fromkeys(readable)
+
     def require_readable(self) -> None:
-        """Refuse a data set with no good file, before anything is made from it."""
-        if not any(w.genuine_takes or w.forged_takes for w in map(self.writer, self.ids)):
+        """Read as far as the first good file, and raise if there is none."""
+        if not any(writer.genuine_takes or writer.forged_takes for writer in self.values()):
             self.refuse_as_empty()
 
     def refuse_as_empty(self) -> NoReturn:
         if not self._problems:
-            names = self._format.name if self._format else ", ".join(FORMATS)
+            names = self._reader.format.name if self._reader.format else ", ".join(FORMATS)
             raise SigcapError(f"{self.top} holds no signature files ({names}).")
         first, *others = self._problems
         raise SigcapError(
             f"None of {len(others) + 1:,} files could be read. {first}" if others else first
         )
 
-    def _worked(
-        self, work: Callable[[Writer], Result], listed: tuple[str, list[Entry]]
-    ) -> tuple[Result, list[str]]:
-        writer, problems = self._read(*listed)
-        return work(writer), problems
+    def close(self) -> None:
+        """Free the cached writers."""
+        self._cache.clear()
 
-    def _read(self, writer_id: str, entries: list[Entry]) -> tuple[Writer, list[str]]:
+    def __getstate__(self) -> dict[str, object]:
+        return vars(self) | {"_cache": {}}  # Another process reads the files for itself.
+
+
+@dataclass(frozen=True, slots=True)
+class _FolderReader:
+    """Turns entries into writers. It is small enough to send to every worker process."""
+
+    top: Path
+    format: Format | None
+    id_prefixes: dict[Partition, str]
+
+    def person_id(self, part: Partition, person: str) -> str:
+        return _valid_utf8(self.id_prefixes.get(part, "") + person)
+
+    def read(self, writer_id: str, entries: list[Entry]) -> tuple[Writer, list[str]]:
+        """The writer, and a sentence for each file that could not be read."""
         takes: dict[Entry, Take] = {}
         problems = []
         for entry in entries:
@@ -102,20 +140,24 @@ class DataSet:
         genuine: list[Take] = []
         forged: list[Take] = []
         for (entry, take), signature in zip(takes.items(), signatures, strict=True):
-            (forged if entry.label.forged else genuine).append(replace(take, signature=signature))
+            group = forged if entry.label.forged else genuine
+            group.append(replace(take, signature=signature))
         return Writer(writer_id, tuple(genuine), tuple(forged)), problems
 
-    def _id(self, part: Partition, person: str) -> str:
-        return _storable(self._prefixes.get(part, "") + person)
+    def read_and_apply(
+        self, work: Callable[[Writer], Result], listed: tuple[str, list[Entry]]
+    ) -> tuple[Result, list[str]]:
+        writer, problems = self.read(*listed)
+        return work(writer), problems
 
     def _take(self, entry: Entry) -> Take:
         path, label, listing = self.top / entry.file, entry.label, entry.listing
-        signature = read_as(path, self._format)
-        name = _storable(entry.file.removesuffix(path.suffix))
-        forger = label.forger and self._id(label.part, label.forger)
+        signature = read_as(path, self.format)
+        name = _valid_utf8(entry.file.removesuffix(path.suffix))
+        forger = self.person_id(label.part, label.forger) if label.forger else None
         if listing is None:
             return Take(name, signature, label.session, forger)
-        listing.verify(path)
+        listing.require_unchanged(path)
         return Take(
             listing.take or name,
             listing.restore(signature),
@@ -127,17 +169,17 @@ class DataSet:
         )
 
 
-def _itself(writer: Writer) -> Writer:
+def _identity(writer: Writer) -> Writer:
     return writer
 
 
-def _storable(name: str) -> str:
-    """A file's name may hold bytes that are not text, as after unpacking an old archive."""
+def _valid_utf8(name: str) -> str:
+    """Escape the bytes of a file name that are not text, which old archives can leave."""
     return name.encode(errors="backslashreplace").decode()
 
 
-def _prefixes(writers: Collection[tuple[Partition, str]]) -> dict[Partition, str]:
-    """What to put before the ids of each part: nothing, unless two parts share an id."""
+def _id_prefixes(writers: Collection[tuple[Partition, str]]) -> dict[Partition, str]:
+    """The prefix for the ids in each part of a data set: empty, unless two parts share an id."""
     parts = {part for part, _ in writers}
     if len({writer for _, writer in writers}) == len(writers):
         return dict.fromkeys(parts, "")

@@ -1,4 +1,4 @@
-"""Exporting a study or a data set, as far as its signers agreed to it."""
+"""Exporting a study or a data set as signature files, as far as its signers consented."""
 
 import os
 from collections.abc import Mapping
@@ -9,36 +9,51 @@ from pathlib import Path
 from sigcap.capture.samples import Capture
 from sigcap.corpus import Corpus
 from sigcap.errors import SigcapError
-from sigcap.exchange.dataset import DataSet
-from sigcap.exchange.destination import Destination
 from sigcap.exchange.layouts import Layout
-from sigcap.exchange.loading import is_study
-from sigcap.exchange.writing import Encoder, FolderWriter
+from sigcap.exchange.transfer import summary_sentence, transfer_source
+from sigcap.exchange.writing import Encoder, ExportFolder
 from sigcap.files import atomic_folder
-from sigcap.parallel import Progress, stream_writers, unreported
+from sigcap.parallel import Progress, unreported
 from sigcap.study.study import Study
 
 
 @dataclass(slots=True)
 class Exported:
+    """What `export` wrote and left out.
+
+    Attributes
+    ----------
+    folder : Path
+    writers, takes : int
+        How many of each were written.
+    raw : int
+        Takes written with their raw samples.
+    left_out : int
+        Takes left out because their writer or forger did not consent to publication.
+    unpublished : int
+        Such takes that were written all the same, in an internal export.
+    problems : list of str
+        A sentence for each file of a data set that could not be read.
+    """
+
     folder: Path
     writers: int = 0
     takes: int = 0
-    raw: int = 0  # Takes written with their raw samples.
-    left_out: int = 0  # Takes whose writer or target did not agree to publication.
-    unpublished: int = 0  # Such takes that were written all the same, for internal use.
-    problems: list[str] = field(default_factory=list)  # Files that could not be read.
+    raw: int = 0
+    left_out: int = 0
+    unpublished: int = 0
+    problems: list[str] = field(default_factory=list)
 
     @property
     def summary(self) -> str:
-        parts = [
-            f"Takes written to {self.folder}: {self.takes:,}; signers: {self.writers:,}",
-            self.raw and f"with raw samples: {self.raw:,}",
-            self.left_out and f"takes left out for lack of consent to publish: {self.left_out:,}",
-            self.unpublished and f"takes that must not be published: {self.unpublished:,}",
-            self.problems and f"files that could not be read: {len(self.problems):,}",
-        ]
-        return "; ".join(str(part) for part in parts if part) + "."
+        """The counts in one sentence, as `sigcap export` prints them."""
+        opening = f"Takes written to {self.folder}: {self.takes:,}; signers: {self.writers:,}"
+        counts = {
+            "with raw samples": self.raw,
+            "takes left out for lack of consent to publish": self.left_out,
+            "takes that must not be published": self.unpublished,
+        }
+        return summary_sentence(opening, counts, self.problems)
 
 
 def export(
@@ -52,77 +67,108 @@ def export(
     passphrase: str | None = None,
     progress: Progress = unreported,
 ) -> Exported:
-    """Write the counted takes of a study, or those of a data set, into a new folder.
+    """Write the counted takes of a study, or the takes of a data set, one file each.
 
-    Only takes whose writer and target both agreed to publication are written, unless the export
-    is `internal`. `raw` adds each take's pen events as they were delivered.
+    The folder also gets `manifest.csv` and `signers.csv`, and appears only when it is complete.
+    A study logs the export, so that a withdrawal can name it.
+
+    Parameters
+    ----------
+    source : Study, str or path-like
+        An open study, or the path of a study or a data set.
+    folder : str or path-like
+        A new or empty folder.
+    format : {"csv", "svc2004", "svc", "inkml", "iso", "svg", "png"}
+        Pictures (the last two) cannot be read back.
+    raw : bool
+        Add each take's samples as the tablet delivered them. Only a study has these.
+    internal : bool
+        Include the takes whose writer or forger did not consent to publication.
+    source_format : str, optional
+        The format of a data set's files, where their names do not give it.
+    passphrase : str, optional
+        For an encrypted study.
+    progress : callable, optional
+        Called with the number of writers done and their total.
+
+    Returns
+    -------
+    Exported
+
+    Raises
+    ------
+    SigcapError
+        If `folder` is not empty, or there is no take that may be written.
+
+    Examples
+    --------
+    >>> from sigcap.exchange.exporting import export
+    >>> result = export("demo.sigcap", "demo-iso", "iso")
+    >>> result.writers, result.left_out
+    (24, 0)
+    >>> sorted(table.name for table in result.folder.glob("*.csv"))
+    ['manifest.csv', 'signers.csv']
     """
-    job = _Job(Path(folder), format.lower(), internal, progress)
-    if isinstance(source, Study):
-        return job.from_study(source, raw)
-    if is_study(Path(source)):
-        with Study.open(source, passphrase, read_only=True) as study:
-            return job.from_study(study, raw)
-    if raw:
-        raise SigcapError("Only a study has raw samples: export this data set without them.")
-    return job.from_data_set(DataSet(Path(source), source_format))
+    folder, format = Path(folder), format.lower()
+    with transfer_source(source, source_format, passphrase) as opened:
+        study = opened if isinstance(opened, Study) else None
+        if raw and study is None:
+            raise SigcapError("Only a study has raw samples: export this data set without them.")
+        corpus = opened.corpus() if isinstance(opened, Study) else opened
+        details = {signer.code: signer.details for signer in study.signers.all()} if study else {}
+        captures = study.takes.capture if study and raw else None
+        layout = Layout(format, list(corpus))
+        encode = Encoder(layout.format, captures, corpus.unpublished, internal)
+
+        # A study logs the temporary folder too, for as long as it exists: a kill would leave it.
+        with ExitStack() as log_entry, atomic_folder(folder) as temporary:
+            if study:
+                included = details.keys() - (() if internal else corpus.unpublished)
+                log_entry.enter_context(study.unfinished_export(temporary, included))
+            output = ExportFolder(temporary, layout, with_raw=raw)
+            output.write_takes(corpus.map(encode, progress))
+            result = _result(folder, output, corpus, internal)
+            output.write_signers(corpus.unpublished, details)
+            if study:
+                study.log_export(folder, format, output.take_counts)
+    return result
 
 
 def write_corpus(corpus: Corpus, folder: Path, captures: Mapping[str, Capture]) -> None:
-    """Save takes made outside any study, whose signers were never asked about publication."""
+    """Save takes made outside any study as CSV, marked as not for publication.
+
+    Parameters
+    ----------
+    corpus : Corpus
+        Its signers were never asked for consent.
+    folder : Path
+        An existing folder, which is filled in place.
+    captures : mapping of str to Capture
+        The raw samples to write, by take id.
+    """
     layout = Layout("csv", list(corpus))
-    writer = FolderWriter(Destination(folder), layout, with_raw=True)
-    writer.write_takes(map(Encoder(layout.target, captures.get), corpus.values()))
-    writer.write_signers(unpublished=writer.people, details={})
+    output = ExportFolder(folder, layout, with_raw=True)
+    output.write_takes(map(Encoder(layout.format, captures.get), corpus.values()))
+    output.write_signers(unpublished=output.take_counts, details={})
 
 
-class _Job:
-    def __init__(self, folder: Path, format: str, internal: bool, progress: Progress) -> None:
-        self._result = Exported(folder)
-        self._format = format
-        self._internal = internal
-        self._progress = progress
-
-    def from_study(self, study: Study, raw: bool) -> Exported:
-        corpus, details = study.corpus(), {each.code: each.details for each in study.signers.all()}
-        layout = Layout(self._format, list(corpus))
-        captures = study.takes.capture if raw else None
-        encode = Encoder(layout.target, captures, corpus.unpublished, self._internal)
-        exposed = details.keys() - (() if self._internal else corpus.unpublished)
-        # No export may exist, whole or in part, that a withdrawal cannot list.
-        with ExitStack() as afterwards, atomic_folder(self._result.folder) as folder:
-            afterwards.enter_context(study.unfinished_export(folder, exposed))
-            writer = FolderWriter(Destination(folder), layout, raw)
-            writer.write_takes(stream_writers(encode, corpus, self._progress))
-            self._count(writer, corpus.name)
-            writer.write_signers(corpus.unpublished, details)
-            study.log_export(self._result.folder, self._format, writer.people)
-        return self._result
-
-    def from_data_set(self, data_set: DataSet) -> Exported:
-        data_set.require_readable()
-        layout = Layout(self._format, data_set.ids)
-        encode = Encoder(layout.target, None, data_set.unpublished, self._internal)
-        with atomic_folder(self._result.folder) as folder:
-            writer = FolderWriter(Destination(folder), layout, with_raw=False)
-            writer.write_takes(data_set.map(encode, self._progress))
-            self._count(writer, data_set.name)
-            writer.write_signers(data_set.unpublished, {})
-        self._result.problems = data_set.problems
-        return self._result
-
-    def _count(self, writer: FolderWriter, name: str) -> None:
-        result = self._result
-        counts = [sum(takes) for takes in writer.people.values() if any(takes)]
-        result.writers, result.takes, result.raw = len(counts), sum(counts), writer.raw
-        if self._internal:
-            result.unpublished = writer.private
-        else:
-            result.left_out = writer.private
-        if result.left_out and not counts:
-            raise SigcapError(
-                f"None of the {result.left_out:,} takes has consent to be published; "
-                "an export for the lab's internal use (--internal) includes them."
-            )
-        if not counts:
-            raise SigcapError(f"{name} has no takes to export.")
+def _result(folder: Path, output: ExportFolder, corpus: Corpus, internal: bool) -> Exported:
+    """Count what was written, and raise if that is nothing."""
+    totals = [sum(counts) for counts in output.take_counts.values() if any(counts)]
+    left_out = 0 if internal else output.without_consent
+    if left_out and not totals:
+        raise SigcapError(
+            f"None of the {left_out:,} takes has consent to be published; "
+            "an export for the lab's internal use (--internal) includes them."
+        )
+    if not totals:
+        raise SigcapError(f"{corpus.name} has no takes to export.")
+    return Exported(
+        folder,
+        writers=len(totals),
+        takes=sum(totals),
+        raw=output.raw_files,
+        left_out=left_out,
+        unpublished=output.without_consent if internal else 0,
+        problems=list(corpus.problems),
+    )

@@ -1,4 +1,4 @@
-"""Bringing a data set's takes into a study."""
+"""Importing the takes of a data set, or of another study, into a study."""
 
 import os
 from contextlib import AbstractContextManager, nullcontext
@@ -7,7 +7,7 @@ from pathlib import Path
 
 from sigcap.errors import SigcapError
 from sigcap.exchange.dataset import DataSet
-from sigcap.exchange.loading import is_study
+from sigcap.exchange.transfer import summary_sentence, transfer_source
 from sigcap.parallel import Progress, unreported
 from sigcap.study.importing import Imported, import_corpus
 from sigcap.study.study import STUDY_COPY, Study
@@ -20,14 +20,13 @@ class ImportResult:
 
     @property
     def summary(self) -> str:
-        counts = self.counts
-        parts = [
-            f"Takes added: {counts.takes:,}; new signers: {counts.writers:,}",
-            counts.present and f"takes already in the study: {counts.present:,}",
-            counts.withdrawn and f"left out because a signer withdrew: {counts.withdrawn:,}",
-            self.problems and f"files that could not be read: {len(self.problems):,}",
-        ]
-        return "; ".join(str(part) for part in parts if part) + "."
+        """The counts in one sentence, as `sigcap import` prints them."""
+        opening = f"Takes added: {self.counts.takes:,}; new signers: {self.counts.writers:,}"
+        counts = {
+            "takes already in the study": self.counts.present,
+            "left out because a signer withdrew": self.counts.withdrawn,
+        }
+        return summary_sentence(opening, counts, self.problems)
 
 
 def import_into(
@@ -43,27 +42,24 @@ def import_into(
     `path` is a data-set folder, a signature file, or another study, which gives only its counted
     takes. `passphrase` is that of whichever study needs one, and encrypts a new study.
     """
-    path = Path(path)
-    if not is_study(path):
-        data_set = DataSet(path, format)
-        data_set.require_readable()
-        origin = str(data_set.top.resolve())
-        with _opened(study, passphrase) as into:
-            counts = import_corpus(
-                into, data_set.corpus(), origin, progress, writers=data_set.writers()
-            )
-        return ImportResult(counts, data_set.problems)
+    with (
+        transfer_source(path, format, passphrase) as source,
+        _open_or_create(study, passphrase) as into,
+    ):
+        if isinstance(source, DataSet):
+            origin = str(source.top.resolve())
+            counts = import_corpus(into, source, origin, progress, writers=source.writers())
+            return ImportResult(counts, list(source.problems))
 
-    with Study.open(path, passphrase, read_only=True) as source, _opened(study, passphrase) as into:
         if source.path.samefile(into.path):
-            raise SigcapError(f"{path} cannot be imported into itself.")
+            raise SigcapError(f"{Path(path)} cannot be imported into itself.")
         signers = source.signers.all()
         source.log_export(into.path, STUDY_COPY, (signer.code for signer in signers))
         counts = import_corpus(into, source.corpus(), str(source.path), progress, signers)
         return ImportResult(counts, [])
 
 
-def _opened(
+def _open_or_create(
     study: Study | str | os.PathLike[str], passphrase: str | None
 ) -> AbstractContextManager[Study]:
     if isinstance(study, Study):
@@ -72,6 +68,6 @@ def _opened(
         return Study.open(study, passphrase)
     from sigcap.study.protocol import Protocol
 
-    # A study made to hold a data set must take all of it; mouse takes stay labelled as such.
+    # A study made to hold a data set must accept all of it. Mouse takes keep their label.
     protocol = Protocol.load("mcyt").adjusted(allow_mouse=True)
     return Study.create(study, protocol, passphrase=passphrase)

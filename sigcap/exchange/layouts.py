@@ -1,6 +1,7 @@
-"""The kinds of export: how each encodes a take, names its file, and moves its positions."""
+"""The export formats: how each encodes a take, names its file, and places its positions."""
 
 import math
+import re
 from collections.abc import Callable
 from dataclasses import dataclass
 
@@ -8,63 +9,100 @@ import numpy as np
 
 from sigcap.corpus import Take
 from sigcap.errors import SigcapError
-from sigcap.exchange.destination import FileNames
 from sigcap.exchange.manifest import Placement
 from sigcap.formats import bdalab, inkml, iso19794, pictures, plain_csv, svc2004
 from sigcap.signature import Signature
 
 _TABLET_MM = 320  # What 16 bits hold at a hundredth of a millimetre.
+# Names that Windows reserves, or that would be skipped when the folder is read back.
+_RESERVED_NAMES = re.compile(r"con|prn|aux|nul|(com|lpt)\d|raw|(read[_-]?me|licen[cs]e).*|__macosx")
 
 
 @dataclass(frozen=True, slots=True)
 class ExportFormat:
     write: Callable[[Signature], bytes]
     suffix: str
-    reach: int | None = None  # Where positions are a tablet's, from 0 to this in a fixed grain.
+    extent: int | None = None  # The largest position, in a format of tablet coordinates from 0.
 
 
 EXPORT_FORMATS = {
     "csv": ExportFormat(plain_csv.write, ".csv"),
-    "svc2004": ExportFormat(svc2004.write, ".TXT", reach=_TABLET_MM),
-    "svc": ExportFormat(bdalab.write, ".svc", reach=_TABLET_MM),
+    "svc2004": ExportFormat(svc2004.write, ".TXT", extent=_TABLET_MM),
+    "svc": ExportFormat(bdalab.write, ".svc", extent=_TABLET_MM),
     "inkml": ExportFormat(inkml.write, ".inkml"),
-    "iso": ExportFormat(iso19794.write, ".sdi", reach=100 * _TABLET_MM),
+    "iso": ExportFormat(iso19794.write, ".sdi", extent=100 * _TABLET_MM),
     "svg": ExportFormat(pictures.write_svg, ".svg"),
     "png": ExportFormat(pictures.write_png, ".png"),
 }
 
 
 class Layout:
-    """Where each take of a corpus goes, so that the folders make sense without the manifest."""
+    """Names each take's file, so that the folders can be read even without the manifest."""
 
     def __init__(self, format: str, writer_ids: list[str]) -> None:
         if format not in EXPORT_FORMATS:
             raise SigcapError(
                 f"There is no export as {format!r}: choose from {', '.join(EXPORT_FORMATS)}."
             )
-        self.target = EXPORT_FORMATS[format]
-        self._names = FileNames()
+        self.format = EXPORT_FORMATS[format]
+        self._names = _FileNames()
         self._users = _user_numbers(writer_ids) if format == "svc2004" else None
 
     def file(
         self, writer_id: str, forged: bool, number: int, session: int | None, forger: str | None
     ) -> str:
-        """`session` is None for a writer who has only a first one."""
+        """A take's relative path. `session` is None for a writer who has only session 1."""
         if self._users is not None:
             return svc2004.file_name(self._users[writer_id], forged, number)
         name = self._names[writer_id]
-        levels = (
-            name,
-            session is not None and f"session{session}",
-            "forgeries" if forged else "genuine",
-            forger and self._names[forger],
-            f"{name}_{'f' if forged else 'g'}{number:02}{self.target.suffix}",
+        folders = [name] if session is None else [name, f"session{session}"]
+        folders.append("forgeries" if forged else "genuine")
+        if forger:
+            folders.append(self._names[forger])
+        return "/".join(
+            [*folders, f"{name}_{'f' if forged else 'g'}{number:02}{self.format.suffix}"]
         )
-        return "/".join(level for level in levels if level)
+
+
+def placements(takes: tuple[Take, ...], extent: int | None) -> list[Placement]:
+    """Shift each take into 0..`extent`. Takes in device units also share a zoom that fills it."""
+    if extent is None:
+        return [Placement()] * len(takes)
+    signatures = [take.signature for take in takes]
+    shifts = list(map(_shift, signatures))
+    farthest = [
+        max(signature.x.max() + x_shift, signature.y.max() + y_shift)
+        for signature, (x_shift, y_shift) in zip(signatures, shifts, strict=True)
+        if not signature.in_mm
+    ]
+    zoom = 2.0 ** math.floor(math.log2(extent / max([1e-9, *farthest])))
+    return [
+        Placement(*shift, 1 if signature.in_mm else zoom)
+        for signature, shift in zip(signatures, shifts, strict=True)
+    ]
+
+
+class _FileNames:
+    """Gives each person a name that any file system accepts, distinct even if case is ignored."""
+
+    def __init__(self) -> None:
+        self._names: dict[str, str] = {}
+        self._taken: set[str] = set()
+
+    def __getitem__(self, person: str) -> str:
+        if person not in self._names:
+            name = re.sub(r"[^\w-]+", "_", person).strip("_-")[:40] or "signer"
+            if _RESERVED_NAMES.fullmatch(name.lower()):
+                name = f"signer-{name}"
+            while name.casefold() in self._taken:
+                name += f"-{len(self._names) + 1}"
+            self._names[person] = name
+            self._taken.add(name.casefold())
+        return self._names[person]
 
 
 def _user_numbers(writer_ids: list[str]) -> dict[str, int]:
-    """The ids themselves if they are distinct numbers, and else a count."""
+    """SVC2004's user numbers: the ids if they are distinct numbers, and otherwise 1, 2, 3..."""
     if all(name.isascii() and name.isdigit() and len(name) < 10 for name in writer_ids):
         numbers = {name: int(name) for name in writer_ids}
         if len(set(numbers.values())) == len(numbers):
@@ -72,31 +110,13 @@ def _user_numbers(writer_ids: list[str]) -> dict[str, int]:
     return {name: number for number, name in enumerate(writer_ids, 1)}
 
 
-def placements(takes: tuple[Take, ...], reach: int | None) -> list[Placement]:
-    """Shift each take onto the tablet, and zoom those not in millimetres alike to fill it."""
-    if reach is None:
-        return [Placement()] * len(takes)
-    signatures = [take.signature for take in takes]
-    shifts = list(map(_shift, signatures))
-    reaches = [
-        max(s.x.max() + x_shift, s.y.max() + y_shift)
-        for s, (x_shift, y_shift) in zip(signatures, shifts, strict=True)
-        if not s.in_mm
-    ]
-    zoom = 2.0 ** math.floor(math.log2(reach / max([1e-9, *reaches])))
-    return [
-        Placement(*shift, 1 if signature.in_mm else zoom)
-        for signature, shift in zip(signatures, shifts, strict=True)
-    ]
-
-
 def _shift(signature: Signature) -> tuple[float, float]:
-    """A round amount for each axis; none for one that already starts on the tablet."""
+    """A round shift for each axis, or 0 for an axis whose minimum is already on the tablet."""
     size = max(np.ptp(signature.x), np.ptp(signature.y)) or 1
     step = min(1, 2 ** math.floor(math.log2(size)))
-    far = _TABLET_MM if signature.in_mm else 4 * size
+    limit = _TABLET_MM if signature.in_mm else 4 * size
     x_shift, y_shift = (
-        0 if 0 <= least < far else math.ceil(-least / step) * step
-        for least in (signature.x.min(), signature.y.min())
+        0 if 0 <= minimum < limit else math.ceil(-minimum / step) * step
+        for minimum in (signature.x.min(), signature.y.min())
     )
     return x_shift, y_shift

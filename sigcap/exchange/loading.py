@@ -1,11 +1,11 @@
-"""Opening a study or a data-set folder as a Corpus."""
+"""Opening a path, whether it is a study or a data set."""
 
 import os
 import warnings
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from sigcap.corpus import Corpus, Writer
+from sigcap.corpus import Corpus
 from sigcap.exchange.dataset import DataSet
 from sigcap.formats.registry import by_content, by_name
 from sigcap.parallel import Progress, unreported
@@ -13,8 +13,7 @@ from sigcap.parallel import Progress, unreported
 if TYPE_CHECKING:
     from sigcap.study.study import Study
 
-_POINTS_KEPT = 5_000_000  # About 200 MB. Writers beyond them are read again when asked for.
-_PAGE_BYTES = 1024
+_SQLITE_PAGE_BYTES = 1024  # The size of a study's file is a multiple of this.
 
 
 class UnreadFilesWarning(UserWarning):
@@ -24,10 +23,39 @@ class UnreadFilesWarning(UserWarning):
 def load(
     path: str | os.PathLike[str], format: str | None = None, passphrase: str | None = None
 ) -> Corpus:
-    """The writers of a study or a data-set folder, by id.
+    """Read the writers of a study or a data set.
 
-    A file that cannot be read is left out, named in the corpus's `problems`, and warned of.
-    `format` names the files' format where their names do not.
+    Parameters
+    ----------
+    path : str or path-like
+        A study, a folder of signature files, or one such file.
+    format : str, optional
+        The files' format, where their names do not give it. See `sigcap.read` for the choices.
+    passphrase : str, optional
+        For an encrypted study.
+
+    Returns
+    -------
+    Corpus
+        Writers by id. A study gives its counted takes, and its file stays open until the corpus
+        is closed, as it is at the end of a ``with`` block.
+
+    Raises
+    ------
+    SigcapError
+        If `path` is missing or holds no readable signature, or the passphrase is wrong.
+
+    Warns
+    -----
+    UnreadFilesWarning
+        If some files could not be read. They are left out, and named in `Corpus.problems`.
+
+    Examples
+    --------
+    >>> import sigcap
+    >>> with sigcap.load("demo.sigcap") as corpus:
+    ...     len(corpus), corpus.problems
+    (24, ())
     """
     corpus = open_corpus(Path(path), format, passphrase)
     if corpus.problems:
@@ -43,13 +71,8 @@ def open_corpus(
     passphrase: str | None = None,
     progress: Progress = unreported,
 ) -> Corpus:
-    """`load` for callers that show the problems themselves."""
-    source = open_source(path, format, passphrase, progress)
-    if isinstance(source, Corpus):
-        return source
-    corpus = source.corpus()
-    corpus.on_close = source.store.close
-    return corpus
+    """`load` without the warning, for callers that show the problems themselves."""
+    return as_corpus(open_source(path, format, passphrase, progress))
 
 
 def open_source(
@@ -58,47 +81,41 @@ def open_source(
     passphrase: str | None = None,
     progress: Progress = unreported,
 ) -> "Study | Corpus":
-    """Open a study for reading, or read a data-set folder. Either can be used in a `with`."""
-    if is_study(path):
-        from sigcap.study.study import Study
-
-        return Study.open(path, passphrase, read_only=True)
-    data_set = DataSet(path, format)
-    fetch = _Kept(data_set)
-    ids, points = [], 0
-    for writer in data_set.writers(progress):
-        if signatures := writer.genuine + writer.forgeries:
-            ids.append(writer.id)
-            points += sum(map(len, signatures))
-            if points <= _POINTS_KEPT:
-                fetch.writers[writer.id] = writer
-    if not ids:
-        data_set.refuse_as_empty()
-    return Corpus(
-        data_set.name, ids, fetch, problems=data_set.problems, unpublished=data_set.unpublished
-    )
+    """Open a study for reading, or read a whole data set. Either can be used in a `with`."""
+    source = open_lazily(path, format, passphrase)
+    if isinstance(source, DataSet):
+        source.read_all(progress)
+    return source
 
 
-class _Kept:
-    """Fetches a data set's writers, from memory where it can."""
+def open_lazily(
+    path: Path, format: str | None = None, passphrase: str | None = None
+) -> "Study | DataSet":
+    """As `open_source`, but a data set's files are only listed."""
+    if not is_study(path):
+        return DataSet(path, format)
+    from sigcap.study.study import Study
 
-    def __init__(self, data_set: DataSet) -> None:
-        self._data_set = data_set
-        self.writers: dict[str, Writer] = {}
+    return Study.open(path, passphrase, read_only=True)
 
-    def __call__(self, writer_id: str) -> Writer:
-        return self.writers.get(writer_id) or self._data_set.writer(writer_id)
 
-    def __reduce__(self) -> tuple[type["_Kept"], tuple[DataSet]]:
-        return _Kept, (self._data_set,)  # Other processes read the files, and hold no copies.
+def as_corpus(source: "Study | Corpus") -> Corpus:
+    """The corpus of an opened source. Closing the corpus closes the source."""
+    if isinstance(source, Corpus):
+        return source
+    corpus = source.corpus()
+    corpus.on_close = source.store.close
+    return corpus
 
 
 def is_study(path: Path) -> bool:
-    """Under another suffix, a study is known only by being whole pages: it may be encrypted."""
+    """Whether a path ends in `.sigcap`, or is whole database pages and in no signature format.
+
+    An encrypted study has no header by which to recognise it.
+    """
     if not path.is_file():
         return False
-    pages, rest = divmod(path.stat().st_size, _PAGE_BYTES)
-    could_be = pages > 0 and rest == 0
-    return path.suffix.lower() == ".sigcap" or (
-        could_be and not by_name(path)[0] and not by_content(path)
-    )
+    if path.suffix.lower() == ".sigcap":
+        return True
+    pages, rest = divmod(path.stat().st_size, _SQLITE_PAGE_BYTES)
+    return pages > 0 and rest == 0 and not by_name(path)[0] and not by_content(path)

@@ -58,7 +58,7 @@ class Listing:
     placement: Placement
     sha256: str
 
-    def verify(self, path: Path) -> None:
+    def require_unchanged(self, path: Path) -> None:
         if self.sha256 and checksum(read_bytes(path)) != self.sha256.lower():
             raise file_error(
                 path,

@@ -6,7 +6,7 @@ import pytest
 
 import sigcap
 from sigcap import SigcapError
-from sigcap.exchange import loading
+from sigcap.exchange import dataset
 from sigcap.exchange.loading import UnreadFilesWarning
 from tests.formats import files
 from tests.formats.files import EXAMPLES, save
@@ -168,7 +168,7 @@ def test_a_folder_with_nothing_to_read_says_so(tmp_path):
 
 
 def test_writers_beyond_the_memory_budget_are_read_again(folder, monkeypatch):
-    monkeypatch.setattr(loading, "_POINTS_KEPT", 200)
+    monkeypatch.setattr(dataset, "_MAX_CACHED_POINTS", 200)
     corpus = sigcap.load(folder("svc2004", "U1S1.TXT", "U2S1.TXT"))
     assert corpus["1"] is corpus["1"]
     assert corpus["2"] is not corpus["2"]
