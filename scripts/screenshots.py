@@ -47,7 +47,7 @@ def collecting(shell):
     calibrate(px_per_mm=16)
     press(shell, "D")
     save(shell, "study")
-    codes = [signer.code for signer in shell.screens[-1].desk.study.signers.all()]
+    codes = [signer.code for signer in shell.screens[-1].flow.study.signers.all()]
     people = synthetic_people(len(codes)).values()
     hands = {code: hand for code, (hand, _) in zip(codes, people, strict=True)}
     press(shell, "F2", "Space", "Return")

@@ -1,21 +1,299 @@
-"""Long work on a study, as the background process runs it."""
+"""The study that is open in the window: every change that its screens make, and their rules.
 
-from collections.abc import Callable, Sequence
+Only one process at a time may write to a study. To export, import or withdraw, `OpenStudy`
+closes the file, has a background job open it, and opens it again afterwards.
+"""
+
+from collections.abc import Callable, Mapping, Sequence
+from concurrent.futures import Future, ThreadPoolExecutor, wait
+from datetime import date
+from functools import partial
 from pathlib import Path
+from typing import Protocol as Interface
 
 from sigcap.errors import SigcapError
+from sigcap.exchange import exporting
 from sigcap.exchange.importing import import_into
-from sigcap.flows.jobs import Result, report_progress
-from sigcap.study.study import Study
+from sigcap.flows import profiles
+from sigcap.flows.jobs import NamedRunner, Result, Runner, report_progress, while_open
+from sigcap.flows.live_checks import LiveChecks
+from sigcap.study import withdrawal
+from sigcap.study.overview import SignerProgress, VisitRecord
+from sigcap.study.protocol import Protocol
+from sigcap.study.reassigning import reassign_visit
+from sigcap.study.records import TakeRecord
+from sigcap.study.signers import Consent, Details, Participation, Signer
+from sigcap.study.storage import backups
+from sigcap.study.study import SUFFIX, Study
+
+_FORBIDDEN_IN_FILE_NAMES = set('\\/:*?"<>|')
 
 
-def with_study(path: Path, passphrase: str | None, work: Callable[[Study], Result]) -> Result:
+class WindowServices(Interface):
+    """What an open study needs of the main window."""
+
+    @property
+    def run(self) -> Runner: ...
+
+    @property
+    def run_job(self) -> NamedRunner: ...
+
+    @property
+    def is_busy(self) -> bool:
+        """Whether long work is under way."""
+
+    @property
+    def is_signing(self) -> bool:
+        """Whether someone is at the tablet."""
+
+    def warn(self, text: str) -> None:
+        """Show a warning. This may be called from any thread."""
+
+
+class OpenStudy:
+    """Owns `study` until `close`, and calls `changed` when it should be drawn again.
+
+    While `held_by_job` is true, `study` is closed. It is then replaced, so do not keep it.
+    """
+
+    def __init__(self, study: Study, window: WindowServices, changed: Callable[[], None]) -> None:
+        self.study = study
+        self.held_by_job = False
+        self._window, self._changed = window, changed
+        self._is_open = True
+        self._measuring_postponed = False
+        self._backup_thread = ThreadPoolExecutor(1)
+        self._latest_backup: Future[None] | None = None
+        if code := study.overview.interrupted():
+            self._finish_checks(code)
+
+    def close(self) -> None:
+        self._is_open = False
+        self._close_file()
+        self._backup_thread.shutdown()
+
+    # People and their visits
+
+    @property
+    def accepts_signers(self) -> bool:
+        return not self.study.is_closed
+
+    def needs_forgers(self, everyone: Sequence[SignerProgress]) -> bool:
+        """Whether someone who only forges would have anything to do."""
+        return self.accepts_signers and any(person.forgers_owed for person in everyone)
+
+    def enrol(self, consent: Consent, details: Details, *, forge_only: bool = False) -> str:
+        """Add a person, and return their code."""
+        return self.study.signers.enrol(consent, details, forge_only=forge_only).code
+
+    def needs_consent(self, code: str) -> bool:
+        """Whether the consent form must come before this person's visit."""
+        return not self.study.signers.get(code).consent
+
+    def record_consent(self, code: str, consent: Consent, details: Details) -> None:
+        with self.study.transaction():
+            self.study.signers.set_consent(code, consent)
+            self.study.signers.set_details(code, details)
+
+    def code_to_find(self, typed: str) -> str:
+        """What to look for among the codes, in capitals. A whole code may be typed loosely."""
+        try:
+            return self.study.signers.get(typed).code.upper()
+        except SigcapError:
+            return typed.strip().upper()
+
+    def visit_ended(self) -> None:
+        """Back up the study, on a thread so that the next visit can start at once."""
+        self._latest_backup = self._backup_thread.submit(self._back_up, self.study)
+
+    def reassignable_visits(self, signer: Signer) -> list[VisitRecord]:
+        """Their visits with takes, latest first. It is an error if there is none."""
+        visits = [visit for visit in self.study.overview.visits(signer) if visit.takes]
+        if not visits:
+            raise SigcapError(f"{signer.code} has no visit with takes.")
+        return visits[::-1]
+
+    def reassign(self, visit_id: str, right_code: str) -> None:
+        reassign_visit(self.study, visit_id, right_code)
+        self._changed()
+        self.measure_profiles()
+
+    # Settings
+
+    def set_station(self, prefix: str) -> None:
+        self.study.station = prefix
+
+    def set_backup_folder(self, folder: Path) -> None:
+        backups.set_backup_folder(self.study, folder)
+
+    def close_collection(self) -> None:
+        self.study.close_collection()
+        self._changed()
+
+    def reopen_collection(self) -> None:
+        self.study.reopen_collection()
+        self._changed()
+
+    # Profiles
+
+    def measure_profiles(self) -> None:
+        """Have the missing profiles made. This waits for other long work, which may make them."""
+        self._measuring_postponed = self._window.is_busy
+        if self._measuring_postponed or not self._has_file:
+            return
+        if job := profiles.measuring_job(self.study):
+            self._window.run_job(profiles.MEASURING, job, self.store_profiles)
+
+    def resume_measuring(self) -> None:
+        """Call this when long work ends. Measuring does not start while someone is signing."""
+        if self._measuring_postponed and not self._window.is_signing:
+            self.measure_profiles()
+
+    def store_profiles(self, measured: Mapping[str, profiles.MeasuredProfile]) -> None:
+        """Profiles that arrive while the file is closed are dropped, and made again later."""
+        if self._has_file:
+            profiles.store_profiles(self.study, measured)
+            self._changed()
+
+    # Long work that writes to the study
+
+    def export(
+        self, folder: str, format: str, then: Callable[[str], object], *, raw: bool, internal: bool
+    ) -> None:
+        """`then` is given a summary of what was written."""
+        if not Path(folder).is_absolute():
+            raise SigcapError("Give the full path of a new folder.")
+        work = partial(
+            exporting.export,
+            folder=folder,
+            format=format,
+            raw=raw,
+            internal=internal,
+            progress=report_progress,
+        )
+        self._hand_to_job("Exporting", work, lambda exported: then(exported.summary))
+
+    def import_paths(self, paths: Sequence[Path], then: Callable[[list[str]], object]) -> None:
+        """`then` is given a line for each path, and one for each file that could not be read."""
+
+        def imported(lines: list[str]) -> None:
+            self.measure_profiles()
+            then(lines)
+
+        self._hand_to_job("Importing", partial(_import_all, paths=paths), imported)
+
+    def withdraw(
+        self, code: str, confirmation: str, then: Callable[[withdrawal.Withdrawal], object]
+    ) -> None:
+        """Erase a person. `confirmation` is what the operator typed, and must be their code."""
+
+        def withdrawn(outcome: withdrawal.Withdrawal) -> None:
+            self.measure_profiles()
+            then(outcome)
+
+        if confirmation.strip().upper() != code.upper():
+            raise SigcapError(f"Type {code} to confirm.")
+        self._hand_to_job("Erasing", partial(withdrawal.withdraw, code=code), withdrawn)
+
+    @property
+    def _has_file(self) -> bool:
+        return self._is_open and not self.held_by_job
+
+    def _hand_to_job(
+        self, name: str, work: Callable[[Study], Result], then: Callable[[Result], object]
+    ) -> None:
+        """Close the file, run `work` on it in the background, and reopen it even on failure."""
+        path, passphrase = self.study.path, self.study.passphrase
+
+        def reopen() -> None:
+            self.held_by_job = False
+            self.study = Study.open(path, passphrase)
+            self._changed()
+
+        def succeeded(result: Result) -> None:
+            reopen()
+            then(result)
+
+        def failed(error: BaseException) -> None:
+            reopen()
+            raise error
+
+        self._close_file()
+        self.held_by_job = True
+        self._changed()
+        self._window.run_job(name, partial(_with_study, path, passphrase, work), succeeded, failed)
+
+    def _close_file(self) -> None:
+        if self._latest_backup:
+            wait([self._latest_backup])
+        self.study.close()
+
+    def _back_up(self, study: Study) -> None:
+        try:
+            backups.back_up(study)
+        except Exception as error:
+            self._window.warn(f"The study is saved, but its backup failed. {error}")
+
+    def _finish_checks(self, code: str) -> None:
+        """Check the takes of an interrupted visit now, since the person may never resume it."""
+
+        def assessed(flagged: list[TakeRecord]) -> None:
+            if flagged:
+                self._changed()
+
+        study = self.study
+        run = while_open(self._window.run, lambda: self._has_file and self.study is study)
+        LiveChecks(study, code, run, assessed).check_again()
+
+
+def create_study(
+    name: str,
+    folder: str,
+    protocol: Protocol,
+    adjustments: Mapping[str, object],
+    *,
+    station: str = "",
+    passphrase: str = "",
+    passphrase_again: str = "",
+) -> Study:
+    """Check what was typed into the new-study form, and create the study."""
+    name, parent = name.strip(), Path(folder).expanduser()
+    if not name:
+        raise SigcapError("Give the study a name.")
+    if set(name) & _FORBIDDEN_IN_FILE_NAMES:
+        raise SigcapError('Give the study a name without \\ / : * ? " < > or |.')
+    if not parent.is_absolute():
+        raise SigcapError("Choose a folder for the study, or type its full path.")
+    if passphrase != passphrase_again:
+        raise SigcapError("The two passphrases differ: type them again.")
+    protocol = protocol.adjusted(**adjustments)
+    parent.mkdir(mode=0o700, parents=True, exist_ok=True)
+    return Study.create(
+        parent / f"{name}{SUFFIX}",
+        protocol,
+        station=station.strip() or None,
+        passphrase=passphrase or None,
+    )
+
+
+def permissions_to_ask(signer: Signer | None, forge_only: bool = False) -> tuple[str, ...]:
+    """The fields of Consent that the form offers. Whoever only forges gives no signature."""
+    if forge_only or (signer is not None and signer.part is Participation.FORGER):
+        return ("published",)
+    return "forged", "training", "published"
+
+
+def is_early(person: SignerProgress, today: date) -> bool:
+    """Whether they have come back before their next session is due."""
+    return person.due_back is not None and today < person.due_back
+
+
+def _with_study(path: Path, passphrase: str | None, work: Callable[[Study], Result]) -> Result:
     with Study.open(path, passphrase) as study:
         return work(study)
 
 
-def import_all(study: Study, paths: Sequence[Path]) -> list[str]:
-    """Say what came of each path, and name every file that could not be read."""
+def _import_all(study: Study, paths: Sequence[Path]) -> list[str]:
     lines = []
     for path in paths:
         try:

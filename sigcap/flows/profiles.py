@@ -13,6 +13,8 @@ from sigcap.flows.jobs import report_progress
 from sigcap.parallel import map_writers
 from sigcap.study.study import Study
 
+MEASURING = "Measuring signers"  # The job's name, beside the progress bar.
+
 _NAME = "profile 1"  # A new name makes every study compute its profiles again.
 _FIELDS = [field.name for field in fields(Profile) if field.name != "norms"]
 

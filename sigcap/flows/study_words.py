@@ -4,6 +4,7 @@ from collections.abc import Sequence
 
 from sigcap.study.overview import SignerProgress
 from sigcap.study.signers import Participation
+from sigcap.study.study import Study
 
 
 def counted(number: int, one: str, many: str = "") -> str:
@@ -39,6 +40,8 @@ def summary(standings: Sequence[SignerProgress]) -> str:
 
 
 def owed(standings: Sequence[SignerProgress]) -> str:
+    if not standings:
+        return "Nobody has signed yet."
     unsigned = sum(bool(each.genuine_owed) for each in standings)
     sets = sum(each.forgers_owed for each in standings)
     sentences = []
@@ -54,3 +57,12 @@ def owed(standings: Sequence[SignerProgress]) -> str:
 
 def gaps(standings: Sequence[SignerProgress]) -> list[str]:
     return [f"{each.signer.code}: {status(each)}" for each in standings if not each.is_complete]
+
+
+def notice(study: Study) -> str:
+    """What to say above a closed or synthetic study. For any other, nothing."""
+    if study.is_closed:
+        return "This collection is closed. The Study menu reopens it."
+    if study.is_synthetic:
+        return "The signers of this demo are synthetic. Choose New signer to join them."
+    return ""

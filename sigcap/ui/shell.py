@@ -3,7 +3,7 @@
 from collections.abc import Callable
 
 import shiboken6
-from PySide6.QtCore import QSize, QTimer
+from PySide6.QtCore import QSize, QTimer, Signal
 from PySide6.QtGui import QCloseEvent, QResizeEvent, QScreen
 from PySide6.QtWidgets import (
     QMainWindow,
@@ -12,7 +12,7 @@ from PySide6.QtWidgets import (
     QWidget,
 )
 
-from sigcap.flows.jobs import Result, while_open
+from sigcap.flows.jobs import Result, Runner, while_open
 from sigcap.ui import sounds
 from sigcap.ui.settings import Settings
 from sigcap.ui.widgets.basics import (
@@ -64,7 +64,7 @@ class Screen(QWidget):
         failed: Callable[[BaseException], None] | None = None,
     ) -> None:
         """A Runner for what a signer waits for, whose owner is this screen."""
-        while_open(self.shell.engine.run, lambda: self.is_open)(job, then, failed)
+        while_open(self.shell.run, lambda: self.is_open)(job, then, failed)
 
     @property
     def is_open(self) -> bool:
@@ -88,12 +88,15 @@ class Screen(QWidget):
 
 
 class Shell(QMainWindow):
+    _warned = Signal(str)
+
     def __init__(self) -> None:
         super().__init__()
         self.settings = Settings()
         self.screens: list[Screen] = []
         self.engine = Worker(self, tries=2)  # For what a signer waits for.
         self.jobs = Worker(self)  # For long work, which must not queue ahead of that.
+        self._warned.connect(self._show_warning)
         self._stack = QStackedWidget()
         self._job_name = label(role="muted")
         self._job_bar = self._make_job_bar()
@@ -109,6 +112,21 @@ class Shell(QMainWindow):
         self.resize(QSize(1280, 720).boundedTo(self.screen().availableSize() - _WINDOW_FRAME))
         self.restoreGeometry(self.settings.data("geometry"))
         self._windowed = self.saveGeometry()
+
+    @property
+    def run(self) -> Runner:
+        """The Runner for what a signer waits for, whose owner is the window."""
+        return self.engine.run
+
+    @property
+    def is_busy(self) -> bool:
+        """Whether long work is under way."""
+        return self.jobs.busy
+
+    @property
+    def is_signing(self) -> bool:
+        """Whether a screen for signing is open. Those are the full-screen ones."""
+        return any(screen.full_screen for screen in self.screens)
 
     def push(self, screen: Screen) -> None:
         if self.screens:
@@ -141,6 +159,10 @@ class Shell(QMainWindow):
         self.toast.say(text, tone)
         self._place_toast()
         self._toast_timer.start() if tone in ("plain", "good") else self._toast_timer.stop()
+
+    def warn(self, text: str) -> None:
+        """Show a warning. Unlike `notify`, this may be called from any thread."""
+        self._warned.emit(text)
 
     def play(self, sound: sounds.Sound) -> None:
         if not self.settings.flag("muted"):
@@ -219,6 +241,9 @@ class Shell(QMainWindow):
         """Not under a full screen, where its coming and going would move the pad."""
         signing = bool(self.screens) and self.screens[-1].full_screen
         self._job_bar.setVisible(self.jobs.busy and not signing)
+
+    def _show_warning(self, text: str) -> None:
+        self.notify(text, "warn")
 
     def _place_toast(self) -> None:
         width = min(_TOAST_WIDTH, self.width() - 40)

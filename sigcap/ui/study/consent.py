@@ -5,6 +5,7 @@ from dataclasses import asdict
 
 from PySide6.QtWidgets import QCheckBox, QLayout
 
+from sigcap.flows.open_study import permissions_to_ask
 from sigcap.study.signers import DETAIL_CHOICES, Consent, Details, Signer
 from sigcap.study.study import Study
 from sigcap.ui.shell import Screen, Shell
@@ -38,7 +39,7 @@ class ConsentScreen(Screen):
         wording = study.protocol.consent
         earlier = signer and signer.consent
         self.agree = _box(wording.agree, bool(earlier))
-        asked = ("published",) if forge_only else ("forged", "training", "published")
+        asked = permissions_to_ask(signer, forge_only)
         self.permissions = {
             name: _box(getattr(wording, name), getattr(earlier, name, False)) for name in asked
         }

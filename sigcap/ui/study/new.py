@@ -6,8 +6,9 @@ from pathlib import Path
 from PySide6.QtWidgets import QCheckBox, QDoubleSpinBox, QLineEdit, QSpinBox
 
 from sigcap.errors import SigcapError
+from sigcap.flows.open_study import create_study
 from sigcap.study.protocol import SHIPPED, Protocol
-from sigcap.study.study import SUFFIX, Study
+from sigcap.study.study import Study
 from sigcap.ui.shell import Screen, Shell
 from sigcap.ui.widgets.basics import STRETCH, Card, Notice, button, column, label, row
 from sigcap.ui.widgets.dialogs import choice, folder_field, form, pick_file, secret_field
@@ -117,25 +118,18 @@ class NewStudyScreen(Screen):
             self._created(study)
 
     def _make_study(self) -> Study:
-        name, folder = self.name.text().strip(), Path(self.folder.text()).expanduser()
-        if not name:
-            raise SigcapError("Give the study a name.")
-        if set(name) & set('\\/:*?"<>|'):
-            raise SigcapError('Give the study a name without \\ / : * ? " < > or |.')
-        if not folder.is_absolute():
-            raise SigcapError("Choose a folder for the study, or type its full path.")
-        if self.passphrase.text() != self.confirmation.text():
-            raise SigcapError("The two passphrases differ: type them again.")
-        protocol = self.protocols.currentData().adjusted(
+        adjustments = {
             **{name: count.value() for name, count in self.counts.items()},
             **{name: switch.isChecked() for name, switch in self.switches.items()},
-            end_of_take_s=self._end_delay.value(),
-            forger_sees=self._forger_sees.currentData(),
-        )
-        folder.mkdir(mode=0o700, parents=True, exist_ok=True)
-        return Study.create(
-            folder / f"{name}{SUFFIX}",
-            protocol,
-            station=self.station.text().strip() or None,
-            passphrase=self.passphrase.text() or None,
+            "end_of_take_s": self._end_delay.value(),
+            "forger_sees": self._forger_sees.currentData(),
+        }
+        return create_study(
+            self.name.text(),
+            self.folder.text(),
+            self.protocols.currentData(),
+            adjustments,
+            station=self.station.text(),
+            passphrase=self.passphrase.text(),
+            passphrase_again=self.confirmation.text(),
         )

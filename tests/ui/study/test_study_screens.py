@@ -8,7 +8,9 @@ from PySide6.QtWidgets import QComboBox, QLineEdit, QPlainTextEdit, QPushButton
 import sigcap
 from sigcap.exchange.exporting import export
 from sigcap.flows.profiles import stored_profiles
+from sigcap.study.merge import merge
 from sigcap.study.signers import Consent
+from sigcap.study.storage import backups
 from sigcap.study.study import Study
 from sigcap.synthetic import SyntheticSigner
 from sigcap.ui import navigation
@@ -49,7 +51,7 @@ def test_an_encrypted_study_is_made_and_opened_again(shell, start, tmp_path):
     assert "differ" in form.problem.text()
     form.confirmation.setText("correct horse")
     press(shell, "Return")
-    assert shell.screens[-1].desk.study.protocol.genuine_per_signer == 15
+    assert shell.screens[-1].flow.study.protocol.genuine_per_signer == 15
     press(shell, "Esc")
 
     (path,) = shell.settings.recent_studies
@@ -81,7 +83,7 @@ def test_nobody_is_enrolled_without_agreeing(shell, home):
     consent.agree.click()
     consent.permissions["published"].click()
     press(shell, "Return")
-    signer = home.desk.study.signers.get(shell.screens[-1].visit.code)
+    signer = home.flow.study.signers.get(shell.screens[-1].visit.code)
     assert (signer.consent, signer.consent_version) == (Consent(published=True), "1")
 
 
@@ -115,6 +117,36 @@ def test_export_then_withdrawal_names_the_export(shell, home, tmp_path):
     assert codes(home) == everyone[::2]
 
 
+def test_withdrawing_from_a_merged_study_says_to_withdraw_at_the_source(shell, start, tmp_path):
+    with (
+        new_study(tmp_path, "north", station="N") as north,
+        new_study(tmp_path, "south", station="S") as south,
+    ):
+        (code,) = collect(north, 1)
+        collect(south, 1)
+        merge([north, south], tmp_path / "both.sigcap")
+    navigation.open_study(shell, tmp_path / "both.sigcap")
+    home = shell.screens[-1]
+    home.people.table.select(code)
+    choose(home, "Withdraw and erase…")
+    dialog(shell).findChild(QLineEdit).setText(code)
+    dialog(shell).confirm_button.click()
+    settle(shell)
+    assert dialog(shell).findChild(QPlainTextEdit).toPlainText() == (
+        f"The study {north.path} also holds their takes: withdraw them there too."
+    )
+
+
+def test_a_failed_backup_is_shown_even_after_leaving_the_study(qtbot, shell, home, monkeypatch):
+    def fail(study):
+        raise OSError("The disk is full.")
+
+    monkeypatch.setattr(backups, "back_up", fail)
+    home.flow.visit_ended()
+    shell.pop()
+    qtbot.waitUntil(lambda: "backup failed. The disk is full." in shell.toast.text())
+
+
 def test_a_failed_job_gives_the_study_back(qtbot, shell, home, tmp_path):
     with qtbot.captureExceptions() as errors:
         press(shell, "Ctrl+E")
@@ -123,7 +155,7 @@ def test_a_failed_job_gives_the_study_back(qtbot, shell, home, tmp_path):
         settle(shell)
     assert [type(error) for _, error, _ in errors] == [sigcap.SigcapError]
     assert home.isEnabled()
-    assert home.desk.study.signers.enrol(None)
+    assert home.flow.study.signers.enrol(None)
 
 
 def test_a_dropped_folder_is_imported_and_its_bad_file_named(shell, home, tmp_path):
@@ -160,7 +192,7 @@ def test_closing_lists_the_gaps_and_stops_new_signers(shell, home):
 
 
 def test_leaving_a_study_frees_its_file(shell, home):
-    path = home.desk.study.path
+    path = home.flow.study.path
     press(shell, "Esc")
     with Study.open(path) as again:
         assert len(again.signers.all()) == 3
@@ -180,7 +212,7 @@ def test_the_demo_opens_full_of_animals_and_can_be_joined(shell, start):
     press(shell, "D")
     settle(shell)
     home = shell.screens[-1]
-    study = home.desk.study
+    study = home.flow.study
     assert study.is_synthetic
     assert {device.source for device in study.overview.totals().devices} == {"synthetic"}
     animals = {animal for each in stored_profiles(study).values() for animal in each.animals}
@@ -194,7 +226,7 @@ def test_a_copy_gets_its_own_station_prefix(shell, home):
     for typed in ("b2", "b"):
         field(dialog(shell), QLineEdit, "Prefix").setText(typed)
         dialog(shell).confirm_button.click()
-    assert home.desk.study.signers.enrol(None).code.startswith("B-001")
+    assert home.flow.study.signers.enrol(None).code.startswith("B-001")
 
 
 def test_after_a_visit_enter_does_not_start_another_under_the_same_code(qtbot, shell, home):
@@ -206,9 +238,9 @@ def test_after_a_visit_enter_does_not_start_another_under_the_same_code(qtbot, s
 
 
 def test_what_a_review_was_measuring_is_kept_after_leaving_it(shell, home, monkeypatch):
-    study = home.desk.study
+    study = home.flow.study
     study.profile_cache.clear()
-    monkeypatch.setattr(home.desk, "measure", lambda: None)
+    monkeypatch.setattr(home.flow, "measure_profiles", lambda: None)
     field(home, QPushButton, "Review").click()
     shell.pop()
     settle(shell)

@@ -1,0 +1,164 @@
+"""The dialogs of a study's screen. Each asks the operator, and passes the answer to OpenStudy."""
+
+from collections.abc import Callable, Sequence
+from datetime import date
+from functools import partial
+from pathlib import Path
+
+from PySide6.QtWidgets import QCheckBox, QLineEdit, QWidget
+
+from sigcap.exchange.layouts import EXPORT_FORMATS
+from sigcap.flows import study_words
+from sigcap.flows.open_study import OpenStudy
+from sigcap.flows.study_words import counted
+from sigcap.study.overview import SignerProgress
+from sigcap.study.signers import Signer
+from sigcap.study.storage.backups import KEPT, backup_folder
+from sigcap.study.withdrawal import Withdrawal
+from sigcap.ui.widgets.dialogs import Dialog, choice, folder_field, form, listing, pick_folder
+
+_FORMAT_NAMES = {
+    "csv": "CSV tables",
+    "svc2004": "SVC2004 text files",
+    "svc": "BDALab .svc files",
+    "inkml": "InkML",
+    "iso": "ISO/IEC 19794-7",
+    "svg": "Pictures only, as SVG",
+    "png": "Pictures only, as PNG",
+}
+
+
+# The Study menu
+
+
+def export(parent: QWidget, flow: OpenStudy) -> None:
+    def start() -> None:
+        flow.export(
+            folder.text(),
+            formats.currentData(),
+            partial(Dialog, parent, "Exported"),
+            raw=raw.isChecked(),
+            internal=internal.isChecked(),
+        )
+
+    path = flow.study.path
+    folder = QLineEdit(str(path.with_name(f"{path.stem}-export-{date.today()}")))
+    formats = choice((_FORMAT_NAMES.get(name, name), name) for name in EXPORT_FORMATS)
+    raw = QCheckBox("Add the raw pen samples")
+    internal = QCheckBox("For the lab only: include takes without consent to publish")
+    Dialog(
+        parent,
+        "Export",
+        "The takes that count are written to a new folder, with a manifest. It is not encrypted.",
+        form(("New folder", folder_field(folder)), ("Format", formats)),
+        raw,
+        internal,
+        confirm="Export",
+        action=start,
+    )
+
+
+def choose_import(parent: QWidget, flow: OpenStudy) -> None:
+    pick_folder(parent, "Import a data-set folder", lambda path: import_paths(parent, flow, [path]))
+
+
+def import_paths(parent: QWidget, flow: OpenStudy, paths: Sequence[Path]) -> None:
+    flow.import_paths(paths, lambda lines: Dialog(parent, "Import", lines[0], *listing(lines[1:])))
+
+
+def choose_backup_folder(parent: QWidget, flow: OpenStudy) -> None:
+    folder = QLineEdit(str(backup_folder(flow.study)))
+    Dialog(
+        parent,
+        "Backups",
+        f"The study is copied after each visit, and the latest {KEPT} copies are kept. "
+        "A folder on another disk is safest.",
+        form(("Folder", folder_field(folder))),
+        confirm="Use this folder",
+        action=lambda: flow.set_backup_folder(Path(folder.text())),
+    )
+
+
+def choose_station(parent: QWidget, flow: OpenStudy) -> None:
+    prefix = QLineEdit(flow.study.station)
+    Dialog(
+        parent,
+        "Station prefix",
+        "These letters start every code issued from now on. Give each computer that collects into "
+        "a copy of this study its own, so that no two people get the same code.",
+        form(("Prefix", prefix)),
+        confirm="Use this prefix",
+        action=lambda: flow.set_station(prefix.text()),
+    )
+
+
+def close_or_reopen(parent: QWidget, flow: OpenStudy) -> None:
+    if flow.study.is_closed:
+        flow.reopen_collection()
+        return
+    gaps = study_words.gaps(flow.study.overview.all_progress())
+    Dialog(
+        parent,
+        "Close the collection",
+        "No more signers or takes are accepted until you reopen it. "
+        + ("These gaps remain:" if gaps else "It has no gaps."),
+        *listing(gaps),
+        confirm="Close the collection",
+        action=flow.close_collection,
+    )
+
+
+# For one person
+
+
+def ask_to_start_early(
+    parent: QWidget, person: SignerProgress, start_visit: Callable[[str, bool], None]
+) -> None:
+    code = person.signer.code
+    early = choice((("Only make up for what is missing", False), ("Start it early", True)))
+    Dialog(
+        parent,
+        "The next session is not due yet",
+        f"{code} is due back on {person.due_back}.",
+        form(("Today", early)),
+        confirm="Start visit",
+        action=lambda: start_visit(code, early.currentData()),
+    )
+
+
+def reassign(parent: QWidget, flow: OpenStudy, signer: Signer) -> None:
+    visits = choice(
+        (f"{visit.started:%Y-%m-%d %H:%M}, {counted(visit.takes, 'take')}", visit.id)
+        for visit in flow.reassignable_visits(signer)
+    )
+    right_code = QLineEdit()
+    Dialog(
+        parent,
+        "Reassign a visit",
+        f"Give a visit that was filed under {signer.code} to the person who made it.",
+        form(("Visit", visits), ("Right code", right_code)),
+        confirm="Reassign",
+        action=lambda: flow.reassign(visits.currentData(), right_code.text()),
+    )
+
+
+def withdraw(parent: QWidget, flow: OpenStudy, code: str) -> None:
+    def report(withdrawal: Withdrawal) -> None:
+        Dialog(
+            parent,
+            f"{code} has withdrawn",
+            f"Erased: {counted(withdrawal.own_takes, 'take')} of theirs and "
+            f"{counted(withdrawal.imitations, 'imitation')} of their signature.",
+            *listing(withdrawal.left_to_do),
+        )
+
+    confirmation = QLineEdit()
+    Dialog(
+        parent,
+        f"Withdraw {code}",
+        "This erases all that they wrote and every imitation of their signature, from the "
+        "study and from its backups. It cannot be undone.",
+        form(("Their code, to confirm", confirmation)),
+        confirm="Erase for good",
+        action=lambda: flow.withdraw(code, confirmation.text(), report),
+    )

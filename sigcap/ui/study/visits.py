@@ -1,0 +1,44 @@
+"""Leads from a study's screen to a visit, through the consent form where that is needed."""
+
+from collections.abc import Callable
+from functools import partial
+
+from sigcap.flows.open_study import OpenStudy
+from sigcap.study.signers import Consent, Details
+from sigcap.ui.shell import Shell
+from sigcap.ui.study.consent import ConsentScreen
+from sigcap.ui.visit.screen import VisitScreen
+
+
+class VisitLauncher:
+    def __init__(self, shell: Shell, flow: OpenStudy, on_over: Callable[[], None]) -> None:
+        """`on_over` is called after each visit."""
+        self._shell, self._flow, self._on_over = shell, flow, on_over
+
+    def start_first_visit(self, *, forge_only: bool = False) -> None:
+        """Ask a new person for their consent, enrol them, and start their visit."""
+
+        def enrol(consent: Consent, details: Details) -> None:
+            code = self._flow.enrol(consent, details, forge_only=forge_only)
+            self._shell.pop(then=self._visit_screen(code))
+
+        self._shell.push(ConsentScreen(self._shell, self._flow.study, enrol, forge_only=forge_only))
+
+    def start_visit(self, code: str, early: bool = False) -> None:
+        if self._flow.needs_consent(code):
+            self.ask_consent(code, partial(self.start_visit, code, early))
+        else:
+            self._shell.push(self._visit_screen(code, early))
+
+    def ask_consent(self, code: str, then: Callable[[], None] | None = None) -> None:
+        def record(consent: Consent, details: Details) -> None:
+            self._flow.record_consent(code, consent, details)
+            self._shell.pop()
+            if then:
+                then()
+
+        study = self._flow.study
+        self._shell.push(ConsentScreen(self._shell, study, record, signer=study.signers.get(code)))
+
+    def _visit_screen(self, code: str, early: bool = False) -> VisitScreen:
+        return VisitScreen(self._shell, self._flow.study, code, self._on_over, early)
