@@ -3,6 +3,7 @@
 from sigcap.corpus import most_typical
 from sigcap.study.storage.blobs import read_signature
 from sigcap.study.storage.connection import Row
+from sigcap.study.storage.rules import COUNTED_FORGERY, SHOWABLE
 from sigcap.study.storage.store import Store, now
 from sigcap.study.storage.tallies import recount
 
@@ -14,7 +15,7 @@ def assignments_of(store: Store, forger_id: str) -> list[Row]:
         " coalesce(max(takes.session), sets.session) AS session FROM assignments AS sets"
         " JOIN signers ON signers.id = sets.target JOIN tallies ON tallies.signer = sets.target"
         " LEFT JOIN takes INDEXED BY takes_by_signer ON takes.signer = forger"
-        " AND role = 'forgery' AND takes.target = sets.target AND status = 'kept'"
+        f" AND takes.target = sets.target AND {COUNTED_FORGERY}"
         " WHERE forger = ? GROUP BY sets.target ORDER BY sets.made, sets.target",
         forger_id,
     )
@@ -98,11 +99,12 @@ def showable_takes(store: Store, signer_id: str) -> list[str]:
 
     A note on every take, as from a tablet that clips pressure, must not leave a signer unforged.
     """
-    query = (
-        "SELECT id FROM takes WHERE signer = ? AND role = 'genuine' AND status = 'kept'"
-        " AND +severity IS ? ORDER BY made, id"
+    rows = store.rows(
+        f"SELECT id, severity FROM takes WHERE signer = ? AND {SHOWABLE} ORDER BY made, id",
+        signer_id,
     )
-    return store.column(query, signer_id, None) or store.column(query, signer_id, "note")
+    without_findings = [row for row in rows if row["severity"] is None]
+    return [row["id"] for row in without_findings or rows]
 
 
 def typical_take(store: Store, take_ids: list[str]) -> str:

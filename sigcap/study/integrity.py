@@ -9,6 +9,7 @@ from sigcap.parallel import Progress, unreported
 from sigcap.study.overview import SignerProgress
 from sigcap.study.storage.blobs import PEN_TABLES
 from sigcap.study.storage.erasing import WITHDRAWN
+from sigcap.study.storage.rules import COUNTED_FORGERY
 from sigcap.study.storage.store import Store
 from sigcap.study.storage.tallies import tally
 from sigcap.study.study import Study
@@ -19,7 +20,7 @@ _RULES = {
         "role != 'training' AND signer NOT IN (SELECT signer FROM consents)"
     ),
     "Counted forgeries by their own target": (
-        "role = 'forgery' AND status = 'kept' AND signer = target AND visit NOT NULL"
+        f"{COUNTED_FORGERY} AND signer = target AND visit NOT NULL"
     ),
     "Pen takes without their raw samples": (
         "rate_hz NOT NULL AND id NOT IN (SELECT take FROM recordings)"

@@ -6,6 +6,7 @@ from datetime import date, datetime
 from sigcap.corpus import ENROLMENT_K
 from sigcap.study.signers import Participation, Signer
 from sigcap.study.storage.connection import Row
+from sigcap.study.storage.rules import COUNTED, COUNTED_FORGERY, COUNTED_GENUINE, SHOWABLE
 from sigcap.study.storage.store import Store, local_day, local_time
 
 _TALLIES = ("genuine", "forgeries", "forgers", "warnings", "queries", "session", "revision")
@@ -79,8 +80,8 @@ class Overview:
         """The mean duration of each signature that trainees may imitate, by code."""
         rows = self._store.rows(
             "SELECT code, avg(duration) FROM people CROSS JOIN takes ON signer = people.id"
-            " WHERE training AND role = 'genuine' AND status = 'kept' GROUP BY people.id"
-            " HAVING count(*) >= ? AND max(coalesce(severity, 'note') = 'note') ORDER BY enrolled",
+            f" WHERE training AND {COUNTED_GENUINE} GROUP BY people.id"
+            f" HAVING count(*) >= ? AND max({SHOWABLE}) ORDER BY enrolled",
             ENROLMENT_K,
         )
         return {row[0]: row[1] for row in rows}
@@ -104,7 +105,6 @@ class Overview:
 
     def totals(self) -> Totals:
         store = self._store
-        counted = "status = 'kept' AND role IN ('genuine', 'forgery')"
 
         def pairs(columns: str, source: str) -> dict[tuple[str, str], int]:
             rows = store.rows(f"SELECT {columns}, count(*) FROM {source} GROUP BY 1, 2")
@@ -112,7 +112,7 @@ class Overview:
 
         devices = store.rows(
             "SELECT device, source, count(*), sum(in_mm), avg(rate_hz) FROM takes"
-            f" WHERE {counted} GROUP BY 1, 2 ORDER BY 3 DESC"
+            f" WHERE {COUNTED} GROUP BY 1, 2 ORDER BY 3 DESC"
         )
         answers = store.rows(
             "SELECT decision, count(*) FROM takes WHERE decision NOT NULL GROUP BY 1"
@@ -163,7 +163,7 @@ class Overview:
         query = (
             "SELECT 1 FROM tallies WHERE lacking > 0 AND signer != ?1 AND ?2 > ("
             "  SELECT count(*) FROM takes INDEXED BY takes_by_signer WHERE takes.signer = ?1"
-            "  AND role = 'forgery' AND target = tallies.signer AND status = 'kept') LIMIT ?3"
+            f"  AND target = tallies.signer AND {COUNTED_FORGERY}) LIMIT ?3"
         )
         whole = self._store.protocol.forgeries_per_set
         return len(self._store.rows(query, forger.id, whole, most)) if most > 0 else 0

@@ -4,7 +4,7 @@ import json
 
 from sigcap.errors import SigcapError
 from sigcap.study import assignments
-from sigcap.study.records import Role, Status
+from sigcap.study.records import Role
 from sigcap.study.schedule import session_now
 from sigcap.study.signers import Participation, Signer
 from sigcap.study.storage.connection import Row
@@ -59,7 +59,7 @@ def _exclude_unsound(study: Study, right: Signer, imitations: list[Row]) -> None
             study.takes.exclude(take.id, "forged by its own target")
     if not (right.consent and right.consent.forged):
         for row in imitations:
-            if row["status"] == Status.KEPT and row["role"] == Role.FORGERY:
+            if study.takes.get(row["id"]).counts:
                 study.takes.exclude(row["id"], "its target did not consent to being forged")
 
 

@@ -16,6 +16,7 @@ from sigcap.study.records import Role, Step
 from sigcap.study.signers import Participation, Signer, Signers, require_open
 from sigcap.study.storage.connection import Row
 from sigcap.study.storage.recovery import RecoveryBuffer
+from sigcap.study.storage.rules import COUNTED_GENUINE
 from sigcap.study.storage.store import Store, local_day, new_id, now
 from sigcap.study.storage.tallies import recount
 
@@ -188,8 +189,7 @@ class Schedule:
         if signer.part is not Participation.SIGNER:
             return list(forgery_sets)
         done = store.value(
-            "SELECT count(*) FROM takes WHERE signer = ? AND role = 'genuine' AND status = 'kept'"
-            " AND session = ?",
+            f"SELECT count(*) FROM takes WHERE signer = ? AND session = ? AND {COUNTED_GENUINE}",
             signer.id,
             session,
         )

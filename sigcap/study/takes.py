@@ -16,6 +16,11 @@ from sigcap.study.records import Attempt, Draft, OperatorAnswer, Role, Status, T
 from sigcap.study.signers import Signers, require_open
 from sigcap.study.storage.blobs import checked_signature, insert_take, read_capture, read_signature
 from sigcap.study.storage.connection import Row
+from sigcap.study.storage.rules import (
+    AWAITS_ANSWER,
+    COUNTED_FORGERY,
+    COUNTED_GENUINE,
+)
 from sigcap.study.storage.store import Store, local_time, new_id, now
 from sigcap.study.storage.tallies import recount
 
@@ -104,8 +109,8 @@ class Takes:
     def counted(self, code: str) -> tuple[list[str], list[str]]:
         """The ids of this person's genuine takes and of the forgeries of them, in order."""
         rows = self._store.rows(
-            "SELECT id, target FROM takes WHERE status = 'kept' AND (signer = ?1 AND"
-            " role = 'genuine' OR target = ?1 AND role = 'forgery') ORDER BY made, id",
+            f"SELECT id, target FROM takes WHERE signer = ?1 AND {COUNTED_GENUINE}"
+            f" OR target = ?1 AND {COUNTED_FORGERY} ORDER BY made, id",
             self._signers.get(code).id,
         )
         return [row[0] for row in rows if not row[1]], [row[0] for row in rows if row[1]]
@@ -115,10 +120,7 @@ class Takes:
 
     def open_queries(self) -> list[TakeRecord]:
         """Takes that were put to the operator and still count for want of an answer."""
-        return self._select(
-            "severity = 'query' AND decision IS NULL AND status = 'kept'"
-            " AND role IN ('genuine', 'forgery')"
-        )
+        return self._select(AWAITS_ANSWER)
 
     def signature(self, take_id: str) -> Signature:
         return read_signature(self._store, take_id)
@@ -250,10 +252,10 @@ def record_event(store: Store, take_id: str, action: str, detail: str = "") -> N
 _TAKES = (
     "SELECT takes.id, session, code, kind, device, source, signer, points FROM takes"
     " LEFT JOIN signatures ON take = takes.id LEFT JOIN signers ON signers.id = signer"
-    " WHERE status = 'kept' AND {} ORDER BY made, takes.id"
+    " WHERE {} ORDER BY made, takes.id"
 )
-_GENUINE = _TAKES.format("signer = ? AND role = 'genuine'")
-_FORGED = _TAKES.format("target = ? AND role = 'forgery'")
+_GENUINE = _TAKES.format(f"signer = ? AND {COUNTED_GENUINE}")
+_FORGED = _TAKES.format(f"target = ? AND {COUNTED_FORGERY}")
 
 
 def read_corpus(store: Store, published_only: bool) -> Corpus:

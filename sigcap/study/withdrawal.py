@@ -8,6 +8,7 @@ from sigcap.errors import SigcapError
 from sigcap.study.storage.backups import clean_backups
 from sigcap.study.storage.connection import StorageError
 from sigcap.study.storage.erasing import erase_withdrawn, remove_traces
+from sigcap.study.storage.rules import COUNTED_FORGERY
 from sigcap.study.storage.store import local_time, now, path_text
 from sigcap.study.study import MEASURES_ONLY, STUDY_COPY, UNFINISHED, Study
 
@@ -78,7 +79,7 @@ def withdraw(study: Study, code: str) -> Withdrawal:
         imitations = store.value("SELECT count(*) FROM takes WHERE target = ?", person)
         owed = store.rows(
             "SELECT code, count(*) FROM takes JOIN signers ON signers.id = target"
-            " WHERE signer = ? AND role = 'forgery' AND status = 'kept' GROUP BY code",
+            f" WHERE signer = ? AND {COUNTED_FORGERY} GROUP BY code",
             person,
         )
         store.run(

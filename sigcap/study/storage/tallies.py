@@ -4,6 +4,12 @@ import hashlib
 from collections import Counter
 
 from sigcap.study.storage.connection import Row
+from sigcap.study.storage.rules import (
+    AWAITS_ANSWER,
+    COUNTED,
+    COUNTED_FORGERY,
+    SHOWABLE,
+)
 from sigcap.study.storage.store import DAY, Store
 
 
@@ -23,12 +29,14 @@ def recount(store: Store, *signer_ids: str | None) -> None:
 
 def tally(store: Store, person: Row) -> dict[str, object]:
     protocol, signer_id = store.protocol, person["id"]
-    kept = (
-        "SELECT id, role, signer, session, made, severity, decision FROM takes"
-        " WHERE status = 'kept' AND "
+    written = store.rows(
+        f"SELECT id, role, signer, session, made, severity, {AWAITS_ANSWER} AS awaits_answer,"
+        f" {SHOWABLE} AS showable FROM takes WHERE signer = ? AND {COUNTED}",
+        signer_id,
     )
-    written = store.rows(kept + "signer = ? AND role IN ('genuine', 'forgery')", signer_id)
-    forgeries = store.rows(kept + "target = ? AND role = 'forgery'", signer_id)
+    forgeries = store.rows(
+        f"SELECT id, signer FROM takes WHERE target = ? AND {COUNTED_FORGERY}", signer_id
+    )
     genuine = [take for take in written if take["role"] == "genuine"]
     sets = Counter(take["signer"] for take in forgeries)
     forgers = {forger for forger, count in sets.items() if count >= protocol.forgeries_per_set}
@@ -43,7 +51,7 @@ def tally(store: Store, person: Row) -> dict[str, object]:
     can_be_forged = (
         person["forged"]
         and (session_done or session > 1 or person["part"] == "imported")
-        and any(take["severity"] in (None, "note") for take in genuine)
+        and any(take["showable"] for take in genuine)
     )
     lacking = max(protocol.forgers_per_signer - len(forgers), 0) if can_be_forged else 0
     counted = sorted(f"{take['id']} {take['signer']}" for take in genuine + forgeries)
@@ -56,7 +64,7 @@ def tally(store: Store, person: Row) -> dict[str, object]:
         "forgers": len(forgers - {None}),
         "forged": len(written) - len(genuine),
         "warnings": sum(take["severity"] is not None for take in written),
-        "queries": sum(take["severity"] == "query" and not take["decision"] for take in written),
+        "queries": sum(bool(take["awaits_answer"]) for take in written),
         "session": session,
         "due": max(latest) + protocol.days_between_sessions * DAY if returns else None,
         "lacking": lacking,
