@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING, Self
 
 from sigcap.corpus import Corpus
 from sigcap.files import app_folder
+from sigcap.study.corpus_reader import read_corpus
 from sigcap.study.overview import Overview, SignerProgress
 from sigcap.study.schedule import Schedule
 from sigcap.study.signers import Signers, station_prefix
@@ -16,7 +17,7 @@ from sigcap.study.storage.profile_cache import ProfileCache
 from sigcap.study.storage.recovery import RecoveryBuffer
 from sigcap.study.storage.store import SUFFIX as SUFFIX
 from sigcap.study.storage.store import Store, lay_out, new_file, new_id, now, path_text
-from sigcap.study.takes import Takes, read_corpus
+from sigcap.study.takes import Takes
 
 if TYPE_CHECKING:
     from sigcap.study.protocol import Protocol
