@@ -1,12 +1,11 @@
 """Bringing the writers of a data set into a study."""
 
-import hashlib
-from collections import Counter
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterable
 from dataclasses import asdict, dataclass
 
 from sigcap.corpus import Corpus, Take, Writer
 from sigcap.parallel import Progress, unreported
+from sigcap.study.duplicates import find_same_take, hashed_id, with_content_ids
 from sigcap.study.records import Role
 from sigcap.study.signers import (
     Consent,
@@ -16,8 +15,7 @@ from sigcap.study.signers import (
     record_consent,
     separate_codes,
 )
-from sigcap.study.storage.blobs import insert_take, pack_signature
-from sigcap.study.storage.connection import Row
+from sigcap.study.storage.blobs import insert_take
 from sigcap.study.storage.store import Store, now
 from sigcap.study.storage.tallies import recount
 from sigcap.study.study import Study
@@ -78,10 +76,12 @@ class _Importer:
         self._time = now()
 
     def add(self, writer: Writer) -> None:
-        takes = list(_identified(writer))
+        takes = list(with_content_ids(writer))
         if not takes:
             return
-        known = {take_id: self._seen(take_id, take.id) for take_id, _, take in takes}
+        known = {
+            take_id: find_same_take(self._store, take_id, take.id) for take_id, _, take in takes
+        }
         person = self._person(
             writer.id, next((row["owner"] for row in known.values() if row), None)
         )
@@ -135,7 +135,7 @@ class _Importer:
         store = self._store
         # Someone who withdrew stays out, even of a lossy export of this very study.
         gone = "SELECT id FROM signers WHERE code = ? AND station NOT NULL AND withdrawn NOT NULL"
-        person: str = store.value(gone, label) or _digest(repr((self._origin, label)).encode())
+        person: str = store.value(gone, label) or hashed_id(repr((self._origin, label)).encode())
         if not store.value("SELECT 1 FROM signers WHERE id = ?", person):
             self._time = now(self._time)
             consent, details = self._terms(label)
@@ -154,29 +154,5 @@ class _Importer:
             self.result.writers += 1
         return person
 
-    def _seen(self, by_content: str, as_exported: str) -> Row | None:
-        return self._store.row(
-            "SELECT coalesce(target, signer) AS owner, false AS erased FROM takes"
-            " WHERE id IN (?1, ?2) UNION ALL SELECT owner, true FROM erased WHERE take IN (?1, ?2)",
-            by_content,
-            as_exported,
-        )
-
     def _is_withdrawn(self, person: str) -> bool:
         return bool(self._store.value("SELECT withdrawn FROM signers WHERE id = ?", person))
-
-
-def _identified(writer: Writer) -> Iterator[tuple[str, Role, Take]]:
-    """Ids made from content. A data set's own duplicates are numbered, not silently dropped."""
-    seen = Counter[str]()
-    for role, takes in ((Role.GENUINE, writer.genuine_takes), (Role.FORGERY, writer.forged_takes)):
-        for take in takes:
-            content = _digest(
-                repr((writer.id, role.value)).encode() + pack_signature(take.signature)
-            )
-            seen[content] += 1
-            yield _digest(f"{content} {seen[content]}".encode()), role, take
-
-
-def _digest(content: bytes) -> str:
-    return hashlib.sha256(content).hexdigest()[:32]

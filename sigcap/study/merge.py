@@ -1,14 +1,13 @@
 """Joining studies from several stations into a new one, with the same result in any order."""
 
-import hashlib
 import json
-from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from contextlib import closing, contextmanager
 from pathlib import Path
 
 from sigcap.errors import SigcapError
 from sigcap.parallel import Progress, unreported
+from sigcap.study.duplicates import COPIES_OF_ERASED, find_same_people, hashed_id
 from sigcap.study.signers import separate_codes
 from sigcap.study.storage.blobs import PEN_TABLES
 from sigcap.study.storage.connection import key_literal, uri
@@ -21,6 +20,13 @@ _MUST_AGREE = ("sets", "genuine_per_set", "forgeries_per_set", "sessions", "allo
 _TAKES_A_STEP = 1000
 _CHANGING = ("signers", "visits", "assignments", "takes")
 _FIXED = ("sources", "consents", "skips", "events", "erased", "exports", "exported")
+_REFERENCES = {
+    "takes": ("signer", "target"),
+    "assignments": ("forger", "target"),
+    "skips": ("target",),
+    "erased": ("owner",),
+    **dict.fromkeys(("consents", "visits", "exported"), ("signer",)),
+}
 
 
 def merge(studies: Sequence[Study], path: Path, progress: Progress = unreported) -> str | None:
@@ -77,7 +83,7 @@ def _settings(sources: list[Store], name: str) -> dict[str, object]:
     folders = [folder for source in sources for folder in source.setting("backup_folders") or []]
     return {
         **{name: each(name)[0] for name in ("created", "station", "synthetic", "protocol")},
-        "id": ids[0] if len(ids) == 1 else hashlib.sha256("".join(ids).encode()).hexdigest()[:32],
+        "id": ids[0] if len(ids) == 1 else hashed_id("".join(ids).encode()),
         "name": name,
         "reference": next(filter(None, each("reference")), None),
         "closed": all(each("closed")),
@@ -124,7 +130,8 @@ def _settle(sources: list[Store], merged: Store) -> None:
                     "UPDATE signers SET withdrawn = min(?1, coalesce(withdrawn, ?1)) WHERE id = ?2",
                     *row,
                 )
-        unite_twins(sources, merged)
+        for duplicate, first in find_same_people(sources, merged).items():
+            _absorb(merged, first, duplicate)
         _follow_imports(merged)
         erase_withdrawn(merged)
         for issued in merged.column("SELECT issued FROM signers GROUP BY 1 HAVING count(*) > 1"):
@@ -134,13 +141,14 @@ def _settle(sources: list[Store], merged: Store) -> None:
 
 def _follow_imports(merged: Store) -> None:
     """A take imported from another study has a new id, and its old one as its label."""
-    copies = "FROM takes JOIN erased ON take = circumstances ->> 'label'"
     merged.run(
         "UPDATE signers SET withdrawn = gone.withdrawn FROM (SELECT signer, withdrawn"
-        f" {copies} JOIN signers ON signers.id = owner WHERE role = 'genuine') AS gone"
-        " WHERE id = gone.signer AND signers.withdrawn IS NULL"
+        f" FROM {COPIES_OF_ERASED} JOIN signers ON signers.id = owner"
+        " WHERE role = 'genuine') AS gone WHERE id = gone.signer AND signers.withdrawn IS NULL"
     )
-    merged.run(f"INSERT OR IGNORE INTO erased SELECT id, coalesce(target, signer) {copies}")
+    merged.run(
+        f"INSERT OR IGNORE INTO erased SELECT id, coalesce(target, signer) FROM {COPIES_OF_ERASED}"
+    )
 
 
 def _copy_pen_data(source: Store, merged: Store) -> None:
@@ -157,40 +165,6 @@ def _copy_pen_data(source: Store, merged: Store) -> None:
                     step[0],
                     step[-1],
                 )
-
-
-_PARTS_IN_TAKES = (
-    "SELECT id, 'owner', coalesce(target, signer) FROM takes WHERE visit IS NULL"
-    " UNION ALL SELECT id, 'forger', signer FROM takes WHERE visit IS NULL AND role = 'forgery'"
-    " UNION ALL SELECT take, 'owner', owner FROM erased"
-)
-_REFERENCES = {
-    "takes": ("signer", "target"),
-    "assignments": ("forger", "target"),
-    "skips": ("target",),
-    "erased": ("owner",),
-    **dict.fromkeys(("consents", "visits", "exported"), ("signer",)),
-}
-
-
-def unite_twins(sources: Sequence[Store], merged: Store) -> None:
-    """Those who share a take are one person, who keeps the id that was imported first."""
-    imported = merged.column("SELECT id FROM signers WHERE part = 'imported' ORDER BY enrolled, id")
-    seniority = {person: place for place, person in enumerate(imported)}
-    holders = defaultdict[tuple[str, str], set[str]](set)
-    for source in sources:
-        for take, part, person in source.rows(_PARTS_IN_TAKES):
-            if person in seniority:
-                holders[take, part].add(person)
-
-    same = {person: {person} for person in imported}
-    for people in holders.values():
-        if len(people) > 1:
-            group = set().union(*(same[person] for person in people))
-            same |= dict.fromkeys(group, group)
-    for person, group in same.items():
-        if (first := min(group, key=seniority.__getitem__)) != person:
-            _absorb(merged, first, person)
 
 
 def _absorb(store: Store, first: str, twin: str) -> None:
