@@ -67,30 +67,25 @@ def merge(
 ) -> None:
     """Join studies from several stations into a new one. The originals are left as they are."""
     from sigcap.study import merge
-    from sigcap.study.study import Study
 
     with ExitStack() as stack:
         studies = [stack.enter_context(opened_study(path, read_only=True)) for path in paths]
         with progress_bar("Merging") as progress:
-            passphrase = merge.merge(studies, out, progress)
-        merged = stack.enter_context(Study.open(out, passphrase, read_only=True))
-        codes = {signer.id: signer.code for signer in merged.signers.all()}
-        takes = sum(merged.overview.totals().takes.values())
-        renamed, withdrawn = [], []
-        for study in studies:
-            for signer in study.signers.all():
-                entry = {"study": str(study.path), "id": signer.code}
-                if signer.id not in codes:
-                    withdrawn.append(entry)
-                elif codes[signer.id] != signer.code:
-                    renamed.append(entry | {"now": codes[signer.id]})
-    for entry in withdrawn:
-        warn(f"{entry['id']} has withdrawn but is still in {entry['study']}: withdraw them there.")
+            result = merge.merge(studies, out, progress)
+    renamed = [
+        {"study": str(signer.study), "id": signer.code, "now": signer.new_code}
+        for signer in result.renamed
+    ]
+    pending = [
+        {"study": str(signer.study), "id": signer.code} for signer in result.still_to_withdraw
+    ]
+    for signer in result.still_to_withdraw:
+        warn(f"{signer.code} has withdrawn but is still in {signer.study}: withdraw them there.")
     if as_json:
-        counts = {"study": str(out), "signers": len(codes), "takes": takes}
-        print_json(counts | {"renamed": renamed, "still_to_withdraw": withdrawn})
+        counts = {"study": str(out), "signers": result.signers, "takes": result.takes}
+        print_json(counts | {"renamed": renamed, "still_to_withdraw": pending})
         return
-    print(f"Wrote {out}: {len(codes)} signers, {takes} takes.")
+    print(f"Wrote {out}: {result.signers} signers, {result.takes} takes.")
     if renamed:
         rows = [list(entry.values()) for entry in renamed]
         print_table(["Study", "Code", "Now"], rows, "Some codes had been issued twice:")

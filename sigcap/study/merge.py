@@ -3,6 +3,7 @@
 import json
 from collections.abc import Iterator, Sequence
 from contextlib import closing, contextmanager
+from dataclasses import dataclass, field
 from pathlib import Path
 
 from sigcap.errors import SigcapError
@@ -29,11 +30,37 @@ _REFERENCES = {
 }
 
 
-def merge(studies: Sequence[Study], path: Path, progress: Progress = unreported) -> str | None:
-    """Write the union of `studies` to a new file, and return its passphrase if it has one.
+@dataclass(frozen=True, slots=True)
+class RenamedCode:
+    """A signer whose code in the merged study differs from the one in `study`."""
+
+    study: Path
+    code: str
+    new_code: str
+
+
+@dataclass(frozen=True, slots=True)
+class PendingWithdrawal:
+    """Someone who withdrew from one of the merged studies, and whom `study` still holds."""
+
+    study: Path
+    code: str
+
+
+@dataclass(frozen=True, slots=True)
+class MergeResult:
+    signers: int
+    takes: int  # In any role and status.
+    renamed: list[RenamedCode]
+    still_to_withdraw: list[PendingWithdrawal]
+    passphrase: str | None = field(repr=False)  # That of the new study, if it is encrypted.
+
+
+def merge(studies: Sequence[Study], path: Path, progress: Progress = unreported) -> MergeResult:
+    """Write the union of `studies` to a new file, and say what became of their signers.
 
     Wording and settings are those of the oldest study, and the passphrase that of the oldest
-    encrypted one. Whoever withdrew from any is left out.
+    encrypted one. Whoever withdrew from any of them is left out.
     """
     sources = sorted((study.store for study in studies), key=_seniority)
     _require_alike(sources)
@@ -45,12 +72,34 @@ def merge(studies: Sequence[Study], path: Path, progress: Progress = unreported)
             merged.rows("PRAGMA synchronous = OFF")  # new_file waits for the disk, once.
             for source in sources:
                 _copy_rows(source, merged)
-            _settle(sources, merged)
+            same_people = find_same_people(sources, merged)
+            _settle(sources, merged, same_people)
             merged.rows("VACUUM")  # While that is quick: no erased pen data ever enters the file.
             for done, source in enumerate(sources, 1):
                 _copy_pen_data(source, merged)
                 progress(done, len(sources))
-    return passphrase
+            return _result(studies, merged, same_people)
+
+
+def _result(studies: Sequence[Study], merged: Store, same_people: dict[str, str]) -> MergeResult:
+    people = {row["id"]: row for row in merged.rows("SELECT id, code, withdrawn FROM signers")}
+    renamed, still_to_withdraw = [], []
+    for study in studies:
+        for signer in study.signers.all():
+            person = people.get(same_people.get(signer.id, signer.id))
+            if person is None:  # Enrolled at the station while the merge was running.
+                continue
+            if person["withdrawn"] is not None:
+                still_to_withdraw.append(PendingWithdrawal(study.path, signer.code))
+            elif person["code"] != signer.code:
+                renamed.append(RenamedCode(study.path, signer.code, person["code"]))
+    return MergeResult(
+        signers=merged.value("SELECT count(*) FROM people"),
+        takes=merged.value("SELECT count(*) FROM takes"),
+        renamed=renamed,
+        still_to_withdraw=still_to_withdraw,
+        passphrase=merged.passphrase,
+    )
 
 
 def _seniority(store: Store) -> tuple[int, str, str, str]:
@@ -122,7 +171,7 @@ def _copy_rows(source: Store, merged: Store) -> None:
         merged.run("INSERT INTO main.exported SELECT id, ? FROM source.people", entry)
 
 
-def _settle(sources: list[Store], merged: Store) -> None:
+def _settle(sources: list[Store], merged: Store, same_people: dict[str, str]) -> None:
     with merged.transaction():
         for source in sources:
             for row in source.rows("SELECT withdrawn, id FROM signers WHERE withdrawn NOT NULL"):
@@ -130,7 +179,7 @@ def _settle(sources: list[Store], merged: Store) -> None:
                     "UPDATE signers SET withdrawn = min(?1, coalesce(withdrawn, ?1)) WHERE id = ?2",
                     *row,
                 )
-        for duplicate, first in find_same_people(sources, merged).items():
+        for duplicate, first in same_people.items():
             _absorb(merged, first, duplicate)
         _follow_imports(merged)
         erase_withdrawn(merged)

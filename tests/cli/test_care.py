@@ -7,7 +7,9 @@ from typer.testing import CliRunner
 
 from sigcap.cli.care import commands
 from sigcap.errors import SigcapError
+from sigcap.study.importing import import_corpus
 from sigcap.study.study import Study
+from sigcap.synthetic import synthetic_corpus
 from tests.study.collecting import collect, new_study, visit
 
 
@@ -69,6 +71,41 @@ def test_merge_says_where_a_withdrawal_is_still_to_be_done(path, tmp_path):
     assert f"{leaver} has withdrawn but is still in {copy}" in result.stderr
     assert codes_in(out) == stayers
     assert "exists already" in str(run("merge", path, copy, "--out", path).exception)
+
+
+def test_writers_imported_into_both_studies_are_not_said_to_have_withdrawn(tmp_path):
+    north, south = (tmp_path / f"{name}.sigcap" for name in ("north", "south"))
+    for name in ("north", "south"):
+        with new_study(tmp_path, name) as study:
+            import_corpus(study, synthetic_corpus(3, 0, genuine=3, forgeries=2), name)
+    out = tmp_path / "all.sigcap"
+    result = run("merge", north, south, "--out", out, "--json")
+    assert result.stderr == ""
+    assert json.loads(result.stdout) == {
+        "study": str(out),
+        "signers": 3,
+        "takes": 15,
+        "renamed": [],
+        "still_to_withdraw": [],
+    }
+
+    run("withdraw", north, "W002", "--yes")
+    result = run("merge", north, south, "--out", tmp_path / "later.sigcap", "--json")
+    assert json.loads(result.stdout)["still_to_withdraw"] == [{"study": str(south), "id": "W002"}]
+
+
+def test_merge_lists_the_codes_that_it_changed(path, tmp_path):
+    with new_study(tmp_path, "other", station="A") as other:
+        (code,) = collect(other, 1)
+    out = tmp_path / "all.sigcap"
+    renamed = json.loads(run("merge", other.path, path, "--out", out, "--json").stdout)["renamed"]
+    assert [(entry["study"], entry["id"]) for entry in renamed] == [
+        (str(other.path), code),
+        (str(path), code),
+    ]
+    assert len({entry["now"] for entry in renamed} & set(codes_in(out))) == 2
+    printed = run("merge", other.path, path, "--out", tmp_path / "again.sigcap").stdout
+    assert all(entry["now"] in printed for entry in renamed)
 
 
 def test_the_passphrase_comes_from_the_environment(tmp_path):

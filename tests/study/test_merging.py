@@ -29,7 +29,7 @@ def merged(tmp_path, kept):
 
     def merged(*studies):
         path = tmp_path / f"merged {next(numbers)}.sigcap"
-        result = kept(Study.open(path, merge(studies, path)))
+        result = kept(Study.open(path, merge(studies, path).passphrase))
         assert check_integrity(result).problems == []
         return result
 
@@ -162,3 +162,9 @@ def test_unlike_studies_are_refused(study, tmp_path, kept, merged, options, mess
     with pytest.raises(SigcapError, match=message):
         merged(study, kept(new_study(tmp_path, "other", **options)))
     assert not list(tmp_path.glob("merged*"))
+
+
+def test_someone_who_enrols_during_a_merge_is_not_said_to_have_withdrawn(study, tmp_path):
+    collect(study, 1)
+    result = merge([study], tmp_path / "all.sigcap", lambda *_: collect(study, 1))
+    assert (result.signers, result.takes, result.still_to_withdraw) == (1, 4, [])

@@ -49,7 +49,7 @@ def test_the_visit_goes_on_and_the_original_can_be_merged_in(tmp_path, passphras
         assert study.takes.capture(saved[0])
         assert check_integrity(study).problems == []
         with Study.open(original, passphrase) as found:
-            assert merge([study, found], tmp_path / "all.sigcap") == passphrase
+            assert merge([study, found], tmp_path / "all.sigcap").passphrase == passphrase
     with Study.open(tmp_path / "all.sigcap", passphrase) as whole:
         assert list(whole.corpus()) == [*earlier, code]
         assert all(set(takes) <= set(contents(whole)[each]) for each, takes in before.items())
