@@ -19,7 +19,6 @@ from sigcap.study.merge import merge
 from sigcap.study.protocol import Protocol
 from sigcap.study.records import Draft
 from sigcap.study.signers import Consent
-from sigcap.study.storage.backups import back_up
 from sigcap.study.storage.connection import FORMAT_VERSION
 from sigcap.study.study import Study
 from sigcap.study.withdrawal import withdraw
@@ -116,7 +115,7 @@ def _at_size(signers: int, folder: Path) -> Iterator[Figure]:
         jobs: dict[str, Callable[[], object]] = {
             "Verify": lambda: check_integrity(study),
             "Merge with 20 more": lambda: merge([study, other], folder / "merged.sigcap"),
-            "Back up": lambda: back_up(study),
+            "Back up": study.backups.make,
             "Withdraw a signer from the study and a backup": lambda: withdraw(study, leaver),
         }
         for work, job in jobs.items():

@@ -9,10 +9,11 @@ from typing import TYPE_CHECKING, Self
 from sigcap.corpus import Corpus
 from sigcap.files import app_folder
 from sigcap.study.corpus_reader import read_corpus
+from sigcap.study.errors import StorageError
 from sigcap.study.overview import Overview, SignerProgress
 from sigcap.study.schedule import Schedule
 from sigcap.study.signers import Signers, station_prefix
-from sigcap.study.storage.connection import StorageError
+from sigcap.study.storage.backups import Backups
 from sigcap.study.storage.profile_cache import ProfileCache
 from sigcap.study.storage.recovery import RecoveryBuffer
 from sigcap.study.storage.store import SUFFIX as SUFFIX
@@ -38,6 +39,7 @@ class Study:
         self.schedule = Schedule(store, self.signers, self.recovery)
         self.overview = Overview(store)
         self.profile_cache = ProfileCache(store)
+        self.backups = Backups(store)
 
     @classmethod
     def create(

@@ -5,8 +5,7 @@ from datetime import datetime
 from pathlib import Path
 
 from sigcap.errors import SigcapError
-from sigcap.study.storage.backups import clean_backups
-from sigcap.study.storage.connection import StorageError
+from sigcap.study.errors import StorageError
 from sigcap.study.storage.erasing import erase_withdrawn, remove_traces
 from sigcap.study.storage.rules import COUNTED_FORGERY
 from sigcap.study.storage.store import local_time, now, path_text
@@ -89,7 +88,7 @@ def withdraw(study: Study, code: str) -> Withdrawal:
         store.set("holds_traces", True)
         store.set("backups_to_clean", True)
     study.recovery.forget()
-    backups = clean_backups(study)
+    cleaned, missed = study.backups.clean()
     try:
         remove_traces(store)
     except StorageError as error:
@@ -107,5 +106,6 @@ def withdraw(study: Study, code: str) -> Withdrawal:
         imitations,
         {row[0]: row[1] for row in owed},
         [Export(row["path"], row["format"], local_time(row["made"])) for row in exports],
-        *backups,
+        cleaned,
+        missed,
     )

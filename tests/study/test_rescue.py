@@ -6,12 +6,11 @@ import sys
 import pytest
 
 from sigcap.errors import SigcapError
+from sigcap.study.errors import StorageError
 from sigcap.study.integrity import check_integrity
 from sigcap.study.merge import merge
 from sigcap.study.records import Draft
 from sigcap.study.signers import Consent
-from sigcap.study.storage.backups import back_up, set_backup_folder
-from sigcap.study.storage.connection import StorageError
 from sigcap.study.study import Study
 from sigcap.study.withdrawal import withdraw
 from tests.study.collecting import ALL, capture, collect, contents, new_study, visit, write
@@ -38,7 +37,7 @@ def test_the_visit_goes_on_and_the_original_can_be_merged_in(tmp_path, passphras
         earlier = collect(study, 2)
         before = contents(study)
         if backed_up:
-            back_up(study)
+            study.backups.make()
         code, saved, held, original = fail_in_mid_set(study)
         warning = study.continue_in(tmp_path / "rescued.sigcap")
         assert ("its latest backup" in warning, "merge" in warning) == (backed_up, True)
@@ -58,11 +57,11 @@ def test_the_visit_goes_on_and_the_original_can_be_merged_in(tmp_path, passphras
 
 def test_an_old_backup_brings_back_neither_a_consent_nor_a_signer(study, tmp_path):
     (drive := tmp_path / "drive").mkdir()
-    set_backup_folder(study, drive)
+    study.backups.set_folder(drive)
     leaver, refuser, _ = collect(study, 3)
     piece = study.takes.signature(study.takes.by(leaver)[0].id).x[:3].tobytes()
-    back_up(study)
-    back_up(study).write_bytes(b"damaged")
+    study.backups.make()
+    study.backups.make().write_bytes(b"damaged")
     away = drive.rename(tmp_path / "away")
     withdraw(study, leaver)
     away.rename(drive)

@@ -14,9 +14,10 @@ from pathlib import Path
 import pytest
 
 from sigcap.errors import SigcapError
+from sigcap.study.errors import PassphraseError, StorageError
 from sigcap.study.integrity import check_integrity
 from sigcap.study.records import Draft
-from sigcap.study.storage.connection import FORMAT_VERSION, PassphraseError, StorageError
+from sigcap.study.storage.connection import FORMAT_VERSION
 from sigcap.study.study import Study
 from tests.study.collecting import ALL, capture, collect, contents, new_study, write
 from tests.study.kills import kill_repeatedly

@@ -12,7 +12,6 @@ from sigcap.study.integrity import check_integrity
 from sigcap.study.reassigning import reassign_visit
 from sigcap.study.records import Attempt
 from sigcap.study.signers import Details
-from sigcap.study.storage.backups import KEPT, back_up, backup_folder, set_backup_folder
 from sigcap.study.study import Study
 from sigcap.study.withdrawal import withdraw
 from tests.study.collecting import ALL, capture, collect, contents, new_study, targets, visit
@@ -44,10 +43,10 @@ def test_withdrawal_erases_from_the_bytes_of_the_study_and_its_backups(
             code, "profile", "[2.718281828]", study.profile_cache.revision(code)
         )
     study.profile_cache.write()
-    back_up(study)
+    study.backups.make()
     (tmp_path / "safe").mkdir()
-    set_backup_folder(study, tmp_path / "safe")
-    back_up(study)
+    study.backups.set_folder(tmp_path / "safe")
+    study.backups.make()
     theirs = study.takes.by(leaver) + study.takes.imitating(leaver)
     others = [take for code in codes for take in study.takes.by(code) if take not in theirs]
     rest = b"".join(
@@ -93,22 +92,22 @@ def test_a_backup_drive_that_was_away_is_cleaned_at_the_next_backup(tmp_path):
     drive = tmp_path / "drive"
     drive.mkdir()
     with new_study(tmp_path, passphrase="secret") as study:
-        set_backup_folder(study, drive)
+        study.backups.set_folder(drive)
         stayer, leaver = collect(study, 2)
-        old = back_up(study)
+        old = study.backups.make()
         away = drive.rename(tmp_path / "away")
         with pytest.raises(SigcapError, match="connect it"):
-            back_up(study)
+            study.backups.make()
         assert withdraw(study, leaver).backups_missed == [drive]
         away.rename(drive)
-        back_up(study)
+        study.backups.make()
     with Study.open(old, "secret") as backup:
         assert (list(backup.corpus()), backup.passphrase) == ([stayer], "secret")
 
 
 def test_withdrawal_reaches_takes_that_a_backup_has_under_another_code(study):
     (wrong,) = collect(study, 1)
-    old = back_up(study)
+    old = study.backups.make()
     right = study.signers.enrol(ALL).code
     reassign_visit(study, study.takes.by(wrong)[0].visit, right)
     withdraw(study, right)
@@ -144,7 +143,7 @@ def test_a_folder_whose_name_is_not_text_serves(tmp_path):
     (folder := tmp_path / os.fsdecode(b"caf\xe9")).mkdir()
     with new_study(folder) as study:
         (code,) = collect(study, 1)
-        back_up(study)
+        study.backups.make()
         study.log_export(folder / "out", "csv", [code])
         result = withdraw(study, code)
     assert (len(result.backups_cleaned), len(result.exports)) == (1, 1)
@@ -152,30 +151,30 @@ def test_a_folder_whose_name_is_not_text_serves(tmp_path):
 
 def test_only_the_latest_backups_of_each_study_are_kept(study, tmp_path):
     with Study.open(shutil.copy(study.path, tmp_path / "second station.sigcap")) as other:
-        theirs = back_up(other)
-    ours = [back_up(study) for _ in range(KEPT + 2)]
-    assert set(backup_folder(study).iterdir()) == {theirs, *ours[-KEPT:]}
+        theirs = other.backups.make()
+    ours = [study.backups.make() for _ in range(study.backups.KEPT + 2)]
+    assert set(study.backups.folder.iterdir()) == {theirs, *ours[-study.backups.KEPT :]}
     assert sys.platform == "win32" or stat.S_IMODE(theirs.stat().st_mode) == 0o600
 
 
 def test_a_damaged_study_does_not_push_out_its_good_backups(tmp_path):
     with new_study(tmp_path) as study:
         collect(study, 2)
-        good = [back_up(study) for _ in range(KEPT)]
+        good = [study.backups.make() for _ in range(study.backups.KEPT)]
         page = study.store.value("SELECT rootpage FROM sqlite_schema WHERE name = 'recordings'")
     with study.path.open("rb+") as file:
         file.seek((page - 1) * 4096)
         file.write(bytes(4096))
     with Study.open(study.path) as study:
         with pytest.raises(SigcapError, match=r"study\.sigcap is damaged"):
-            back_up(study)
-        assert sorted(backup_folder(study).iterdir()) == good
+            study.backups.make()
+        assert sorted(study.backups.folder.iterdir()) == good
 
 
 def test_backups_made_while_collecting_are_consistent(study):
     collect(study, 20)
     with ThreadPoolExecutor(1) as pool:
-        backups = [pool.submit(back_up, study) for _ in range(KEPT)]
+        backups = [pool.submit(study.backups.make) for _ in range(study.backups.KEPT)]
         while not backups[-1].done():
             collect(study, 1)
     for backup in backups:

@@ -9,6 +9,8 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from sigcap.errors import SigcapError
+from sigcap.study.errors import PassphraseError as PassphraseError
+from sigcap.study.errors import StorageError as StorageError
 
 if TYPE_CHECKING:
     import sqlite3 as sqlite
@@ -41,14 +43,6 @@ _CAUSES = {  # Every statement is known to work on a sound file, so any other fa
     sqlite.SQLITE_PERM: _READ_ONLY,
     sqlite.SQLITE_CANTOPEN: "{path} cannot be used: check the permissions of it and its folder.",
 }
-
-
-class StorageError(SigcapError):
-    """The file could not be read or written. Nothing changed, and the call can be repeated."""
-
-
-class PassphraseError(SigcapError):
-    """The study is encrypted, and the passphrase is missing or wrong."""
 
 
 @contextmanager

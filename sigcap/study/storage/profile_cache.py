@@ -2,7 +2,7 @@
 
 from contextlib import suppress
 
-from sigcap.study.storage.connection import StorageError
+from sigcap.study.errors import StorageError
 from sigcap.study.storage.store import Store
 
 _WAITING_AT_MOST = 100

@@ -5,7 +5,7 @@ from contextlib import closing
 from pathlib import Path
 
 from sigcap.errors import SigcapError
-from sigcap.study.storage.backups import backups_of
+from sigcap.study.storage.backups import find_backups
 from sigcap.study.storage.blobs import PEN_TABLES
 from sigcap.study.storage.connection import Row
 from sigcap.study.storage.erasing import erase_withdrawn, remove_traces
@@ -69,7 +69,7 @@ class RecoveryBuffer:
     def _restore_backup(self, partial: Path) -> Path | None:
         store = self._store
         settings = {row["name"]: json.loads(row["value"]) for row in self._tables["settings"]}
-        for backup in backups_of(store, settings.get("backup_folders") or []):
+        for backup in find_backups(store, settings.get("backup_folders") or []):
             try:
                 with closing(Store(backup, store.passphrase, read_only=True)) as source:
                     source.copy_into(partial)

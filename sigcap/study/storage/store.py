@@ -15,12 +15,12 @@ from typing import TYPE_CHECKING, Any
 
 from sigcap.errors import SigcapError
 from sigcap.files import atomic_file
+from sigcap.study.errors import StorageError
 from sigcap.study.storage.connection import (
     APPLICATION_ID,
     DAMAGED,
     FORMAT_VERSION,
     Row,
-    StorageError,
     WriterLock,
     connect,
     connect_to_study,
