@@ -82,7 +82,7 @@ class _Importer:
         known = {
             take_id: find_same_take(self._store, take_id, take.id) for take_id, _, take in takes
         }
-        person = self._person(
+        person = self._find_or_enrol(
             writer.id, next((row["owner"] for row in known.values() if row), None)
         )
         withdrawn = self._is_withdrawn(person)
@@ -98,7 +98,7 @@ class _Importer:
     def name_forgers(self) -> None:
         """Last, since a forger may turn up as a writer after their forgeries."""
         for take_id, label in self._forgeries:
-            forger = self._person(label)
+            forger = self._find_or_enrol(label)
             if self._is_withdrawn(forger):
                 self._store.run("DELETE FROM signatures WHERE take = ?", take_id)
                 self._store.run("DELETE FROM takes WHERE id = ?", take_id)
@@ -126,7 +126,7 @@ class _Importer:
         if role is Role.FORGERY and take.forger:
             self._forgeries.append((take_id, take.forger))
 
-    def _person(self, label: str, known: str | None = None) -> str:
+    def _find_or_enrol(self, label: str, known: str | None = None) -> str:
         if label not in self.people:
             self.people[label] = known or self._enrol(label)
         return self.people[label]

@@ -68,13 +68,15 @@ def merge(studies: Sequence[Study], path: Path, progress: Progress = unreported)
     with new_file(path.resolve()) as partial:
         lay_out(partial, passphrase, _settings(sources, path.stem))
         with closing(Store(partial, passphrase, read_only=False)) as merged:
-            merged.rows("PRAGMA foreign_keys = OFF")  # Tables arrive one by one.
-            merged.rows("PRAGMA synchronous = OFF")  # new_file waits for the disk, once.
+            merged.execute("PRAGMA foreign_keys = OFF")  # Tables arrive one by one.
+            merged.execute("PRAGMA synchronous = OFF")  # new_file waits for the disk, once.
             for source in sources:
                 _copy_rows(source, merged)
             same_people = find_same_people(sources, merged)
             _settle(sources, merged, same_people)
-            merged.rows("VACUUM")  # While that is quick: no erased pen data ever enters the file.
+            merged.execute(
+                "VACUUM"
+            )  # While that is quick: no erased pen data ever enters the file.
             for done, source in enumerate(sources, 1):
                 _copy_pen_data(source, merged)
                 progress(done, len(sources))
@@ -144,9 +146,9 @@ def _settings(sources: list[Store], name: str) -> dict[str, object]:
 @contextmanager
 def _attached(source: Store, merged: Store) -> Iterator[None]:
     key = key_literal(source.passphrase)
-    merged.rows(f"ATTACH ? AS source KEY {key}", uri(source.path, "ro"))
+    merged.execute(f"ATTACH ? AS source KEY {key}", uri(source.path, "ro"))
     yield
-    merged.rows("DETACH source")
+    merged.execute("DETACH source")
 
 
 def _copy_rows(source: Store, merged: Store) -> None:

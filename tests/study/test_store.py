@@ -62,7 +62,7 @@ def test_a_reader_recovers_from_half_a_write(study, tmp_path):
     (code,) = collect(study, 1)
     before = contents(study)
     (tmp_path / "crashed").mkdir()
-    study.store.rows("PRAGMA cache_size = 1")  # So that unfinished changes reach the file.
+    study.store.execute("PRAGMA cache_size = 1")  # So that unfinished changes reach the file.
     with study.transaction():
         collect(study, 3)
         for name in ("study.sigcap", "study.sigcap-journal"):
@@ -126,7 +126,7 @@ def test_reading_needs_no_write_access_and_changes_nothing(own_folder, folder_mo
 
 @contextmanager
 def full_disk(study):
-    study.store.rows("PRAGMA max_page_count = 1")  # SQLite then fails as it does on ENOSPC.
+    study.store.execute("PRAGMA max_page_count = 1")  # SQLite then fails as it does on ENOSPC.
     yield "is full"
 
 

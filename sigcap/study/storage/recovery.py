@@ -81,7 +81,7 @@ class RecoveryBuffer:
         return None
 
     def _add_to(self, rescued: Store) -> None:
-        rescued.rows("PRAGMA foreign_keys = OFF")  # Rows are replaced, and in any order.
+        rescued.execute("PRAGMA foreign_keys = OFF")  # Rows are replaced, and in any order.
         with rescued.transaction():
             for table, rows in self._tables.items():
                 for row in rows:

@@ -135,6 +135,11 @@ class Store:
         with self.transaction():
             self._connection.execute(sql, parameters)
 
+    def execute(self, sql: str, *parameters: object) -> None:
+        """Run a statement that cannot be inside a transaction, such as PRAGMA, ATTACH or VACUUM."""
+        with self._mutex, explained(self.path):
+            self._connection.execute(sql, parameters).fetchall()
+
     def insert(self, table: str, **values: object) -> None:
         marks = ", ".join("?" * len(values))
         self.run(f"INSERT INTO {table} ({', '.join(values)}) VALUES ({marks})", *values.values())
@@ -201,12 +206,12 @@ class Store:
     def snapshot(self) -> Iterator[None]:
         """Several reads of one state. Writers wait meanwhile, so keep it short."""
         with self._mutex:
-            self.rows("SAVEPOINT snapshot")
+            self.execute("SAVEPOINT snapshot")
             try:
                 yield
             finally:
                 if self._connection.in_transaction:
-                    self.rows("RELEASE snapshot")
+                    self.execute("RELEASE snapshot")
 
     def briefly_writable(self) -> AbstractContextManager["Store"]:
         """For one small addition that cannot disturb the program that has the study open."""
@@ -226,7 +231,7 @@ class Store:
             ExitStack() as after_renaming,
             atomic_file(self.path, overwrite=True) as temporary,
         ):
-            self.rows("VACUUM INTO ?", uri(temporary, "rw"))
+            self.execute("VACUUM INTO ?", uri(temporary, "rw"))
             shutil.copymode(self.path, temporary)
             self._connection.close()  # Windows does not replace an open file.
             after_renaming.callback(self._reopen)
