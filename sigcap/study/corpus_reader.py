@@ -3,7 +3,7 @@
 from functools import partial
 
 from sigcap.corpus import Corpus, ForgeryKind, Take, Writer
-from sigcap.study.storage.blobs import checked_signature
+from sigcap.study.storage.blobs import unpack_signature
 from sigcap.study.storage.connection import Row
 from sigcap.study.storage.rules import COUNTED_FORGERY, COUNTED_GENUINE
 from sigcap.study.storage.store import Store
@@ -40,6 +40,6 @@ def _writer(store: Store, ids: dict[str, str], barred: set[str], code: str) -> W
 
 
 def _take(row: Row, forger: str | None) -> Take:
-    signature = checked_signature(row["id"], row["points"])
+    signature = unpack_signature(row["id"], row["points"])
     kind = row["kind"] and ForgeryKind(row["kind"])
     return Take(row["id"], signature, row["session"], forger, kind, row["device"], row["source"])

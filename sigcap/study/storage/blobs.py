@@ -1,9 +1,14 @@
-"""Putting a take's pen data into the file, and getting it back."""
+"""A take's pen data in the file: the signature's points, and the recording's raw samples.
+
+docs/study-file.md gives the byte layouts.
+"""
 
 import json
 import struct
 import zlib
-from dataclasses import asdict
+from dataclasses import asdict, dataclass
+from functools import cache
+from typing import TYPE_CHECKING, ClassVar
 
 import numpy as np
 
@@ -21,7 +26,29 @@ from sigcap.errors import SigcapError
 from sigcap.signature import Signature
 from sigcap.study.storage.store import Store
 
+if TYPE_CHECKING:
+    from pydantic import TypeAdapter
+
 PEN_TABLES = ("signatures", "recordings")
+
+_CHANNELS = ("x", "y", "pressure", "azimuth", "altitude")
+_HEADER = struct.Struct(
+    "<IB?2x"
+)  # Number of points, a bit for each channel present, whether in mm.
+_CHECKSUM_BYTES = 4
+
+
+@dataclass(frozen=True, slots=True)
+class _RecordingSetup:
+    """The JSON in `recordings.setup`."""
+
+    __pydantic_config__: ClassVar = {"extra": "forbid"}  # An unknown key is damage.
+
+    layout: list[tuple[str, str]]  # The name and NumPy type of each field of a sample.
+    device: Device
+    calibration: Calibration | None
+    frame: Frame | None
+    timing: Timing
 
 
 def insert_take(
@@ -32,6 +59,7 @@ def insert_take(
     circumstances: dict[str, object],
     **columns: object,
 ) -> None:
+    """Add a take's row and its pen data. `columns` are further columns of `takes`."""
     signature = pen.signature if isinstance(pen, Capture) else pen
     origin: dict[str, object] = {"device": "", "source": Source.SYNTHETIC}
     if isinstance(pen, Capture):
@@ -52,45 +80,29 @@ def insert_take(
     )
     store.insert("signatures", take=take_id, points=pack_signature(signature))
     if isinstance(pen, Capture):
-        setup, samples = pack_recording(pen)
+        setup, samples = _pack_recording(pen)
         store.insert("recordings", take=take_id, setup=setup, samples=samples)
-
-
-def checked_signature(take_id: str, points: bytes | None) -> Signature:
-    if points is None or not is_intact(points):
-        raise _damaged(take_id)
-    return unpack_signature(points)
 
 
 def read_signature(store: Store, take_id: str) -> Signature:
     points = store.value("SELECT points FROM signatures WHERE take = ?", take_id)
-    return checked_signature(take_id, points)
+    return unpack_signature(take_id, points)
 
 
 def read_capture(store: Store, take_id: str) -> Capture | None:
+    """None for a take that has no raw samples, such as an imported one."""
     row = store.row("SELECT setup, samples FROM recordings WHERE take = ?", take_id)
     if row is None:
         return None
     signature = read_signature(store, take_id)
     try:
-        return unpack_capture(row["setup"], row["samples"], signature)
-    except (zlib.error, ValueError, KeyError, TypeError):
+        return _unpack_capture(row["setup"], row["samples"], signature)
+    except (zlib.error, ValueError, TypeError):
         raise _damaged(take_id) from None
 
 
-def _damaged(take_id: str) -> SigcapError:
-    return SigcapError(
-        f"The pen data of take {take_id} is missing or damaged: exclude it, or use a backup."
-    )
-
-
-_CHANNELS = ("x", "y", "pressure", "azimuth", "altitude")
-_HEADER = struct.Struct("<IB?2x")  # Points, a bit for each channel present, whether in mm.
-_CHECKSUM_BYTES = 4
-
-
 def pack_signature(signature: Signature) -> bytes:
-    """Not compressed: an analysis reads every signature, and takes these bytes as they are."""
+    """Uncompressed, since an analysis reads every signature and uses these bytes in place."""
     channels = [getattr(signature, name) for name in _CHANNELS]
     present = sum(1 << bit for bit, channel in enumerate(channels) if channel is not None)
     body = b"".join(
@@ -103,46 +115,56 @@ def pack_signature(signature: Signature) -> bytes:
     return body + _checksum(body)
 
 
-def is_intact(points: bytes) -> bool:
-    return _checksum(memoryview(points)[:-_CHECKSUM_BYTES]) == points[-_CHECKSUM_BYTES:]
-
-
-def unpack_signature(points: bytes) -> Signature:
+def unpack_signature(take_id: str, points: bytes | None) -> Signature:
+    """The inverse of `pack_signature`. If the checksum fails, the error names the take."""
+    if points is None or not _is_intact(points):
+        raise _damaged(take_id)
     length, present, in_mm = _HEADER.unpack_from(points)
     names = [name for bit, name in enumerate(_CHANNELS) if present >> bit & 1]
     values = np.frombuffer(points, "<f8", len(names) * length, _HEADER.size)
-    marks = np.frombuffer(points, bool, 2 * length, _HEADER.size + values.nbytes)
+    flags = np.frombuffer(points, bool, 2 * length, _HEADER.size + values.nbytes)
     channels = {name: values[i * length : (i + 1) * length] for i, name in enumerate(names)}
-    return Signature(contact=marks[:length], bridged=marks[length:], in_mm=in_mm, **channels)
+    return Signature(contact=flags[:length], bridged=flags[length:], in_mm=in_mm, **channels)
 
 
-def pack_recording(capture: Capture) -> tuple[str, bytes]:
-    """The set-up as JSON, and the samples with like bytes side by side, which compresses well."""
+def _pack_recording(capture: Capture) -> tuple[str, bytes]:
+    """The set-up as JSON, and the samples with their bytes transposed, which compresses better."""
     recording = capture.recording
-    setup = {
-        "layout": recording.samples.dtype.descr,
-        "device": asdict(recording.device),
-        "calibration": recording.calibration and asdict(recording.calibration),
-        "frame": recording.frame and asdict(recording.frame),
-        "timing": asdict(capture.timing),
-    }
-    table = np.frombuffer(recording.samples.tobytes(), np.uint8)
-    planes = table.reshape(-1, recording.samples.itemsize).T
-    return json.dumps(setup, default=np.generic.item), zlib.compress(planes.tobytes(), 1)
-
-
-def unpack_capture(setup: str, samples: bytes, signature: Signature) -> Capture:
-    known = json.loads(setup)
-    layout = np.dtype([tuple(field) for field in known["layout"]])
-    planes = np.frombuffer(zlib.decompress(samples), np.uint8).reshape(layout.itemsize, -1)
-    recording = Recording(
-        np.frombuffer(planes.T.tobytes(), layout).astype(SAMPLE),
-        Device(**known["device"] | {"source": Source(known["device"]["source"])}),
-        known["calibration"] and Calibration(**known["calibration"]),
-        known["frame"] and Frame(**known["frame"]),
+    layout = [(name, code) for name, code, *_ in recording.samples.dtype.descr]
+    setup = _RecordingSetup(
+        layout, recording.device, recording.calibration, recording.frame, capture.timing
     )
-    return Capture(recording, signature, Timing(**known["timing"]))
+    sample_bytes = np.frombuffer(recording.samples.tobytes(), np.uint8)
+    planes = sample_bytes.reshape(-1, recording.samples.itemsize).T
+    # pydantic's own JSON would store NaN as null.
+    return json.dumps(asdict(setup), default=np.generic.item), zlib.compress(planes.tobytes(), 1)
+
+
+def _unpack_capture(setup_json: str, packed: bytes, signature: Signature) -> Capture:
+    setup = _setup_adapter().validate_python(json.loads(setup_json))
+    layout = np.dtype(setup.layout)
+    planes = np.frombuffer(zlib.decompress(packed), np.uint8).reshape(layout.itemsize, -1)
+    samples = np.frombuffer(planes.T.tobytes(), layout).astype(SAMPLE)
+    recording = Recording(samples, setup.device, setup.calibration, setup.frame)
+    return Capture(recording, signature, setup.timing)
+
+
+@cache
+def _setup_adapter() -> "TypeAdapter[_RecordingSetup]":
+    from pydantic import TypeAdapter  # Slow to import, and an analysis reads no recordings.
+
+    return TypeAdapter(_RecordingSetup)
+
+
+def _is_intact(points: bytes) -> bool:
+    return _checksum(memoryview(points)[:-_CHECKSUM_BYTES]) == points[-_CHECKSUM_BYTES:]
 
 
 def _checksum(body: bytes | memoryview) -> bytes:
     return zlib.crc32(body).to_bytes(_CHECKSUM_BYTES, "little")
+
+
+def _damaged(take_id: str) -> SigcapError:
+    return SigcapError(
+        f"The pen data of take {take_id} is missing or damaged: exclude it, or use a backup."
+    )
