@@ -6,7 +6,7 @@ from functools import cached_property
 from itertools import islice
 from statistics import median
 
-from sigcap.analysis.survey import Survey, survey
+from sigcap.analysis.survey import ENTROPIES, Survey, survey
 from sigcap.corpus import ENROLMENT_K, Corpus
 from sigcap.engine.measures import UsableSignatures
 from sigcap.engine.menagerie import Animal, Level, animals_of
@@ -17,20 +17,11 @@ from sigcap.errors import SigcapError
 from sigcap.parallel import Progress, unreported
 from sigcap.signature import Signature
 
-ENTROPIES = {"personal_entropy": "PE", "relative_entropy": "RE"}
 _SAMPLED_WRITERS = 12
 
 
 @dataclass(frozen=True, slots=True)
-class Share:
-    """`share` is of the writers who have what the category needs, and None if nobody has."""
-
-    writers: int
-    share: float | None
-
-
-@dataclass(frozen=True, slots=True)
-class Person:
+class PairedWriter:
     """Someone with a category on both sides. Each pair is first, second."""
 
     id: str
@@ -41,7 +32,7 @@ class Person:
     borderline: bool
 
     @classmethod
-    def of(cls, name: str, first: Profile, second: Profile) -> "Person":
+    def of(cls, name: str, first: Profile, second: Profile) -> "PairedWriter":
         def animals(profile: Profile) -> tuple[Animal, ...]:
             # Being forged on one side only is no change in the person.
             if profile.pe_level and not (first.re_level and second.re_level):
@@ -80,9 +71,9 @@ class Comparison:
         return self.first, self.second
 
     @cached_property
-    def people(self) -> list[Person]:
+    def people(self) -> list[PairedWriter]:
         names = self._shared if self.same_people else []
-        return [Person.of(n, self.first.profiles[n], self.second.profiles[n]) for n in names]
+        return [PairedWriter.of(n, self.first.profiles[n], self.second.profiles[n]) for n in names]
 
     @property
     def moves(self) -> dict[Level, dict[Level, int]]:
@@ -153,32 +144,18 @@ def session_of(corpus: Corpus, session: int) -> Corpus:
     return subset
 
 
-def level_shares(side: Survey, measure: str) -> dict[Level, Share]:
-    total = len(side.values(measure))
-    return {level: _share(names, total) for level, names in side.levels(measure).items()}
-
-
-def animal_shares(side: Survey) -> dict[Animal, Share]:
-    total = len(side.values("personal_entropy"))
-    return {animal: _share(names, total) for animal, names in side.animals.items()}
-
-
 def medians(side: Survey) -> dict[str, float | None]:
     values = {measure: side.values(measure).values() for measure in MEASURES}
     return {measure: median(found) if found else None for measure, found in values.items()}
-
-
-def _share(names: list[str], total: int) -> Share:
-    return Share(len(names), len(names) / total if total else None)
 
 
 def _side_json(side: Survey) -> dict[str, object]:
     return {
         "name": side.name,
         "writers": len(side.profiles),
-        "animals": {animal: asdict(share) for animal, share in animal_shares(side).items()},
+        "animals": {animal: asdict(share) for animal, share in side.animal_shares().items()},
         "categories": {
-            measure: {level: asdict(share) for level, share in level_shares(side, measure).items()}
+            measure: {level: asdict(share) for level, share in side.level_shares(measure).items()}
             for measure in ENTROPIES
         },
         "medians": medians(side),

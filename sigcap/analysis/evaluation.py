@@ -76,7 +76,13 @@ class Evaluation:
     left_out: dict[str, str]
     notes: list[str]
     norms: str
+    animals: dict[Animal, list[str]]
     seed: int
+
+    @property
+    def has_error_rates(self) -> bool:
+        """Whether any verifier has both genuine and forgery scores for any writer."""
+        return any(result.overall.writers for result in self.verifiers.values())
 
     def as_json(self) -> dict[str, object]:
         return {
@@ -132,6 +138,7 @@ def evaluate(
         left_out,
         _notes(len(corpus), left_out, assessed, scores or ()),
         labels.norms.name,
+        labels.animals,
         seed,
     )
 

@@ -19,8 +19,18 @@ from sigcap.engine.norms import MEASURES, Norms, norms_of
 from sigcap.engine.profile import Profile, profile_of
 from sigcap.parallel import Progress, map_writers, unreported
 
+PE, RE = "personal_entropy", "relative_entropy"
+ENTROPIES = {PE: "PE", RE: "RE"}  # With their abbreviations.
 SELF_CLUSTERING_WRITERS = 20
 _EXAMPLES = 3
+
+
+@dataclass(frozen=True, slots=True)
+class Share:
+    """`share` is of the writers who have what the category needs, and None if nobody has."""
+
+    writers: int
+    share: float | None
 
 
 @dataclass(frozen=True)
@@ -57,6 +67,16 @@ class Survey:
             level: [name for name, each in self.profiles.items() if getattr(each, field) is level]
             for level in Level
         }
+
+    def animal_shares(self) -> dict[Animal, Share]:
+        """How many writers are each animal, and their share of those who have a PE category."""
+        total = len(self.values(PE))
+        return {animal: _share(names, total) for animal, names in self.animals.items()}
+
+    def level_shares(self, measure: str) -> dict[Level, Share]:
+        """How many writers are in each of `levels(measure)`, and their share of all in those."""
+        total = len(self.values(measure))
+        return {level: _share(names, total) for level, names in self.levels(measure).items()}
 
     def examples(self, measure: str) -> dict[Level, list[str]]:
         """For each category, the few writers nearest its median, whose signatures typify it."""
@@ -110,20 +130,12 @@ class Survey:
         return notes
 
     def as_json(self) -> dict[str, object]:
-        entropies = MEASURES[:2]
-        labelled = len(self.values("personal_entropy"))
         return {
             "writers": [profile.as_json(name) for name, profile in self.profiles.items()],
             "forgers": [asdict(standing) for standing in self.forgers],
             "kinds": [asdict(standing) for standing in self.kinds],
-            "animals": {
-                animal: {
-                    "writers": len(names),
-                    "share": len(names) / labelled if labelled else None,
-                }
-                for animal, names in self.animals.items()
-            },
-            "categories": {measure: self._categories_json(measure) for measure in entropies},
+            "animals": {animal: asdict(share) for animal, share in self.animal_shares().items()},
+            "categories": {measure: self._categories_json(measure) for measure in ENTROPIES},
             "correlations": [
                 {"measures": pair, "spearman": rho} for pair, rho in self.correlations.items()
             ],
@@ -205,6 +217,10 @@ def _measure(labels: Norms, may_cluster: bool, forgers: bool, writer: Writer) ->
         trials_of(writer, subject) if forgers else [],
         any(take.forger is not None for take in writer.forged_takes),
     )
+
+
+def _share(names: list[str], total: int) -> Share:
+    return Share(len(names), len(names) / total if total else None)
 
 
 def _spearman(first: Mapping[str, float], second: Mapping[str, float]) -> float | None:

@@ -7,35 +7,27 @@ from typing import TYPE_CHECKING, Annotated, Literal
 import typer
 
 from sigcap.cli.opening import opened_corpus, opened_study
-from sigcap.cli.output import JsonFlag, print_json, print_table, progress_bar, warn
+from sigcap.cli.options import (
+    BUILT_IN_NORMS,
+    FORMAT_HELP,
+    CorpusPath,
+    FormatOption,
+    NormsOption,
+    named_norms,
+)
+from sigcap.cli.output import JsonFlag, print_json, print_tables, progress_bar, warn
 from sigcap.errors import SigcapError
 
 if TYPE_CHECKING:
-    from sigcap.engine.likeness import Likeness
-    from sigcap.engine.norms import Norms
     from sigcap.signature import Signature
+
+__all__ = ["FORMAT_HELP", "CorpusPath", "FormatOption", "commands"]
 
 commands = typer.Typer()
 
-_BUILT_IN = "built-in"
-
-FORMAT_HELP = (
-    "The files' format, where their names do not give it: "
-    "svc2004, sigcomp2009, mcyt, deepsign, svc, inkml, iso or csv."
-)
-
-CorpusPath = Annotated[Path, typer.Argument(metavar="PATH", help="A study or a data-set folder.")]
 MethodOption = Annotated[
     Literal["ward", "kmeans"] | None,
     typer.Option(help="Cluster the corpus on itself, by this method (default: ward)."),
-]
-SeedOption = Annotated[
-    int, typer.Option(min=0, metavar="N", help="For the draws and the bootstrap.")
-]
-FormatOption = Annotated[str | None, typer.Option("--format", metavar="NAME", help=FORMAT_HELP)]
-NormsOption = Annotated[
-    str | None,
-    typer.Option("--reference", metavar="FILE", help='Label by saved norms, or by "built-in".'),
 ]
 RawFlag = Annotated[
     bool, typer.Option("--raw-re", help="Cluster the corpus on itself, on RE instead of log RE.")
@@ -55,24 +47,23 @@ def analyze(
     ] = False,
     method: MethodOption = None,
     raw_re: RawFlag = False,
-    norms: NormsOption = None,
+    norms_name: NormsOption = None,
     format_name: FormatOption = None,
 ) -> None:
     """Measure and label every writer, and rank the forgers."""
+    from sigcap.analysis.result_tables import survey_tables
     from sigcap.analysis.survey import survey
-    from sigcap.cli.survey_tables import print_survey
     from sigcap.engine.clustering import Method
 
     cluster = cluster or raw_re or method is not None
-    if cluster and norms is not None:
+    if cluster and norms_name is not None:
         raise SigcapError("Labels come from --reference or from clustering: choose one.")
-    labels = None if norms is None else named_norms(norms)
-    corpus = opened_corpus(path, format_name)
-    with progress_bar("Measuring writers") as progress:
+    norms = None if norms_name is None else named_norms(norms_name)
+    with opened_corpus(path, format_name) as corpus, progress_bar("Measuring writers") as progress:
         result = survey(
             corpus,
             progress,
-            norms=labels,
+            norms=norms,
             cluster=cluster,
             method=Method(method or "ward"),
             raw_re=raw_re,
@@ -80,7 +71,9 @@ def analyze(
     if as_json:
         print_json(result.as_json() | {"problems": corpus.problems})
     else:
-        print_survey(result)
+        print_tables(*survey_tables(result))
+        if result.notes:
+            print("", *result.notes, sep="\n")
 
 
 @commands.command("reference")
@@ -111,8 +104,7 @@ def save_norms(
         )
     if out.exists() and not force:
         raise SigcapError(f"{out} exists already: choose another name, or add --force.")
-    corpus = opened_corpus(path, format_name)
-    with progress_bar("Measuring writers") as progress:
+    with opened_corpus(path, format_name) as corpus, progress_bar("Measuring writers") as progress:
         population = Population.of(corpus, progress)
     if keep_boundaries:
         norms = population.with_builtin_boundaries()
@@ -142,7 +134,7 @@ def adopt(
     """
     adopted = named_norms(norms)
     with opened_study(study) as opened:
-        opened.adopt_norms(None if norms == _BUILT_IN else adopted.to_json())
+        opened.adopt_norms(None if norms == BUILT_IN_NORMS else adopted.to_json())
     print(f"{study} now labels by {adopted.name}: {adopted.origin}.")
 
 
@@ -170,13 +162,14 @@ def score(
 
     They may be a generator's output, or forgeries of different kinds.
     """
+    from sigcap.analysis.result_tables import likeness_table
     from sigcap.engine.likeness import likeness
     from sigcap.formats.registry import read
 
-    corpus = opened_corpus(path)
-    if writer not in corpus:
-        raise SigcapError(f"{path} has no writer {writer!r}; `sigcap analyze` lists them.")
-    genuine = corpus[writer].genuine
+    with opened_corpus(path) as corpus:
+        if writer not in corpus:
+            raise SigcapError(f"{path} has no writer {writer!r}; `sigcap analyze` lists them.")
+        genuine = corpus[writer].genuine
     candidates = {
         str(folder): _signatures_in(folder, format_name) for folder in sets if folder.is_dir()
     }
@@ -189,28 +182,9 @@ def score(
     if as_json:
         print_json({"writer": writer, "sets": [{"id": name, **asdict(r)} for name, r in scored]})
     else:
-        headers = "Set", "Scored", "Left out", "K", "RE", "Writer's own RE", "Tuned", "Accepted"
-        print_table(headers, ((name, *_likeness_row(result)) for name, result in scored))
-
-
-def named_norms(name: str) -> "Norms":
-    from sigcap.engine.norms import Norms, builtin_norms
-
-    return builtin_norms() if name == _BUILT_IN else Norms.read(Path(name))
+        print_tables(likeness_table(dict(scored)))
 
 
 def _signatures_in(folder: Path, format_name: str | None) -> list["Signature"]:
-    writers = opened_corpus(folder, format_name).values()
-    return [each for writer in writers for each in (*writer.genuine, *writer.forgeries)]
-
-
-def _likeness_row(result: "Likeness") -> tuple[object, ...]:
-    return (
-        result.scored,
-        result.left_out,
-        result.k,
-        result.relative_entropy,
-        result.own_relative_entropy,
-        result.tuned_score,
-        f"{result.accepted:.0%}",
-    )
+    with opened_corpus(folder, format_name) as corpus:
+        return [s for writer in corpus.values() for s in (*writer.genuine, *writer.forgeries)]

@@ -3,7 +3,7 @@ from dataclasses import replace
 
 import pytest
 
-from sigcap.analysis.comparison import animal_shares, compare, level_shares, session_of
+from sigcap.analysis.comparison import compare, session_of
 from sigcap.analysis.survey import survey
 from sigcap.corpus import Corpus, Writer
 from sigcap.engine.menagerie import Animal, Level
@@ -22,7 +22,7 @@ def test_the_one_who_hurries_is_the_one_who_changed():
     assert (changed.id, changed.pe_level) == ("2", (Level.LOW, Level.HIGH))
     assert changed.animals == ((Animal.SHEEP,), (Animal.GOAT,))
     assert result.moves[Level.LOW] == {Level.LOW: 3, Level.MEDIUM: 0, Level.HIGH: 1}
-    goats = [animal_shares(side)[Animal.GOAT].share for side in result.sides]
+    goats = [side.animal_shares()[Animal.GOAT].share for side in result.sides]
     assert goats == pytest.approx([2 / 6, 3 / 6])
 
 
@@ -39,7 +39,7 @@ def test_the_second_corpus_is_labelled_by_the_boundaries_of_the_first():
     first = signing_in([1 + number / 10 for number in range(20)])
     result = compare(first, signing_in([5 + number / 10 for number in range(20)], first_seed=50))
     assert result.first.norms == result.second.norms == survey(first).norms
-    assert level_shares(result.second, "personal_entropy")[Level.LOW].share == 1
+    assert result.second.level_shares("personal_entropy")[Level.LOW].share == 1
 
 
 def test_being_forged_on_one_side_only_is_no_change():

@@ -45,8 +45,8 @@ def test_json_has_every_writer_and_the_forgers_best_first(study):
 
 def test_the_tables_give_meanings_shares_and_the_origin(study):
     printed = run("analyze", study, "--method", "kmeans", "--raw-re")
-    assert re.search(r"Sheep +easy to recognise +\d +\d+%", printed)
-    assert re.search(r"high PE +\d +(\d+%) +\d+% +\1", printed)
+    assert re.search(r"Sheep +easy to recognise +\d +[\d.]+ %", printed)
+    assert re.search(r"high PE( +from [\d.]+){2} +\d +([\d.]+ %) +[\d.]+ % +\2", printed)
     assert "K-means on the PE of 6 writers of lab, and on the RE of 6" in printed
     assert "Skill by RE" in printed
 
@@ -114,7 +114,7 @@ def test_one_command_prints_both_papers_shares_for_a_folder_laid_out_as_mcyt(tmp
     printed = run("analyze", tmp_path, "--raw-re")
     assert "By K-means" in printed
     for row in ("high PE", "medium PE", "low PE"):
-        assert re.search(rf"{row} +\d( +\d+%){{3}}", printed)
+        assert re.search(rf"{row} .* \d( +[\d.]+ %){{3}}", printed)
     for animal in ("Sheep", "Worm", "Dove", "Chameleon", "Phantom"):
-        assert re.search(rf"^{animal} .* \d+%$", printed, re.MULTILINE)
+        assert re.search(rf"^{animal} .* \d +[\d.]+ % +[\d.]+ %$", printed, re.MULTILINE)
     assert "Ward's method on the PE of 8 writers" in printed

@@ -43,7 +43,7 @@ def write_report(
             *menagerie.sections(evidence.survey, examples),
             menagerie.clusters_section(evidence.survey),
             *people.sections(evidence, examples),
-            *verifiers.sections(evidence),
+            *verifiers.sections(evidence.evaluation),
             people.writers_section(evidence),
             method.section(evidence),
         ],

@@ -6,9 +6,9 @@ from dataclasses import dataclass, replace
 from functools import partial
 from typing import NamedTuple
 
-from sigcap.analysis.comparison import ENTROPIES, Comparison, compare, session_of
+from sigcap.analysis.comparison import Comparison, compare, session_of
 from sigcap.analysis.evaluation import Evaluation, evaluate
-from sigcap.analysis.survey import Survey, survey
+from sigcap.analysis.survey import ENTROPIES, Survey, survey
 from sigcap.corpus import FULL_K, Corpus, Take, Writer, most_typical
 from sigcap.engine.checks.technical import check_signature
 from sigcap.engine.measures import UsableSignatures

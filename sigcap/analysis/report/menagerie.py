@@ -3,29 +3,20 @@
 from collections import Counter
 from dataclasses import astuple, replace
 
-from sigcap.analysis.comparison import ENTROPIES, animal_shares, level_shares
+from sigcap.analysis import result_tables
 from sigcap.analysis.report import menagerie_charts as charts
 from sigcap.analysis.report.document import Block, Figure, Gallery, Section
 from sigcap.analysis.report.evidence import Examples
-from sigcap.analysis.report.menagerie_charts import NAMES, PE, RE, Clusterings
-from sigcap.analysis.survey import Survey
+from sigcap.analysis.report.menagerie_charts import NAMES, Clusterings
+from sigcap.analysis.survey import ENTROPIES, PE, RE, Survey
 from sigcap.analysis.tables import COUNT, PERCENT, TEXT, Table
 from sigcap.engine.clustering import Method
-from sigcap.engine.menagerie import Animal, Level
+from sigcap.engine.menagerie import Level
 from sigcap.engine.norms import MEASURES
 from sigcap.formats.pictures import write_png
 
 _NO_CATEGORY = "No writer has the five usable genuine signatures that a category needs."
 _NO_RE = "No writer has five usable genuine signatures and five forgeries, so there is no RE."
-
-# MCYT-100, as the 2016 paper gives it.
-_MCYT_ANIMALS = {
-    Animal.SHEEP: 0.95,
-    Animal.WORM: 0.05,
-    Animal.CHAMELEON: 0.17,
-    Animal.PHANTOM: 0.0,
-    Animal.DOVE: 0.12,
-}
 
 
 def sections(survey: Survey, examples: Examples | None) -> list[Section]:
@@ -37,18 +28,7 @@ def _menagerie(survey: Survey, examples: Examples | None) -> Section:
         "Personal Entropy (PE) is high for a signature that is hard to recognise. Relative Entropy "
         "(RE) is low for one that is easy to forge. Each is cut into three categories, which "
         f"together give the animals. Boundaries: {survey.norms.origin}.",
-        Table(
-            "animals",
-            "Animals",
-            {"Animal": TEXT, "Meaning": TEXT, "Writers": COUNT, "Share": PERCENT}
-            | {"MCYT-100 (2016)": PERCENT},
-            [
-                (animal.title(), animal.meaning, *astuple(share), _MCYT_ANIMALS.get(animal))
-                for animal, share in animal_shares(survey).items()
-            ],
-            "Labels add up: a Worm is also a Goat and a Lamb. Shares are of the writers who have a "
-            "category; one who was never forged can only be a Goat or a Sheep.",
-        ),
+        result_tables.animals(survey),
         Figure(
             "The menagerie by PE and RE",
             "Each forged writer, marked as their most specific animal. The lines are the "
@@ -57,7 +37,7 @@ def _menagerie(survey: Survey, examples: Examples | None) -> Section:
             charts.zoo(survey) if survey.values(RE) else None,
             _NO_RE,
         ),
-        _categories(survey),
+        result_tables.categories(survey),
         Figure(
             "The two entropies",
             "How the writers are spread over each, by category.",
@@ -82,29 +62,6 @@ def _gallery(examples: Examples, measure: str) -> Gallery:
         for level in reversed(Level)
     }
     return Gallery(f"Typical signatures of each {short} category", rows)
-
-
-def _categories(survey: Survey) -> Table:
-    spans = {
-        Level.LOW: "below {0:.2f}",
-        Level.MEDIUM: "{0:.2f} to {1:.2f}",
-        Level.HIGH: "from {1:.2f}",
-    }
-    scales, rows = survey.norms.scales, []
-    for measure, short in ENTROPIES.items():
-        cuts = [scale.pe if measure == PE else scale.re for scale in scales.values()]
-        for level, share in level_shares(survey, measure).items():
-            limits = (spans[level].format(cut.low, cut.high) for cut in cuts)
-            rows.append((f"{level} {short}", *limits, share.writers, share.share))
-    return Table(
-        "categories",
-        "Categories",
-        {"Category": TEXT}
-        | {f"At K = {k}": TEXT for k in scales}
-        | {"Writers": COUNT, "Share": PERCENT},
-        rows,
-        "RE grows as the number of signatures K shrinks, so each K has its own boundaries.",
-    )
 
 
 def _shape(survey: Survey) -> Section:

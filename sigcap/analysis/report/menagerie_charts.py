@@ -8,7 +8,6 @@ import numpy as np
 from matplotlib.axes import Axes
 from matplotlib.ticker import LogLocator, NullLocator
 
-from sigcap.analysis.comparison import ENTROPIES
 from sigcap.analysis.forgers import ForgerRank
 from sigcap.analysis.report.plotting import (
     ANIMALS,
@@ -22,13 +21,12 @@ from sigcap.analysis.report.plotting import (
     finish,
     scatter,
 )
-from sigcap.analysis.survey import Survey
+from sigcap.analysis.survey import ENTROPIES, PE, RE, Survey
 from sigcap.corpus import FULL_K
 from sigcap.engine.clustering import CATEGORIES, Clustering, Method
 
 Clusterings = Mapping[tuple[str, Method], Clustering]
 
-PE, RE = ENTROPIES
 NAMES = {
     PE: "Personal Entropy (bit/s)",
     RE: "Relative Entropy (bits)",

@@ -1,15 +1,13 @@
 """The report's sections on individuals: forgers, changes between sessions, and each writer."""
 
-from dataclasses import astuple
+from dataclasses import replace
 
-from sigcap.analysis.comparison import Comparison, level_shares
+from sigcap.analysis import result_tables
+from sigcap.analysis.comparison import Comparison
 from sigcap.analysis.report import menagerie_charts as charts
 from sigcap.analysis.report.document import Block, Figure, Gallery, Section
 from sigcap.analysis.report.evidence import FORGERY, GENUINE, Evidence, Examples
-from sigcap.analysis.report.menagerie_charts import PE
-from sigcap.analysis.tables import COUNT, PERCENT, TEXT, Table, percent
-from sigcap.engine.menagerie import Level
-from sigcap.engine.norms import MEASURES
+from sigcap.analysis.tables import COUNT, Table, percent
 from sigcap.formats.pictures import write_png
 
 
@@ -19,34 +17,24 @@ def sections(evidence: Evidence, examples: Examples | None) -> list[Section]:
 
 
 def writers_section(evidence: Evidence) -> Section:
-    takes, left_out = evidence.census.takes, evidence.evaluation.left_out
-    columns = {"Writer": TEXT, "Genuine": COUNT, "Forged": COUNT, "K": COUNT, "PE": ".2f"}
-    columns |= {"RE": ".2f", "Instability": ".2f", "Complexity": ".1f", "Variability": ".3f"}
-    rows = []
-    for name, profile in evidence.survey.profiles.items():
-        remarks = [*profile.remarks, left_out[name]] if name in left_out else profile.remarks
-        if name not in evidence.unnamed:
-            counts = takes[GENUINE][name], takes[FORGERY][name], profile.k
-            values = (getattr(profile, measure) for measure in MEASURES)
-            animals = ", ".join(map(str.title, profile.animals))
-            rows.append((name, *counts, *values, animals, ", ".join(remarks)))
-    table = Table(
-        "writers",
-        "Each writer",
-        columns | {"Animals": TEXT, "Remarks": TEXT},
-        rows,
-        "K signatures went into the measures. A label is provisional at K = 5, and borderline "
-        "where other signatures by the same writer could change it.",
-        "There is no writer who may be named.",
+    survey, takes = evidence.survey, evidence.census.takes
+    table = (
+        result_tables.writers(survey, evidence.evaluation.left_out)
+        .with_column("Genuine", COUNT, map(takes[GENUINE].get, survey.profiles), after="Writer")
+        .with_column("Forged", COUNT, map(takes[FORGERY].get, survey.profiles), after="Genuine")
     )
+    table = _without(evidence.unnamed, table, "Writer", "There is no writer who may be named.")
     return Section("Writers", [table])
 
 
 def _forgers(evidence: Evidence) -> Section:
     survey = evidence.survey
-    skills = {"Skill by RE": ".2f", "By tuned score": ".2f", "Targets": COUNT, "Median RE": ".2f"}
-    wolves = sum(each.wolf for each in survey.forgers)
-    nobody = "No forger is named often enough to be ranked."
+    wolves = sum(forger.wolf for forger in survey.forgers)
+    ranking = result_tables.forgers(survey)
+    if survey.forgers:
+        ranking = _without(
+            evidence.unnamed, ranking, "Forger", "There is no forger who may be named."
+        )
     return Section(
         "Forgers",
         [
@@ -58,26 +46,10 @@ def _forgers(evidence: Evidence) -> Section:
                 "Forgers by skill",
                 "The ranking by RE, and how far the tuned verifier's agrees with it.",
                 charts.forgers(survey.forgers) if survey.forgers else None,
-                nobody,
+                result_tables.NO_FORGERS,
             ),
-            Table(
-                "forgers",
-                "Forgers, best first",
-                {"Rank": COUNT, "Forger": TEXT} | skills | {"Animal": TEXT},
-                [
-                    (rank, *astuple(each)[:5], "Wolf" * each.wolf)
-                    for rank, each in enumerate(survey.forgers, 1)
-                    if each.id not in evidence.unnamed
-                ],
-                if_empty="There is no forger who may be named." if survey.forgers else nobody,
-            ),
-            Table(
-                "kinds-of-forgery",
-                "Kinds of forgery, closest first",
-                {"Kind": TEXT} | skills,
-                [astuple(each)[:5] for each in survey.kinds],
-                if_empty="The forgeries do not say what the forger was shown.",
-            ),
+            ranking,
+            result_tables.forgery_kinds(survey),
         ],
     )
 
@@ -85,7 +57,6 @@ def _forgers(evidence: Evidence) -> Section:
 def _sessions(sessions: Comparison, examples: Examples | None) -> Section:
     people, (first, second) = sessions.people, sessions.sides
     moved = sum(person.changed_pe for person in people)
-    shares = zip(Level, *(level_shares(side, PE).values() for side in sessions.sides), strict=True)
     earlier, later = (side.name.rpartition(", ")[2] for side in (first, second))
     summary = (
         f"{moved:,} of {len(people):,} writers ({percent(moved / len(people))}) changed PE "
@@ -94,13 +65,7 @@ def _sessions(sessions: Comparison, examples: Examples | None) -> Section:
         if people
         else f"No writer has five usable signatures in both {earlier} and {later}."
     )
-    table = Table(
-        "session-changes",
-        "PE categories in two sessions",
-        {"Category": TEXT, f"In {earlier}": PERCENT, f"In {later}": PERCENT}
-        | {f"Went to {level}": COUNT for level in Level},
-        [(level, a.share, b.share, *sessions.moves[level].values()) for level, a, b in shares],
-    )
+    table = result_tables.category_changes(sessions, earlier, later)
     figure = Figure(
         "Variability against complexity in each session",
         "On common axes (2008, Fig. 7).",
@@ -115,3 +80,10 @@ def _sessions(sessions: Comparison, examples: Examples | None) -> Section:
         }
         blocks.append(Gallery("Writers who changed PE category", rows))
     return Section("Between sessions", blocks)
+
+
+def _without(unnamed: set[str], table: Table, id_column: str, if_empty: str) -> Table:
+    """Drop the rows of the people who may not be named."""
+    index = list(table.columns).index(id_column)
+    rows = [row for row in table.rows if row[index] not in unnamed]
+    return replace(table, rows=rows, if_empty=if_empty)

@@ -1,36 +1,28 @@
 """The report's sections on the verifiers: error rates by group, and the score-based menageries."""
 
 from collections.abc import Callable, Mapping
-from dataclasses import astuple
+from dataclasses import replace
 from functools import partial
 
 import numpy as np
 from matplotlib.axes import Axes
 
+from sigcap.analysis import result_tables
 from sigcap.analysis.error_rates import Performance
 from sigcap.analysis.evaluation import Evaluation, VerifierResult
 from sigcap.analysis.report.document import Block, Figure, Section
-from sigcap.analysis.report.evidence import Evidence
 from sigcap.analysis.report.plotting import ANIMALS, LEVELS, Look, chart, finish, scatter
-from sigcap.analysis.tables import COUNT, INTERVAL, PERCENT, TEXT, Table, percent
+from sigcap.analysis.tables import percent
 from sigcap.engine.menagerie import Animal
 
 ChartGroups = Mapping[str, tuple[Performance, Look]]
 Draw = Callable[[str, VerifierResult, Axes], None]
 
-_NO_EER = "No writer has six genuine signatures and a forgery, so there is no error rate."
 _DODDINGTON = Animal.GOAT, Animal.SHEEP, Animal.LAMB
-_RATES = {
-    "Writers": COUNT,
-    "EER": PERCENT,
-    "95 % interval": INTERVAL,
-    "EER per writer": PERCENT,
-    "Its 95 % interval": INTERVAL,
-}
 
 
-def sections(evidence: Evidence) -> list[Section]:
-    return [_error_rates(evidence.evaluation), _score_menageries(evidence)]
+def sections(evaluation: Evaluation) -> list[Section]:
+    return [_error_rates(evaluation), _score_menageries(evaluation)]
 
 
 def _by_pe(each: VerifierResult) -> ChartGroups:
@@ -58,31 +50,12 @@ _GROUPINGS: dict[str, tuple[Callable[[VerifierResult], ChartGroups], str]] = {
 
 
 def _error_rates(evaluation: Evaluation) -> Section:
-    def rates(each: Performance) -> tuple[object, ...]:
-        pooled = each.eer, each.eer_interval
-        return each.writers, *pooled, each.eer_per_writer, each.eer_per_writer_interval
-
     verifiers = evaluation.verifiers
-    scored = any(each.overall.writers for each in verifiers.values())
-    grouped = [
-        (group, name, *rates(grouping(each)[group][0]))
-        for grouping, _ in _GROUPINGS.values()
-        for group in grouping(verifiers["tuned"])
-        for name, each in verifiers.items()
-    ]
+    overall = result_tables.error_rates(evaluation)
     blocks: list[Block] = [
-        "Three verifiers meet skilled forgeries under the 2016 paper's protocol. The equal error "
-        "rate (EER) uses one threshold for a whole group; the EER per writer is the mean with each "
-        "writer's own threshold. Intervals come from resampling the writers.",
-        Table(
-            "error-rates",
-            "Equal error rates",
-            {"Verifier": TEXT} | _RATES | {"Threshold": ".3g"},
-            [(n, *rates(each.overall), each.overall.threshold) for n, each in verifiers.items()]
-            * scored,
-            "The tuned verifier was fitted on SVC2004 Task 2: its rates there are not held out.",
-            _NO_EER,
-        ),
+        "Three verifiers are tested on skilled forgeries under the 2016 paper's protocol, and "
+        "compared by their equal error rate (EER). Intervals come from resampling the writers.",
+        overall if evaluation.has_error_rates else replace(overall, rows=[]),
     ]
     blocks += [
         _figure(
@@ -91,8 +64,8 @@ def _error_rates(evaluation: Evaluation) -> Section:
             f"The keys give writers and EER. An empty group has no curve, nor has one without "
             f"errors (2016, {figures}).",
             partial(det, grouping),
-            scored,
-            _NO_EER,
+            evaluation.has_error_rates,
+            result_tables.NO_EER,
         )
         for by, (grouping, figures) in _GROUPINGS.items()
     ]
@@ -113,22 +86,13 @@ def _error_rates(evaluation: Evaluation) -> Section:
             any(each.far_by_re for each in verifiers.values()),
             "No writer has both an RE category and forgery scores.",
         ),
-        Table(
-            "error-rates-by-group",
-            "Equal error rates by category and animal",
-            {"Group": TEXT, "Verifier": TEXT} | _RATES,
-            grouped * scored,
-            if_empty=_NO_EER,
-        ),
+        result_tables.error_rates_by_group(evaluation),
     ]
     return Section("Verification", blocks)
 
 
-def _score_menageries(evidence: Evidence) -> Section:
-    evaluation = evidence.evaluation
-    verifiers = evaluation.verifiers
-    places = [each.menagerie.values() for each in verifiers.values()]
-    if_empty = "This needs three writers with genuine and forgery scores."
+def _score_menageries(evaluation: Evaluation) -> Section:
+    menageries = [result.menagerie for result in evaluation.verifiers.values()]
     return Section(
         "Menageries by score",
         [
@@ -140,29 +104,11 @@ def _score_menageries(evidence: Evidence) -> Section:
                 "The menagerie of each verifier",
                 "Scores are distances: lower is closer (2016, Figs 3 and 4).",
                 score_zoo,
-                any(place.forged for each in places for place in each),
-                if_empty,
+                any(label.forged for menagerie in menageries for label in menagerie.values()),
+                result_tables.NO_SCORE_MENAGERIE,
             ),
-            Table(
-                "animals-by-score",
-                "Writers of each animal",
-                {"Animal": TEXT, "By entropy": COUNT} | {f"By {name}": COUNT for name in verifiers},
-                [
-                    (a.title(), len(names), *(sum(a in p.animals for p in each) for each in places))
-                    for a, names in evidence.survey.animals.items()
-                    if any(places)
-                ],
-                if_empty=if_empty,
-            ),
-            Table(
-                "agreement",
-                "Agreement between the menageries",
-                {"Menagerie": TEXT, "Against": TEXT, "Writers": COUNT, "Same animals": PERCENT}
-                | {"Kappa": "+.2f", "Same genuine level": PERCENT, "Same forgery level": PERCENT},
-                [astuple(each) for each in evaluation.agreements if each.writers],
-                "Cohen's kappa is 0 for what chance would give, and 1 for full agreement.",
-                if_empty,
-            ),
+            result_tables.animals_by_score(evaluation),
+            result_tables.agreements(evaluation),
         ],
     )
 

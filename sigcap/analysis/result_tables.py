@@ -1,0 +1,344 @@
+"""The tables of a survey, an evaluation and a comparison, for both the commands and the report."""
+
+from collections.abc import Mapping
+from dataclasses import astuple, replace
+
+from sigcap.analysis.comparison import Comparison, PairedWriter, medians
+from sigcap.analysis.error_rates import Performance
+from sigcap.analysis.evaluation import Evaluation, VerifierResult
+from sigcap.analysis.forgers import ForgerRank
+from sigcap.analysis.survey import ENTROPIES, PE, Share, Survey
+from sigcap.analysis.tables import COUNT, FORMATTED, INTERVAL, PERCENT, TEXT, Table
+from sigcap.engine.clustering import Method
+from sigcap.engine.likeness import Likeness
+from sigcap.engine.menagerie import Animal, Level
+from sigcap.engine.norms import MEASURES
+
+NO_EER = "No writer has six genuine signatures and a forgery, so there is no error rate."
+NO_SCORE_MENAGERIE = "This needs three writers with genuine and forgery scores."
+NO_FORGERS = "No forger is named often enough to be ranked."
+
+# The shares in MCYT-100, as the 2016 paper gives them.
+_MCYT_ANIMAL_SHARES = {
+    Animal.SHEEP: 0.95,
+    Animal.WORM: 0.05,
+    Animal.CHAMELEON: 0.17,
+    Animal.PHANTOM: 0.0,
+    Animal.DOVE: 0.12,
+}
+_LEVEL_RANGES = {
+    Level.LOW: "below {low:.2f}",
+    Level.MEDIUM: "{low:.2f} to {high:.2f}",
+    Level.HIGH: "from {high:.2f}",
+}
+_SKILL_COLUMNS = {
+    "Skill by RE": ".2f",
+    "By tuned score": ".2f",
+    "Targets": COUNT,
+    "Median RE": ".2f",
+}
+_RATE_COLUMNS = {
+    "Writers": COUNT,
+    "EER": PERCENT,
+    "95 % interval": INTERVAL,
+    "EER per writer": PERCENT,
+    "Its 95 % interval": INTERVAL,
+}
+
+
+def survey_tables(survey: Survey) -> list[Table]:
+    """What `sigcap analyze` prints."""
+    re_ks = (profile.re_k for profile in survey.profiles.values())
+    tables = [
+        writers(survey).with_column("K for RE", COUNT, re_ks, after="K"),
+        animals(survey),
+        _categories_and_clusters(survey),
+    ]
+    wolf = f"Wolf: {Animal.WOLF.meaning}."
+    rankings = replace(forgers(survey), note=f"Skill 1 is typical. {wolf}"), forgery_kinds(survey)
+    return tables + [ranking for ranking in rankings if len(ranking.rows) > 1]
+
+
+def evaluation_tables(evaluation: Evaluation) -> list[Table]:
+    """What `sigcap evaluate` prints."""
+    if not evaluation.has_error_rates:
+        return [error_rates(evaluation)]
+    by_group = error_rates_by_group(evaluation)
+    meanings = " ".join(f"{animal.title()}: {animal.meaning}." for animal in evaluation.animals)
+    return [
+        error_rates(evaluation),
+        replace(by_group, title=f"{by_group.title} (norms: {evaluation.norms})", note=meanings),
+        animals_by_score(evaluation),
+        agreements(evaluation),
+    ]
+
+
+def comparison_tables(comparison: Comparison) -> list[Table]:
+    """What `sigcap compare` prints."""
+    tables = [_sides(comparison)]
+    if people := comparison.people:
+        moved = sum(person.changed_pe for person in people)
+        title = f"{moved} of {len(people)} people changed PE category ({moved / len(people):.0%})"
+        tables.append(replace(category_changes(comparison, "first", "second"), title=title))
+    if changed := [person for person in people if person.changed]:
+        tables.append(_changed_writers(changed))
+    return tables
+
+
+def likeness_table(sets: Mapping[str, Likeness]) -> Table:
+    """What `sigcap score` prints."""
+    columns = {"Set": TEXT, "Scored": COUNT, "Left out": COUNT, "K": COUNT, "RE": ".2f"}
+    columns |= {"Writer's own RE": ".2f", "Tuned": ".2f", "Accepted": PERCENT}
+    rows = [
+        (
+            name,
+            result.scored,
+            result.left_out,
+            result.k,
+            result.relative_entropy,
+            result.own_relative_entropy,
+            result.tuned_score,
+            result.accepted,
+        )
+        for name, result in sets.items()
+    ]
+    return Table("likeness", "", columns, rows)
+
+
+def writers(survey: Survey, why_no_eer: Mapping[str, str] | None = None) -> Table:
+    """`why_no_eer` adds to the remarks on the writers that it names."""
+    columns = {"Writer": TEXT, "K": COUNT, "PE": ".2f", "RE": ".2f", "Instability": ".2f"}
+    columns |= {"Complexity": ".1f", "Variability": ".3f", "Animals": TEXT, "Remarks": TEXT}
+    rows = []
+    for name, profile in survey.profiles.items():
+        remarks = profile.remarks
+        if why_no_eer and name in why_no_eer:
+            remarks = [*remarks, why_no_eer[name]]
+        values = (getattr(profile, measure) for measure in MEASURES)
+        labels = ", ".join(map(str.title, profile.animals))
+        rows.append((name, profile.k, *values, labels, ", ".join(remarks)))
+    return Table(
+        "writers",
+        "Each writer",
+        columns,
+        rows,
+        "K signatures went into the measures. A label is provisional at K = 5, and borderline "
+        "where other signatures by the same writer could change it.",
+    )
+
+
+def animals(survey: Survey) -> Table:
+    return Table(
+        "animals",
+        "Animals",
+        {"Animal": TEXT, "Meaning": TEXT, "Writers": COUNT, "Share": PERCENT}
+        | {"MCYT-100 (2016)": PERCENT},
+        [
+            (animal.title(), animal.meaning, *astuple(share), _MCYT_ANIMAL_SHARES.get(animal))
+            for animal, share in survey.animal_shares().items()
+        ],
+        "Labels add up: a Worm is also a Goat and a Lamb. Shares are of the writers who have a "
+        "category; one who was never forged can only be a Goat or a Sheep.",
+    )
+
+
+def categories(survey: Survey) -> Table:
+    scales, rows = survey.norms.scales, []
+    for measure, short in ENTROPIES.items():
+        boundaries = [scale.pe if measure == PE else scale.re for scale in scales.values()]
+        for level, share in survey.level_shares(measure).items():
+            ranges = (_LEVEL_RANGES[level].format(low=b.low, high=b.high) for b in boundaries)
+            rows.append((f"{level} {short}", *ranges, share.writers, share.share))
+    return Table(
+        "categories",
+        "Categories",
+        {"Category": TEXT}
+        | {f"At K = {k}": FORMATTED for k in scales}
+        | {"Writers": COUNT, "Share": PERCENT},
+        rows,
+        "RE grows as the number of signatures K shrinks, so each K has its own boundaries.",
+    )
+
+
+def forgers(survey: Survey) -> Table:
+    return Table(
+        "forgers",
+        "Forgers, best first",
+        {"Rank": COUNT, "Forger": TEXT} | _SKILL_COLUMNS | {"Animal": TEXT},
+        [
+            (rank, forger.id, *_skills(forger), "Wolf" if forger.wolf else "")
+            for rank, forger in enumerate(survey.forgers, 1)
+        ],
+        if_empty=NO_FORGERS,
+    )
+
+
+def forgery_kinds(survey: Survey) -> Table:
+    return Table(
+        "kinds-of-forgery",
+        "Kinds of forgery, closest first",
+        {"Kind": TEXT} | _SKILL_COLUMNS,
+        [(kind.id, *_skills(kind)) for kind in survey.kinds],
+        if_empty="The forgeries do not say what the forger was shown.",
+    )
+
+
+def error_rates(evaluation: Evaluation) -> Table:
+    note = "The EER uses one threshold for all writers; the EER per writer uses each writer's own."
+    if "tuned" in evaluation.verifiers:
+        note += (
+            " The tuned verifier was fitted on SVC2004 Task 2: its rates there are not held out."
+        )
+    return Table(
+        "error-rates",
+        "Equal error rates",
+        {"Verifier": TEXT} | _RATE_COLUMNS | {"Threshold": ".3g"},
+        [
+            (name, *_rates(result.overall), result.overall.threshold)
+            for name, result in evaluation.verifiers.items()
+        ],
+        note,
+        NO_EER,
+    )
+
+
+def error_rates_by_group(evaluation: Evaluation) -> Table:
+    groups = {name: _groups(result) for name, result in evaluation.verifiers.items()}
+    rows = []
+    if evaluation.has_error_rates:
+        rows = [
+            (group, verifier, *_rates(groups[verifier][group]))
+            for group in next(iter(groups.values()))
+            for verifier in groups
+        ]
+    return Table(
+        "error-rates-by-group",
+        "Equal error rates by category and animal",
+        {"Group": TEXT, "Verifier": TEXT} | _RATE_COLUMNS,
+        rows,
+        if_empty=NO_EER,
+    )
+
+
+def animals_by_score(evaluation: Evaluation) -> Table:
+    menageries = [result.menagerie for result in evaluation.verifiers.values()]
+
+    def counts(animal: Animal) -> list[int]:
+        return [sum(animal in label.animals for label in m.values()) for m in menageries]
+
+    rows = [(a.title(), len(names), *counts(a)) for a, names in evaluation.animals.items()]
+    return Table(
+        "animals-by-score",
+        "Writers of each animal",
+        {"Animal": TEXT, "By entropy": COUNT}
+        | {f"By {name}": COUNT for name in evaluation.verifiers},
+        rows if any(menageries) else [],
+        if_empty=NO_SCORE_MENAGERIE,
+    )
+
+
+def agreements(evaluation: Evaluation) -> Table:
+    return Table(
+        "agreement",
+        "Agreement between the menageries",
+        {"Menagerie": TEXT, "Against": TEXT, "Writers": COUNT, "Same animals": PERCENT}
+        | {"Kappa": "+.2f", "Same genuine level": PERCENT, "Same forgery level": PERCENT},
+        [astuple(agreement) for agreement in evaluation.agreements if agreement.writers],
+        "Cohen's kappa is 0 for what chance would give, and 1 for full agreement.",
+        NO_SCORE_MENAGERIE,
+    )
+
+
+def category_changes(comparison: Comparison, first: str, second: str) -> Table:
+    """`first` and `second` name the two sides in the headings."""
+    before, after = (side.level_shares(PE) for side in comparison.sides)
+    return Table(
+        "session-changes",
+        "PE categories in two sessions",
+        {"Category": TEXT, f"In {first}": PERCENT, f"In {second}": PERCENT}
+        | {f"Went to {level}": COUNT for level in Level},
+        [
+            (level, before[level].share, after[level].share, *moves.values())
+            for level, moves in comparison.moves.items()
+        ],
+    )
+
+
+def _categories_and_clusters(survey: Survey) -> Table:
+    """The categories, with the shares that each clustering would give and typical writers."""
+
+    def clustered_shares(method: Method) -> list[float | None]:
+        shares: list[float | None] = []
+        for measure in ENTROPIES:
+            sizes = survey.cluster_sizes(measure, method)
+            shares += [sizes[level] / sum(sizes.values()) if sizes else None for level in Level]
+        return shares
+
+    typical = (", ".join(names) for m in ENTROPIES for names in survey.examples(m).values())
+    table = (
+        categories(survey)
+        .with_column("By Ward", PERCENT, clustered_shares(Method.WARD), after="Share")
+        .with_column("By K-means", PERCENT, clustered_shares(Method.KMEANS), after="By Ward")
+        .with_column("Typical writers", TEXT, typical, after="By K-means")
+    )
+    title = "Categories, and the shares that clustering these writers gives"
+    return replace(table, title=title, note=f"Boundaries: {survey.norms.origin}.")
+
+
+def _sides(comparison: Comparison) -> Table:
+    def share_text(share: Share) -> str | None:
+        return None if share.share is None else f"{share.writers} ({share.share:.0%})"
+
+    def column(side: Survey) -> dict[str, str | None]:
+        cells: dict[str, str | None] = {"Writers": str(len(side.profiles))}
+        for measure, short in ENTROPIES.items():
+            for level, share in side.level_shares(measure).items():
+                cells[f"{level} {short}"] = share_text(share)
+        for animal, share in side.animal_shares().items():
+            cells[f"{animal.title()}: {animal.meaning}"] = share_text(share)
+        for measure, value in medians(side).items():
+            cells[f"Median {measure.replace('_', ' ')}"] = None if value is None else f"{value:.2f}"
+        return cells
+
+    first, second = comparison.sides
+    left, right = column(first), column(second)
+    return Table(
+        "comparison",
+        f"Common boundaries: {first.norms.origin}",
+        {"": TEXT, f"First: {first.name}": FORMATTED, f"Second: {second.name}": FORMATTED},
+        [(name, left[name], right[name]) for name in left],
+    )
+
+
+def _changed_writers(people: list[PairedWriter]) -> Table:
+    columns = {"Writer": TEXT, "PE": FORMATTED}
+    columns |= dict.fromkeys(("PE category", "RE category", "Animal", "Remarks"), TEXT)
+    rows = [
+        (
+            person.id,
+            "{:.2f} -> {:.2f}".format(*person.personal_entropy),
+            " -> ".join(level or "-" for level in person.pe_level),
+            " -> ".join(level or "-" for level in person.re_level),
+            " -> ".join(labels[-1].title() for labels in person.animals),
+            "borderline" if person.borderline else "",
+        )
+        for person in people
+    ]
+    return Table("changed-writers", "Who changed a category", columns, rows)
+
+
+def _skills(rank: ForgerRank) -> tuple[object, ...]:
+    return rank.skill, rank.tuned_skill, rank.targets, rank.median_relative_entropy
+
+
+def _rates(group: Performance) -> tuple[object, ...]:
+    pooled = group.eer, group.eer_interval
+    return group.writers, *pooled, group.eer_per_writer, group.eer_per_writer_interval
+
+
+def _groups(result: VerifierResult) -> dict[str, Performance]:
+    return (
+        {f"{level} PE": result.by_pe[level] for level in reversed(Level)}
+        | {f"{level} RE": result.by_re[level] for level in reversed(Level)}
+        | {animal.title(): group for animal, group in result.by_animal.items()}
+    )

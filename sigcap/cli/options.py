@@ -1,0 +1,32 @@
+"""The arguments and options that several commands share."""
+
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated
+
+import typer
+
+if TYPE_CHECKING:
+    from sigcap.engine.norms import Norms
+
+BUILT_IN_NORMS = "built-in"
+FORMAT_HELP = (
+    "The files' format, where their names do not give it: "
+    "svc2004, sigcomp2009, mcyt, deepsign, svc, inkml, iso or csv."
+)
+
+CorpusPath = Annotated[Path, typer.Argument(metavar="PATH", help="A study or a data-set folder.")]
+FormatOption = Annotated[str | None, typer.Option("--format", metavar="NAME", help=FORMAT_HELP)]
+NormsOption = Annotated[
+    str | None,
+    typer.Option("--reference", metavar="FILE", help='Label by saved norms, or by "built-in".'),
+]
+SeedOption = Annotated[
+    int, typer.Option(min=0, metavar="N", help="For the draws of references and the bootstrap.")
+]
+
+
+def named_norms(name: str) -> "Norms":
+    """The built-in norms, or those in the file of that name."""
+    from sigcap.engine.norms import Norms, builtin_norms
+
+    return builtin_norms() if name == BUILT_IN_NORMS else Norms.read(Path(name))
