@@ -1,4 +1,4 @@
-"""Two corpora, or two sessions, on common boundaries: their shares, and who changed category."""
+"""Comparing two corpora or sessions under the same norms: shares, and who changed category."""
 
 from collections import Counter
 from dataclasses import asdict, dataclass
@@ -6,7 +6,7 @@ from functools import cached_property
 from itertools import islice
 from statistics import median
 
-from sigcap.analysis.survey import ENTROPIES, Survey, survey
+from sigcap.analysis.survey import ENTROPIES, PE, Survey, survey
 from sigcap.corpus import ENROLMENT_K, Corpus
 from sigcap.engine.measures import UsableSignatures
 from sigcap.engine.menagerie import Animal, Level, animals_of
@@ -17,12 +17,27 @@ from sigcap.errors import SigcapError
 from sigcap.parallel import Progress, unreported
 from sigcap.signature import Signature
 
-_SAMPLED_WRITERS = 12
+# The sample from which to judge whether equal ids are the same people.
+_WRITERS_TO_VERIFY = 12
+_PROBES_PER_WRITER = 3
 
 
 @dataclass(frozen=True, slots=True)
 class PairedWriter:
-    """Someone with a category on both sides. Each pair is first, second."""
+    """A writer who has a PE category on both sides. Each pair is (first, second).
+
+    Attributes
+    ----------
+    id : str
+    personal_entropy : pair of float
+        In bits a second.
+    pe_level, re_level : pair of Level
+        The RE category is None on a side with too few forgeries.
+    animals : pair of tuple of Animal
+        By PE alone, unless both sides have an RE category.
+    borderline : bool
+        Whether the label is borderline on either side.
+    """
 
     id: str
     personal_entropy: tuple[float | None, float | None]
@@ -34,7 +49,7 @@ class PairedWriter:
     @classmethod
     def of(cls, name: str, first: Profile, second: Profile) -> "PairedWriter":
         def animals(profile: Profile) -> tuple[Animal, ...]:
-            # Being forged on one side only is no change in the person.
+            # With RE on one side only, compare by PE alone: missing forgeries are no change.
             if profile.pe_level and not (first.re_level and second.re_level):
                 return animals_of(profile.pe_level, None)
             return profile.animals
@@ -54,13 +69,21 @@ class PairedWriter:
 
     @property
     def changed(self) -> bool:
+        """Whether the PE category, the RE category or the animals differ between the sides."""
         changed_re = None not in self.re_level and self.re_level[0] is not self.re_level[1]
         return self.changed_pe or changed_re or self.animals[0] != self.animals[1]
 
 
 @dataclass(frozen=True)
 class Comparison:
-    """Two surveys labelled by one reference. `same_people` says that equal ids are one person."""
+    """Two surveys labelled by the same norms. Made by `compare`.
+
+    Attributes
+    ----------
+    first, second : Survey
+    same_people : bool
+        Whether equal ids on the two sides are taken to be one person.
+    """
 
     first: Survey
     second: Survey
@@ -72,28 +95,31 @@ class Comparison:
 
     @cached_property
     def people(self) -> list[PairedWriter]:
-        names = self._shared if self.same_people else []
+        """The writers with a PE category on both sides; none unless `same_people`."""
+        names = self._shared_ids if self.same_people else []
         return [PairedWriter.of(n, self.first.profiles[n], self.second.profiles[n]) for n in names]
 
     @property
     def moves(self) -> dict[Level, dict[Level, int]]:
-        """How many people went from each PE category to each."""
+        """`moves[a][b]` counts the people who went from PE category a to b."""
         counts = Counter(person.pe_level for person in self.people)
         return {old: {new: counts[old, new] for new in Level} for old in Level}
 
     @property
     def notes(self) -> list[str]:
+        """Sentences on what the two sides are too small or too different to show."""
         notes = [f"{side.name}: {note}" for side in self.sides for note in side.notes]
-        if not self._shared:
+        if not self._shared_ids:
             notes.append("No id has a category on both sides, so nobody is followed across.")
         elif not self.same_people:
             notes.append(
-                f"Ids that occur on both sides ({len(self._shared)}) are taken for different "
+                f"Ids that occur on both sides ({len(self._shared_ids)}) are taken for different "
                 "people; if they are the same, add --same-people."
             )
         return notes
 
     def as_json(self) -> dict[str, object]:
+        """What `sigcap compare --json` prints."""
         return {
             "corpora": [_side_json(side) for side in self.sides],
             "reference": {"name": self.first.norms.name, "origin": self.first.norms.origin},
@@ -105,8 +131,8 @@ class Comparison:
         }
 
     @cached_property
-    def _shared(self) -> list[str]:
-        first, second = (side.values("personal_entropy") for side in self.sides)
+    def _shared_ids(self) -> list[str]:
+        first, second = (side.values(PE) for side in self.sides)
         return [name for name in first if name in second]
 
 
@@ -118,10 +144,36 @@ def compare(
     norms: Norms | None = None,
     same_people: bool | None = None,
 ) -> Comparison:
-    """Label both by `norms`, or else by the boundaries that `survey` gives the first.
+    """Label two corpora by the same norms, and find who changed category.
 
-    Most data sets have a writer "1", so unless `same_people` settles it, equal ids count as one
-    person only if their signatures bear that out.
+    Garcia-Salicetti, Houmani and Dorizzi compared a tablet with a handheld device in this way
+    ("A client-entropy measure for on-line signatures", 2008, doi:10.1109/BSYM.2008.4655527).
+
+    Parameters
+    ----------
+    first, second : Corpus
+        To compare sessions, see `session_of`.
+    progress : callable, optional
+        Called with the number of steps done and their total.
+    norms : Norms, optional
+        By default, those that `survey` gives `first`.
+    same_people : bool, optional
+        Whether equal ids are one person. Most data sets have a writer "1", so by default the
+        tuned verifier decides, from a sample of the shared ids.
+
+    Returns
+    -------
+    Comparison
+
+    Examples
+    --------
+    >>> import sigcap
+    >>> from sigcap.analysis.comparison import compare
+    >>> with sigcap.load("demo.sigcap") as corpus:
+    ...     three = corpus.subset(list(corpus)[:3])
+    ...     result = compare(three, three)
+    >>> result.same_people, [person.changed for person in result.people]
+    (True, [False, False, False])
     """
     steps = len(first) + len(second)
     one = survey(first, lambda done, _: progress(done, steps), norms=norms, forgers=False)
@@ -132,12 +184,39 @@ def compare(
         forgers=False,
     )
     return Comparison(
-        one, other, _sign_alike(first, second) if same_people is None else same_people
+        one, other, _are_same_people(first, second) if same_people is None else same_people
     )
 
 
 def session_of(corpus: Corpus, session: int) -> Corpus:
-    """One session's genuine signatures, with the forgeries of all sessions to hold RE steady."""
+    """One session's genuine signatures, with the forgeries of all sessions.
+
+    Keeping all the forgeries means that a change in RE comes from the genuine signatures.
+
+    Parameters
+    ----------
+    corpus : Corpus
+    session : int
+        Counted from 1.
+
+    Returns
+    -------
+    Corpus
+        It reads through `corpus`, which must stay open.
+
+    Raises
+    ------
+    SigcapError
+        If no writer has a genuine signature from that session.
+
+    Examples
+    --------
+    >>> import sigcap
+    >>> from sigcap.analysis.comparison import session_of
+    >>> with sigcap.load("demo.sigcap") as corpus:
+    ...     session_of(corpus, 1).name.endswith(", session 1")
+    True
+    """
     subset = corpus.subset(session=session)
     if not any(writer.genuine_takes for writer in subset.values()):
         raise SigcapError(f"{corpus.name} has no genuine signature from session {session}.")
@@ -145,6 +224,7 @@ def session_of(corpus: Corpus, session: int) -> Corpus:
 
 
 def medians(side: Survey) -> dict[str, float | None]:
+    """Each measure's median over the writers who have it, or None if nobody has."""
     values = {measure: side.values(measure).values() for measure in MEASURES}
     return {measure: median(found) if found else None for measure, found in values.items()}
 
@@ -162,22 +242,23 @@ def _side_json(side: Survey) -> dict[str, object]:
     }
 
 
-def _sign_alike(first: Corpus, second: Corpus) -> bool:
-    """Whether most shared ids' signatures pass, or at least come closer than anyone else's.
+def _are_same_people(first: Corpus, second: Corpus) -> bool:
+    """Whether most shared ids verify across the corpora, or at least match themselves best.
 
     Another device raises every score, so the verifier's threshold alone would be too strict.
     """
 
     def usable(corpus: Corpus, name: str) -> list[Signature]:
-        selection = UsableSignatures.of_usable(corpus[name].genuine)
-        return selection.chosen(min(len(selection), ENROLMENT_K))
+        genuine = UsableSignatures.of_usable(corpus[name].genuine)
+        return genuine.chosen(min(len(genuine), ENROLMENT_K))
 
     shared = ((usable(first, name), usable(second, name)) for name in first if name in second)
-    pairs = list(islice(filter(all, shared), _SAMPLED_WRITERS))
+    pairs = list(islice(filter(all, shared), _WRITERS_TO_VERIFY))
     matches = 0
     for index, (references, _) in enumerate(pairs):
         template = enroll(references)
-        scores = [median(template.scores(probes[:3])) for _, probes in pairs]
+        scores = [median(template.scores(probes[:_PROBES_PER_WRITER])) for _, probes in pairs]
         closest = len(pairs) > ENROLMENT_K and scores[index] == min(scores)
-        matches += closest or scores[index] <= template.threshold
-    return bool(2 * matches > len(pairs))
+        if closest or scores[index] <= template.threshold:
+            matches += 1
+    return 2 * matches > len(pairs)

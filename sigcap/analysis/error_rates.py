@@ -8,22 +8,32 @@ import numpy as np
 
 from sigcap.arrays import Floats, Ints
 
-RESAMPLES = 1000
+RESAMPLES = 1000  # Of the writers, for the bootstrap.
 _CURVE_POINTS = 400
 
 Interval = tuple[float, float]
-Acceptance = Callable[[Ints], Floats]  # Each curve's share accepted, at one threshold's index each.
+# From one threshold index for each curve, to the share of scores that the curve accepts there.
+AcceptanceAt = Callable[[Ints], Floats]
 
 
 @dataclass(frozen=True)
 class WriterScores:
-    """The scores of one writer's own signatures and of the forgeries of it, over all draws."""
+    """One writer's scores, over all draws of references. Lower is closer.
+
+    Attributes
+    ----------
+    genuine : ndarray, shape (n,)
+        Of the writer's own signatures.
+    forged : ndarray, shape (m,)
+        Of the forgeries of their signature.
+    """
 
     genuine: Floats
     forged: Floats
 
     @property
     def complete(self) -> bool:
+        """Whether there are scores of both kinds, as an EER needs."""
         return len(self.genuine) > 0 and len(self.forged) > 0
 
     @cached_property
@@ -34,7 +44,15 @@ class WriterScores:
 
 @dataclass(frozen=True)
 class ErrorCurve:
-    """The shares of genuine signatures rejected and forgeries accepted at rising thresholds."""
+    """The points of a DET curve.
+
+    Attributes
+    ----------
+    thresholds : ndarray, shape (n,)
+        Rising, in the verifier's units; n is at most 400.
+    frr, far : ndarray, shape (n,)
+        The fractions of genuine signatures rejected and of forgeries accepted at each.
+    """
 
     thresholds: Floats
     frr: Floats
@@ -43,10 +61,19 @@ class ErrorCurve:
 
 @dataclass(frozen=True)
 class Performance:
-    """How a verifier does on a group of writers. Rates are fractions, and None with no writers.
+    """A verifier's error rates on a group of writers: fractions, or None with no writers.
 
-    `eer` uses one `threshold` for all; `eer_per_writer` is the mean with each writer's own.
-    Intervals are 95 % bootstrap intervals over writers, and need two writers or more.
+    Attributes
+    ----------
+    writers : int
+        How many have both genuine and forgery scores.
+    eer, threshold : float
+        The equal error rate with one threshold for all of them, and that threshold.
+    eer_per_writer : float
+        The mean of the writers' EERs, each at the writer's own threshold.
+    eer_interval, eer_per_writer_interval : pair of float
+        95 % bootstrap intervals over writers. None with fewer than two.
+    curve : ErrorCurve
     """
 
     writers: int
@@ -59,76 +86,88 @@ class Performance:
 
     def as_json(self) -> dict[str, object]:
         return {
-            each.name: getattr(self, each.name) for each in fields(self) if each.name != "curve"
+            field.name: getattr(self, field.name) for field in fields(self) if field.name != "curve"
         }
 
 
-def equal_error(genuine: Floats, forged: Floats) -> tuple[float, float]:
-    """The rate at which FRR and FAR cross, and the threshold there, between observed scores."""
-    thresholds = np.unique(np.concatenate((genuine, forged)))
-    own, others = accepted_share(genuine, thresholds), accepted_share(forged, thresholds)
-    (rate,) = _crossing(own.take, others.take, len(thresholds), curves=1)
-    return float(rate), float(np.interp(0, others - (1 - own), thresholds))
-
-
 def performance(scores: Iterable[WriterScores], seed: int) -> Performance:
-    """Pool the writers who have both kinds of score."""
+    """The error rates of the writers who have both kinds of score. `seed` is for the bootstrap."""
     writers = [writer for writer in scores if writer.complete]
     if not writers:
         return Performance(0)
     genuine = np.concatenate([writer.genuine for writer in writers])
     forged = np.concatenate([writer.forged for writer in writers])
     eer, threshold = equal_error(genuine, forged)
-    own_eers = np.array([writer.eer for writer in writers])
-    thresholds = spanning(writers)
+    writer_eers = np.array([writer.eer for writer in writers])
+    thresholds = curve_thresholds(writers)
     curve = ErrorCurve(
         thresholds, 1 - accepted_share(genuine, thresholds), accepted_share(forged, thresholds)
     )
 
-    eer_interval = own_interval = None
+    eer_interval = per_writer_interval = None
     if (count := len(writers)) > 1:
-        drawn = np.random.default_rng(seed).multinomial(count, [1 / count] * count, RESAMPLES)
-        own = _resampled([writer.genuine for writer in writers], thresholds, drawn)
-        others = _resampled([writer.forged for writer in writers], thresholds, drawn)
-        eer_interval = _interval(_crossing(own, others, len(thresholds), RESAMPLES))
-        own_interval = _interval(drawn @ own_eers / count)
-    mean = float(own_eers.mean())
-    return Performance(count, eer, eer_interval, mean, own_interval, threshold, curve)
+        draws = np.random.default_rng(seed).multinomial(count, [1 / count] * count, RESAMPLES)
+        genuine_accepted = _resampled_acceptance(
+            [writer.genuine for writer in writers], thresholds, draws
+        )
+        forged_accepted = _resampled_acceptance(
+            [writer.forged for writer in writers], thresholds, draws
+        )
+        eer_interval = _interval_95(
+            _equal_error_rates(genuine_accepted, forged_accepted, len(thresholds), RESAMPLES)
+        )
+        per_writer_interval = _interval_95(draws @ writer_eers / count)
+    mean = float(writer_eers.mean())
+    return Performance(count, eer, eer_interval, mean, per_writer_interval, threshold, curve)
+
+
+def equal_error(genuine: Floats, forged: Floats) -> tuple[float, float]:
+    """The rate at which FRR = FAR and the threshold there, interpolated between observed scores."""
+    thresholds = np.unique(np.concatenate((genuine, forged)))
+    gar, far = accepted_share(genuine, thresholds), accepted_share(forged, thresholds)
+    (rate,) = _equal_error_rates(gar.take, far.take, len(thresholds), curves=1)
+    return float(rate), float(np.interp(0, far - (1 - gar), thresholds))
 
 
 def accepted_share(scores: Floats, thresholds: Floats) -> Floats:
+    """The fraction of `scores` at or below each threshold."""
     return np.sort(scores).searchsorted(thresholds, side="right") / len(scores)
 
 
-def spanning(writers: Iterable[WriterScores]) -> Floats:
-    """Thresholds to draw curves by: evenly spaced in rank, from the least score to the greatest."""
+def curve_thresholds(writers: Iterable[WriterScores]) -> Floats:
+    """Thresholds evenly spaced in rank, from the least score to the greatest."""
     pooled = np.sort(np.concatenate([[], *(np.append(w.genuine, w.forged) for w in writers)]))
     ranks = np.linspace(0, len(pooled) - 1, min(len(pooled), _CURVE_POINTS))
     return np.unique(pooled[ranks.round().astype(int)])
 
 
-def _resampled(scores: Sequence[Floats], thresholds: Floats, drawn: Ints) -> Acceptance:
-    """The pooled acceptance of each resample; a row of `drawn` counts each writer's turns in it."""
-    weights = drawn * np.array([len(each) for each in scores], float)
+def _resampled_acceptance(
+    scores: Sequence[Floats], thresholds: Floats, draws: Ints
+) -> AcceptanceAt:
+    """One pooled curve for each resample. `draws[r, w]` is how often resample r has writer w."""
+    weights = draws * np.array([len(own) for own in scores], float)
     weights /= weights.sum(axis=1, keepdims=True)
-    shares = np.column_stack([accepted_share(each, thresholds) for each in scores])
-    return lambda places: np.einsum("rw,rw->r", weights, shares[places])
+    shares = np.column_stack([accepted_share(own, thresholds) for own in scores])
+    return lambda indices: np.einsum("rw,rw->r", weights, shares[indices])
 
 
-def _crossing(genuine: Acceptance, forged: Acceptance, thresholds: int, curves: int) -> Floats:
-    """Where each curve, joined by straight lines from "all rejected", meets FRR = FAR."""
+def _equal_error_rates(
+    genuine: AcceptanceAt, forged: AcceptanceAt, thresholds: int, curves: int
+) -> Floats:
+    """Where each curve meets FRR = FAR, by linear interpolation between its thresholds."""
     below, above = np.full(curves, -1), np.full(curves, thresholds - 1)
-    for _ in range(thresholds.bit_length()):  # Bisect: only the rates on the way are worked out.
+    for _ in range(thresholds.bit_length()):  # Bisection, for all curves at once.
         middle = (below + above + 1) // 2
         crossed = forged(middle) >= 1 - genuine(middle)
         below, above = np.where(crossed, below, middle), np.where(crossed, middle, above)
-    far_below, far_above = forged(below) * (below >= 0), forged(above)
-    short = 1 - genuine(below) * (below >= 0) - far_below
-    past = far_above - (1 - genuine(above))
-    rates: Floats = far_below + (far_above - far_below) * short / (short + past)
+    # Index -1 stands for a threshold under every score, which accepts nothing.
+    far_below, far_above = np.where(below >= 0, forged(below), 0), forged(above)
+    gap_below = 1 - np.where(below >= 0, genuine(below), 0) - far_below
+    gap_above = far_above - (1 - genuine(above))
+    rates: Floats = far_below + (far_above - far_below) * gap_below / (gap_below + gap_above)
     return rates
 
 
-def _interval(values: Floats) -> Interval:
+def _interval_95(values: Floats) -> Interval:
     low, high = np.percentile(values, (2.5, 97.5))
     return float(low), float(high)

@@ -8,16 +8,22 @@ from typing import Any
 
 import numpy as np
 
-from sigcap.analysis import scores as protocol
 from sigcap.analysis.error_rates import (
     Performance,
     WriterScores,
     accepted_share,
+    curve_thresholds,
     performance,
-    spanning,
 )
-from sigcap.analysis.score_menagerie import Agreement, Menagerie, Place, agreement, score_menagerie
-from sigcap.analysis.survey import SELF_CLUSTERING_WRITERS, Survey, survey
+from sigcap.analysis.score_menagerie import (
+    Agreement,
+    Menagerie,
+    MenagerieLabel,
+    agreement,
+    score_menagerie,
+)
+from sigcap.analysis.scores import DRAWS, FORGED_PROBES, GENUINE_PROBES, protocol_scores
+from sigcap.analysis.survey import PE, RE, SELF_CLUSTERING_WRITERS, Survey, survey
 from sigcap.arrays import Floats
 from sigcap.corpus import ENROLMENT_K, Corpus, Writer
 from sigcap.engine.menagerie import Animal, Level
@@ -27,15 +33,28 @@ from sigcap.parallel import Progress, map_writers, unreported
 
 ENTROPY = "entropy"  # The name of the entropy-based menagerie among the score-based ones.
 
-Scores = Mapping[str, WriterScores]
+Scores = Mapping[str, WriterScores]  # By writer.
 
 
 @dataclass(frozen=True)
 class VerifierResult:
-    """One verifier on one corpus. Groups are those of the entropies, and empty ones are kept.
+    """One verifier's error rates on one corpus, overall and by the groups of its survey.
 
-    An EER counts only the writers with both kinds of score. `frr_by_pe` and `far_by_re` count
-    everyone with the kind they need, give a rate at each of `thresholds`, and lack empty groups.
+    Attributes
+    ----------
+    scores : mapping of str to WriterScores
+        By writer.
+    overall : Performance
+        Over the writers who have both genuine and forgery scores.
+    by_pe, by_re, by_animal : dict of Level or Animal to Performance
+        The same for each category and animal, empty ones included.
+    thresholds : ndarray, shape (n,)
+        Rising, in the verifier's units.
+    frr_by_pe, far_by_re : dict of Level to ndarray, shape (n,)
+        The fraction of genuine signatures rejected, or of forgeries accepted, at each threshold.
+        They count every writer who has that one kind of score, and omit empty categories.
+    menagerie : mapping of str to MenagerieLabel
+        Each writer's animals by this verifier's mean scores, in place of the entropies.
     """
 
     scores: Scores
@@ -50,26 +69,42 @@ class VerifierResult:
 
     def as_json(self) -> dict[str, object]:
         return self.overall.as_json() | {
-            "by_animal": {animal: each.as_json() for animal, each in self.by_animal.items()},
-            "by_personal_entropy": {level: each.as_json() for level, each in self.by_pe.items()},
-            "by_relative_entropy": {level: each.as_json() for level, each in self.by_re.items()},
+            "by_animal": {animal: group.as_json() for animal, group in self.by_animal.items()},
+            "by_personal_entropy": {level: group.as_json() for level, group in self.by_pe.items()},
+            "by_relative_entropy": {level: group.as_json() for level, group in self.by_re.items()},
             "by_writer": [self._writer_json(name) for name in self.scores],
         }
 
     def _writer_json(self, name: str) -> dict[str, object]:
-        scores, place = self.scores[name], self.menagerie.get(name)
+        scores, label = self.scores[name], self.menagerie.get(name)
         return {
             "id": name,
             "eer": scores.eer if scores.complete else None,
             "mean_genuine": scores.genuine.mean() if len(scores.genuine) else None,
             "mean_forged": scores.forged.mean() if len(scores.forged) else None,
-            "score_animals": place.animals if place else (),
+            "score_animals": label.animals if label else (),
         }
 
 
 @dataclass(frozen=True)
 class Evaluation:
-    """`left_out` says, for each writer whom the protocol gives no EER, why not."""
+    """The verifiers' results on one corpus. Made by `evaluate`.
+
+    Attributes
+    ----------
+    verifiers : dict of str to VerifierResult
+    agreements : list of Agreement
+        For each pair of menageries: the one by entropy, and each verifier's.
+    left_out : dict of str to str
+        For each writer who has no EER, the reason.
+    notes : list of str
+        Sentences on what the corpus is too small or too incomplete to show.
+    norms : str
+        The name of the norms that gave the categories.
+    animals : dict of Animal to list of str
+        The writers who are each animal by entropy.
+    seed : int
+    """
 
     verifiers: dict[str, VerifierResult]
     agreements: list[Agreement]
@@ -85,17 +120,18 @@ class Evaluation:
         return any(result.overall.writers for result in self.verifiers.values())
 
     def as_json(self) -> dict[str, object]:
+        """What `sigcap evaluate --json` prints, apart from the files that could not be read."""
         return {
-            "verifiers": {name: each.as_json() for name, each in self.verifiers.items()},
-            "agreements": [asdict(each) for each in self.agreements],
+            "verifiers": {name: result.as_json() for name, result in self.verifiers.items()},
+            "agreements": [asdict(pair) for pair in self.agreements],
             "left_out": self.left_out,
             "notes": self.notes,
             "reference": self.norms,
             "protocol": {
-                "draws": protocol.DRAWS,
+                "draws": DRAWS,
                 "references": ENROLMENT_K,
-                "genuine_probes": protocol.GENUINE_PROBES,
-                "forged_probes": protocol.FORGED_PROBES,
+                "genuine_probes": GENUINE_PROBES,
+                "forged_probes": FORGED_PROBES,
                 "seed": self.seed,
             },
         }
@@ -110,60 +146,110 @@ def evaluate(
     labels: Survey | None = None,
     seed: int = 0,
 ) -> Evaluation:
-    """Run the built-in `verifiers` under the 2016 paper's protocol, and assess them.
+    """Measure verifiers' error rates on skilled forgeries, overall and by category and animal.
 
-    `scores` adds other verifiers by name, each with its scores by writer. `labels` gives the
-    categories, and saves surveying the corpus again.
+    The protocol is that of [1]_. For each writer, five references are drawn five times, and each
+    draw is tested with up to 10 other genuine signatures and 15 forgeries. A probe is accepted
+    if its score is at most the threshold t, and the equal error rate is FRR(t) where
+    FRR(t) = FAR(t).
+
+    Parameters
+    ----------
+    corpus : Corpus
+    progress : callable, optional
+        Called with the number of steps done and their total.
+    verifiers : iterable of str
+        Which of "local", "global" and "tuned" to run.
+    scores : mapping, optional
+        Other verifiers' scores: for each one's name, a mapping of writer id to `WriterScores`.
+    labels : Survey, optional
+        A survey of the same corpus, which gives the categories. By default one is made.
+    seed : int
+        For the draws of references and the bootstrap.
+
+    Returns
+    -------
+    Evaluation
+
+    Raises
+    ------
+    SigcapError
+        If a verifier is unknown, or a name in `scores` is "entropy" or among `verifiers`.
+
+    References
+    ----------
+    .. [1] N. Houmani and S. Garcia-Salicetti, "On hunting animals of the biometric menagerie for
+       online signature", PLoS ONE, 2016, doi:10.1371/journal.pone.0151691.
+
+    Examples
+    --------
+    >>> import sigcap
+    >>> from sigcap.analysis.evaluation import evaluate
+    >>> with sigcap.load("demo.sigcap") as corpus:
+    ...     result = evaluate(corpus.subset(list(corpus)[:3]), verifiers=["local"])
+    >>> overall = result.verifiers["local"].overall
+    >>> overall.writers, round(overall.eer, 2)
+    (3, 0.0)
     """
-    kinds = {name: verifier_named(name) for name in verifiers}
+    templates = {name: verifier_named(name) for name in verifiers}
     for name in scores or ():
-        if name in (*kinds, ENTROPY):
+        if name in (*templates, ENTROPY):
             raise SigcapError(f"The name {name!r} is taken; give those scores another.")
-    surveyed = 0 if labels else len(corpus)
-    steps = surveyed + len(corpus)
+    survey_steps = 0 if labels else len(corpus)
+    steps = survey_steps + len(corpus)
     labels = labels or survey(corpus, lambda done, _: progress(done, steps), forgers=False)
-    tried = partial(_tried, kinds, seed)
-    results = map_writers(tried, corpus, lambda done, _: progress(surveyed + done, steps))
-    by_writer = dict(zip(corpus, results, strict=True))
-    built_in = {name: {w: found[name] for w, (found, _) in by_writer.items()} for name in kinds}
-    assessed = {
-        name: _assess(found, labels, seed) for name, found in {**built_in, **(scores or {})}.items()
+    scored = map_writers(
+        partial(_score_writer, templates, seed),
+        corpus,
+        lambda done, _: progress(survey_steps + done, steps),
+    )
+
+    all_scores: dict[str, dict[str, WriterScores]] = {name: {} for name in templates}
+    left_out = {}
+    for writer, (by_verifier, why_left_out) in zip(corpus, scored, strict=True):
+        for name, writer_scores in by_verifier.items():
+            all_scores[name][writer] = writer_scores
+        if why_left_out:
+            left_out[writer] = why_left_out
+    results = {
+        name: _verifier_result(by_writer, labels, seed)
+        for name, by_writer in {**all_scores, **(scores or {})}.items()
     }
     menageries = {ENTROPY: _entropy_menagerie(labels)}
-    menageries |= {name: each.menagerie for name, each in assessed.items()}
-    left_out = {writer: why for writer, (_, why) in by_writer.items() if why}
+    menageries |= {name: result.menagerie for name, result in results.items()}
     return Evaluation(
-        assessed,
+        results,
         [agreement(*pair, menageries) for pair in combinations(menageries, 2)],
         left_out,
-        _notes(len(corpus), left_out, assessed, scores or ()),
+        _notes(len(corpus), left_out, results, scores or ()),
         labels.norms.name,
         labels.animals,
         seed,
     )
 
 
-def _tried(
-    kinds: Mapping[str, type[Template[Any]]], seed: int, writer: Writer
+def _score_writer(
+    templates: Mapping[str, type[Template[Any]]], seed: int, writer: Writer
 ) -> tuple[dict[str, WriterScores], str | None]:
-    found = {name: protocol.protocol_scores(writer, kinds[name], seed) for name in kinds}
-    return found, _why_left_out(writer) if kinds else None
+    """One writer's scores by verifier, and why they give no EER, if they do not."""
+    scores = {name: protocol_scores(writer, templates[name], seed) for name in templates}
+    return scores, _why_left_out(writer) if templates else None
 
 
-def _assess(scores: Scores, labels: Survey, seed: int) -> VerifierResult:
+def _verifier_result(scores: Scores, surveyed: Survey, seed: int) -> VerifierResult:
     def group(names: Iterable[str]) -> list[WriterScores]:
         return [scores[name] for name in names if name in scores]
 
-    pe, re = labels.levels("personal_entropy"), labels.levels("relative_entropy")
+    pe, re = surveyed.levels(PE), surveyed.levels(RE)
     genuine = {level: [s.genuine for s in group(pe[level]) if len(s.genuine)] for level in pe}
     forged = {level: [s.forged for s in group(re[level]) if len(s.forged)] for level in re}
-    thresholds = spanning(scores.values())
+    thresholds = curve_thresholds(scores.values())
     return VerifierResult(
         scores,
         performance(scores.values(), seed),
         {level: performance(group(names), seed) for level, names in pe.items()},
         {level: performance(group(names), seed) for level, names in re.items()},
-        {animal: performance(group(names), seed) for animal, names in labels.animals.items()},
+        {animal: performance(group(names), seed) for animal, names in surveyed.animals.items()},
         thresholds,
         {k: 1 - accepted_share(np.concatenate(v), thresholds) for k, v in genuine.items() if v},
         {k: accepted_share(np.concatenate(v), thresholds) for k, v in forged.items() if v},
@@ -171,10 +257,10 @@ def _assess(scores: Scores, labels: Survey, seed: int) -> VerifierResult:
     )
 
 
-def _entropy_menagerie(labels: Survey) -> Menagerie:
+def _entropy_menagerie(surveyed: Survey) -> Menagerie:
     return {
-        name: Place(profile.pe_level, profile.re_level, profile.animals)
-        for name, profile in labels.profiles.items()
+        name: MenagerieLabel(profile.pe_level, profile.re_level, profile.animals)
+        for name, profile in surveyed.profiles.items()
         if profile.pe_level
     }
 
@@ -188,8 +274,8 @@ def _why_left_out(writer: Writer) -> str | None:
 def _notes(
     total: int,
     left_out: Mapping[str, str],
-    assessed: Mapping[str, VerifierResult],
-    own: Iterable[str],
+    results: Mapping[str, VerifierResult],
+    external: Iterable[str],
 ) -> list[str]:
     reasons = list(left_out.values())
     notes = [
@@ -198,14 +284,16 @@ def _notes(
     ]
     notes += [
         f"{name} lacks genuine or forgery scores for {missing} of {total} writers."
-        for name in own
-        if (missing := total - assessed[name].overall.writers)
+        for name in external
+        if (missing := total - results[name].overall.writers)
     ]
-    most = max((each.overall.writers for each in assessed.values()), default=0)
-    if not most:
+    scored = max((result.overall.writers for result in results.values()), default=0)
+    if not scored:
         notes.append("No writer has both genuine and forgery scores, so there is no EER.")
-    elif most < SELF_CLUSTERING_WRITERS:
-        notes.append(f"Only {most} of the writers could be scored: rates and clusters say little.")
-    if not all(each.menagerie for each in assessed.values()):
+    elif scored < SELF_CLUSTERING_WRITERS:
+        notes.append(
+            f"Only {scored} of the writers could be scored: rates and clusters say little."
+        )
+    if not all(result.menagerie for result in results.values()):
         notes.append("A score-based menagerie needs three writers with different scores.")
     return notes

@@ -15,18 +15,17 @@ from sigcap.engine.measures import WriterSets
 from sigcap.engine.verifiers import enroll
 from sigcap.signature import Signature
 
-# A Wolf needs this many targets shared with others, among this many such forgers, and a lead
-# of this many standard errors.
-WOLF_TARGETS = 3
-WOLF_RIVALS = 5
-_WOLF_LEAD = 2.5
-# In trials: how strongly an effect is drawn to zero. Targets differ far more than forgers do.
-_TARGET_PRIOR = 0.1
-_FORGER_PRIOR = 0.5
-_SWEEPS = 200
+# The evidence that a Wolf needs.
+_WOLF_MIN_SHARED_TARGETS = 3  # Targets whom someone else forged too.
+_WOLF_MIN_FORGERS = 5  # Forgers with that many such targets, to be compared with.
+_WOLF_MIN_STANDARD_ERRORS = 2.5  # Of log skill above zero.
+# Ridge penalties, in trials. Targets differ far more than forgers do, so theirs is weaker.
+_TARGET_RIDGE = 0.1
+_FORGER_RIDGE = 0.5
+_BACKFITTING_ITERATIONS = 200
 # Forgers of one target share its references, so few suffice: on SVC2004, blocks of five forgeries
 # scored this way correlate 0.97 with five attempts against five references, at a third of the cost.
-_REFERENCES = 2
+_REFERENCES_PER_TARGET = 2
 _SCORED_ATTEMPTS = 3
 
 
@@ -53,24 +52,63 @@ class ForgerRank:
     wolf: bool = False
 
 
-def trials_of(writer: Writer, subject: WriterSets) -> list[ForgeryTrial]:
+def rank_forgers(trials: Sequence[ForgeryTrial]) -> list[ForgerRank]:
+    """The named forgers, best first by RE.
+
+    A Wolf is in the top of three clusters of skill, significantly better than typical by RE, and
+    better than typical by the tuned verifier too.
+    """
+    named = [trial for trial in trials if trial.forger is not None]
+    ranks, residual_sd = _rank(named, [str(trial.forger) for trial in named])
+    forgers_by_target: dict[str, set[str | None]] = defaultdict(set)
+    for trial in named:
+        forgers_by_target[trial.target].add(trial.forger)
+    shared_targets = Counter(
+        forger for group in forgers_by_target.values() if len(group) > 1 for forger in group
+    )
+    skills = [
+        forger.skill for forger in ranks if shared_targets[forger.id] >= _WOLF_MIN_SHARED_TARGETS
+    ]
+    if len(skills) < _WOLF_MIN_FORGERS or len(set(skills)) < CATEGORIES:
+        return ranks
+    top_cluster_from = Clustering(skills, log=True).boundaries.high
+
+    def is_wolf(forger: ForgerRank) -> bool:
+        return (
+            shared_targets[forger.id] >= _WOLF_MIN_SHARED_TARGETS
+            and forger.skill > top_cluster_from
+            and forger.tuned_skill > 1
+            and math.log(forger.skill)
+            > _WOLF_MIN_STANDARD_ERRORS * residual_sd / math.sqrt(shared_targets[forger.id])
+        )
+
+    return [replace(forger, wolf=is_wolf(forger)) for forger in ranks]
+
+
+def rank_kinds(trials: Sequence[ForgeryTrial]) -> list[ForgerRank]:
+    """The kinds of forgery, the closest by RE first."""
+    known = [trial for trial in trials if trial.kind is not None]
+    return _rank(known, [str(trial.kind) for trial in known])[0]
+
+
+def trials_of(writer: Writer, sets: WriterSets) -> list[ForgeryTrial]:
     """Measure each named forger or kind against this writer, all on the same number of takes."""
     groups: dict[tuple[str | None, ForgeryKind | None], list[Signature]] = defaultdict(list)
     for take in writer.forged_takes:
         if take.forger is not None or take.kind is not None:
             groups[take.forger, take.kind].append(take.signature)
-    usable = {key: subject.forgeries.among(group) for key, group in groups.items()}
+    usable = {key: sets.forgeries.among(group) for key, group in groups.items()}
     counts = [len(attempts) for attempts in usable.values() if attempts]
-    if not counts or not subject.genuine:
+    if not counts or not sets.genuine:
         return []
-    k = min(ENROLMENT_K, len(subject.genuine), median_high(counts))
-    template = enroll(subject.genuine.chosen(_REFERENCES))
+    k = min(ENROLMENT_K, len(sets.genuine), median_high(counts))
+    template = enroll(sets.genuine.chosen(_REFERENCES_PER_TARGET))
     return [
         ForgeryTrial(
             writer.id,
             forger,
             kind,
-            subject.genuine.fitted(k).relative_entropy(attempts.fitted(k)),
+            sets.genuine.fitted(k).relative_entropy(attempts.fitted(k)),
             fmean(map(template.score, attempts.chosen(_SCORED_ATTEMPTS))),
         )
         for (forger, kind), attempts in usable.items()
@@ -78,47 +116,19 @@ def trials_of(writer: Writer, subject: WriterSets) -> list[ForgeryTrial]:
     ]
 
 
-def rank_forgers(trials: Sequence[ForgeryTrial]) -> list[ForgerRank]:
-    """Best first by RE, with the Wolves marked."""
-    named = [trial for trial in trials if trial.forger is not None]
-    standings, scatter = _standings(named, [str(trial.forger) for trial in named])
-    rivals: dict[str, set[str | None]] = defaultdict(set)
-    for trial in named:
-        rivals[trial.target].add(trial.forger)
-    shared = Counter(forger for group in rivals.values() if len(group) > 1 for forger in group)
-    skills = [each.skill for each in standings if shared[each.id] >= WOLF_TARGETS]
-    if len(skills) < WOLF_RIVALS or len(set(skills)) < CATEGORIES:
-        return standings
-    best_group = Clustering(skills, log=True).boundaries.high
-
-    def is_wolf(each: ForgerRank) -> bool:
-        return (
-            shared[each.id] >= WOLF_TARGETS
-            and each.skill > best_group
-            and each.tuned_skill > 1
-            and math.log(each.skill) > _WOLF_LEAD * scatter / math.sqrt(shared[each.id])
-        )
-
-    return [replace(each, wolf=is_wolf(each)) for each in standings]
-
-
-def rank_kinds(trials: Sequence[ForgeryTrial]) -> list[ForgerRank]:
-    """The kinds of forgery, the closest by RE first."""
-    known = [trial for trial in trials if trial.kind is not None]
-    return _standings(known, [str(trial.kind) for trial in known])[0]
-
-
-def _standings(trials: Sequence[ForgeryTrial], names: list[str]) -> tuple[list[ForgerRank], float]:
-    """Each name's standing, and the scatter of log RE that target and name leave unexplained."""
+def _rank(trials: Sequence[ForgeryTrial], names: list[str]) -> tuple[list[ForgerRank], float]:
+    """Rank the names, one of which goes with each trial. Also gives the residual SD of log RE."""
     if not trials:
         return [], 0.0
     by_name: dict[str, list[ForgeryTrial]] = defaultdict(list)
     for name, trial in zip(names, trials, strict=True):
         by_name[name].append(trial)
-    targets, forgers = _numbered([trial.target for trial in trials]), _numbered(names)
-    by_re, scatter = _effects([trial.relative_entropy for trial in trials], targets, forgers)
-    by_score, _ = _effects([trial.tuned_score for trial in trials], targets, forgers)
-    standings = [
+    targets, forgers = _indices([trial.target for trial in trials]), _indices(names)
+    by_re, residual_sd = _forger_effects(
+        [trial.relative_entropy for trial in trials], targets, forgers
+    )
+    by_score, _ = _forger_effects([trial.tuned_score for trial in trials], targets, forgers)
+    ranks = [
         ForgerRank(
             name,
             skill=math.exp(-by_re[index]),
@@ -128,27 +138,32 @@ def _standings(trials: Sequence[ForgeryTrial], names: list[str]) -> tuple[list[F
         )
         for index, (name, own) in enumerate(by_name.items())
     ]
-    return sorted(standings, key=lambda each: -each.skill), scatter
+    return sorted(ranks, key=lambda rank: -rank.skill), residual_sd
 
 
-def _numbered(names: list[str]) -> Ints:
+def _indices(names: list[str]) -> Ints:
+    """Number the distinct names from 0, in order of first appearance."""
     numbers: dict[str, int] = {}
     return np.array([numbers.setdefault(name, len(numbers)) for name in names])
 
 
-def _effects(values: list[float], targets: Ints, forgers: Ints) -> tuple[Floats, float]:
-    """Fit log value = target's effect + forger's effect, by backfitting.
+def _forger_effects(values: list[float], targets: Ints, forgers: Ints) -> tuple[Floats, float]:
+    """Fit log value = target's effect + forger's effect, by backfitting with ridge penalties.
 
-    Unlike a plain ratio to the target's mean, this allows for the strength of a forger's rivals,
-    who differ from target to target.
+    Returns the forgers' effects and the residual SD. Unlike a ratio to the target's mean, this
+    allows for the skill of each target's other forgers.
     """
     logs = np.log(np.maximum(values, 1e-3))
     logs -= logs.mean()
     per_target, per_forger = np.bincount(targets), np.bincount(forgers)
     effects = np.zeros(len(per_forger))
-    for _ in range(_SWEEPS):
-        ease = np.bincount(targets, logs - effects[forgers]) / (per_target + _TARGET_PRIOR)
-        effects = np.bincount(forgers, logs - ease[targets]) / (per_forger + _FORGER_PRIOR)
-    residuals = logs - ease[targets] - effects[forgers]
-    freedom = max(len(logs) - len(per_target) - len(per_forger) + 1, 1)
-    return effects, math.sqrt(residuals @ residuals / freedom)
+    for _ in range(_BACKFITTING_ITERATIONS):
+        target_effects = np.bincount(targets, logs - effects[forgers]) / (
+            per_target + _TARGET_RIDGE
+        )
+        effects = np.bincount(forgers, logs - target_effects[targets]) / (
+            per_forger + _FORGER_RIDGE
+        )
+    residuals = logs - target_effects[targets] - effects[forgers]
+    degrees_of_freedom = max(len(logs) - len(per_target) - len(per_forger) + 1, 1)
+    return effects, math.sqrt(residuals @ residuals / degrees_of_freedom)

@@ -1,4 +1,4 @@
-"""Making a reference from a population: its own category boundaries and percentiles."""
+"""Making norms from a population of writers: category boundaries and percentiles."""
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
@@ -28,31 +28,10 @@ _PE, _RE = MEASURES[:2]
 _BUILTIN_ORIGIN = "PE boundaries from 78 writers of SigComp2009, RE boundaries from SVC2004 Task 2"
 
 
-def measures_at_each_k(subject: WriterSets) -> Measures:
-    """What a writer measures now, and measured while still provisional, on their first five."""
-    genuine, forgeries = subject.genuine, subject.forgeries
-    first_five = genuine.first(ENROLMENT_K) if genuine.k == FULL_K else genuine
-    values = {}
-    for k, takes in ((ENROLMENT_K, first_five), (FULL_K, genuine)):
-        if len(takes) >= k:
-            values[_PE, k] = takes.fitted(k).personal_entropy
-            values["instability", k] = takes.fitted(k).instability
-            values["complexity", k] = takes.complexity(k)
-            values["variability", k] = takes.variability(k)
-    if subject.re_k:
-        values[_RE, subject.re_k] = subject.relative_entropy(subject.re_k)
-    if subject.re_k == FULL_K:
-        forged = forgeries.first(ENROLMENT_K).fitted(ENROLMENT_K)
-        values[_RE, ENROLMENT_K] = first_five.fitted(ENROLMENT_K).relative_entropy(forged)
-    return values
-
-
-def _measure(writer: Writer) -> Measures:
-    return measures_at_each_k(WriterSets(writer.genuine, writer.forgeries))
-
-
 @dataclass(frozen=True)
 class Population:
+    """The measures of a corpus's writers, leaving out those with too few usable signatures."""
+
     name: str
     writers: Sequence[Measures]
 
@@ -62,20 +41,29 @@ class Population:
         return cls(corpus.name, [measures for measures in measured if measures])
 
     def clustered(
-        self, method: Method = Method.WARD, raw_re: bool = False, fewest: int = CATEGORIES
+        self, method: Method = Method.WARD, raw_re: bool = False, min_forged: int = CATEGORIES
     ) -> Norms:
-        """Boundaries from clustering these writers; for RE, only if `fewest` were forged."""
+        """Norms from clustering these writers.
+
+        With under `min_forged` distinct values of RE, the RE boundaries are the built-in ones.
+        """
         builtin = builtin_norms()
-        pe = [each.get((_PE, FULL_K), each[_PE, ENROLMENT_K]) for each in self.writers]
+        pe = [writer.get((_PE, FULL_K), writer[_PE, ENROLMENT_K]) for writer in self.writers]
         pe_boundaries = Clustering(pe, method).boundaries
         origin = f"{method.description} on the PE of {len(pe)} writers of {self.name}"
 
         # RE depends on K, so only values made with one K are clustered together.
         most_are_full = 2 * len(self._values(_RE, FULL_K)) >= len(self._values(_RE, ENROLMENT_K))
-        k = FULL_K if most_are_full and len(self._values(_RE, FULL_K)) >= fewest else ENROLMENT_K
+        k = (
+            FULL_K
+            if most_are_full and len(self._values(_RE, FULL_K)) >= min_forged
+            else ENROLMENT_K
+        )
         re = self._values(_RE, k)
-        if len(set(re)) >= fewest:
-            re_boundaries = self._at_each_k(Clustering(re, method, not raw_re).boundaries, k)
+        if len(set(re)) >= min_forged:
+            re_boundaries = self._re_boundaries_at_each_k(
+                Clustering(re, method, not raw_re).boundaries, k
+            )
             origin += f", and on the {'RE' if raw_re else 'log RE'} of {len(re)} at K = {k}"
         else:
             re_boundaries = {k: builtin.re_boundaries(k) for k in _KS}
@@ -86,12 +74,12 @@ class Population:
         """The built-in PE and full-K RE boundaries; all the rest from these writers."""
         if len(self.writers) < CATEGORIES:
             raise SigcapError(
-                f"A reference needs {CATEGORIES} writers with {ENROLMENT_K} usable signatures, "
+                f"Norms need {CATEGORIES} writers with {ENROLMENT_K} usable signatures, "
                 f"not {len(self.writers)}."
             )
         builtin = builtin_norms()
         origin = f"{_BUILTIN_ORIGIN}; percentiles from {len(self.writers)} writers of {self.name}"
-        re_boundaries = self._at_each_k(builtin.re_boundaries(FULL_K), FULL_K)
+        re_boundaries = self._re_boundaries_at_each_k(builtin.re_boundaries(FULL_K), FULL_K)
         return self._norms(origin, builtin.pe_boundaries(FULL_K), re_boundaries)
 
     def _norms(self, origin: str, pe: Boundaries, re: Mapping[int, Boundaries]) -> Norms:
@@ -109,14 +97,37 @@ class Population:
             np.interp(PERCENTS, np.linspace(0, 100, len(values)), sorted(values)).round(4).tolist()
         )
 
-    def _at_each_k(self, known: Boundaries, k: int) -> dict[int, Boundaries]:
+    def _re_boundaries_at_each_k(self, boundaries: Boundaries, k: int) -> dict[int, Boundaries]:
         """Add the RE boundaries that cut off the same shares of writers at the other K."""
-        other = ENROLMENT_K + FULL_K - k
+        other_k = ENROLMENT_K + FULL_K - k
         both = [writer for writer in self.writers if (_RE, FULL_K) in writer]
-        here, there = (sorted(writer[_RE, each] for writer in both) for each in (k, other))
-        if not (both and here[0] < known.low and known.high < here[-1]):
-            # These writers cannot tell, so scale as the built-in population does.
-            medians = [builtin_norms().quantile(_RE, 50, each) for each in (k, other)]
-            here, there = ([0.0, known.high * each / medians[0]] for each in medians)
-        moved = np.interp([known.low, known.high], here, there).round(4)
-        return {k: known, other: Boundaries(*moved.tolist())}
+        at_k, at_other = (sorted(writer[_RE, n] for writer in both) for n in (k, other_k))
+        if not (both and at_k[0] < boundaries.low and boundaries.high < at_k[-1]):
+            # These writers do not span the boundaries: scale by the built-in norms' medians.
+            medians = [builtin_norms().quantile(_RE, 50, n) for n in (k, other_k)]
+            at_k, at_other = ([0.0, boundaries.high * m / medians[0]] for m in medians)
+        mapped = np.interp([boundaries.low, boundaries.high], at_k, at_other).round(4)
+        return {k: boundaries, other_k: Boundaries(*mapped.tolist())}
+
+
+def measures_at_each_k(sets: WriterSets) -> Measures:
+    """A writer's measures at K = 10 and at K = 5. With ten takes, K = 5 uses the first five."""
+    genuine, forgeries = sets.genuine, sets.forgeries
+    first_five = genuine.first(ENROLMENT_K) if genuine.k == FULL_K else genuine
+    values = {}
+    for k, takes in ((ENROLMENT_K, first_five), (FULL_K, genuine)):
+        if len(takes) >= k:
+            values[_PE, k] = takes.fitted(k).personal_entropy
+            values["instability", k] = takes.fitted(k).instability
+            values["complexity", k] = takes.complexity(k)
+            values["variability", k] = takes.variability(k)
+    if sets.re_k:
+        values[_RE, sets.re_k] = sets.relative_entropy(sets.re_k)
+    if sets.re_k == FULL_K:
+        forged = forgeries.first(ENROLMENT_K).fitted(ENROLMENT_K)
+        values[_RE, ENROLMENT_K] = first_five.fitted(ENROLMENT_K).relative_entropy(forged)
+    return values
+
+
+def _measure(writer: Writer) -> Measures:
+    return measures_at_each_k(WriterSets(writer.genuine, writer.forgeries))

@@ -1,4 +1,4 @@
-"""The menagerie as a verifier's scores draw it (2016 paper, 2.3), and how menageries agree."""
+"""The menagerie by a verifier's mean scores (2016 paper, section 2.3), and how menageries agree."""
 
 from collections import Counter
 from collections.abc import Mapping, Sequence
@@ -10,20 +10,23 @@ from sigcap.engine.menagerie import Animal, Level, animals_of
 
 
 @dataclass(frozen=True, slots=True)
-class Place:
-    """A writer in a menagerie. High `genuine` is a Goat, like high PE; low `forged` is a Lamb."""
+class MenagerieLabel:
+    """A writer's categories and animals. High `genuine` means a Goat, and low `forged` a Lamb.
+
+    The categories are of mean genuine and forgery scores, or of PE and RE in their place.
+    """
 
     genuine: Level
     forged: Level | None
     animals: tuple[Animal, ...]
 
 
-Menagerie = Mapping[str, Place]
+Menagerie = Mapping[str, MenagerieLabel]  # By writer.
 
 
 @dataclass(frozen=True, slots=True)
 class Agreement:
-    """Two menageries, over the writers that both place. Shares are None where there are none.
+    """Two menageries, over the writers that both label. Shares are None if there are none.
 
     `kappa` is Cohen's, on the set of animals: 1 is full agreement and 0 what chance would give.
     """
@@ -37,19 +40,20 @@ class Agreement:
     same_forged_level: float | None
 
 
-def score_menagerie(scores: Mapping[str, WriterScores]) -> dict[str, Place]:
-    """Ward's three clusters of the writers' mean genuine scores, and of their forgeries'."""
+def score_menagerie(scores: Mapping[str, WriterScores]) -> dict[str, MenagerieLabel]:
+    """Label writers by three Ward clusters of mean genuine scores, and three of forgery scores."""
     genuine = _levels({name: s.genuine.mean() for name, s in scores.items() if len(s.genuine)})
     forged = _levels({name: s.forged.mean() for name, s in scores.items() if len(s.forged)})
     return {
-        name: Place(level, forged.get(name), animals_of(level, forged.get(name)))
+        name: MenagerieLabel(level, forged.get(name), animals_of(level, forged.get(name)))
         for name, level in genuine.items()
     }
 
 
 def agreement(first: str, second: str, menageries: Mapping[str, Menagerie]) -> Agreement:
+    """Compare the two of `menageries` that are named `first` and `second`."""
     ours, theirs = menageries[first], menageries[second]
-    pairs = [(place, theirs[name]) for name, place in ours.items() if name in theirs]
+    pairs = [(label, theirs[name]) for name, label in ours.items() if name in theirs]
     same = _share([a.animals == b.animals for a, b in pairs])
     left, right = (Counter(pair[side].animals for pair in pairs) for side in (0, 1))
     chance = sum(count * right[animals] / len(pairs) ** 2 for animals, count in left.items())

@@ -1,4 +1,4 @@
-"""The menagerie of a whole corpus: all that `analyze` prints and the report and review draw."""
+"""Measuring and labelling every writer of a corpus, for `analyze`, the review and the report."""
 
 from collections.abc import Mapping
 from dataclasses import asdict, dataclass, replace
@@ -21,13 +21,13 @@ from sigcap.parallel import Progress, map_writers, unreported
 
 PE, RE = "personal_entropy", "relative_entropy"
 ENTROPIES = {PE: "PE", RE: "RE"}  # With their abbreviations.
-SELF_CLUSTERING_WRITERS = 20
-_EXAMPLES = 3
+SELF_CLUSTERING_WRITERS = 20  # The fewest whose clusters are worth labelling by.
+_EXAMPLES_PER_CATEGORY = 3
 
 
 @dataclass(frozen=True, slots=True)
 class Share:
-    """`share` is of the writers who have what the category needs, and None if nobody has."""
+    """A category's writers, and their fraction of all who have a category (None if nobody has)."""
 
     writers: int
     share: float | None
@@ -35,7 +35,23 @@ class Share:
 
 @dataclass(frozen=True)
 class Survey:
-    """Every writer's profile, in the corpus's order, labelled by `norms`."""
+    """The profiles of a corpus's writers, and the ranking of its forgers. Made by `survey`.
+
+    Attributes
+    ----------
+    name : str
+        The corpus's name.
+    profiles : mapping of str to Profile
+        Each writer's measures, categories and animals, in the corpus's order.
+    norms : Norms
+        The boundaries and percentiles that label the profiles.
+    forgers, kinds : list of ForgerRank
+        The forgers and the kinds of forgery, the closest to their targets first.
+    method, raw_re
+        As given to `survey`.
+    named_forgers : bool
+        Whether any forgery says who made it.
+    """
 
     name: str
     profiles: Mapping[str, Profile]
@@ -47,13 +63,25 @@ class Survey:
     named_forgers: bool
 
     def values(self, measure: str) -> dict[str, float]:
-        """One of MEASURES, for the writers who have it."""
+        """One measure of each writer who has it.
+
+        Parameters
+        ----------
+        measure : str
+            "personal_entropy" (bits a second), "relative_entropy" (bits), "instability" (bits),
+            "complexity" or "variability".
+
+        Returns
+        -------
+        dict of str to float
+            By writer id, in the corpus's order.
+        """
         pairs = ((name, getattr(profile, measure)) for name, profile in self.profiles.items())
         return {name: value for name, value in pairs if value is not None}
 
     @cached_property
     def animals(self) -> dict[Animal, list[str]]:
-        """The writers that are each animal, empty categories included."""
+        """The ids of the writers who are each animal. A Worm is also a Goat and a Lamb."""
         return {
             animal: [name for name, profile in self.profiles.items() if animal in profile.animals]
             for animal in Animal
@@ -61,10 +89,20 @@ class Survey:
         }
 
     def levels(self, measure: str) -> dict[Level, list[str]]:
-        """The writers in each category of "personal_entropy" or "relative_entropy"."""
-        field = {"personal_entropy": "pe_level", "relative_entropy": "re_level"}[measure]
+        """The writers in each category of one entropy.
+
+        Parameters
+        ----------
+        measure : {"personal_entropy", "relative_entropy"}
+
+        Returns
+        -------
+        dict of Level to list of str
+            The writers' ids, for low, medium and high. A list may be empty.
+        """
+        field = {PE: "pe_level", RE: "re_level"}[measure]
         return {
-            level: [name for name, each in self.profiles.items() if getattr(each, field) is level]
+            level: [name for name, p in self.profiles.items() if getattr(p, field) is level]
             for level in Level
         }
 
@@ -79,25 +117,40 @@ class Survey:
         return {level: _share(names, total) for level, names in self.levels(measure).items()}
 
     def examples(self, measure: str) -> dict[Level, list[str]]:
-        """For each category, the few writers nearest its median, whose signatures typify it."""
+        """For each of `levels(measure)`, the three writers nearest to its median."""
         values = self.values(measure)
 
         def typical(names: list[str]) -> list[str]:
             middle = median(values[name] for name in names) if names else 0.0
-            return sorted(names, key=lambda name: abs(values[name] - middle))[:_EXAMPLES]
+            return sorted(names, key=lambda name: abs(values[name] - middle))[
+                :_EXAMPLES_PER_CATEGORY
+            ]
 
         return {level: typical(names) for level, names in self.levels(measure).items()}
 
     def clustering(self, measure: str, method: Method | None = None) -> Clustering | None:
-        """The dendrogram and validity indices of `values(measure)`; None with too few writers."""
+        """Cluster these writers on one measure, whichever norms label them.
+
+        Parameters
+        ----------
+        measure : str
+            As for `values`. RE is clustered on its logarithm, unless `raw_re`.
+        method : Method, optional
+            Ward's method or K-means; by default the survey's own.
+
+        Returns
+        -------
+        Clustering or None
+            The dendrogram, boundaries and validity indices. None with under three distinct values.
+        """
         values = list(self.values(measure).values())
         if len(set(values)) < CATEGORIES:
             return None
-        log = measure == "relative_entropy" and not self.raw_re
+        log = measure == RE and not self.raw_re
         return Clustering(values, method or self.method, log)
 
     def cluster_sizes(self, measure: str, method: Method) -> dict[Level, int] | None:
-        """How `method` would split these writers, whichever reference labels them."""
+        """The number of writers in each of the three clusters of `clustering`."""
         clustering = self.clustering(measure, method)
         if clustering is None:
             return None
@@ -112,11 +165,11 @@ class Survey:
     @property
     def notes(self) -> list[str]:
         """Sentences on what the corpus is too small or too incomplete to show."""
-        total, labelled = len(self.profiles), len(self.values("personal_entropy"))
+        total, labelled = len(self.profiles), len(self.values(PE))
         counts = {
             f"no category, having under {ENROLMENT_K} usable genuine signatures": total - labelled,
             f"no Relative Entropy, having under {ENROLMENT_K} usable forgeries": (
-                labelled - len(self.values("relative_entropy"))
+                labelled - len(self.values(RE))
             ),
             "signatures left out as dots, lines, fragments or copies": (
                 sum(profile.left_out > 0 for profile in self.profiles.values())
@@ -125,15 +178,16 @@ class Survey:
         notes = [f"{count} of {total} writers: {what}." for what, count in counts.items() if count]
         if labelled < SELF_CLUSTERING_WRITERS:
             notes.append(f"With {labelled} labelled writers, shares and clusters say little.")
-        if not self.named_forgers and self.values("relative_entropy"):
+        if not self.named_forgers and self.values(RE):
             notes.append("The forgeries do not name their forgers, so there is no ranking of them.")
         return notes
 
     def as_json(self) -> dict[str, object]:
+        """What `sigcap analyze --json` prints, apart from the files that could not be read."""
         return {
             "writers": [profile.as_json(name) for name, profile in self.profiles.items()],
-            "forgers": [asdict(standing) for standing in self.forgers],
-            "kinds": [asdict(standing) for standing in self.kinds],
+            "forgers": [asdict(forger) for forger in self.forgers],
+            "kinds": [asdict(kind) for kind in self.kinds],
             "animals": {animal: asdict(share) for animal, share in self.animal_shares().items()},
             "categories": {measure: self._categories_json(measure) for measure in ENTROPIES},
             "correlations": [
@@ -170,31 +224,73 @@ def survey(
     raw_re: bool = False,
     forgers: bool = True,
 ) -> Survey:
-    """Measure and label every writer, and rank the forgers unless `forgers` is False.
+    """Measure and label every writer of a corpus, and rank its forgers.
 
-    Labels come from `norms` if one is given. Otherwise a study uses the one it has adopted,
-    and a data-set folder is clustered on itself if 20 writers have enough signatures. `cluster`
-    forces that on any corpus.
+    Personal and Relative Entropy are each cut into three categories, which together give the
+    animals [1]_. The boundaries come from `norms`, if given. Otherwise a study uses the norms
+    that it has adopted, a data set with 20 measurable writers or more is clustered on itself,
+    and any other corpus uses the built-in norms.
+
+    Parameters
+    ----------
+    corpus : Corpus
+    progress : callable, optional
+        Called with the number of steps done and their total.
+    norms : Norms, optional
+        The boundaries and percentiles to label by.
+    cluster : bool
+        Cluster the corpus on itself whatever its size, even if `norms` is given.
+    method : Method
+        Ward's method or K-means, wherever the writers are clustered.
+    raw_re : bool
+        Cluster on RE instead of log RE.
+    forgers : bool
+        False skips the ranking of forgers and of kinds of forgery, which saves time.
+
+    Returns
+    -------
+    Survey
+
+    Raises
+    ------
+    SigcapError
+        If `cluster` is set and fewer than three writers can be measured.
+
+    References
+    ----------
+    .. [1] N. Houmani and S. Garcia-Salicetti, "On hunting animals of the biometric menagerie for
+       online signature", PLoS ONE, 2016, doi:10.1371/journal.pone.0151691.
+
+    Examples
+    --------
+    >>> import sigcap
+    >>> from sigcap.analysis.survey import survey
+    >>> with sigcap.load("demo.sigcap") as corpus:
+    ...     result = survey(corpus, forgers=False)
+    >>> [round(pe, 1) for pe in result.values("personal_entropy").values()][:3]
+    [2.2, 2.3, 1.1]
+    >>> result.norms.name
+    'built-in'
     """
     large_folder = not corpus.is_study and len(corpus) >= SELF_CLUSTERING_WRITERS
     may_cluster = cluster or (large_folder and norms is None)
-    labels = norms or norms_of(corpus.norms)
-    results = map_writers(partial(_measure, labels, may_cluster, forgers), corpus, progress)
-    measured = [each.measures for each in results if each.measures]
+    norms = norms or norms_of(corpus.norms)
+    results = map_writers(partial(_measure, norms, may_cluster, forgers), corpus, progress)
+    measured = [result.measures for result in results if result.measures]
     if cluster or len(measured) >= SELF_CLUSTERING_WRITERS:
-        fewest = CATEGORIES if cluster else SELF_CLUSTERING_WRITERS
-        labels = Population(corpus.name, measured).clustered(method, raw_re, fewest)
-    profiles = (replace(each.profile, norms=labels) for each in results)
-    trials = [trial for each in results for trial in each.trials]
+        min_forged = CATEGORIES if cluster else SELF_CLUSTERING_WRITERS
+        norms = Population(corpus.name, measured).clustered(method, raw_re, min_forged)
+    profiles = (replace(result.profile, norms=norms) for result in results)
+    trials = [trial for result in results for trial in result.trials]
     return Survey(
         corpus.name,
         dict(zip(corpus, profiles, strict=True)),
-        labels,
+        norms,
         rank_forgers(trials),
         rank_kinds(trials),
         method,
         raw_re,
-        named_forgers=any(each.named_forgers for each in results),
+        named_forgers=any(result.named_forgers for result in results),
     )
 
 
@@ -205,16 +301,16 @@ class _WriterResult(NamedTuple):
     named_forgers: bool
 
 
-def _measure(labels: Norms, may_cluster: bool, forgers: bool, writer: Writer) -> _WriterResult:
-    subject = WriterSets(writer.genuine, writer.forgeries)
-    profile = profile_of(subject, labels)
+def _measure(norms: Norms, may_cluster: bool, forgers: bool, writer: Writer) -> _WriterResult:
+    sets = WriterSets(writer.genuine, writer.forgeries)
+    profile = profile_of(sets, norms)
     if may_cluster:
-        # Where "high RE" begins is not known yet, so every writer's forgeries are vetted.
-        profile = replace(profile, crude_forgeries=subject.crude_forgeries)
+        # The boundary of high RE is not known yet, so check every writer for crude forgeries.
+        profile = replace(profile, crude_forgeries=sets.crude_forgeries)
     return _WriterResult(
         profile,
-        measures_at_each_k(subject) if may_cluster else {},
-        trials_of(writer, subject) if forgers else [],
+        measures_at_each_k(sets) if may_cluster else {},
+        trials_of(writer, sets) if forgers else [],
         any(take.forger is not None for take in writer.forged_takes),
     )
 
@@ -224,11 +320,11 @@ def _share(names: list[str], total: int) -> Share:
 
 
 def _spearman(first: Mapping[str, float], second: Mapping[str, float]) -> float | None:
-    ranks = []
-    for values in (first, second):
-        shared = [values[name] for name in first if name in second]
-        _, places, ties = np.unique(shared, return_inverse=True, return_counts=True)
-        if len(ties) < CATEGORIES:
-            return None
-        ranks.append((ties.cumsum() - ties / 2)[places])
-    return float(np.corrcoef(ranks)[0, 1])
+    """Over the writers who have both values; None if either takes under three distinct ones."""
+    from scipy.stats import spearmanr  # Slow to import, and only JSON and the report need it.
+
+    shared = [name for name in first if name in second]
+    x, y = [first[name] for name in shared], [second[name] for name in shared]
+    if min(len(set(x)), len(set(y))) < CATEGORIES:
+        return None
+    return float(spearmanr(y, x).statistic)

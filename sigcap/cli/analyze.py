@@ -29,7 +29,7 @@ MethodOption = Annotated[
     Literal["ward", "kmeans"] | None,
     typer.Option(help="Cluster the corpus on itself, by this method (default: ward)."),
 ]
-RawFlag = Annotated[
+RawReFlag = Annotated[
     bool, typer.Option("--raw-re", help="Cluster the corpus on itself, on RE instead of log RE.")
 ]
 
@@ -46,7 +46,7 @@ def analyze(
         ),
     ] = False,
     method: MethodOption = None,
-    raw_re: RawFlag = False,
+    raw_re: RawReFlag = False,
     norms_name: NormsOption = None,
     format_name: FormatOption = None,
 ) -> None:
@@ -80,9 +80,9 @@ def analyze(
 def save_norms(
     path: CorpusPath,
     out: Annotated[Path, typer.Option(metavar="FILE", help="The JSON file to write.")],
-    name: Annotated[str | None, typer.Option(help="What labels will call the reference.")] = None,
+    name: Annotated[str | None, typer.Option(help="A name for the norms.")] = None,
     method: MethodOption = None,
-    raw_re: RawFlag = False,
+    raw_re: RawReFlag = False,
     keep_boundaries: Annotated[
         bool,
         typer.Option(
@@ -92,7 +92,10 @@ def save_norms(
     force: Annotated[bool, typer.Option("--force", help="Replace FILE if it exists.")] = False,
     format_name: FormatOption = None,
 ) -> None:
-    """Save a corpus's category boundaries, to label others by."""
+    """Save a corpus's norms, to label others by.
+
+    Norms are category boundaries and percentiles, and hold no signature.
+    """
     from sigcap.analysis.population import Population
     from sigcap.analysis.survey import SELF_CLUSTERING_WRITERS
     from sigcap.engine.clustering import Method
@@ -111,7 +114,7 @@ def save_norms(
     else:
         norms = population.clustered(Method(method or "ward"), raw_re)
     if len(population.writers) < SELF_CLUSTERING_WRITERS:
-        warn(f"A reference from only {len(population.writers)} writers is unreliable.")
+        warn(f"Norms from only {len(population.writers)} writers are unreliable.")
     write_atomically(out, replace(norms, name=name or norms.name).to_json().encode())
     print(f"Saved {out}: {norms.origin}.")
 
@@ -124,13 +127,13 @@ def adopt(
     norms: Annotated[
         str,
         typer.Argument(
-            metavar="REFERENCE", help='A file from `sigcap reference`, or "built-in" to go back.'
+            metavar="NORMS", help='A file from `sigcap reference`, or "built-in" to go back.'
         ),
     ],
 ) -> None:
-    """Make a study label its signers by a saved reference.
+    """Make a study label its signers by saved norms.
 
-    Every screen and command then uses it.
+    Every screen and command then uses them.
     """
     adopted = named_norms(norms)
     with opened_study(study) as opened:
@@ -173,8 +176,8 @@ def score(
     candidates = {
         str(folder): _signatures_in(folder, format_name) for folder in sets if folder.is_dir()
     }
-    if loose := [read(each, format_name) for each in sets if not each.is_dir()]:
-        candidates["(files)"] = loose
+    if files := [read(file, format_name) for file in sets if not file.is_dir()]:
+        candidates["(files)"] = files
     scored = [(name, likeness(genuine, signatures)) for name, signatures in candidates.items()]
     scored.sort(key=lambda pair: pair[1].relative_entropy)
     if len({result.k for _, result in scored}) > 1:

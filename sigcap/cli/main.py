@@ -22,8 +22,8 @@ for module in (screens, enroll, analyze, evaluate, report, exchange, care, tunin
     app.add_typer(module.commands)
 
 
-def _show_version(wanted: bool) -> None:
-    if wanted:
+def _show_version(requested: bool) -> None:
+    if requested:
         from importlib.metadata import version
 
         print(f"sigcap {version('sigcap')}")
@@ -43,7 +43,8 @@ def main() -> None:
     if len(sys.argv) < 2 or Path(sys.argv[1]).suffix:  # A file's name, as no command has a dot.
         sys.argv.insert(1, "open")
     if isinstance(sys.stdout, io.TextIOWrapper):
-        # A name may not fit the console's encoding, and a closed pipe must show before the exit.
+        # Escape what the console cannot encode. Flush each line, so that a closed pipe raises
+        # inside the command, where Typer handles it, and not at exit.
         sys.stdout.reconfigure(errors="backslashreplace", line_buffering=True)
     allow_processes()
     try:

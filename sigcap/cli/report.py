@@ -1,4 +1,4 @@
-"""The commands that compare corpora and write the report."""
+"""The commands `compare` and `report`."""
 
 from contextlib import ExitStack
 from pathlib import Path

@@ -14,7 +14,7 @@ def menagerie(means):
 def test_each_corner_gets_its_animal():
     means = {"worm": (9, 1), "phantom": (9, 9), "chameleon": (1, 1), "dove": (1, 9)}
     found = menagerie(means | {"sheep": (5, 5), "lamb": (5, 1), "goat": (9,)})
-    assert [place.animals[-1] for place in found.values()] == list(found)
+    assert [label.animals[-1] for label in found.values()] == list(found)
     assert len(found) == 7
 
 
@@ -25,7 +25,7 @@ def test_agreement_is_cohens_kappa():
         menagerie(dict(enumerate(means + random.normal(0, 0.1, (60, 2))))) for _ in "12"
     )
     result = agreement("a", "b", {"a": first, "b": second})
-    labels = [[" ".join(place.animals) for place in each.values()] for each in (first, second)]
+    labels = [[" ".join(label.animals) for label in each.values()] for each in (first, second)]
     assert result.kappa == pytest.approx(cohen_kappa_score(*labels))
     assert result.same_animals == np.mean(np.equal(*labels))
 

@@ -98,7 +98,7 @@ def test_examples_and_correlations(clustered):
     assert clustered.correlations[PE, "complexity"] == pytest.approx(spearmanr(pe, complexity)[0])
 
 
-def test_the_built_in_reference_is_what_svc2004_gives(svc):
+def test_the_built_in_norms_are_what_svc2004_gives(svc):
     rebuilt, builtin = Population.of(svc).with_builtin_boundaries(), builtin_norms()
     assert rebuilt.re_boundaries(5).low == pytest.approx(builtin.re_boundaries(5).low, rel=0.02)
     for k, scale in rebuilt.scales.items():

@@ -51,7 +51,7 @@ def test_the_tables_give_meanings_shares_and_the_origin(study):
     assert "Skill by RE" in printed
 
 
-def test_a_saved_reference_labels_as_clustering_does_and_can_be_adopted(study, tmp_path):
+def test_saved_norms_label_as_clustering_does_and_can_be_adopted(study, tmp_path):
     file, before = tmp_path / "ours.json", analyzed(study)
     run("reference", study, "--out", file)
     expected = analyzed(study, "--cluster")["writers"]
@@ -63,7 +63,7 @@ def test_a_saved_reference_labels_as_clustering_does_and_can_be_adopted(study, t
     assert analyzed(study) == before
 
 
-def test_a_reference_never_overwrites_unasked(study, tmp_path):
+def test_saving_norms_never_overwrites_unasked(study, tmp_path):
     file = tmp_path / "notes.json"
     file.write_text("mine")
     with pytest.raises(SigcapError, match="--force"):

@@ -1,12 +1,17 @@
-"""One self-contained HTML file that describes a database and repeats both papers' analyses."""
+"""One self-contained HTML file that describes a corpus and repeats both papers' analyses.
+
+Start at `write_report`. `data` computes what the report states. `database`, `menagerie`,
+`people`, `verifiers` and `method` each make some of its sections, with charts from
+`menagerie_charts` and `plotting`. `document` renders the sections through `report.html`.
+"""
 
 import os
 from contextlib import ExitStack
 from pathlib import Path
 
 from sigcap.analysis.report import database, menagerie, method, people, verifiers
+from sigcap.analysis.report.data import collect_data
 from sigcap.analysis.report.document import Document
-from sigcap.analysis.report.evidence import gather
 from sigcap.corpus import Corpus
 from sigcap.errors import SigcapError
 from sigcap.files import atomic_file, atomic_folder
@@ -25,50 +30,88 @@ def write_report(
     seed: int = 0,
     overwrite: bool = False,
 ) -> None:
-    """Write `out` and its `tables_folder`, naming and showing nobody who refused publication.
+    """Write an HTML report, and its tables as CSV in a folder beside it.
 
-    A Study adds its protocol, faults and redos, and records who was named or shown.
+    People who did not agree to publication count in totals, but are never named or shown.
+
+    Parameters
+    ----------
+    source : Study or Corpus
+        An open study adds its protocol, faults and redos. It also logs who was named or shown,
+        so it must be writable.
+    out : path
+        Ends in .html. The tables of "report.html" go into "report-tables".
+    progress : callable, optional
+        Called with the number of steps done and their total.
+    signatures : bool
+        Add pictures of typical signatures.
+    published_only : bool
+        Analyse only the takes that may be published.
+    cluster : bool
+        Label the writers by clustering the corpus on itself.
+    seed : int
+        For the draws of references and the bootstrap.
+    overwrite : bool
+        Replace an earlier report and its tables.
+
+    Raises
+    ------
+    SigcapError
+        If `out` exists, is no HTML file or cannot be written; or if `published_only` is set for
+        a Corpus that holds takes which may not be published.
+
+    Examples
+    --------
+    >>> from pathlib import Path
+    >>> import sigcap
+    >>> from sigcap.analysis.report import write_report
+    >>> with sigcap.load("demo.sigcap") as corpus:
+    ...     write_report(corpus.subset(list(corpus)[:2]), "report.html")
+    >>> Path("report-tables/animals.csv").read_text("utf-8-sig").splitlines()[0]
+    'Animal,Meaning,Writers,Share,MCYT-100 (2016)'
     """
     out = Path(out)
     tables = tables_folder(out)
-    _require_room(out, overwrite)
-    evidence = gather(source, progress, published_only, cluster, seed)
-    examples = evidence.examples() if signatures else None
+    _check_destination(out, overwrite)
+    data = collect_data(source, progress, published_only, cluster, seed)
+    examples = data.examples() if signatures else None
     document = Document(
-        evidence.survey.name,
-        database.headlines(evidence),
-        database.caveats(evidence),
+        data.survey.name,
+        database.headlines(data),
+        database.caveats(data),
         [
-            *database.sections(evidence),
-            *menagerie.sections(evidence.survey, examples),
-            menagerie.clusters_section(evidence.survey),
-            *people.sections(evidence, examples),
-            *verifiers.sections(evidence.evaluation),
-            people.writers_section(evidence),
-            method.section(evidence),
+            *database.sections(data),
+            *menagerie.sections(data.survey, examples),
+            menagerie.clusters_section(data.survey),
+            *people.sections(data, examples),
+            *verifiers.sections(data.evaluation),
+            people.writers_section(data),
+            method.section(data),
         ],
     )
-    study, shown = evidence.study, examples.writers if examples else set()
+    study, shown = data.study, examples.writers if examples else set()
     with (
-        ExitStack() as afterwards,
+        ExitStack() as unfinished,
         atomic_file(out, overwrite=overwrite) as page,
         atomic_folder(tables, overwrite=overwrite) as folder,
     ):
         if study:
             for temporary in (page, folder):
-                afterwards.enter_context(study.unfinished_export(temporary, evidence.named))
+                unfinished.enter_context(study.unfinished_export(temporary, data.named))
         page.write_text(document.render(folder), encoding="utf-8")
-        for kind, codes in (("report", shown), (MEASURES_ONLY, evidence.named - shown)):
-            if study and codes:  # Before the renaming, so that a withdrawal can list what exists.
+        for kind, codes in (("report", shown), (MEASURES_ONLY, data.named - shown)):
+            # Logged before the files get their names, so that a withdrawal misses no report.
+            if study and codes:
                 study.log_export(out, kind, codes)
 
 
 def tables_folder(out: Path) -> Path:
+    """The folder that holds the CSV files of the report at `out`."""
     return out.parent / f"{out.stem}-tables"
 
 
-def _require_room(out: Path, overwrite: bool) -> None:
-    # This also keeps a slip of the hand with --force from replacing a study.
+def _check_destination(out: Path, overwrite: bool) -> None:
+    # The suffix rule also stops --force from replacing a study that was named by mistake.
     if out.suffix.lower() not in (".html", ".htm") or out.is_dir():
         raise SigcapError(f"A report is a file whose name ends in .html, which {out} is not.")
     if not (out.parent.is_dir() and os.access(out.parent, os.W_OK)):

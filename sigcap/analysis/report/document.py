@@ -1,4 +1,4 @@
-"""The parts that a report is made of, and how they become HTML and CSV."""
+"""The parts that a report is made of, and how they become HTML."""
 
 import base64
 from collections.abc import Mapping, Sequence
@@ -12,7 +12,7 @@ from sigcap.analysis.tables import Table
 
 @dataclass(frozen=True)
 class Figure:
-    """`svg` is None where the corpus has nothing to draw, for the reason in `if_empty`."""
+    """A chart. Where there is nothing to draw, `svg` is None and `if_empty` says why."""
 
     title: str
     note: str

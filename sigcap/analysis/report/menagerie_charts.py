@@ -1,4 +1,4 @@
-"""Charts of the writers' entropies, their clusters, and the forgers."""
+"""Charts of the writers' entropies, their clusters, and the forgers. Each is returned as SVG."""
 
 from collections.abc import Mapping, Sequence
 from functools import partial
@@ -10,11 +10,11 @@ from matplotlib.ticker import LogLocator, NullLocator
 
 from sigcap.analysis.forgers import ForgerRank
 from sigcap.analysis.report.plotting import (
-    ANIMALS,
+    ANIMAL_STYLES,
     BLUE,
     GREY,
     INK,
-    LEVELS,
+    LEVEL_STYLES,
     RED,
     Panel,
     chart,
@@ -27,15 +27,15 @@ from sigcap.engine.clustering import CATEGORIES, Clustering, Method
 
 Clusterings = Mapping[tuple[str, Method], Clustering]
 
-NAMES = {
+AXIS_LABELS = {
     PE: "Personal Entropy (bit/s)",
     RE: "Relative Entropy (bits)",
     "instability": "Instability (bits)",
     "complexity": "Complexity",
     "variability": "Variability",
 }
-_METHODS = {Method.WARD: BLUE, Method.KMEANS: RED}
-_INDICES = {
+_METHOD_STYLES = {Method.WARD: BLUE, Method.KMEANS: RED}
+_INDEX_TITLES = {
     "krzanowski_lai": "Krzanowski-Lai (highest is best)",
     "c_index": "C-index (lowest is best)",
     "rmsstd": "RMSSTD",
@@ -43,22 +43,26 @@ _INDICES = {
     "semipartial_r_squared": "Semi-partial R²",
     "centroid_distance": "Centroid distance",
 }
-_LEAVES = 40
+_MAX_DENDROGRAM_LEAVES = 40
 
 
 def zoo(survey: Survey) -> bytes:
+    """The zoo plot: RE against PE, with the category boundaries."""
+
     def draw(axes: Axes) -> None:
-        forged = [each for each in survey.profiles.values() if each.relative_entropy is not None]
+        forged = [
+            profile for profile in survey.profiles.values() if profile.relative_entropy is not None
+        ]
         groups = {}
-        for animal, look in ANIMALS.items():
+        for animal, style in ANIMAL_STYLES.items():
             points = [
-                (each.personal_entropy or 0.0, max(each.relative_entropy or 0.0, 0.01))
-                for each in forged
-                if each.animal is animal
+                (profile.personal_entropy or 0.0, max(profile.relative_entropy or 0.0, 0.01))
+                for profile in forged
+                if profile.animal is animal
             ]
-            groups[f"{animal.title()}: {animal.meaning}"] = look, points
+            groups[f"{animal.title()}: {animal.meaning}"] = style, points
         scatter(axes, groups)
-        k = mode(each.re_k or FULL_K for each in forged)
+        k = mode(profile.re_k or FULL_K for profile in forged)
         pe, re = survey.norms.pe_boundaries(k), survey.norms.re_boundaries(k)
         for x, y in ((pe.low, re.low), (pe.high, re.high)):
             axes.axvline(x, color=GREY, linewidth=0.8, linestyle="--")
@@ -67,7 +71,12 @@ def zoo(survey: Survey) -> bytes:
         axes.yaxis.set_major_locator(LogLocator(subs=(1, 2, 3, 5)))
         axes.yaxis.set_major_formatter("{x:g}")
         axes.yaxis.set_minor_locator(NullLocator())
-        finish(axes, "", f"{NAMES[PE]}: harder to recognise →", f"{NAMES[RE]}: harder to forge →")
+        finish(
+            axes,
+            "",
+            f"{AXIS_LABELS[PE]}: harder to recognise →",
+            f"{AXIS_LABELS[RE]}: harder to forge →",
+        )
         left, bottom, width, height = axes.get_position().bounds
         axes.set_position((left, bottom, width * 0.6, height))
         axes.legend(loc="upper left", bbox_to_anchor=(1.01, 1), labelspacing=0.8)
@@ -76,43 +85,38 @@ def zoo(survey: Survey) -> bytes:
 
 
 def distributions(survey: Survey) -> bytes:
+    """Histograms of PE and RE, stacked by category."""
+
     def draw(measure: str, axes: Axes) -> None:
         if values := survey.values(measure):
             levels = survey.levels(measure)
-            groups = [[values[name] for name in levels[level]] for level in LEVELS]
+            groups = [[values[name] for name in levels[level]] for level in LEVEL_STYLES]
             bins = np.histogram_bin_edges(list(values.values()), 24).tolist()
-            colors = [look.color for look in LEVELS.values()]
-            axes.hist(groups, bins, stacked=True, color=colors, label=list(LEVELS), rwidth=0.9)
+            colors = [style.color for style in LEVEL_STYLES.values()]
+            axes.hist(
+                groups, bins, stacked=True, color=colors, label=list(LEVEL_STYLES), rwidth=0.9
+            )
             axes.locator_params(axis="y", integer=True)
-        finish(axes, "", NAMES[measure], "Writers", "upper right")
+        finish(axes, "", AXIS_LABELS[measure], "Writers", "upper right")
 
     return chart([[partial(draw, measure) for measure in ENTROPIES]], 2.5)
 
 
-def shape(survey: Survey) -> bytes:
+def complexity_and_variability(survey: Survey) -> bytes:
     pairs = ("complexity", PE), ("variability", PE), ("complexity", "variability")
     return chart([[partial(_by_pe_category, survey, "", *pair) for pair in pairs]], key=True)
 
 
-def shape_in_each(surveys: Mapping[str, Survey]) -> bytes:
+def variability_by_session(surveys: Mapping[str, Survey]) -> bytes:
+    """Variability against complexity, a panel for each survey, on common axes."""
+
     def draw(name: str, axes: Axes) -> None:
-        for each in surveys.values():
-            x, y = (list(each.values(m).values()) for m in ("complexity", "variability"))
+        for survey in surveys.values():
+            x, y = (list(survey.values(m).values()) for m in ("complexity", "variability"))
             axes.update_datalim(np.column_stack((x, y)))
         _by_pe_category(surveys[name], f"{name}: ", "complexity", "variability", axes)
 
     return chart([[partial(draw, name) for name in surveys]], key=True)
-
-
-def _by_pe_category(survey: Survey, lead: str, x: str, y: str, axes: Axes) -> None:
-    xs, ys = survey.values(x), survey.values(y)
-    groups = {
-        f"{level} PE": (LEVELS[level], [(xs[name], ys[name]) for name in names])
-        for level, names in survey.levels(PE).items()
-    }
-    scatter(axes, groups)
-    rho = survey.correlations.get((x, y), survey.correlations.get((y, x)))
-    finish(axes, lead + ("" if rho is None else f"ρ = {rho:+.2f}"), NAMES[x], NAMES[y])
 
 
 def dendrograms(clusterings: Clusterings) -> bytes:
@@ -121,8 +125,10 @@ def dendrograms(clusterings: Clusterings) -> bytes:
     def draw(measure: str, axes: Axes) -> None:
         title = ENTROPIES[measure]
         if clustering := clusterings.get((measure, Method.WARD)):
-            linkage, title = clustering.linkage, "log " * clustering.log + title
-            tree = dendrogram(linkage, _LEAVES, "lastp", no_plot=True)
+            linkage = clustering.linkage
+            if clustering.log:
+                title = f"log {title}"
+            tree = dendrogram(linkage, _MAX_DENDROGRAM_LEAVES, "lastp", no_plot=True)
             links = zip(tree["icoord"], tree["dcoord"], strict=True)
             x, y = np.hstack([np.c_[link, [np.nan, np.nan]] for link in map(np.array, links)])
             axes.plot(x, y, color=BLUE.color, linewidth=1)
@@ -135,40 +141,62 @@ def dendrograms(clusterings: Clusterings) -> bytes:
 
 
 def validity(clusterings: Clusterings, measure: str) -> bytes:
+    """Each cluster validity index against the number of clusters."""
+
     def draw(index: str, axes: Axes) -> None:
-        for method, look in _METHODS.items():
+        for method, style in _METHOD_STYLES.items():
             if rows := clusterings[measure, method].validity:
                 axes.plot(
                     [row.k for row in rows],
                     np.array([getattr(row, index) for row in rows], float),
-                    look.marker + look.dash,
-                    color=look.color,
+                    style.marker + style.dash,
+                    color=style.color,
                     markersize=5.5 if method is Method.WARD else 3,  # They often coincide.
                     label=method.description,
                 )
                 axes.set_xticks([row.k for row in rows])
         finish(
-            axes, _INDICES[index], "Clusters, k", "", "upper right" if index == "rmsstd" else None
+            axes,
+            _INDEX_TITLES[index],
+            "Clusters, k",
+            "",
+            "upper right" if index == "rmsstd" else None,
         )
 
-    panels: list[Panel] = [partial(draw, index) for index in _INDICES]
+    panels: list[Panel] = [partial(draw, index) for index in _INDEX_TITLES]
     return chart([panels[:3], panels[3:]], 2.1)
 
 
-def forgers(standings: Sequence[ForgerRank]) -> bytes:
+def forgers(ranks: Sequence[ForgerRank]) -> bytes:
     def mark(axes: Axes, points: Sequence[tuple[float, float]]) -> None:
-        wolves = [point for point, each in zip(points, standings, strict=True) if each.wolf]
-        others = [point for point, each in zip(points, standings, strict=True) if not each.wolf]
+        wolves = [point for point, forger in zip(points, ranks, strict=True) if forger.wolf]
+        others = [point for point, forger in zip(points, ranks, strict=True) if not forger.wolf]
         scatter(axes, {"Forger": (BLUE, others), "Wolf": (RED, wolves)})
         axes.axhline(1, color=GREY, linewidth=0.8, linestyle="--")
 
     def ranked(axes: Axes) -> None:
-        mark(axes, [(rank, each.skill) for rank, each in enumerate(standings, 1)])
+        mark(axes, [(rank, forger.skill) for rank, forger in enumerate(ranks, 1)])
         axes.locator_params(axis="x", integer=True)
         finish(axes, "", "Rank", "Skill by RE")
 
     def paired(axes: Axes) -> None:
-        mark(axes, [(each.tuned_skill, each.skill) for each in standings])
+        mark(axes, [(forger.tuned_skill, forger.skill) for forger in ranks])
         finish(axes, "", "Skill by the tuned score", "Skill by RE")
 
     return chart([[ranked, paired]], key=True)
+
+
+def _by_pe_category(survey: Survey, title_prefix: str, x: str, y: str, axes: Axes) -> None:
+    xs, ys = survey.values(x), survey.values(y)
+    groups = {
+        f"{level} PE": (LEVEL_STYLES[level], [(xs[name], ys[name]) for name in names])
+        for level, names in survey.levels(PE).items()
+    }
+    scatter(axes, groups)
+    rho = survey.correlations.get((x, y), survey.correlations.get((y, x)))
+    finish(
+        axes,
+        title_prefix + ("" if rho is None else f"ρ = {rho:+.2f}"),
+        AXIS_LABELS[x],
+        AXIS_LABELS[y],
+    )

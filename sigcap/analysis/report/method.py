@@ -5,8 +5,8 @@ from datetime import date
 from importlib.metadata import version
 
 from sigcap.analysis import error_rates, scores
+from sigcap.analysis.report.data import ReportData
 from sigcap.analysis.report.document import Section
-from sigcap.analysis.report.evidence import Evidence
 from sigcap.analysis.tables import TEXT, Table
 from sigcap.corpus import ENROLMENT_K, FULL_K
 from sigcap.engine.model import ITERATIONS, POINTS_PER_STATE
@@ -21,17 +21,18 @@ _DEFINITIONS = (
     "Personal Entropy is the Shannon entropy of each state's points under its normalised density, "
     "averaged over the states and divided by the duration. Since every state holds about as many "
     "points, it is nearly inversely proportional to duration. Instability, which is not from the "
-    "papers, is the differential entropy of the hand's scatter relative to the signature's size.",
+    "papers, is the differential entropy of the writer's scatter relative to the signature's size.",
     "Relative Entropy is the symmetric Kullback-Leibler divergence between the model of the "
     "genuine signatures and one of as many forgeries, normalised over each signature's points. "
-    "A Dove or a Phantom is withheld where the forgeries are too poor to prove it.",
+    "A Dove or a Phantom is withheld where the forgeries are too poor to tell whether the "
+    "signature is hard to forge.",
     "Complexity is the norm of five counts: extrema of y, cusps, crossings, length over size, and "
     "changes of direction. Variability is the mean DTW distance between a writer's signatures, "
     "over their size.",
     "Verifiers. The local one takes the least DTW distance on (x, y) to a reference. The global "
     "one takes the mean Hamming distance over 40 holistic features; the paper lists none, so they "
     "are sigcap's choice. The tuned one is sigcap's own DTW over the pen's dynamics.",
-    f"Protocol. {scores.DRAWS} seeded draws of {ENROLMENT_K} references a writer, each tried "
+    f"Protocol. {scores.DRAWS} seeded draws of {ENROLMENT_K} references a writer, each tested "
     f"with up to {scores.GENUINE_PROBES} other genuine signatures and {scores.FORGED_PROBES} "
     f"forgeries. Intervals are percentiles of {error_rates.RESAMPLES:,} resamples of the writers. "
     "Ward's linkage and the logarithm of RE are sigcap's choices; K-means is solved exactly.",
@@ -42,11 +43,11 @@ _DEFINITIONS = (
 )
 
 
-def section(evidence: Evidence) -> Section:
-    norms = evidence.survey.norms
+def section(data: ReportData) -> Section:
+    norms = data.survey.norms
     rows = [
         ("Written on", str(date.today())),
-        ("Seed of the draws and resamples", str(evidence.evaluation.seed)),
+        ("Seed of the draws and resamples", str(data.evaluation.seed)),
         ("Boundaries", f"{norms.name}: {norms.origin}"),
         ("Python", platform.python_version()),
         *((package, version(package)) for package in _PACKAGES),

@@ -5,36 +5,34 @@ from dataclasses import replace
 from sigcap.analysis import result_tables
 from sigcap.analysis.comparison import Comparison
 from sigcap.analysis.report import menagerie_charts as charts
+from sigcap.analysis.report.data import FORGERY, GENUINE, ExampleSignatures, ReportData
 from sigcap.analysis.report.document import Block, Figure, Gallery, Section
-from sigcap.analysis.report.evidence import FORGERY, GENUINE, Evidence, Examples
 from sigcap.analysis.tables import COUNT, Table, percent
 from sigcap.formats.pictures import write_png
 
 
-def sections(evidence: Evidence, examples: Examples | None) -> list[Section]:
-    sessions = [_sessions(evidence.sessions, examples)] if evidence.sessions else []
-    return [_forgers(evidence), *sessions]
+def sections(data: ReportData, examples: ExampleSignatures | None) -> list[Section]:
+    sessions = [_sessions(data.sessions, examples)] if data.sessions else []
+    return [_forgers(data), *sessions]
 
 
-def writers_section(evidence: Evidence) -> Section:
-    survey, takes = evidence.survey, evidence.census.takes
+def writers_section(data: ReportData) -> Section:
+    survey, takes = data.survey, data.counts.takes
     table = (
-        result_tables.writers(survey, evidence.evaluation.left_out)
+        result_tables.writers(survey, data.evaluation.left_out)
         .with_column("Genuine", COUNT, map(takes[GENUINE].get, survey.profiles), after="Writer")
         .with_column("Forged", COUNT, map(takes[FORGERY].get, survey.profiles), after="Genuine")
     )
-    table = _without(evidence.unnamed, table, "Writer", "There is no writer who may be named.")
+    table = _without(data.unnamed, table, "Writer", "There is no writer who may be named.")
     return Section("Writers", [table])
 
 
-def _forgers(evidence: Evidence) -> Section:
-    survey = evidence.survey
+def _forgers(data: ReportData) -> Section:
+    survey = data.survey
     wolves = sum(forger.wolf for forger in survey.forgers)
     ranking = result_tables.forgers(survey)
     if survey.forgers:
-        ranking = _without(
-            evidence.unnamed, ranking, "Forger", "There is no forger who may be named."
-        )
+        ranking = _without(data.unnamed, ranking, "Forger", "There is no forger who may be named.")
     return Section(
         "Forgers",
         [
@@ -54,7 +52,7 @@ def _forgers(evidence: Evidence) -> Section:
     )
 
 
-def _sessions(sessions: Comparison, examples: Examples | None) -> Section:
+def _sessions(sessions: Comparison, examples: ExampleSignatures | None) -> Section:
     people, (first, second) = sessions.people, sessions.sides
     moved = sum(person.changed_pe for person in people)
     earlier, later = (side.name.rpartition(", ")[2] for side in (first, second))
@@ -69,7 +67,7 @@ def _sessions(sessions: Comparison, examples: Examples | None) -> Section:
     figure = Figure(
         "Variability against complexity in each session",
         "On common axes (2008, Fig. 7).",
-        charts.shape_in_each({earlier: first, later: second}) if people else None,
+        charts.variability_by_session({earlier: first, later: second}) if people else None,
         "Nobody has a category in both.",
     )
     blocks: list[Block] = [summary, table, figure]

@@ -1,11 +1,11 @@
-"""What the report's charts share: the page's width, a look for each group, and saving as SVG."""
+"""What the report's charts share: the page's width, a style for each group, and saving as SVG."""
 
 import io
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Literal
 
-from matplotlib import style
+import matplotlib.style
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 
@@ -15,10 +15,11 @@ Panel = Callable[[Axes], None]
 Corner = Literal["upper right", "lower right"]
 
 INK, GREY = "#1a2130", "#8a93a3"
-_WIDTH = 9.0  # Inches, as are the margins.
-_LEFT, _RIGHT, _ABOVE, _BELOW, _KEY = 0.62, 0.14, 0.3, 0.52, 0.3
-_MANY_DOTS = 200  # More become a picture, which keeps the file small.
-_STYLE = {
+_WIDTH_IN = 9.0
+_LEFT_IN, _RIGHT_IN, _TOP_IN, _BOTTOM_IN = 0.62, 0.14, 0.3, 0.52  # Margins around each panel.
+_LEGEND_IN = 0.3
+_MAX_VECTOR_POINTS = 200  # More are rasterized, which keeps the file small.
+_RC_PARAMS = {
     "font.size": 9,
     "axes.titlesize": 9.5,
     "axes.titleweight": "bold",
@@ -47,7 +48,7 @@ _STYLE = {
 
 
 @dataclass(frozen=True)
-class Look:
+class GroupStyle:
     """Groups differ in marker and dash as well as in colour, for print and colour-blind readers."""
 
     color: str
@@ -55,50 +56,40 @@ class Look:
     dash: str
 
 
-def scatter(axes: Axes, groups: Mapping[str, tuple[Look, Sequence[tuple[float, float]]]]) -> None:
-    """Each group's points, under its label. An empty group is left out of the key."""
-    many = sum(len(points) for _, points in groups.values()) > _MANY_DOTS
-    for label, (look, points) in groups.items():
-        if points:
-            axes.plot(
-                *zip(*points, strict=True),
-                look.marker,
-                color=look.color,
-                markersize=3.5 if many else 5.5,
-                markeredgewidth=0,
-                alpha=0.85,
-                label=label,
-                rasterized=many,
-            )
-
-
-RED, BLUE, GREEN = Look("#d55e00", "o", "-"), Look("#0072b2", "s", "--"), Look("#009e73", "^", ":")
-LEVELS = {Level.HIGH: RED, Level.MEDIUM: BLUE, Level.LOW: GREEN}
-ANIMALS = {
+RED, BLUE, GREEN = (
+    GroupStyle("#d55e00", "o", "-"),
+    GroupStyle("#0072b2", "s", "--"),
+    GroupStyle("#009e73", "^", ":"),
+)
+LEVEL_STYLES = {Level.HIGH: RED, Level.MEDIUM: BLUE, Level.LOW: GREEN}
+ANIMAL_STYLES = {
     Animal.GOAT: RED,
-    Animal.SHEEP: Look(GREY, "s", "--"),
-    Animal.LAMB: Look("#e69f00", "v", "-."),
-    Animal.WORM: Look("#8c2d04", "X", "-"),
+    Animal.SHEEP: GroupStyle(GREY, "s", "--"),
+    Animal.LAMB: GroupStyle("#e69f00", "v", "-."),
+    Animal.WORM: GroupStyle("#8c2d04", "X", "-"),
     Animal.CHAMELEON: GREEN,
-    Animal.PHANTOM: Look("#cc79a7", "P", "-."),
-    Animal.DOVE: Look("#0072b2", "D", "--"),
+    Animal.PHANTOM: GroupStyle("#cc79a7", "P", "-."),
+    Animal.DOVE: GroupStyle("#0072b2", "D", "--"),
 }
 
 
 def chart(rows: Sequence[Sequence[Panel]], height: float = 2.9, *, key: bool = False) -> bytes:
-    """Draw a grid of panels, each row `height` inches high, with one `key` beneath if asked.
+    """A grid of panels as SVG, each row `height` inches high; `key` adds one legend beneath.
 
     The margins are fixed, since a layout engine would draw everything twice.
     """
-    with style.context(["default", _STYLE]):
-        total = height * len(rows) + _KEY * key
-        figure = Figure((_WIDTH, total))
-        for down, panels in enumerate(rows, 1):
-            width = _WIDTH / len(panels)
-            for across, draw in enumerate(panels):
-                left, bottom = across * width + _LEFT, total - down * height + _BELOW
-                size = (width - _LEFT - _RIGHT) / _WIDTH, (height - _ABOVE - _BELOW) / total
-                draw(figure.add_axes((left / _WIDTH, bottom / total, *size)))
+    with matplotlib.style.context(["default", _RC_PARAMS]):
+        total = height * len(rows) + (_LEGEND_IN if key else 0)
+        figure = Figure((_WIDTH_IN, total))
+        for row, panels in enumerate(rows, 1):
+            width = _WIDTH_IN / len(panels)
+            for column, draw in enumerate(panels):
+                left, bottom = column * width + _LEFT_IN, total - row * height + _BOTTOM_IN
+                size = (
+                    (width - _LEFT_IN - _RIGHT_IN) / _WIDTH_IN,
+                    (height - _TOP_IN - _BOTTOM_IN) / total,
+                )
+                draw(figure.add_axes((left / _WIDTH_IN, bottom / total, *size)))
         if key:
             lines = (line for axes in figure.axes for line in axes.get_legend_handles_labels()[0])
             distinct = {line.get_label(): line for line in lines}
@@ -106,6 +97,25 @@ def chart(rows: Sequence[Sequence[Panel]], height: float = 2.9, *, key: bool = F
         file = io.BytesIO()
         figure.savefig(file, format="svg", dpi=200, metadata={"Date": None, "Creator": None})
     return file.getvalue()
+
+
+def scatter(
+    axes: Axes, groups: Mapping[str, tuple[GroupStyle, Sequence[tuple[float, float]]]]
+) -> None:
+    """Each group's points, under its label. An empty group is left out of the legend."""
+    rasterized = sum(len(points) for _, points in groups.values()) > _MAX_VECTOR_POINTS
+    for label, (style, points) in groups.items():
+        if points:
+            axes.plot(
+                *zip(*points, strict=True),
+                style.marker,
+                color=style.color,
+                markersize=3.5 if rasterized else 5.5,
+                markeredgewidth=0,
+                alpha=0.85,
+                label=label,
+                rasterized=rasterized,
+            )
 
 
 def finish(axes: Axes, title: str, x: str, y: str, legend: Corner | None = None) -> None:

@@ -1,4 +1,4 @@
-"""Everything that the report states, gathered from a study or a corpus."""
+"""Everything that the report states, computed from a study or a corpus."""
 
 from collections import Counter, defaultdict
 from collections.abc import Sequence
@@ -20,11 +20,11 @@ from sigcap.study.study import Study
 
 GENUINE, FORGERY = "genuine", "forgery"
 
-_CHANGERS = 2
+_CHANGED_WRITERS_SHOWN = 2
 
 
 @dataclass(frozen=True)
-class Examples:
+class ExampleSignatures:
     """Signatures to show, by writer: a few typical of each category, and some who changed it."""
 
     typical: dict[tuple[str, Level], dict[str, Signature]]
@@ -44,7 +44,7 @@ class DeviceKind(NamedTuple):
 
 
 class _TakeSummary(NamedTuple):
-    """What the census counts of one take."""
+    """What is counted of one take."""
 
     session: int
     forger: str | None
@@ -54,8 +54,8 @@ class _TakeSummary(NamedTuple):
     findings: Sequence[tuple[str, str]]
 
 
-class Census:
-    """Counts of a corpus's takes. A study keeps its own findings; others' are made here."""
+class TakeCounts:
+    """Counts of a corpus's takes. A study has its findings stored; a data set is checked here."""
 
     def __init__(self, corpus: Corpus, progress: Progress) -> None:
         self._corpus = corpus
@@ -66,8 +66,8 @@ class Census:
         self.kinds: Counter[str] = Counter()
         self.findings: Counter[tuple[str, str]] = Counter()
         self.forgers: set[str] = set()
-        facts = stream_writers(partial(_facts, not corpus.is_study), corpus, progress)
-        for name, (genuine, forged) in zip(corpus, facts, strict=True):
+        summaries = stream_writers(partial(_summarise_takes, not corpus.is_study), corpus, progress)
+        for name, (genuine, forged) in zip(corpus, summaries, strict=True):
             self.sessions.update(take.session for take in genuine)
             self.kinds.update(take.kind or "not stated" for take in forged)
             self.forgers.update(take.forger for take in forged if take.forger)
@@ -83,40 +83,33 @@ class Census:
         return [session_of(self._corpus, number) for number in sorted(self.sessions)[:2]]
 
 
-def _facts(checked: bool, writer: Writer) -> tuple[list[_TakeSummary], list[_TakeSummary]]:
-    def of(take: Take) -> _TakeSummary:
-        pen = take.signature
-        channels = pen.pressure is not None, pen.altitude is not None, pen.in_mm
-        device = DeviceKind(take.device, take.source, *channels)
-        findings = [(f.code, f.severity) for f in check_signature(pen)] if checked else []
-        return _TakeSummary(take.session, take.forger, take.kind, device, pen.duration, findings)
-
-    return list(map(of, writer.genuine_takes)), list(map(of, writer.forged_takes))
-
-
 @dataclass(frozen=True)
-class Evidence:
-    """`unnamed` holds the people who may appear in totals and as dots, and in no other way."""
+class ReportData:
+    """The results that the sections are made from.
+
+    `unnamed` holds the people who may appear only in totals and as unlabelled dots. `sessions`
+    compares the first two sessions, if there are two.
+    """
 
     study: Study | None
     corpus: Corpus
     published_only: bool
     unnamed: set[str]
-    census: Census
+    counts: TakeCounts
     survey: Survey
     evaluation: Evaluation
     sessions: Comparison | None
 
     @property
     def named(self) -> set[str]:
-        return self.census.forgers.union(self.corpus) - self.unnamed
+        return self.counts.forgers.union(self.corpus) - self.unnamed
 
-    def examples(self) -> Examples:
+    def examples(self) -> ExampleSignatures:
         def example(corpus: Corpus, name: str) -> Signature:
             usable = UsableSignatures.of_usable(corpus[name].genuine).chosen(FULL_K)
             return usable[most_typical(usable)]
 
-        named = {n: each for n, each in self.survey.profiles.items() if n not in self.unnamed}
+        named = {n: p for n, p in self.survey.profiles.items() if n not in self.unnamed}
         candidates = replace(self.survey, profiles=named)
         typical = {
             (measure, level): {name: example(self.corpus, name) for name in names}
@@ -124,19 +117,22 @@ class Evidence:
             for level, names in candidates.examples(measure).items()
         }
         people = self.sessions.people if self.sessions else []
-        movers = [person.id for person in people if person.changed_pe and person.id in named]
-        sides = self.census.first_sessions()
-        changed = {name: [example(side, name) for side in sides] for name in movers[:_CHANGERS]}
-        return Examples(typical, changed)
+        changed_ids = [person.id for person in people if person.changed_pe and person.id in named]
+        sides = self.counts.first_sessions()
+        changed = {
+            name: [example(side, name) for side in sides]
+            for name in changed_ids[:_CHANGED_WRITERS_SHOWN]
+        }
+        return ExampleSignatures(typical, changed)
 
 
-def gather(
+def collect_data(
     source: Study | Corpus,
     progress: Progress,
     published_only: bool,
     cluster: bool,
     seed: int,
-) -> Evidence:
+) -> ReportData:
     study = source if isinstance(source, Study) else None
     corpus = source.corpus(published_only=published_only) if isinstance(source, Study) else source
     unnamed = set(corpus.unpublished)
@@ -149,14 +145,31 @@ def gather(
     def stage(number: int) -> Progress:
         return lambda done, total: progress(number * total + done, 3 * total)
 
-    census = Census(corpus, stage(0))
-    labels = survey(corpus, stage(1), cluster=cluster)
-    evaluation = evaluate(corpus, stage(2), labels=labels, seed=seed)
+    counts = TakeCounts(corpus, stage(0))
+    surveyed = survey(corpus, stage(1), cluster=cluster)
+    evaluation = evaluate(corpus, stage(2), labels=surveyed, seed=seed)
     sessions = None
-    if len(census.sessions) > 1:
-        first, second = census.first_sessions()
-        sessions = compare(first, second, progress, norms=labels.norms, same_people=True)
+    if len(counts.sessions) > 1:
+        first, second = counts.first_sessions()
+        sessions = compare(first, second, progress, norms=surveyed.norms, same_people=True)
 
-    if corpus.is_study and not study:
-        unnamed |= {forger.id for forger in labels.forgers}
-    return Evidence(study, corpus, published_only, unnamed, census, labels, evaluation, sessions)
+    if corpus.is_study and not study:  # Without the study, the forgers' consents are unknown.
+        unnamed |= {forger.id for forger in surveyed.forgers}
+    return ReportData(
+        study, corpus, published_only, unnamed, counts, surveyed, evaluation, sessions
+    )
+
+
+def _summarise_takes(
+    run_checks: bool, writer: Writer
+) -> tuple[list[_TakeSummary], list[_TakeSummary]]:
+    def summary(take: Take) -> _TakeSummary:
+        signature = take.signature
+        channels = signature.pressure is not None, signature.altitude is not None, signature.in_mm
+        device = DeviceKind(take.device, take.source, *channels)
+        findings = [(f.code, f.severity) for f in check_signature(signature)] if run_checks else []
+        return _TakeSummary(
+            take.session, take.forger, take.kind, device, signature.duration, findings
+        )
+
+    return list(map(summary, writer.genuine_takes)), list(map(summary, writer.forged_takes))

@@ -35,17 +35,17 @@ def test_a_forger_among_strong_rivals_is_not_marked_down():
 
 
 def test_wolves_are_those_who_stand_out():
-    standings = rank_forgers(ring([1, 1, 2, 1, 1, 0.5, 1, 2, 1, 0.5, 1, 1]))
-    assert {each.id for each in standings if each.wolf} == {"F2", "F7"}
+    ranks = rank_forgers(ring([1, 1, 2, 1, 1, 0.5, 1, 2, 1, 0.5, 1, 1]))
+    assert {each.id for each in ranks if each.wolf} == {"F2", "F7"}
 
 
 def test_there_are_no_wolves_without_evidence():
     equals, two_targets = ring([1] * 10, noise=0.3), ring([1, 1, 2, 1, 0.5, 1], targets_each=2)
     alone = ring([1, 1, 2, 1, 0.5, 1], targets_each=1)
     for trials in (equals, two_targets, alone, ring([1, 2, 1, 0.5], targets_each=3)):
-        standings = rank_forgers(trials)
-        assert standings
-        assert not any(each.wolf for each in standings)
+        ranks = rank_forgers(trials)
+        assert ranks
+        assert not any(each.wolf for each in ranks)
 
 
 def test_kinds_are_ranked_even_from_few_attempts_by_unnamed_forgers():
