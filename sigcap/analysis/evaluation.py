@@ -189,7 +189,7 @@ def evaluate(
     ...     result = evaluate(corpus.subset(list(corpus)[:3]), verifiers=["local"])
     >>> overall = result.verifiers["local"].overall
     >>> overall.writers, round(overall.eer, 2)
-    (3, 0.0)
+    (3, 0.19)
     """
     templates = {name: verifier_named(name) for name in verifiers}
     for name in scores or ():

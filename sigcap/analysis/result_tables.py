@@ -108,7 +108,7 @@ def likeness_table(sets: Mapping[str, Likeness]) -> Table:
 def writers(survey: Survey, why_no_eer: Mapping[str, str] | None = None) -> Table:
     """`why_no_eer` adds to the remarks on the writers that it names."""
     columns = {"Writer": TEXT, "K": COUNT, "PE": ".2f", "RE": ".2f", "Instability": ".2f"}
-    columns |= {"Complexity": ".1f", "Variability": ".3f", "Animals": TEXT, "Remarks": TEXT}
+    columns |= {"Complexity": ".2f", "Variability": ".3f", "Animals": TEXT, "Remarks": TEXT}
     rows = []
     for name, profile in survey.profiles.items():
         remarks = profile.remarks
@@ -184,7 +184,10 @@ def forgery_kinds(survey: Survey) -> Table:
 
 
 def error_rates(evaluation: Evaluation) -> Table:
-    note = "The EER uses one threshold for all writers; the EER per writer uses each writer's own."
+    note = (
+        "The EER uses one threshold for a whole group; the EER per writer is the mean with each "
+        "writer's own threshold. Intervals come from resampling the writers."
+    )
     if "tuned" in evaluation.verifiers:
         note += (
             " The tuned verifier was fitted on SVC2004 Task 2: its rates there are not held out."
@@ -229,7 +232,7 @@ def animals_by_score(evaluation: Evaluation) -> Table:
     rows = [(a.title(), len(names), *counts(a)) for a, names in evaluation.animals.items()]
     return Table(
         "animals-by-score",
-        "Writers of each animal",
+        "Writers of each animal, by entropy and by each verifier's scores",
         {"Animal": TEXT, "By entropy": COUNT}
         | {f"By {name}": COUNT for name in evaluation.verifiers},
         rows if any(menageries) else [],

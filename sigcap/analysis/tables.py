@@ -1,6 +1,7 @@
 """The one model of a table, and its forms: text for a terminal, cells for HTML, and CSV."""
 
 import io
+import textwrap
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from itertools import groupby
@@ -66,7 +67,8 @@ class Table:
             width,
         )
         if self.note:
-            lines.append(_printable(self.note, encoding))
+            note = _printable(self.note, encoding)
+            lines += textwrap.wrap(note, width, break_long_words=False) if width else [note]
         return "\n".join(lines)
 
     def write_csv(self, folder: Path) -> Path:

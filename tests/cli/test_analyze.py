@@ -5,8 +5,12 @@ import numpy as np
 import pytest
 from typer.testing import CliRunner
 
+import sigcap
 from sigcap import SigcapError
+from sigcap.analysis import result_tables
+from sigcap.analysis.survey import survey
 from sigcap.cli.analyze import commands
+from sigcap.cli.output import print_tables
 from sigcap.engine.norms import MEASURES, Norms, builtin_norms
 from sigcap.study.importing import import_corpus
 from sigcap.study.protocol import Protocol
@@ -118,3 +122,14 @@ def test_one_command_prints_both_papers_shares_for_a_folder_laid_out_as_mcyt(tmp
     for animal in ("Sheep", "Worm", "Dove", "Chameleon", "Phantom"):
         assert re.search(rf"^{animal} .* \d +[\d.]+ % +[\d.]+ %$", printed, re.MULTILINE)
     assert "Ward's method on the PE of 8 writers" in printed
+
+
+def test_only_a_terminal_narrows_the_tables(study, capsys, monkeypatch):
+    monkeypatch.setenv("COLUMNS", "60")
+    with sigcap.load(study) as corpus:
+        table = result_tables.animals(survey(corpus, forgers=False))
+    print_tables(table)
+    assert "hard to recognise and easy to forge" in capsys.readouterr().out
+    monkeypatch.setattr("sys.stdout.isatty", lambda: True)
+    print_tables(table)
+    assert max(map(len, capsys.readouterr().out.splitlines())) <= 60

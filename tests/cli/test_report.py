@@ -56,3 +56,9 @@ def test_a_withdrawal_learns_of_each_report_and_whether_it_shows_the_signature(t
     assert plain.path.endswith("plain.html")
     assert shown.path.endswith("shown.html")
     assert plain.format == "measures" != shown.format
+
+
+def test_two_sides_with_one_name_keep_a_column_each(folder):
+    heading, _, writers = run("compare", folder, folder).stdout.splitlines()[1:4]
+    assert heading.split() == ["First:", "data-set", "Second:", "data-set"]
+    assert writers.split() == ["Writers", "3", "3"]

@@ -63,7 +63,7 @@ def _error_rates(evaluation: Evaluation) -> Section:
     overall = result_tables.error_rates(evaluation)
     blocks: list[Block] = [
         "Three verifiers are tested on skilled forgeries under the 2016 paper's protocol, and "
-        "compared by their equal error rate (EER). Intervals come from resampling the writers.",
+        "compared by their equal error rate (EER).",
         overall if evaluation.has_error_rates else replace(overall, rows=[]),
     ]
     blocks += [
