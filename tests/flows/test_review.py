@@ -12,29 +12,15 @@ from sigcap.flows.review.takes import TakeGroup
 from sigcap.study.records import OperatorAnswer
 from sigcap.study.study import Study
 from tests.analysis.corpora import as_folder, signing_in
-from tests.flows.runner import run_now
+from tests.flows.runner import HeldJobs
 from tests.study.collecting import QUERY, collect, new_study, short
 
 
 class Display:
-    """Holds jobs back until `finish`, as a busy background process would."""
-
     is_open = True
 
     def __init__(self):
-        self.waiting, self.done, self.messages = [], [], []
-
-    def run_job(self, name, job, then, failed):
-        self.waiting.append((name, job, then, failed))
-
-    def finish(self):
-        while self.waiting:
-            name, job, then, failed = self.waiting.pop(0)
-            self.done.append(name)
-            try:
-                run_now(job, then)
-            except Exception as error:
-                failed(error)
+        self.messages = []
 
     def show_review(self):
         pass
@@ -55,11 +41,16 @@ def display():
 
 
 @pytest.fixture
-def review(demo, tmp_path, display):
+def jobs():
+    return HeldJobs()
+
+
+@pytest.fixture
+def review(demo, tmp_path, jobs, display):
     with Study.open(shutil.copy(demo, tmp_path)) as study:
-        review = StudyReview(study, display)
+        review = StudyReview(study, jobs, display)
         review.refresh()
-        display.finish()
+        jobs.finish()
         yield review
 
 
@@ -67,12 +58,12 @@ def topics(review, code):
     return [concern.topic for concern in review.concerns if concern.code == code]
 
 
-def test_rows_show_progress_and_profiles_are_measured_once(review, display):
+def test_rows_show_progress_and_profiles_are_measured_once(review, jobs):
     progress = [(row.genuine, row.forgeries, row.forgeries_goal) for row in review.rows]
     assert progress == [(25, 15, 25), (25, 10, 25), (25, 5, 25), (25, 0, 25)]
     assert all(row.animals for row in review.rows)
     review.refresh()
-    assert not display.waiting
+    assert not jobs.waiting
 
 
 def test_takes_are_grouped(review):
@@ -82,26 +73,26 @@ def test_takes_are_grouped(review):
     assert groups[TakeGroup.MADE][0].title == f"Forgery of {first}"
 
 
-def test_excluding_and_restoring_move_a_take_and_the_measures(review, display):
+def test_excluding_and_restoring_move_a_take_and_the_measures(review, jobs):
     code, before = review.rows[0].code, review.rows[0].profile
     take = review.takes(code)[TakeGroup.OWN][0]
     review.exclude(take.id, " sneezed ")
     review.annotate(take.id, "had a cold")
-    display.finish()
+    jobs.finish()
     (aside,) = review.takes(code)[TakeGroup.SET_ASIDE]
     assert aside.remarks == ["Note: had a cold", "Excluded: sneezed."]
     assert ConcernKind.SIGNATURES in topics(review, code)
     assert review.rows[0].profile.personal_entropy != before.personal_entropy
     review.restore(take.id)
-    display.finish()
+    jobs.finish()
     assert review.rows[0].profile == before
 
 
-def test_a_change_while_measuring_is_measured_too(review, display):
+def test_a_change_while_measuring_is_measured_too(review, jobs):
     for row in review.rows[:2]:
         review.exclude(review.takes(row.code)[TakeGroup.OWN][0].id, "")
-    assert len(display.waiting) == 1
-    display.finish()
+    assert len(jobs.waiting) == 1
+    jobs.finish()
     assert [row.profile.genuine for row in review.rows] == [24, 24, 25, 25]
 
 
@@ -120,40 +111,40 @@ def test_a_query_comes_first_until_it_is_answered(review, answer, kept):
     assert review.rows[3].genuine == kept
 
 
-def test_a_damaged_take_is_listed_so_that_it_can_be_excluded(review, display):
+def test_a_damaged_take_is_listed_so_that_it_can_be_excluded(review, jobs):
     code = review.rows[0].code
     damaged, other = review.takes(code)[TakeGroup.OWN][:2]
     review.study.store.run("UPDATE signatures SET points = x'00' WHERE take = ?", damaged.id)
     review.exclude(other.id, "")
-    display.finish()
-    assert display.messages[-1][0] == "bad"
+    with pytest.raises(SigcapError):
+        jobs.finish()
     assert review.takes(code)[TakeGroup.OWN][0].signature is None
     review.exclude(damaged.id, "damaged")
-    display.finish()
+    jobs.finish()
     assert review.rows[0].profile.genuine == 23
 
 
-def test_forgers_are_ranked_again_only_after_a_change(review, display):
+def test_forgers_are_ranked_again_only_after_a_change(review, jobs):
     for _ in range(2):
         review.rank_forgers()
-        display.finish()
+        jobs.finish()
     assert {each.id for each in review.forgers} == {row.code for row in review.rows[1:]}
-    assert display.done.count("Ranking forgers") == 1
+    assert jobs.done.count("Ranking forgers") == 1
     review.exclude(review.takes(review.rows[0].code)[TakeGroup.FORGED][0].id, "")
     review.rank_forgers()
-    display.finish()
-    assert display.done.count("Ranking forgers") == 2
+    jobs.finish()
+    assert jobs.done.count("Ranking forgers") == 2
 
 
-def test_a_saved_reference_can_be_adopted_and_dropped(review, display, tmp_path):
+def test_a_saved_reference_can_be_adopted_and_dropped(review, jobs, display, tmp_path):
     builtin, path = review.norms, tmp_path / "own.json"
     with pytest.raises(SigcapError, match=r"\.json"):
         review.save_norms(review.study.path)
     review.save_norms(path)
-    display.finish()
+    jobs.finish()
     assert "only 4 signers" in display.messages[-1][1]
     review.adopt_norms(path)
-    display.finish()
+    jobs.finish()
     assert all(row.profile.norms == Norms.read(path) != builtin for row in review.rows)
     path.write_text("{}")
     with pytest.raises(SigcapError, match="cannot be used"):
@@ -171,13 +162,13 @@ def test_someone_between_sessions_needs_attention_only_when_due(tmp_path):
     assert concern.topic is ConcernKind.DUE
 
 
-def test_a_folder_is_listed_measured_and_filtered(tmp_path, display):
+def test_a_folder_is_listed_measured_and_filtered(tmp_path, jobs, display):
     folder = as_folder(signing_in([1, 4, 4]), tmp_path)
     spoilt = sorted(folder.glob("3/*/*"))[0]
     spoilt.write_text("spoilt")
-    review = FolderReview(folder, display)
+    review = FolderReview(folder, jobs, display)
     review.refresh()
-    display.finish()
+    jobs.finish()
     assert [(row.code, row.genuine) for row in review.rows] == [("1", 5), ("2", 5), ("3", 4)]
     assert spoilt.name in review.concerns[0].text
     assert topics(review, "3") == [ConcernKind.SIGNATURES]
@@ -190,17 +181,17 @@ def test_a_folder_is_listed_measured_and_filtered(tmp_path, display):
         assert [row.code for row in matching(review.rows, text, name)] == [code]
 
 
-def test_a_folder_without_signatures_says_so(tmp_path, display):
-    review = FolderReview(tmp_path, display)
+def test_a_folder_without_signatures_says_so(tmp_path, jobs, display):
+    review = FolderReview(tmp_path, jobs, display)
     review.refresh()
-    display.finish()
-    assert [tone for tone, _ in display.messages] == ["bad"]
+    with pytest.raises(SigcapError, match="holds no signature files"):
+        jobs.finish()
     assert not review.working
 
 
-def test_a_job_that_fails_unexpectedly_is_no_longer_under_way(review, display):
+def test_a_job_that_fails_unexpectedly_is_no_longer_under_way(review, jobs):
     review.rank_forgers()
-    *_, failed = display.waiting.pop()
+    *_, failed = jobs.waiting.pop()
     with pytest.raises(MemoryError):
         failed(MemoryError())
     assert review.working == []

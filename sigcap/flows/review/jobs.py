@@ -1,7 +1,5 @@
 """The review's long work. It runs in a background process, which opens the source for itself."""
 
-from collections.abc import Iterator
-from contextlib import contextmanager
 from dataclasses import dataclass, field
 from pathlib import Path
 
@@ -11,49 +9,37 @@ from sigcap.analysis.survey import Survey, survey
 from sigcap.corpus import Corpus
 from sigcap.engine.checks.technical import check_signature
 from sigcap.exchange.dataset import DataSet
-from sigcap.exchange.loading import is_study, open_corpus
+from sigcap.exchange.loading import open_corpus, open_source
 from sigcap.files import write_atomically
 from sigcap.flows.jobs import report_progress
 from sigcap.flows.review.signers import SignerRow
-from sigcap.study.study import Study
 
 
 @dataclass(frozen=True)
 class Location:
+    """Where a study or a data set is, in a form that can be sent to a job."""
+
     path: Path
     passphrase: str | None = field(default=None, repr=False)
-
-    @contextmanager
-    def opened(self) -> Iterator[Study | Corpus]:
-        if is_study(self.path):
-            with Study.open(self.path, self.passphrase, read_only=True) as study:
-                yield study
-        else:
-            yield open_corpus(self.path, progress=report_progress)
-
-    @contextmanager
-    def corpus(self) -> Iterator[Corpus]:
-        with self.opened() as source:
-            yield source.corpus() if isinstance(source, Study) else source
 
 
 def read_folder(folder: Path) -> tuple[DataSet, list[SignerRow]]:
     """Only the counts are kept: the window reads a writer's files again when they are chosen."""
     data_set, rows = DataSet(folder), []
-    for done, code in enumerate(data_set.ids, 1):
-        writer = data_set.writer(code)
+    for done, code in enumerate(data_set, 1):
+        writer = data_set[code]
         own, forged = writer.genuine, writer.forgeries
         if own or forged:
             flagged = sum(bool(check_signature(each)) for each in own + forged)
             rows.append(SignerRow(code, len(own), len(forged), flagged, None))
-        report_progress(done, len(data_set.ids))
+        report_progress(done, len(data_set))
     if not rows:
         data_set.refuse_as_empty()
     return data_set, rows
 
 
 def survey_of(location: Location) -> Survey:
-    with location.corpus() as corpus:
+    with _open_corpus(location) as corpus:
         return survey(corpus, report_progress)
 
 
@@ -63,7 +49,7 @@ def forgers_of(location: Location) -> list[ForgerRank]:
 
 def save_norms(location: Location, path: Path) -> int:
     """Save the corpus clustered on itself, and return how many writers went into it."""
-    with location.corpus() as corpus:
+    with _open_corpus(location) as corpus:
         population = Population.of(corpus, report_progress)
     write_atomically(path, population.clustered().to_json().encode())
     return len(population.writers)
@@ -72,5 +58,9 @@ def save_norms(location: Location, path: Path) -> int:
 def report_on(location: Location, out: Path, signatures: bool, overwrite: bool) -> None:
     from sigcap.analysis.report import write_report
 
-    with location.opened() as source:
+    with open_source(location.path, None, location.passphrase, report_progress) as source:
         write_report(source, out, report_progress, signatures=signatures, overwrite=overwrite)
+
+
+def _open_corpus(location: Location) -> Corpus:
+    return open_corpus(location.path, None, location.passphrase, report_progress)

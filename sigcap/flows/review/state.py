@@ -6,15 +6,21 @@ from dataclasses import replace
 from datetime import date
 from functools import partial
 from pathlib import Path
-from typing import Literal, Protocol, TypeVar
+from typing import Literal, Protocol
 
 from sigcap.analysis.forgers import ForgerRank
 from sigcap.analysis.survey import SELF_CLUSTERING_WRITERS, Survey
 from sigcap.engine.norms import Norms, norms_of
 from sigcap.errors import SigcapError
 from sigcap.exchange.dataset import DataSet
-from sigcap.flows.jobs import Result
-from sigcap.flows.profiles import MeasuredProfile, measuring_job, store_profiles, stored_profiles
+from sigcap.flows.jobs import NamedRunner, Result
+from sigcap.flows.profiles import (
+    MEASURING,
+    MeasuredProfile,
+    measuring_job,
+    store_profiles,
+    stored_profiles,
+)
 from sigcap.flows.review import jobs, signers
 from sigcap.flows.review.signers import Concern, ConcernKind, SignerRow
 from sigcap.flows.review.takes import TakeGroups, folder_takes, study_takes
@@ -22,8 +28,7 @@ from sigcap.study.records import OperatorAnswer
 from sigcap.study.signers import Participation
 from sigcap.study.study import Study
 
-_MEASURING, _RANKING = "Measuring signers", "Ranking forgers"
-Outcome = TypeVar("Outcome")
+_RANKING = "Ranking forgers"
 Keep = Callable[[dict[str, MeasuredProfile]], None]
 
 
@@ -33,24 +38,17 @@ class Display(Protocol):
     @property
     def is_open(self) -> bool: ...
 
-    def run_job(
-        self,
-        name: str,
-        job: Callable[[], Result],
-        then: Callable[[Result], None],
-        failed: Callable[[BaseException], None],
-    ) -> None:
-        """Do a picklable job in the background. It is answered even if the screen has closed."""
-
     def show_review(self) -> None: ...
 
-    def notify(self, text: str, tone: Literal["good", "warn", "bad"]) -> None: ...
+    def notify(self, text: str, tone: Literal["good", "warn"]) -> None: ...
 
 
 class Review(ABC):
     """`forgers` is None until they have been ranked. `working` names the jobs under way."""
 
-    def __init__(self, name: str, location: jobs.Location, display: Display) -> None:
+    def __init__(
+        self, name: str, location: jobs.Location, run_job: NamedRunner, display: Display
+    ) -> None:
         self.name = name
         self.location = location
         self.rows: list[SignerRow] = []
@@ -58,7 +56,7 @@ class Review(ABC):
         self.forgers: list[ForgerRank] | None = None
         self.norms: Norms | None = None
         self.working: list[str] = []
-        self._display = display
+        self._run_job, self._display = run_job, display
 
     @abstractmethod
     def refresh(self) -> None:
@@ -84,22 +82,30 @@ class Review(ABC):
         self._start("Writing the report", job, lambda _: self._display.notify(done, "good"))
 
     def _start(self, name: str, job: Callable[[], Result], then: Callable[[Result], None]) -> None:
-        def finished(handle: Callable[[Outcome], None], outcome: Outcome) -> None:
+        """Run a long job, listing it in `working` meanwhile.
+
+        The job's owner is the window, so `then` is called even after the screen has closed.
+        """
+
+        def succeeded(result: Result) -> None:
             self.working.remove(name)
             try:
-                handle(outcome)
+                then(result)
             finally:
-                if self._display.is_open:
-                    self._display.show_review()
+                self._redraw()
+
+        def failed(error: BaseException) -> None:
+            self.working.remove(name)
+            self._redraw()
+            raise error
 
         if self._display.is_open:
             self.working.append(name)
-            self._display.run_job(name, job, partial(finished, then), partial(finished, self._fail))
+            self._run_job(name, job, succeeded, failed)
 
-    def _fail(self, error: BaseException) -> None:
-        if not isinstance(error, SigcapError | OSError):
-            raise error
-        self._display.notify(str(error), "bad")
+    def _redraw(self) -> None:
+        if self._display.is_open:
+            self._display.show_review()
 
     def _set(self, rows: list[SignerRow], concerns: list[Concern]) -> None:
         for row in rows:
@@ -112,23 +118,23 @@ class Review(ABC):
 class FolderReview(Review):
     """A data set is only looked at: nothing is written to its folder."""
 
-    def __init__(self, folder: Path, display: Display) -> None:
-        super().__init__(folder.resolve().name, jobs.Location(folder), display)
+    def __init__(self, folder: Path, run_job: NamedRunner, display: Display) -> None:
+        super().__init__(folder.resolve().name, jobs.Location(folder), run_job, display)
         self._data_set: DataSet | None = None
 
     def refresh(self) -> None:
         if not (self.rows or self.working):
             job = partial(jobs.read_folder, self.location.path)
             self._start("Reading the folder", job, self._read)
-            self._display.show_review()
+            self._redraw()
 
     def takes(self, code: str) -> TakeGroups:
-        return folder_takes(self._data_set.writer(code)) if self._data_set else {}
+        return {} if self._data_set is None else folder_takes(self._data_set[code])
 
     def _read(self, found: tuple[DataSet, list[SignerRow]]) -> None:
         self._data_set, rows = found
         self._set(rows, [Concern(ConcernKind.UNREAD, "", text) for text in self._data_set.problems])
-        self._start(_MEASURING, partial(jobs.survey_of, self.location), self._measured)
+        self._start(MEASURING, partial(jobs.survey_of, self.location), self._measured)
 
     def _measured(self, survey: Survey) -> None:
         rows, concerns = [], self.concerns.copy()
@@ -142,9 +148,11 @@ class FolderReview(Review):
 
 
 class StudyReview(Review):
-    def __init__(self, study: Study, display: Display, keep: Keep | None = None) -> None:
+    def __init__(
+        self, study: Study, run_job: NamedRunner, display: Display, keep: Keep | None = None
+    ) -> None:
         """`keep` stores profiles for an owner who may close the study before they are ready."""
-        super().__init__(study.name, jobs.Location(study.path, study.passphrase), display)
+        super().__init__(study.name, jobs.Location(study.path, study.passphrase), run_job, display)
         self.study = study
         self._keep = keep or partial(store_profiles, study)
         self._changes = 0
@@ -154,7 +162,7 @@ class StudyReview(Review):
         self._changes += 1
         self._list()
         self._measure()
-        self._display.show_review()
+        self._redraw()
 
     def takes(self, code: str) -> TakeGroups:
         return study_takes(self.study, code)
@@ -183,7 +191,7 @@ class StudyReview(Review):
 
     def annotate(self, take_id: str, note: str) -> None:
         self.study.takes.annotate(take_id, note.strip())
-        self._display.show_review()
+        self._redraw()
 
     def history(self, take_id: str) -> list[str]:
         takes = self.study.takes
@@ -205,8 +213,8 @@ class StudyReview(Review):
                 if changes != self._changes:
                     self._measure()
 
-        if _MEASURING not in self.working and (job := measuring_job(self.study)):
-            self._start(_MEASURING, job, measured)
+        if MEASURING not in self.working and (job := measuring_job(self.study)):
+            self._start(MEASURING, job, measured)
 
     def _list(self) -> None:
         protocol, profiles, today = self.study.protocol, stored_profiles(self.study), date.today()

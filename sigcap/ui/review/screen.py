@@ -1,6 +1,5 @@
 """The review screen: tables and the zoo plot on the left, the chosen signer on the right."""
 
-from collections.abc import Callable
 from functools import partial
 from operator import attrgetter
 from pathlib import Path
@@ -9,7 +8,6 @@ from PySide6.QtGui import QKeySequence, QShortcut
 from PySide6.QtWidgets import QComboBox, QLineEdit, QTabWidget
 
 from sigcap.analysis.forgers import ForgerRank
-from sigcap.flows.jobs import Result
 from sigcap.flows.review.signers import FILTERS, Concern, matching
 from sigcap.flows.review.state import FolderReview, Keep, Review, StudyReview
 from sigcap.flows.review.takes import TakeGroup
@@ -45,9 +43,9 @@ class ReviewScreen(Screen):
 
     def __init__(self, shell: Shell, source: Study | Path, keep: Keep | None = None) -> None:
         self.review: Review = (
-            StudyReview(source, self, keep)
+            StudyReview(source, shell.run_job, self, keep)
             if isinstance(source, Study)
-            else FolderReview(source, self)
+            else FolderReview(source, shell.run_job, self)
         )
         super().__init__(shell, "Review")
         self.summary = Line(role="muted")
@@ -97,15 +95,6 @@ class ReviewScreen(Screen):
 
     def left(self) -> None:
         self.pane.player.stop()
-
-    def run_job(
-        self,
-        name: str,
-        job: Callable[[], Result],
-        then: Callable[[Result], None],
-        failed: Callable[[BaseException], None],
-    ) -> None:
-        self.shell.run_job(name, job, then, failed)
 
     def notify(self, text: str, tone: Tone) -> None:
         self.shell.notify(text, tone)
