@@ -22,19 +22,21 @@ from sigcap.ui.shell import Shell
 from sigcap.ui.theme import apply_theme
 
 
-def _until(done: Callable[[], object], start: float) -> str:
-    while QApplication.processEvents() or not done():
+def _time_until(done: Callable[[], object], start: float) -> str:
+    QApplication.processEvents()
+    while not done():
         time.sleep(0.005)
+        QApplication.processEvents()
     return f"{time.perf_counter() - start:.2f} s"
 
 
-def _screen(source: Study | Path, name: str) -> Iterator[Figure]:
+def _measure_screen(source: Study | Path, name: str) -> Iterator[Figure]:
     shell = Shell()
     shell.show()
     start = time.perf_counter()
     shell.push(screen := ReviewScreen(shell, source))
-    listed = _until(lambda: screen.signers.rows, start)
-    measured = _until(lambda: not screen.review.working, start)
+    listed = _time_until(lambda: screen.signers.rows, start)
+    measured = _time_until(lambda: not screen.review.working, start)
     yield Figure(f"Review: first opening, {name}", f"listed in {listed}, labelled in {measured}")
 
     sections, texts = cycle(range(7)), cycle(("sheep", ""))
@@ -52,7 +54,7 @@ def _screen(source: Study | Path, name: str) -> Iterator[Figure]:
     shell.close()
 
 
-def _report(source: Path, name: str, folder: Path) -> Figure:
+def _measure_report(source: Path, name: str, folder: Path) -> Figure:
     out = folder / "report.html"
     command = [sys.executable, "-m", "sigcap", "report", source, "--out", out, "--force"]
     start = time.perf_counter()
@@ -67,13 +69,13 @@ def run(sizes: tuple[int, ...] = (200, 2000)) -> Iterator[Figure]:
     apply_theme("light")
     with tempfile.TemporaryDirectory() as home, mock.patch.dict(os.environ, SIGCAP_HOME=home):
         if SVC2004.is_dir():
-            yield _report(SVC2004, "SVC2004 Task 2", Path(home))
-            yield from _screen(SVC2004, "SVC2004 Task 2")
+            yield _measure_report(SVC2004, "SVC2004 Task 2", Path(home))
+            yield from _measure_screen(SVC2004, "SVC2004 Task 2")
         for signers in sizes:
             name, path = f"{signers:,} signers", Path(shutil.copy(large_study(signers), home))
-            yield _report(path, name, Path(home))
+            yield _measure_report(path, name, Path(home))
             with Study.open(path) as study:
-                yield from _screen(study, name)
+                yield from _measure_screen(study, name)
 
 
 if __name__ == "__main__":

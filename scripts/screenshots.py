@@ -23,7 +23,7 @@ from tests.ui.driving import press, settle
 
 ROOT = Path(__file__).parents[1]
 PEN = "Synthetic pen"
-HAND = SyntheticSigner(17, duration=2.2)
+SIGNER = SyntheticSigner(17, duration=2.2)
 
 
 def main():
@@ -49,27 +49,27 @@ def collecting(shell):
     save(shell, "study")
     codes = [signer.code for signer in shell.screens[-1].flow.study.signers.all()]
     people = synthetic_people(len(codes)).values()
-    hands = {code: hand for code, (hand, _) in zip(codes, people, strict=True)}
+    by_code = {code: signer for code, (signer, _) in zip(codes, people, strict=True)}
     press(shell, "F2", "Space", "Return")
     visit, pad = shell.screens[-1].visit, shell.screens[-1].pad
     for take in count():
         while visit.phase is not Phase.SIGNING:
             press(shell, "Return")
         target = visit.step.target
-        made = HAND.imitation(hands[target], 0.85, take) if target else HAND.gesture(take)
+        gesture = SIGNER.imitation(by_code[target], 0.85, take) if target else SIGNER.gesture(take)
         profile = visit.live.profiles.get(target)
         if visit.step.number == 4 and profile and len(profile.animals) > 1:
             break
-        write(shell, pad, made.signature(), widest_mm=34)
+        write(shell, pad, gesture.signature(), widest_mm=34)
     press(shell, "Z")
-    write(shell, pad, made.signature(), widest_mm=34, share=0.97)
+    write(shell, pad, gesture.signature(), widest_mm=34, share=0.97)
     save(shell, "visit")
 
 
 def enrolment(shell):
     calibrate(px_per_mm=8)
     press(shell, "E")
-    for signature in HAND.sign(5):
+    for signature in SIGNER.sign(5):
         write(shell, shell.screens[-1].signing.pad, signature)
     save(shell, "enrolment")
 
@@ -79,7 +79,7 @@ def training(shell):
     shell.screens[-1].targets.select("Synthetic F")
     press(shell, "Return", "Z")
     for take, skill in enumerate(np.linspace(0.2, 0.75, 8)):
-        attempt = HAND.imitation(SyntheticSigner(2), skill, take).signature()
+        attempt = SIGNER.imitation(SyntheticSigner(2), skill, take).signature()
         write(shell, shell.screens[-1].pad, attempt)
     save(shell, "training")
 

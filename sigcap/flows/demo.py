@@ -1,4 +1,4 @@
-"""A study of synthetic signers, collected through the real schedule, for newcomers to join."""
+"""The demo: a study of synthetic signers, collected through the real schedule."""
 
 from itertools import count
 from pathlib import Path
@@ -14,26 +14,33 @@ from sigcap.synthetic import SyntheticSigner, synthetic_people
 
 
 def create_demo(path: Path, signers: int = 24, progress: Progress = unreported) -> None:
-    """As in a real study, the last signers still lack forgers. The file appears only when whole."""
+    """Write a demo study to `path`, atomically.
+
+    As in a real study, the last signers still lack forgers, so a newcomer has targets to forge.
+    """
     protocol = Protocol.load("mcyt").adjusted(allow_mouse=True)
     with atomic_file(path) as temporary:
         temporary.unlink()  # Study.create makes its own file.
         study = Study.create(temporary, protocol, station="D", synthetic=True, name=path.stem)
         with study, study.transaction():
-            hands: dict[str, SyntheticSigner] = {}
-            for hand, skill in synthetic_people(signers).values():
+            by_code: dict[str, SyntheticSigner] = {}
+            for signer, skill in synthetic_people(signers).values():
                 code = study.signers.enrol(Consent(forged=True, training=True, published=True)).code
-                hands[code] = hand
-                _visit(study, code, skill, hands)
-                progress(len(hands), signers)
+                by_code[code] = signer
+                _simulate_visit(study, code, skill, by_code)
+                progress(len(by_code), signers)
 
 
-def _visit(study: Study, code: str, skill: float, hands: dict[str, SyntheticSigner]) -> None:
-    hand, takes = hands[code], count()
+def _simulate_visit(
+    study: Study, code: str, skill: float, by_code: dict[str, SyntheticSigner]
+) -> None:
+    signer, take_numbers = by_code[code], count()
     while step := study.schedule.advance(code):
-        take = next(takes)
+        take = next(take_numbers)
         gesture = (
-            hand.imitation(hands[step.target], skill, take) if step.target else hand.gesture(take)
+            signer.imitation(by_code[step.target], skill, take)
+            if step.target
+            else signer.gesture(take)
         )
         study.takes.save(Draft(step, gesture.signature(), kind=ForgeryKind.SYNTHETIC))
     study.schedule.end_visit(code)

@@ -23,7 +23,7 @@ from sigcap.parallel import allow_processes, follow_parent
 
 Result = TypeVar("Result")
 
-_CRASHED = "The background process stopped, perhaps for lack of memory: try that again."
+_CRASH_MESSAGE = "The background process stopped, perhaps for lack of memory: try that again."
 _SPAWN = multiprocessing.get_context("spawn")
 
 # (done, total). In a background process this is memory shared with the window.
@@ -143,12 +143,12 @@ class BackgroundProcess:
             if error:
                 raise error
             return cast(Result, result)
-        raise SigcapError(_CRASHED)
+        raise SigcapError(_CRASH_MESSAGE)
 
     def _connection(self) -> Connection:
         with self._child_lock:
             if self._stopping:
-                raise SigcapError(_CRASHED)
+                raise SigcapError(_CRASH_MESSAGE)
             if self._child is None:
                 ours, theirs = _SPAWN.Pipe()
                 process = _SPAWN.Process(target=_serve, args=(theirs, self.progress))

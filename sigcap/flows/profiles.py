@@ -1,4 +1,7 @@
-"""Signers' profiles, kept in their study so that plots and tables open at once."""
+"""Signers' profiles, cached in their study so that plots and tables open at once.
+
+A profile is stored as a JSON list of its fields, in order and without the norms.
+"""
 
 import json
 from collections.abc import Callable, Mapping
@@ -15,8 +18,8 @@ from sigcap.study.study import Study
 
 MEASURING = "Measuring signers"  # The job's name, beside the progress bar.
 
-_NAME = "profile 1"  # A new name makes every study compute its profiles again.
-_FIELDS = [field.name for field in fields(Profile) if field.name != "norms"]
+_CACHE_KEY = "profile 1"  # Change it to make every study measure again.
+_STORED_FIELDS = [field.name for field in fields(Profile) if field.name != "norms"]
 
 
 @dataclass(frozen=True, slots=True)
@@ -30,24 +33,25 @@ class MeasuredProfile:
 def stored_profiles(study: Study) -> dict[str, Profile]:
     """The profiles that are up to date, by code."""
     norms = norms_of(study.norms)
-    saved = study.profile_cache.all(_NAME)
+    saved = study.profile_cache.all(_CACHE_KEY)
     return {code: Profile(norms, *json.loads(values)) for code, values in saved.items()}
 
 
 def store_profiles(study: Study, measured: Mapping[str, MeasuredProfile]) -> None:
+    """Cache each profile under its revision, so that it lapses when the takes change."""
     with study.transaction():
-        for code, each in measured.items():
-            values = json.dumps([getattr(each.profile, name) for name in _FIELDS])
-            study.profile_cache.put(code, _NAME, values, each.revision)
+        for code, entry in measured.items():
+            values = json.dumps([getattr(entry.profile, name) for name in _STORED_FIELDS])
+            study.profile_cache.put(code, _CACHE_KEY, values, entry.revision)
 
 
 def measuring_job(study: Study) -> Callable[[], dict[str, MeasuredProfile]] | None:
     """A background job that makes the missing profiles, or None if none is missing."""
-    known = study.profile_cache.all(_NAME)
+    known = study.profile_cache.all(_CACHE_KEY)
     stale = {
-        standing.signer.code: standing.revision
-        for standing in study.overview.all_progress()
-        if standing.genuine and standing.signer.code not in known
+        person.signer.code: person.revision
+        for person in study.overview.all_progress()
+        if person.genuine and person.signer.code not in known
     }
     return partial(_measure, study.path, study.passphrase, stale) if stale else None
 
@@ -59,7 +63,7 @@ def _measure(
         stale, norms = study.corpus().subset(revisions), norms_of(study.norms)
         profiles = map_writers(partial(_profile, norms), stale, report_progress)
     return {
-        code: MeasuredProfile(replace(profile, norms=norms), revisions[code])  # One copy for all.
+        code: MeasuredProfile(replace(profile, norms=norms), revisions[code])  # Share one Norms.
         for code, profile in zip(stale, profiles, strict=True)
     }
 

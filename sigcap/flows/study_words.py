@@ -1,4 +1,4 @@
-"""How a collection stands, in the operator's words."""
+"""The sentences in which a study's screen tells the operator how far the collection has come."""
 
 from collections.abc import Sequence
 
@@ -8,45 +8,48 @@ from sigcap.study.study import Study
 
 
 def counted(number: int, one: str, many: str = "") -> str:
+    """A number with its noun, as in "1 take" or "1,200 takes"."""
     return f"{number:,} {one if number == 1 else many or one + 's'}"
 
 
-def status(standing: SignerProgress) -> str:
-    if standing.signer.part is not Participation.SIGNER:
-        return "Only forges" if standing.signer.part is Participation.FORGER else "Imported"
+def status(person: SignerProgress) -> str:
+    """What one person still owes or needs, for the table."""
+    if person.signer.part is not Participation.SIGNER:
+        return "Only forges" if person.signer.part is Participation.FORGER else "Imported"
     parts = []
-    if standing.due_back:
-        parts.append(f"due back {standing.due_back}")
-    elif standing.genuine_owed:
-        parts.append(f"owes {counted(standing.genuine_owed, 'signature')}")
-    if standing.forgers_owed:
-        parts.append(f"needs {counted(standing.forgers_owed, 'forger')}")
-    if standing.can_forge:
-        parts.append(f"could forge {standing.can_forge} more")
-    if standing.queries:
-        parts.append(counted(standing.queries, "open query", "open queries"))
+    if person.due_back:
+        parts.append(f"due back {person.due_back}")
+    elif person.genuine_owed:
+        parts.append(f"owes {counted(person.genuine_owed, 'signature')}")
+    if person.forgers_owed:
+        parts.append(f"needs {counted(person.forgers_owed, 'forger')}")
+    if person.can_forge:
+        parts.append(f"could forge {person.can_forge} more")
+    if person.queries:
+        parts.append(counted(person.queries, "open query", "open queries"))
     return ", ".join(parts).capitalize() or "Complete"
 
 
-def summary(standings: Sequence[SignerProgress]) -> str:
-    signers = [each for each in standings if each.signer.part is not Participation.FORGER]
+def summary(everyone: Sequence[SignerProgress]) -> str:
+    signers = [person for person in everyone if person.signer.part is not Participation.FORGER]
     return " · ".join(
         (
             counted(len(signers), "signer"),
-            counted(sum(each.genuine for each in signers), "signature"),
-            counted(sum(each.forgeries for each in signers), "forgery", "forgeries"),
+            counted(sum(person.genuine for person in signers), "signature"),
+            counted(sum(person.forgeries for person in signers), "forgery", "forgeries"),
         )
     )
 
 
-def owed(standings: Sequence[SignerProgress]) -> str:
-    if not standings:
+def owed(everyone: Sequence[SignerProgress]) -> str:
+    """What the whole study still lacks."""
+    if not everyone:
         return "Nobody has signed yet."
-    unsigned = sum(bool(each.genuine_owed) for each in standings)
-    sets = sum(each.forgers_owed for each in standings)
+    owing = sum(bool(person.genuine_owed) for person in everyone)
+    sets = sum(person.forgers_owed for person in everyone)
     sentences = []
-    if unsigned:
-        sentences.append(f"Signatures are owed by {counted(unsigned, 'signer')}.")
+    if owing:
+        sentences.append(f"Signatures are owed by {counted(owing, 'signer')}.")
     if sets:
         sentences.append(
             f"Still to be forged: {counted(sets, 'set')}. New signers, return visits and people "
@@ -55,8 +58,11 @@ def owed(standings: Sequence[SignerProgress]) -> str:
     return " ".join(sentences) or "Nothing is owed."
 
 
-def gaps(standings: Sequence[SignerProgress]) -> list[str]:
-    return [f"{each.signer.code}: {status(each)}" for each in standings if not each.is_complete]
+def gaps(everyone: Sequence[SignerProgress]) -> list[str]:
+    """A line for each person whose takes are incomplete."""
+    return [
+        f"{person.signer.code}: {status(person)}" for person in everyone if not person.is_complete
+    ]
 
 
 def notice(study: Study) -> str:

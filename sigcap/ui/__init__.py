@@ -1,1 +1,6 @@
-"""The window: the only package that imports Qt."""
+"""The window: the only package that imports Qt.
+
+Start at `app`, which opens the main window (`shell`) on the start screen (`start`). `navigation`
+opens the other screens, which have a subpackage each. `pen` turns tablet events into takes,
+`widgets` holds the shared parts, and `worker` brings back the results of background jobs.
+"""

@@ -1,4 +1,4 @@
-"""Starts Qt, shows a first screen, and keeps the app alive through errors."""
+"""The window's entry point: starts Qt, shows a first screen, and shows errors without quitting."""
 
 import ctypes
 import logging
@@ -32,7 +32,7 @@ from sigcap.ui.theme import apply_theme
 def run_app(
     first_screen: Callable[[Shell], Screen], then: Callable[[Shell], None] | None = None
 ) -> None:
-    """Return once the window has been closed. `then` goes on from the first screen."""
+    """Run the window until it is closed. `then` is called once the first screen is showing."""
     app = start_qt()
     app.setApplicationName("sigcap")
     app.setDesktopFileName("sigcap")
@@ -66,11 +66,13 @@ def explain_error(
     error: BaseException,
     traceback: TracebackType | None,
 ) -> None:
+    """The `sys.excepthook`: show an expected error's message, and log any other error."""
     if isinstance(error, SigcapError | OSError):
         shell.notify(str(error), "bad")
         return
-    # The place and the type only: an error's text can quote pen data.
-    places = [*format_tb(traceback), *getattr(error, "__notes__", ())]  # A worker notes its own.
+    # Log only the type and the traceback, since an error's text can quote pen data.
+    # The notes hold the traceback from a background process.
+    places = [*format_tb(traceback), *getattr(error, "__notes__", ())]
     logging.error("%s\n%s", kind.__name__, "".join(places))
     shell.notify(
         f"Something unexpected went wrong ({kind.__name__}). Saved takes are safe and you can "
@@ -80,6 +82,7 @@ def explain_error(
 
 
 def start_qt() -> QApplication:
+    """Create the application. If Qt cannot start, exit with one sentence instead of aborting."""
     qInstallMessageHandler(_exit_if_fatal)
     app = QApplication(["sigcap"])
     qInstallMessageHandler(None)

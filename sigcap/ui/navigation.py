@@ -1,4 +1,4 @@
-"""The ways into each part of the app. Each imports its screen late, so that launching is quick."""
+"""Opens each part of the app. Screens are imported only when needed, to keep the launch quick."""
 
 from functools import partial
 from pathlib import Path
@@ -33,7 +33,7 @@ def train(shell: Shell) -> None:
 
 
 def train_in(shell: Shell, study: "Study") -> None:
-    """Training over the study's own screen, so that a good trainee can go on to a visit."""
+    """Open training on top of the study's screen, so that a trainee can go on to a visit."""
     show_study(shell, study).train()
 
 
@@ -78,19 +78,21 @@ def open_study(shell: Shell, path: Path) -> None:
 
 
 def open_demo(shell: Shell) -> None:
-    """The demo is kept between launches, since real people may have joined it."""
+    """Open the demo, making it the first time. It is kept, since real people may have joined."""
     from sigcap.flows.demo import create_demo
 
     path = app_folder() / "Demo.sigcap"
     if path.exists():
         open_study(shell, path)
-    elif not shell.jobs.busy:
+    elif not shell.is_busy:
         start = shell.screens[-1]
-        shell.run_job(
-            "Making synthetic signers",
-            partial(create_demo, path, progress=report_progress),
-            lambda _: open_study(shell, path) if shell.screens[-1] is start else None,
-        )
+
+        def open_if_still_waiting(_: None) -> None:
+            if shell.screens[-1] is start:
+                open_study(shell, path)
+
+        job = partial(create_demo, path, progress=report_progress)
+        shell.run_job("Making synthetic signers", job, open_if_still_waiting)
 
 
 def show_study(shell: Shell, study: "Study") -> "StudyScreen":

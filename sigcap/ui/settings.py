@@ -7,7 +7,7 @@ from PySide6.QtCore import QByteArray, QSettings
 
 from sigcap.files import app_folder
 
-_RECENT_STUDIES = 6
+_MAX_RECENT_STUDIES = 6
 
 
 class Settings:
@@ -32,4 +32,4 @@ class Settings:
 
     def remember_study(self, path: Path) -> None:
         paths = list(dict.fromkeys([path.resolve(), *self.recent_studies]))
-        self.set("recent", "\n".join(map(str, paths[:_RECENT_STUDIES])))
+        self.set("recent", "\n".join(map(str, paths[:_MAX_RECENT_STUDIES])))

@@ -29,19 +29,13 @@ from sigcap.ui.widgets.basics import (
 )
 from sigcap.ui.worker import Worker
 
-_TOAST_MS = 6000
-_TOAST_WIDTH = 760
-_WINDOW_FRAME = QSize(0, 40)
-
-
-def fill_screen(window: QWidget, monitor: QScreen) -> None:
-    window.setScreen(monitor)
-    window.setGeometry(monitor.geometry())  # Without a window manager nobody else would.
-    window.showFullScreen()
+_TOAST_DURATION_MS = 6000
+_TOAST_WIDTH_PX = 760
+_TITLE_BAR_SIZE = QSize(0, 40)
 
 
 class Screen(QWidget):
-    """Subclasses fill `body`, and may add to `header`, whose end is on the right."""
+    """One page of the window. Subclasses fill `body`, and may add buttons to `header`."""
 
     full_screen = False
 
@@ -80,14 +74,16 @@ class Screen(QWidget):
         """The screen is no longer in front: it was covered or is about to close."""
 
     def may_close(self) -> bool:
-        """Return False, having said why, where closing would lose something."""
+        """If closing would lose something, tell the user why and return False."""
         return True
 
     def closed(self) -> None:
-        """The screen is gone for good."""
+        """The screen has closed and is about to be deleted."""
 
 
 class Shell(QMainWindow):
+    """Shows the last of `screens`, with messages over it and a progress bar below."""
+
     _warned = Signal(str)
 
     def __init__(self) -> None:
@@ -95,7 +91,7 @@ class Shell(QMainWindow):
         self.settings = Settings()
         self.screens: list[Screen] = []
         self.engine = Worker(self, tries=2)  # For what a signer waits for.
-        self.jobs = Worker(self)  # For long work, which must not queue ahead of that.
+        self.jobs = Worker(self)  # For long work.
         self._warned.connect(self._show_warning)
         self._stack = QStackedWidget()
         self._job_name = label(role="muted")
@@ -105,13 +101,13 @@ class Shell(QMainWindow):
         keys_only(self.toast)
         self.toast.setObjectName("toast")
         self.toast.setParent(self)
-        self._toast_timer = QTimer(self, singleShot=True, interval=_TOAST_MS)
+        self._toast_timer = QTimer(self, singleShot=True, interval=_TOAST_DURATION_MS)
         self._toast_timer.timeout.connect(lambda: self.toast.say(""))
         self.setWindowTitle("sigcap")
-        self.setMinimumSize(960, 540)  # Its own, so that no screen can push it off the monitor.
-        self.resize(QSize(1280, 720).boundedTo(self.screen().availableSize() - _WINDOW_FRAME))
+        self.setMinimumSize(960, 540)  # Otherwise a screen could force the window larger.
+        self.resize(QSize(1280, 720).boundedTo(self.screen().availableSize() - _TITLE_BAR_SIZE))
         self.restoreGeometry(self.settings.data("geometry"))
-        self._windowed = self.saveGeometry()
+        self._windowed_geometry = self.saveGeometry()
 
     @property
     def run(self) -> Runner:
@@ -136,7 +132,7 @@ class Shell(QMainWindow):
         self._show_top()
 
     def pop(self, then: Screen | None = None) -> bool:
-        """Close the top screen, if it agrees, for the one below or for `then`."""
+        """Close the top screen, and show `then` or the one below. False if it refuses to close."""
         if not self._close_top():
             return False
         if then:
@@ -158,7 +154,10 @@ class Shell(QMainWindow):
         """Show a message over the screen. Never modal: a dialog would block the pen."""
         self.toast.say(text, tone)
         self._place_toast()
-        self._toast_timer.start() if tone in ("plain", "good") else self._toast_timer.stop()
+        if tone in ("plain", "good"):
+            self._toast_timer.start()
+        else:  # Warnings and errors stay until they are dismissed.
+            self._toast_timer.stop()
 
     def warn(self, text: str) -> None:
         """Show a warning. Unlike `notify`, this may be called from any thread."""
@@ -189,7 +188,7 @@ class Shell(QMainWindow):
                 self._show_top()
                 event.ignore()
                 return
-        geometry = self._windowed if self.isFullScreen() else self.saveGeometry()
+        geometry = self._windowed_geometry if self.isFullScreen() else self.saveGeometry()
         self.settings.set("geometry", geometry)
         self.engine.stop()
         self.jobs.stop()
@@ -208,17 +207,17 @@ class Shell(QMainWindow):
     def _show_top(self) -> None:
         screen = self.screens[-1]
         self._stack.setCurrentWidget(screen)
-        self._show_job_bar()
+        self._update_job_bar()
         bar = self.menuBar()
         bar.setVisible(not screen.full_screen and bool(bar.actions()))
-        for menu in bar.actions():  # macOS keeps its bar, whose keys would leave a visit.
+        for menu in bar.actions():  # On macOS a hidden bar's shortcuts still work.
             menu.setEnabled(not screen.full_screen)
         if screen.full_screen and not self.isFullScreen():
-            self._windowed = self.saveGeometry()
+            self._windowed_geometry = self.saveGeometry()
             fill_screen(self, self.screen())
         elif self.isFullScreen() and not screen.full_screen:
             self.showNormal()
-            self.restoreGeometry(self._windowed)
+            self.restoreGeometry(self._windowed_geometry)
         screen.setFocus()
         screen.entered()
 
@@ -234,11 +233,11 @@ class Shell(QMainWindow):
             progress.setValue(done)
 
         self.jobs.progressed.connect(show_progress)
-        self.jobs.busy_changed.connect(self._show_job_bar)
+        self.jobs.busy_changed.connect(self._update_job_bar)
         return bar
 
-    def _show_job_bar(self) -> None:
-        """Not under a full screen, where its coming and going would move the pad."""
+    def _update_job_bar(self) -> None:
+        """Keep the bar hidden on a full-screen page, where showing it would move the pad."""
         signing = bool(self.screens) and self.screens[-1].full_screen
         self._job_bar.setVisible(self.jobs.busy and not signing)
 
@@ -246,8 +245,14 @@ class Shell(QMainWindow):
         self.notify(text, "warn")
 
     def _place_toast(self) -> None:
-        width = min(_TOAST_WIDTH, self.width() - 40)
+        width = min(_TOAST_WIDTH_PX, self.width() - 40)
         height = self.toast.heightForWidth(width)
         left, top = (self.width() - width) // 2, self.height() - height - 70
         self.toast.setGeometry(left, top, width, height)
         self.toast.raise_()
+
+
+def fill_screen(window: QWidget, monitor: QScreen) -> None:
+    window.setScreen(monitor)
+    window.setGeometry(monitor.geometry())  # Needed where there is no window manager.
+    window.showFullScreen()

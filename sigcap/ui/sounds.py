@@ -12,8 +12,8 @@ from PySide6.QtWidgets import QApplication
 
 from sigcap.files import app_folder
 
-_RATE_HZ = 22_050
-_NOTE_S = 0.11
+_SAMPLE_RATE_HZ = 22_050
+_NOTE_DURATION_S = 0.11
 
 
 class Sound(Enum):
@@ -29,11 +29,11 @@ def play(sound: Sound) -> None:
     if sys.platform == "win32":
         import winsound
 
-        winsound.PlaySound(str(_file(sound)), winsound.SND_FILENAME | winsound.SND_ASYNC)
+        winsound.PlaySound(str(_wav_file(sound)), winsound.SND_FILENAME | winsound.SND_ASYNC)
     elif player := next(filter(shutil.which, ("afplay", "pw-play", "paplay", "aplay")), None):
         process = QProcess()
         process.setProgram(player)
-        process.setArguments([str(_file(sound))])
+        process.setArguments([str(_wav_file(sound))])
         process.setStandardOutputFile(QProcess.nullDevice())
         process.setStandardErrorFile(QProcess.nullDevice())
         process.startDetached()
@@ -41,12 +41,12 @@ def play(sound: Sound) -> None:
         QApplication.beep()
 
 
-def _file(sound: Sound) -> Path:
+def _wav_file(sound: Sound) -> Path:
     path = app_folder("sounds") / f"{sound.name.lower()}.wav"
     if not path.exists():
-        t = np.arange(0, _NOTE_S, 1 / _RATE_HZ)
+        t = np.arange(0, _NOTE_DURATION_S, 1 / _SAMPLE_RATE_HZ)
         notes = np.sin(2 * np.pi * np.outer(sound.value, t)) * np.hanning(len(t))
         with wave.open(str(path), "wb") as file:
-            file.setparams((1, 2, _RATE_HZ, 0, "NONE", ""))
+            file.setparams((1, 2, _SAMPLE_RATE_HZ, 0, "NONE", ""))
             file.writeframes((notes * 12_000).astype("<i2").tobytes())
     return path

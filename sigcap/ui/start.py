@@ -15,7 +15,7 @@ from sigcap.ui.theme import THEMES, apply_theme
 from sigcap.ui.widgets.basics import STRETCH, add_action, button, column, label, panel, row
 from sigcap.ui.widgets.dialogs import Dialog
 
-_RECENT_ROWS = 4
+_VISIBLE_RECENT_STUDIES = 4
 
 
 class StartScreen(Screen):
@@ -31,31 +31,31 @@ class StartScreen(Screen):
         self._recent.itemActivated.connect(self._open_recent)
         self._recent_title = label("Recent studies", "heading")
 
-        def to(destination: Callable[[Shell], None]) -> Callable[[], None]:
+        def go_to(destination: Callable[[Shell], None]) -> Callable[[], None]:
             return partial(destination, shell)
 
         self.first_tile = _tile(
             "Check a signature",
             "Start here, with the enrolment check: sign five times, with a pen or the mouse.",
-            to(navigation.check_enrolment),
+            go_to(navigation.check_enrolment),
             "E",
             primary=True,
         )
         tiles = (
-            _tile("Collect a database", "Set up a new study.", to(navigation.new_study), "N"),
-            _tile("Try the demo", "Join synthetic signers.", to(navigation.open_demo), "D"),
-            _tile("Train a forger", "Imitate, with feedback.", to(navigation.train), "T"),
+            _tile("Collect a database", "Set up a new study.", go_to(navigation.new_study), "N"),
+            _tile("Try the demo", "Join synthetic signers.", go_to(navigation.open_demo), "D"),
+            _tile("Train a forger", "Imitate, with feedback.", go_to(navigation.train), "T"),
         )
         others = row(
-            button("Open a study…", to(navigation.choose_study), "O"),
-            button("Review a data-set folder…", to(navigation.choose_data_set), "R"),
-            button("Tablet check", to(navigation.check_tablet), "K"),
+            button("Open a study…", go_to(navigation.choose_study), "O"),
+            button("Review a data-set folder…", go_to(navigation.choose_data_set), "R"),
+            button("Tablet check", go_to(navigation.check_tablet), "K"),
             STRETCH,
         )
-        motto = label("Collect, measure and check handwritten signatures.", "muted")
+        tagline = label("Collect, measure and check handwritten signatures.", "muted")
         content = panel(
             column(
-                column(label("sigcap", "display"), motto, spacing=2),
+                column(label("sigcap", "display"), tagline, spacing=2),
                 self.first_tile,
                 row(*((tile, 1) for tile in tiles), spacing=14),
                 others,
@@ -74,7 +74,7 @@ class StartScreen(Screen):
             item = QListWidgetItem(f"{path.stem}    ·    {path.parent}", self._recent)
             item.setData(Qt.ItemDataRole.UserRole, str(path))
         row_height = max(self._recent.sizeHintForRow(0), 0)
-        self._recent.setFixedHeight(row_height * min(len(studies), _RECENT_ROWS) + 4)
+        self._recent.setFixedHeight(row_height * min(len(studies), _VISIBLE_RECENT_STUDIES) + 4)
         self._recent.setVisible(bool(studies))
         self._recent_title.setVisible(bool(studies))
         self.first_tile.setFocus()
@@ -114,7 +114,7 @@ def _add_menus(shell: Shell) -> None:
     help_menu = bar.addMenu("&Help")
     add_action(help_menu, "What the &animals mean", partial(_explain_animals, shell), "F1")
     add_action(help_menu, "Show the &log folder", _show_logs)
-    add_action(help_menu, "A&bout sigcap", partial(_about, shell))
+    add_action(help_menu, "A&bout sigcap", partial(_show_about, shell))
 
 
 def _add_view_menu(shell: Shell, view: QMenu) -> None:
@@ -154,7 +154,7 @@ def _show_logs() -> None:
     QDesktopServices.openUrl(QUrl.fromLocalFile(app_folder("logs")))
 
 
-def _about(shell: Shell) -> None:
+def _show_about(shell: Shell) -> None:
     from importlib.metadata import version
 
     Dialog(

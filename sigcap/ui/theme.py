@@ -1,4 +1,4 @@
-"""The light and dark looks: one set of named colours each, and the style sheet made of them."""
+"""The light and dark themes: named colours, and the palette and style sheet made from them."""
 
 from dataclasses import asdict, dataclass
 from pathlib import Path
@@ -7,6 +7,8 @@ from string import Template
 from PySide6.QtCore import Qt
 from PySide6.QtGui import QColor, QPalette
 from PySide6.QtWidgets import QApplication
+
+_Role = QPalette.ColorRole
 
 
 @dataclass(frozen=True)
@@ -63,7 +65,7 @@ THEMES = ("system", "light", "dark")
 
 
 def colors() -> Colors:
-    """The colours in force. Ask while painting, so that a change of theme shows at once."""
+    """The current colours. Call this while painting, so that a change of theme shows at once."""
     return DARK if QApplication.palette().window().color().lightness() < 128 else LIGHT
 
 
@@ -79,19 +81,18 @@ def apply_theme(name: str) -> None:
 
 
 def _palette(chosen: Colors) -> QPalette:
-    role = QPalette.ColorRole
     palette = QPalette(QColor(chosen.surface), QColor(chosen.window))
     for color, roles in (
-        (chosen.surface, (role.Base, role.ToolTipBase)),
-        (chosen.window, (role.AlternateBase,)),
-        (chosen.text, (role.Text, role.WindowText, role.ButtonText, role.ToolTipText)),
-        (chosen.muted, (role.PlaceholderText,)),
-        (chosen.line, (role.Mid,)),
-        (chosen.accent, (role.Highlight, role.Link, role.Accent)),
-        (chosen.on_accent, (role.HighlightedText,)),
+        (chosen.surface, (_Role.Base, _Role.ToolTipBase)),
+        (chosen.window, (_Role.AlternateBase,)),
+        (chosen.text, (_Role.Text, _Role.WindowText, _Role.ButtonText, _Role.ToolTipText)),
+        (chosen.muted, (_Role.PlaceholderText,)),
+        (chosen.line, (_Role.Mid,)),
+        (chosen.accent, (_Role.Highlight, _Role.Link, _Role.Accent)),
+        (chosen.on_accent, (_Role.HighlightedText,)),
     ):
-        for each in roles:
-            palette.setColor(each, QColor(color))
-    for each in (role.Text, role.WindowText, role.ButtonText):
-        palette.setColor(QPalette.ColorGroup.Disabled, each, QColor(chosen.muted))
+        for role in roles:
+            palette.setColor(role, QColor(color))
+    for role in (_Role.Text, _Role.WindowText, _Role.ButtonText):
+        palette.setColor(QPalette.ColorGroup.Disabled, role, QColor(chosen.muted))
     return palette

@@ -21,8 +21,8 @@ class Worker(QObject):
         super().__init__(parent)
         self._process = BackgroundProcess(tries)
         self._pending: set[object] = set()
-        self._poll = QTimer(self, interval=100)
-        self._poll.timeout.connect(lambda: self.progressed.emit(*self._process.progress))
+        self._progress_timer = QTimer(self, interval=100)
+        self._progress_timer.timeout.connect(lambda: self.progressed.emit(*self._process.progress))
         self._finished.connect(self._call, Qt.ConnectionType.QueuedConnection)
 
     @property
@@ -50,6 +50,7 @@ class Worker(QObject):
         future = self._process.submit(job)
         self._pending.add(future)
         self._update_busy()
+        # This callback runs on another thread: the queued signal brings it to the window's.
         future.add_done_callback(lambda done: self._finished.emit(partial(deliver, done)))
 
     def stop(self) -> None:
@@ -62,11 +63,11 @@ class Worker(QObject):
         deliver()
 
     def _update_busy(self) -> None:
-        if self.busy == self._poll.isActive():
+        if self.busy == self._progress_timer.isActive():
             return
         if self.busy:
-            self._poll.start()
+            self._progress_timer.start()
         else:
-            self._poll.stop()
+            self._progress_timer.stop()
             self._process.progress[:] = 0, 0
         self.busy_changed.emit(self.busy)

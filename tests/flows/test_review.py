@@ -54,8 +54,8 @@ def review(demo, tmp_path, jobs, display):
         yield review
 
 
-def topics(review, code):
-    return [concern.topic for concern in review.concerns if concern.code == code]
+def concern_kinds(review, code):
+    return [concern.kind for concern in review.concerns if concern.code == code]
 
 
 def test_rows_show_progress_and_profiles_are_measured_once(review, jobs):
@@ -81,7 +81,7 @@ def test_excluding_and_restoring_move_a_take_and_the_measures(review, jobs):
     jobs.finish()
     (aside,) = review.takes(code)[TakeGroup.SET_ASIDE]
     assert aside.remarks == ["Note: had a cold", "Excluded: sneezed."]
-    assert ConcernKind.SIGNATURES in topics(review, code)
+    assert ConcernKind.SIGNATURES in concern_kinds(review, code)
     assert review.rows[0].profile.personal_entropy != before.personal_entropy
     review.restore(take.id)
     jobs.finish()
@@ -104,10 +104,10 @@ def test_a_query_comes_first_until_it_is_answered(review, answer, kept):
     take = review.takes(code)[TakeGroup.OWN][4]
     review.study.takes.set_findings(take.id, [QUERY])
     review.refresh()
-    assert (review.concerns[0].topic, review.concerns[0].take) == (ConcernKind.QUERY, take.id)
+    assert (review.concerns[0].kind, review.concerns[0].take) == (ConcernKind.QUERY, take.id)
     assert review.takes(code)[TakeGroup.OWN][4].has_open_query
     review.answer(take.id, answer)
-    assert ConcernKind.QUERY not in topics(review, code)
+    assert ConcernKind.QUERY not in concern_kinds(review, code)
     assert review.rows[3].genuine == kept
 
 
@@ -128,7 +128,7 @@ def test_forgers_are_ranked_again_only_after_a_change(review, jobs):
     for _ in range(2):
         review.rank_forgers()
         jobs.finish()
-    assert {each.id for each in review.forgers} == {row.code for row in review.rows[1:]}
+    assert {forger.id for forger in review.forgers} == {row.code for row in review.rows[1:]}
     assert jobs.done.count("Ranking forgers") == 1
     review.exclude(review.takes(review.rows[0].code)[TakeGroup.FORGED][0].id, "")
     review.rank_forgers()
@@ -136,7 +136,7 @@ def test_forgers_are_ranked_again_only_after_a_change(review, jobs):
     assert jobs.done.count("Ranking forgers") == 2
 
 
-def test_a_saved_reference_can_be_adopted_and_dropped(review, jobs, display, tmp_path):
+def test_saved_norms_can_be_adopted_and_dropped(review, jobs, display, tmp_path):
     builtin, path = review.norms, tmp_path / "own.json"
     with pytest.raises(SigcapError, match=r"\.json"):
         review.save_norms(review.study.path)
@@ -156,10 +156,10 @@ def test_a_saved_reference_can_be_adopted_and_dropped(review, jobs, display, tmp
 def test_someone_between_sessions_needs_attention_only_when_due(tmp_path):
     with new_study(tmp_path, protocol=short(sessions=2, days_between_sessions=14)) as study:
         collect(study, 1)
-        (standing,) = study.overview.all_progress()
-    assert not list(protocol_concerns(standing, date.today()))
-    (concern,) = protocol_concerns(standing, date.today() + timedelta(15))
-    assert concern.topic is ConcernKind.DUE
+        (person,) = study.overview.all_progress()
+    assert not list(protocol_concerns(person, date.today()))
+    (concern,) = protocol_concerns(person, date.today() + timedelta(15))
+    assert concern.kind is ConcernKind.DUE
 
 
 def test_a_folder_is_listed_measured_and_filtered(tmp_path, jobs, display):
@@ -171,7 +171,7 @@ def test_a_folder_is_listed_measured_and_filtered(tmp_path, jobs, display):
     jobs.finish()
     assert [(row.code, row.genuine) for row in review.rows] == [("1", 5), ("2", 5), ("3", 4)]
     assert spoilt.name in review.concerns[0].text
-    assert topics(review, "3") == [ConcernKind.SIGNATURES]
+    assert concern_kinds(review, "3") == [ConcernKind.SIGNATURES]
     assert len(review.takes("1")[TakeGroup.OWN]) == 5
     for text, name, code in (
         ("GOAT", "Everyone", "1"),

@@ -12,15 +12,15 @@ from tests.engine.checks.takes import LINE
 from tests.pens.offscreen import OffscreenPen
 from tests.ui.driving import choose, dialog, press, settle
 
-HAND, STRANGER = SyntheticSigner(17, duration=2), SyntheticSigner(14, duration=2)
-LONG = "<b>Bitte unterschreiben Sie so, wie Sie es auf einem amtlichen Schriftstück tun würden"
+SIGNER, STRANGER = SyntheticSigner(17, duration=2), SyntheticSigner(14, duration=2)
+LONG_TEXT = "<b>Bitte unterschreiben Sie so, wie Sie es auf einem amtlichen Schriftstück tun würden"
 
 
 def tour(shell, folder):
     """Yields the name of each stop, with the screen or dialog that is then in front."""
     shell.push(StartScreen(shell))
-    for part in (_start, _tablet, _enrolment, _wordy_study, _demo):
-        for name in part(shell, folder):
+    for walk in (_start, _tablet, _enrolment, _wordy_study, _demo):
+        for name in walk(shell, folder):
             settle(shell)
             asking = QApplication.activeModalWidget()
             yield name, asking or shell.screens[-1]
@@ -34,8 +34,8 @@ def tour(shell, folder):
 def _sign(shell, pad, *signatures):
     settle(shell)
     pen = OffscreenPen(pad)
-    for each in signatures:
-        pen.sign(each, pen.box(0.5))
+    for signature in signatures:
+        pen.sign(signature, pen.box(0.5))
         settle(shell)
 
 
@@ -56,7 +56,7 @@ def _start(shell, folder):
 def _tablet(shell, folder):
     press(shell, "K")
     yield "tablet check"
-    _sign(shell, shell.screens[-1].pad, *HAND.sign(4))
+    _sign(shell, shell.screens[-1].pad, *SIGNER.sign(4))
     yield "tablet check, done"
 
 
@@ -64,27 +64,27 @@ def _enrolment(shell, folder):
     press(shell, "E")
     yield "enrolment"
     pad = shell.screens[-1].signing.pad
-    _sign(shell, pad, *HAND.sign(2), LINE)
+    _sign(shell, pad, *SIGNER.sign(2), LINE)
     yield "enrolment, a fault"
-    _sign(shell, pad, *STRANGER.sign(1), *HAND.sign(2, 2))
+    _sign(shell, pad, *STRANGER.sign(1), *SIGNER.sign(2, 2))
     yield "enrolment, once more"
     press(shell, "Esc")
     yield "verdict"
     press(shell, "O")
     yield "overrule"
     press(shell, "F")
-    _sign(shell, pad, *STRANGER.forge(HAND, 0.6, 2))
+    _sign(shell, pad, *STRANGER.forge(SIGNER, 0.6, 2))
     yield "enrolment, forging"
 
 
 def _wordy_study(shell, folder):
     """A first signer, on paper and in a long-winded language."""
-    prompts = dict.fromkeys(("genuine", "redo", "paper_frame", "finished"), LONG)
-    consent = dict.fromkeys(("agree", "forged", "training", "published"), LONG * 3)
-    settings = {"name": LONG, "sets": ["genuine"], "sessions": 2, "days_between_sessions": 7}
-    wording = {"prompts": prompts, "consent": consent | {"text": LONG * 60}}
+    prompts = dict.fromkeys(("genuine", "redo", "paper_frame", "finished"), LONG_TEXT)
+    consent = dict.fromkeys(("agree", "forged", "training", "published"), LONG_TEXT * 3)
+    settings = {"name": LONG_TEXT, "sets": ["genuine"], "sessions": 2, "days_between_sessions": 7}
+    wording = {"prompts": prompts, "consent": consent | {"text": LONG_TEXT * 60}}
     protocol = Protocol.of(settings | wording | {"paper": True, "show_feedback": False})
-    navigation.show_study(shell, Study.create(folder / f"{LONG[3:83]}.sigcap", protocol))
+    navigation.show_study(shell, Study.create(folder / f"{LONG_TEXT[3:83]}.sigcap", protocol))
     yield "study, empty"
     press(shell, "Ctrl+R")
     yield "review, empty"
@@ -92,12 +92,12 @@ def _wordy_study(shell, folder):
     yield "consent, long"
     press(shell, "Space", "Return")
     pad = shell.screens[-1].pad
-    _sign(shell, pad, *HAND.sign(1), LINE)
+    _sign(shell, pad, *SIGNER.sign(1), LINE)
     yield "visit on paper, a fault"
     press(shell, "Esc")
     yield "visit on paper, paused"
     press(shell, "Esc")
-    _sign(shell, pad, *HAND.sign(4, 1))
+    _sign(shell, pad, *SIGNER.sign(4, 1))
     yield "visit, done"
     press(shell, "Return")
     yield "study, one signer"
@@ -116,10 +116,10 @@ def _demo(shell, folder):
     press(shell, "Space", "Return")
     yield "visit"
     pad = shell.screens[-1].pad
-    _sign(shell, pad, *HAND.sign(4), *STRANGER.sign(1))
+    _sign(shell, pad, *SIGNER.sign(4), *STRANGER.sign(1))
     yield "visit, a query"
     press(shell, "K", "Return", "Return")
-    _sign(shell, pad, *HAND.forge(target, 0.7, 3))
+    _sign(shell, pad, *SIGNER.forge(target, 0.7, 3))
     yield "visit, forging"
     press(shell, "Esc")
     yield "visit, paused"
@@ -167,7 +167,7 @@ def _training(shell):
     shell.screens[-1].targets.select("Synthetic F")
     press(shell, "Return")
     yield "practice"
-    _sign(shell, shell.screens[-1].pad, *HAND.forge(SyntheticSigner(2), 0.7, 10))
+    _sign(shell, shell.screens[-1].pad, *SIGNER.forge(SyntheticSigner(2), 0.7, 10))
     yield "practice, ten attempts"
     press(shell, "Esc")
     yield "training, afterwards"

@@ -1,1 +1,4 @@
-"""Looking over a study or a data-set folder: its signers, their takes and what needs attention."""
+"""Reviewing a study or a data set: its signers, their takes and what needs attention.
+
+Start at `state`. `signers` and `takes` make what it shows, and `jobs` is its background work.
+"""

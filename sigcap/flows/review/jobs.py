@@ -24,14 +24,14 @@ class Location:
 
 
 def read_folder(folder: Path) -> tuple[DataSet, list[SignerRow]]:
-    """Only the counts are kept: the window reads a writer's files again when they are chosen."""
+    """Count each writer's takes and warnings. Their files are read again when they are selected."""
     data_set, rows = DataSet(folder), []
     for done, code in enumerate(data_set, 1):
         writer = data_set[code]
-        own, forged = writer.genuine, writer.forgeries
-        if own or forged:
-            flagged = sum(bool(check_signature(each)) for each in own + forged)
-            rows.append(SignerRow(code, len(own), len(forged), flagged, None))
+        genuine, forged = writer.genuine, writer.forgeries
+        if genuine or forged:
+            flagged = sum(bool(check_signature(signature)) for signature in genuine + forged)
+            rows.append(SignerRow(code, len(genuine), len(forged), flagged, None))
         report_progress(done, len(data_set))
     if not rows:
         data_set.refuse_as_empty()
@@ -48,7 +48,7 @@ def forgers_of(location: Location) -> list[ForgerRank]:
 
 
 def save_norms(location: Location, path: Path) -> int:
-    """Save the corpus clustered on itself, and return how many writers went into it."""
+    """Save norms made by clustering the corpus, and return the number of writers in them."""
     with _open_corpus(location) as corpus:
         population = Population.of(corpus, report_progress)
     write_atomically(path, population.clustered().to_json().encode())

@@ -14,7 +14,7 @@ from sigcap.study.records import TakeRecord
 
 @dataclass(frozen=True, slots=True)
 class SignerRow:
-    """`warnings` counts the takes with findings. A goal is None where no protocol asks for more."""
+    """`warnings` counts the takes with findings. A goal is the protocol's count, if one applies."""
 
     code: str
     genuine: int
@@ -30,7 +30,7 @@ class SignerRow:
         return self.profile.animals if self.profile else ()
 
 
-def _is_a(animal: Animal) -> Callable[[SignerRow], bool]:
+def _has_animal(animal: Animal) -> Callable[[SignerRow], bool]:
     return lambda row: animal in row.animals
 
 
@@ -41,7 +41,7 @@ FILTERS: dict[str, Callable[[SignerRow], bool]] = {
     "No animal yet": lambda row: not row.animals,
     "Borderline": lambda row: bool(row.profile and row.profile.borderline),
 } | {
-    f"{animal.title()}: {animal.meaning}": _is_a(animal)
+    f"{animal.title()}: {animal.meaning}": _has_animal(animal)
     for animal in Animal
     if animal is not Animal.WOLF
 }
@@ -51,15 +51,15 @@ def matching(rows: Iterable[SignerRow], text: str, filter_name: str) -> list[Sig
     """The rows that pass a filter, and whose code or animals hold each word of `text`."""
     words, passes = text.casefold().split(), FILTERS[filter_name]
 
-    def is_named(row: SignerRow) -> bool:
+    def has_words(row: SignerRow) -> bool:
         names = " ".join((row.code.casefold(), *row.animals))
         return all(word in names for word in words)
 
-    return [row for row in rows if passes(row) and (not words or is_named(row))]
+    return [row for row in rows if passes(row) and (not words or has_words(row))]
 
 
 class ConcernKind(StrEnum):
-    """The most urgent first."""
+    """Why something needs attention, most urgent first."""
 
     QUERY = "Open query"
     UNREAD = "Unread file"
@@ -74,11 +74,11 @@ class ConcernKind(StrEnum):
         return list(ConcernKind).index(self)
 
 
-_COUNT_CAVEATS = {
+_COUNT_CONCERNS = {
     CaveatKind.NO_CATEGORY: ConcernKind.SIGNATURES,
     CaveatKind.NOT_FORGED: ConcernKind.FORGERIES,
 }
-_QUALITY_CAVEATS = {
+_QUALITY_CONCERNS = {
     CaveatKind.LEFT_OUT: ConcernKind.LEFT_OUT,
     CaveatKind.POOR_FORGERIES: ConcernKind.POOR_FORGERIES,
 }
@@ -86,7 +86,9 @@ _QUALITY_CAVEATS = {
 
 @dataclass(frozen=True, slots=True)
 class Concern:
-    topic: ConcernKind
+    """A line in the list of what needs attention. `take` is the id of the take, if it has one."""
+
+    kind: ConcernKind
     code: str
     text: str
     take: str | None = None
@@ -97,27 +99,29 @@ def query_concern(take: TakeRecord) -> Concern:
     return Concern(ConcernKind.QUERY, take.signer or take.target or "", text, take.id)
 
 
-def protocol_concerns(standing: SignerProgress, today: date) -> Iterator[Concern]:
-    code, due = standing.signer.code, standing.due_back
+def protocol_concerns(person: SignerProgress, today: date) -> Iterator[Concern]:
+    """What the protocol still asks of, or for, this person."""
+    code, due = person.signer.code, person.due_back
     if due and due <= today:
-        yield Concern(ConcernKind.DUE, code, f"Session {standing.session + 1} is due since {due}.")
-    if due:  # What they lack is to come with their next session.
+        yield Concern(ConcernKind.DUE, code, f"Session {person.session + 1} is due since {due}.")
+    if due:  # Their next session will supply what is missing.
         return
-    if standing.genuine_owed:
+    if person.genuine_owed:
         yield Concern(
-            ConcernKind.SIGNATURES, code, f"Ask them back for {standing.genuine_owed} more."
+            ConcernKind.SIGNATURES, code, f"Ask them back for {person.genuine_owed} more."
         )
-    if owed := standing.forgers_owed:
+    if owed := person.forgers_owed:
         yield Concern(ConcernKind.FORGERIES, code, f"Needs {counted(owed, 'more forger')}.")
 
 
 def count_concerns(code: str, profile: Profile) -> Iterator[Concern]:
-    """Where there is no protocol, a writer lacks only what the measures need."""
-    yield from _caveat_concerns(code, profile, _COUNT_CAVEATS)
+    """Too few takes for the measures. For writers to whom no protocol applies."""
+    yield from _caveat_concerns(code, profile, _COUNT_CONCERNS)
 
 
 def quality_concerns(code: str, profile: Profile) -> Iterator[Concern]:
-    yield from _caveat_concerns(code, profile, _QUALITY_CAVEATS)
+    """Unusable takes and poor forgeries."""
+    yield from _caveat_concerns(code, profile, _QUALITY_CONCERNS)
 
 
 def _caveat_concerns(

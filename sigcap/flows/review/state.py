@@ -1,4 +1,4 @@
-"""What is under review, and what the operator can do to it."""
+"""The review's state and the operator's actions, for a study or for a data-set folder."""
 
 from abc import ABC, abstractmethod
 from collections.abc import Callable
@@ -29,10 +29,10 @@ from sigcap.study.signers import Participation
 from sigcap.study.study import Study
 
 _RANKING = "Ranking forgers"
-Keep = Callable[[dict[str, MeasuredProfile]], None]
+ProfileSink = Callable[[dict[str, MeasuredProfile]], None]
 
 
-class Display(Protocol):
+class ReviewDisplay(Protocol):
     """What a review needs of its screen."""
 
     @property
@@ -44,10 +44,13 @@ class Display(Protocol):
 
 
 class Review(ABC):
-    """`forgers` is None until they have been ranked. `working` names the jobs under way."""
+    """What both kinds of review share.
+
+    `forgers` is None until they have been ranked. `working` names the jobs under way.
+    """
 
     def __init__(
-        self, name: str, location: jobs.Location, run_job: NamedRunner, display: Display
+        self, name: str, location: jobs.Location, run_job: NamedRunner, display: ReviewDisplay
     ) -> None:
         self.name = name
         self.location = location
@@ -60,21 +63,23 @@ class Review(ABC):
 
     @abstractmethod
     def refresh(self) -> None:
-        """Read the signers, and have those measured who lack a profile."""
+        """List the signers, and start measuring those who lack a profile."""
 
     @abstractmethod
     def takes(self, code: str) -> TakeGroups: ...
 
     def save_norms(self, path: Path) -> None:
-        if path.suffix.lower() != ".json":  # So that no slip can replace a study.
-            raise SigcapError(f"A reference is saved as a .json file, which {path.name} is not.")
+        if path.suffix.lower() != ".json":  # So that a study is never overwritten by mistake.
+            raise SigcapError(f"Norms are saved as a .json file, which {path.name} is not.")
 
         def saved(writers: int) -> None:
-            few = writers < SELF_CLUSTERING_WRITERS
-            warning = f" A reference from only {writers} signers is unreliable." * few
-            self._display.notify(f"Saved {path.name}.{warning}", "warn" if few else "good")
+            if writers < SELF_CLUSTERING_WRITERS:
+                warning = f"Norms from only {writers} signers are unreliable."
+                self._display.notify(f"Saved {path.name}. {warning}", "warn")
+            else:
+                self._display.notify(f"Saved {path.name}.", "good")
 
-        self._start("Making a reference", partial(jobs.save_norms, self.location, path), saved)
+        self._start("Making norms", partial(jobs.save_norms, self.location, path), saved)
 
     def write_report(self, path: Path, *, signatures: bool, overwrite: bool) -> None:
         job = partial(jobs.report_on, self.location, path, signatures, overwrite)
@@ -107,18 +112,18 @@ class Review(ABC):
         if self._display.is_open:
             self._display.show_review()
 
-    def _set(self, rows: list[SignerRow], concerns: list[Concern]) -> None:
+    def _set_rows(self, rows: list[SignerRow], concerns: list[Concern]) -> None:
         for row in rows:
             if row.profile:
                 concerns += signers.quality_concerns(row.code, row.profile)
         self.rows = rows
-        self.concerns = sorted(concerns, key=lambda concern: concern.topic.urgency)
+        self.concerns = sorted(concerns, key=lambda concern: concern.kind.urgency)
 
 
 class FolderReview(Review):
-    """A data set is only looked at: nothing is written to its folder."""
+    """A read-only review of a data set."""
 
-    def __init__(self, folder: Path, run_job: NamedRunner, display: Display) -> None:
+    def __init__(self, folder: Path, run_job: NamedRunner, display: ReviewDisplay) -> None:
         super().__init__(folder.resolve().name, jobs.Location(folder), run_job, display)
         self._data_set: DataSet | None = None
 
@@ -133,34 +138,42 @@ class FolderReview(Review):
 
     def _read(self, found: tuple[DataSet, list[SignerRow]]) -> None:
         self._data_set, rows = found
-        self._set(rows, [Concern(ConcernKind.UNREAD, "", text) for text in self._data_set.problems])
+        self._set_rows(
+            rows, [Concern(ConcernKind.UNREAD, "", text) for text in self._data_set.problems]
+        )
         self._start(MEASURING, partial(jobs.survey_of, self.location), self._measured)
 
     def _measured(self, survey: Survey) -> None:
         rows, concerns = [], self.concerns.copy()
         for row in self.rows:
             profile = survey.profiles.get(row.code)
-            lacks = list(signers.count_concerns(row.code, profile)) if profile else []
-            rows.append(replace(row, profile=profile, complete=not lacks))
-            concerns += lacks
+            missing = list(signers.count_concerns(row.code, profile)) if profile else []
+            rows.append(replace(row, profile=profile, complete=not missing))
+            concerns += missing
         self.forgers, self.norms = survey.forgers, survey.norms
-        self._set(rows, concerns)
+        self._set_rows(rows, concerns)
 
 
 class StudyReview(Review):
+    """A review in which takes can also be excluded, restored and annotated."""
+
     def __init__(
-        self, study: Study, run_job: NamedRunner, display: Display, keep: Keep | None = None
+        self,
+        study: Study,
+        run_job: NamedRunner,
+        display: ReviewDisplay,
+        store: ProfileSink | None = None,
     ) -> None:
-        """`keep` stores profiles for an owner who may close the study before they are ready."""
+        """Pass `store` if the study may be closed while profiles are still being measured."""
         super().__init__(study.name, jobs.Location(study.path, study.passphrase), run_job, display)
         self.study = study
-        self._keep = keep or partial(store_profiles, study)
-        self._changes = 0
-        self._ranked_after: int | None = None
+        self._store_profiles = store or partial(store_profiles, study)
+        self._refreshes = 0
+        self._ranked_at_refresh: int | None = None
 
     def refresh(self) -> None:
-        self._changes += 1
-        self._list()
+        self._refreshes += 1
+        self._list_signers()
         self._measure()
         self._redraw()
 
@@ -168,13 +181,13 @@ class StudyReview(Review):
         return study_takes(self.study, code)
 
     def rank_forgers(self) -> None:
-        """Bring the ranking up to date. It reads every take, so it waits until it is wanted."""
+        """Rank the forgers, unless nothing has changed. This reads every take."""
 
         def ranked(forgers: list[ForgerRank]) -> None:
             self.forgers = forgers
 
-        if self._ranked_after != self._changes and _RANKING not in self.working:
-            self._ranked_after = self._changes
+        if self._ranked_at_refresh != self._refreshes and _RANKING not in self.working:
+            self._ranked_at_refresh = self._refreshes
             self._start(_RANKING, partial(jobs.forgers_of, self.location), ranked)
 
     def exclude(self, take_id: str, reason: str) -> None:
@@ -199,43 +212,46 @@ class StudyReview(Review):
         return [f"{time:%Y-%m-%d %H:%M:%S}  {what}" for time, what in events]
 
     def adopt_norms(self, path: Path | None) -> None:
-        """Label by the reference in a file from now on, or by the built-in one."""
+        """From now on label by the norms in a file, or with None by the built-in ones."""
         self.study.adopt_norms(Norms.read(path).to_json() if path else None)
         self.refresh()
 
     def _measure(self) -> None:
-        changes = self._changes
+        refreshes = self._refreshes
 
         def measured(profiles: dict[str, MeasuredProfile]) -> None:
-            self._keep(profiles)
+            self._store_profiles(profiles)
             if self._display.is_open:
-                self._list()
-                if changes != self._changes:
+                self._list_signers()
+                if refreshes != self._refreshes:  # Takes may have changed meanwhile.
                     self._measure()
 
         if MEASURING not in self.working and (job := measuring_job(self.study)):
             self._start(MEASURING, job, measured)
 
-    def _list(self) -> None:
+    def _list_signers(self) -> None:
         protocol, profiles, today = self.study.protocol, stored_profiles(self.study), date.today()
         rows, concerns = [], list(map(signers.query_concern, self.study.takes.open_queries()))
-        for each in self.study.overview.all_progress():
-            code, signs = each.signer.code, each.signer.part is Participation.SIGNER
-            forgeable = signs and each.signer.consent and each.signer.consent.forged
+        for person in self.study.overview.all_progress():
+            code, signs = person.signer.code, person.signer.part is Participation.SIGNER
+            consent = person.signer.consent
+            forgeable = signs and consent is not None and consent.forged
             profile = profiles.get(code)
-            if each.signer.part is Participation.IMPORTED and profile:
+            if person.signer.part is Participation.IMPORTED and profile:
                 concerns += signers.count_concerns(code, profile)
-            concerns += signers.protocol_concerns(each, today)
+            concerns += signers.protocol_concerns(person, today)
             row = SignerRow(
                 code,
-                each.genuine,
-                each.forgeries,
-                each.warnings,
+                person.genuine,
+                person.forgeries,
+                person.warnings,
                 profile,
                 protocol.genuine_per_signer if signs else None,
-                protocol.forgeries_per_signer or None if forgeable else None,
-                each.is_complete,
+                protocol.forgeries_per_signer
+                if forgeable and protocol.forgeries_per_signer
+                else None,
+                person.is_complete,
             )
             rows.append(row)
         self.norms = norms_of(self.study.norms)
-        self._set(rows, concerns)
+        self._set_rows(rows, concerns)

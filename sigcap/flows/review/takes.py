@@ -27,7 +27,7 @@ class ReviewedTake:
     id: str
     signature: Signature | None
     title: str
-    facts: str
+    caption: str
     findings: tuple[Finding, ...]
     record: TakeRecord | None = None
 
@@ -59,6 +59,7 @@ TakeGroups = dict[TakeGroup, list[ReviewedTake]]
 
 
 def study_takes(study: Study, code: str) -> TakeGroups:
+    """A signer's genuine takes, and the forgeries of and by them. Practice is left out."""
     groups: TakeGroups = {group: [] for group in TakeGroup}
     for record in (*study.takes.by(code), *study.takes.imitating(code)):
         if record.role is Role.GENUINE:
@@ -73,37 +74,37 @@ def study_takes(study: Study, code: str) -> TakeGroups:
             signature, findings = study.takes.signature(record.id), record.findings
         except SigcapError as error:  # Still listed, so that it can be excluded.
             signature, findings = None, (Finding("damaged", str(error), Severity.FAULT),)
-        made = f"{record.made:%Y-%m-%d %H:%M}" if record.visit else record.circumstances.label
-        facts = _facts(record, made)
-        take = ReviewedTake(record.id, signature, title, facts, findings, record)
+        origin = f"{record.made:%Y-%m-%d %H:%M}" if record.visit else record.circumstances.label
+        caption = _caption(record, origin)
+        take = ReviewedTake(record.id, signature, title, caption, findings, record)
         groups[group if record.counts else TakeGroup.SET_ASIDE].append(take)
     return groups | {
-        group: _with_flaws(groups[group]) for group in (TakeGroup.OWN, TakeGroup.FORGED)
+        group: _note_unusable(groups[group]) for group in (TakeGroup.OWN, TakeGroup.FORGED)
     }
 
 
 def folder_takes(writer: Writer) -> TakeGroups:
     def reviewed(take: Take, title: str) -> ReviewedTake:
         found = tuple(check_signature(take.signature))
-        return ReviewedTake(take.id, take.signature, title, _facts(take, take.id), found)
+        return ReviewedTake(take.id, take.signature, title, _caption(take, take.id), found)
 
     own = [reviewed(take, "Own signature") for take in writer.genuine_takes]
     forged = [reviewed(take, _forgery_title(take.forger)) for take in writer.forged_takes]
-    return {TakeGroup.OWN: _with_flaws(own), TakeGroup.FORGED: _with_flaws(forged)}
+    return {TakeGroup.OWN: _note_unusable(own), TakeGroup.FORGED: _note_unusable(forged)}
 
 
 def _forgery_title(forger: str | None) -> str:
     return f"Forgery by {forger}" if forger else "Forgery"
 
 
-def _facts(take: Take | TakeRecord, origin: str | None) -> str:
+def _caption(take: Take | TakeRecord, origin: str | None) -> str:
     source = take.source if take.source in ("mouse", "synthetic") else None
-    facts = origin, f"session {take.session}", take.kind, take.device, source
-    return " · ".join(dict.fromkeys(filter(None, facts)))
+    parts = origin, f"session {take.session}", take.kind, take.device, source
+    return " · ".join(dict.fromkeys(filter(None, parts)))
 
 
-def _with_flaws(takes: list[ReviewedTake]) -> list[ReviewedTake]:
-    """Say which takes the writer models leave out."""
+def _note_unusable(takes: list[ReviewedTake]) -> list[ReviewedTake]:
+    """Add a note to each take that the writer model leaves out."""
     signatures = {take.id: take.signature for take in takes if take.signature is not None}
     notes = {
         take_id: Finding(flaw, f"Left out of the measures as {flaw.description}.", Severity.NOTE)

@@ -12,21 +12,21 @@ from sigcap.ui.widgets.table import Column, Row
 _UNKNOWN = "–"
 
 
-def _code(title: str, code: Callable[[Row], str]) -> Column[Row]:
+def _code_column(title: str, code: Callable[[Row], str]) -> Column[Row]:
     return Column(title, code, 92, lambda row: natural_order(code(row)))
 
 
-def _number(
-    title: str, value: Callable[[Row], float | None], width: int, layout: str = ".2f"
+def _number_column(
+    title: str, value: Callable[[Row], float | None], width: int, spec: str = ".2f"
 ) -> Column[Row]:
     def text(row: Row) -> str:
         number = value(row)
-        return _UNKNOWN if number is None else format(number, layout)
+        return _UNKNOWN if number is None else format(number, spec)
 
     return Column(title, text, width, value)
 
 
-def _progress(title: str, field: str, width: int) -> Column[SignerRow]:
+def _progress_column(title: str, field: str, width: int) -> Column[SignerRow]:
     def text(row: SignerRow) -> str:
         count, goal = getattr(row, field), getattr(row, f"{field}_goal")
         return f"{count} / {goal}" if goal else str(count)
@@ -34,34 +34,35 @@ def _progress(title: str, field: str, width: int) -> Column[SignerRow]:
     return Column(title, text, width, attrgetter(field))
 
 
-def _animal(row: SignerRow) -> str | None:
+def _animal_text(row: SignerRow) -> str | None:
     if row.profile and (animal := row.profile.animal):
-        return f"{animal.title()}{' ~' * row.profile.borderline}: {animal.meaning}"
+        mark = " ~" if row.profile.borderline else ""
+        return f"{animal.title()}{mark}: {animal.meaning}"
     return None
 
 
 SIGNERS: tuple[Column[SignerRow], ...] = (
-    _code("Signer", attrgetter("code")),
-    _progress("Own", "genuine", 68),
-    _progress("Forgeries", "forgeries", 80),
-    _number("Warnings", attrgetter("warnings"), 80, "d"),
-    _number("PE", lambda row: row.profile.personal_entropy if row.profile else None, 60),
-    _number("RE", lambda row: row.profile.relative_entropy if row.profile else None, 60),
-    Column("Animal", lambda row: _animal(row) or _UNKNOWN, order=_animal),
+    _code_column("Signer", attrgetter("code")),
+    _progress_column("Own", "genuine", 68),
+    _progress_column("Forgeries", "forgeries", 80),
+    _number_column("Warnings", attrgetter("warnings"), 80, "d"),
+    _number_column("PE", lambda row: row.profile.personal_entropy if row.profile else None, 60),
+    _number_column("RE", lambda row: row.profile.relative_entropy if row.profile else None, 60),
+    Column("Animal", lambda row: _animal_text(row) or _UNKNOWN, order=_animal_text),
 )
 CONCERNS: tuple[Column[Concern], ...] = (
-    Column("What", attrgetter("topic.value"), 140, attrgetter("topic.urgency")),
-    _code("Signer", attrgetter("code")),
+    Column("What", attrgetter("kind.value"), 140, attrgetter("kind.urgency")),
+    _code_column("Signer", attrgetter("code")),
     Column("Details", attrgetter("text")),
 )
 FORGERS: tuple[Column[ForgerRank], ...] = (
-    _code("Forger", attrgetter("id")),
-    _number("Skill by RE", attrgetter("skill"), 92),
-    _number("By verifier", attrgetter("tuned_skill"), 92),
-    _number("Targets", attrgetter("targets"), 72, "d"),
+    _code_column("Forger", attrgetter("id")),
+    _number_column("Skill by RE", attrgetter("skill"), 92),
+    _number_column("By verifier", attrgetter("tuned_skill"), 92),
+    _number_column("Targets", attrgetter("targets"), 72, "d"),
     Column(
         "Animal",
-        lambda each: f"Wolf: {Animal.WOLF.meaning}" if each.wolf else "",
-        order=lambda each: not each.wolf,
+        lambda forger: f"Wolf: {Animal.WOLF.meaning}" if forger.wolf else "",
+        order=lambda forger: not forger.wolf,
     ),
 )

@@ -1,4 +1,4 @@
-"""The questions that the review asks: about a take, the report, and the reference."""
+"""The review's dialogs, about a take or the report, and its menu of norms."""
 
 from functools import partial
 from pathlib import Path
@@ -39,16 +39,16 @@ def ask_for_note(parent: QWidget, review: StudyReview, take: ReviewedTake) -> No
 
 
 def ask_for_report(parent: QWidget, review: Review) -> None:
-    def write(shown: bool, path: Path) -> None:
-        # The file dialog has asked before choosing a file that exists.
-        review.write_report(path, signatures=shown, overwrite=path.exists())
+    def write(with_signatures: bool, path: Path) -> None:
+        # The file dialog has already asked whether to overwrite.
+        review.write_report(path, signatures=with_signatures, overwrite=path.exists())
 
     def pick() -> None:
         then = partial(write, signatures.isChecked())
-        pick_new_file(parent, "Save the report", _beside(review, "report.html"), then)
+        pick_new_file(parent, "Save the report", _suggested_path(review, "report.html"), then)
 
-    agreed = " of signers who agreed to publication" * isinstance(review, StudyReview)
-    signatures = QCheckBox(f"Show example signatures{agreed}")
+    whose = " of signers who agreed to publication" if isinstance(review, StudyReview) else ""
+    signatures = QCheckBox(f"Show example signatures{whose}")
     Dialog(
         parent,
         "Write a report",
@@ -62,33 +62,33 @@ def ask_for_report(parent: QWidget, review: Review) -> None:
 
 def show_history(parent: QWidget, review: StudyReview, take: ReviewedTake) -> None:
     lines = [*review.history(take.id), "", *(take.remarks or ["No findings."])]
-    Dialog(parent, "History of this take", f"{take.title} · {take.facts}", *listing(lines))
+    Dialog(parent, "History of this take", f"{take.title} · {take.caption}", *listing(lines))
 
 
 def norms_menu(parent: QWidget, review: Review) -> QMenu:
-    """A reference holds the boundaries between the animals."""
+    """Shows which norms are in use, and offers to save or change them."""
 
-    def name_it() -> None:
+    def show_name() -> None:
         name = review.norms.name.replace("&", "&&") if review.norms else "not known yet"
-        in_force.setText(f"Boundaries between the animals: {name}")
+        heading.setText(f"Boundaries between the animals: {name}")
 
     def save() -> None:
-        suggestion = _beside(review, "reference.json")
-        pick_new_file(parent, "Save a reference", suggestion, review.save_norms)
+        suggestion = _suggested_path(review, "norms.json")
+        pick_new_file(parent, "Save norms", suggestion, review.save_norms)
 
     menu = QMenu(parent)
-    in_force = menu.addAction("")
-    in_force.setEnabled(False)
-    menu.aboutToShow.connect(name_it)
-    add_action(menu, "&Save these signers as a reference…", save)
+    heading = menu.addAction("")
+    heading.setEnabled(False)
+    menu.aboutToShow.connect(show_name)
+    add_action(menu, "&Save these signers as norms…", save)
     if isinstance(review, StudyReview):
         adopt = review.adopt_norms
-        choose = partial(pick_file, parent, "Adopt a reference", "*.json", adopt)
-        add_action(menu, "&Adopt a saved reference for this study…", choose)
-        add_action(menu, "Go back to the &built-in reference", partial(adopt, None))
+        choose = partial(pick_file, parent, "Adopt norms", "*.json", adopt)
+        add_action(menu, "&Adopt saved norms for this study…", choose)
+        add_action(menu, "Go back to the &built-in norms", partial(adopt, None))
     return menu
 
 
-def _beside(review: Review, ending: str) -> Path:
+def _suggested_path(review: Review, ending: str) -> Path:
     source = review.location.path.resolve()
     return source.parent / f"{source.stem}-{ending}"

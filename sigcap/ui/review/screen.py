@@ -9,7 +9,7 @@ from PySide6.QtWidgets import QComboBox, QLineEdit, QTabWidget
 
 from sigcap.analysis.forgers import ForgerRank
 from sigcap.flows.review.signers import FILTERS, Concern, matching
-from sigcap.flows.review.state import FolderReview, Keep, Review, StudyReview
+from sigcap.flows.review.state import FolderReview, ProfileSink, Review, StudyReview
 from sigcap.flows.review.takes import TakeGroup
 from sigcap.flows.study_words import counted
 from sigcap.study.study import Study
@@ -33,24 +33,26 @@ from sigcap.ui.widgets.profile_panel import ProfilePanel
 from sigcap.ui.widgets.table import SORTING_KEYS, TableView
 from sigcap.ui.widgets.zoo import ZooPlot
 
-_SIGNERS, _ATTENTION, _FORGERS = range(3)
-_OVERVIEW_HEIGHT = 236
-_SKILL = "Skill 1 is typical. At 2, their forgeries come twice as close as those of others."
+_SIGNERS_TAB, _ATTENTION_TAB, _FORGERS_TAB = range(3)
+_OVERVIEW_HEIGHT_PX = 236
+_SKILL_CAPTION = "Skill 1 is typical. At 2, their forgeries come twice as close as those of others."
 
 
 class ReviewScreen(Screen):
-    """`source` is an open study, which stays its caller's to close, or a data-set folder."""
+    """`source` is an open study, which the caller closes, or a data-set folder."""
 
-    def __init__(self, shell: Shell, source: Study | Path, keep: Keep | None = None) -> None:
+    def __init__(
+        self, shell: Shell, source: Study | Path, store: ProfileSink | None = None
+    ) -> None:
         self.review: Review = (
-            StudyReview(source, shell.run_job, self, keep)
+            StudyReview(source, shell.run_job, self, store)
             if isinstance(source, Study)
             else FolderReview(source, shell.run_job, self)
         )
         super().__init__(shell, "Review")
         self.summary = Line(role="muted")
         self.header.insertWidget(2, self.summary)
-        self.header.addWidget(menu_button("Reference", norms_menu(self, self.review), "Ctrl+B"))
+        self.header.addWidget(menu_button("Norms", norms_menu(self, self.review), "Ctrl+B"))
         self.header.addWidget(
             button("Report…", partial(ask_for_report, self, self.review), "Ctrl+R", primary=True)
         )
@@ -65,25 +67,25 @@ class ReviewScreen(Screen):
         self.filter.addItems(list(FILTERS))
         self.filter.view().setMinimumWidth(self.filter.sizeHint().width())
         self.filter.setFixedWidth(280)
-        self._concern = label(wrap=True)
-        self.tabs = self._tabs()
+        self._concern_text = label(wrap=True)
+        self.tabs = self._make_tabs()
         self.zoo, self.profile = ZooPlot(), ProfilePanel()
         self.pane = TakesPane(self.review)
         overview = Card(row((self.zoo, 4), (column(self.profile, STRETCH), 5), spacing=14))
-        overview.setFixedHeight(_OVERVIEW_HEIGHT)
+        overview.setFixedHeight(_OVERVIEW_HEIGHT_PX)
         left = column((self.tabs, 1), overview)
         self.body.addLayout(row((left, 13), (self.pane, 12), spacing=14))
         self._connect()
 
     def select(self, code: str, take_id: str | None = None) -> None:
-        """Show a signer everywhere: in the table, on the zoo plot and by their takes."""
-        chosen = next((each for each in self.review.rows if each.code == code), None)
+        """Show a signer everywhere: in the table, on the zoo plot and in the takes pane."""
+        chosen = next((signer for signer in self.review.rows if signer.code == code), None)
         profile = chosen.profile if chosen else None
         self.signers.follow(code)
         self.forgers.follow(code)
         if (concern := self.attention.selected) and concern.code != code:
             self.attention.follow("")
-            self._concern.clear()
+            self._concern_text.clear()
         self.zoo.mark(profile)
         waiting = "It is being measured." if self.review.working else "It needs 5 signatures."
         self.profile.show_profile(profile, waiting if chosen else "")
@@ -101,29 +103,29 @@ class ReviewScreen(Screen):
 
     def show_review(self) -> None:
         review = self.review
-        incomplete = sum(not each.complete for each in review.rows)
-        takes = sum(each.genuine + each.forgeries for each in review.rows)
+        incomplete = sum(not signer.complete for signer in review.rows)
+        takes = sum(signer.genuine + signer.forgeries for signer in review.rows)
         counts = f"{counted(takes, 'take')} · {counted(incomplete, 'signer')} incomplete"
         self.summary.setText(f"{review.name} · {counts}" if review.rows else review.name)
-        self.tabs.setTabText(_ATTENTION, f"Needs attention · {len(review.concerns):,}")
+        self.tabs.setTabText(_ATTENTION_TAB, f"Needs attention · {len(review.concerns):,}")
         self.attention.show_rows(review.concerns)
         if self.attention.selected is None:
-            self._concern.clear()
+            self._concern_text.clear()
         self._show_forgers()
         self._show_signers()
         first = self.signers.rows[0].code if self.signers.rows else ""
         concern = self.attention.selected
         self.select(self.pane.code or (concern.code if concern else first))
 
-    def _tabs(self) -> QTabWidget:
+    def _make_tabs(self) -> QTabWidget:
         tabs = QTabWidget()
         tabs.setAccessibleName("Lists")
         tabs.tabBar().setAccessibleName("Lists")
         finder = row((self.search, 1), self.filter)
         pages = {
             "Signers": (finder, self.signers, label(f"~ is borderline. {SORTING_KEYS}", "caption")),
-            "Needs attention": (self.attention, self._concern),
-            "Forgers": (self.forgers, label(_SKILL, "caption")),
+            "Needs attention": (self.attention, self._concern_text),
+            "Forgers": (self.forgers, label(_SKILL_CAPTION, "caption")),
         }
         for index, (title, parts) in enumerate(pages.items()):
             page = column(*parts, spacing=6)
@@ -136,13 +138,13 @@ class ReviewScreen(Screen):
     def _connect(self) -> None:
         self.signers.chosen.connect(lambda signer: self.select(signer.code))
         self.forgers.chosen.connect(self._show_forger)
-        self.attention.chosen.connect(self._attend)
-        self.zoo.writer_clicked.connect(self._pick)
-        self.search.textChanged.connect(self._narrow)
+        self.attention.chosen.connect(self._show_concern)
+        self.zoo.writer_clicked.connect(self._show_from_zoo)
+        self.search.textChanged.connect(self._apply_filter)
         self.search.returnPressed.connect(self.signers.setFocus)
-        self.filter.currentIndexChanged.connect(self._narrow)
+        self.filter.currentIndexChanged.connect(self._apply_filter)
         self.tabs.currentChanged.connect(self._show_forgers)
-        QShortcut(QKeySequence("Ctrl+F"), self, self._find)
+        QShortcut(QKeySequence("Ctrl+F"), self, self._focus_search)
 
     def _open_tab(self, index: int) -> None:
         self.tabs.setCurrentIndex(index)
@@ -151,26 +153,26 @@ class ReviewScreen(Screen):
         if table.selected is None:
             table.selectRow(0)
 
-    def _find(self) -> None:
-        self.tabs.setCurrentIndex(_SIGNERS)
+    def _focus_search(self) -> None:
+        self.tabs.setCurrentIndex(_SIGNERS_TAB)
         self.search.setFocus()
         self.search.selectAll()
 
-    def _pick(self, code: str) -> None:
+    def _show_from_zoo(self, code: str) -> None:
         self.select(code)
-        self._open_tab(_SIGNERS)
+        self._open_tab(_SIGNERS_TAB)
 
     def _show_forger(self, forger: ForgerRank) -> None:
         self.select(forger.id)
         self.pane.show_group(TakeGroup.MADE)
 
-    def _attend(self, concern: Concern) -> None:
-        self._concern.setText(concern.text)
+    def _show_concern(self, concern: Concern) -> None:
+        self._concern_text.setText(concern.text)
         self.select(concern.code, concern.take)
 
-    def _narrow(self) -> None:
+    def _apply_filter(self) -> None:
         self._show_signers()
-        codes = [each.code for each in self.signers.rows]
+        codes = [signer.code for signer in self.signers.rows]
         if codes:
             self.select(self.pane.code if self.pane.code in codes else codes[0])
 
@@ -180,13 +182,13 @@ class ReviewScreen(Screen):
         empty = "Reading the folder…" if review.working else "There are no signers yet."
         self.signers.placeholder = "No signer matches." if review.rows else empty
         self.signers.show_rows(rows)
-        self.zoo.show_writers({each.code: each.profile for each in rows if each.profile})
-        narrowed = f"{len(rows):,} of " if len(rows) < len(review.rows) else ""
-        self.tabs.setTabText(_SIGNERS, f"Signers · {narrowed}{len(review.rows):,}")
+        self.zoo.show_writers({signer.code: signer.profile for signer in rows if signer.profile})
+        shown = f"{len(rows):,} of " if len(rows) < len(review.rows) else ""
+        self.tabs.setTabText(_SIGNERS_TAB, f"Signers · {shown}{len(review.rows):,}")
 
     def _show_forgers(self) -> None:
         review = self.review
-        if isinstance(review, StudyReview) and self.tabs.currentIndex() == _FORGERS:
+        if isinstance(review, StudyReview) and self.tabs.currentIndex() == _FORGERS_TAB:
             review.rank_forgers()
         nobody = "Nobody to rank: that needs forgeries that name their forger."
         self.forgers.placeholder = "Ranking…" if review.working else nobody

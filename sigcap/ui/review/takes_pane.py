@@ -32,7 +32,7 @@ class TakesPane(QWidget):
         self._review = review
         self.code: str | None = None
         self._groups: TakeGroups = {}
-        self._playing: str | None = None
+        self._take_in_player: str | None = None
         self.tabs = QTabBar(drawBase=False, expanding=False)
         self.tabs.setAccessibleName("Groups of takes")
         for index, group in enumerate(TakeGroup):
@@ -41,22 +41,22 @@ class TakesPane(QWidget):
             QShortcut(QKeySequence(str(index + 1)), self, partial(self._open_group, group))
         self.thumbnails = Thumbnails()
         self.player = Player()
-        self.title, self._facts = Line(role="heading"), Line(role="caption")
+        self.title, self._caption = Line(role="heading"), Line(role="caption")
         self.remarks = label(wrap=True)
         remarks = scrolling(panel(column(self.remarks, STRETCH)))
         remarks.setAccessibleName("Findings and notes")
         remarks.setFixedHeight(40)
-        details = Card(row(self.title, (self._facts, 1)), remarks, (self.player, 1), spacing=6)
+        details = Card(row(self.title, (self._caption, 1)), remarks, (self.player, 1), spacing=6)
         if isinstance(review, StudyReview):
-            details.body.addWidget(self._actions(review))
+            details.body.addWidget(self._make_buttons(review))
         self.setLayout(column(self.tabs, (self.thumbnails, 3), (details, 5), spacing=8))
         self.tabs.currentChanged.connect(lambda: self._list_takes(0))
         self.thumbnails.currentRowChanged.connect(self._show_take)
         self.display(None)
 
     def display(self, code: str | None, take_id: str | None = None) -> None:
-        """Show a signer's takes afresh. The same signer keeps the take, wherever it has moved."""
-        current, place = self.thumbnails.current, 0
+        """Reload a signer's takes. The selected take stays selected, even in another group."""
+        current, position = self.thumbnails.current, 0
         if code == self.code and current:
             take_id = take_id or current.id
         self.code, self._groups = code, self._review.takes(code) if code else {}
@@ -70,37 +70,35 @@ class TakesPane(QWidget):
                 self.tabs.setTabVisible(index, group in self._groups or group is TakeGroup.OWN)
                 if take_id in ids:
                     self.tabs.setCurrentIndex(index)
-                    place = ids.index(take_id)
-        self._list_takes(place)
+                    position = ids.index(take_id)
+        self._list_takes(position)
 
     def show_group(self, group: TakeGroup) -> None:
         if group in self._groups:
             self.tabs.setCurrentIndex(list(TakeGroup).index(group))
 
-    def _actions(self, review: StudyReview) -> QWidget:
+    def _make_buttons(self, review: StudyReview) -> QWidget:
         def answer(answer: OperatorAnswer) -> None:
             review.answer(self._chosen.id, answer)
 
         agree = button("Set aside", partial(answer, OperatorAnswer.AGREED), "Y")
         overrule = button("Keep", partial(answer, OperatorAnswer.OVERRULED), "K")
-        exclusion = button("Exclude…", lambda: ask_to_exclude(self, review, self._chosen), "X")
-        restoration = button("Count it after all", lambda: review.restore(self._chosen.id), "U")
+        exclude = button("Exclude…", lambda: ask_to_exclude(self, review, self._chosen), "X")
+        restore = button("Count it after all", lambda: review.restore(self._chosen.id), "U")
         note = button("Note…", lambda: ask_for_note(self, review, self._chosen), "N")
         history = button("History…", lambda: show_history(self, review, self._chosen), "H")
-        actions = panel(
-            row(agree, overrule, exclusion, restoration, STRETCH, note, history, spacing=6)
-        )
+        actions = panel(row(agree, overrule, exclude, restore, STRETCH, note, history, spacing=6))
 
-        def offer() -> None:
+        def update_buttons() -> None:
             take = self.thumbnails.current
             actions.setEnabled(take is not None)
-            for answer in (agree, overrule):
-                answer.setVisible(take is not None and take.has_open_query)
-            exclusion.setVisible(take is None or (take.counts and not take.has_open_query))
-            restoration.setVisible(take is not None and not take.counts)
+            for answer_button in (agree, overrule):
+                answer_button.setVisible(take is not None and take.has_open_query)
+            exclude.setVisible(take is None or (take.counts and not take.has_open_query))
+            restore.setVisible(take is not None and not take.counts)
 
-        self.thumbnails.currentRowChanged.connect(offer)
-        offer()
+        self.thumbnails.currentRowChanged.connect(update_buttons)
+        update_buttons()
         return actions
 
     @property
@@ -112,16 +110,17 @@ class TakesPane(QWidget):
         self.show_group(group)
         self.thumbnails.setFocus()
 
-    def _list_takes(self, place: int) -> None:
+    def _list_takes(self, position: int) -> None:
         group = list(TakeGroup)[self.tabs.currentIndex()]
-        self.thumbnails.display(self._groups.get(group, ()), place)
+        self.thumbnails.display(self._groups.get(group, ()), position)
 
     def _show_take(self) -> None:
         take = self.thumbnails.current
-        if (take_id := take.id if take else None) != self._playing:  # A refresh stops no replay.
-            self._playing = take_id
+        take_id = take.id if take else None
+        if take_id != self._take_in_player:  # A refresh must not stop a replay.
+            self._take_in_player = take_id
             self.player.display(take.signature if take else None)
         self.title.setText(f"{self.code}: {take.title}" if take else self.code or "")
-        self._facts.setText(take.facts if take else "")
-        self.remarks.setText(" ".join(take.remarks) or "No findings." if take else "")
+        self._caption.setText(take.caption if take else "")
+        self.remarks.setText((" ".join(take.remarks) or "No findings.") if take else "")
         set_tone(self.remarks, "warn" if take and take.findings else "plain")

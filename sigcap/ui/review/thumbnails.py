@@ -1,4 +1,4 @@
-"""A grid of takes, each marked in words or signs for what was found in it."""
+"""A grid of takes, each with a badge if it has a finding, a note or was set aside."""
 
 from collections.abc import Sequence
 
@@ -18,16 +18,8 @@ from sigcap.ui.widgets.canvas import pen
 from sigcap.ui.widgets.signature_view import draw_strokes
 from sigcap.ui.widgets.table import Index
 
-_CELL = QSize(114, 64)
-_INK = QSize(98, 40)
-
-
-def _mark(take: ReviewedTake) -> str:
-    if take.record and not take.counts:
-        return f"✕ {take.record.status}"
-    if take.has_open_query:
-        return "? query"
-    return "! warning" if take.findings else "note" if take.record and take.record.note else ""
+_TILE_SIZE = QSize(114, 64)
+_INK_SIZE = QSize(98, 40)
 
 
 class Thumbnails(QListWidget):
@@ -40,7 +32,7 @@ class Thumbnails(QListWidget):
         self.setResizeMode(QListWidget.ResizeMode.Adjust)
         self.setVerticalScrollMode(QListWidget.ScrollMode.ScrollPerPixel)
         self.setUniformItemSizes(True)
-        self.setMinimumHeight(_CELL.height() + 8)
+        self.setMinimumHeight(_TILE_SIZE.height() + 8)
         self.setItemDelegate(_Tile(self))
 
     @property
@@ -51,7 +43,7 @@ class Thumbnails(QListWidget):
         with QSignalBlocker(self):
             self.clear()
             self.takes = takes
-            self.addItems([f"{n}: {take.title} {_mark(take)}" for n, take in enumerate(takes, 1)])
+            self.addItems([f"{n}: {take.title} {_badge(take)}" for n, take in enumerate(takes, 1)])
             self.setCurrentRow(min(current, len(takes) - 1))
         self.currentRowChanged.emit(self.currentRow())
 
@@ -62,42 +54,54 @@ class _Tile(QStyledItemDelegate):
         self._view = view
 
     def sizeHint(self, option: QStyleOptionViewItem, index: Index) -> QSize:
-        return _CELL
+        return _TILE_SIZE
 
     def paint(self, painter: QPainter, option: QStyleOptionViewItem, index: Index) -> None:
-        shades, take = colors(), self._view.takes[index.row()]
+        theme, take = colors(), self._view.takes[index.row()]
         selected = bool(option.state & QStyle.StateFlag.State_Selected)
         box = QRectF(option.rect).adjusted(3.5, 3.5, -1.5, -1.5)
         painter.save()
         painter.setRenderHint(QPainter.RenderHint.Antialiasing)
-        painter.setPen(pen(shades.accent, 2) if selected else pen(shades.line))
-        painter.setBrush(QColor(shades.accent_tint if selected else shades.surface))
+        painter.setPen(pen(theme.accent, 2) if selected else pen(theme.line))
+        painter.setBrush(QColor(theme.accent_tint if selected else theme.surface))
         painter.drawRoundedRect(box, 6, 6)
         font = painter.font()
         font.setPixelSize(11)
         painter.setFont(font)
         captions = box.adjusted(6, 2, -6, 0)
-        painter.setPen(shades.muted)
+        painter.setPen(theme.muted)
         painter.drawText(captions, Qt.AlignmentFlag.AlignLeft, str(index.row() + 1))
-        painter.setPen(shades.warn if take.findings else shades.muted)
-        painter.drawText(captions, Qt.AlignmentFlag.AlignRight, _mark(take))
+        painter.setPen(theme.warn if take.findings else theme.muted)
+        painter.drawText(captions, Qt.AlignmentFlag.AlignRight, _badge(take))
         if take.signature is not None:
-            ink = _ink(take.signature, take.id, self._view.devicePixelRatioF())
+            ink = _ink_pixmap(take.signature, take.id, self._view.devicePixelRatioF())
             painter.drawPixmap(option.rect.x() + 10, option.rect.y() + 19, ink)
         painter.restore()
 
 
-def _ink(signature: Signature, take_id: str, ratio: float) -> QPixmap:
+def _badge(take: ReviewedTake) -> str:
+    if take.record and not take.counts:
+        return f"✕ {take.record.status}"
+    if take.has_open_query:
+        return "? query"
+    if take.findings:
+        return "! warning"
+    return "note" if take.record and take.record.note else ""
+
+
+def _ink_pixmap(signature: Signature, take_id: str, pixel_ratio: float) -> QPixmap:
     """Cached, since a slow forgery has thousands of points and scrolling repaints them all."""
     color = colors().text
-    key, pixmap = f"{take_id} {hash(signature.x.tobytes())} {color} {ratio}", QPixmap()
+    key, pixmap = f"{take_id} {hash(signature.x.tobytes())} {color} {pixel_ratio}", QPixmap()
     if not QPixmapCache.find(key, pixmap):
-        pixmap = QPixmap(_INK * ratio)
-        pixmap.setDevicePixelRatio(ratio)
+        pixmap = QPixmap(_INK_SIZE * pixel_ratio)
+        pixmap.setDevicePixelRatio(pixel_ratio)
         pixmap.fill(Qt.GlobalColor.transparent)
         with QPainter(pixmap) as painter:
             painter.setRenderHint(QPainter.RenderHint.Antialiasing)
             painter.setPen(pen(color))
-            draw_strokes(painter, signature, QRectF(1, 1, _INK.width() - 2, _INK.height() - 2))
+            draw_strokes(
+                painter, signature, QRectF(1, 1, _INK_SIZE.width() - 2, _INK_SIZE.height() - 2)
+            )
         QPixmapCache.insert(key, pixmap)
     return pixmap

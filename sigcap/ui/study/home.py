@@ -66,7 +66,7 @@ class StudyScreen(Screen):
         # Queued, so that the finished job's own callback runs first.
         shell.jobs.busy_changed.connect(self._resume_measuring, Qt.ConnectionType.QueuedConnection)
         self.zoo.writer_clicked.connect(self.people.table.select)
-        self.people.table.selection_changed.connect(self._mark_selected)
+        self.people.table.selection_changed.connect(self._mark_selected_in_zoo)
 
     def entered(self) -> None:
         self.refresh()
@@ -142,7 +142,7 @@ class StudyScreen(Screen):
     def _resume_measuring(self) -> None:
         self.flow.resume_measuring()
 
-    def _mark_selected(self) -> None:
+    def _mark_selected_in_zoo(self) -> None:
         selected = self.people.table.selected
         self.zoo.mark(selected.signer.code if selected else None)
 

@@ -13,19 +13,23 @@ from sigcap.ui.shell import Screen, Shell
 from sigcap.ui.widgets.basics import STRETCH, Card, Notice, button, column, label, row
 from sigcap.ui.widgets.dialogs import choice, folder_field, form, pick_file, secret_field
 
-_SHOWN = (("A still image", "still"), ("A replay", "replay"), ("A replay, and traces it", "traced"))
+_FORGER_SEES_CHOICES = (
+    ("A still image", "still"),
+    ("A replay", "replay"),
+    ("A replay, and traces it", "traced"),
+)
 
 
 class NewStudyScreen(Screen):
-    def __init__(self, shell: Shell, created: Callable[[Study], object]) -> None:
+    def __init__(self, shell: Shell, on_created: Callable[[Study], object]) -> None:
         super().__init__(shell, "New study")
-        self._created = created
+        self._on_created = on_created
         self.name = QLineEdit("Signatures", maxLength=80)
         self.folder = QLineEdit(shell.settings.text("study folder", str(Path.home() / "sigcap")))
         self.station = QLineEdit(placeholderText="Optional: up to 4 letters that start each code")
         self.passphrase = secret_field("Optional")
         self.confirmation = secret_field()
-        self.protocols = choice((each.name, each) for each in map(Protocol.load, SHIPPED))
+        self.protocols = choice((shipped.name, shipped) for shipped in map(Protocol.load, SHIPPED))
         self.protocols.currentIndexChanged.connect(self._show_protocol)
         self.protocols.setMinimumWidth(200)
         self._description = label(role="muted", wrap=True)
@@ -37,7 +41,7 @@ class NewStudyScreen(Screen):
         }
         self._end_delay = QDoubleSpinBox(minimum=0.3, maximum=30, singleStep=0.5, decimals=1)
         self._end_delay.setSuffix(" s with the pen up")
-        self._forger_sees = choice(_SHOWN)
+        self._forger_sees = choice(_FORGER_SEES_CHOICES)
         self.switches = {
             "show_feedback": QCheckBox("Signers may see their live results"),
             "paper": QCheckBox("Inking pen on printed sheets"),
@@ -115,7 +119,7 @@ class NewStudyScreen(Screen):
             self.problem.say(str(error), "bad")
         else:
             self.shell.settings.set("study folder", self.folder.text())
-            self._created(study)
+            self._on_created(study)
 
     def _make_study(self) -> Study:
         adjustments = {

@@ -15,7 +15,7 @@ from sigcap.study.protocol import Protocol
 from sigcap.study.study import Study
 from sigcap.ui.tablet.printing import offer_pdf, save_frame_sheets
 
-_SPARE_FRAMES = 1.3  # Redos and practice use up frames too.
+_FRAMES_PER_TAKE = 1.3  # Redos and practice use up frames too.
 
 
 def sheet_of(protocol: Protocol) -> Sheet:
@@ -23,10 +23,10 @@ def sheet_of(protocol: Protocol) -> Sheet:
 
 
 def print_sheets(parent: QWidget, study: Study, target: Signature | None = None) -> None:
-    """Enough for one session, or one sheet of a `target` to trace."""
+    """Offer a PDF of enough sheets for one session, or of one sheet with a `target` to trace."""
     protocol, sheet = study.protocol, sheet_of(study.protocol)
     takes = (protocol.genuine_per_signer + protocol.forgeries_per_signer) / protocol.sessions
-    pages = 1 if target else math.ceil(takes * _SPARE_FRAMES / len(sheet))
+    pages = 1 if target else math.ceil(takes * _FRAMES_PER_TAKE / len(sheet))
     save = partial(save_frame_sheets, sheet=sheet, pages=pages, target=target)
     offer_pdf(parent, study.path.with_name("sheets.pdf"), save)
 
@@ -36,9 +36,9 @@ def print_slip(parent: QWidget, study: Study, code: str) -> None:
 
 
 def save_slip(path: Path, study: Study, code: str) -> None:
-    words = study.protocol.prompts
+    prompts = study.protocol.prompts
     due = study.overview.progress_of(study.signers.get(code)).due_back
-    lines = (words.slip, words.come_back.format(date=due) if due else "")
+    lines = (prompts.slip, prompts.come_back.format(date=due) if due else "")
     page = QTextDocument()
     page.setHtml(
         f"<h3>{escape(study.name)}</h3>"

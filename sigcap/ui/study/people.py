@@ -1,4 +1,4 @@
-"""The people of a study, and what can be done for one of them."""
+"""The table of a study's people, with its search box and the actions for the selected person."""
 
 from collections.abc import Callable, Sequence
 from datetime import date

@@ -14,7 +14,7 @@ from tests.analysis.corpora import as_folder, signing_in
 from tests.study.collecting import QUERY, new_study
 
 Key, CONTROL = Qt.Key, Qt.KeyboardModifier.ControlModifier
-LONG = 120_000  # The background process may have to compile the kernels.
+TIMEOUT_MS = 120_000  # The background process may have to compile the kernels.
 
 
 @pytest.fixture(scope="module")
@@ -125,7 +125,7 @@ def test_replay_moves_the_scrubber_and_survives_a_refresh(screen, press, qtbot):
 
 def test_forgers_are_ranked_and_the_report_is_written(screen, press, qtbot, tmp_path):
     press(Key.Key_3, CONTROL)
-    qtbot.waitUntil(lambda: len(screen.forgers.rows) == 3, timeout=LONG)
+    qtbot.waitUntil(lambda: len(screen.forgers.rows) == 3, timeout=TIMEOUT_MS)
     screen.forgers.selectRow(0)
     assert screen.pane.thumbnails.current.record.signer == screen.forgers.rows[0].id
     press(Key.Key_R, CONTROL)
@@ -133,14 +133,14 @@ def test_forgers_are_ranked_and_the_report_is_written(screen, press, qtbot, tmp_
     dialog.findChild(QCheckBox).setChecked(True)
     dialog.confirm_button.click()
     screen.findChild(QFileDialog).accept()
-    qtbot.waitUntil(lambda: not screen.review.working, timeout=LONG)
+    qtbot.waitUntil(lambda: not screen.review.working, timeout=TIMEOUT_MS)
     assert "image/png" in (tmp_path / "demo-report.html").read_text("utf-8")
     assert screen.review.study.store.value("SELECT format FROM exports") == "report"
 
 
 def test_a_folder_can_be_looked_at_but_not_changed(shell, tmp_path, qtbot):
     shell.push(screen := ReviewScreen(shell, as_folder(signing_in([1, 4]), tmp_path)))
-    qtbot.waitUntil(lambda: not screen.review.working, timeout=LONG)
+    qtbot.waitUntil(lambda: not screen.review.working, timeout=TIMEOUT_MS)
     assert [row.animals for row in screen.signers.rows] == [("goat",), ("sheep",)]
     assert screen.pane.player.view.signature.duration < 2
     names = {each.accessibleName() for each in screen.findChildren(QAbstractButton)}
