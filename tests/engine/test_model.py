@@ -55,9 +55,9 @@ def resting(signature, points):
 
 
 TRAINING_SETS = {
-    "one hand": GENUINE,
+    "one writer": GENUINE,
     "one signature": GENUINE[:1],
-    "two hands": GENUINE[:3] + OTHER[:2],
+    "two writers": GENUINE[:3] + OTHER[:2],
     "one take 30 times longer": [*GENUINE[:4], retimed(GENUINE[4], 30)],
     "a resting pen": [*GENUINE[:4], resting(GENUINE[4], 600)],
     "loops that align many ways": [loops(150 + 20 * n, turns=3 + n) for n in range(5)],
@@ -69,8 +69,8 @@ def test_pruning_changes_nothing_beyond_rounding(signatures):
     pruned, full = fit_writer_model(signatures, tolerance=0), unpruned_fit(signatures)
     np.testing.assert_allclose(pruned.components, full.components, atol=1e-5)
     np.testing.assert_allclose(pruned.advance, full.advance, atol=1e-7)
-    pool = PooledPoints.of_usable(signatures)
-    paths = pruned.decode(pool, pruned.training_bands)[0], pruned.decode(pool)[0]
+    pooled = PooledPoints.of_usable(signatures)
+    paths = pruned.decode(pooled, pruned.training_bands)[0], pruned.decode(pooled)[0]
     np.testing.assert_array_equal(*paths)
 
 
@@ -87,17 +87,17 @@ def test_a_band_that_cuts_off_the_posterior_is_noticed(model):
     band = np.empty((model.states, 2), np.int64)
     kernels.viterbi.find_band(gaussians, model.advance, x[:length], y[:length], band)
 
-    def holds():
-        columns = kernels.posterior.lay_out(band)
+    def wide_enough():
+        columns = kernels.posterior.column_starts(band)
         cells = np.zeros((kernels.posterior.CELL_ROWS, columns[-1]))
-        kernels.posterior.emit(gaussians, x, y, band, columns, cells)
+        kernels.posterior.emissions(gaussians, x, y, band, columns, cells)
         kernels.posterior.forward(model.advance, band, columns, cells)
         kernels.posterior.backward(band, columns, cells)
-        return kernels.posterior.band_holds(band, columns, cells)
+        return kernels.posterior.band_is_wide_enough(band, columns, cells)
 
-    assert holds()
+    assert wide_enough()
     band[0, 1] = band[1, 0] + 1
-    assert not holds()
+    assert not wide_enough()
 
 
 def test_one_step_gives_hmmlearns_weights_means_and_transitions():

@@ -1,5 +1,9 @@
 """The numba kernels: plain loops over arrays that the engine's public functions have validated.
 
+Start at `hmm`, which fits the writer model by Baum-Welch and defines the notation. It uses
+`posterior` (forward-backward), `viterbi` (best paths) and `mixture` (emission densities). `dtw`
+aligns sequences, `shape` measures the ink, and `jit` says how all are compiled.
+
 Reach them as attributes (`kernels.hmm.fit`). Each module is then imported on first use, so
 the window, which leaves computing to another process, never pays for importing numba.
 """

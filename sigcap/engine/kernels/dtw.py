@@ -1,13 +1,18 @@
 """Dynamic time warping, one anti-diagonal at a time.
 
-The cells of an anti-diagonal do not depend on each other, so with the second sequence reversed
-they form one plain loop over consecutive memory, which the compiler turns into SIMD lanes. Any
-single pair runs at full speed: nothing is padded to the length of another sequence.
+With d(i, j) the Euclidean distance between point i of one sequence and point j of the other, and
+w the diagonal weight, the accumulated cost is
 
-Several second sequences share one table, end to end, with a point at infinity between each two,
-which no path can cross. So short ones fill whole anti-diagonals too.
+    D(i, j) = min(D(i-1, j) + d(i, j), D(i, j-1) + d(i, j), D(i-1, j-1) + w d(i, j))
 
-Points are float32, a row for each channel, with at least LANES to spare after their end.
+The cells of an anti-diagonal (equal i + j) do not depend on each other. With the second sequence
+reversed they form one loop over consecutive memory, which the compiler vectorises. Nothing is
+padded to the length of another sequence, so a single pair runs at full speed.
+
+Several second sequences share one table, end to end, so that short ones fill whole anti-diagonals
+too. A point at infinity follows each, and no path can cross it.
+
+Points are float32, shape (channels, points), with at least LANES to spare after their end.
 """
 
 import numpy as np
@@ -32,22 +37,21 @@ def accumulate(
     table: Singles,
     distances: Floats,
 ) -> None:
-    """distances[k] = the least Euclidean cost of aligning `a` with sequence k, over their lengths.
+    """distances[k] = D at the last cell of `a` against sequence k, over the sum of their lengths.
 
-    `a` has n points; sequence k begins at starts[k]. A step (1, 1) pays its cell's cost
-    `diagonal_weight` times, a step (1, 0) or (0, 1) once. The total up to cell (i, j) is left in
+    `a` has n points; sequence k begins at starts[k]. D(i, j) is left in
     table[(i + j + 2) % rows, i + 1]: three rows give the distances, and n + m + 1 keep all that
-    `backtrack` needs. `channels` counts by its length alone, which is part of a tuple's type, so
-    the loop over channels is unrolled.
+    `backtrack` needs. Only the length of `channels` is used. It is part of a tuple's type, so the
+    loop over channels is unrolled.
     """
     m = starts[len(distances)] - 1
     weight = np.float32(diagonal_weight)
     for column in range(table.shape[1]):
         table[0, column] = table[1, column] = np.inf
     table[0, 0] = 0
-    # Unsigned indices spare the test for negative ones, which stops SIMD.
+    # Unsigned indices avoid numba's test for negative ones, which prevents vectorising.
     zero, one, rows = np.uint64(0), np.uint64(1), np.uint64(len(table))
-    before, last, row = zero, one, one + one
+    row_before_last, last_row, row = zero, one, one + one
     entered = unfinished = len(distances) - 1  # Reversed, the last sequence comes first.
     for diagonal in range(n + m - 1):
         first, stop = max(0, diagonal - m + 1), min(n, diagonal + 1)
@@ -59,19 +63,19 @@ def accumulate(
                 difference = a[channel, i] - others_reversed[channel, j]
                 squares += difference * difference
             cost = np.sqrt(squares)
-            up, left = table[last, i], table[last, i + one]
-            straight = (up if up < left else left) + cost
-            slanted = table[before, i] + weight * cost
-            table[row, i + one] = slanted if slanted < straight else straight
+            up, left = table[last_row, i], table[last_row, i + one]
+            via_side = (up if up < left else left) + cost
+            via_diagonal = table[row_before_last, i] + weight * cost
+            table[row, i + one] = via_diagonal if via_diagonal < via_side else via_side
         table[row, zero] = table[row, np.uint64(stop + 1)] = np.inf
         if entered > 0 and m - 1 - diagonal == starts[entered]:
-            table[row, zero] = 0  # The corner from which the next sequence's paths set out.
+            table[row, zero] = 0  # D(-1, -1) of the next sequence.
             entered -= 1
         if m + n - 2 - diagonal == starts[unfinished]:
             length = starts[unfinished + 1] - starts[unfinished] - 1
             distances[unfinished] = table[row, n] / (n + length)
             unfinished -= 1
-        before, last, row = last, row, (row + one if row + one < rows else zero)
+        row_before_last, last_row, row = last_row, row, (row + one if row + one < rows else zero)
 
 
 @kernel
@@ -90,10 +94,11 @@ def backtrack(table: Singles, n: int, m: int, diagonal_weight: float) -> Ints:
         elif j == 0:
             i -= 1
         else:
-            slanted, up, left = table[i + j, i], table[i + j + 1, i], table[i + j + 1, i + 1]
-            straight, total = min(up, left), table[i + j + 2, i + 1]
-            # The step taken implies the cell's true cost, and any dearer step implies less.
-            if (total - slanted) / diagonal_weight >= total - straight:
+            via_diagonal, up, left = table[i + j, i], table[i + j + 1, i], table[i + j + 1, i + 1]
+            via_side, total = min(up, left), table[i + j + 2, i + 1]
+            # d(i, j) is not stored. Solving D for it gives the true value for the step that
+            # was taken, and less for any other.
+            if (total - via_diagonal) / diagonal_weight >= total - via_side:
                 i, j = i - 1, j - 1
             elif up <= left:
                 i -= 1

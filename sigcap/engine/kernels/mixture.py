@@ -1,8 +1,13 @@
-"""The density of a state's four Gaussians along a run of points.
+"""The emission density b_j(t): a mixture of four diagonal Gaussians, along a run of points.
 
-A Gaussian is the row (log2 of its weighted peak, mean x, mean y, sharpness in x, sharpness in y),
-so that log2 density = peak - sharpness x * dx^2 - sharpness y * dy^2. The library's exp and log
-would stop these loops from vectorising, so both are short series, good to 1e-11.
+`gaussians` has shape (N, 4, 5). Each row is (log_peak, mean x, mean y, precision x, precision y),
+where log_peak = log2(weight / (2 pi sqrt(variance x * variance y))) and a precision is
+1 / (2 ln 2 * variance), so that
+
+    log2(weight * density) = log_peak - precision x * dx^2 - precision y * dy^2
+
+The library's exp and log would stop these loops from vectorising, so both are short polynomials,
+good to 1e-11.
 """
 
 import math
@@ -15,10 +20,10 @@ from sigcap.engine.kernels.jit import kernel
 
 Gaussian = tuple[float, float, float, float, float]
 
-_LEAST_POWER = -800.0
+_MIN_EXPONENT = -800.0
 
 
-def _series(
+def _chebyshev_polynomial(
     function: Callable[[Floats], Floats], low: float, high: float, degree: int
 ) -> tuple[float, ...]:
     """The coefficients, highest first, of the polynomial through `function` at Chebyshev nodes."""
@@ -27,20 +32,22 @@ def _series(
     return tuple(np.linalg.solve(np.vander(nodes), function(nodes)).tolist())
 
 
-_EXP2_SERIES = _series(np.exp2, -0.5, 0.5, 8)
+_EXP2_SERIES = _chebyshev_polynomial(np.exp2, -0.5, 0.5, 8)
 # log2(v / 2) = r * f(r^2), where r = (v - 2) / (v + 2).
-_LOG2_SERIES = _series(lambda r2: 2 * np.arctanh(r2**0.5) / r2**0.5 / math.log(2), 0, 1 / 9, 6)
+_LOG2_SERIES = _chebyshev_polynomial(
+    lambda r2: 2 * np.arctanh(r2**0.5) / r2**0.5 / math.log(2), 0, 1 / 9, 6
+)
 
 
 @kernel
 def exp2(power: float) -> float:
     """2 ** power, and never less than 2 ** -800."""
-    power = power if power > _LEAST_POWER else _LEAST_POWER
+    power = power if power > _MIN_EXPONENT else _MIN_EXPONENT
     whole = np.rint(power)
     value = _EXP2_SERIES[0]
     for coefficient in _EXP2_SERIES[1:]:
         value = value * (power - whole) + coefficient
-    # Adding 2 ** 52 leaves the biased exponent in the low bits, whence it is shifted into place.
+    # Adding 2 ** 52 leaves the biased exponent in the low bits; the shift gives 2 ** whole.
     bits = np.float64(whole + (2.0**52 + 1023)).view(np.int64) << 52
     return value * np.int64(bits).view(np.float64)
 
@@ -56,6 +63,7 @@ def _log2_from_1_to_4(value: float) -> float:
 
 @kernel
 def larger(a: float, b: float) -> float:
+    """max(a, b), as a plain comparison that vectorises."""
     return a if a > b else b
 
 
@@ -66,8 +74,9 @@ def _descending(a: float, b: float) -> tuple[float, float]:
 
 @kernel
 def log_gaussian(gaussian: Gaussian, x: float, y: float) -> float:
-    peak, mean_x, mean_y, sharp_x, sharp_y = gaussian
-    return peak - sharp_x * (x - mean_x) ** 2 - sharp_y * (y - mean_y) ** 2
+    """log2 of one Gaussian's weighted density at a point."""
+    log_peak, mean_x, mean_y, precision_x, precision_y = gaussian
+    return log_peak - precision_x * (x - mean_x) ** 2 - precision_y * (y - mean_y) ** 2
 
 
 @kernel
@@ -84,7 +93,7 @@ def mixture_of(gaussians: Floats, state: int) -> tuple[Gaussian, Gaussian, Gauss
 
 @kernel
 def log_densities(gaussians: Floats, state: int, x: Floats, y: Floats, out: Floats) -> None:
-    """out[t] = log2 of the state's density at (x[t], y[t]), however far away that is."""
+    """out[t] = log2 b_state(t), by log-sum-exp, so that distant points do not underflow."""
     first, second, third, fourth = mixture_of(gaussians, state)
     for t in range(len(x)):
         a, b = log_gaussian(first, x[t], y[t]), log_gaussian(second, x[t], y[t])

@@ -1,7 +1,28 @@
-"""The forward-backward pass of one signature, over a band of the trellis.
+"""The forward-backward pass of one signature, over a band of the trellis. Notation as in `hmm`.
 
-band[j] is the range of waits at which state j is live; wait w in state j is point j + w. The
-work goes state by state, so that densities and sums run along the points and vectorise.
+Forward, alpha_t(j) = P(points 0..t, state j at t):
+
+    alpha_t(j) = [alpha_{t-1}(j) (1 - a_j) + alpha_{t-1}(j-1) a_{j-1}] b_j(t)
+               = [stayed_t(j) + entered_t(j)] b_j(t)
+
+Backward, beta_t(j) = P(points t+1..T-1 | state j at t):
+
+    beta_t(j) = (1 - a_j) b_j(t+1) beta_{t+1}(j) + a_j b_{j+1}(t+1) beta_{t+1}(j+1)
+
+The state posterior is gamma_t(j) = alpha_t(j) beta_t(j) / P(all points). beta is never stored.
+With `stayed` and `entered` normalised to sum to 1, substituting it gives a recursion on gamma
+alone, which needs no densities and no scaling:
+
+    gamma_t(j) = gamma_{t+1}(j) stayed_{t+1}(j) + gamma_{t+1}(j+1) entered_{t+1}(j+1)
+
+The band. Cells are indexed by state j and lag t - j, the number of self-transitions so far.
+Staying adds 1 to the lag and advancing keeps it, so the cells that a complete path can visit
+form a rectangle of N states by T - N + 1 lags. gamma is negligible in most of it, so state j is
+evaluated only for band[j, 0] <= lag < band[j, 1].
+
+Storage. `cells`, shape (CELL_ROWS, columns), has a column for each cell of the band, state after
+state; state j begins at columns[j]. So densities and sums run along the points and vectorise.
+Indices are unsigned where numba's test for negative ones would prevent that.
 """
 
 import math
@@ -15,20 +36,20 @@ from sigcap.engine.kernels.mixture import exp2, log_gaussian, mixture_of
 Moments = tuple[float, float, float, float, float]  # Sums of 1, x, y, x^2 and y^2.
 
 LANES = 8  # Runs are padded to whole vectors, so the points need this many spare at their end.
-KEPT_BITS = 120  # A cell stays in the band while its posterior is above 2 ** -KEPT_BITS.
-_KEPT = 2.0**-KEPT_BITS
-_TELLING = 1e-12  # At the band's edge, a posterior above this could change the result.
-_GROWTH = 3  # Points by which a band widens where it is kept right up to its edge.
-_RANGE_BITS = 180
-_HUGE = 2.0**_RANGE_BITS
-# The rows of `cells`, after one for each Gaussian's density.
-_DENSITY, _STAYED, _ENTERED, _POSTERIOR = 4, 5, 6, 7
+PRUNING_BITS = 120  # A cell stays in the band while its gamma is above 2 ** -PRUNING_BITS.
+_MIN_GAMMA = 2.0**-PRUNING_BITS
+_MAX_EDGE_GAMMA = 1e-12  # With more at the band's edge, pruning could change the result.
+_GROWTH_POINTS = 3  # How far an edge moves out when no cell at that edge could be pruned.
+_SCALE_BITS = 180
+_SCALE = 2.0**_SCALE_BITS
+# The rows of `cells`. Rows 0 to 3 hold each Gaussian's weighted density, and _DENSITY their sum.
+_DENSITY, _STAYED, _ENTERED, _GAMMA = 4, 5, 6, 7
 CELL_ROWS = 8
 
 
 @kernel
-def lay_out(band: Ints) -> Ints:
-    """The column of `cells` at which each state's run begins, then the number of columns."""
+def column_starts(band: Ints) -> Ints:
+    """Shape (N + 1,): the column of `cells` where each state begins, then the number of columns."""
     columns = np.empty(len(band) + 1, np.int64)
     columns[0] = 0
     for state in range(len(band)):
@@ -38,7 +59,10 @@ def lay_out(band: Ints) -> Ints:
 
 
 @kernel
-def emit(gaussians: Floats, x: Floats, y: Floats, band: Ints, columns: Ints, cells: Floats) -> None:
+def emissions(
+    gaussians: Floats, x: Floats, y: Floats, band: Ints, columns: Ints, cells: Floats
+) -> None:
+    """Write b_j(t), and each Gaussian's part of it, into every cell of the band."""
     for state in range(len(band)):
         first, second, third, fourth = mixture_of(gaussians, state)
         point, column = np.uint64(state + band[state, 0]), np.uint64(columns[state])
@@ -54,95 +78,93 @@ def emit(gaussians: Floats, x: Floats, y: Floats, band: Ints, columns: Ints, cel
 
 @kernel
 def forward(advance: Floats, band: Ints, columns: Ints, cells: Floats) -> float:
-    """Note in each cell the odds of having stayed or entered; return the log2 likelihood.
+    """The alpha recursion. Write each cell's `stayed` and `entered`; return the log2 likelihood.
 
-    A probability is a value times _HUGE ** power, so no path is ever lost to underflow.
+    Each alpha is held as alpha * _SCALE ** power, with its own power, so no path is lost to
+    underflow. alphas[lag] holds the previous state's value until this state overwrites it.
     """
-    waits = band[-1, 1]
-    values, powers = np.empty(waits), np.empty(waits, np.int64)
-    values[0], powers[0] = 1.0, 0
-    enter, reachable = 1.0, np.uint64(1)
+    lags = band[-1, 1]
+    alphas, powers = np.empty(lags), np.empty(lags, np.int64)
+    alphas[0], powers[0] = 1.0, 0
+    enter, previous_stop = 1.0, np.uint64(1)
     for state in range(len(band)):
         first, stop = np.uint64(band[state, 0]), np.uint64(band[state, 1])
         shift = np.uint64(columns[state]) - first
-        stay, value, power = 1 - advance[state], 0.0, powers[first]
-        for wait in range(first, stop):
-            stayed, entered = value * stay, 0.0
-            if wait < reachable:
-                entered = values[wait] * enter
-                if powers[wait] > power:
-                    stayed *= exp2(_RANGE_BITS * (power - powers[wait]))
-                    power = powers[wait]
-                elif powers[wait] < power:
-                    entered *= exp2(_RANGE_BITS * (powers[wait] - power))
-            cells[_STAYED, shift + wait], cells[_ENTERED, shift + wait] = stayed, entered
-            value = (stayed + entered) * cells[_DENSITY, shift + wait]
-            while not 1 / _HUGE < value < _HUGE and 0 < value < math.inf:
-                value, power = (
-                    (value / _HUGE, power + 1) if value > 1 else (value * _HUGE, power - 1)
+        stay, alpha, power = 1 - advance[state], 0.0, powers[first]
+        for lag in range(first, stop):
+            stayed, entered = alpha * stay, 0.0
+            if lag < previous_stop:
+                entered = alphas[lag] * enter
+                if powers[lag] > power:
+                    stayed *= exp2(_SCALE_BITS * (power - powers[lag]))
+                    power = powers[lag]
+                elif powers[lag] < power:
+                    entered *= exp2(_SCALE_BITS * (powers[lag] - power))
+            cells[_STAYED, shift + lag], cells[_ENTERED, shift + lag] = stayed, entered
+            alpha = (stayed + entered) * cells[_DENSITY, shift + lag]
+            while not 1 / _SCALE < alpha < _SCALE and 0 < alpha < math.inf:
+                alpha, power = (
+                    (alpha / _SCALE, power + 1) if alpha > 1 else (alpha * _SCALE, power - 1)
                 )
-            values[wait], powers[wait] = value, power
-        enter, reachable = advance[state], stop
-    return math.log2(values[-1]) + _RANGE_BITS * float(powers[-1])
+            alphas[lag], powers[lag] = alpha, power
+        enter, previous_stop = advance[state], stop
+    return math.log2(alphas[-1]) + _SCALE_BITS * float(powers[-1])
 
 
 @kernel
 def backward(band: Ints, columns: Ints, cells: Floats) -> None:
-    """Pass the posterior back from the last cell, sharing it out by each cell's odds."""
+    """The gamma recursion, from gamma = 1 in the last cell. Normalises `stayed` and `entered`."""
     for column in range(columns[-1]):
         total = cells[_STAYED, column] + cells[_ENTERED, column]
         cells[_STAYED, column] /= total
         cells[_ENTERED, column] /= total
-    leaving = np.zeros(band[-1, 1])
+    leaving = np.zeros(band[-1, 1])  # By lag: the posterior of moving on to the next state.
     leaving[-1] = 1.0
     for state in range(len(band) - 1, -1, -1):
         first, column, count = band[state, 0], columns[state], band[state, 1] - band[state, 0]
         staying = 0.0
         for step in range(count - 1, -1, -1):
-            wait, c = np.uint64(first + step), np.uint64(column + step)
-            posterior = staying + leaving[wait]
-            cells[_POSTERIOR, c] = posterior
-            leaving[wait] = posterior * cells[_ENTERED, c]
-            staying = posterior * cells[_STAYED, c]
+            lag, c = np.uint64(first + step), np.uint64(column + step)
+            gamma = staying + leaving[lag]
+            cells[_GAMMA, c] = gamma
+            leaving[lag] = gamma * cells[_ENTERED, c]
+            staying = gamma * cells[_STAYED, c]
 
 
 @kernel
-def band_holds(band: Ints, columns: Ints, cells: Floats) -> bool:
-    """Whether the posterior dies away before every edge that pruning has made."""
+def band_is_wide_enough(band: Ints, columns: Ints, cells: Floats) -> bool:
+    """Whether gamma is negligible at every edge of the band that is not an edge of the trellis."""
     for state in range(len(band)):
         first, stop = band[state, 0], band[state, 1]
-        if first > 0 and cells[_POSTERIOR, columns[state]] > _TELLING:
+        if first > 0 and cells[_GAMMA, columns[state]] > _MAX_EDGE_GAMMA:
             return False
-        if stop < band[-1, 1] and cells[_POSTERIOR, columns[state] + stop - first - 1] > _TELLING:
+        if (
+            stop < band[-1, 1]
+            and cells[_GAMMA, columns[state] + stop - first - 1] > _MAX_EDGE_GAMMA
+        ):
             return False
     return True
 
 
 @kernel
-def _add(sums: Moments, weight: float, x: float, y: float) -> Moments:
-    count, sum_x, sum_y, sum_xx, sum_yy = sums
-    wx, wy = weight * x, weight * y
-    return count + weight, sum_x + wx, sum_y + wy, sum_xx + wx * x, sum_yy + wy * y
-
-
-@kernel
-def gather(x: Floats, y: Floats, band: Ints, columns: Ints, cells: Floats, sums: Floats) -> None:
-    """Add each Gaussian's posterior-weighted Moments to sums[state, Gaussian]."""
+def accumulate_moments(
+    x: Floats, y: Floats, band: Ints, columns: Ints, cells: Floats, sums: Floats
+) -> None:
+    """Add each point to sums[state, Gaussian], weighted by gamma times its share of b_j(t)."""
     for state in range(len(band)):
         point, column = np.uint64(state + band[state, 0]), np.uint64(columns[state])
         count = np.uint64(band[state, 1] - band[state, 0])
         first = second = third = fourth = (0.0, 0.0, 0.0, 0.0, 0.0)
         for step in range(np.uint64(columns[state + 1] - columns[state])):
             t, c = point + step, column + step
-            posterior = cells[_POSTERIOR, c]
+            gamma = cells[_GAMMA, c]
             # Dropping negligible weights also keeps slow subnormal numbers out of the sums.
-            weight = (posterior if (step < count) & (posterior > 1e-30) else 0.0) / cells[
-                _DENSITY, c
-            ]
-            first = _add(first, weight * cells[0, c], x[t], y[t])
-            second = _add(second, weight * cells[1, c], x[t], y[t])
-            third = _add(third, weight * cells[2, c], x[t], y[t])
-            fourth = _add(fourth, weight * cells[3, c], x[t], y[t])
+            kept = gamma if (step < count) & (gamma > 1e-30) else 0.0
+            weight = kept / cells[_DENSITY, c]
+            first = _add_point(first, weight * cells[0, c], x[t], y[t])
+            second = _add_point(second, weight * cells[1, c], x[t], y[t])
+            third = _add_point(third, weight * cells[2, c], x[t], y[t])
+            fourth = _add_point(fourth, weight * cells[3, c], x[t], y[t])
         for i in range(5):
             sums[state, 0, i] += first[i]
             sums[state, 1, i] += second[i]
@@ -151,20 +173,27 @@ def gather(x: Floats, y: Floats, band: Ints, columns: Ints, cells: Floats, sums:
 
 
 @kernel
-def follow(band: Ints, columns: Ints, cells: Floats) -> None:
-    """Move the band with the posterior, ready for the next iteration."""
-    waits = band[-1, 1]
+def update_band(band: Ints, columns: Ints, cells: Floats) -> None:
+    """For the next iteration, narrow the band where gamma is negligible and widen it elsewhere."""
+    lags = band[-1, 1]
     for state in range(len(band)):
         first, stop = band[state, 0], band[state, 1]
         shift = columns[state] - first
         low, high = first, stop
-        while low < high - 1 and cells[_POSTERIOR, shift + low] < _KEPT:
+        while low < high - 1 and cells[_GAMMA, shift + low] < _MIN_GAMMA:
             low += 1
-        while high > low + 1 and cells[_POSTERIOR, shift + high - 1] < _KEPT:
+        while high > low + 1 and cells[_GAMMA, shift + high - 1] < _MIN_GAMMA:
             high -= 1
-        band[state, 0] = low - 1 if low > first else max(first - _GROWTH, 0)
-        band[state, 1] = high + 1 if high < stop else min(stop + _GROWTH, waits)
-    # Neither edge may run backwards, or there would be cells that no path can reach or leave.
+        band[state, 0] = low - 1 if low > first else max(first - _GROWTH_POINTS, 0)
+        band[state, 1] = high + 1 if high < stop else min(stop + _GROWTH_POINTS, lags)
+    # Neither edge may fall as j rises, or there would be cells that no path can reach or leave.
     for state in range(1, len(band)):
         band[state, 0] = max(band[state, 0], band[state - 1, 0])
         band[-state - 1, 1] = min(band[-state - 1, 1], band[-state, 1])
+
+
+@kernel
+def _add_point(sums: Moments, weight: float, x: float, y: float) -> Moments:
+    count, sum_x, sum_y, sum_xx, sum_yy = sums
+    wx, wy = weight * x, weight * y
+    return count + weight, sum_x + wx, sum_y + wy, sum_xx + wx * x, sum_yy + wy * y
