@@ -16,7 +16,7 @@ SIGNATURES = 40
 def run() -> Iterator[Figure]:
     for shortest, longest in ((0.8, 2), (1, 8), (8, 20)):
         durations = enumerate(np.geomspace(shortest, longest, SIGNATURES))
-        signatures = [SyntheticSigner(seed, duration=each).sign(1)[0] for seed, each in durations]
+        signatures = [SyntheticSigner(seed, duration=s).sign(1)[0] for seed, s in durations]
         yield all_pairs(signatures, f"{shortest} to {longest} s")
     for duration in (3, 20):
         yield live_check(duration)

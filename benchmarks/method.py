@@ -29,7 +29,7 @@ def run() -> Iterator[Figure]:
 def _personal(writers: list[sigcap.Writer]) -> Iterator[Figure]:
     ten = [writer.genuine[:10] for writer in writers]
     pe, raw = list(map(sigcap.personal_entropy, ten)), list(map(_raw_entropy, ten))
-    duration = np.array([np.mean([each.duration for each in takes]) for takes in ten])
+    duration = np.array([np.mean([take.duration for take in takes]) for takes in ten])
     size, varied = [takes[0].radius for takes in ten], list(map(variability, ten))
     yield Figure("PE, signatures 1-10: median", f"{np.median(pe):.2f}")
     yield Figure("PE times duration: median", f"{np.median(pe * duration):.2f}")
@@ -44,12 +44,15 @@ def _personal(writers: list[sigcap.Writer]) -> Iterator[Figure]:
     yield _rho("Instability of 1-5", unstable, later_distance=later, duration=duration)
     yield _rho("PE of 1-5", list(map(sigcap.personal_entropy, five)), later_distance=later)
     sessions = pe, [sigcap.personal_entropy(writer.genuine[10:]) for writer in writers]
-    yield Figure("PE category changed, signatures 11-20 against 1-10", _moved(*sessions, log=False))
+    yield Figure(
+        "PE category changed, signatures 11-20 against 1-10",
+        _share_changing_category(*sessions, log=False),
+    )
 
 
 def _relative(writers: list[sigcap.Writer]) -> Iterator[Figure]:
     def enlarged(signatures: list[sigcap.Signature]) -> list[sigcap.Signature]:
-        return [replace(each, x=each.x * 2, y=each.y * 2) for each in signatures]
+        return [replace(take, x=take.x * 2, y=take.y * 2) for take in signatures]
 
     pairs = {
         "1-10 against 21-30": lambda w: (w.genuine[:10], w.forgeries[:10]),
@@ -63,22 +66,25 @@ def _relative(writers: list[sigcap.Writer]) -> Iterator[Figure]:
         "first against second session": lambda w: (w.genuine[:10], w.genuine[10:]),
     }
     values = [[sigcap.relative_entropy(*f(w)) for w in writers] for f in pairs.values()]
-    for name, each in zip(pairs, values, strict=True):
-        yield Figure(f"RE, {name}: median", f"{np.median(each):.2f}")
-    yield Figure("RE category changed, second half against first", _moved(*values[:2], log=True))
+    for name, entropies in zip(pairs, values, strict=True):
+        yield Figure(f"RE, {name}: median", f"{np.median(entropies):.2f}")
+    yield Figure(
+        "RE category changed, second half against first",
+        _share_changing_category(*values[:2], log=True),
+    )
 
 
 def _errors(corpus: sigcap.Corpus) -> Iterator[Figure]:
-    labels = survey(corpus)
-    verifiers = evaluate(corpus, labels=labels).verifiers
-    eers = {name: [each.scores[w].eer for w in corpus] for name, each in verifiers.items()}
+    surveyed = survey(corpus)
+    verifiers = evaluate(corpus, labels=surveyed).verifiers
+    eers = {name: [result.scores[w].eer for w in corpus] for name, result in verifiers.items()}
     yield _rho(
-        "RE and the writer's own EER", list(labels.values("relative_entropy").values()), **eers
+        "RE and the writer's own EER", list(surveyed.values("relative_entropy").values()), **eers
     )
-    for name, each in verifiers.items():
-        for what, curves in (("FRR by PE", each.frr_by_pe), ("FAR by RE", each.far_by_re)):
+    for name, result in verifiers.items():
+        for what, curves in (("FRR by PE", result.frr_by_pe), ("FAR by RE", result.far_by_re)):
             rates = (
-                f"{level} {np.interp(each.overall.threshold, each.thresholds, curve):.1%}"
+                f"{level} {np.interp(result.overall.threshold, result.thresholds, curve):.1%}"
                 for level, curve in curves.items()
             )
             yield Figure(f"{what} at the EER threshold, {name}", ", ".join(rates))
@@ -88,22 +94,22 @@ def _raw_entropy(takes: list[sigcap.Signature]) -> float:
     """The papers' formula read literally, with densities in the signatures' own units."""
     model = sigcap.fit_writer_model(takes)
     bits = model.decode(PooledPoints.of_usable(takes))[1] - 2 * np.log2(model.radius)
-    return -(2**bits @ bits) / model.states * np.mean([1 / each.duration for each in takes])
+    return -(2**bits @ bits) / model.states * np.mean([1 / take.duration for take in takes])
 
 
 def _later_distance(writer: sigcap.Writer) -> float:
     """How far signatures 6-20 land from the nearest of 1-5, over the signature's size."""
     nearest = sigcap.dtw_distances(writer.genuine)[5:, :5].min(axis=1)
-    return nearest.mean() / np.mean([each.radius for each in writer.genuine[:5]])
+    return nearest.mean() / np.mean([take.radius for take in writer.genuine[:5]])
 
 
-def _moved(first: list[float], second: list[float], log: bool) -> str:
+def _share_changing_category(first: list[float], second: list[float], log: bool) -> str:
     before, after = (Clustering(values, log=log).labels(3) for values in (first, second))
     return f"{(before != after).mean():.0%}"
 
 
 def _rho(name: str, values: list[float], **others: object) -> Figure:
-    rhos = (f"{key} {spearmanr(values, each).statistic:+.3f}" for key, each in others.items())
+    rhos = (f"{key} {spearmanr(values, other).statistic:+.3f}" for key, other in others.items())
     return Figure(f"{name}: Spearman's ρ", ", ".join(rhos).replace("_", " "))
 
 

@@ -35,7 +35,7 @@ def run() -> Iterator[Figure]:
 def _fitting(signatures: list[Signature], seconds: float) -> Figure:
     with threadpool_limits(1):
         ours = median_seconds(lambda: fit_writer_model(signatures, ITERATIONS, tolerance=0), 25)
-        theirs = min(_hmmlearn_seconds(signatures, each) for each in ("scaling", "log"))
+        theirs = min(_hmmlearn_seconds(signatures, name) for name in ("scaling", "log"))
     return Figure(
         f"Fit a writer model: 10 synthetic signatures of {seconds} s, {ITERATIONS} iterations",
         f"{ours * 1000:.2f} ms, {theirs / ours:.0f}x",
@@ -45,10 +45,10 @@ def _fitting(signatures: list[Signature], seconds: float) -> Figure:
 
 
 def _hmmlearn_seconds(signatures: list[Signature], implementation: str) -> float:
-    """From sigcap's own start. A fit that underflows does not count."""
+    """Time hmmlearn from sigcap's starting model. A fit that underflows does not count."""
     start = fit_writer_model(signatures, iterations=0).to_hmmlearn()
     points = [centred_points(signature).T for signature in signatures]
-    peer = _Started(
+    peer = _PresetGMMHMM(
         start.n_components,
         start.n_mix,
         n_iter=ITERATIONS,
@@ -63,13 +63,13 @@ def _hmmlearn_seconds(signatures: list[Signature], implementation: str) -> float
     began = time.perf_counter()
     try:
         with np.errstate(all="ignore"):
-            peer.fit(np.concatenate(points), [len(each) for each in points])
+            peer.fit(np.concatenate(points), [len(xy) for xy in points])
     except ValueError:
         return np.inf
     return time.perf_counter() - began
 
 
-class _Started(GMMHMM):
+class _PresetGMMHMM(GMMHMM):
     """Skips the K-means initialisation, which hmmlearn runs even when given its start."""
 
     def _init(self, points, lengths=None):

@@ -1,1 +1,10 @@
-"""The measures, verifiers and checks: pure functions that know no files, studies or Qt."""
+"""The measures, verifiers and checks: pure functions that know no files, studies or Qt.
+
+Start at `profile`, which takes a writer's signatures to their animal. On the way, `usable` leaves
+out degenerate signatures, `model` fits the hidden Markov model, `measures` computes the entropies,
+`norms` gives the category boundaries and `menagerie` names the animal.
+
+`clustering` finds boundaries for new norms. `enrolment` gives a verdict on five signatures, and
+`likeness` scores any set against a writer. `verifiers`, `checks` and `coach` build on `dtw` and
+`cache`. The compiled loops are in `kernels`.
+"""

@@ -1,4 +1,8 @@
-"""Signatures that meet the engine again and again, as a signer's do after every take."""
+"""A per-signature cache that survives pickling.
+
+After every take, the live checks send all of a signer's signatures to the background process
+again. Sent as `CachedSignature`s, they keep their features there from one job to the next.
+"""
 
 import pickle
 import uuid
@@ -9,55 +13,66 @@ from typing import Any, Self, TypeVar, cast
 
 from sigcap.signature import Signature
 
+# For each process: enough for a signer's takes and forgeries, and those of their targets.
+_MAX_CACHED_SIGNATURES = 256
+
 Result = TypeVar("Result")
 
 
 class CachedSignature(Signature):
-    """A signature that keeps what each `memoized` function has made of it.
+    """A signature that stores the result of each `memoized` function called on it.
 
-    Sent to another process again, it arrives as the object that it was there before.
+    The results are not pickled. Instead, unpickling the same signature again in a process returns
+    the object from the first time, with the results that it has gathered there.
     """
 
     @classmethod
     def of(cls, signature: Signature) -> Self:
-        return cls(*_values(signature))
+        """A copy of `signature` with an empty cache."""
+        return cls(*_field_values(signature))
 
     @cached_property
     def results(self) -> dict[object, object]:
+        """Each memoized function's result, by function."""
         return {}
 
     @cached_property
-    def _parcel(self) -> "_Parcel":
-        return _Parcel(uuid.uuid4().int, pickle.dumps(_values(self)))
+    def _pickled(self) -> "_PickledSignature":
+        return _PickledSignature(uuid.uuid4().int, pickle.dumps(_field_values(self)))
 
     def __reduce__(self) -> tuple[Any, tuple[object, ...]]:
-        return _unpacked, (self._parcel,)
+        return _unpickle_once, (self._pickled,)
 
 
 def memoized(function: Callable[[Signature], Result]) -> Callable[[Signature], Result]:
-    """Work the result out once for a Familiar signature. Callers must not change it."""
+    """Decorate a function of one signature so that it runs once for each `CachedSignature`.
+
+    The result is shared, so callers must not change it. A plain `Signature` is never cached.
+    """
 
     @wraps(function)
-    def recall(signature: Signature) -> Result:
+    def cached(signature: Signature) -> Result:
         if not isinstance(signature, CachedSignature):
             return function(signature)
         if function not in signature.results:
             signature.results[function] = function(signature)
         return cast(Result, signature.results[function])
 
-    return recall
+    return cached
 
 
 @dataclass(frozen=True)
-class _Parcel:
-    name: int
+class _PickledSignature:
+    """Hashed and compared by `key` alone, so that a look-up need not read the points."""
+
+    key: int
     content: bytes = field(compare=False)
 
 
-@lru_cache(maxsize=256)  # A signer's takes and forgeries, and those of their targets.
-def _unpacked(parcel: _Parcel) -> CachedSignature:
-    return CachedSignature(*pickle.loads(parcel.content))
+@lru_cache(maxsize=_MAX_CACHED_SIGNATURES)
+def _unpickle_once(pickled: _PickledSignature) -> CachedSignature:
+    return CachedSignature(*pickle.loads(pickled.content))
 
 
-def _values(signature: Signature) -> list[Any]:
-    return [getattr(signature, each.name) for each in fields(signature)]
+def _field_values(signature: Signature) -> list[Any]:
+    return [getattr(signature, attribute.name) for attribute in fields(signature)]

@@ -17,8 +17,8 @@ from sigcap.engine.menagerie import Boundaries
 from sigcap.errors import SigcapError
 
 CATEGORIES = 3
-MOST_CLUSTERS = 10
-_SMALLEST_LOGGED = 1e-3
+_MAX_CLUSTERS = 10
+_MIN_VALUE_FOR_LOG = 1e-3
 
 
 class Method(StrEnum):
@@ -32,7 +32,7 @@ class Method(StrEnum):
 
 @dataclass(frozen=True, slots=True)
 class Validity:
-    """How well k clusters fit. The last four are the RMSSTD group, in which one seeks a knee."""
+    """How well k clusters fit. The last four are the RMSSTD group, read by their knee."""
 
     k: int
     krzanowski_lai: float | None  # Highest is best.
@@ -44,13 +44,16 @@ class Validity:
 
 
 class Clustering:
-    """`values`, or their logarithms, clustered by `method`."""
+    """One value a writer, or its logarithm, clustered by `method`.
+
+    Raises SigcapError with fewer than three different values.
+    """
 
     def __init__(self, values: ArrayLike, method: Method = Method.WARD, log: bool = False) -> None:
         self.values: Floats = np.asarray(values, float)
         self.method = method
         self.log = log
-        scaled = np.log(np.maximum(self.values, _SMALLEST_LOGGED)) if log else self.values
+        scaled = np.log(np.maximum(self.values, _MIN_VALUE_FOR_LOG)) if log else self.values
         self._order = np.argsort(scaled, kind="stable")
         self._sorted = scaled[self._order]
         self._distinct = len(set(self._sorted.tolist()))
@@ -72,36 +75,39 @@ class Clustering:
 
     @property
     def linkage(self) -> Floats:
-        """Ward's dendrogram, as the linkage matrix that scipy.cluster.hierarchy draws."""
+        """Ward's dendrogram as a SciPy linkage matrix, its leaves in the order of the values."""
         return self._ward[0]
 
     @cached_property
     def validity(self) -> list[Validity]:
-        """The indices for k = 2, 3, ..., as far as there are values to judge by."""
-        n, top = len(self._sorted), min(MOST_CLUSTERS, self._distinct - 1)
-        groups = {k: np.split(self._sorted, self._cuts(k)) for k in range(1, top + 2)}
-        within = {k: sum(float(g.var()) * len(g) for g in groups[k]) for k in groups}
-        drop = {k: (k - 1) ** 2 * within[k - 1] - k**2 * within[k] for k in range(2, top + 2)}
-        gaps = np.concatenate([self._sorted[i + 1 :] - self._sorted[i] for i in range(n)])
-        gaps.sort()
+        """The indices for k = 2, 3, ..., up to 10, or one fewer than the distinct values."""
+        n, max_k = len(self._sorted), min(_MAX_CLUSTERS, self._distinct - 1)
+        groups = {k: np.split(self._sorted, self._cuts(k)) for k in range(1, max_k + 2)}
+        # The within-cluster sum of squares W(k), and Krzanowski and Lai's DIFF(k) in one dimension.
+        within = {k: sum(float(group.var()) * len(group) for group in groups[k]) for k in groups}
+        diff = {k: (k - 1) ** 2 * within[k - 1] - k**2 * within[k] for k in range(2, max_k + 2)}
+        pair_distances = np.concatenate([self._sorted[i + 1 :] - self._sorted[i] for i in range(n)])
+        pair_distances.sort()
 
         def c_index(k: int) -> float:
-            pairs = sum(len(g) * (len(g) - 1) // 2 for g in groups[k])
-            total = sum(g @ np.arange(1 - len(g), len(g), 2) for g in groups[k])
-            least, most = gaps[:pairs].sum(), gaps[-pairs:].sum()
+            # The sum of distances within clusters, between the least and the most that so many
+            # pairs could have.
+            pairs = sum(len(group) * (len(group) - 1) // 2 for group in groups[k])
+            total = sum(group @ np.arange(1 - len(group), len(group), 2) for group in groups[k])
+            least, most = pair_distances[:pairs].sum(), pair_distances[-pairs:].sum()
             return max(float((total - least) / (most - least)), 0.0)
 
         return [
             Validity(
                 k,
-                krzanowski_lai=abs(drop[k] / drop[k + 1]) if drop[k + 1] else None,
+                krzanowski_lai=abs(diff[k] / diff[k + 1]) if diff[k + 1] else None,
                 c_index=c_index(k),
                 rmsstd=(within[k] / (n - k)) ** 0.5,
                 r_squared=1 - within[k] / within[1],
                 semipartial_r_squared=(within[k - 1] - within[k]) / within[1],
                 centroid_distance=min(float(b.mean() - a.mean()) for a, b in pairwise(groups[k])),
             )
-            for k in range(2, top + 1)
+            for k in range(2, max_k + 1)
         ]
 
     def _cuts(self, k: int) -> Ints:
@@ -132,16 +138,22 @@ class Clustering:
 
     @cached_property
     def _last_cut(self) -> Ints:
-        """[k - 1, m]: where the last of the best k clusters of the m lowest values begins."""
+        """The table of exact K-means.
+
+        Entry [k - 1, m] is where the last cluster begins in the best cut of the m lowest values
+        into k clusters.
+        """
         n = len(self._sorted)
         centred = np.append(0.0, self._sorted - self._sorted.mean())
         sums, squares = centred.cumsum(), (centred**2).cumsum()
         # Row k holds the least sum of squares that k clusters can reach.
-        least = np.full((MOST_CLUSTERS + 2, n + 1), np.inf)
+        least = np.full((_MAX_CLUSTERS + 2, n + 1), np.inf)
         least[0, 0] = 0.0
-        last_cut = np.zeros((MOST_CLUSTERS + 1, n + 1), np.int64)
+        last_cut = np.zeros((_MAX_CLUSTERS + 1, n + 1), np.int64)
         for m in range(1, n + 1):
-            spread = squares[m] - squares[:m] - (sums[m] - sums[:m]) ** 2 / np.arange(m, 0, -1)
-            totals = least[:-1, :m] + spread
+            last_cluster_cost = (
+                squares[m] - squares[:m] - (sums[m] - sums[:m]) ** 2 / np.arange(m, 0, -1)
+            )
+            totals = least[:-1, :m] + last_cluster_cost
             least[1:, m], last_cut[:, m] = totals.min(axis=1), totals.argmin(axis=1)
         return last_cut

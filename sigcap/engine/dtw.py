@@ -13,6 +13,54 @@ from sigcap.signature import Signature
 if TYPE_CHECKING:
     from sigcap.engine.kernels.dtw import Singles
 
+_ROWS_FOR_DISTANCE = 3  # An anti-diagonal depends only on the two before it.
+
+
+def dtw_distances(signatures: Iterable[Signature]) -> Floats:
+    """The dynamic time warping (DTW) distance between every two signatures.
+
+    Each is centred on its centroid, and neither scaled nor rotated. With d(i, j) the Euclidean
+    distance between the (x, y) of points i and j, for signatures of n and m points::
+
+        D(i, j)  = d(i, j) + min(D(i-1, j), D(i, j-1), D(i-1, j-1))
+        distance = D(n, m) / (n + m)
+
+    There is no warping window. The sums are in single precision.
+
+    Parameters
+    ----------
+    signatures : iterable of Signature
+        All in the same units.
+
+    Returns
+    -------
+    ndarray, shape (signatures, signatures)
+        Symmetric, with zeros on the diagonal, in the signatures' units.
+
+    Examples
+    --------
+    >>> import sigcap
+    >>> from sigcap.synthetic import SyntheticSigner
+    >>> writer = SyntheticSigner(2, duration=3)
+    >>> forgery = SyntheticSigner(3).forge(writer, skill=0.7, count=1)
+    >>> sigcap.dtw_distances(writer.sign(2) + forgery).round(2)
+    array([[0.  , 0.35, 0.6 ],
+           [0.35, 0.  , 0.72],
+           [0.6 , 0.72, 0.  ]])
+    """
+    traces = (np.array((signature.x, signature.y)).T for signature in signatures)
+    return mutual_distances([Series(trace - trace.sum(axis=0) / len(trace)) for trace in traces])
+
+
+def mutual_distances(series: Sequence["Series"]) -> Floats:
+    """The symmetric matrix of DTW distances between all pairs. It bypasses the series' caches."""
+    distances = np.zeros((len(series), len(series)))
+    if len(series) > 1:
+        concatenated = series[0]._concatenated(series)
+        for row, first in enumerate(series[1:], 1):
+            first._accumulate(*concatenated, _ROWS_FOR_DISTANCE, distances[row, :row])
+    return distances + distances.T
+
 
 class Series:
     """A (points, channels) array laid out for the kernel, to be compared any number of times.
@@ -25,28 +73,30 @@ class Series:
         if not len(points):
             raise ValueError("A series needs at least one point.")
         self.length = len(points)
-        self._channels = (0,) * points.shape[1]
+        self._channels = (0,) * points.shape[1]  # The kernel takes the count as a tuple's length.
         self._weight = float(diagonal_weight)
         self._forward = _aligned_rows(points.shape[1], self.length)
         self._forward[:, self.length :] = 0
         self._backward = np.full((points.shape[1], self.length + 1), np.inf, np.float32)
         self._forward[:, : self.length] = points.T
         self._backward[:, : self.length] = points.T[:, ::-1]
-        self._key = object()  # Stands for this in others' `_known`, and keeps nothing alive.
-        self._known: dict[object, float] = {}
+        self._key = object()  # Identifies this series in caches without keeping it alive.
+        self._cached_distances: dict[object, float] = {}
 
     def distances(self, others: Sequence["Series"]) -> Floats:
         """The DTW distance to each of the others, in memory that grows with the length alone.
 
-        A pair is warped once, in however many enrolments it meets.
+        Each pair's distance is cached, so a series that several templates share is aligned once.
         """
-        known = self._known
-        known |= {each._key: each._known[self._key] for each in others if self._key in each._known}
-        if new := [each for each in others if each._key not in known]:
-            found = np.empty(len(new))
-            self._accumulate(*self._end_to_end(new), 3, found)
-            known.update(zip((each._key for each in new), found.tolist(), strict=True))
-        return np.array([known[each._key] for each in others], float)
+        cached = self._cached_distances
+        for other in others:  # The distance is symmetric, so either series may hold it.
+            if self._key in other._cached_distances:
+                cached[other._key] = other._cached_distances[self._key]
+        if new := [other for other in others if other._key not in cached]:
+            computed = np.empty(len(new))
+            self._accumulate(*self._concatenated(new), _ROWS_FOR_DISTANCE, computed)
+            cached.update(zip((other._key for other in new), computed.tolist(), strict=True))
+        return np.array([cached[other._key] for other in others], float)
 
     def distance(self, other: "Series") -> float:
         return float(self.distances([other])[0])
@@ -56,15 +106,17 @@ class Series:
         if other.length < self.length:  # The table is as wide as the first series is long.
             return other.path(self)[::-1]
         rows = self.length + other.length + 1
-        table = self._accumulate(*self._end_to_end([other]), rows, np.empty(1))
+        table = self._accumulate(*self._concatenated([other]), rows, np.empty(1))
         return kernels.dtw.backtrack(table, self.length, other.length, self._weight)
 
-    def _end_to_end(self, others: Sequence["Series"]) -> tuple["Singles", Ints]:
+    def _concatenated(self, others: Sequence["Series"]) -> tuple["Singles", Ints]:
+        """The others, each reversed, end to end as the kernel takes them; and where each starts."""
         if any(other._channels != self._channels for other in others):
             raise ValueError("Series must have the same number of channels to be compared.")
-        parts = [other._backward for other in others]
-        starts = np.array([0, *accumulate(part.shape[1] for part in parts)], np.int64)
-        return np.concatenate((*parts, self._forward[:, -kernels.dtw.LANES :]), axis=1), starts
+        reversed_points = [other._backward for other in others]
+        starts = np.array([0, *accumulate(points.shape[1] for points in reversed_points)], np.int64)
+        padding = self._forward[:, -kernels.dtw.LANES :]
+        return np.concatenate((*reversed_points, padding), axis=1), starts
 
     def _accumulate(self, others: "Singles", starts: Ints, rows: int, out: Floats) -> "Singles":
         table = _aligned_rows(rows, self.length + 1)
@@ -75,25 +127,9 @@ class Series:
 
 
 def _aligned_rows(rows: int, length: int) -> "Singles":
-    """Rows with LANES to spare that each begin a cache line, so that no vector straddles two."""
+    """Rows padded by LANES, each aligned to a cache line so that no vector straddles two."""
     lanes = kernels.dtw.LANES
     width = (length + 2 * lanes - 1) // lanes * lanes
     memory = np.empty(rows * width + lanes, np.float32)
     first = -memory.ctypes.data // memory.itemsize % lanes
     return memory[first : first + rows * width].reshape(rows, width)
-
-
-def dtw_distances(signatures: Iterable[Signature]) -> Floats:
-    """The symmetric matrix of DTW distances between signatures' centred (x, y), in their units."""
-    traces = (np.array((each.x, each.y)).T for each in signatures)
-    return mutual_distances([Series(trace - trace.sum(axis=0) / len(trace)) for trace in traces])
-
-
-def mutual_distances(series: Sequence[Series]) -> Floats:
-    """The symmetric matrix of DTW distances between all pairs."""
-    distances = np.zeros((len(series), len(series)))
-    if len(series) > 1:
-        everything = series[0]._end_to_end(series)
-        for row, first in enumerate(series[1:], 1):
-            first._accumulate(*everything, 3, distances[row, :row])
-    return distances + distances.T

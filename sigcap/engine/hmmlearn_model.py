@@ -1,4 +1,4 @@
-"""A writer model as hmmlearn sees it. Imported only on request, since hmmlearn is optional."""
+"""Export of a writer model to hmmlearn. Imported only on request, since hmmlearn is optional."""
 
 import numpy as np
 from hmmlearn.hmm import GMMHMM
@@ -16,6 +16,7 @@ class LeftToRightHMM(GMMHMM):  # type: ignore[misc]
 
 
 def export(components: Floats, advance: Floats, radius: float) -> LeftToRightHMM:
+    """A `WriterModel`'s parameters as a GMMHMM, scaled from radii to the signatures' units."""
     states, gaussians, _ = components.shape
     model = LeftToRightHMM(states, gaussians, covariance_type="diag", init_params="")
     model.n_features = 2

@@ -11,42 +11,86 @@ from sigcap.errors import SigcapError
 from sigcap.signature import Signature
 
 
-@dataclass(frozen=True, slots=True)
-class Likeness:
-    """Lower is closer. RE is from `k` signatures a side; the verifier sees every usable one."""
+def likeness(genuine: Iterable[Signature], candidates: Iterable[Signature]) -> "Likeness":
+    """Score a set of signatures against a writer's own, by Relative Entropy and a verifier.
 
-    k: int
-    relative_entropy: float
-    own_relative_entropy: float | None  # Between two sets of k genuine ones: the best possible.
-    tuned_score: float
-    accepted: float  # The share that the tuned verifier takes for genuine.
-    scored: int
-    left_out: int
+    Parameters
+    ----------
+    genuine : iterable of Signature
+        The writer's signatures. Up to five, spread evenly, are the verifier's references.
+    candidates : iterable of Signature
+        Forgeries or a generator's output, in the same units. Every usable one is scored.
 
+    Returns
+    -------
+    Likeness
 
-def likeness(genuine: Iterable[Signature], candidates: Iterable[Signature]) -> Likeness:
-    """Score `candidates` against a writer's `genuine` signatures."""
+    Raises
+    ------
+    SigcapError
+        If either side has no usable signature.
+
+    Examples
+    --------
+    >>> from sigcap.engine.likeness import likeness
+    >>> from sigcap.synthetic import SyntheticSigner
+    >>> writer = SyntheticSigner(2, duration=3)
+    >>> result = likeness(writer.sign(10), SyntheticSigner(3).forge(writer, skill=0.7, count=5))
+    >>> result.k, round(result.relative_entropy, 1), round(result.own_relative_entropy, 1)
+    (5, 1.7, 0.5)
+    """
     candidates = list(candidates)
-    subject = WriterSets(list(genuine), candidates)
-    own, theirs = subject.genuine, subject.forgeries
-    k = min(FULL_K, len(own), len(theirs))
+    sets = WriterSets(list(genuine), candidates)
+    own, usable = sets.genuine, sets.forgeries
+    k = min(FULL_K, len(own), len(usable))
     if not k:
         raise SigcapError(
             f"Scoring needs usable signatures on both sides, and has {len(own)} genuine "
-            f"and {len(theirs)} to score."
+            f"and {len(usable)} to score."
         )
-    baseline = None
+    own_relative_entropy = None
     if len(own) >= 2 * k:
         both = own.chosen(2 * k)
-        baseline = own.among(both[::2]).fitted(k).relative_entropy(own.among(both[1::2]).fitted(k))
+        even, odd = own.among(both[::2]), own.among(both[1::2])
+        own_relative_entropy = even.fitted(k).relative_entropy(odd.fitted(k))
     template = enroll(own.chosen(ENROLMENT_K))
-    scores = template.scores(theirs.chosen(len(theirs))).tolist()
+    scores = template.scores(usable.chosen(len(usable))).tolist()
     return Likeness(
         k,
-        subject.relative_entropy(k),
-        baseline,
+        sets.relative_entropy(k),
+        own_relative_entropy,
         tuned_score=fmean(scores),
         accepted=fmean(score <= template.threshold for score in scores),
-        scored=len(theirs),
-        left_out=len(candidates) - len(theirs),
+        scored=len(usable),
+        left_out=len(candidates) - len(usable),
     )
+
+
+@dataclass(frozen=True, slots=True)
+class Likeness:
+    """The result of `likeness`. A lower RE or score is closer.
+
+    Attributes
+    ----------
+    k : int
+        How many signatures a side RE was made from: 10, or as many as both sides have.
+    relative_entropy : float
+        RE between the genuine signatures and the candidates, in bits.
+    own_relative_entropy : float or None
+        RE between two sets of k genuine signatures: about the best that candidates can reach. None
+        with fewer than 2k.
+    tuned_score : float
+        The candidates' mean score under the tuned verifier.
+    accepted : float
+        The share of them, 0 to 1, that it takes for genuine.
+    scored, left_out : int
+        How many candidates were usable, and how many were not.
+    """
+
+    k: int
+    relative_entropy: float
+    own_relative_entropy: float | None
+    tuned_score: float
+    accepted: float
+    scored: int
+    left_out: int

@@ -1,4 +1,9 @@
-"""Personal Entropy, instability and Relative Entropy: what a writer model says of its hand."""
+"""The five measures of a writer's signatures.
+
+Personal Entropy, instability and Relative Entropy come from the writer model, through `FittedSet`.
+Complexity and variability come from the trace. The functions measure all the signatures that they
+are given; `UsableSignatures` and `WriterSets` choose K of them, as the app does.
+"""
 
 import math
 from collections.abc import Callable, Iterable, Sequence
@@ -24,114 +29,140 @@ from sigcap.engine.verifiers import enroll
 from sigcap.errors import SigcapError
 from sigcap.signature import RATE_HZ, Signature
 
+_JITTER_RADII = 0.02  # Complexity ignores smaller wiggles.
+_CUSP_RAD = math.radians(120)
+_QUARTER_TURN_RAD = math.radians(90)
 
-class FittedSet:
-    """A set of signatures with its fitted model, from which every measure follows."""
+# Forgeries are crude beyond this ratio of sizes, or this multiple of the verifier's threshold,
+# which most signatures by unrelated people exceed and few skilled forgeries do.
+_CRUDE_SIZE_RATIO = 1.6
+_CRUDE_SCORE_RATIO = 1.6
 
-    def __init__(self, pool: PooledPoints) -> None:
-        self.pool = pool
-        self.model = WriterModel.fit(pool)
-        self._states, self._log_density = self.model.decode(pool, self.model.training_bands)
-
-    @property
-    def personal_entropy(self) -> float:
-        density = np.exp2(self._log_density)
-        totals = np.bincount(self._states, density)
-        entropies = (
-            np.log2(totals) - np.bincount(self._states, density * self._log_density) / totals
-        )
-        return float(entropies.mean() * (1 / self.pool.durations).mean())
-
-    @property
-    def instability(self) -> float:
-        # Densities are in units of the pooled radius, which takes the size out already.
-        by_state = np.bincount(self._states, self._log_density) / np.bincount(self._states)
-        return -float(by_state.mean())
-
-    def relative_entropy(self, other: "FittedSet") -> float:
-        return (self._divergence_under(other.model) + other._divergence_under(self.model)) / 2
-
-    def _divergence_under(self, model: WriterModel) -> float:
-        """The mean over these signatures of ½ Σ (p - q) log2(p / q)."""
-        logs = np.array((self._log_density, model.decode(self.pool)[1]))
-        starts, lengths = self.pool.starts[:-1], self.pool.lengths
-        logs -= np.maximum.reduceat(logs, starts, axis=1).repeat(lengths, axis=1)
-        shares = np.exp2(logs)
-        shares /= np.add.reduceat(shares, starts, axis=1).repeat(lengths, axis=1)
-        # The logs lack their normalisers, which cancel because p - q sums to 0 in each signature.
-        return (
-            max(float(((shares[0] - shares[1]) * (logs[0] - logs[1])).sum()), 0.0) / 2 / len(starts)
-        )
+Fit = Callable[[PooledPoints], "FittedSet"]
 
 
 def personal_entropy(genuine: Iterable[Signature]) -> float:
-    """Personal Entropy in bits a second. High means a short signature that is hard to recognise.
+    """Personal Entropy (PE). High means a short signature that is hard to recognise.
 
-    The densities of each state's points are normalised to sum to 1. PE is the mean over states
-    of that distribution's entropy, over each signature's duration, averaged over signatures.
+    A writer model of N states is fitted, and Viterbi assigns each point z to a state. Over the
+    points S_i of state i, pooled from all K signatures, the densities p(z) are normalised to sum
+    to 1. With T_k the duration of signature k::
+
+        H_i = -Σ_(z in S_i) p(z) log2 p(z)
+        PE  = (1 / K) Σ_k Σ_i H_i / (N T_k)
+
+    Parameters
+    ----------
+    genuine : iterable of Signature
+        One writer's signatures. Dots, lines, fragments and copies are left out.
+
+    Returns
+    -------
+    float
+        Bits a second. The built-in norms call it low under 2.7 and high from 5.3.
+
+    Raises
+    ------
+    SigcapError
+        If no signature is usable.
+
+    References
+    ----------
+    Garcia-Salicetti, Houmani and Dorizzi (2008), "A Client-Entropy Measure for On-line
+    Signatures", doi:10.1109/BSYM.2008.4655527.
+
+    Houmani and Garcia-Salicetti (2016), "On Hunting Animals of the Biometric Menagerie for Online
+    Signature", doi:10.1371/journal.pone.0151691, equations 3 to 5.
+
+    Examples
+    --------
+    >>> import sigcap
+    >>> from sigcap.synthetic import SyntheticSigner
+    >>> round(sigcap.personal_entropy(SyntheticSigner(2, duration=3).sign(10)), 1)
+    2.2
     """
-    return _genuine_hand(genuine).personal_entropy
+    return _fit_genuine(genuine).personal_entropy
 
 
 def instability(genuine: Iterable[Signature]) -> float:
-    """The hand's scatter relative to the signature's size, in bits. Higher is worse.
+    """How much a writer's signatures scatter, relative to their size. Higher is worse.
 
-    It falls as signatures are added, so compare writers on equal numbers of them.
+    This is sigcap's own measure. With b_i(z) the density of point z in its Viterbi state i, and
+    S_i the points of that state::
+
+        instability = mean_i mean_(z in S_i) -log2 b_i(z) - log2(var x + var y)
+
+    Parameters
+    ----------
+    genuine : iterable of Signature
+        One writer's signatures. Dots, lines, fragments and copies are left out.
+
+    Returns
+    -------
+    float
+        Bits, usually negative. It falls as signatures are added, so compare writers on equal
+        numbers of them.
+
+    Raises
+    ------
+    SigcapError
+        If no signature is usable.
+
+    Examples
+    --------
+    >>> import sigcap
+    >>> from sigcap.synthetic import SyntheticSigner
+    >>> genuine = SyntheticSigner(2, duration=3).sign(10)
+    >>> round(sigcap.instability(genuine[:5]), 1), round(sigcap.instability(genuine), 1)
+    (-2.7, -3.5)
     """
-    return _genuine_hand(genuine).instability
+    return _fit_genuine(genuine).instability
 
 
 def relative_entropy(genuine: Iterable[Signature], forgeries: Iterable[Signature]) -> float:
-    """The symmetric Kullback-Leibler divergence of the two sets' models, in bits.
+    """Relative Entropy (RE) between genuine signatures and forgeries. Low means easy to forge.
 
-    Low means easy to forge. It grows as the sets shrink, so give equal numbers of each.
+    A writer model is fitted to each set. For one signature, p(z) and q(z) are its points' densities
+    in their Viterbi states under the two models, each normalised to sum to 1 over that signature.
+    D is their symmetric Kullback-Leibler divergence::
+
+        D  = ½ Σ_z (p(z) - q(z)) log2(p(z) / q(z))
+        RE = ½ (mean of D over the genuine signatures + mean of D over the forgeries)
+
+    Parameters
+    ----------
+    genuine, forgeries : iterable of Signature
+        In the same units. Dots, lines, fragments and copies are left out. RE grows as the sets
+        shrink, so give equal numbers of each.
+
+    Returns
+    -------
+    float
+        Bits, 0 or more. For 10 a side, the built-in norms call it low under 1.3 and high from 2.1.
+
+    Raises
+    ------
+    SigcapError
+        If either set has no usable signature.
+
+    References
+    ----------
+    Houmani and Garcia-Salicetti (2016), "On Hunting Animals of the Biometric Menagerie for Online
+    Signature", doi:10.1371/journal.pone.0151691, equations 6 to 10.
+
+    Examples
+    --------
+    >>> import sigcap
+    >>> from sigcap.synthetic import SyntheticSigner
+    >>> writer = SyntheticSigner(2, duration=3)
+    >>> forgeries = SyntheticSigner(3).forge(writer, skill=0.7, count=10)
+    >>> round(sigcap.relative_entropy(writer.sign(10), forgeries), 1)
+    1.1
     """
-    hand = _genuine_hand(genuine)
-    target_s = float(np.median(hand.pool.durations))
-    return hand.relative_entropy(
-        FittedSet(PooledPoints.of_usable(forgeries, "forgeries", target_s))
-    )
-
-
-def _genuine_hand(genuine: Iterable[Signature]) -> FittedSet:
-    return FittedSet(PooledPoints.of_usable(genuine, "genuine signatures"))
-
-
-_TOLERANCE = 0.02  # Of the radius: smaller wiggles are jitter.
-_CUSP = math.radians(120)
-_CHANGE_OF_DIRECTION = math.radians(90)
-
-
-class ShapeCounts(NamedTuple):
-    extrema_of_y: int
-    cusps: int
-    crossings: int
-    length: float  # Of the ink, in radii.
-    changes_of_direction: float  # The total turning, in quarter turns.
-
-
-def shape_counts(signature: Signature) -> ShapeCounts:
-    """Counted on the ink alone, after simplifying it so that jitter counts for nothing."""
-    points = centred_points(signature)
-    x, y = points / (radius_of(points) or 1.0)
-    contact = signature.contact[kept_points(signature)]
-    drawn = contact[:-1] & contact[1:]
-    corner = np.ones(len(x), bool)
-    corner[1:-1] = drawn[:-1] != drawn[1:]
-    kernels.shape.mark_corners(x, y, _TOLERANCE, corner)
-
-    x, y, inked = x[corner], y[corner], drawn[corner[:-1]]
-    steps = x[1:] - x[:-1] + 1j * (y[1:] - y[:-1])
-    turns = np.abs(np.angle(steps[1:] * steps[:-1].conj()))[inked[1:] & inked[:-1]]
-    # A level step neither rises nor falls; a lift of the pen ends the run.
-    climb = (steps.imag * inked)[~inked | (np.abs(steps.imag) > _TOLERANCE)]
-    return ShapeCounts(
-        extrema_of_y=int(np.count_nonzero(climb[1:] * climb[:-1] < 0)),
-        cusps=int(np.count_nonzero(turns > _CUSP)),
-        crossings=kernels.shape.count_crossings(x, y, inked),
-        length=float(np.abs(steps[inked]).sum()),
-        changes_of_direction=float(turns.sum()) / _CHANGE_OF_DIRECTION,
-    )
+    fitted = _fit_genuine(genuine)
+    genuine_duration_s = float(np.median(fitted.pooled.durations))
+    forged = PooledPoints.of_usable(forgeries, "forgeries", genuine_duration_s)
+    return fitted.relative_entropy(FittedSet(forged))
 
 
 def complexity(genuine: Sequence[Signature]) -> float:
@@ -146,53 +177,128 @@ def variability(genuine: Sequence[Signature]) -> float:
     points = [centred_points(signature) for signature in genuine]
     if len(points) < 2 or not (radius := fmean(map(radius_of, points))):
         raise SigcapError("Variability needs at least two signatures that are more than dots.")
-    distances = mutual_distances([Series(each.T / radius) for each in points])
+    distances = mutual_distances([Series(xy.T / radius) for xy in points])
     return float(distances.sum()) / (len(points) * (len(points) - 1))
 
 
-# Forgeries are crude beyond this ratio of sizes, or this multiple of the verifier's threshold,
-# which most signatures by unrelated people exceed and few skilled forgeries do.
-_CRUDE_SIZE = 1.6
-_CRUDE_SCORE = 1.6
+class FittedSet:
+    """A set of signatures with its writer model, and each point's Viterbi state and density."""
 
-Fit = Callable[[PooledPoints], FittedSet]
+    def __init__(self, pooled: PooledPoints) -> None:
+        self.pooled = pooled
+        self.model = WriterModel.fit(pooled)
+        self._states, self._log_density = self.model.decode(pooled, self.model.training_bands)
+
+    @property
+    def personal_entropy(self) -> float:
+        # With p = density / total in each state, -Σ p log2 p = log2 total - Σ p log2 density.
+        density = np.exp2(self._log_density)
+        totals = np.bincount(self._states, density)
+        entropies = (
+            np.log2(totals) - np.bincount(self._states, density * self._log_density) / totals
+        )
+        return float(entropies.mean() * (1 / self.pooled.durations).mean())
+
+    @property
+    def instability(self) -> float:
+        # Positions are in units of the pooled radius, so the size is already divided out.
+        by_state = np.bincount(self._states, self._log_density) / np.bincount(self._states)
+        return -float(by_state.mean())
+
+    def relative_entropy(self, other: "FittedSet") -> float:
+        return (self._divergence_under(other.model) + other._divergence_under(self.model)) / 2
+
+    def _divergence_under(self, model: WriterModel) -> float:
+        """The mean over these signatures of ½ Σ (p - q) log2(p / q), with q from `model`."""
+        logs = np.array((self._log_density, model.decode(self.pooled)[1]))
+        starts, lengths = self.pooled.starts[:-1], self.pooled.lengths
+        logs -= np.maximum.reduceat(logs, starts, axis=1).repeat(lengths, axis=1)
+        shares = np.exp2(logs)
+        shares /= np.add.reduceat(shares, starts, axis=1).repeat(lengths, axis=1)
+        # The logs lack their normalisers, which cancel because p - q sums to 0 in each signature.
+        total = float(((shares[0] - shares[1]) * (logs[0] - logs[1])).sum())
+        return max(total, 0.0) / 2 / len(starts)
+
+
+class ShapeCounts(NamedTuple):
+    """The five parts of one signature's complexity."""
+
+    extrema_of_y: int
+    cusps: int
+    crossings: int
+    length: float  # Of the ink, in radii.
+    changes_of_direction: float  # The total turning, in quarter turns.
+
+
+def shape_counts(signature: Signature) -> ShapeCounts:
+    """Count on the ink alone, simplified by Douglas-Peucker so that jitter adds nothing."""
+    points = centred_points(signature)
+    x, y = points / (radius_of(points) or 1.0)
+    contact = signature.contact[kept_points(signature)]
+    step_is_inked = contact[:-1] & contact[1:]
+    corner = np.ones(len(x), bool)
+    corner[1:-1] = step_is_inked[:-1] != step_is_inked[1:]
+    kernels.shape.mark_corners(x, y, _JITTER_RADII, corner)
+
+    x, y, inked = x[corner], y[corner], step_is_inked[corner[:-1]]
+    steps = x[1:] - x[:-1] + 1j * (y[1:] - y[:-1])
+    turns = np.abs(np.angle(steps[1:] * steps[:-1].conj()))[inked[1:] & inked[:-1]]
+    # A level step neither rises nor falls; a lift of the pen ends the run.
+    rises = (steps.imag * inked)[~inked | (np.abs(steps.imag) > _JITTER_RADII)]
+    return ShapeCounts(
+        extrema_of_y=int(np.count_nonzero(rises[1:] * rises[:-1] < 0)),
+        cusps=int(np.count_nonzero(turns > _CUSP_RAD)),
+        crossings=kernels.shape.count_crossings(x, y, inked),
+        length=float(np.abs(steps[inked]).sum()),
+        changes_of_direction=float(turns.sum()) / _QUARTER_TURN_RAD,
+    )
 
 
 class UsableSignatures:
-    """Usable signatures with their centred points, from which K are chosen at even steps."""
+    """The usable signatures of one set, in their order, from which K are chosen and fitted.
+
+    `k` is the largest K that they allow: 10, 5, or None with fewer than five. `fit` makes a
+    `FittedSet`, and may be a cached function.
+    """
 
     def __init__(self, points: dict[Signature, Floats], fit: Fit = FittedSet) -> None:
         self._points = points
         self._fit = fit
-        self._hands: dict[int, FittedSet] = {}
+        self._fitted_by_k: dict[int, FittedSet] = {}
         self.k = next((k for k in (FULL_K, ENROLMENT_K) if len(points) >= k), None)
 
     @classmethod
     def of_usable(
-        cls, signatures: Sequence[Signature], target_s: float = math.inf, fit: Fit = FittedSet
+        cls,
+        signatures: Sequence[Signature],
+        genuine_duration_s: float = math.inf,
+        fit: Fit = FittedSet,
     ) -> Self:
-        judged = zip(signatures, *points_and_flaws(signatures, target_s), strict=True)
+        """Keep the usable. `genuine_duration_s` is for forgeries: see `points_and_flaws`."""
+        judged = zip(signatures, *points_and_flaws(signatures, genuine_duration_s), strict=True)
         return cls({signature: xy for signature, xy, flaw in judged if not flaw}, fit)
 
     def among(self, signatures: Iterable[Signature]) -> "UsableSignatures":
+        """Those of `signatures` that are in this set."""
+        points = self._points
         return UsableSignatures(
-            {each: self._points[each] for each in signatures if each in self._points}
+            {signature: points[signature] for signature in signatures if signature in points}
         )
 
     def first(self, count: int) -> "UsableSignatures":
         return self.among(islice(self._points, count))
 
     def chosen(self, k: int) -> list[Signature]:
-        """`k` of the signatures, from the first to the last; all of them if there are no more."""
+        """`k` signatures spread evenly from the first to the last, or all if there are fewer."""
         usable = list(self._points)
         return [usable[index] for index in spread_evenly(len(usable), k)]
 
     def fitted(self, k: int) -> FittedSet:
-        if k not in self._hands:
-            self._hands[k] = self._fit(
-                PooledPoints.of_points([self._points[each] for each in self.chosen(k)])
-            )
-        return self._hands[k]
+        """The model of `chosen(k)`, fitted once for each k."""
+        if k not in self._fitted_by_k:
+            points = [self._points[signature] for signature in self.chosen(k)]
+            self._fitted_by_k[k] = self._fit(PooledPoints.of_points(points))
+        return self._fitted_by_k[k]
 
     def complexity(self, k: int) -> float:
         return complexity(self.chosen(k))
@@ -202,10 +308,12 @@ class UsableSignatures:
 
     @property
     def radius(self) -> float:
+        """The median RMS radius, in the signatures' units."""
         return median(map(radius_of, self._points.values()))
 
     @property
     def duration(self) -> float:
+        """The median duration in seconds; infinite for an empty set."""
         return median(map(duration_of, self._points.values())) if self._points else math.inf
 
     def __len__(self) -> int:
@@ -213,7 +321,11 @@ class UsableSignatures:
 
 
 class WriterSets:
-    """A writer's genuine signatures and the forgeries of them. `fit` may remember its results."""
+    """A writer's usable genuine signatures, and the usable forgeries of them.
+
+    `re_k` is the largest K that both sets allow, or None. `left_out` counts the unusable ones.
+    `mixed_units` is true if only some signatures are in millimetres.
+    """
 
     def __init__(
         self, genuine: Sequence[Signature], forgeries: Sequence[Signature], fit: Fit = FittedSet
@@ -221,21 +333,26 @@ class WriterSets:
         self.genuine = UsableSignatures.of_usable(genuine, fit=fit)
         self.forgeries = UsableSignatures.of_usable(forgeries, self.genuine.duration, fit)
         self.left_out = len(genuine) + len(forgeries) - len(self.genuine) - len(self.forgeries)
-        self.mixed_units = len({each.in_mm for each in (*genuine, *forgeries)}) > 1
-        self.re_k = min(self.genuine.k or 0, self.forgeries.k or 0) or None
+        self.mixed_units = len({signature.in_mm for signature in (*genuine, *forgeries)}) > 1
+        genuine_k, forgery_k = self.genuine.k, self.forgeries.k
+        self.re_k = min(genuine_k, forgery_k) if genuine_k and forgery_k else None
 
     def relative_entropy(self, k: int) -> float:
         return self.genuine.fitted(k).relative_entropy(self.forgeries.fitted(k))
 
     @property
     def crude_forgeries(self) -> bool:
-        """Whether the forgeries are so far off that their RE says nothing of the signature."""
+        """Whether the forgeries are so poor that a high RE says nothing about the signature."""
         if self.re_k is None:
             return False
         if self.forgeries.fitted(self.re_k).model.states > self.genuine.duration * RATE_HZ:
-            return True  # So slow that a genuine signature cannot get through their model.
-        if abs(math.log(self.forgeries.radius / self.genuine.radius)) > math.log(_CRUDE_SIZE):
+            return True  # Their model has more states than a genuine signature has points.
+        if abs(math.log(self.forgeries.radius / self.genuine.radius)) > math.log(_CRUDE_SIZE_RATIO):
             return True
         template = enroll(self.genuine.chosen(ENROLMENT_K))
-        typical = median(map(template.score, self.forgeries.chosen(ENROLMENT_K)))
-        return typical > _CRUDE_SCORE * template.threshold
+        median_score = median(map(template.score, self.forgeries.chosen(ENROLMENT_K)))
+        return median_score > _CRUDE_SCORE_RATIO * template.threshold
+
+
+def _fit_genuine(genuine: Iterable[Signature]) -> FittedSet:
+    return FittedSet(PooledPoints.of_usable(genuine, "genuine signatures"))

@@ -1,10 +1,12 @@
-"""The animals of the biometric menagerie, and which of them two entropies make."""
+"""The animals of the biometric menagerie, and how they follow from the categories of PE and RE."""
 
 from dataclasses import dataclass
 from enum import StrEnum
 
 
 class Animal(StrEnum):
+    """A label of the menagerie (Houmani and Garcia-Salicetti, 2016). Only forgers are Wolves."""
+
     GOAT = "goat"
     SHEEP = "sheep"
     LAMB = "lamb"
@@ -16,6 +18,7 @@ class Animal(StrEnum):
 
     @property
     def meaning(self) -> str:
+        """The label in plain words, such as "easy to forge"."""
         return _MEANINGS[self]
 
 
@@ -32,6 +35,8 @@ _MEANINGS = {
 
 
 class Level(StrEnum):
+    """A category of PE or RE."""
+
     LOW = "low"
     MEDIUM = "medium"
     HIGH = "high"
@@ -45,12 +50,13 @@ class Boundaries:
     high: float
 
     def level(self, value: float) -> Level:
+        """The category of `value`. A value on a boundary belongs to the higher one."""
         if value < self.low:
             return Level.LOW
         return Level.MEDIUM if value < self.high else Level.HIGH
 
 
-_CORNERS: dict[tuple[Level, Level | None], Animal] = {
+_ANIMAL_BY_PE_AND_RE: dict[tuple[Level, Level | None], Animal] = {
     (Level.HIGH, Level.LOW): Animal.WORM,
     (Level.HIGH, Level.HIGH): Animal.PHANTOM,
     (Level.LOW, Level.LOW): Animal.CHAMELEON,
@@ -59,10 +65,13 @@ _CORNERS: dict[tuple[Level, Level | None], Animal] = {
 
 
 def animals_of(pe: Level, re: Level | None) -> tuple[Animal, ...]:
-    """Labels add up, the most general first: a Worm is also a Goat and a Lamb."""
+    """The animals for these categories, the most general first. `re` is None if it is unknown.
+
+    Labels add up: a Worm is also a Goat and a Lamb.
+    """
     animals = [Animal.GOAT if pe is Level.HIGH else Animal.SHEEP]
     if re is Level.LOW:
         animals.append(Animal.LAMB)
-    if (pe, re) in _CORNERS:
-        animals.append(_CORNERS[pe, re])
+    if (pe, re) in _ANIMAL_BY_PE_AND_RE:
+        animals.append(_ANIMAL_BY_PE_AND_RE[pe, re])
     return tuple(animals)

@@ -13,11 +13,88 @@ from sigcap.engine.norms import Norms, builtin_norms
 from sigcap.signature import Signature
 
 # A label is borderline if moving a measure by this share would change it. RE is the noisier.
-_PE_MARGIN = 0.05
-_RE_MARGIN = 0.10
+_PE_BORDERLINE_SHARE = 0.05
+_RE_BORDERLINE_SHARE = 0.10
+
+
+def profile_writer(
+    genuine: Sequence[Signature],
+    forgeries: Sequence[Signature] = (),
+    norms: Norms | None = None,
+    *,
+    shape: bool = True,
+) -> "Profile":
+    """Measure a writer and find their animals, as the app and `sigcap analyze` do.
+
+    It uses K = 10 usable signatures, spread evenly from the first to the last, or provisionally 5.
+    With fewer it raises no error: the measures are None, and `notes` says why.
+
+    Parameters
+    ----------
+    genuine : sequence of Signature
+        The writer's signatures, in the order made.
+    forgeries : sequence of Signature, optional
+        Forgeries of them. Relative Entropy needs five.
+    norms : Norms, optional
+        The category boundaries. The default is the built-in norms.
+    shape : bool
+        False saves time by leaving complexity and variability as None.
+
+    Returns
+    -------
+    Profile
+
+    References
+    ----------
+    Houmani and Garcia-Salicetti (2016), "On Hunting Animals of the Biometric Menagerie for Online
+    Signature", doi:10.1371/journal.pone.0151691.
+
+    Examples
+    --------
+    >>> from sigcap.engine.profile import profile_writer
+    >>> from sigcap.synthetic import SyntheticSigner
+    >>> writer = SyntheticSigner(2, duration=3)
+    >>> forgeries = SyntheticSigner(3).forge(writer, skill=0.7, count=10)
+    >>> profile = profile_writer(writer.sign(10), forgeries)
+    >>> round(profile.personal_entropy, 1), round(profile.relative_entropy, 1)
+    (2.2, 1.1)
+    >>> print(*profile.animals)
+    sheep lamb chameleon
+    """
+    return profile_of(WriterSets(genuine, forgeries), norms or builtin_norms(), shape=shape)
+
+
+def profile_of(sets: WriterSets, norms: Norms, *, shape: bool = True) -> "Profile":
+    """As `profile_writer`, for a caller that keeps the sets and their fitted models."""
+    k, re_k = sets.genuine.k, sets.re_k
+    profile = Profile(
+        norms,
+        len(sets.genuine),
+        len(sets.forgeries),
+        sets.left_out,
+        k,
+        re_k,
+        mixed_units=sets.mixed_units,
+    )
+    if k is None:
+        return profile
+    fitted = sets.genuine.fitted(k)
+    profile = replace(
+        profile,
+        personal_entropy=fitted.personal_entropy,
+        instability=fitted.instability,
+        relative_entropy=sets.relative_entropy(re_k) if re_k else None,
+        complexity=sets.genuine.complexity(k) if shape else None,
+        variability=sets.genuine.variability(k) if shape else None,
+    )
+    if profile.re_level is Level.HIGH:
+        return replace(profile, crude_forgeries=sets.crude_forgeries)
+    return profile
 
 
 class CaveatKind(Enum):
+    """The keys of `Profile.caveats`."""
+
     NO_CATEGORY = auto()
     NOT_FORGED = auto()
     PROVISIONAL = auto()
@@ -30,16 +107,43 @@ class CaveatKind(Enum):
 class Caveat(NamedTuple):
     """Something that a profile lacks, or a reason to trust its animal less."""
 
-    label: str  # For a table's cell; empty where the table shows it anyway.
+    label: str  # For a table's cell; empty if the table's other columns show it.
     sentence: str
 
 
 @dataclass(frozen=True, slots=True)
 class Profile:
-    """What is unknown is None. `k` signatures gave the genuine measures, `re_k` of each kind RE."""
+    """A writer's measures, animals and caveats, made by `profile_writer`. What is unknown is None.
+
+    Attributes
+    ----------
+    norms : Norms
+        The source of the category boundaries.
+    genuine, forgeries : int
+        How many signatures of each kind were usable.
+    left_out : int
+        How many were not.
+    k : int or None
+        How many genuine signatures were measured: 10 or 5.
+    re_k : int or None
+        How many of each kind Relative Entropy was made from.
+    personal_entropy : float or None
+        Bits a second. High is hard to recognise.
+    relative_entropy : float or None
+        Bits. Low is easy to forge.
+    instability : float or None
+        Bits. Higher is less steady.
+    complexity, variability : float or None
+        How intricate the ink is, and the mean DTW distance between two signatures in radii.
+    crude_forgeries : bool
+        The forgeries are far off in size, speed or score. `profile_writer` tests this only where RE
+        is high.
+    mixed_units : bool
+        Only some of the signatures are in millimetres.
+    """
 
     norms: Norms
-    genuine: int  # How many were usable.
+    genuine: int
     forgeries: int
     left_out: int
     k: int | None = None
@@ -54,51 +158,72 @@ class Profile:
 
     @property
     def pe_boundaries(self) -> Boundaries:
+        """The norms' PE boundaries at this profile's K."""
         return self.norms.pe_boundaries(self.k or ENROLMENT_K)
 
     @property
     def re_boundaries(self) -> Boundaries:
+        """The norms' RE boundaries at this profile's K."""
         return self.norms.re_boundaries(self.re_k or ENROLMENT_K)
 
     @property
     def pe_level(self) -> Level | None:
+        """The category of PE: low, medium or high."""
         value = self.personal_entropy
         return None if value is None else self.pe_boundaries.level(value)
 
     @property
     def re_level(self) -> Level | None:
+        """The category of RE: low, medium or high."""
         value = self.relative_entropy
         return None if value is None else self.re_boundaries.level(value)
 
     @property
     def unearned(self) -> bool:
-        """RE is high, but against forgeries so poor that it proves nothing."""
+        """Whether RE is high, but the forgeries are too poor for that to mean hard to forge."""
         return self.crude_forgeries and self.re_level is Level.HIGH
 
     @property
     def animals(self) -> tuple[Animal, ...]:
-        """The most general first. An unearned Dove or Phantom is withheld."""
+        """All that apply, the most general first. Poor forgeries give no Dove or Phantom."""
         if self.pe_level is None:
             return ()
         return animals_of(self.pe_level, None if self.unearned else self.re_level)
 
     @property
     def animal(self) -> Animal | None:
-        """The most specific of the animals."""
+        """The most specific of the writer's animals.
+
+        Returns
+        -------
+        Animal or None
+            None with fewer than five usable signatures. Without forgeries it is Goat or Sheep.
+
+        Examples
+        --------
+        >>> from sigcap.engine.profile import profile_writer
+        >>> from sigcap.synthetic import SyntheticSigner
+        >>> writer = SyntheticSigner(2, duration=3)
+        >>> animal = profile_writer(writer.sign(10)).animal
+        >>> print(animal, "means", animal.meaning)
+        sheep means easy to recognise
+        """
         return self.animals[-1] if self.animals else None
 
     @property
     def provisional(self) -> bool:
+        """Whether a measure was made from 5 signatures rather than 10."""
         return ENROLMENT_K in (self.k, self.re_k)
 
     @property
     def borderline(self) -> bool:
+        """Whether a change of 5 % in PE or 10 % in RE would change the animals."""
         pe, re = self.personal_entropy, self.relative_entropy
         nearby = (
             replace(
                 self,
-                personal_entropy=pe and pe * (1 + i * _PE_MARGIN),
-                relative_entropy=re and re * (1 + j * _RE_MARGIN),
+                personal_entropy=None if pe is None else pe * (1 + i * _PE_BORDERLINE_SHARE),
+                relative_entropy=None if re is None else re * (1 + j * _RE_BORDERLINE_SHARE),
             )
             for i, j in product((-1, 1), repeat=2)
         )
@@ -106,7 +231,7 @@ class Profile:
 
     @property
     def caveats(self) -> dict[CaveatKind, Caveat]:
-        """Every screen, table and report words a profile's caveats from these."""
+        """What the profile lacks, and reasons to trust it less, for every screen and report."""
         found = {}
         if self.k is None:
             found[CaveatKind.NO_CATEGORY] = Caveat(
@@ -148,7 +273,22 @@ class Profile:
 
     @property
     def notes(self) -> list[str]:
-        """The caveats as sentences."""
+        """The caveats as sentences.
+
+        Returns
+        -------
+        list of str
+            Empty if nothing is missing or in doubt.
+
+        Examples
+        --------
+        >>> from sigcap.engine.profile import profile_writer
+        >>> from sigcap.synthetic import SyntheticSigner
+        >>> writer = SyntheticSigner(2, duration=3)
+        >>> profile_writer(writer.sign(5)).notes
+        ['No Relative Entropy yet: 0 usable forgeries of the 5 needed.',
+         'Provisional until there are 10 genuine signatures.']
+        """
         return [caveat.sentence for caveat in self.caveats.values()]
 
     @property
@@ -157,6 +297,7 @@ class Profile:
         return [caveat.label for caveat in self.caveats.values() if caveat.label]
 
     def as_json(self, writer_id: str) -> dict[str, object]:
+        """The writer's object in `sigcap analyze --json`."""
         return {
             "id": writer_id,
             "personal_entropy": self.personal_entropy,
@@ -177,45 +318,3 @@ class Profile:
             "reference": self.norms.name,
             "notes": self.notes,
         }
-
-
-def profile_writer(
-    genuine: Sequence[Signature],
-    forgeries: Sequence[Signature] = (),
-    norms: Norms | None = None,
-    *,
-    shape: bool = True,
-) -> Profile:
-    """Measure and label a writer from 10 signatures spread over their takes, or else from 5.
-
-    Too few or degenerate signatures give a profile that says so. `shape=False` saves the time
-    of complexity and variability.
-    """
-    return profile_of(WriterSets(genuine, forgeries), norms or builtin_norms(), shape=shape)
-
-
-def profile_of(subject: WriterSets, norms: Norms, *, shape: bool = True) -> Profile:
-    k, re_k = subject.genuine.k, subject.re_k
-    profile = Profile(
-        norms,
-        len(subject.genuine),
-        len(subject.forgeries),
-        subject.left_out,
-        k,
-        re_k,
-        mixed_units=subject.mixed_units,
-    )
-    if k is None:
-        return profile
-    hand = subject.genuine.fitted(k)
-    profile = replace(
-        profile,
-        personal_entropy=hand.personal_entropy,
-        instability=hand.instability,
-        relative_entropy=subject.relative_entropy(re_k) if re_k else None,
-        complexity=subject.genuine.complexity(k) if shape else None,
-        variability=subject.genuine.variability(k) if shape else None,
-    )
-    if profile.re_level is Level.HIGH:
-        return replace(profile, crude_forgeries=subject.crude_forgeries)
-    return profile

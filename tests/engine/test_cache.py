@@ -12,27 +12,27 @@ from sigcap.synthetic import SyntheticSigner
 PLAIN = SyntheticSigner(3).sign(12)
 
 
-def sent(value):
+def repickled(value):
     return pickle.loads(pickle.dumps(value))
 
 
-def test_only_a_familiar_signature_is_worked_on_once():
+def test_only_a_cached_signature_is_computed_once():
     seen = []
     work = memoized(seen.append)
-    familiar = CachedSignature.of(PLAIN[0])
-    moved = replace(familiar, x=familiar.x + 1)
-    for signature in (PLAIN[0], familiar, moved) * 2:
+    cached = CachedSignature.of(PLAIN[0])
+    moved = replace(cached, x=cached.x + 1)
+    for signature in (PLAIN[0], cached, moved) * 2:
         work(signature)
-    assert seen == [PLAIN[0], familiar, moved, PLAIN[0]]
+    assert seen == [PLAIN[0], cached, moved, PLAIN[0]]
 
 
-def test_it_arrives_as_the_same_object_each_time():
+def test_it_unpickles_as_the_same_object_each_time():
     first, second = map(CachedSignature.of, PLAIN[:2])
-    assert sent(first) is sent(first) is not sent(second)
-    np.testing.assert_array_equal(sent(second).pressure, PLAIN[1].pressure)
+    assert repickled(first) is repickled(first) is not repickled(second)
+    np.testing.assert_array_equal(repickled(second).pressure, PLAIN[1].pressure)
 
 
-def test_remembering_changes_no_result():
+def test_caching_changes_no_result():
     def results(takes):
         return [
             (
@@ -45,4 +45,4 @@ def test_remembering_changes_no_result():
         ]
 
     takes = [*PLAIN, replace(PLAIN[0], pressure=None), *SyntheticSigner(4).sign(1)]
-    assert results(sent(list(map(CachedSignature.of, takes)))) == results(takes)
+    assert results(repickled(list(map(CachedSignature.of, takes)))) == results(takes)

@@ -6,8 +6,8 @@ MEASURE = """
 from sigcap.engine.profile import profile_writer
 from sigcap.synthetic import SyntheticSigner
 
-for hand in map(SyntheticSigner, range(6)):
-    print(profile_writer(hand.sign(10), SyntheticSigner(50).forge(hand, 0.6, 10)).as_json(""))
+for signer in map(SyntheticSigner, range(6)):
+    print(profile_writer(signer.sign(10), SyntheticSigner(50).forge(signer, 0.6, 10)).as_json(""))
 """
 
 

@@ -112,7 +112,7 @@ def test_a_set_with_nothing_usable_is_refused_with_the_reason():
         relative_entropy(GENUINE, [trace(range(200), range(200))] * 5)
 
 
-def test_an_unsteady_hand_is_less_stable():
+def test_an_unsteady_writer_is_less_stable():
     steady, shaky = (SyntheticSigner(5, duration=2, unsteadiness=each).sign(5) for each in (0.5, 3))
     assert instability(shaky) > instability(steady) + 1
 

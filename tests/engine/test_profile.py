@@ -86,7 +86,7 @@ def test_below_five_usable_signatures_there_is_no_category():
     ],
     ids=["twice the size", "another signature", "15 times slower"],
 )
-def test_bad_forgeries_earn_no_dove(forgeries):
+def test_poor_forgeries_give_no_dove(forgeries):
     profile = profile_writer(GENUINE, forgeries)
     assert (profile.pe_level, profile.re_level) == ("low", "high")
     assert profile.animals == (Animal.SHEEP,)

@@ -27,13 +27,13 @@ def test_a_signatures_own_flaw(signature, flaw):
     assert why_unusable(signature) is flaw
 
 
-def test_a_fragment_is_judged_against_the_median_of_the_sound_takes():
+def test_a_fragment_is_judged_against_the_median_of_the_usable_takes():
     dots = [trace([0], [0])] * 9
     assert why_unusable(retimed(GENUINE[0], 0.3), GENUINE + dots) is Flaw.FRAGMENT
     assert why_unusable(retimed(GENUINE[0], 0.5), GENUINE) is None
 
 
-def test_only_the_first_of_several_copies_is_sound():
+def test_only_the_first_of_several_copies_is_usable():
     assert flaws([GENUINE[0], GENUINE[0], moved(GENUINE[0], dx=9)]) == [None, Flaw.COPY, Flaw.COPY]
 
 
