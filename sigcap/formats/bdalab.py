@@ -4,7 +4,7 @@ from pathlib import Path
 
 import numpy as np
 
-from sigcap.formats import units
+from sigcap.formats import serializing, units
 from sigcap.formats.parsing import opening_width, read_rows
 from sigcap.signature import Signature
 
@@ -40,12 +40,12 @@ def write(signature: Signature) -> bytes:
         signature.y,
         signature.t,
         signature.contact,
-        units.or_zeros(signature, signature.azimuth) * 10,
-        units.or_zeros(signature, signature.altitude) * 10,
-        units.or_zeros(signature, signature.pressure),
+        serializing.or_zeros(signature, signature.azimuth) * 10,
+        serializing.or_zeros(signature, signature.altitude) * 10,
+        serializing.or_zeros(signature, signature.pressure),
     ]
-    rows = np.column_stack(columns)[units.recorded_with_lifts(signature)]
-    return b"%d\n" % len(rows) + units.as_text(rows, [4, 4, 2, 0, 0, 0, 5], " ")
+    rows = np.column_stack(columns)[serializing.recorded_with_lifts(signature)]
+    return b"%d\n" % len(rows) + serializing.as_text(rows, [4, 4, 2, 0, 0, 0, 5], " ")
 
 
 def resembles(head: bytes) -> bool:

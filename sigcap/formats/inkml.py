@@ -16,7 +16,7 @@ from defusedxml import DefusedXmlException, ElementTree
 
 from sigcap.arrays import Floats
 from sigcap.errors import SigcapError
-from sigcap.formats import units
+from sigcap.formats import serializing, units
 from sigcap.formats.parsing import check_point_count, file_error, quoted, read_bytes
 from sigcap.signature import Signature
 
@@ -245,7 +245,7 @@ def read(path: Path) -> Signature:
 
 def write(signature: Signature) -> bytes:
     length = "mm" if signature.in_mm else "dev"
-    places = units.position_decimals(signature)
+    places = serializing.position_decimals(signature)
     columns = [
         ("X", length, signature.x, places),
         ("Y", length, -signature.y, places),
@@ -257,11 +257,11 @@ def write(signature: Signature) -> bytes:
     names, unit_names, values, decimals = zip(
         *(c for c in columns if c[2] is not None), strict=True
     )
-    kept = units.recorded(signature)
+    kept = serializing.recorded(signature)
     contact = signature.contact[kept]
     stroke = np.cumsum(np.diff(signature.contact, prepend=False))[kept]
     firsts = np.flatnonzero(np.diff(stroke, prepend=-1))
-    points = units.as_text(np.column_stack(values)[kept], decimals, " ").decode().splitlines()
+    points = serializing.as_text(np.column_stack(values)[kept], decimals, " ").decode().splitlines()
     traces = [
         f'<trace xml:id="t{index}" contextRef="#context" '
         f'type="{"penDown" if contact[first] else "penUp"}">'

@@ -9,7 +9,7 @@ import numpy as np
 
 from sigcap.arrays import Floats
 from sigcap.errors import SigcapError
-from sigcap.formats import units
+from sigcap.formats import serializing, units
 from sigcap.formats.parsing import check_point_count, read_bytes
 from sigcap.signature import RATE_HZ, Signature
 
@@ -66,7 +66,7 @@ def read(path: Path) -> Signature:
 
 def write(signature: Signature) -> bytes:
     """Positions that are not in millimetres are stored as they are, so must fit 16 bits."""
-    kept = units.recorded_with_lifts(signature)
+    kept = serializing.recorded_with_lifts(signature)
     descriptions, stored = {}, {}
 
     def add_scaled(name: str, values: Floats, scale: float) -> None:

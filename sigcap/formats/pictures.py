@@ -5,7 +5,7 @@ import io
 import numpy as np
 
 from sigcap.arrays import Floats
-from sigcap.formats.units import as_text
+from sigcap.formats.serializing import as_text
 from sigcap.signature import Signature
 
 _LONG_SIDE = 1000  # Pixels, or SVG user units.

@@ -8,7 +8,7 @@ import numpy as np
 
 from sigcap.arrays import Bools, Floats
 from sigcap.errors import SigcapError
-from sigcap.formats import units
+from sigcap.formats import serializing, units
 from sigcap.formats.parsing import MAX_BYTES, MAX_POINTS, check_clock
 from sigcap.formats.tables import CsvTable, find_header, read_table
 from sigcap.formats.units import with_guess
@@ -61,7 +61,7 @@ def read(path: Path) -> Signature:
 
 def write(signature: Signature) -> bytes:
     unit = "_mm" if signature.in_mm else ""
-    places = units.position_decimals(signature)
+    places = serializing.position_decimals(signature)
     columns = [
         ("t_s", signature.t, 2),
         (f"x{unit}", signature.x, places),
@@ -74,7 +74,7 @@ def write(signature: Signature) -> bytes:
     ]
     names, values, decimals = zip(*(c for c in columns if c[1] is not None), strict=True)
     header = ",".join(names).encode() + b"\n"
-    return header + units.as_text(np.column_stack(values), decimals, ",")
+    return header + serializing.as_text(np.column_stack(values), decimals, ",")
 
 
 def resembles(head: bytes) -> bool:

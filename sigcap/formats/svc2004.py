@@ -5,7 +5,7 @@ from pathlib import Path, PurePath
 
 import numpy as np
 
-from sigcap.formats import units
+from sigcap.formats import serializing, units
 from sigcap.formats.labels import Label, part_of
 from sigcap.formats.parsing import opening_width, read_rows
 from sigcap.signature import Signature
@@ -46,9 +46,9 @@ def write(signature: Signature) -> bytes:
     columns = [signature.x * _UNITS_PER_MM, signature.y * _UNITS_PER_MM, signature.t * 1000, button]
     task_2 = (signature.azimuth, 10), (signature.altitude, 10), (signature.pressure, _FULL_PRESSURE)
     if any(channel is not None for channel, _ in task_2):
-        columns += [units.or_zeros(signature, channel) * scale for channel, scale in task_2]
-    rows = np.column_stack(columns)[units.recorded(signature)]
-    return b"%d\n" % len(rows) + units.as_text(rows, [0] * len(columns), " ")
+        columns += [serializing.or_zeros(signature, channel) * scale for channel, scale in task_2]
+    rows = np.column_stack(columns)[serializing.recorded(signature)]
+    return b"%d\n" % len(rows) + serializing.as_text(rows, [0] * len(columns), " ")
 
 
 def resembles(head: bytes) -> bool:

@@ -5,7 +5,7 @@ from dataclasses import dataclass, fields, replace
 
 import numpy as np
 
-from sigcap.arrays import Bools, Floats
+from sigcap.arrays import Floats
 from sigcap.capture.samples import pen_angles
 from sigcap.errors import SigcapError
 from sigcap.sampling.clock import median
@@ -58,34 +58,6 @@ def angles_in_degrees(
 
 def angles_of_tilt(x_tilt: Floats, y_tilt: Floats) -> tuple[Floats | None, Floats | None]:
     return pen_angles(x_tilt, y_tilt) if x_tilt.any() or y_tilt.any() else (None, None)
-
-
-def recorded(signature: Signature) -> Bools:
-    """The points to write: all but those bridged over a lift, which a reader bridges again."""
-    return signature.contact | ~signature.bridged
-
-
-def recorded_with_lifts(signature: Signature) -> Bools:
-    """Those, and each lift's first and last point, for formats that cannot mark a new stroke."""
-    kept = np.pad(recorded(signature), 1)
-    return kept[:-2] | kept[1:-1] | kept[2:]
-
-
-def or_zeros(signature: Signature, channel: Floats | None) -> Floats:
-    """A channel for a format that has a column for it whether the device did or not."""
-    return np.zeros(len(signature)) if channel is None else channel
-
-
-def position_decimals(signature: Signature) -> int:
-    """Enough for five digits across the signature, whose units may be anything, even metres."""
-    size = max(np.ptp(signature.x), np.ptp(signature.y)) or 1
-    return int(np.clip(6 - np.log10(size), 4, 12))
-
-
-def as_text(rows: Floats, decimals: Sequence[int], separator: str, end: str = "\n") -> bytes:
-    """Rows of numbers, each column with its own count of decimals."""
-    row_format = separator.join(f"%.{places}f" for places in decimals) + end
-    return (row_format * len(rows) % tuple(rows.ravel().tolist())).encode()
 
 
 @dataclass(frozen=True, eq=False, repr=False, slots=True)
