@@ -18,14 +18,12 @@ def read(path: Path) -> Signature:
     rows.require_codes("pen status", status, 1)
     raw = not (rows.columns[:3] % 1).any()
     per_mm = _RAW_UNITS_PER_MM if raw else 1
-    top = pressure.max()
-    full = 32767 if top > 1024 else 1023 if top > 1 else 1
     azimuth, altitude = units.angles_in_degrees(azimuth, altitude)
     return Signature.from_points(
         rows.seconds(clock, 1e-3 if raw else units.seconds_per_tick(clock)),
         x / per_mm,
         y / per_mm,
-        units.unit_pressure(pressure, full),
+        units.bdalab_pressure(pressure),
         contact=status,
         azimuth=azimuth,
         altitude=altitude,

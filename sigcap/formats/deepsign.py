@@ -8,7 +8,6 @@ import numpy as np
 from sigcap.formats import units
 from sigcap.formats.labels import Label, part_of
 from sigcap.formats.parsing import opening_width, read_rows
-from sigcap.formats.units import with_guess
 from sigcap.signature import RATE_HZ, Signature
 
 _WIDTHS = (4, 6, 7)
@@ -30,7 +29,7 @@ def read(path: Path) -> Signature:
         azimuth=azimuth,
         altitude=altitude,
     )
-    return with_guess(signature, pressure)
+    return units.mark_guessed_scale(signature, pressure)
 
 
 def resembles(head: bytes) -> bool:

@@ -202,7 +202,7 @@ _DOCUMENT = """<?xml version="1.0" encoding="UTF-8"?>
 class _Trace:
     values: dict[str, Floats]  # By channel, in seconds, degrees and, if `in_mm`, millimetres.
     in_mm: bool
-    full_pressure: float | None
+    max_pressure: float | None
     starts_stroke: bool
 
 
@@ -229,12 +229,11 @@ def read(path: Path) -> Signature:
     else:
         azimuth, altitude = units.angles_of_tilt(joined("OTx"), joined("OTy"))
     starts = [np.arange(len(t.values["T"])) < t.starts_stroke for t in traces]
-    full = max(trace.full_pressure or 0 for trace in traces)
     return Signature.from_points(
         joined("T"),
         joined("X"),
         -joined("Y"),
-        units.unit_pressure(joined("F"), full),
+        units.unit_pressure(joined("F"), *(trace.max_pressure for trace in traces)),
         contact=joined("contact"),
         stroke_starts=np.concatenate(starts),
         azimuth=azimuth,

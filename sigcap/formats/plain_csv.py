@@ -11,7 +11,6 @@ from sigcap.errors import SigcapError
 from sigcap.formats import serializing, units
 from sigcap.formats.parsing import MAX_BYTES, MAX_POINTS, check_clock
 from sigcap.formats.tables import CsvTable, find_header, read_table
-from sigcap.formats.units import with_guess
 from sigcap.signature import Signature
 
 _POSITION = {
@@ -55,7 +54,7 @@ def read(path: Path) -> Signature:
     if _has(table, "bridged") and len(table) == len(signature):
         signature = replace(signature, bridged=table.flags("bridged"))
     if signature.pressure is not None and not _FULL_PRESSURE.fullmatch(table.units["pressure"]):
-        return with_guess(signature, table.numbers("pressure"))
+        return units.mark_guessed_scale(signature, table.numbers("pressure"))
     return signature
 
 

@@ -1,4 +1,8 @@
-"""From the numbers that files hold to the units of a Signature, and the points to write back."""
+"""Converting the numbers in files to a Signature's units: seconds, millimetres, degrees, 0..1.
+
+A reader passes on what its file or format states. Every guess at an unstated unit, pressure's
+full scale included, is made here.
+"""
 
 from collections.abc import Sequence
 from dataclasses import dataclass, fields, replace
@@ -21,7 +25,15 @@ SECONDS = {
     "ns": 1e-9,
 }
 MILLIMETRES = {"mm": 1.0, "cm": 10.0, "m": 1000.0, "in": 25.4, "pt": 25.4 / 72, "himetric": 0.01}
-_PERIODS_S = (0.0009, 0.2)  # Narrower than a factor of 1000, so that only one unit can fit.
+# The plausible times between two samples. They span under a factor of 1000, so one unit fits.
+_MIN_PERIOD_S, _MAX_PERIOD_S = 0.0009, 0.2
+
+
+@dataclass(frozen=True, eq=False, repr=False, slots=True)
+class _GuessedPressureSignature(Signature):
+    """A signature whose pressure was divided by a guess, which `on_one_scale` may revise."""
+
+    full_scale: float = 1.0
 
 
 def seconds_per_tick(clock: Floats) -> float:
@@ -32,14 +44,9 @@ def seconds_per_tick(clock: Floats) -> float:
         return 1.0
     if not (steps == 1).all():  # That may be a row number as well as milliseconds.
         for unit in (1.0, 1e-3, 1e-6, 1e-9):
-            if _PERIODS_S[0] <= step * unit <= _PERIODS_S[1]:
+            if _MIN_PERIOD_S <= step * unit <= _MAX_PERIOD_S:
                 return unit
     raise SigcapError(f"its time advances in steps of {step:g}, which leaves the unit unclear.")
-
-
-def unit_pressure(levels: Floats, full: float | None = None) -> Floats | None:
-    """Pressure as 0..1, or None for a column of zeros."""
-    return (levels / (full or guess_full(levels))).clip(0, 1) if levels.max() > 0 else None
 
 
 def angles_in_degrees(
@@ -60,32 +67,56 @@ def angles_of_tilt(x_tilt: Floats, y_tilt: Floats) -> tuple[Floats | None, Float
     return pen_angles(x_tilt, y_tilt) if x_tilt.any() or y_tilt.any() else (None, None)
 
 
-@dataclass(frozen=True, eq=False, repr=False, slots=True)
-class _Guessed(Signature):
-    full: float = 1.0
+def unit_pressure(levels: Floats, *stated_full_scales: float | None) -> Floats | None:
+    """Pressure as 0..1, or None for a column of zeros.
+
+    The full scale is the largest that the file or its format states, and otherwise a guess.
+
+    >>> levels = np.array([0.0, 1500.0])
+    >>> unit_pressure(levels, None, 3000).tolist(), unit_pressure(levels).round(2).tolist()
+    ([0.0, 0.5], [0.0, 0.73])
+    """
+    if not levels.max() > 0:
+        return None
+    stated = max((scale or 0 for scale in stated_full_scales), default=0)
+    return (levels / (stated or _guess_full_scale(levels))).clip(0, 1)
 
 
-def guess_full(levels: Floats) -> float:
-    """Pressure above 1 has 1024, 2048, 4096... levels: the fewest that hold these."""
-    top = levels.max()
-    return 1.0 if top <= 1.001 else float(2 ** max(10, np.ceil(np.log2(top))) - 1)
+def bdalab_pressure(levels: Floats) -> Floats | None:
+    """As `unit_pressure`, for BDALab's files, which use one of three scales and name none."""
+    peak = levels.max()
+    if peak > 1024:
+        return unit_pressure(levels, 32767)
+    return unit_pressure(levels, 1023 if peak > 1 else 1)
 
 
-def with_guess(signature: Signature, levels: Floats) -> Signature:
-    """Note that the signature's pressure is `levels` on a guessed scale."""
-    full = guess_full(levels)
-    if full == 1 or signature.pressure is None:
+def mark_guessed_scale(signature: Signature, levels: Floats) -> Signature:
+    """Record that the signature's pressure is `levels` on a guessed scale, for `on_one_scale`."""
+    full_scale = _guess_full_scale(levels)
+    if full_scale == 1 or signature.pressure is None:
         return signature
-    values = (getattr(signature, each.name) for each in fields(Signature))
-    return replace(_Guessed(*values), full=full)
+    values = (getattr(signature, field.name) for field in fields(Signature))
+    return replace(_GuessedPressureSignature(*values), full_scale=full_scale)
 
 
 def on_one_scale(signatures: Sequence[Signature]) -> list[Signature]:
-    """Give one writer's takes the largest of their guesses: a light take proves no smaller one."""
-    full = max((each.full for each in signatures if isinstance(each, _Guessed)), default=1.0)
-    return [
-        replace(each, pressure=each.pressure * each.full / full, full=full)
-        if isinstance(each, _Guessed) and each.pressure is not None
-        else each
-        for each in signatures
-    ]
+    """Rescale one writer's guessed pressures to the largest guess among them.
+
+    A lightly pressed take would otherwise seem to come from a tablet with fewer levels.
+    """
+    guessed = [s for s in signatures if isinstance(s, _GuessedPressureSignature)]
+    largest = max((signature.full_scale for signature in guessed), default=1.0)
+
+    def rescaled(signature: Signature) -> Signature:
+        if not isinstance(signature, _GuessedPressureSignature) or signature.pressure is None:
+            return signature
+        pressure = signature.pressure * signature.full_scale / largest
+        return replace(signature, pressure=pressure, full_scale=largest)
+
+    return list(map(rescaled, signatures))
+
+
+def _guess_full_scale(levels: Floats) -> float:
+    """1 if the levels are fractions, or else the least of 1023, 2047, 4095... that fits them."""
+    peak = levels.max()
+    return 1.0 if peak <= 1.001 else float(2 ** max(10, np.ceil(np.log2(peak))) - 1)
