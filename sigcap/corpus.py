@@ -22,7 +22,7 @@ Result = TypeVar("Result")
 
 
 class ForgeryKind(StrEnum):
-    """What the forger had to go by."""
+    """What the forger was shown of the target, or that a program made the forgery."""
 
     STILL = "still"
     REPLAY = "replay"
@@ -32,7 +32,23 @@ class ForgeryKind(StrEnum):
 
 @dataclass(frozen=True, slots=True)
 class Take:
-    """A signature and where it came from."""
+    """A signature and where it came from.
+
+    Attributes
+    ----------
+    id : str
+        The take's id in its study, or its file's path in a data set, without the suffix.
+    signature : Signature
+    session : int
+        Counted from 1.
+    forger : str or None
+        Who made a forgery, where that is known.
+    kind : ForgeryKind or None
+        What the forger was shown, where that is known.
+    device : str
+        The tablet's name, or "".
+    source : {"pen", "mouse", "synthetic", "imported"}
+    """
 
     id: str
     signature: Signature
@@ -40,12 +56,28 @@ class Take:
     forger: str | None = None
     kind: ForgeryKind | None = None
     device: str = ""
-    source: str = "imported"  # One of capture.samples.Source.
+    source: str = "imported"
 
 
 @dataclass(frozen=True, slots=True)
 class Writer:
-    """One person's own takes and the forgeries of their signature, each in the order made."""
+    """One person's genuine takes and the forgeries of their signature.
+
+    Attributes
+    ----------
+    id : str
+        The signer's code in a study, or the writer's label in a data set.
+    genuine_takes, forged_takes : tuple of Take
+        Each in the order made.
+
+    Examples
+    --------
+    >>> import sigcap
+    >>> with sigcap.load("demo.sigcap") as corpus:
+    ...     writer = next(iter(corpus.values()))
+    >>> len(writer.genuine), len(writer.forgeries)
+    (25, 25)
+    """
 
     id: str
     genuine_takes: tuple[Take, ...] = ()
@@ -53,19 +85,43 @@ class Writer:
 
     @property
     def genuine(self) -> list[Signature]:
+        """The signatures of `genuine_takes`."""
         return [take.signature for take in self.genuine_takes]
 
     @property
     def forgeries(self) -> list[Signature]:
+        """The signatures of `forged_takes`."""
         return [take.signature for take in self.forged_takes]
 
 
 class Corpus(Mapping[str, Writer]):
-    """Writers by id, each fetched when asked for, so that a large study need not fit in memory.
+    """A mapping of id to `Writer`, as `sigcap.load` returns it.
 
-    `problems` has a sentence for each file that could not be read. `norms` is the JSON of
-    the reference that a study has adopted, and None where it uses the built-in one.
-    `unpublished` holds the writers and forgers who did not agree to publication.
+    Writers are read when asked for, so that a large study need not fit in memory. A corpus can be
+    pickled for another process, and used in a ``with`` block, which closes it.
+
+    Parameters
+    ----------
+    name : str
+    ids : iterable of str
+        The writers' ids, in order.
+    fetch : callable
+        Reads the writer with a given id.
+    is_study : bool
+        Whether the writers come from a study.
+    norms : str, optional
+        The JSON of the norms that a study has adopted. None means the built-in ones.
+    problems : iterable of str
+        A sentence for each file that could not be read.
+    unpublished : iterable of str
+        The writers and forgers who did not consent to publication.
+
+    Examples
+    --------
+    >>> import sigcap
+    >>> with sigcap.load("demo.sigcap") as corpus:
+    ...     corpus.is_study, sum(len(writer.genuine) for writer in corpus.values())
+    (True, 600)
     """
 
     def __init__(
@@ -90,6 +146,24 @@ class Corpus(Mapping[str, Writer]):
 
     @classmethod
     def of(cls, name: str, writers: Iterable[Writer], problems: Iterable[str] = ()) -> "Corpus":
+        """Make a corpus of writers that are already in memory.
+
+        Parameters
+        ----------
+        name : str
+        writers : iterable of Writer
+        problems : iterable of str, optional
+            A sentence for each file that could not be read.
+
+        Returns
+        -------
+        Corpus
+
+        Examples
+        --------
+        >>> Corpus.of("pilot", [Writer("ann"), Writer("bo")])
+        <Corpus 'pilot': 2 writers>
+        """
         by_id = {writer.id: writer for writer in writers}
         return cls(name, by_id, by_id.__getitem__, problems=problems)
 
@@ -126,9 +200,24 @@ class Corpus(Mapping[str, Writer]):
         return stream_writers(work, self, progress)
 
     def subset(self, ids: Iterable[str] | None = None, *, session: int | None = None) -> "Corpus":
-        """Some of the writers, or one session's genuine takes, with the same consents and norms.
+        """Select some writers, or one session, keeping the consents, norms and problems.
 
-        A session keeps the forgeries of all sessions. The subset reads through this corpus.
+        Parameters
+        ----------
+        ids : iterable of str, optional
+            The writers to keep, in this order. Unknown ids are ignored. By default, all.
+        session : int, optional
+            Keep only this session's genuine takes. The forgeries of all sessions are kept.
+
+        Returns
+        -------
+        Corpus
+            It reads through this corpus, which must stay open. Closing the subset does nothing.
+
+        Examples
+        --------
+        >>> Corpus.of("pilot", [Writer("ann"), Writer("bo")]).subset(session=2)
+        <Corpus 'pilot, session 2': 2 writers>
         """
         return Corpus(
             self.name if session is None else f"{self.name}, session {session}",
@@ -141,7 +230,7 @@ class Corpus(Mapping[str, Writer]):
         )
 
     def close(self) -> None:
-        """Release the study file that `load` opened for this corpus, if it did."""
+        """Release the study file, if `sigcap.load` opened one. Leaving a ``with`` does this."""
         if self.on_close:
             self.on_close()
 
@@ -176,7 +265,7 @@ def _in_session(corpus: Corpus, session: int | None, writer_id: str) -> Writer:
 
 
 def most_typical(signatures: Sequence[Signature]) -> int:
-    """The index of the signature that stands for a writer wherever one is shown.
+    """The index of a writer's typical signature, which forgers and reports are shown.
 
     It is the medoid: the one nearest to all the others, in shape and in duration.
     """
@@ -189,6 +278,6 @@ def most_typical(signatures: Sequence[Signature]) -> int:
 
 
 def _outline(signature: Signature) -> Floats:
-    """Centred x and y at equal shares of the duration."""
+    """Centred x and y at equal steps in time."""
     points = np.linspace(0, len(signature) - 1, _OUTLINE_POINTS).astype(int)
     return np.concatenate([axis[points] - axis.mean() for axis in (signature.x, signature.y)])

@@ -1,5 +1,18 @@
-"""The one error type that is the user's to mend, not a bug."""
+"""The error for anything that the user can put right, as opposed to a bug."""
 
 
 class SigcapError(ValueError):
-    """Its message is a sentence fit to show as it is: the cause and, if there is one, the cure."""
+    """Bad input, or a request that cannot be met.
+
+    The message is a sentence that can be shown as it is. It gives the cause, and the remedy where
+    there is one.
+
+    Examples
+    --------
+    >>> import sigcap
+    >>> try:
+    ...     sigcap.load("absent")
+    ... except sigcap.SigcapError as error:
+    ...     print(error)
+    There is no study or folder at absent.
+    """

@@ -16,7 +16,7 @@ import platformdirs
 
 from sigcap.errors import SigcapError
 
-# These mark the names of temporary files and folders, which a kill can leave behind.
+# In the names of temporary files and folders, which a killed process can leave behind.
 PARTIAL_FILE = ".partial"
 UNFINISHED_FOLDER = ".unfinished-"
 

@@ -1,22 +1,39 @@
-"""What a quality check has to say about a take."""
+"""What a quality check found in a take, and how serious it is."""
 
 from dataclasses import dataclass
 from enum import StrEnum
 
 
 class Severity(StrEnum):
-    FAULT = "fault"  # Technical: redone without asking.
-    QUERY = "query"  # Put to the operator: the take counts unless they agree.
-    NOTE = "note"  # Merely poor: kept and labelled, since dropping it would bias the database.
+    FAULT = "fault"  # A technical failure. The take is redone without asking.
+    QUERY = "query"  # Put to the operator. The take counts unless they agree with the query.
+    NOTE = "note"  # Kept and labelled, since dropping poor takes would bias the database.
 
 
 @dataclass(frozen=True, slots=True)
 class Finding:
+    """One result of `sigcap.check`.
+
+    Attributes
+    ----------
+    code : str
+        A fixed name for what was found, such as "not_this_signer".
+    message : str
+        A sentence for the operator.
+    severity : Severity
+        A fault, a query or a note.
+
+    Examples
+    --------
+    >>> Finding("not_this_signer", "This is unlike their other takes.", Severity.QUERY).redo
+    True
+    """
+
     code: str
     message: str
     severity: Severity
 
     @property
     def redo(self) -> bool:
-        """True for a fault and for what is put to the operator."""
+        """Whether the take should be made again: True for a fault or a query."""
         return self.severity is not Severity.NOTE

@@ -35,7 +35,7 @@ def import_(
             return import_into(study, path, format, passphrase=passphrase, progress=progress)
 
     result = unlocked(study, run)
-    _report(result.summary, asdict(result.counts), result.problems, as_json)
+    _print_result(result.summary, asdict(result.counts), result.problems, as_json)
 
 
 @commands.command("export")
@@ -46,7 +46,7 @@ def export_(
         str, typer.Option(metavar="NAME", help="csv, svc2004, svc, inkml, iso, svg or png.")
     ] = "csv",
     raw: Annotated[
-        bool, typer.Option("--raw", help="Add each take's pen events as they were delivered.")
+        bool, typer.Option("--raw", help="Add each take's samples as the tablet delivered them.")
     ] = False,
     internal: Annotated[
         bool,
@@ -79,10 +79,14 @@ def export_(
     result = unlocked(path, run)
     if result.left_out:
         warn(f"{result.left_out:,} takes lack consent to be published; --internal includes them.")
-    _report(result.summary, asdict(result) | {"folder": str(folder)}, result.problems, as_json)
+    _print_result(
+        result.summary, asdict(result) | {"folder": str(folder)}, result.problems, as_json
+    )
 
 
-def _report(summary: str, counts: dict[str, object], problems: list[str], as_json: bool) -> None:
+def _print_result(
+    summary: str, counts: dict[str, object], problems: list[str], as_json: bool
+) -> None:
     for problem in problems:
         warn(problem)
     if as_json:

@@ -1,1 +1,6 @@
-"""Moving signatures between studies, data-set folders and programs."""
+"""Moving signatures between studies, data-set folders and programs.
+
+Start at `loading`, which opens a path as a study or a `dataset.DataSet`; `scanning` finds and
+labels a folder's files. `exporting` and `importing` are the two commands, and `transfer` is what
+they share. An export is written by `writing`, named by `layouts` and listed in its `manifest`.
+"""

@@ -1,4 +1,7 @@
-"""The tables beside an export, which say whose each file is and what its format cannot hold."""
+"""A data set's `manifest.csv` and `signers.csv`.
+
+The manifest says whose each file is, and keeps what the file's format cannot hold.
+"""
 
 import hashlib
 import re
@@ -21,9 +24,9 @@ COLUMNS = (
     "file", "signer", "take", "role", "forger", "session", "kind", "device", "source",
     "duration_s", "units", "channels", "bridged", "x_shift", "y_shift", "zoom", "sha256",
 )  # fmt: skip
-_REQUIRED = {"file": ("path", "filename"), "signer": ("writer",)}
-_OPTIONAL = dict.fromkeys(set(COLUMNS) - {"file", "signer", "duration_s", "channels"}, ())
-_ROLES = {"": False, "genuine": False, "forgery": True, "forged": True}
+_REQUIRED_COLUMNS = {"file": ("path", "filename"), "signer": ("writer",)}
+_OPTIONAL_COLUMNS = dict.fromkeys(set(COLUMNS) - {"file", "signer", "duration_s", "channels"}, ())
+_IS_FORGED_BY_ROLE = {"": False, "genuine": False, "forgery": True, "forged": True}
 _KINDS, _SOURCES = ("", *ForgeryKind), ("", *Source)
 
 
@@ -66,19 +69,19 @@ class Listing:
                 "empty its sha256 cell there.",
             )
 
-    def restore(self, read: Signature) -> Signature:
-        """The signature as it was before it was written."""
-        moved, bridged = self.placement, read.bridged
+    def restore(self, signature: Signature) -> Signature:
+        """Undo the placement of a signature just read, and restore its units and bridged points."""
+        placement, bridged = self.placement, signature.bridged
         if self.bridged:
-            bridged = np.zeros(len(read), bool)
+            bridged = np.zeros(len(signature), bool)
             for first, last in re.findall(r"(\d{1,9})\.\.(\d{1,9})", self.bridged):
                 bridged[int(first) : int(last) + 1] = True
         return replace(
-            read,
-            x=read.x / moved.zoom - moved.x_shift,
-            y=read.y / moved.zoom - moved.y_shift,
+            signature,
+            x=signature.x / placement.zoom - placement.x_shift,
+            y=signature.y / placement.zoom - placement.y_shift,
             bridged=bridged,
-            in_mm=self.units == "mm" if self.units else read.in_mm,
+            in_mm=self.units == "mm" if self.units else signature.in_mm,
         )
 
 
@@ -91,7 +94,9 @@ def manifest_row(
 ) -> list[object]:
     """A take's cells, in the order of COLUMNS, after the file's name."""
     signature = take.signature
-    extras = (c for c in ("pressure", "azimuth", "altitude") if getattr(signature, c) is not None)
+    extras = (
+        name for name in ("pressure", "azimuth", "altitude") if getattr(signature, name) is not None
+    )
     return [
         signer,
         take.id,
@@ -113,22 +118,25 @@ def manifest_row(
 
 
 def is_manifest(path: Path) -> bool:
-    """Other programs have files of this name too."""
+    """Whether a `manifest.csv` has sigcap's columns, since other programs use the name too."""
     with path.open(encoding="utf-8-sig", errors="replace") as file:
-        return find_header(file.read(4096).splitlines(), _REQUIRED) is not None
+        return find_header(file.read(4096).splitlines(), _REQUIRED_COLUMNS) is not None
 
 
 def read_manifest(path: Path) -> Iterator[tuple[str, Label, Listing]]:
-    table = read_table(path, _REQUIRED, _OPTIONAL)
+    """Each row's file (relative to the manifest), label and other cells."""
+    table = read_table(path, _REQUIRED_COLUMNS, _OPTIONAL_COLUMNS)
     columns = {name: table.texts(name) for name in table.cells}
-    moves = [
-        table.numbers(name, unmoved).tolist() if name in table else [unmoved] * len(table)
-        for name, unmoved in (("x_shift", 0), ("y_shift", 0), ("zoom", 1))
+    placement_columns = [
+        table.numbers(name, default).tolist() if name in table else [default] * len(table)
+        for name, default in (("x_shift", 0), ("y_shift", 0), ("zoom", 1))
     ]
-    for row, move in enumerate(zip(*moves, strict=True)):
-        cells = dict.fromkeys(_OPTIONAL, "") | {name: c[row] for name, c in columns.items()}
-        _check(table, row, cells, move[2])
-        forged = _ROLES[cells["role"].lower()] or bool(cells["forger"])
+    for row, placement in enumerate(zip(*placement_columns, strict=True)):
+        cells = dict.fromkeys(_OPTIONAL_COLUMNS, "") | {
+            name: column[row] for name, column in columns.items()
+        }
+        _check_row(table, row, cells, placement[2])
+        forged = _IS_FORGED_BY_ROLE[cells["role"].lower()] or bool(cells["forger"])
         label = Label(cells["signer"], forged, int(cells["session"] or 1), cells["forger"] or None)
         listing = Listing(
             cells["take"],
@@ -137,14 +145,14 @@ def read_manifest(path: Path) -> Iterator[tuple[str, Label, Listing]]:
             cells["source"] or Source.IMPORTED,
             cells["units"],
             cells["bridged"],
-            Placement(*move),
+            Placement(*placement),
             cells["sha256"],
         )
         yield cells["file"].replace("\\", "/").removeprefix("./"), label, listing
 
 
 def read_unpublished(path: Path) -> set[str]:
-    """The people of a signers table who did not agree to publication."""
+    """The people of a signers table who did not consent to publication."""
     table = read_table(path, {"signer": ()}, {"published": ()})
     if "published" not in table:
         return set()
@@ -152,16 +160,16 @@ def read_unpublished(path: Path) -> set[str]:
     return {signer for signer, agreed in answers if not agreed}
 
 
-def _check(table: CsvTable, row: int, cells: dict[str, str], zoom: float) -> None:
+def _check_row(table: CsvTable, row: int, cells: dict[str, str], zoom: float) -> None:
     rules = (
         ("file", cells["file"], "a path"),
         ("signer", cells["signer"], "a name or a code"),
-        ("role", cells["role"].lower() in _ROLES, "genuine or forgery"),
+        ("role", cells["role"].lower() in _IS_FORGED_BY_ROLE, "genuine or forgery"),
         ("session", re.fullmatch(r"[0-9]{0,6}", cells["session"]), "a whole number"),
         ("kind", cells["kind"] in _KINDS, f"one of {', '.join(_KINDS[1:])}"),
         ("source", cells["source"] in _SOURCES, f"one of {', '.join(_SOURCES[1:])}"),
         ("zoom", 1e-30 < zoom < 1e30, "above 0"),
     )
-    for name, holds, wanted in rules:
-        if not holds:
-            raise table.error(row, f"the {name} {quoted(cells[name])} must be {wanted}.")
+    for name, valid, expected in rules:
+        if not valid:
+            raise table.error(row, f"the {name} {quoted(cells[name])} must be {expected}.")

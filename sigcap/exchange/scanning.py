@@ -1,4 +1,4 @@
-"""Finding the signature files in a folder, and whose each one is, without reading them through."""
+"""Finding and labelling the signature files in a folder, without parsing them."""
 
 import os
 import re
@@ -16,11 +16,11 @@ from sigcap.exchange.manifest import (
     read_unpublished,
 )
 from sigcap.files import UNFINISHED_FOLDER
-from sigcap.formats.labels import Label, natural_order, plain_labels, sorts_takes
+from sigcap.formats.labels import Label, is_role_or_session, natural_order, plain_labels
 from sigcap.formats.parsing import file_error
 from sigcap.formats.registry import Format, by_content, by_name
 
-_STRAY = re.compile(
+_IGNORED_NAMES = re.compile(
     r"[.~].*|.*~|__MACOSX|thumbs\.db|desktop\.ini|(read[ _-]?me|licen[cs]e)\b.*", re.IGNORECASE
 )
 
@@ -33,9 +33,10 @@ class Entry:
 
 
 class Scan:
-    """The takes in a folder, each writer's in the order made, or the one take in a file.
+    """Lists the signature files of a folder, each writer's in the order made, or a single file.
 
-    `unpublished` has the part and the name of each person whom a signers table marks so.
+    `unpublished` has the part and name of each person whom a `signers.csv` marks as not
+    consenting to publication. `problems` has a sentence for each file or folder left out.
     """
 
     def __init__(self, path: Path, format: Format | None) -> None:
@@ -45,9 +46,9 @@ class Scan:
         self._format = format
         self._visited: set[Path] = set()
 
-        # `alice/genuine` is about Alice: labels are read from the nearest folder that can name her.
+        # Given `alice/genuine`, start from `alice`, so that the writer's name is in the path.
         self.top, inside = path if path.is_dir() else path.parent, ""
-        while sorts_takes(name := self.top.resolve().name):
+        while is_role_or_session(name := self.top.resolve().name):
             self.top, inside = self.top.resolve().parent, f"{name}/{inside}"
         if not path.is_dir():
             self._add_by_layout([inside + path.name])
@@ -59,30 +60,30 @@ class Scan:
         self._add_by_layout(self._signature_files(files))
 
     def _walk(self, start: str) -> Iterator[str]:
-        """Every file but the usual strays, through links but never twice through one folder."""
+        """Every file that is not ignored. Links are followed, but no folder is visited twice."""
         pending = [start]
         while pending:
             folder = pending.pop()
-            if (real := (self.top / folder).resolve()) in self._visited:
+            if (resolved := (self.top / folder).resolve()) in self._visited:
                 continue
-            self._visited.add(real)
-            if UNFINISHED_FOLDER in real.name:
-                self._note(folder, "this is an export that was stopped half way; delete it.")
+            self._visited.add(resolved)
+            if UNFINISHED_FOLDER in resolved.name:
+                self._add_problem(folder, "this is an export that was stopped half way; delete it.")
                 continue
             try:
-                with os.scandir(real) as items:
+                with os.scandir(resolved) as items:
                     for item in items:
-                        if _STRAY.fullmatch(item.name):
+                        if _IGNORED_NAMES.fullmatch(item.name):
                             continue
                         if item.is_dir():
                             pending.append(f"{folder}{item.name}/")
                         else:
                             yield folder + item.name
             except OSError as error:
-                self._note(folder, f"this folder cannot be read ({error.strerror}).")
+                self._add_problem(folder, f"this folder cannot be read ({error.strerror}).")
 
     def _add_by_manifest(self, folder: str, files: list[str]) -> list[str]:
-        """Enter what the folder's manifest lists, and return the files outside the folder."""
+        """Add the files that the folder's manifest lists, and return those outside the folder."""
         part = PurePosixPath(folder).parts
         inside = {file for file in files if file.startswith(folder)}
         unlisted = inside - {folder + MANIFEST, folder + SIGNERS}
@@ -91,27 +92,28 @@ class Scan:
                 unlisted.remove(file)
                 self.entries.append(Entry(file, replace(label, part=part), listing))
             else:
-                self._note(
+                self._add_problem(
                     file,
                     f"{MANIFEST} lists it {'twice' if file in inside else 'but it is missing'}.",
                 )
         others = [file for file in unlisted if not file.startswith(f"{folder}{RAW_FOLDER}/")]
         for file in self._signature_files(others):
-            self._note(file, f"{MANIFEST} does not say whose it is; add a row for it there.")
+            self._add_problem(file, f"{MANIFEST} does not say whose it is; add a row for it there.")
         if folder + SIGNERS in inside:
             people = read_unpublished(self.top / folder / SIGNERS)
             self.unpublished |= {(part, person) for person in people}
         return [file for file in files if file not in inside]
 
     def _signature_files(self, files: list[str]) -> list[str]:
-        """Those that are signatures by name or by content, and those too damaged to show it.
+        """The files that are signatures by name or content, and those that seem to be damaged ones.
 
-        A file counts as damaged, not stray, if others with its suffix were known only by content.
+        An unrecognised file is kept, so that it gets reported, if others with its suffix were
+        recognised by their content.
         """
-        chosen, doubtful, kinds = [], [], set()
+        chosen, unrecognised, kinds = [], [], set()
         for file in files:
             path = PurePosixPath(file)
-            kind = (path.suffix.lower(), "/" in file)  # Tables about the takes lie above them.
+            kind = (path.suffix.lower(), "/" in file)  # Top-level CSVs are often metadata.
             named = by_name(path)[0]
             if named and self._format in (None, named):
                 chosen.append(file)
@@ -121,22 +123,23 @@ class Scan:
                 chosen.append(file)
                 kinds.add(kind)
             else:
-                doubtful.append((file, kind))
-        return chosen + [file for file, kind in doubtful if kind in kinds]
+                unrecognised.append((file, kind))
+        return chosen + [file for file, kind in unrecognised if kind in kinds]
 
     def _add_by_layout(self, files: list[str]) -> None:
+        """Label files by their format's naming scheme, or else by their folders."""
         paths = {file: PurePosixPath(file) for file in files}
         named = {file: label for file, path in paths.items() if (label := by_name(path)[1])}
-        for file in sorted(named, key=lambda file: _named_order(paths[file])):
+        for file in sorted(named, key=lambda file: _numeric_order(paths[file])):
             self.entries.append(Entry(file, named[file]))
         plain = sorted(paths.keys() - named.keys(), key=lambda file: (natural_order(file), file))
         labels = plain_labels([paths[file] for file in plain], self.top.resolve().name)
         self.entries += sorted(map(Entry, plain, labels), key=lambda entry: entry.label.session)
 
-    def _note(self, file: str, cause: str) -> None:
+    def _add_problem(self, file: str, cause: str) -> None:
         self.problems.append(str(file_error(self.top / file, cause)))
 
 
-def _named_order(file: PurePosixPath) -> tuple[list[str | int], str]:
-    """By the numbers in a name, whatever its folder and its letters: U1S20, then U1G21."""
+def _numeric_order(file: PurePosixPath) -> tuple[list[str | int], str]:
+    """Sort by the numbers in a name, ignoring its folder and its letters: U1S20, then U1G21."""
     return natural_order(file.name)[1::2], str(file)

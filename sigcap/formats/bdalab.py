@@ -5,22 +5,23 @@ from pathlib import Path
 import numpy as np
 
 from sigcap.formats import serializing, units
-from sigcap.formats.parsing import opening_width, read_rows
+from sigcap.formats.parsing import first_row_width, read_rows
 from sigcap.signature import Signature
 
-_WIDTH = 7
-_RAW_UNITS_PER_MM = 5080 / 25.4
+_COLUMN_COUNT = 7
+_DEVICE_UNITS_PER_MM = 5080 / 25.4  # Lines per inch.
 
 
 def read(path: Path) -> Signature:
-    rows = read_rows(path, [_WIDTH], miscount=1)
+    rows = read_rows(path, [_COLUMN_COUNT], miscount=1)
     x, y, clock, status, azimuth, altitude, pressure = rows.columns
     rows.require_codes("pen status", status, 1)
-    raw = not (rows.columns[:3] % 1).any()
-    per_mm = _RAW_UNITS_PER_MM if raw else 1
+    # Whole numbers are tablet units and milliseconds; decimals are millimetres and seconds.
+    in_device_units = not (rows.columns[:3] % 1).any()
+    per_mm = _DEVICE_UNITS_PER_MM if in_device_units else 1
     azimuth, altitude = units.angles_in_degrees(azimuth, altitude)
     return Signature.from_points(
-        rows.seconds(clock, 1e-3 if raw else units.seconds_per_tick(clock)),
+        rows.seconds(clock, 1e-3 if in_device_units else units.seconds_per_tick(clock)),
         x / per_mm,
         y / per_mm,
         units.bdalab_pressure(pressure),
@@ -42,9 +43,9 @@ def write(signature: Signature) -> bytes:
         serializing.or_zeros(signature, signature.altitude) * 10,
         serializing.or_zeros(signature, signature.pressure),
     ]
-    rows = np.column_stack(columns)[serializing.recorded_with_lifts(signature)]
+    rows = np.column_stack(columns)[serializing.points_to_write_with_lift_ends(signature)]
     return b"%d\n" % len(rows) + serializing.as_text(rows, [4, 4, 2, 0, 0, 0, 5], " ")
 
 
 def resembles(head: bytes) -> bool:
-    return opening_width(head) == _WIDTH
+    return first_row_width(head) == _COLUMN_COUNT

@@ -74,9 +74,8 @@ class _Trace:
 
 
 def read(path: Path) -> Signature:
-    found = [
-        pair for pair in _traces_with_channels(_parse_xml(path)) if (pair[0].text or "").strip()
-    ]
+    all_traces = _traces_with_channels(_parse_xml(path))
+    found = [(trace, channels) for trace, channels in all_traces if (trace.text or "").strip()]
     if not found:
         raise SigcapError("it has no traces.")
     check_point_count(path, sum((element.text or "").count(",") + 1 for element, _ in found))
@@ -98,7 +97,7 @@ def read(path: Path) -> Signature:
     if any(trace.values.keys() & {"OA", "OE"} for trace in traces):
         azimuth, altitude = units.angles_in_degrees(joined("OA"), joined("OE"))
     else:
-        azimuth, altitude = units.angles_of_tilt(joined("OTx"), joined("OTy"))
+        azimuth, altitude = units.angles_from_tilt(joined("OTx"), joined("OTy"))
     starts = [(np.arange(len(trace.values["T"])) == 0) & trace.starts_stroke for trace in traces]
     return Signature.from_points(
         joined("T"),
@@ -178,9 +177,7 @@ def _traces_with_channels(root: Element) -> Iterator[tuple[Element, _TraceChanne
     contexts = _Contexts(root)
     declared = next((e for e in root.iter() if _tag(e) == "traceFormat"), None)
     # Some programs define a single format and never refer to it.
-    current = (
-        _DEFAULT_CHANNELS if declared is None else contexts.channels(declared) or _DEFAULT_CHANNELS
-    )
+    current = contexts.channels(declared) or _DEFAULT_CHANNELS
     for child in root:
         if _tag(child) in ("context", "traceFormat", "inkSource"):
             current = contexts.channels(child) or current
@@ -287,18 +284,13 @@ def _decode_differences(points: list[str], regular: int) -> Floats:
             )
         for index, (prefix, number, word) in enumerate(tokens[:regular]):
             mode = modes[index] = prefix or modes[index]
-            previous = {
-                "!": values[index],
-                "'": differences[index],
-                '"': second_differences[index],
-            }[mode]
+            value, last_difference = values[index], differences[index]
+            previous = {"!": value, "'": last_difference, '"': second_differences[index]}[mode]
             given = float(number) if number else _word_value(word, previous)
-            difference = {"!": given - values[index], "'": given, '"': differences[index] + given}[
-                mode
-            ]
-            second_differences[index] = difference - differences[index]
+            difference = {"!": given - value, "'": given, '"': last_difference + given}[mode]
+            second_differences[index] = difference - last_difference
             differences[index] = difference if row else 0.0
-            values[index] = given if mode == "!" else values[index] + difference
+            values[index] = given if mode == "!" else value + difference
         rows[row] = values
     return rows
 

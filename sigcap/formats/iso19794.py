@@ -16,15 +16,16 @@ from sigcap.signature import RATE_HZ, Signature
 _MAGIC, _VERSION = b"SDI\0", b" 10\0"
 _LATER_EDITIONS = {b"020\0": "2014", b"030\0": "2021"}
 _CHANNELS = "X Y Z VX VY AX AY T DT F S TX TY Az El R".split()  # noqa: SIM905
-_SIGNED = frozenset({"X", "Y", "VX", "VY", "AX", "AY", "TX", "TY"})
-_BIAS = 32768
+_SIGNED_CHANNELS = frozenset({"X", "Y", "VX", "VY", "AX", "AY", "TX", "TY"})
+_SIGNED_OFFSET = 32768
+# The flags that begin a channel's description.
 _SCALE, _MINIMUM, _MAXIMUM, _MEAN, _DEVIATION, _CONSTANT = 0x80, 0x40, 0x20, 0x10, 0x08, 0x04
-_FULL_PRESSURE = 65535
+_WRITTEN_FULL_PRESSURE = 65535
 
 
 @dataclass(frozen=True, slots=True)
 class _RecordChannel:
-    scale: float | None  # Stored units to a metre, a second or a degree.
+    scale: float | None  # Stored units per metre, second or degree.
     maximum: int | None
     constant: bool
 
@@ -32,31 +33,31 @@ class _RecordChannel:
 def read(path: Path) -> Signature:
     data = read_bytes(path)
     try:
-        described, count, start = _header(data)
+        channels, count, start = _read_header(data)
     except struct.error:
         raise SigcapError("it is cut short inside its header.") from None
     check_point_count(path, count)
-    layout = _layout([name for name, channel in described.items() if not channel.constant])
-    if not {"X", "Y"} <= set(layout.names or ()) or count == 0:
+    dtype = _sample_dtype([name for name, channel in channels.items() if not channel.constant])
+    if not {"X", "Y"} <= set(dtype.names or ()) or count == 0:
         raise SigcapError("it has no samples of X and Y.")
-    if (size := start + count * layout.itemsize) > len(data):
+    if (size := start + count * dtype.itemsize) > len(data):
         raise SigcapError(f"it is cut short: {count:,} samples need {size:,} bytes.")
-    samples = np.frombuffer(data, layout, count, start)
-    stored = {name: samples[name] - float(_BIAS * (name in _SIGNED)) for name in layout.names or ()}
+    samples = np.frombuffer(data, dtype, count, start)
+    stored = {name: samples[name] - _offset(name) for name in dtype.names or ()}
 
     def physical(name: str) -> Floats:
-        return stored[name] / (described[name].scale or 1) if name in stored else np.zeros(count)
+        return stored[name] / (channels[name].scale or 1) if name in stored else np.zeros(count)
 
-    in_mm = bool(described["X"].scale and described["Y"].scale)
+    in_mm = bool(channels["X"].scale and channels["Y"].scale)
     if "Az" in stored or "El" in stored:
         azimuth, altitude = units.angles_in_degrees(physical("Az"), physical("El"))
     else:
-        azimuth, altitude = units.angles_of_tilt(physical("TX"), physical("TY"))
+        azimuth, altitude = units.angles_from_tilt(physical("TX"), physical("TY"))
     return Signature.from_points(
-        _seconds(described, stored, count),
+        _seconds(channels, stored, count),
         physical("X") * 1000 if in_mm else stored["X"],
         physical("Y") * 1000 if in_mm else stored["Y"],
-        units.unit_pressure(stored["F"], described["F"].maximum) if "F" in stored else None,
+        units.unit_pressure(stored["F"], channels["F"].maximum) if "F" in stored else None,
         contact=stored.get("S"),
         azimuth=azimuth,
         altitude=altitude,
@@ -66,33 +67,33 @@ def read(path: Path) -> Signature:
 
 def write(signature: Signature) -> bytes:
     """Positions that are not in millimetres are stored as they are, so must fit 16 bits."""
-    kept = serializing.recorded_with_lifts(signature)
+    kept = serializing.points_to_write_with_lift_ends(signature)
     descriptions, stored = {}, {}
 
     def add_scaled(name: str, values: Floats, scale: float) -> None:
-        code = _scale_code(scale)
+        code = _encode_scale(scale)
         descriptions[name] = struct.pack(">BH", _SCALE, code)
-        stored[name] = values * _scale(code) + _BIAS * (name in _SIGNED)
+        stored[name] = values * _decode_scale(code) + _offset(name)
 
-    reach = max(np.abs(signature.x).max(), np.abs(signature.y).max(), 1)
+    farthest = max(np.abs(signature.x).max(), np.abs(signature.y).max(), 1)
     for name, position in (("X", signature.x), ("Y", signature.y)):
         if signature.in_mm:
-            add_scaled(name, position / 1000, (_BIAS - 1) * 1000 / reach)
+            add_scaled(name, position / 1000, (_SIGNED_OFFSET - 1) * 1000 / farthest)
         else:
-            descriptions[name], stored[name] = b"\0", position + _BIAS
+            descriptions[name], stored[name] = b"\0", position + _SIGNED_OFFSET
     add_scaled("T", signature.t, RATE_HZ)
     if signature.pressure is not None:
-        descriptions["F"] = struct.pack(">BHH", _MINIMUM | _MAXIMUM, 0, _FULL_PRESSURE)
-        stored["F"] = signature.pressure * _FULL_PRESSURE
+        descriptions["F"] = struct.pack(">BHH", _MINIMUM | _MAXIMUM, 0, _WRITTEN_FULL_PRESSURE)
+        stored["F"] = signature.pressure * _WRITTEN_FULL_PRESSURE
     descriptions["S"], stored["S"] = b"\0", signature.contact.astype(float)
     for name, angle in (("Az", signature.azimuth), ("El", signature.altitude)):
         if angle is not None:
             add_scaled(name, angle.clip(0, 360), 100)
 
-    samples = np.empty(np.count_nonzero(kept), _layout(list(stored)))
+    samples = np.empty(np.count_nonzero(kept), _sample_dtype(list(stored)))
     for name, values in stored.items():
         samples[name] = values[kept].round()
-    mask = sum(_bit(name) for name in stored)
+    mask = sum(_mask_bit(name) for name in stored)
     header = _MAGIC + _VERSION + mask.to_bytes(2) + b"".join(descriptions.values())
     return header + b"\0\0" + len(samples).to_bytes(3) + samples.tobytes()
 
@@ -101,7 +102,7 @@ def resembles(head: bytes) -> bool:
     return head.startswith(_MAGIC)
 
 
-def _header(data: bytes) -> tuple[dict[str, _RecordChannel], int, int]:
+def _read_header(data: bytes) -> tuple[dict[str, _RecordChannel], int, int]:
     """The channels, the number of samples and where they start."""
     if not resembles(data):
         raise SigcapError("it does not begin like an ISO/IEC 19794-7 record, with SDI.")
@@ -113,43 +114,49 @@ def _header(data: bytes) -> tuple[dict[str, _RecordChannel], int, int]:
             f"it is version {number!r}, from {edition} edition of ISO/IEC 19794-7; "
             "the 2014 and 2021 editions are not supported, so save it as the 2007 one."
         )
-    described, offset = {}, 10
-    for name in (name for name in _CHANNELS if mask & _bit(name)):
+    channels, offset = {}, 10
+    for name in (name for name in _CHANNELS if mask & _mask_bit(name)):
         (flags,) = struct.unpack_from(">B", data, offset)
         given = [flag for flag in (_SCALE, _MINIMUM, _MAXIMUM, _MEAN, _DEVIATION) if flags & flag]
         values = dict(zip(given, struct.unpack_from(f">x{len(given)}H", data, offset), strict=True))
-        scale = _scale(values[_SCALE]) if _SCALE in values else None
-        described[name] = _RecordChannel(scale, values.get(_MAXIMUM), bool(flags & _CONSTANT))
+        scale = _decode_scale(values[_SCALE]) if _SCALE in values else None
+        channels[name] = _RecordChannel(scale, values.get(_MAXIMUM), bool(flags & _CONSTANT))
         offset += 1 + 2 * len(given)
     (count,) = struct.unpack_from(">2x3s", data, offset)
-    return described, int.from_bytes(count), offset + 5
+    return channels, int.from_bytes(count), offset + 5
 
 
-def _seconds(described: dict[str, _RecordChannel], stored: dict[str, Floats], count: int) -> Floats:
+def _seconds(channels: dict[str, _RecordChannel], stored: dict[str, Floats], count: int) -> Floats:
     if "T" in stored:
-        clock, scale = stored["T"], described["T"].scale
+        clock, scale = stored["T"], channels["T"].scale
     elif "DT" in stored:
-        clock, scale = stored["DT"].cumsum(), described["DT"].scale
-    elif "DT" in described and described["DT"].scale:
-        clock, scale = np.arange(count, dtype=float), described["DT"].scale
+        clock, scale = stored["DT"].cumsum(), channels["DT"].scale
+    elif "DT" in channels and channels["DT"].scale:
+        clock, scale = np.arange(count, dtype=float), channels["DT"].scale
     else:
         raise SigcapError("it has neither times (T or DT) nor a rate, and the measures need time.")
     return clock / scale if scale else clock * units.seconds_per_tick(clock)
 
 
-def _bit(name: str) -> int:
+def _offset(name: str) -> float:
+    """What is added to a channel's values so that they can be stored unsigned."""
+    return float(_SIGNED_OFFSET) if name in _SIGNED_CHANNELS else 0.0
+
+
+def _mask_bit(name: str) -> int:
     return 0x8000 >> _CHANNELS.index(name)
 
 
-def _layout(names: list[str]) -> np.dtype[np.void]:
+def _sample_dtype(names: list[str]) -> np.dtype[np.void]:
     return np.dtype([(name, "u1" if name == "S" else ">u2") for name in names])
 
 
-def _scale(code: int) -> float:
+def _decode_scale(code: int) -> float:
+    """(1 + F / 2048) * 2 ** (E - 16), where E is the code's top 5 bits and F its low 11."""
     return math.ldexp(1 + (code & 0x7FF) / 2048, (code >> 11) - 16)
 
 
-def _scale_code(scale: float) -> int:
-    """The code of the finest scale that is no finer than this one."""
+def _encode_scale(scale: float) -> int:
+    """The code of the largest scale that does not exceed this one."""
     fraction, exponent = math.frexp(scale)
     return min(0xFFFF, (exponent + 15) << 11 | int((2 * fraction - 1) * 2048))

@@ -14,12 +14,12 @@ from sigcap.signature import RATE_HZ, Signature
 
 _HEADER = struct.Struct("<4xHH8xH8xII2xI")
 _SIGNATURE_KIND = 4
-_VALUES = 5
-_TYPES = {8: "u1", 16: "<i2", 32: "<f4", 64: "<f8"}
+_VALUES_PER_SAMPLE = 5
+_DTYPE_BY_BITS = {8: "u1", 16: "<i2", 32: "<f4", 64: "<f8"}
 _UNITS_PER_MM = 100
 _FULL_PRESSURE = 1024
-_FORGERIES_A_FORGER = 5
-_NAME = re.compile(r"(\d{4})([vf])(\d\d)\.fpg", re.IGNORECASE)
+_FORGERIES_PER_FORGER = 5
+_FILE_NAME = re.compile(r"(\d{4})([vf])(\d\d)\.fpg", re.IGNORECASE)
 
 
 def read(path: Path) -> Signature:
@@ -27,17 +27,19 @@ def read(path: Path) -> Signature:
     if not resembles(data) or len(data) < _HEADER.size:
         raise SigcapError("it does not begin with an FPG header.")
     start, kind, bits, values, count, rate = _HEADER.unpack_from(data)
-    if (kind, values) != (_SIGNATURE_KIND, _VALUES):
+    if (kind, values) != (_SIGNATURE_KIND, _VALUES_PER_SAMPLE):
         raise SigcapError(
             f"it holds content of kind {kind} with {values} values a sample, "
-            f"but a signature is kind {_SIGNATURE_KIND} with {_VALUES}."
+            f"but a signature is kind {_SIGNATURE_KIND} with {_VALUES_PER_SAMPLE}."
         )
-    if bits not in _TYPES or start < _HEADER.size or count == 0:
+    if bits not in _DTYPE_BY_BITS or start < _HEADER.size or count == 0:
         raise SigcapError(f"its header is damaged ({start} bytes, {count} samples, {bits} bits).")
     check_point_count(path, count)
-    if (size := start + count * _VALUES * bits // 8) > len(data):
+    if (size := start + count * _VALUES_PER_SAMPLE * bits // 8) > len(data):
         raise SigcapError(f"it is cut short: {count:,} samples need {size:,} bytes.")
-    samples = np.frombuffer(data, _TYPES[bits], count * _VALUES, start).reshape(count, _VALUES)
+    samples = np.frombuffer(data, _DTYPE_BY_BITS[bits], count * _VALUES_PER_SAMPLE, start).reshape(
+        count, _VALUES_PER_SAMPLE
+    )
     if not (finite := np.isfinite(samples).all(axis=1)).all():
         raise SigcapError(f"sample {finite.argmin() + 1} is not a number.")
     x, y, pressure, azimuth, altitude = samples.T.astype(float)
@@ -60,8 +62,10 @@ def resembles(head: bytes) -> bool:
 
 def label(file: PurePath) -> Label | None:
     """The files do not say who forged, so each run of five gets a forger of its own: `0007-f2`."""
-    if not (name := _NAME.fullmatch(file.name)):
+    if not (name := _FILE_NAME.fullmatch(file.name)):
         return None
     writer, forged = name[1], name[2].lower() == "f"
-    forger = f"{writer}-f{int(name[3]) // _FORGERIES_A_FORGER + 1}" if forged else None
-    return Label(writer, forged, 1, forger, tuple(f for f in part_of(file) if f != writer))
+    forger = f"{writer}-f{int(name[3]) // _FORGERIES_PER_FORGER + 1}" if forged else None
+    return Label(
+        writer, forged, 1, forger, tuple(folder for folder in part_of(file) if folder != writer)
+    )

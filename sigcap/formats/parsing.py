@@ -1,4 +1,4 @@
-"""What every reader shares: the limits on a file, and errors that say where the fault is."""
+"""What the readers share: size limits, errors that give file and line, and rows of numbers."""
 
 import math
 import os
@@ -17,10 +17,16 @@ from sigcap.signature import MAX_DURATION_S
 
 MAX_BYTES = 20_000_000
 MAX_POINTS = 250_000
+_MAX_LINE_CHARS = 1000
+# A count may follow a label, but a row of numbers must not pass for one.
+_ROW_COUNT = re.compile(r"(?:\S+\s+|[^-+.\d].*\s)?(\d{1,18})")
+_COUNT_AND_FIRST_ROW = re.compile(
+    rb"(?:\xef\xbb\xbf)?\s*(?:\S+ +)?\d+[ \t]*[\r\n]\s*([-+.\deE \t]+)[\r\n]"
+)
 
 
 class FileError(SigcapError):
-    """A fault in a file, with a message that already names it."""
+    """An error whose message already names the file."""
 
 
 def file_error(path: Path, cause: str, line: int | None = None) -> FileError:
@@ -28,7 +34,7 @@ def file_error(path: Path, cause: str, line: int | None = None) -> FileError:
 
 
 def quoted(text: str) -> str:
-    """Enough of a file's text to find it by, safe to print."""
+    """A short excerpt of a file's text, quoted and safe to print."""
     return repr(text if len(text) <= 40 else text[:40] + "...")
 
 
@@ -61,7 +67,7 @@ def check_point_count(path: Path, count: int, line: int | None = None) -> None:
 
 
 def check_clock(t: Floats, error: Callable[[int, str], FileError]) -> Floats:
-    """Seconds from the first row, or the `error` of the row at which the clock leaps."""
+    """Seconds from the first row. Raises `error(row, cause)` where they pass the duration limit."""
     t = unwrap(t)
     beyond = np.abs(t) > MAX_DURATION_S
     if beyond.any():
@@ -71,13 +77,10 @@ def check_clock(t: Floats, error: Callable[[int, str], FileError]) -> Floats:
     return t
 
 
-_MAX_LINE = 1000
-_COUNT = re.compile(r"(?:\S+\s+|[^-+.\d].*\s)?(\d{1,18})")  # After a label, but not a row.
-_OPENING = re.compile(rb"(?:\xef\xbb\xbf)?\s*(?:\S+ +)?\d+[ \t]*[\r\n]\s*([-+.\deE \t]+)[\r\n]")
-
-
 @dataclass(frozen=True, slots=True)
 class Rows:
+    """A text file's numbers. `columns` has the shape (columns, rows)."""
+
     _path: Path
     columns: Floats
     _lines: list[str]
@@ -91,53 +94,56 @@ class Rows:
         return check_clock(clock * per_tick, self._error)
 
     def _error(self, row: int, cause: str) -> FileError:
-        return file_error(self._path, cause, _numbered(self._lines)[row + 1][0])
+        return file_error(self._path, cause, _numbered_lines(self._lines)[row + 1][0])
 
 
 def read_rows(path: Path, widths: Collection[int], miscount: int = 0) -> Rows:
-    """Rows of one of the `widths`, as many as the first line says, give or take `miscount`."""
+    """Read a row count and then that many rows, give or take `miscount`.
+
+    All rows must have the same number of columns, which is one of `widths`.
+    """
     text = read_text(path)
     if max(text.count("\n"), text.count("\r")) > 2 * MAX_POINTS:
         raise file_error(path, f"it has more lines than the limit of {MAX_POINTS:,} points.")
     lines = text.split("\n" if "\n" in text else "\r")
     first = next((index for index, line in enumerate(lines) if line.strip()), 0)
     heading = lines[first].strip()
-    count = _COUNT.fullmatch(heading[:_MAX_LINE])
+    count = _ROW_COUNT.fullmatch(heading[:_MAX_LINE_CHARS])
     if count is None:
         raise file_error(path, f"expected the row count, found {quoted(heading)}.", first + 1)
-    promised = int(count[1])
-    check_point_count(path, promised, first + 1)
+    stated = int(count[1])
+    check_point_count(path, stated, first + 1)
 
     body = lines[first + 1 :]
     if not any(map(str.strip, body)):
         raise file_error(path, "there are no rows below the count.", first + 1)
     values = None
-    if max(map(len, body)) <= _MAX_LINE:
+    if max(map(len, body)) <= _MAX_LINE_CHARS:
         with suppress(ValueError):
             values = np.loadtxt(body, ndmin=2, comments=None)
     if values is None or values.shape[1] not in widths or not np.isfinite(values).all():
-        raise _first_fault(path, lines, widths)
-    if abs(len(values) - promised) > miscount:
-        cause = f"it promises {promised:,} rows but has {len(values):,}"
-        cut = "; the file may be cut short." if len(values) < promised else "."
+        raise _first_error(path, lines, widths)
+    if abs(len(values) - stated) > miscount:
+        cause = f"it promises {stated:,} rows but has {len(values):,}"
+        cut = "; the file may be cut short." if len(values) < stated else "."
         raise file_error(path, cause + cut, first + 1)
     return Rows(path, values.T, lines)
 
 
-def opening_width(head: bytes) -> int:
-    """The number of columns in a file that opens like this, or 0 if it has another layout."""
-    opening = _OPENING.match(head)
+def first_row_width(head: bytes) -> int:
+    """The number of columns in the row after a file's count line, or 0 for any other layout."""
+    opening = _COUNT_AND_FIRST_ROW.match(head)
     return len(opening[1].split()) if opening else 0
 
 
-def _numbered(lines: list[str]) -> list[tuple[int, str]]:
+def _numbered_lines(lines: list[str]) -> list[tuple[int, str]]:
     return [(number, line) for number, line in enumerate(lines, 1) if line.strip()]
 
 
-def _first_fault(path: Path, lines: list[str], widths: Collection[int]) -> FileError:
-    for number, line in _numbered(lines)[1:]:
-        if len(line) > _MAX_LINE:
-            return file_error(path, f"a row may have {_MAX_LINE} characters at most.", number)
+def _first_error(path: Path, lines: list[str], widths: Collection[int]) -> FileError:
+    for number, line in _numbered_lines(lines)[1:]:
+        if len(line) > _MAX_LINE_CHARS:
+            return file_error(path, f"a row may have {_MAX_LINE_CHARS} characters at most.", number)
         cells = line.split()
         for cell in cells:
             if not _is_number(cell):

@@ -13,14 +13,14 @@ from sigcap.formats.parsing import MAX_BYTES, MAX_POINTS, check_clock
 from sigcap.formats.tables import CsvTable, find_header, read_table
 from sigcap.signature import Signature
 
-_POSITION = {
+_POSITION_COLUMNS = {
     "x": ("pos_x", "x_pos", "x_coordinate"),
     "y": ("pos_y", "y_pos", "y_coordinate", "y_down"),
 }
-_NUMBERS = re.compile(r'\d[\s",;|]+-?\d')
-_FULL_PRESSURE = re.compile(r"(?:0\s*(?:\.\.|-|to)\s*)?(\d{1,9})")
-_REQUIRED = {"time": ("t", "timestamp"), **_POSITION}
-_OPTIONAL = {
+_ROW_OF_NUMBERS = re.compile(r'\d[\s",;|]+-?\d')
+_STATED_FULL_SCALE = re.compile(r"(?:0\s*(?:\.\.|-|to)\s*)?(\d{1,9})")
+_REQUIRED_COLUMNS = {"time": ("t", "timestamp"), **_POSITION_COLUMNS}
+_OPTIONAL_COLUMNS = {
     "pressure": ("p", "force"),
     "contact": ("pen_down", "pen_status", "down", "touching"),
     "pen_up": (),
@@ -35,7 +35,9 @@ _OPTIONAL = {
 
 
 def read(path: Path) -> Signature:
-    table = read_table(path, _REQUIRED, _OPTIONAL, max_rows=MAX_POINTS, max_bytes=MAX_BYTES)
+    table = read_table(
+        path, _REQUIRED_COLUMNS, _OPTIONAL_COLUMNS, max_rows=MAX_POINTS, max_bytes=MAX_BYTES
+    )
     x_mm, y_mm = (units.MILLIMETRES.get(table.units[axis]) for axis in "xy")
     if x_mm is None or y_mm is None:
         x_mm = y_mm = None
@@ -44,16 +46,16 @@ def read(path: Path) -> Signature:
         _seconds(table),
         table.numbers("x") * (x_mm or 1),
         table.numbers("y") * (y_mm or 1) * (-1 if "y_down" in table else 1),
-        _pressure(table) if _has(table, "pressure") else None,
+        _pressure(table) if _has_values(table, "pressure") else None,
         contact=_contact(table),
         stroke_starts=_stroke_starts(table),
         azimuth=azimuth,
         altitude=altitude,
         in_mm=x_mm is not None,
     )
-    if _has(table, "bridged") and len(table) == len(signature):
+    if _has_values(table, "bridged") and len(table) == len(signature):
         signature = replace(signature, bridged=table.flags("bridged"))
-    if signature.pressure is not None and not _FULL_PRESSURE.fullmatch(table.units["pressure"]):
+    if signature.pressure is not None and not _STATED_FULL_SCALE.fullmatch(table.units["pressure"]):
         return units.mark_guessed_scale(signature, table.numbers("pressure"))
     return signature
 
@@ -71,20 +73,22 @@ def write(signature: Signature) -> bytes:
         ("contact", signature.contact, 0),
         ("bridged", signature.bridged, 0),
     ]
-    names, values, decimals = zip(*(c for c in columns if c[1] is not None), strict=True)
+    names, values, decimals = zip(
+        *(column for column in columns if column[1] is not None), strict=True
+    )
     header = ",".join(names).encode() + b"\n"
     return header + serializing.as_text(np.column_stack(values), decimals, ",")
 
 
 def resembles(head: bytes) -> bool:
-    """Prose may speak of x and y too, but has no numbers on the lines below."""
+    """A header with x and y, and numbers below it, which a README that mentions them lacks."""
     lines = head.decode("utf-8-sig", "replace").splitlines()
-    header = None if b"\0" in head else find_header(lines, _POSITION)
-    return header is not None and any(map(_NUMBERS.search, lines[header.line :]))
+    header = None if b"\0" in head else find_header(lines, _POSITION_COLUMNS)
+    return header is not None and any(map(_ROW_OF_NUMBERS.search, lines[header.line :]))
 
 
-def _has(table: CsvTable, name: str) -> bool:
-    """A column left empty is a channel that the device lacks."""
+def _has_values(table: CsvTable, name: str) -> bool:
+    """False for a missing or empty column: both mean that the device lacks the channel."""
     return name in table and any(map(str.strip, table.cells[name]))
 
 
@@ -100,7 +104,7 @@ def _seconds(table: CsvTable) -> Floats:
 def _pressure(table: CsvTable) -> Floats | None:
     """On the scale that the heading gives, as in `pressure (8191)` or `pressure (0..8191)`."""
     levels = table.numbers("pressure")
-    scale = _FULL_PRESSURE.fullmatch(table.units["pressure"])
+    scale = _STATED_FULL_SCALE.fullmatch(table.units["pressure"])
     if scale and levels.max() > int(scale[1]) + 1:
         cause = f"the pressure is {levels.max():g}, but the heading says that {scale[1]} is full."
         raise table.error(int(levels.argmax()), cause)
@@ -108,13 +112,13 @@ def _pressure(table: CsvTable) -> Floats | None:
 
 
 def _contact(table: CsvTable) -> Bools | None:
-    if _has(table, "contact"):
+    if _has_values(table, "contact"):
         return table.flags("contact")
-    return ~table.flags("pen_up") if _has(table, "pen_up") else None
+    return ~table.flags("pen_up") if _has_values(table, "pen_up") else None
 
 
 def _stroke_starts(table: CsvTable) -> Bools | None:
-    if not _has(table, "stroke"):
+    if not _has_values(table, "stroke"):
         return None
     stroke = np.array(table.texts("stroke"), object)
     return np.append(True, stroke[1:] != stroke[:-1])
@@ -122,11 +126,11 @@ def _stroke_starts(table: CsvTable) -> Bools | None:
 
 def _angles(table: CsvTable) -> tuple[Floats | None, Floats | None]:
     def degrees(name: str) -> Floats:
-        if not _has(table, name):
+        if not _has_values(table, name):
             return np.zeros(len(table))
         values = table.numbers(name)
         return np.degrees(values) if table.units[name] == "rad" else values
 
-    if _has(table, "azimuth") or _has(table, "altitude"):
+    if _has_values(table, "azimuth") or _has_values(table, "altitude"):
         return units.angles_in_degrees(degrees("azimuth"), degrees("altitude"))
-    return units.angles_of_tilt(degrees("x_tilt"), degrees("y_tilt"))
+    return units.angles_from_tilt(degrees("x_tilt"), degrees("y_tilt"))

@@ -1,4 +1,4 @@
-"""The one table of formats, and how a file is matched to its row."""
+"""Reading one signature file: the table of formats, and how a file's format is recognised."""
 
 import os
 from collections.abc import Callable
@@ -23,15 +23,17 @@ from sigcap.formats.parsing import FileError, file_error, read_bytes
 from sigcap.signature import Signature
 
 _HEAD_BYTES = 4096
+# If the content fits no format, this reader is tried, since its error will say what is wrong.
+_FALLBACK_BY_SUFFIX = {".csv": "csv", ".tsv": "csv", ".xml": "inkml"}
 
 
 @dataclass(frozen=True, slots=True)
 class Format:
     name: str
     read: Callable[[Path], Signature]
-    resembles: Callable[[bytes], bool]  # Whether a file that opens so could be one.
-    suffix: str | None = None  # That no other kind of file has.
-    label: Callable[[PurePath], Label | None] | None = None  # If it has a way of naming files.
+    resembles: Callable[[bytes], bool]  # Whether a file with these first bytes could be one.
+    suffix: str | None = None  # Only if no other kind of file uses it.
+    label: Callable[[PurePath], Label | None] | None = None  # If its file names carry labels.
 
 
 FORMATS = {
@@ -50,6 +52,56 @@ FORMATS = {
 _BY_SUFFIX = {row.suffix: row for row in FORMATS.values()}
 
 
+def read(path: str | os.PathLike[str], format: str | None = None) -> Signature:
+    """Read the signature in one file.
+
+    Parameters
+    ----------
+    path : str or path-like
+    format : {"svc2004", "sigcomp2009", "mcyt", "deepsign", "svc", "inkml", "iso", "csv"}, optional
+        By default the file's name decides, and then its content.
+
+    Returns
+    -------
+    Signature
+        At 100 Hz, with y up, pressure from 0 to 1 and angles in degrees. Positions are in
+        millimetres where the file allows (see `Signature.in_mm`). A channel that the file lacks,
+        or fills with zeros, is None.
+
+    Raises
+    ------
+    SigcapError
+        If the file is damaged or too large, or its format is unknown or ambiguous. The message
+        names the file, and the line where there is one.
+
+    Examples
+    --------
+    >>> from pathlib import Path
+    >>> import sigcap
+    >>> _ = Path("line.csv").write_text("t_ms,x_mm,y_mm\\n0,0,0\\n20,2,1\\n40,4,2\\n")
+    >>> signature = sigcap.read("line.csv")
+    >>> len(signature), signature.in_mm, signature.pressure
+    (5, True, None)
+    """
+    path = Path(path)
+    if path.is_dir():
+        raise SigcapError(f"{path} is a folder: `sigcap.load` reads those.")
+    return read_as(path, format_named(format) if format else None)
+
+
+def read_as(path: Path, format: Format | None) -> Signature:
+    """As `read`. Any fault in the file is raised as a FileError."""
+    format = format or by_name(path)[0] or _format_from_content(path)
+    try:
+        with np.errstate(over="ignore", invalid="ignore"):  # Signature refuses what overflows.
+            return format.read(path)
+    except FileError as error:
+        raise FileError(f"{error}{_format_hint(path, format)}") from error
+    except SigcapError as error:
+        cause = str(error)[0].lower() + str(error)[1:]
+        raise file_error(path, cause + _format_hint(path, format)) from error
+
+
 def format_named(name: str) -> Format:
     if name.lower() not in FORMATS:
         raise SigcapError(f"There is no format {name!r}: choose from {', '.join(FORMATS)}.")
@@ -57,7 +109,7 @@ def format_named(name: str) -> Format:
 
 
 def by_name(file: PurePath) -> tuple[Format | None, Label | None]:
-    """The format that a file's name belongs to, and what that name says of it."""
+    """The format that a file's name belongs to, and the label that the name carries."""
     for row in FORMATS.values():
         if row.label and (label := row.label(file)):
             return row, label
@@ -76,47 +128,24 @@ def by_content(path: Path) -> list[Format]:
     return [row for row in FORMATS.values() if row.resembles(head)]
 
 
-_USUAL_SUFFIXES = {".csv": "csv", ".tsv": "csv", ".xml": "inkml"}
-
-
-def read(path: str | os.PathLike[str], format: str | None = None) -> Signature:
-    """The signature in a file. Its name gives the format, or else its content, or `format`."""
-    path = Path(path)
-    if path.is_dir():
-        raise SigcapError(f"{path} is a folder: `sigcap.load` reads those.")
-    return read_as(path, format_named(format) if format else None)
-
-
-def read_as(path: Path, format: Format | None) -> Signature:
-    format = format or by_name(path)[0] or _recognised(path)
-    try:
-        with np.errstate(over="ignore", invalid="ignore"):  # What overflows is refused later.
-            return format.read(path)
-    except FileError as error:
-        raise FileError(f"{error}{_better_reader(path, format)}") from error
-    except SigcapError as error:
-        cause = str(error)[0].lower() + str(error)[1:]
-        raise file_error(path, cause + _better_reader(path, format)) from error
-
-
-def _recognised(path: Path) -> Format:
-    read_bytes(path)  # A missing, empty or outsize file is to be named as that.
+def _format_from_content(path: Path) -> Format:
+    read_bytes(path)  # Raises the clearer error for a missing, empty or oversized file.
     candidates = by_content(path)
     if len(candidates) > 1:
-        raise file_error(path, f"it could be {_either(candidates)}; say which with --format.")
+        raise file_error(path, f"it could be {_joined_names(candidates)}; say which with --format.")
     if candidates:
         return candidates[0]
-    if usual := _USUAL_SUFFIXES.get(path.suffix.lower()):
-        return FORMATS[usual]
+    if fallback := _FALLBACK_BY_SUFFIX.get(path.suffix.lower()):
+        return FORMATS[fallback]
     raise file_error(path, f"it is in none of the formats ({', '.join(FORMATS)}).")
 
 
-def _better_reader(path: Path, tried: Format) -> str:
+def _format_hint(path: Path, tried: Format) -> str:
     candidates = by_content(path)
     if not candidates or tried in candidates:
         return ""
-    return f" It looks like {_either(candidates)}, not {tried.name}."
+    return f" It looks like {_joined_names(candidates)}, not {tried.name}."
 
 
-def _either(formats: list[Format]) -> str:
+def _joined_names(formats: list[Format]) -> str:
     return " or ".join(format.name for format in formats)

@@ -8,24 +8,24 @@ from sigcap.arrays import Bools, Floats
 from sigcap.signature import Signature
 
 
-def recorded(signature: Signature) -> Bools:
-    """The points to write: all but those bridged over a lift, which a reader bridges again."""
+def points_to_write(signature: Signature) -> Bools:
+    """All points but those bridged over a lift, which a reader bridges again."""
     return signature.contact | ~signature.bridged
 
 
-def recorded_with_lifts(signature: Signature) -> Bools:
-    """Those, and each lift's first and last point, for formats that cannot mark a new stroke."""
-    kept = np.pad(recorded(signature), 1)
+def points_to_write_with_lift_ends(signature: Signature) -> Bools:
+    """Also each lift's first and last point, for formats that cannot mark a new stroke."""
+    kept = np.pad(points_to_write(signature), 1)
     return kept[:-2] | kept[1:-1] | kept[2:]
 
 
 def or_zeros(signature: Signature, channel: Floats | None) -> Floats:
-    """A channel for a format that has a column for it whether the device did or not."""
+    """The channel, or zeros if it is absent, for formats whose columns are fixed."""
     return np.zeros(len(signature)) if channel is None else channel
 
 
 def position_decimals(signature: Signature) -> int:
-    """Enough for five digits across the signature, whose units may be anything, even metres."""
+    """Decimals that resolve the signature's size to five digits or more, whatever its units."""
     size = max(np.ptp(signature.x), np.ptp(signature.y)) or 1
     return int(np.clip(6 - np.log10(size), 4, 12))
 

@@ -8,40 +8,41 @@ import numpy as np
 from sigcap.errors import SigcapError
 from sigcap.formats import units
 from sigcap.formats.labels import Label
-from sigcap.formats.parsing import opening_width, read_rows
+from sigcap.formats.parsing import first_row_width, read_rows
 from sigcap.signature import Signature
 
-_WIDTH = 5
+_COLUMN_COUNT = 5
 _RATE_HZ = 200
 _UNITS_PER_MM = 100
 _FULL_PRESSURE = 1023
-_LEAST_WITH_POSITION = -1
-_NAMES = (
-    r"(?P<part>NFI)-(?P<hand>\d{3})\d\d(?P<target>\d{3})\.hwr",
-    r"(?P<part>NISDCC)-(?P<hand>\d{3})_(?P<target>\d{3})_\d{3}\.hwr",
+_MIN_PRESSURE_WITH_POSITION = -1
+_FILE_NAMES = (
+    r"(?P<part>NFI)-(?P<signer>\d{3})\d\d(?P<target>\d{3})\.hwr",
+    r"(?P<part>NISDCC)-(?P<signer>\d{3})_(?P<target>\d{3})_\d{3}\.hwr",
 )
 
 
 def read(path: Path) -> Signature:
-    columns = read_rows(path, [_WIDTH]).columns
+    columns = read_rows(path, [_COLUMN_COUNT]).columns
     if not (columns[2] > 0).any():
         raise SigcapError("the pen never touches the tablet.")
     # A row with no position still takes its 5 ms.
-    placed = np.flatnonzero(columns[2] >= _LEAST_WITH_POSITION)
-    x, y, pressure, azimuth, altitude = columns[:, placed]
-    sound = (pressure > 0) | (
+    row_numbers = np.flatnonzero(columns[2] >= _MIN_PRESSURE_WITH_POSITION)
+    x, y, pressure, azimuth, altitude = columns[:, row_numbers]
+    # Angles in the air may be junk. Hold the last valid ones.
+    valid = (pressure > 0) | (
         (azimuth >= 0) & (azimuth <= 3600) & (altitude > 0) & (altitude <= 900)
     )
-    last_sound = np.maximum.accumulate(np.where(sound, np.arange(len(x)), sound.argmax()))
+    last_valid = np.maximum.accumulate(np.where(valid, np.arange(len(x)), valid.argmax()))
     azimuth_deg, altitude_deg = units.angles_in_degrees(
-        azimuth[last_sound], altitude[last_sound], 10
+        azimuth[last_valid], altitude[last_valid], 10
     )
     return Signature.from_points(
-        placed / _RATE_HZ,
+        row_numbers / _RATE_HZ,
         x / _UNITS_PER_MM,
         y / _UNITS_PER_MM,
         units.unit_pressure(pressure, _FULL_PRESSURE),
-        stroke_starts=np.diff(placed, prepend=0) > 1,
+        stroke_starts=np.diff(row_numbers, prepend=0) > 1,
         azimuth=azimuth_deg,
         altitude=altitude_deg,
         in_mm=True,
@@ -49,12 +50,12 @@ def read(path: Path) -> Signature:
 
 
 def resembles(head: bytes) -> bool:
-    return opening_width(head) == _WIDTH
+    return first_row_width(head) == _COLUMN_COUNT
 
 
 def label(file: PurePath) -> Label | None:
-    for pattern in _NAMES:
+    for pattern in _FILE_NAMES:
         if name := re.fullmatch(pattern, file.name, re.IGNORECASE):
-            forger = None if name["hand"] == name["target"] else name["hand"]
+            forger = None if name["signer"] == name["target"] else name["signer"]
             return Label(name["target"], forger is not None, 1, forger, (name["part"].upper(),))
     return None

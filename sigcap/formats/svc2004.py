@@ -7,22 +7,22 @@ import numpy as np
 
 from sigcap.formats import serializing, units
 from sigcap.formats.labels import Label, part_of
-from sigcap.formats.parsing import opening_width, read_rows
+from sigcap.formats.parsing import first_row_width, read_rows
 from sigcap.signature import Signature
 
-_WIDTHS = (4, 7)
+_COLUMN_COUNTS = (4, 7)
 _UNITS_PER_MM = 100
 _FULL_PRESSURE = 1023
 _GENUINE_TAKES = 20
-_STROKE_START, _INK, _AIR, _OTHER_AIR, _LAST_BUTTON = 0, 1, 2, 4, 5
-# The G names are ours: genuine takes past the twentieth, which an S name would make forgeries.
-_NAME = re.compile(r"(?:u(\d+)([sg])|user(\d+)_)(\d+)\.txt", re.IGNORECASE)
+_BUTTON_STROKE_START, _BUTTON_INK, _BUTTON_AIR, _BUTTON_ALSO_AIR, _MAX_BUTTON = 0, 1, 2, 4, 5
+# U1G21 is sigcap's name for a genuine take past the twentieth, since U1S21 means a forgery.
+_FILE_NAME = re.compile(r"(?:u(\d+)([sg])|user(\d+)_)(\d+)\.txt", re.IGNORECASE)
 
 
 def read(path: Path) -> Signature:
-    rows = read_rows(path, _WIDTHS)
+    rows = read_rows(path, _COLUMN_COUNTS)
     x, y, clock, button, *task_2 = rows.columns
-    rows.require_codes("button", button, _LAST_BUTTON)
+    rows.require_codes("button", button, _MAX_BUTTON)
     azimuth, altitude = (
         units.angles_in_degrees(task_2[0], task_2[1], 10) if task_2 else (None, None)
     )
@@ -31,8 +31,8 @@ def read(path: Path) -> Signature:
         x / _UNITS_PER_MM,
         y / _UNITS_PER_MM,
         units.unit_pressure(task_2[2], _FULL_PRESSURE) if task_2 else None,
-        contact=(button != _AIR) & (button != _OTHER_AIR),
-        stroke_starts=button == _STROKE_START,
+        contact=(button != _BUTTON_AIR) & (button != _BUTTON_ALSO_AIR),
+        stroke_starts=button == _BUTTON_STROKE_START,
         azimuth=azimuth,
         altitude=altitude,
         in_mm=True,
@@ -41,22 +41,22 @@ def read(path: Path) -> Signature:
 
 def write(signature: Signature) -> bytes:
     """As Task 1 if the signature has only positions, and else as Task 2."""
-    button = np.where(signature.contact, float(_INK), _AIR)
-    button[[stroke.start for stroke in signature.strokes]] = _STROKE_START
+    button = np.where(signature.contact, float(_BUTTON_INK), _BUTTON_AIR)
+    button[[stroke.start for stroke in signature.strokes]] = _BUTTON_STROKE_START
     columns = [signature.x * _UNITS_PER_MM, signature.y * _UNITS_PER_MM, signature.t * 1000, button]
     task_2 = (signature.azimuth, 10), (signature.altitude, 10), (signature.pressure, _FULL_PRESSURE)
     if any(channel is not None for channel, _ in task_2):
         columns += [serializing.or_zeros(signature, channel) * scale for channel, scale in task_2]
-    rows = np.column_stack(columns)[serializing.recorded(signature)]
+    rows = np.column_stack(columns)[serializing.points_to_write(signature)]
     return b"%d\n" % len(rows) + serializing.as_text(rows, [0] * len(columns), " ")
 
 
 def resembles(head: bytes) -> bool:
-    return opening_width(head) in _WIDTHS
+    return first_row_width(head) in _COLUMN_COUNTS
 
 
 def label(file: PurePath) -> Label | None:
-    if not (name := _NAME.fullmatch(file.name)):
+    if not (name := _FILE_NAME.fullmatch(file.name)):
         return None
     number = int(name[4])
     forged = number > _GENUINE_TAKES and name[2] not in ("g", "G")

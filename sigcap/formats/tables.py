@@ -1,4 +1,4 @@
-"""Delimited tables with named columns, read as people save them and written for spreadsheets."""
+"""CSV tables: read with any delimiter and decimal mark, and written safely for spreadsheets."""
 
 import csv
 import io
@@ -18,20 +18,20 @@ from sigcap.files import owner_only
 from sigcap.formats.parsing import FileError, file_error, quoted, read_text
 
 Names = Mapping[str, Sequence[str]]
-"""Each column's name, with the other headings that it may go by."""
+"""Each column's name, with the other headings accepted for it."""
 
 _Columns = tuple[Sequence[int], list[list[str]]]  # Line numbers, and the cells of each column.
 
 _DELIMITERS = ",;\t| "
-_HEADER_WITHIN = 50  # Lines of titles and notes that may stand above the header.
-_MAX_LINE = 100_000
-_TIDY_WITHIN = 200_000
-_NUMERALS = str.maketrans("", "", "0123456789.-")
-_UNIT = re.compile(r"(.+?)(?:\s*[(\[](.*)[)\]]|[ _/](s|ms|us|ns|mm|cm|in|px|deg|rad))")
+_MAX_HEADER_LINE = 50  # Titles and notes may come before the header.
+_MAX_LINE_CHARS = 100_000
+_MAX_FAST_PATH_CHARS = 200_000
+_DELETE_NUMERALS = str.maketrans("", "", "0123456789.-")
+_HEADING_WITH_UNIT = re.compile(r"(.+?)(?:\s*[(\[](.*)[)\]]|[ _/](s|ms|us|ns|mm|cm|in|px|deg|rad))")
 _FORMULA = re.compile(r"'*\s*[=+\-@]|'*[\t\r]")
-_GROUPED = {mark: re.compile(rf"[+-]?[1-9]\d{{0,2}}(\{mark}\d{{3}})+") for mark in ".,"}
+_THOUSANDS_BY_MARK = {mark: re.compile(rf"[+-]?[1-9]\d{{0,2}}(\{mark}\d{{3}})+") for mark in ".,"}
 _FLAGS = {"true": True, "yes": True, "1": True, "false": False, "no": False, "0": False}
-_TYPOGRAPHY = str.maketrans("−", "-", " '’")
+_PLAIN_NUMERALS = str.maketrans("−", "-", " '’")
 
 
 @dataclass(frozen=True, slots=True)
@@ -60,7 +60,7 @@ class CsvTable:
         return file_error(self.path, cause, self.lines[row])
 
     def texts(self, name: str) -> list[str]:
-        """A column without its padding, or the apostrophe with which `write_csv` guards a cell."""
+        """A column, less padding and the apostrophe that `write_csv` puts before a formula."""
         cells = map(str.strip, self.cells[name])
         return [cell[1:] if cell[:1] == "'" and _FORMULA.match(cell) else cell for cell in cells]
 
@@ -100,17 +100,17 @@ class CsvTable:
         columns = (cells for cells in self.cells.values() if "," in "".join(cells))
         for cell in map(str.strip, chain.from_iterable(columns)):
             is_number = re.fullmatch(r"[+−-]?[\d.\s'’]*,\d+([eE][+-]?\d+)?", cell)
-            if is_number and not _GROUPED[","].fullmatch(cell):
+            if is_number and not _THOUSANDS_BY_MARK[","].fullmatch(cell):
                 return ","
         return "."
 
     def _number(self, name: str, row: int, has_fractions: bool) -> float:
         cell = self.cells[name][row].strip()
         whole, mark, fraction = (
-            normalize("NFKC", cell).translate(_TYPOGRAPHY).partition(self._decimal_mark)
+            normalize("NFKC", cell).translate(_PLAIN_NUMERALS).partition(self._decimal_mark)
         )
         grouping = "." if self._decimal_mark == "," else ","
-        if _GROUPED[grouping].fullmatch(whole):
+        if _THOUSANDS_BY_MARK[grouping].fullmatch(whole):
             if whole.count(grouping) == 1 and not has_fractions:
                 raise self.error(
                     row,
@@ -123,8 +123,8 @@ class CsvTable:
         except ValueError:
             value = np.nan
         if not np.isfinite(value):
-            fault = f"{quoted(cell)} is not a number" if cell else "is missing"
-            raise self.error(row, f"the {name} {fault}.")
+            cause = f"{quoted(cell)} is not a number" if cell else "is missing"
+            raise self.error(row, f"the {name} {cause}.")
         return value
 
 
@@ -136,7 +136,7 @@ def read_table(
     max_rows: int = 5_000_000,
     max_bytes: int = 500_000_000,
 ) -> CsvTable:
-    """Find the header by its names, whatever the delimiter, the case and the lines above it."""
+    """Read the named columns, whatever the delimiter, the case and the lines above the header."""
     text = read_text(path, max_bytes)
     lines = _lines(path, text)
     header = find_header(lines, required)
@@ -144,34 +144,34 @@ def read_table(
         raise file_error(
             path,
             f"no header names the columns {', '.join(required)} in the first "
-            f"{_HEADER_WITHIN} lines; add one, or rename its columns.",
+            f"{_MAX_HEADER_LINE} lines; add one, or rename its columns.",
         )
-    places = {}
-    for name, found in _places(header.cells, {**required, **(optional or {})}).items():
+    indices = {}
+    for name, found in _column_indices(header.cells, {**required, **(optional or {})}).items():
         if len(found) > 1:
-            rivals = " and ".join(quoted(header.cells[place]) for place in found[:2])
-            raise file_error(path, f"{rivals} could both be the {name}; rename one.", header.line)
-        places[name] = found[0]
+            headings = " and ".join(quoted(header.cells[index]) for index in found[:2])
+            raise file_error(path, f"{headings} could both be the {name}; rename one.", header.line)
+        indices[name] = found[0]
 
-    wanted = list(places.values())
-    numbers, columns = _tidy_columns(text, header, wanted) or _columns(
+    wanted = list(indices.values())
+    numbers, columns = _numeric_columns(text, header, wanted) or _columns(
         islice(_rows(path, lines, header), max_rows + 1), wanted
     )
     if len(numbers) > max_rows:
         raise file_error(path, f"it has more rows than the limit of {max_rows:,}.", numbers[-1])
     if not numbers:
         raise file_error(path, "there are no rows below the header.", header.line)
-    units = {name: _split_unit(header.cells[place])[1] for name, place in places.items()}
-    return CsvTable(path, dict(zip(places, columns, strict=True)), units, numbers)
+    units = {name: _split_unit(header.cells[index])[1] for name, index in indices.items()}
+    return CsvTable(path, dict(zip(indices, columns, strict=True)), units, numbers)
 
 
 def find_header(lines: Iterable[str], required: Names) -> Header | None:
     """The first line that names every required column."""
-    for number, line in enumerate(islice(lines, _HEADER_WITHIN), 1):
+    for number, line in enumerate(islice(lines, _MAX_HEADER_LINE), 1):
         for delimiter in _DELIMITERS:
             reader = csv.reader([line.lstrip("#")], delimiter=delimiter, skipinitialspace=True)
             cells = next(reader, [])
-            if len(_places(cells, required)) == len(required):
+            if len(_column_indices(cells, required)) == len(required):
                 return Header(number, delimiter, cells)
     return None
 
@@ -182,32 +182,32 @@ def write_csv(path: Path, header: Sequence[str], rows: Iterable[Sequence[object]
     None is an empty cell. The byte-order mark tells Excel that the text is UTF-8.
     """
     with open(path, "w", encoding="utf-8-sig", newline="", opener=owner_only) as file:
-        csv.writer(file).writerows(map(_guarded, row) for row in chain([header], rows))
+        csv.writer(file).writerows(map(_escape_formula, row) for row in chain([header], rows))
 
 
-def _guarded(cell: object) -> object:
+def _escape_formula(cell: object) -> object:
     return f"'{cell}" if isinstance(cell, str) and _FORMULA.match(cell) else cell
 
 
 def _lines(path: Path, text: str) -> Iterator[str]:
-    # Read through bytes: a StringIO would hold four for every character.
+    # Read through bytes, since a StringIO would take four bytes for each character.
     stream = io.TextIOWrapper(io.BytesIO(text.encode()), "utf-8", newline="")
-    for number, line in enumerate(iter(lambda: stream.readline(_MAX_LINE), ""), 1):
-        if len(line) == _MAX_LINE:
-            raise file_error(path, f"a line must be under {_MAX_LINE:,} characters.", number)
+    for number, line in enumerate(iter(lambda: stream.readline(_MAX_LINE_CHARS), ""), 1):
+        if len(line) == _MAX_LINE_CHARS:
+            raise file_error(path, f"a line must be under {_MAX_LINE_CHARS:,} characters.", number)
         yield line
 
 
-def _tidy_columns(text: str, header: Header, wanted: list[int]) -> _Columns | None:
-    """Split at once a small table that is all full rows of bare numbers, as most pen data is."""
-    if len(text) > _TIDY_WITHIN or header.line > 1:
+def _numeric_columns(text: str, header: Header, wanted: list[int]) -> _Columns | None:
+    """The fast path, for a small table of full rows of plain numbers. None for any other."""
+    if len(text) > _MAX_FAST_PATH_CHARS or header.line > 1:
         return None
     body, width = text.replace("\r\n", "\n").partition("\n")[2].rstrip("\n"), len(header.cells)
     cells = body.replace("\n", header.delimiter).split(header.delimiter)
-    skeleton = (header.delimiter * (width - 1) + "\n") * (len(cells) // width)
-    if "" in cells or body.translate(_NUMERALS) + "\n" != skeleton:
+    delimiters_only = (header.delimiter * (width - 1) + "\n") * (len(cells) // width)
+    if "" in cells or body.translate(_DELETE_NUMERALS) + "\n" != delimiters_only:
         return None
-    return range(2, 2 + len(cells) // width), [cells[place::width] for place in wanted]
+    return range(2, 2 + len(cells) // width), [cells[index::width] for index in wanted]
 
 
 def _columns(rows: Iterable[tuple[int, list[str]]], wanted: list[int]) -> _Columns:
@@ -215,8 +215,8 @@ def _columns(rows: Iterable[tuple[int, list[str]]], wanted: list[int]) -> _Colum
     columns: list[list[str]] = [[] for _ in wanted]
     for number, row in rows:
         numbers.append(number)
-        for column, place in zip(columns, wanted, strict=True):
-            column.append(row[place])
+        for column, index in zip(columns, wanted, strict=True):
+            column.append(row[index])
     return numbers, columns
 
 
@@ -243,24 +243,25 @@ def _rows(path: Path, lines: Iterator[str], header: Header) -> Iterator[tuple[in
         ) from error
 
 
-def _places(headings: Sequence[str], names: Names) -> dict[str, list[int]]:
-    """Where each name stands among the headings. Its own spelling beats its other ones."""
-    keys = [_key(_split_unit(heading)[0]) for heading in headings]
-    places = {}
+def _column_indices(headings: Sequence[str], names: Names) -> dict[str, list[int]]:
+    """The headings that match each name, by index. Aliases count only if the name is absent."""
+    keys = [_heading_key(_split_unit(heading)[0]) for heading in headings]
+    indices = {}
     for name, others in names.items():
-        spellings = [_key(name)] if _key(name) in keys else [_key(other) for other in others]
-        if found := [place for place, key in enumerate(keys) if key in spellings]:
-            places[name] = found
-    return places
+        own = _heading_key(name)
+        spellings = [own] if own in keys else list(map(_heading_key, others))
+        if found := [index for index, key in enumerate(keys) if key in spellings]:
+            indices[name] = found
+    return indices
 
 
 @lru_cache(256)
 def _split_unit(heading: str) -> tuple[str, str]:
     heading = " ".join(normalize("NFKC", heading).lower().split())
-    match = _UNIT.fullmatch(heading[:100])
+    match = _HEADING_WITH_UNIT.fullmatch(heading[:100])
     return (match[1], (match[2] or match[3] or "").strip()) if match else (heading, "")
 
 
 @lru_cache(256)
-def _key(heading: str) -> str:
+def _heading_key(heading: str) -> str:
     return re.sub(r"[\s_.\-]", "", heading.lower())

@@ -37,12 +37,12 @@ class _GuessedPressureSignature(Signature):
 
 
 def seconds_per_tick(clock: Floats) -> float:
-    """The unit of a clock that names none: the one in which it runs at a pen's rate."""
+    """Guess a clock's unit: the one of s, ms, us and ns that gives a plausible sampling rate."""
     steps = np.diff(clock)
     step = median(steps[steps > 0])
     if step == 0:
         return 1.0
-    if not (steps == 1).all():  # That may be a row number as well as milliseconds.
+    if not (steps == 1).all():  # Steps of 1 could be row numbers or milliseconds.
         for unit in (1.0, 1e-3, 1e-6, 1e-9):
             if _MIN_PERIOD_S <= step * unit <= _MAX_PERIOD_S:
                 return unit
@@ -54,7 +54,7 @@ def angles_in_degrees(
 ) -> tuple[Floats | None, Floats | None]:
     """Both angles in degrees, or None for columns of zeros.
 
-    They are in tenths of a degree if a pen could not stand like that in whole ones.
+    Without `per_degree`, values too large for degrees are taken as tenths of a degree.
     """
     if per_degree is None:
         per_degree = 10 if median(altitude) > 90 or median(azimuth) > 360 else 1
@@ -63,7 +63,8 @@ def angles_in_degrees(
     return azimuth / per_degree, altitude / per_degree
 
 
-def angles_of_tilt(x_tilt: Floats, y_tilt: Floats) -> tuple[Floats | None, Floats | None]:
+def angles_from_tilt(x_tilt: Floats, y_tilt: Floats) -> tuple[Floats | None, Floats | None]:
+    """Azimuth and altitude in degrees from tilts in degrees, or None for columns of zeros."""
     return pen_angles(x_tilt, y_tilt) if x_tilt.any() or y_tilt.any() else (None, None)
 
 

@@ -20,9 +20,9 @@ def study_of(folder, *writers):
 
 def awkward_writers():
     """Gaps of each kind, absent channels, odd units, and names that mean something to software."""
-    hand = SyntheticSigner(2, duration=3)
-    t, x, y, pressure, azimuth, altitude = hand.gesture(0).points(200)
-    plain = hand.sign(1)[0]
+    signer = SyntheticSigner(2, duration=3)
+    t, x, y, pressure, azimuth, altitude = signer.gesture(0).points(200)
+    plain = signer.sign(1)[0]
     inked = pressure > 0
     lost = (t < 0.3) | (t > 0.42)
     kinds = [
@@ -79,10 +79,10 @@ def _assert_alike(copy, source):
     assert copy.in_mm == source.in_mm
     assert copy.contact.tolist() == source.contact.tolist()
     assert copy.bridged.tolist() == source.bridged.tolist()
-    grain = 0.01 if source.in_mm else source.radius / 1000
-    assert_allclose([copy.x, copy.y], [source.x, source.y], rtol=0, atol=grain)
-    for name, grain in (("pressure", 0.0005), ("azimuth", 0.051), ("altitude", 0.051)):
+    tolerance = 0.01 if source.in_mm else source.radius / 1000
+    assert_allclose([copy.x, copy.y], [source.x, source.y], rtol=0, atol=tolerance)
+    for name, tolerance in (("pressure", 0.0005), ("azimuth", 0.051), ("altitude", 0.051)):
         ours, theirs = getattr(copy, name), getattr(source, name)
         assert (ours is None) == (theirs is None)
         if ours is not None:
-            assert np.abs((ours - theirs + 180) % 360 - 180).max() <= grain
+            assert np.abs((ours - theirs + 180) % 360 - 180).max() <= tolerance

@@ -241,7 +241,7 @@ def test_universal_ink_library_reads_our_inkml(first):
 
 def test_takes_from_outside_a_study_are_saved_as_unpublishable(tmp_path):
     pen = capture()
-    corpus = Corpus.of("desk", [Writer("ann", (Take("a", pen.signature),))])
+    corpus = Corpus.of("enrolment", [Writer("ann", (Take("a", pen.signature),))])
     with atomic_folder(tmp_path / "out") as destination:
         (destination / "verdict.json").write_bytes(b'{"x": 1, "y": 2}')
         write_corpus(corpus, destination, {"a": pen})
@@ -251,17 +251,17 @@ def test_takes_from_outside_a_study_are_saved_as_unpublishable(tmp_path):
         export(tmp_path / "out", tmp_path / "public")
 
 
-def test_a_withdrawal_names_the_draft_that_a_killed_export_leaves(tmp_path):
+def test_a_withdrawal_names_the_folder_that_a_killed_export_leaves(tmp_path):
     path = study_of(tmp_path, *synthetic_corpus(3, genuine=2, forgeries=0).values())
     killed = (
         "import os, sys; from sigcap.exchange.exporting import export;"
         "export(*sys.argv[1:], progress=lambda *_: os._exit(9))"
     )
     assert subprocess.run([sys.executable, "-c", killed, path, tmp_path / "out"]).returncode == 9
-    (draft,) = tmp_path.glob("out.unfinished-*")
+    (unfinished,) = tmp_path.glob("out.unfinished-*")
     with Study.open(path) as study:
         (left,) = withdraw(study, next(iter(study.corpus()))).exports
-    assert left.advice == f"The unfinished export at {draft} may hold their takes: delete it."
+    assert left.advice == f"The unfinished export at {unfinished} may hold their takes: delete it."
 
 
 def test_an_export_that_fails_and_cleans_up_is_not_named(collected, tmp_path):
