@@ -1,10 +1,11 @@
 """From pixels to millimetres: the two ways to find the scale, and the file that keeps it."""
 
-import json
 import logging
 from collections.abc import Sequence
-from dataclasses import asdict, dataclass
+from dataclasses import dataclass
+from functools import cache
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 import numpy as np
 
@@ -12,6 +13,9 @@ from sigcap.capture.samples import Calibration, Frame
 from sigcap.capture.sheets import CROSSES, Point, Size
 from sigcap.errors import SigcapError
 from sigcap.files import app_folder, write_atomically
+
+if TYPE_CHECKING:
+    from pydantic import TypeAdapter
 
 TABLET_MM = (20, 1000)
 _MAX_MISS_MM = 1.5
@@ -74,8 +78,7 @@ def save_calibration(setup: PenCalibration) -> None:
         each for each in stored_calibrations() if (each.device, each.calibration.screens) != key
     ]
     try:
-        saved = json.dumps([asdict(each) for each in (setup, *others)], indent=2)
-        write_atomically(_file(), saved.encode())
+        write_atomically(_file(), _file_layout().dump_json([setup, *others], indent=2))
     except OSError as error:
         raise SigcapError(f"The calibration could not be saved: {error}.") from error
 
@@ -106,18 +109,21 @@ def why_uncalibrated(screens: str, device: str | None = None) -> str:
 def stored_calibrations() -> list[PenCalibration]:
     """Every calibration made on this computer, the latest first."""
     try:
-        return [
-            PenCalibration(
-                Calibration(**each["calibration"]), each["device"], tuple(each["centre"])
-            )
-            for each in json.loads(_file().read_bytes())
-        ]
+        content = _file().read_bytes()
+        return _file_layout().validate_json(content)
     except FileNotFoundError:
         return []
-    except (OSError, ValueError, KeyError, TypeError) as error:
+    except (OSError, ValueError) as error:
         logging.getLogger(__name__).warning("The calibrations cannot be read: %s", error)
         return []
 
 
 def _file() -> Path:
     return app_folder() / "calibrations.json"
+
+
+@cache
+def _file_layout() -> "TypeAdapter[list[PenCalibration]]":
+    from pydantic import TypeAdapter  # Takes a tenth of a second, so not until there is a file.
+
+    return TypeAdapter(list[PenCalibration])

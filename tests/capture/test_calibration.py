@@ -1,3 +1,5 @@
+import json
+
 import numpy as np
 import pytest
 
@@ -58,8 +60,21 @@ def test_a_calibration_holds_for_its_own_pen_and_screens():
     assert "another tablet" in why_uncalibrated("one", "other pen")
 
 
-def test_a_damaged_file_means_uncalibrated(private_home):
-    (private_home / "calibrations.json").write_text('[{"device"')
+def test_a_file_of_the_first_release_is_read_and_written_the_same(private_home):
+    scale = {"mm_per_px_x": 0.1, "mm_per_px_y": 1 / 9, "method": "stated size", "screens": "one"}
+    text = json.dumps(
+        [{"calibration": scale, "device": "pen", "centre": [2880.0, 540.0]}], indent=2
+    )
+    file = private_home / "calibrations.json"
+    file.write_text(text)
+    assert stored_calibration("one") == from_stated_size((192, 120), MONITOR, "pen", "one")
+    save_calibration(stored_calibration("one"))
+    assert file.read_text() == text
+
+
+@pytest.mark.parametrize("text", ['[{"device"', "{}", "[3]", '[{"device": "pen"}]'])
+def test_a_damaged_file_means_uncalibrated(private_home, text):
+    (private_home / "calibrations.json").write_text(text)
     assert stored_calibration("one") is None
     save_calibration(from_taps(TAPS, "pen", "one"))
     assert stored_calibration("one")

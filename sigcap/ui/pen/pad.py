@@ -5,7 +5,7 @@ from enum import Enum, auto
 
 import numpy as np
 from PySide6.QtCore import QEvent, QPointF, Qt, QTimer, Signal
-from PySide6.QtGui import QMouseEvent, QPainter, QPaintEvent, QShowEvent
+from PySide6.QtGui import QGuiApplication, QMouseEvent, QPainter, QPaintEvent, QShowEvent
 from PySide6.QtWidgets import QSizePolicy, QWidget
 
 from sigcap.capture.calibration import PenCalibration, stored_calibration
@@ -184,7 +184,10 @@ class Pad(QWidget):
         self._mode = mode
         self._listener.start()
         self._poller.start()
-        self._refresh_calibration()
+        if any(window.isExposed() for window in QGuiApplication.topLevelWindows()):
+            self._refresh_calibration()
+        else:  # The app is launching. Reading calibrations imports pydantic, so paint first.
+            QTimer.singleShot(_POLL_MS, self, self._refresh_calibration)
 
     def _set_guide(self, **parts: object) -> None:
         if any(getattr(self._guide, name) != part for name, part in parts.items()):
