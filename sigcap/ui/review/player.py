@@ -41,9 +41,10 @@ class Player(QWidget):
     def display(self, signature: Signature | None) -> None:
         self.view.display(signature)
         self.setEnabled(signature is not None)
-        for chart in (self.speed, self.pressure, self.tilt):
-            chart.plot(note="" if signature is None else "not recorded")
-        if signature is not None:
+        if signature is None:
+            for chart in (self.speed, self.pressure, self.tilt):
+                chart.plot()
+        else:
             self._plot(signature)
         with QSignalBlocker(self.slider):
             self.slider.setMaximum(0 if signature is None else len(signature) - 1)
@@ -62,11 +63,15 @@ class Player(QWidget):
         if signature.pressure is not None:
             curve = ChartLine("Pressure", t, signature.pressure[shown])
             self.pressure.plot(curve, y_range=(0, 1), note="0 to 100 %")
+        else:
+            self.pressure.plot(note="not recorded")
         if signature.azimuth is not None and signature.altitude is not None:
             x, y = pen_tilts(signature.azimuth[shown], signature.altitude[shown])
             low, high = np.floor(min(*x, *y)) - 1, np.ceil(max(*x, *y)) + 1
             curves = ChartLine("Tilt x", t, x), ChartLine("y", t, y, "text", dashed=True)
             self.tilt.plot(*curves, y_range=(low, high), note=f"{low:.0f}° to {high:.0f}°")
+        else:
+            self.tilt.plot(note="not recorded")
 
     def _toggle(self) -> None:
         if self.view.replaying:

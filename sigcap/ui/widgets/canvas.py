@@ -7,6 +7,8 @@ from PySide6.QtWidgets import QWidget
 
 from sigcap.arrays import Floats
 
+SMALL_FONT_PX = 11
+
 
 class Canvas(QWidget):
     def __init__(self, accessible_name: str) -> None:
@@ -20,7 +22,7 @@ class Canvas(QWidget):
         with QPainter(self) as painter:
             painter.setRenderHint(QPainter.RenderHint.Antialiasing)
             font = painter.font()
-            font.setPixelSize(11)
+            font.setPixelSize(SMALL_FONT_PX)
             painter.setFont(font)
             self.draw(painter)
 

@@ -1,4 +1,8 @@
-"""A value on its scale, among named zones."""
+"""A gauge: one value on a bar of named zones.
+
+It is not a `Chart`. It has no axes or series, and the enrolment screen, which shows several, must
+open without importing pyqtgraph.
+"""
 
 from collections.abc import Sequence
 from itertools import pairwise
