@@ -47,21 +47,10 @@ class DataSet(Corpus):
             ids.sort(key=natural_order)
         unpublished = (reader.person_id(part, person) for part, person in scan.unpublished)
         super().__init__(
-            path.resolve().name, ids, self.writer, problems=scan.problems, unpublished=unpublished
+            path.resolve().name, ids, self._writer, problems=scan.problems, unpublished=unpublished
         )
         if not ids:
             self.refuse_as_empty()
-
-    @property
-    def ids(self) -> list[str]:
-        return list(self)
-
-    def writer(self, writer_id: str) -> Writer:
-        if writer_id in self._cache:
-            return self._cache[writer_id]
-        writer, problems = self._reader.read(writer_id, self._entries[writer_id])
-        self._problems |= dict.fromkeys(problems)
-        return writer
 
     def map(
         self, work: Callable[[Writer], Result], progress: Progress = unreported
@@ -111,6 +100,13 @@ class DataSet(Corpus):
     def close(self) -> None:
         """Free the cached writers."""
         self._cache.clear()
+
+    def _writer(self, writer_id: str) -> Writer:
+        if writer_id in self._cache:
+            return self._cache[writer_id]
+        writer, problems = self._reader.read(writer_id, self._entries[writer_id])
+        self._problems |= dict.fromkeys(problems)
+        return writer
 
     def __getstate__(self) -> dict[str, object]:
         return vars(self) | {"_cache": {}}  # Another process reads the files for itself.

@@ -92,7 +92,7 @@ def open_lazily(
     path: Path, format: str | None = None, passphrase: str | None = None
 ) -> "Study | DataSet":
     """As `open_source`, but a data set's files are only listed."""
-    if not is_study(path):
+    if not _is_study(path):
         return DataSet(path, format)
     from sigcap.study.study import Study
 
@@ -108,7 +108,7 @@ def as_corpus(source: "Study | Corpus") -> Corpus:
     return corpus
 
 
-def is_study(path: Path) -> bool:
+def _is_study(path: Path) -> bool:
     """Whether a path ends in `.sigcap`, or is whole database pages and in no signature format.
 
     An encrypted study has no header by which to recognise it.
