@@ -70,7 +70,7 @@ def _wait(done: Callable[[], object]) -> None:
 
 
 @contextmanager
-def _desk(study: Study) -> Iterator[Shell]:
+def _study_window(study: Study) -> Iterator[Shell]:
     with window() as shell:
         shell.engine.run(warm_up, lambda _: None)
         navigation.show_study(shell, study)
@@ -89,13 +89,13 @@ def _verdicts(path: Path, seconds: float, name: str) -> Iterator[Figure]:
     if not path.exists():
         Study.create(path, Protocol.load("mcyt"), synthetic=True).close()
     study, times = Study.open(path), {Role.GENUINE: [], Role.FORGERY: []}
-    with _desk(study) as shell:
+    with _study_window(study) as shell:
         for seed in range(_SIGNERS):
-            make = partial(_written, SyntheticSigner(seed, duration=seconds), count())
+            make = partial(_next_signature, SyntheticSigner(seed, duration=seconds), count())
             for last_set in _fill(study, make):
                 for take in last_set:
                     study.takes.redo(take.id, "benchmark")
-                screen = VisitScreen(shell, study, take.signer, over=lambda: None)
+                screen = VisitScreen(shell, study, take.signer, on_over=lambda: None)
                 shell.push(screen)
                 screen.visit.proceed()
                 _wait(lambda: not shell.engine.busy)
@@ -112,10 +112,10 @@ def _verdicts(path: Path, seconds: float, name: str) -> Iterator[Figure]:
         )
 
 
-def _written(hand: SyntheticSigner, takes: Iterator[int], role: Role) -> Signature:
+def _next_signature(signer: SyntheticSigner, takes: Iterator[int], role: Role) -> Signature:
     if role is Role.GENUINE:
-        return hand.gesture(next(takes)).signature()
-    return SyntheticSigner(99).imitation(hand, 0.7, next(takes)).signature()
+        return signer.gesture(next(takes)).signature()
+    return SyntheticSigner(99).imitation(signer, 0.7, next(takes)).signature()
 
 
 def _fill(study: Study, make: Callable[[Role], Signature]) -> list[list[TakeRecord]]:
@@ -128,7 +128,7 @@ def _fill(study: Study, make: Callable[[Role], Signature]) -> list[list[TakeReco
                 while (step := study.schedule.advance(code)).target and not forge_only:
                     study.schedule.skip(step, whole_set=True)
                 takes[step.role].append(study.takes.save(Draft(step, make(step.role))))
-    return [each[-5:] for each in takes.values()]
+    return [of_role[-5:] for of_role in takes.values()]
 
 
 def _time_take(shell: Shell, screen: VisitScreen, signature: Signature) -> tuple[float, float]:
@@ -163,28 +163,36 @@ def _opening(path: Path) -> Iterator[Figure]:
 def _long_day(path: Path, signers: int = 104) -> Figure:
     """Whole MCYT visits, one after another, with the memory of the window and its engine."""
     study = Study.create(path, Protocol.load("mcyt"), synthetic=True)
-    hands, takes, sizes = {}, count(), {}
-    with _desk(study) as shell:
+    people, takes, sizes = {}, count(), {}
+    with _study_window(study) as shell:
         for seed in range(signers):
             code = study.signers.enrol(ALL).code
-            hands[code] = hand = SyntheticSigner(seed, duration=1.5)
+            people[code] = signer = SyntheticSigner(seed, duration=1.5)
             screen = _visit(shell, code)
             visit, pen = screen.visit, OffscreenPen(screen.pad)
             while visit.step:
                 while visit.phase is not Phase.SIGNING:
                     visit.proceed()
                 take, target = next(takes), visit.step.target
-                made = hand.imitation(hands[target], 0.7, take) if target else hand.gesture(take)
+                made = (
+                    signer.imitation(people[target], 0.7, take) if target else signer.gesture(take)
+                )
                 pen.sign(made.signature())
                 _wait(lambda: not shell.engine.busy)
-                while visit.question:
-                    visit.answer(visit.question, OperatorAnswer.OVERRULED)
+                while visit.query:
+                    visit.answer(OperatorAnswer.OVERRULED)
             visit.end()
             shell.pop()
             _wait(lambda: not (shell.engine.busy or shell.jobs.busy))
             QApplication.sendPostedEvents(None, QEvent.Type.DeferredDelete)
-            me = psutil.Process(os.getpid())
-            sizes[take + 1] = sum(each.memory_info().rss for each in (me, *me.children())) / 1e6
+            window_process = psutil.Process(os.getpid())
+            sizes[take + 1] = (
+                sum(
+                    process.memory_info().rss
+                    for process in (window_process, *window_process.children())
+                )
+                / 1e6
+            )
     early, last = min(done for done in sizes if done >= 1000), max(sizes)
     return Figure(
         "Memory of the window and its background processes",

@@ -1,8 +1,13 @@
-"""The live side of a visit: has each take assessed, and keeps the profiles and open questions."""
+"""The checks and profiles that are made in the background after each take of a visit.
+
+`LiveChecks` runs in the window's process. It sends `assess_genuine` and `assess_forgery` off as
+jobs, and stores the findings that come back.
+"""
 
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from functools import cache, lru_cache, partial
+from typing import NoReturn
 
 from sigcap.corpus import ENROLMENT_K
 from sigcap.engine import checks
@@ -16,19 +21,130 @@ from sigcap.signature import Signature
 from sigcap.study.records import Role, TakeRecord
 from sigcap.study.study import Study
 
-SignaturesById = Mapping[str, Signature]  # By id, oldest first.
+SignaturesById = Mapping[str, Signature]  # Oldest first.
 
-# A take changes the genuine model or the forgeries', never both.
-_fit = lru_cache(maxsize=4)(FittedSet)
+_FORGER_OWN_SIGNATURES = 3  # How many a forgery is compared with, in case it is just one more.
+
+# A take changes the genuine set or the forgeries, never both, so one model can be reused.
+_fit_cached = lru_cache(maxsize=4)(FittedSet)
 
 
 @dataclass(frozen=True, slots=True)
 class LiveResult:
-    """The profile of the signer whose signature it is, and new findings by take."""
+    """A writer's profile, and the findings of a check by take id."""
 
     writer: str
     profile: Profile
     findings: dict[str, list[Finding]]
+
+
+class LiveChecks:
+    def __init__(
+        self,
+        study: Study,
+        code: str,
+        run: Runner,
+        assessed: Callable[[list[TakeRecord]], None],
+    ) -> None:
+        """`assessed` is called after each job, with the takes that gained findings."""
+        self._study, self._code, self._run, self._assessed = study, code, run, assessed
+        self._norms = norms_of(study.norms)
+        self._profiles: dict[str, Profile] = {}
+        self._jobs_under_way = 0
+        self._has_failed = False
+        self.signature = cache(lambda take_id: CachedSignature.of(study.takes.signature(take_id)))
+
+    @property
+    def profiles(self) -> Mapping[str, Profile]:
+        """The latest profiles of the signer and their targets, by code."""
+        return self._profiles
+
+    @property
+    def is_busy(self) -> bool:
+        return self._jobs_under_way > 0
+
+    @property
+    def has_failed(self) -> bool:
+        """Whether a job failed, or its findings could not be stored, since `check_again`."""
+        return self._has_failed
+
+    def check_again(self) -> None:
+        """Repeat the checks of the visit under way, which a crash or a failure may have cut off."""
+        study = self._study
+        self._has_failed = False
+        visits = study.overview.visits(study.signers.get(self._code))
+        unfinished = {visit.id for visit in visits if visit.outcome is None}
+        written, genuine_count = study.takes.by(self._code), 0
+        for number, take in enumerate(written, 1):
+            if take.counts and take.role is Role.GENUINE:
+                genuine_count += 1
+            if not (take.counts and take.visit in unfinished):
+                continue
+            if take.target:
+                self.assess_target(take.target, take.id, written[:number])
+            else:
+                self.assess_signer(up_to=genuine_count)
+
+    def assess_signer(self, up_to: int | None = None) -> None:
+        """Profile the signer and check their latest genuine take, or else number `up_to`."""
+        genuine, forgeries = self._study.takes.counted(self._code)
+        job = partial(
+            assess_genuine,
+            self._code,
+            {take_id: self.signature(take_id) for take_id in genuine[:up_to]},
+            self._signatures(forgeries),
+            self._norms,
+            self._study.protocol.genuine_per_set,
+        )
+        self._submit(job)
+
+    def assess_target(self, target: str, take_id: str | None, written: list[TakeRecord]) -> None:
+        """Profile a target, and check one imitation given all that its forger has written."""
+        genuine, forgeries = self._study.takes.counted(target)
+        own = [take.id for take in written if take.counts and take.role is Role.GENUINE]
+        seen = {take.circumstances.shown for take in written if take.target != target}
+        job = partial(
+            assess_forgery,
+            target,
+            self._signatures(genuine),
+            self._signatures(forgeries),
+            self._norms,
+            {take_id: self.signature(take_id)} if take_id else {},
+            self._signatures(own[:_FORGER_OWN_SIGNATURES]),
+            [[self.signature(shown)] for shown in seen if shown],
+        )
+        self._submit(job)
+
+    def _signatures(self, take_ids: Iterable[str]) -> list[Signature]:
+        return list(map(self.signature, take_ids))
+
+    def _submit(self, job: Callable[[], LiveResult]) -> None:
+        self._jobs_under_way += 1
+        self._run(job, self._receive, self._fail)
+
+    def _receive(self, result: LiveResult) -> None:
+        self._profiles[result.writer] = result.profile
+        try:
+            flagged = self._store_new_findings(result.findings)
+        except Exception as error:
+            self._fail(error)
+        self._jobs_under_way -= 1
+        self._assessed(flagged)
+
+    def _fail(self, error: BaseException) -> NoReturn:
+        self._jobs_under_way -= 1
+        self._has_failed = True
+        self._assessed([])
+        raise error
+
+    def _store_new_findings(self, findings: dict[str, list[Finding]]) -> list[TakeRecord]:
+        flagged = []
+        for take_id, found in findings.items():
+            known = self._study.takes.get(take_id).findings if found else ()
+            known_codes = {finding.code for finding in known}
+            if new := [finding for finding in found if finding.code not in known_codes]:
+                flagged.append(self._study.takes.set_findings(take_id, [*known, *new]))
+        return flagged
 
 
 def assess_genuine(
@@ -38,7 +154,7 @@ def assess_genuine(
     norms: Norms,
     set_size: int,
 ) -> LiveResult:
-    """Check the last of a signer's takes; the first five are checked against each other."""
+    """Check the last of a signer's takes. The first five are checked against each other."""
     ids, takes = list(genuine), list(genuine.values())
     findings: dict[str, list[Finding]] = {}
     if len(takes) == ENROLMENT_K:
@@ -56,102 +172,17 @@ def assess_forgery(
     genuine: Sequence[Signature],
     forgeries: Sequence[Signature],
     norms: Norms,
-    attempt: SignaturesById,
-    own: Sequence[Signature],
+    to_check: SignaturesById,
+    forger_own: Sequence[Signature],
     earlier_targets: Sequence[Sequence[Signature]],
 ) -> LiveResult:
-    """Check a forgery or a practice take, if `attempt` holds one, and profile its target."""
+    """Profile a target, and check the forgery or practice take in `to_check`, if there is one."""
     findings = {
-        take_id: checks.check_forgery(signature, genuine, own, earlier_targets)
-        for take_id, signature in attempt.items()
+        take_id: checks.check_forgery(signature, genuine, forger_own, earlier_targets)
+        for take_id, signature in to_check.items()
     }
     return LiveResult(target, _profile(genuine, forgeries, norms), findings)
 
 
 def _profile(genuine: Sequence[Signature], forgeries: Sequence[Signature], norms: Norms) -> Profile:
-    return profile_of(WriterSets(genuine, forgeries, _fit), norms, shape=False)
-
-
-_OWN_EXAMPLES = 3
-
-
-class LiveChecks:
-    def __init__(
-        self,
-        study: Study,
-        code: str,
-        run: Runner,
-        assessed: Callable[[list[TakeRecord]], None],
-    ) -> None:
-        """`assessed` is called after each answer, with the takes that gained findings."""
-        self._study, self._code, self._run, self._assessed = study, code, run, assessed
-        self._norms = norms_of(study.norms)
-        self.signature = cache(lambda take_id: CachedSignature.of(study.takes.signature(take_id)))
-        self.profiles: dict[str, Profile] = {}
-        self.unanswered = 0  # Stays above 0 if the engine fails, or its findings cannot be stored.
-
-    def check_again(self) -> None:
-        """Repeat the checks of the visit under way, which a kill or a failure may have cut off."""
-        study, self.unanswered = self._study, 0
-        visits = study.overview.visits(study.signers.get(self._code))
-        unfinished = {visit.id for visit in visits if visit.outcome is None}
-        written, own = study.takes.by(self._code), 0
-        for place, take in enumerate(written, 1):
-            own += take.counts and take.role is Role.GENUINE
-            if not (take.counts and take.visit in unfinished):
-                continue
-            if take.target:
-                self.assess_target(take.target, take.id, written[:place])
-            else:
-                self.assess_signer(first=own)
-
-    def assess_signer(self, first: int | None = None) -> None:
-        """Profile the signer and check their latest genuine take, or the last of the `first`."""
-        genuine, forgeries = self._study.takes.counted(self._code)
-        job = partial(
-            assess_genuine,
-            self._code,
-            {take_id: self.signature(take_id) for take_id in genuine[:first]},
-            self._signatures(forgeries),
-            self._norms,
-            self._study.protocol.genuine_per_set,
-        )
-        self._ask(job)
-
-    def assess_target(self, target: str, attempt: str | None, written: list[TakeRecord]) -> None:
-        """Profile a target and check the take `attempt`, given all that the forger has written."""
-        genuine, forgeries = self._study.takes.counted(target)
-        own = [take.id for take in written if take.counts and take.role is Role.GENUINE]
-        seen = {take.circumstances.shown for take in written if take.target != target}
-        job = partial(
-            assess_forgery,
-            target,
-            self._signatures(genuine),
-            self._signatures(forgeries),
-            self._norms,
-            {attempt: self.signature(attempt)} if attempt else {},
-            self._signatures(own[:_OWN_EXAMPLES]),
-            [[self.signature(shown)] for shown in seen if shown],
-        )
-        self._ask(job)
-
-    def _ask(self, job: Callable[[], LiveResult]) -> None:
-        self.unanswered += 1
-        self._run(job, self._receive)
-
-    def _signatures(self, take_ids: Iterable[str]) -> list[Signature]:
-        return list(map(self.signature, take_ids))
-
-    def _receive(self, assessment: LiveResult) -> None:
-        self.profiles[assessment.writer] = assessment.profile
-        changed = []
-        for take_id, found in assessment.findings.items():
-            known = self._study.takes.get(take_id).findings if found else ()
-            if new := [each for each in found if not _is_among(each, known)]:
-                changed.append(self._study.takes.set_findings(take_id, [*known, *new]))
-        self.unanswered -= 1
-        self._assessed(changed)
-
-
-def _is_among(finding: Finding, known: Iterable[Finding]) -> bool:
-    return any(finding.code == each.code for each in known)
+    return profile_of(WriterSets(genuine, forgeries, _fit_cached), norms, shape=False)

@@ -8,8 +8,17 @@ import sigcap
 from sigcap.capture.derive import derive
 from sigcap.capture.samples import Source
 from sigcap.errors import SigcapError
-from sigcap.flows.visit import Phase, Visit
-from sigcap.flows.visit_words import heading, name_of, prompt
+from sigcap.flows.visit import ExitState, Phase, TakeOutcome, Visit
+from sigcap.flows.visit_keys import VisitKey, keys_on_offer
+from sigcap.flows.visit_words import (
+    calibration_remark,
+    heading,
+    prompt,
+    query_remark,
+    take_name,
+    take_remark,
+    unsaved_remark,
+)
 from sigcap.signature import Signature
 from sigcap.study.protocol import Protocol
 from sigcap.study.records import OperatorAnswer, Role, Status
@@ -18,7 +27,7 @@ from sigcap.synthetic import SyntheticSigner, as_recording
 from tests.flows.runner import run_now
 from tests.study.collecting import ALL, capture, collect, new_study, short
 
-HAND, STRANGER = SyntheticSigner(2, duration=2), SyntheticSigner(14, duration=2)
+SIGNER, STRANGER = SyntheticSigner(2, duration=2), SyntheticSigner(14, duration=2)
 DOT = Signature.from_points([0, 0.05], [0, 0.01], [0, 0.01], [0.5, 0.5], in_mm=True)
 
 
@@ -28,8 +37,8 @@ def study(tmp_path):
         yield made
 
 
-def sit(study, code=None, run=run_now):
-    visit = Visit(study, code or study.signers.enrol(ALL).code, run, lambda: None)
+def begin_visit(study, code=None, run=run_now):
+    visit = Visit(study, code or study.signers.enrol(ALL).code, run, lambda is_new_query: None)
     visit.start()
     return visit
 
@@ -40,7 +49,31 @@ def write(visit, *signatures):
         visit.pen_finished(capture(each) if isinstance(each, Signature) else each)
 
 
-def refuse(draft):
+class SlowRunner(list):
+    """Holds jobs back until `finish`."""
+
+    def __call__(self, *call):
+        self.append(call)
+
+    def finish(self):
+        while self:
+            run_now(*self.pop(0))
+
+
+def outcome_of(visit, signature):
+    visit.pen_started()
+    return visit.pen_finished(capture(signature))
+
+
+def working_keys(visit, writing=False):
+    return {key.name for key, works in keys_on_offer(visit, writing).items() if works}
+
+
+def visit_is_open(visit):
+    return visit.study.overview.interrupted() == visit.code
+
+
+def refuse(*_):
     raise StorageError("The disk is full.")
 
 
@@ -54,26 +87,27 @@ def halves(signature):
 
 
 def test_six_signers_complete_the_full_protocol(study):
-    hands = {}
+    signers = {}
 
     def attend(code):
-        visit, hand = sit(study, code), hands[code]
+        visit, signer = begin_visit(study, code), signers[code]
         while visit.phase is not Phase.DONE:
             if visit.phase is not Phase.SIGNING:
                 visit.proceed()
                 continue
             take, target = len(visit.takes), visit.step.target
-            made = hand.imitation(hands[target], 0.7, take) if target else hand.gesture(take)
+            made = signer.imitation(signers[target], 0.7, take) if target else signer.gesture(take)
             write(visit, made.signature())
-            while visit.question:
-                visit.answer(visit.question, OperatorAnswer.OVERRULED)
+            while visit.query:
+                visit.answer(OperatorAnswer.OVERRULED)
         visit.end()
+        assert visit.exit_state is ExitState.OVER
 
     for seed in range(6):
         code = study.signers.enrol(ALL).code
-        hands[code] = SyntheticSigner(seed, duration=1.5)
+        signers[code] = SyntheticSigner(seed, duration=1.5)
         attend(code)
-    codes = list(hands)
+    codes = list(signers)
     sixth = [take.target for take in study.takes.by(codes[5])]
     assert sixth == [who for target in codes[4::-1] for who in [None] * 5 + [target] * 5]
     assert [gap.forgers_owed for gap in study.overview.gaps()] == [1, 2, 3, 4, 5]
@@ -88,7 +122,7 @@ def test_six_signers_complete_the_full_protocol(study):
 
 
 def test_the_category_appears_with_the_fifth_signature(study):
-    visit, takes = sit(study), HAND.sign(5)
+    visit, takes = begin_visit(study), SIGNER.sign(5)
     write(visit, *takes[:4])
     assert visit.live.profiles[visit.code].animal is None
     write(visit, takes[4])
@@ -100,15 +134,15 @@ def test_the_category_appears_with_the_fifth_signature(study):
 
 def test_forging_waits_for_a_key_and_practice_is_recorded(study):
     (target,) = collect(study, 1)
-    visit = sit(study)
-    write(visit, *HAND.sign(5))
+    visit = begin_visit(study)
+    write(visit, *SIGNER.sign(5))
     assert (visit.phase, visit.target_signature) == (Phase.WAITING, None)
-    write(visit, *HAND.sign(1, 5))
+    write(visit, *SIGNER.sign(1, 5))
     assert visit.wrote_unasked
     assert len(visit.takes) == 5
     visit.proceed()
     write(visit, *STRANGER.sign(2))
-    assert (visit.phase, visit.step.number, visit.subject) == (Phase.PRACTISING, 1, target)
+    assert (visit.phase, visit.step.number, visit.panel_writer) == (Phase.PRACTISING, 1, target)
     visit.proceed()
     write(visit, *STRANGER.sign(5, 2))
     forgery = visit.takes[-1]
@@ -118,11 +152,11 @@ def test_forging_waits_for_a_key_and_practice_is_recorded(study):
 
 
 def test_a_fault_is_redone_without_asking_but_can_be_overruled(study):
-    visit = sit(study)
+    visit = begin_visit(study)
     write(visit, DOT)
-    assert (visit.step.number, visit.question) == (1, None)
+    assert (visit.step.number, visit.query) == (1, None)
     assert prompt(visit).startswith(study.protocol.prompts.redo)
-    visit.keep_last()
+    visit.restore_last()
     assert (visit.step.number, visit.takes[0].answer) == (2, OperatorAnswer.OVERRULED)
 
 
@@ -130,31 +164,31 @@ def test_a_fault_is_redone_without_asking_but_can_be_overruled(study):
     ("answer", "counted"), [(OperatorAnswer.AGREED, 4), (OperatorAnswer.OVERRULED, 5)]
 )
 def test_a_strangers_take_among_the_first_five_is_put_to_the_operator(study, answer, counted):
-    visit = sit(study)
-    write(visit, *HAND.sign(1), *STRANGER.sign(1), *HAND.sign(3, 1))
-    assert name_of(visit.question, visit) == "Signature 2"
-    assert visit.question.counts
-    visit.answer(visit.question, answer)
-    assert (visit.question, len(visit.set_takes)) == (None, counted)
+    visit = begin_visit(study)
+    write(visit, *SIGNER.sign(1), *STRANGER.sign(1), *SIGNER.sign(3, 1))
+    assert take_name(visit.query, visit) == "Signature 2"
+    assert visit.query.counts
+    visit.answer(answer)
+    assert (visit.query, len(visit.set_takes)) == (None, counted)
     assert study.takes.by(visit.code)[1].answer is answer
 
 
 def test_a_take_belongs_to_what_was_asked_when_it_began(study):
     (target,) = collect(study, 1)
-    visit = sit(study)
-    write(visit, *HAND.sign(4), *STRANGER.sign(1))
+    visit = begin_visit(study)
+    write(visit, *SIGNER.sign(4), *STRANGER.sign(1))
     visit.proceed()
     visit.proceed()
     visit.pen_started()
-    visit.answer(visit.question, OperatorAnswer.AGREED)
+    visit.answer(OperatorAnswer.AGREED)
     visit.pen_finished(capture())
     assert visit.takes[-1].target == target
     assert (visit.phase, visit.step.target, visit.step.number) == (Phase.WAITING, None, 5)
 
 
 def test_redo_reaches_back_into_a_finished_set(study):
-    visit = sit(study)
-    write(visit, *HAND.sign(5))
+    visit = begin_visit(study)
+    write(visit, *SIGNER.sign(5))
     assert heading(visit).endswith("signatures, set 2 of 5")
     visit.redo()
     assert (visit.phase, visit.step.set_number, visit.step.number) == (Phase.SIGNING, 1, 5)
@@ -164,7 +198,7 @@ def test_redo_reaches_back_into_a_finished_set(study):
 
 @pytest.mark.parametrize("before", [0, 4])
 def test_a_split_take_is_joined_even_at_the_end_of_a_set(study, before):
-    visit, (whole, *others) = sit(study), HAND.sign(5)
+    visit, (whole, *others) = begin_visit(study), SIGNER.sign(5)
     write(visit, *others[:before], *halves(whole))
     visit.join_last_two()
     counted = [take for take in visit.takes if take.counts]
@@ -172,15 +206,15 @@ def test_a_split_take_is_joined_even_at_the_end_of_a_set(study, before):
     joined = study.takes.signature(counted[-1].id)
     assert joined.duration == pytest.approx(whole.duration + 2.5, abs=0.03)
     assert np.ptp(joined.x) == pytest.approx(np.ptp(whole.x), rel=0.01)
-    assert visit.question is None
+    assert visit.query is None
     assert not visit.can_join
 
 
 def test_skipping_and_resuming(study):
-    visit = sit(study)
-    write(visit, *HAND.sign(2))
+    visit = begin_visit(study)
+    write(visit, *SIGNER.sign(2))
     visit.skip()
-    again = sit(study, visit.code)
+    again = begin_visit(study, visit.code)
     assert (again.step.number, len(again.set_takes)) == (4, 2)
     again.skip(whole_set=True)
     assert (again.phase, again.step.set_number) == (Phase.WAITING, 2)
@@ -188,36 +222,36 @@ def test_skipping_and_resuming(study):
 
 @pytest.mark.parametrize("place", [1, 5, 7])
 def test_resuming_checks_every_take_whose_checks_were_cut_off(study, place):
-    visit, takes = sit(study, run=lambda job, then: None), HAND.sign(8)
+    visit, takes = begin_visit(study, run=lambda *call: None), SIGNER.sign(8)
     takes.insert(place, STRANGER.sign(1)[0])
     write(visit, *takes[:5])
     visit.proceed()
     write(visit, *takes[5:])
-    assert visit.question is None
-    assert sit(study, visit.code).question.id == visit.takes[place].id
+    assert visit.query is None
+    assert begin_visit(study, visit.code).query.id == visit.takes[place].id
 
 
 def test_redo_never_falls_on_the_good_take_before_one_that_is_set_aside(study):
-    visit = sit(study)
-    write(visit, *HAND.sign(1), DOT)
+    visit = begin_visit(study)
+    write(visit, *SIGNER.sign(1), DOT)
     visit.redo()
-    write(visit, *HAND.sign(1, 1))
+    write(visit, *SIGNER.sign(1, 1))
     visit.redo()
     visit.redo()
     assert [take.counts for take in visit.takes] == [True, False, False]
 
 
 def test_a_redo_after_resuming_can_be_undone(study):
-    visit = sit(study)
-    write(visit, *HAND.sign(2))
-    again = sit(study, visit.code)
+    visit = begin_visit(study)
+    write(visit, *SIGNER.sign(2))
+    again = begin_visit(study, visit.code)
     again.redo()
-    again.keep_last()
+    again.restore_last()
     assert [take.counts for take in again.takes] == [True, True]
 
 
 def test_a_held_take_that_is_then_refused_does_not_block_the_visit(study, monkeypatch):
-    visit = sit(study)
+    visit = begin_visit(study)
     with monkeypatch.context() as patch:
         patch.setattr(study.takes, "save", refuse)
         write(visit, capture(source=Source.MOUSE))
@@ -227,10 +261,10 @@ def test_a_held_take_that_is_then_refused_does_not_block_the_visit(study, monkey
 
 
 def test_a_take_that_cannot_be_saved_is_held_until_it_can(study, monkeypatch):
-    visit = sit(study)
+    visit = begin_visit(study)
     with monkeypatch.context() as patch:
         patch.setattr(study.takes, "save", refuse)
-        write(visit, *HAND.sign(1))
+        write(visit, *SIGNER.sign(1))
         visit.save_held_takes()
     assert (len(visit.unsaved), visit.save_error, visit.step.number) == (1, "The disk is full.", 1)
     visit.save_held_takes()
@@ -240,18 +274,173 @@ def test_a_take_that_cannot_be_saved_is_held_until_it_can(study, monkeypatch):
 @pytest.mark.parametrize("allowed", [False, True])
 def test_a_mouse_enters_only_a_study_that_allows_it(tmp_path, allowed):
     with new_study(tmp_path, protocol=short(allow_mouse=allowed)) as study:
-        visit, take = sit(study), capture(source=Source.MOUSE)
+        visit, take = begin_visit(study), capture(source=Source.MOUSE)
         if allowed:
             write(visit, take)
         else:
             with pytest.raises(SigcapError, match="mouse"):
                 write(visit, take)
-        assert ([each.source for each in visit.takes], visit.unsaved) == (["mouse"] * allowed, [])
+        assert ([each.source for each in visit.takes], visit.unsaved) == (
+            ["mouse"] if allowed else [],
+            [],
+        )
 
 
 def test_a_redo_uses_up_a_paper_frame(tmp_path):
     with new_study(tmp_path, protocol=short(paper=True, show_feedback=False)) as study:
-        visit = sit(study)
-        write(visit, DOT, *HAND.sign(1))
+        visit = begin_visit(study)
+        write(visit, DOT, *SIGNER.sign(1))
         assert [take.circumstances.paper_frame for take in visit.takes] == [1, 2]
         assert {take.circumstances.feedback_visible for take in visit.takes} == {False}
+
+
+@pytest.mark.parametrize(
+    "name", ["feedback_visible", "frames_used", "replays", "paused", "phase", "step", "unsaved"]
+)
+def test_the_state_is_read_only(study, name):
+    with pytest.raises(AttributeError):
+        setattr(begin_visit(study), name, None)
+
+
+def test_each_take_has_an_outcome_and_a_remark(study):
+    visit, takes = begin_visit(study), SIGNER.sign(6)
+    assert (outcome_of(visit, DOT), take_remark(visit).tone) == (TakeOutcome.NOT_KEPT, "bad")
+    assert (outcome_of(visit, takes[0]), take_remark(visit).text) == (TakeOutcome.KEPT, "Saved.")
+    write(visit, *takes[1:4])
+    assert outcome_of(visit, takes[4]) is TakeOutcome.ENDED_SET
+    assert outcome_of(visit, takes[5]) is TakeOutcome.NOT_KEPT
+    assert take_remark(visit).text.endswith("join them (J).")
+
+
+def test_a_new_query_is_announced_once(study):
+    announced = []
+    visit = Visit(study, study.signers.enrol(ALL).code, run := SlowRunner(), announced.append)
+    write(visit, *SIGNER.sign(4), *STRANGER.sign(1))
+    visit.start()
+    run.finish()
+    assert announced.count(True) == 1
+    assert query_remark(visit).text.startswith("Signature 5. ")
+
+
+def test_the_keys_follow_the_visit(study):
+    collect(study, 1)
+    visit = begin_visit(study)
+    assert working_keys(visit) == {"SKIP"}
+    assert working_keys(visit, writing=True) == {"END_TAKE", "REDO"}
+    write(visit, DOT)
+    assert working_keys(visit) == {"SKIP", "RESTORE"}
+    assert working_keys(visit, writing=True) == {"END_TAKE", "REDO", "JOIN"}
+    write(visit, *SIGNER.sign(4), *STRANGER.sign(1))
+    assert working_keys(visit) == {"REDO", "JOIN", "BEGIN", "AGREE", "OVERRULE"}
+    visit.answer(OperatorAnswer.OVERRULED)
+    visit.proceed()
+    assert working_keys(visit) == {"START_FORGING"}  # MCYT shows a still image: no replay.
+    visit.pause()
+    assert working_keys(visit) == {"LEAVE", "END_VISIT", "SKIP_SET", "OTHER_MONITOR"}
+    assert (visit.records_pen, prompt(visit)) == (False, study.protocol.prompts.paused)
+    visit.resume()
+    assert visit.records_pen
+
+
+def test_an_unsaved_take_stops_the_pen_and_the_keys(study, monkeypatch):
+    visit, (first, second) = begin_visit(study), SIGNER.sign(2)
+    write(visit, first)
+    monkeypatch.setattr(study.takes, "save", refuse)
+    assert outcome_of(visit, second) is TakeOutcome.NOT_KEPT
+    assert (visit.records_pen, working_keys(visit)) == (False, set())
+    assert unsaved_remark(visit).text.startswith("The disk is full. The take is held")
+    visit.redo()
+    assert visit.takes[0].counts
+
+
+def test_a_forgery_records_the_replays_of_its_own_set(study):
+    collect(study, 1)
+    visit = begin_visit(study)
+    visit.replay_shown()
+    write(visit, *SIGNER.sign(5))
+    visit.proceed()
+    visit.replay_shown()
+    visit.replay_shown()
+    visit.proceed()
+    write(visit, *STRANGER.sign(1))
+    assert visit.takes[-1].circumstances.replays == 2
+
+
+def test_a_signer_at_another_monitor_sees_no_feedback(study):
+    visit = begin_visit(study)
+    for moved, signature in zip((True, False), SIGNER.sign(2), strict=True):
+        visit.signer_view_moved(moved)
+        write(visit, signature)
+        assert visit.shows_panel
+    assert [take.circumstances.feedback_visible for take in visit.takes] == [False, True]
+
+
+def test_paper_frames_follow_the_pen_and_a_new_sheet(tmp_path):
+    with new_study(tmp_path, protocol=short(paper=True)) as study:
+        visit = begin_visit(study)
+        visit.pen_finished(capture(), frame=3)
+        assert (visit.takes[0].circumstances.paper_frame, visit.frames_used) == (4, 4)
+        visit.pause()
+        assert keys_on_offer(visit, writing=False)[VisitKey.NEW_SHEET]
+        visit.new_sheet()
+        visit.new_sheet()
+        visit.resume()
+        assert visit.frames_used == len(visit.sheet)
+        assert study.protocol.prompts.new_sheet in prompt(visit)
+
+
+def test_the_calibration_warning_gives_way_to_a_fault(study):
+    visit = begin_visit(study)
+    visit.pen_changed("Some pen", "one monitor")
+    assert calibration_remark(visit).text
+    write(visit, DOT)
+    assert not calibration_remark(visit).text
+
+
+def test_ending_waits_for_the_checks_and_for_the_answer_to_their_query(study):
+    visit = begin_visit(study, run=(run := SlowRunner()))
+    write(visit, *SIGNER.sign(4), *STRANGER.sign(1))
+    visit.end()
+    assert visit.exit_state is ExitState.CHECKING
+    run.finish()
+    assert (visit.exit_state, visit_is_open(visit)) == (ExitState.QUERY_OPEN, True)
+    visit.answer(OperatorAnswer.OVERRULED)
+    assert visit.exit_state is None
+    visit.end()
+    run.finish()
+    assert (visit.exit_state, visit_is_open(visit)) == (ExitState.OVER, False)
+
+
+def test_leaving_waits_for_the_checks_but_not_for_an_answer(study):
+    visit = begin_visit(study, run=(run := SlowRunner()))
+    write(visit, *SIGNER.sign(4), *STRANGER.sign(1))
+    visit.leave()
+    assert visit.exit_state is ExitState.CHECKING
+    run.finish()
+    assert visit.query
+    assert (visit.exit_state, visit_is_open(visit)) == (ExitState.OVER, True)
+
+
+@pytest.mark.parametrize("action", [Visit.pen_started, Visit.resume, Visit.skip, Visit.redo])
+def test_any_other_action_withdraws_the_request_to_end(study, action):
+    visit = begin_visit(study, run=(run := SlowRunner()))
+    write(visit, *SIGNER.sign(1))
+    visit.end()
+    action(visit)
+    run.finish()
+    assert (visit.exit_state, visit_is_open(visit)) == (None, True)
+
+
+def test_failed_checks_hold_the_visit_open_and_are_repeated(study):
+    visit = begin_visit(study, run=(run := SlowRunner()))
+    run.finish()
+    write(visit, *SIGNER.sign(1))
+    visit.end()
+    _, _, failed = run.pop()
+    with pytest.raises(MemoryError):
+        failed(MemoryError())
+    assert (visit.exit_state, visit_is_open(visit)) == (ExitState.CHECKS_FAILED, True)
+    visit.end()
+    assert visit.exit_state is ExitState.CHECKING
+    run.finish()
+    assert visit.exit_state is ExitState.OVER

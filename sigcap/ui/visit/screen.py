@@ -1,23 +1,25 @@
-"""The visit: full screen, with the pen confined to the pad and every action on a key."""
+"""The visit's screen: it forwards the pen and the keys to a `Visit`, and then redraws."""
 
 import gc
 from collections.abc import Callable
 from functools import partial
 from pathlib import Path
 
-from PySide6.QtCore import Qt, QTimer
+from PySide6.QtCore import QTimer
+from PySide6.QtWidgets import QWidget
 
 from sigcap.capture.samples import Capture
-from sigcap.flows.visit import Phase, Visit
-from sigcap.flows.visit_words import heading
+from sigcap.flows import visit_words
+from sigcap.flows.visit import ExitState, TakeOutcome, Visit
+from sigcap.flows.visit_keys import VisitKey, keys_on_offer
+from sigcap.study.records import OperatorAnswer
 from sigcap.study.study import Study
+from sigcap.ui.pen.screens import screen_setup
 from sigcap.ui.pen.second_screen import SecondScreen
 from sigcap.ui.shell import Screen, Shell
 from sigcap.ui.sounds import Sound
-from sigcap.ui.visit.keys import Keys
-from sigcap.ui.visit.messages import Messages
-from sigcap.ui.visit.panel import LivePanel
-from sigcap.ui.visit.progress import ProgressMarks
+from sigcap.ui.study.paper import print_sheets
+from sigcap.ui.visit.operator_view import LivePanel, Messages, ProgressMarks
 from sigcap.ui.visit.signer_view import SignerView
 from sigcap.ui.widgets.basics import (
     STRETCH,
@@ -35,72 +37,54 @@ from sigcap.ui.widgets.dialogs import pick_new_file
 from sigcap.ui.widgets.line_chart import ChartLine, LineChart
 from sigcap.ui.widgets.take_strip import TakeStrip
 
-_RETRY_MS = 2000
-_HELD = "The take is held in memory, and saving is tried again every few seconds."
-_UNCHECKED = (
-    "The takes are saved, but some could not be checked. Try again, or pause and leave for now: "
-    "they are checked when the visit resumes."
-)
+_SAVE_RETRY_MS = 2000
+_SIDE_WIDTH_PX = 370
+_SOUNDS = {
+    TakeOutcome.KEPT: Sound.TAKEN,
+    TakeOutcome.ENDED_SET: Sound.FINISHED,
+    TakeOutcome.NOT_KEPT: Sound.ATTENTION,
+}
+_MESSAGE_KEYS = VisitKey.AGREE, VisitKey.OVERRULE, VisitKey.RESTORE
+_PRIMARY_KEYS = VisitKey.BEGIN, VisitKey.START_FORGING, VisitKey.FINISH
 
 
 class VisitScreen(Screen):
+    """Full screen, with the pen kept off the controls and every action on a key."""
+
     full_screen = True
 
     def __init__(
-        self, shell: Shell, study: Study, code: str, over: Callable[[], None], early: bool = False
+        self,
+        shell: Shell,
+        study: Study,
+        code: str,
+        on_over: Callable[[], None],
+        early: bool = False,
     ) -> None:
-        """`over` is called once the screen has closed."""
+        """`on_over` is called once the screen has closed."""
         super().__init__(shell, code)
-        self.visit = visit = Visit(study, code, self.run, self._assessed, early)
-        self._over = over
-        self._once_checked: Callable[[], object] | None = None
-        self._asked: str | None = None
+        self.visit = visit = Visit(study, code, self.run, self._checked, early)
+        self._on_over = on_over
+        self._exit_shown: ExitState | None = None
         self.signer_view = SignerView(visit)
         self.pad = self.signer_view.pad
         self._second_screen = SecondScreen(self.signer_view)
-        self._keys = Keys(visit, self.signer_view, self._act, self._second_screen.switch())
+        self._buttons = self._make_buttons()
         self._marks = ProgressMarks()
         self.device = Line(role="muted")
         self.panel = LivePanel(visit)
-        self._no_panel = label("This protocol shows results when the visit is done.", "caption")
-        self.messages = Messages(visit, self.pad, self._act)
+        self._panel_hidden = label(visit_words.PANEL_HIDDEN, "caption")
+        self.messages = Messages(visit, self._buttons)
         self._curves = LineChart("Speed and pressure over time")
         self._strip = TakeStrip()
-        self.unsaved = Notice(button("Continue in a copy…", self._move_study, "C"))
-        self._retry = QTimer(self, interval=_RETRY_MS)
+        self.unsaved = Notice(button("Continue in a copy…", self._ask_where_to_continue, "C"))
+        self._save_retry = QTimer(self, interval=_SAVE_RETRY_MS)
         self._lay_out()
         self._connect()
         visit.start()
 
-    def _lay_out(self) -> None:
-        self.header.takeAt(self.header.count() - 1)
-        self.header.addWidget(self._marks, 1)
-        self.header.addWidget(self.device)
-        traces = row((self._strip, 3), (self._curves, 2), spacing=14)
-        side = panel(column((self.panel, 100), self._no_panel, STRETCH, (self.messages, 1000)))
-        side.setFixedWidth(370)
-        desk = panel(column((self.signer_view, 1), traces))
-        self.body.addWidget(self.unsaved)
-        self.body.addLayout(row((desk, 1), side, spacing=16), 1)
-        self.body.addWidget(self._keys)
-        keys_only(self)
-
-    def _connect(self) -> None:
-        self._retry.timeout.connect(partial(self._act, self.visit.save_held_takes))
-        self._second_screen.open_changed.connect(self.refresh)
-        self._keys.joined.connect(self._show_joined)
-        self._keys.leave_asked.connect(partial(self._after_checks, self.shell.pop))
-        self._keys.end_asked.connect(self._ask_to_end)
-        self.pad.take_started.connect(self._take_started)
-        self.pad.take_finished.connect(self._take_finished)
-        self.pad.input_changed.connect(self.device.setText)
-        # Queued, so that the answer which has just come is shown first.
-        self.shell.engine.busy_changed.connect(
-            self._go_if_checked, Qt.ConnectionType.QueuedConnection
-        )
-
     def entered(self) -> None:
-        # A full garbage collection holds up the ink for several frames, so have it now.
+        # A full garbage collection holds up the ink for several frames, so do it now.
         gc.collect()
         gc.freeze()
         self.refresh()
@@ -111,89 +95,191 @@ class VisitScreen(Screen):
         self.pad.disarm()
 
     def go_back(self) -> None:
-        self._act(self._switch_pause)
+        self._act(self.visit.resume if self.visit.paused else self._pause)
 
     def may_close(self) -> bool:
         self.pad.finish()
         if self.visit.unsaved:
-            self.shell.notify("A take is not saved yet, and closing now would lose it.", "bad")
+            self.shell.notify(*visit_words.CANNOT_CLOSE)
         return not self.visit.unsaved
 
     def closed(self) -> None:
-        self._retry.stop()
-        self._once_checked = None
-        self._over()
-
-    def refresh(self) -> None:
-        visit, apart = self.visit, self._second_screen.is_open
-        visit.feedback_visible = visit.study.protocol.show_feedback and not apart
-        self.pad.hold() if visit.paused or visit.unsaved else self.pad.arm()
-        self.title.setText(heading(visit))
-        set_caption(self.back_button, "Resume" if visit.paused else "Pause")
-        self.device.setVisible(apart)  # Otherwise the pad says it.
-        self._marks.display(visit.sets)
-        self.signer_view.refresh()
-        self._second_screen.echo(self.signer_view.prompt.text())
-        self.panel.setVisible(visit.feedback_visible or apart or visit.phase is Phase.DONE)
-        self._no_panel.setVisible(self.panel.isHidden())
-        self._show_results()
-        self._keys.refresh()
-        self.unsaved.say(f"{visit.save_error} {_HELD}" if visit.unsaved else "", "bad")
-        self._retry.start() if visit.unsaved else self._retry.stop()
+        self._save_retry.stop()
+        self._on_over()
 
     def continue_in(self, path: Path) -> None:
-        self.shell.notify(self.visit.study.continue_in(path), "warn")
+        self.shell.notify(self.visit.continue_in(path), "warn")
         self.shell.settings.remember_study(path)
         self._act(self.visit.save_held_takes)
 
-    def _show_results(self) -> None:
+    # Building
+
+    def _make_buttons(self) -> dict[VisitKey, QWidget]:
         visit = self.visit
-        self.panel.refresh()
-        self.messages.refresh()
-        takes = visit.set_takes
-        self._strip.display(
-            [visit.live.signature(take.id) for take in takes],
-            visit.last_step.total if visit.last_step else 0,
-            [place for place, take in enumerate(takes) if take.findings],
-        )
+        actions: dict[VisitKey, Callable[[], object]] = {
+            VisitKey.END_TAKE: self.pad.finish,
+            VisitKey.REDO: self._redo,
+            VisitKey.JOIN: self._join,
+            VisitKey.SKIP: visit.skip,
+            VisitKey.REPLAY: self.signer_view.replay,
+            VisitKey.BEGIN: self._proceed,
+            VisitKey.START_FORGING: self._proceed,
+            VisitKey.FINISH: partial(self._request_exit, visit.end),
+            VisitKey.LEAVE: partial(self._request_exit, visit.leave),
+            VisitKey.END_VISIT: partial(self._request_exit, visit.end),
+            VisitKey.SKIP_SET: partial(visit.skip, whole_set=True),
+            VisitKey.NEW_SHEET: visit.new_sheet,
+            VisitKey.PRINT_TARGET: self._print_target,
+            VisitKey.AGREE: partial(visit.answer, OperatorAnswer.AGREED),
+            VisitKey.OVERRULE: partial(visit.answer, OperatorAnswer.OVERRULED),
+            VisitKey.RESTORE: visit.restore_last,
+        }
+        buttons: dict[VisitKey, QWidget] = {}
+        for key, action in actions.items():
+            caption, shortcut = key.value
+            act = partial(self._act, action)
+            buttons[key] = button(caption, act, shortcut, primary=key in _PRIMARY_KEYS)
+        # In a panel, because the button hides itself while there is only one monitor.
+        buttons[VisitKey.OTHER_MONITOR] = panel(row(self._second_screen.switch()))
+        return buttons
+
+    def _lay_out(self) -> None:
+        self.header.takeAt(self.header.count() - 1)  # The marks take the place of the stretch.
+        self.header.addWidget(self._marks, 1)
+        self.header.addWidget(self.device)
+        traces = row((self._strip, 3), (self._curves, 2), spacing=14)
+        signing = panel(column((self.signer_view, 1), traces))
+        side = panel(column((self.panel, 100), self._panel_hidden, STRETCH, (self.messages, 1000)))
+        side.setFixedWidth(_SIDE_WIDTH_PX)
+        left = [self._buttons[key] for key in VisitKey if key not in _MESSAGE_KEYS + _PRIMARY_KEYS]
+        right = [self._buttons[key] for key in _PRIMARY_KEYS]
+        self.body.addWidget(self.unsaved)
+        self.body.addLayout(row((signing, 1), side, spacing=16), 1)
+        self.body.addWidget(panel(row(*left, STRETCH, *right, spacing=6)))
+        keys_only(self)
+
+    def _connect(self) -> None:
+        self._save_retry.timeout.connect(partial(self._act, self.visit.save_held_takes))
+        self._second_screen.open_changed.connect(self._signer_view_moved)
+        self.pad.take_started.connect(self._take_started)
+        self.pad.take_finished.connect(self._take_finished)
+        self.pad.input_changed.connect(self._input_changed)
+
+    # Forwarding to the flow
 
     def _act(self, action: Callable[[], object]) -> None:
-        self._once_checked = None  # Whoever does something else is no longer leaving.
+        """Perform an action and redraw, even if it raises."""
         try:
             action()
         finally:
             if self.is_open:
                 self.refresh()
 
-    def _switch_pause(self) -> None:
-        if not self.visit.paused:  # On resuming, a signature just begun is kept whole.
-            self.pad.finish()
-        self.visit.paused = not self.visit.paused
-
     def _take_started(self) -> None:
-        self._once_checked = None
         self.visit.pen_started()
-        self._keys.refresh()
+        self._show_keys()
         self.messages.refresh()
 
     def _take_finished(self, capture: Capture) -> None:
-        visit, before = self.visit, self.visit.phase
-        visit.frames_used = self.pad.frame_index if visit.study.protocol.paper else 0
-        sound = Sound.ATTENTION
+        outcome = TakeOutcome.NOT_KEPT
         try:
-            self._act(partial(visit.pen_finished, capture))
-            if not (visit.unsaved or visit.keepable or visit.wrote_unasked):
-                sound = Sound.TAKEN if visit.phase is before else Sound.FINISHED
+            outcome = self.visit.pen_finished(capture, self.pad.frame_index)
         finally:
+            self.refresh()
             self._plot(capture)
-            self.shell.play(sound)
+            self.shell.play(_SOUNDS[outcome])
 
-    def _assessed(self) -> None:
+    def _input_changed(self, description: str) -> None:
+        self.visit.pen_changed(self.pad.pen_name, screen_setup())
+        self.device.setText(description)
+        self.messages.refresh()
+
+    def _signer_view_moved(self, to_other_monitor: bool) -> None:
+        self.visit.signer_view_moved(to_other_monitor)
+        self.refresh()
+
+    def _pause(self) -> None:
+        self.pad.finish()
+        self.visit.pause()
+
+    def _redo(self) -> None:
+        self.pad.finish()
+        self.visit.redo()
+
+    def _join(self) -> None:
+        self.pad.finish()
+        if whole := self.visit.join_last_two():
+            self.pad.show_take(whole)
+            self._plot(whole)
+
+    def _proceed(self) -> None:
+        self.visit.proceed()
+        self.pad.clear()
+
+    def _print_target(self) -> None:
+        print_sheets(self, self.visit.study, self.visit.signature_to_trace)
+        self.visit.new_sheet()
+
+    def _request_exit(self, request: Callable[[], None]) -> None:
+        self._exit_shown = None  # Asking again repeats the answer.
+        request()
+        self._show_exit()
+
+    def _ask_where_to_continue(self) -> None:
+        suggestion = Path.home() / self.visit.study.path.name
+        pick_new_file(self, "Continue in a copy", suggestion, self.continue_in)
+
+    # Drawing
+
+    def refresh(self) -> None:
+        visit = self.visit
+        self.title.setText(visit_words.heading(visit))
+        set_caption(self.back_button, "Resume" if visit.paused else "Pause")
+        self.device.setVisible(visit.on_other_monitor)  # Otherwise the pad's caption names it.
+        self._marks.display(visit.sets)
+        self.signer_view.refresh()
+        self._second_screen.echo(self.signer_view.prompt.text())
+        self.panel.setVisible(visit.shows_panel)
+        self._panel_hidden.setVisible(not visit.shows_panel)
         self._show_results()
-        question = self.visit.question
-        if question and question.id != self._asked:
-            self._asked = question.id
+        self.unsaved.say(*visit_words.unsaved_remark(visit))
+        if visit.unsaved:
+            self._save_retry.start()
+        else:
+            self._save_retry.stop()
+
+    def _checked(self, is_new_query: bool) -> None:
+        self._show_results()
+        if is_new_query:
             self.shell.play(Sound.ATTENTION)
+        if self.visit.exit_state:
+            QTimer.singleShot(0, self, self._show_exit)  # After the job's error, if it has one.
+
+    def _show_results(self) -> None:
+        visit, takes = self.visit, self.visit.set_takes
+        self.panel.refresh()
+        self.messages.refresh()
+        self._strip.display(
+            [visit.live.signature(take.id) for take in takes],
+            visit.shown_step.total if visit.shown_step else 0,
+            [index for index, take in enumerate(takes) if take.findings],
+        )
+        self._show_keys()
+
+    def _show_keys(self) -> None:
+        offered = keys_on_offer(self.visit, self.pad.writing)
+        for key, widget in self._buttons.items():
+            widget.setVisible(key in offered)
+            widget.setEnabled(offered.get(key, False))
+
+    def _show_exit(self) -> None:
+        state = self.visit.exit_state
+        if state is None or state is self._exit_shown or not self.is_open:
+            return
+        self._exit_shown = state
+        self.shell.notify(*visit_words.EXIT_REMARKS[state])
+        if state is ExitState.OVER:
+            self.shell.pop()
 
     def _plot(self, capture: Capture) -> None:
         signature = capture.signature
@@ -204,38 +290,3 @@ class VisitScreen(Screen):
                 ChartLine("pressure", signature.t, signature.pressure, "muted", dashed=True)
             )
         self._curves.plot(*curves, y_range=(0, 1), note=f"{signature.duration:.1f} s")
-
-    def _show_joined(self, whole: Capture) -> None:
-        self.pad.show_take(whole)
-        self._plot(whole)
-
-    def _move_study(self) -> None:
-        suggestion = Path.home() / self.visit.study.path.name
-        pick_new_file(self, "Continue in a copy", suggestion, self.continue_in)
-
-    def _ask_to_end(self) -> None:
-        if self.visit.live.unanswered and not self.shell.engine.busy:
-            self.visit.start()
-        self._after_checks(self._end)
-
-    def _after_checks(self, go: Callable[[], object]) -> None:
-        """The signer stays in the chair until their last takes have been checked."""
-        self._once_checked = go
-        if self.shell.engine.busy:
-            self.shell.notify("Checking the last takes…")
-        self._go_if_checked()
-
-    def _go_if_checked(self) -> None:
-        if self._once_checked and not self.shell.engine.busy:
-            go, self._once_checked = self._once_checked, None
-            self.shell.toast.say("")
-            go()
-
-    def _end(self) -> None:
-        if self.visit.live.unanswered:
-            self.shell.notify(_UNCHECKED, "warn")
-        elif self.visit.question:
-            self.shell.notify("Decide about the take in question first: Y or K.", "warn")
-        else:
-            self.visit.end()
-            self.shell.pop()

@@ -22,17 +22,16 @@ from sigcap.ui import navigation
 from sigcap.ui.pen.guide import to_paper
 from sigcap.ui.pen.screens import screen_setup
 from sigcap.ui.start import StartScreen
-from sigcap.ui.study.paper import sheet_of
 from tests.engine.checks.takes import LINE
 from tests.pens.offscreen import OffscreenPen
 from tests.study.collecting import ALL, collect, new_study
 from tests.ui.driving import press, settle
 
-HAND, STRANGER = SyntheticSigner(2, duration=2), SyntheticSigner(14, duration=2)
+SIGNER, STRANGER = SyntheticSigner(2, duration=2), SyntheticSigner(14, duration=2)
 
 
 @pytest.fixture
-def sit(shell, tmp_path):
+def begin_visit(shell, tmp_path):
     def begin(earlier=0, **settings):
         (tmp_path / "disk").mkdir()
         protocol = Protocol.of({"sets": ["genuine", "forgery"]} | settings)
@@ -53,9 +52,9 @@ def sign(pen, *signatures):
         pen.sign(each)
 
 
-def test_keys_end_redo_restore_and_skip_a_take(shell, sit):
-    screen, pen = sit()
-    pen.write(HAND.sign(1)[0])
+def test_keys_end_redo_restore_and_skip_a_take(shell, begin_visit):
+    screen, pen = begin_visit()
+    pen.write(SIGNER.sign(1)[0])
     numbers = [screen.visit.step.number]
     for key in ("Space", "R", "U", "S"):
         press(shell, key)
@@ -63,26 +62,26 @@ def test_keys_end_redo_restore_and_skip_a_take(shell, sit):
     assert numbers == [1, 2, 1, 2, 3]
 
 
-def test_pausing_saves_the_take_under_way_and_then_records_nothing(shell, sit):
-    screen, pen = sit()
-    pen.write(HAND.sign(1)[0])
+def test_pausing_saves_the_take_under_way_and_then_records_nothing(shell, begin_visit):
+    screen, pen = begin_visit()
+    pen.write(SIGNER.sign(1)[0])
     press(shell, "Esc")
-    sign(pen, *HAND.sign(1, 1))
+    sign(pen, *SIGNER.sign(1, 1))
     assert len(screen.visit.takes) == 1
     press(shell, "Esc")
-    sign(pen, *HAND.sign(1, 2))
+    sign(pen, *SIGNER.sign(1, 2))
     assert len(screen.visit.takes) == 2
 
 
-def test_the_visit_cannot_end_with_a_question_open_and_is_backed_up(qtbot, shell, sit):
-    screen, pen = sit()
+def test_the_visit_cannot_end_with_a_query_open_and_is_backed_up(qtbot, shell, begin_visit):
+    screen, pen = begin_visit()
     study = screen.visit.study
-    sign(pen, *HAND.sign(4), *STRANGER.sign(1))
+    sign(pen, *SIGNER.sign(4), *STRANGER.sign(1))
     press(shell, "Return")
     settle(shell)
     assert screen.is_open
-    assert "Signature 5" in (question := screen.messages.question).text()
-    assert question.visibleRegion().boundingRect() == question.rect()
+    assert "Signature 5" in (query := screen.messages.query).text()
+    assert query.visibleRegion().boundingRect() == query.rect()
     press(shell, "K", "Return")
     qtbot.waitUntil(lambda: not screen.is_open)
     qtbot.waitUntil(lambda: any(backup_folder(study).glob("*.sigcap")))
@@ -90,21 +89,21 @@ def test_the_visit_cannot_end_with_a_question_open_and_is_backed_up(qtbot, shell
         assert [len(writer.genuine) for writer in backup.corpus().values()] == [5]
 
 
-def test_hidden_feedback_appears_when_the_visit_is_done(shell, sit):
-    screen, pen = sit(show_feedback=False)
-    sign(pen, *HAND.sign(4))
+def test_hidden_feedback_appears_when_the_visit_is_done(shell, begin_visit):
+    screen, pen = begin_visit(show_feedback=False)
+    sign(pen, *SIGNER.sign(4))
     assert not screen.panel.isVisible()
-    sign(pen, *HAND.sign(1, 4))
+    sign(pen, *SIGNER.sign(1, 4))
     settle(shell)
     assert screen.panel.isVisible()
     assert screen.panel.profile.animal.text().startswith("Sheep")
 
 
 @pytest.mark.parametrize(("sees", "replays"), [("still", 0), ("replay", 2), ("traced", 2)])
-def test_a_forgery_records_what_was_shown(shell, sit, sees, replays):
-    screen, pen = sit(earlier=1, forger_sees=sees)
+def test_a_forgery_records_what_was_shown(shell, begin_visit, sees, replays):
+    screen, pen = begin_visit(earlier=1, forger_sees=sees)
     place = screen.pad.geometry()
-    sign(pen, *HAND.sign(5))
+    sign(pen, *SIGNER.sign(5))
     press(shell, "Return", "P", "Return")
     assert screen.signer_view.target.isVisible()
     assert screen.signer_view.target.size_note.text() == "True size"
@@ -114,12 +113,12 @@ def test_a_forgery_records_what_was_shown(shell, sit, sees, replays):
     assert (forgery.kind, forgery.circumstances.replays) == (sees, replays)
 
 
-def test_a_take_outlives_its_folder(shell, sit, tmp_path):
-    screen, pen = sit()
-    sign(pen, *HAND.sign(1))
+def test_a_take_outlives_its_folder(shell, begin_visit, tmp_path):
+    screen, pen = begin_visit()
+    sign(pen, *SIGNER.sign(1))
     settle(shell)
     shutil.rmtree(tmp_path / "disk")
-    sign(pen, *HAND.sign(1, 1))
+    sign(pen, *SIGNER.sign(1, 1))
     assert "held" in screen.unsaved.text()
     assert not shell.close()
     screen.continue_in(tmp_path / "rescued.sigcap")
@@ -128,17 +127,17 @@ def test_a_take_outlives_its_folder(shell, sit, tmp_path):
         assert len(rescued.takes.by(screen.visit.code)) == 2
 
 
-def test_a_key_in_mid_take_neither_cuts_it_nor_hits_another_take(shell, sit):
-    screen, pen = sit(earlier=1)
-    sign(pen, *HAND.sign(1))
+def test_a_key_in_mid_take_neither_cuts_it_nor_hits_another_take(shell, begin_visit):
+    screen, pen = begin_visit(earlier=1)
+    sign(pen, *SIGNER.sign(1))
     pen.write(LINE)
     press(shell, "R")
-    pen.write(HAND.sign(1, 1)[0])
+    pen.write(SIGNER.sign(1, 1)[0])
     press(shell, "S", "U", "Space")
     assert [take.counts for take in screen.visit.takes] == [True, False, True]
     assert screen.visit.step.number == 3
 
-    sign(pen, *HAND.sign(3, 2))
+    sign(pen, *SIGNER.sign(3, 2))
     press(shell, "S", "Return")
     pen.write(STRANGER.sign(1)[0])
     press(shell, "Return")
@@ -147,10 +146,10 @@ def test_a_key_in_mid_take_neither_cuts_it_nor_hits_another_take(shell, sit):
 
 
 def test_a_take_finished_just_as_the_pause_ends_is_filed_under_what_is_asked_now(
-    shell, sit, monkeypatch
+    shell, begin_visit, monkeypatch
 ):
-    screen, pen = sit(earlier=1)
-    sign(pen, *HAND.sign(5))
+    screen, pen = begin_visit(earlier=1)
+    sign(pen, *SIGNER.sign(5))
     press(shell, "Return", "Esc")
     pen.write(STRANGER.sign(1)[0])
     monkeypatch.setattr(Recorder, "is_busy", lambda *_: True)
@@ -159,21 +158,21 @@ def test_a_take_finished_just_as_the_pause_ends_is_filed_under_what_is_asked_now
     assert screen.visit.takes[-1].role is Role.PRACTICE
 
 
-def test_a_join_on_paper_does_not_ask_for_the_used_frame_again(shell, sit):
-    screen, pen = sit(paper=True)
-    sheet = sheet_of(screen.visit.study.protocol)
+def test_a_join_on_paper_does_not_ask_for_the_used_frame_again(shell, begin_visit):
+    screen, pen = begin_visit(paper=True)
+    sheet = screen.visit.sheet
     frame, to_desktop = sheet.frame(0), to_paper(screen.pad, sheet, None).inverted()[0]
     box = to_desktop.mapRect(QRectF(frame.left, frame.top, frame.width, frame.height)).getRect()
-    for half in HAND.sign(2):
+    for half in SIGNER.sign(2):
         pen.sign(half, box)
     press(shell, "J")
     assert screen.visit.last_take.circumstances.paper_frame == 1
     assert screen.signer_view.prompt.text().endswith("Use frame 2")
 
 
-def test_the_checks_survive_a_crash_of_the_engine(shell, sit):
-    screen, pen = sit()
-    sign(pen, *HAND.sign(4))
+def test_the_checks_survive_a_crash_of_the_engine(shell, begin_visit):
+    screen, pen = begin_visit()
+    sign(pen, *SIGNER.sign(4))
     settle(shell)
     pids = []
     shell.engine.run(os.getpid, pids.append)
@@ -183,31 +182,31 @@ def test_the_checks_survive_a_crash_of_the_engine(shell, sit):
     sign(pen, *STRANGER.sign(1))
     engine.kill()
     settle(shell)
-    assert "Signature 5" in screen.messages.question.text()
+    assert "Signature 5" in screen.messages.query.text()
 
 
 def test_a_query_that_could_not_be_stored_is_raised_before_the_visit_ends(
-    qtbot, shell, sit, monkeypatch
+    qtbot, shell, begin_visit, monkeypatch
 ):
     def refuse(*_):
         raise StorageError("The disk is full.")
 
-    screen, pen = sit()
-    sign(pen, *HAND.sign(4), *STRANGER.sign(1))
+    screen, pen = begin_visit()
+    sign(pen, *SIGNER.sign(4), *STRANGER.sign(1))
     with monkeypatch.context() as patch, qtbot.captureExceptions():
         patch.setattr(screen.visit.study.takes, "set_findings", refuse)
         settle(shell)
-    assert screen.visit.question is None
+    assert screen.visit.query is None
     press(shell, "Return")
     settle(shell)
     assert screen.is_open
-    assert "Signature 5" in screen.messages.question.text()
+    assert "Signature 5" in screen.messages.query.text()
 
 
-def test_checks_cut_off_by_closing_are_made_when_the_study_is_next_opened(shell, sit):
-    screen, pen = sit()
+def test_checks_cut_off_by_closing_are_made_when_the_study_is_next_opened(shell, begin_visit):
+    screen, pen = begin_visit()
     path = screen.visit.study.path
-    sign(pen, *HAND.sign(4), *STRANGER.sign(1))
+    sign(pen, *SIGNER.sign(4), *STRANGER.sign(1))
     shell.pop_to_first()
     navigation.open_study(shell, path)
     home = shell.screens[-1]
@@ -216,23 +215,23 @@ def test_checks_cut_off_by_closing_are_made_when_the_study_is_next_opened(shell,
     assert home.people.table.rows[0].queries == 1
 
 
-def test_the_menus_keys_do_nothing_in_a_visit(shell, sit):
-    screen, _ = sit()
+def test_the_menus_keys_do_nothing_in_a_visit(shell, begin_visit):
+    screen, _ = begin_visit()
     shell.menuBar().show()  # As on macOS.
     press(shell, "Ctrl+N", "Ctrl+O", "Ctrl+Q", "Ctrl+M")
     assert (shell.screens[-1], QApplication.activeModalWidget()) == (screen, None)
     assert shell.settings.flag("muted") is False
 
 
-def test_a_visit_says_why_the_tablet_is_not_calibrated(sit):
+def test_a_visit_says_why_the_tablet_is_not_calibrated(begin_visit):
     save_calibration(from_stated_size((160, 100), Frame(0, 0, 1280, 720), "Other", screen_setup()))
-    screen, pen = sit()
+    screen, pen = begin_visit()
     pen.move(300, 300)
-    assert "another tablet" in screen.messages.tablet.text()
+    assert "another tablet" in screen.messages.calibration.text()
 
 
-def test_background_work_does_not_move_the_pad(qtbot, shell, sit):
-    screen, _ = sit()
+def test_background_work_does_not_move_the_pad(qtbot, shell, begin_visit):
+    screen, _ = begin_visit()
     settle(shell)
     place = screen.pad.geometry()
     shell.run_job("Waiting", partial(time.sleep, 3600), print)
