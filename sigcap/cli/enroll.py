@@ -9,7 +9,7 @@ from sigcap.cli.output import JsonFlag, print_json, warn
 
 commands = typer.Typer()
 
-_CANCELLED = 3
+_EXIT_CANCELLED = 3
 
 
 @commands.command()
@@ -24,7 +24,7 @@ def enroll(
 ) -> None:
     """Take five signatures and say whether they are fit to enrol."""
     if out:
-        _require_usable(out)
+        _require_writable(out)
     from sigcap.flows.enrolment import EnrolmentRecord
     from sigcap.ui.app import run_app
     from sigcap.ui.enrolment.screen import EnrolmentScreen
@@ -33,7 +33,7 @@ def enroll(
     run_app(lambda shell: EnrolmentScreen(shell, kiosk=kiosk, finished=records.append))
     if not records:
         warn("The enrolment check ended without a verdict.")
-        raise typer.Exit(_CANCELLED)
+        raise typer.Exit(_EXIT_CANCELLED)
     record = records[0]
     try:
         if out:
@@ -46,8 +46,8 @@ def enroll(
             print(f"{verdict.decision}: {verdict.reason} {verdict.advice}".rstrip())
 
 
-def _require_usable(folder: Path) -> None:
-    """Go through the motions of saving, so that nobody signs in vain."""
+def _require_writable(folder: Path) -> None:
+    """Try saving an empty folder, so that a bad `--out` is refused before anyone signs."""
     from sigcap.files import atomic_folder
 
     existed = folder.exists()

@@ -141,3 +141,29 @@ def test_a_saved_check_reads_back_and_is_never_overwritten(tmp_path):
     assert json.loads((folder / "verdict.json").read_text()) == record.as_json()
     with pytest.raises(sigcap.SigcapError, match="already exists"):
         record.save(folder)
+
+
+def test_redo_is_offered_only_where_it_would_drop_the_last_take():
+    flow = after()
+    assert not flow.can_redo
+    assert after(OWN[0], flow=flow).can_redo
+    assert (after(LINE, flow=flow).can_redo, flow.needs_attention) == (False, True)
+    after(STRANGER, *OWN[2:5], flow=flow)
+    assert (flow.stage, flow.can_redo) == (Stage.ONCE_MORE, False)
+
+
+@pytest.mark.parametrize("kiosk", [False, True])
+def test_a_kiosk_needs_no_clerk_to_decline_or_to_end(kiosk):
+    flow = after(STRANGER, *OWN[:4], flow=Enrolment(run_now, lambda: None, kiosk=kiosk))
+    assert (flow.declines_on_timeout, flow.clerk_can_decline) == (kiosk, not kiosk)
+    assert not flow.is_over
+    flow.decline()
+    assert flow.is_over is kiosk
+
+
+@pytest.mark.parametrize("kiosk", [False, True])
+def test_a_failed_job_is_raised_and_ends_a_kiosk(kiosk):
+    flow = Enrolment(lambda job, then, failed: failed(MemoryError()), lambda: None, kiosk=kiosk)
+    with pytest.raises(MemoryError):
+        after(*OWN[:5], flow=flow)
+    assert (flow.is_over, flow.record) == (kiosk, None)

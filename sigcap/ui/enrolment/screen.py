@@ -1,7 +1,6 @@
 """The enrolment check's screen: the pad while signatures are asked for, then the verdict."""
 
 from collections.abc import Callable
-from datetime import datetime
 from pathlib import Path
 
 from PySide6.QtCore import QTimer
@@ -10,15 +9,15 @@ from PySide6.QtWidgets import QLineEdit, QStackedWidget
 from sigcap.capture.samples import Capture
 from sigcap.engine.enrolment import EnrolmentOutcome
 from sigcap.flows.enrolment import Enrolment, EnrolmentRecord, Stage
-from sigcap.flows.jobs import Result
+from sigcap.flows.enrolment_words import OUTCOME_NAMES, saved_remark
 from sigcap.ui.enrolment.signing import SigningPage
-from sigcap.ui.enrolment.verdict import HEADLINES, VerdictPage
+from sigcap.ui.enrolment.verdict import VerdictPage
 from sigcap.ui.shell import Screen, Shell
 from sigcap.ui.sounds import Sound
 from sigcap.ui.widgets.basics import button, set_caption
 from sigcap.ui.widgets.dialogs import Dialog, choice, form, pick_folder
 
-_PATIENCE_MS = 10_000
+_KIOSK_TIMEOUT_MS = 10_000
 
 
 class EnrolmentScreen(Screen):
@@ -38,9 +37,9 @@ class EnrolmentScreen(Screen):
     ) -> None:
         super().__init__(shell, "Enrolment check")
         self._kiosk, self._finished = kiosk, finished
-        self.flow = Enrolment(self._compute, self._show)
+        self.flow = self._new_flow()
         self.signing = SigningPage(redo=lambda: self.flow.redo())
-        self.signing.pad.take_finished.connect(self._take)
+        self.signing.pad.take_finished.connect(self._take_finished)
         self.forge_button = button("Try to forge it", lambda: self.flow.forge(), "F")
         self.verdict = VerdictPage(
             lambda index: self.flow.replace(index),
@@ -49,76 +48,71 @@ class EnrolmentScreen(Screen):
             button("Save…", self._ask_where_to_save, "S"),
             button("Finish", shell.pop, "Enter", primary=True)
             if finished
-            else button("Next person", self._start_again, "N", primary=True),
+            else button("Next person", self._next_person, "N", primary=True),
         )
         self._pages = QStackedWidget()
         self._pages.addWidget(self.signing)
         self._pages.addWidget(self.verdict)
         self.body.addWidget(self._pages, 1)
-        self._patience = QTimer(self, interval=_PATIENCE_MS)
-        self._patience.timeout.connect(self._stop_waiting)
+        self._timeout = QTimer(self, interval=_KIOSK_TIMEOUT_MS)
+        self._timeout.timeout.connect(self._stop_waiting)
 
     def entered(self) -> None:
-        self._show()
+        self._refresh()
 
     def left(self) -> None:
         self.signing.pad.disarm()
-        self._patience.stop()
+        self._timeout.stop()
 
     def closed(self) -> None:
         if self._finished and self.flow.record:
             self._finished(self.flow.record)
 
     def go_back(self) -> None:
-        self.flow.decline() if self._can_decline else super().go_back()
+        if self.flow.clerk_can_decline:
+            self.flow.decline()
+        else:
+            super().go_back()
 
-    @property
-    def _can_decline(self) -> bool:
-        return self.flow.stage in (Stage.ONCE_MORE, Stage.FORGING) and not self._kiosk
+    def _new_flow(self) -> Enrolment:
+        return Enrolment(self.run, self._refresh, kiosk=self._kiosk)
 
-    def _show(self) -> None:
+    def _refresh(self) -> None:
         flow = self.flow
         leave = "Cancel" if self._finished and not flow.record else "Back"
-        set_caption(self.back_button, "To the verdict" if self._can_decline else leave)
-        waiting = self._kiosk and flow.stage is Stage.ONCE_MORE
-        self._patience.start() if waiting else self._patience.stop()
-        if flow.stage is not Stage.VERDICT or flow.record is None:
-            self._pages.setCurrentWidget(self.signing)
-            self.signing.display(flow)
-        elif self._kiosk:
-            self.shell.pop()
+        set_caption(self.back_button, "To the verdict" if flow.clerk_can_decline else leave)
+        if flow.declines_on_timeout:
+            self._timeout.start()
         else:
-            self.signing.rest()
-            self.forge_button.setEnabled(flow.record.result.typical is not None)
+            self._timeout.stop()
+        if flow.is_over:
+            self.shell.pop()
+        elif flow.stage is Stage.VERDICT and flow.record:
+            self.signing.clear()
+            self.forge_button.setEnabled(flow.can_forge)
             self.verdict.display(flow.record)
             self._pages.setCurrentWidget(self.verdict)
+        else:
+            self._pages.setCurrentWidget(self.signing)
+            self.signing.display(flow)
 
-    def _take(self, capture: Capture) -> None:
+    def _take_finished(self, capture: Capture) -> None:
         self.flow.add(capture)
-        finding = self.flow.finding
-        self.shell.play(Sound.ATTENTION if finding and finding.redo else Sound.TAKEN)
-
-    def _compute(self, job: Callable[[], Result], then: Callable[[Result], None]) -> None:
-        def failed(error: BaseException) -> None:
-            if self._kiosk:  # Nobody is there to read the message, and the caller must not hang.
-                self.shell.pop()
-            raise error
-
-        self.shell.engine.run(job, lambda result: then(result) if self.is_open else None, failed)
+        self.shell.play(Sound.ATTENTION if self.flow.needs_attention else Sound.TAKEN)
 
     def _stop_waiting(self) -> None:
         if not self.signing.pad.writing:
             self.flow.decline()
 
-    def _start_again(self) -> None:
-        self.flow = Enrolment(self._compute, self._show)
-        self._show()
+    def _next_person(self) -> None:
+        self.flow = self._new_flow()
+        self._refresh()
 
     def _ask_to_overrule(self) -> None:
         assert self.flow.record is not None
-        present = self.flow.record.verdict.decision
+        current = self.flow.record.verdict.decision
         decision = choice(
-            (HEADLINES[each], each) for each in EnrolmentOutcome if each is not present
+            (name, outcome) for outcome, name in OUTCOME_NAMES.items() if outcome is not current
         )
         reason = QLineEdit(placeholderText="For example: identity card seen, hand in a cast")
         Dialog(
@@ -138,7 +132,4 @@ class EnrolmentScreen(Screen):
 
     def _save(self, parent: Path) -> None:
         assert self.flow.record is not None
-        stamp = datetime.now().strftime("%Y%m%d-%H%M%S")
-        folder = parent / f"enrolment-{stamp}-{self.flow.record.id}"
-        self.flow.record.save(folder)
-        self.shell.notify(f"Saved in {folder}. It is enough to forge with: keep it safe.", "good")
+        self.shell.notify(*saved_remark(self.flow.record.save_under(parent)))

@@ -5,12 +5,12 @@ from collections.abc import Callable
 from PySide6.QtWidgets import QPushButton, QWidget
 
 from sigcap.corpus import ENROLMENT_K
-from sigcap.engine.enrolment import FLAG_PERCENTILE, EnrolmentOutcome, percentile
+from sigcap.engine.enrolment import FLAG_PERCENTILE, percentile
+from sigcap.flows import enrolment_words
 from sigcap.flows.enrolment import EnrolmentRecord
 from sigcap.ui.widgets.basics import (
     STRETCH,
     Card,
-    Tone,
     button,
     column,
     label,
@@ -24,17 +24,7 @@ from sigcap.ui.widgets.scale_bar import ScaleBar
 from sigcap.ui.widgets.signature_view import SignatureView
 from sigcap.ui.widgets.take_strip import TakeStrip
 
-HEADLINES = {
-    EnrolmentOutcome.ACCEPT: "Accept",
-    EnrolmentOutcome.FLAG: "Accept with a flag",
-    EnrolmentOutcome.REJECT: "Reject",
-}
-_MARKS: dict[EnrolmentOutcome, tuple[str, Tone]] = {
-    EnrolmentOutcome.ACCEPT: ("✓", "good"),
-    EnrolmentOutcome.FLAG: ("!", "warn"),
-    EnrolmentOutcome.REJECT: ("✕", "bad"),
-}
-_ZONES = {
+_ZONE_NAMES = {
     "instability": ("steady", "usual", "unsteady"),
     "variability": ("alike", "usual", "varied"),
     "complexity": ("simple", "usual", "intricate"),
@@ -54,9 +44,9 @@ class VerdictPage(QWidget):
         self.unsteady = SignatureView("Where the hand is unsteady", "Needs five signatures")
         self.strip = TakeStrip()
         self.profile = ProfilePanel()
-        self.scales = {measure: ScaleBar(measure.title()) for measure in _ZONES}
+        self.scales = {measure: ScaleBar(measure.title()) for measure in _ZONE_NAMES}
         for measure, scale in self.scales.items():
-            scale.set_zones((0, 100 - FLAG_PERCENTILE, FLAG_PERCENTILE, 100), _ZONES[measure])
+            scale.set_zones((0, 100 - FLAG_PERCENTILE, FLAG_PERCENTILE, 100), _ZONE_NAMES[measure])
         self._replace = button("Replace", lambda: replace(self._chosen), "R")
         self._next = button("Look at the next", lambda: self._choose(self._chosen + 1), "L")
 
@@ -82,36 +72,32 @@ class VerdictPage(QWidget):
         )
 
     def display(self, record: EnrolmentRecord) -> None:
-        self._record, appraisal, verdict = record, record.result, record.verdict
-        mark, tone = _MARKS[verdict.decision]
-        self.headline.setText(f"{mark} {HEADLINES[verdict.decision]}")
+        self._record, result = record, record.result
+        headline, tone = enrolment_words.headline(record)
+        self.headline.setText(headline)
         set_tone(self.headline, tone)
-        self.reason.setText(verdict.reason)
-        computed = appraisal.verdict
-        overruled = f"Overruled by the clerk. Computed: {HEADLINES[computed.decision].lower()}."
-        self.advice.setText(
-            f"{overruled} {computed.reason}" if record.overruling else verdict.advice
-        )
+        self.reason.setText(record.verdict.reason)
+        self.advice.setText(enrolment_words.advice(record))
 
-        takes = [each.signature for each in record.takes]
+        takes = [take.signature for take in record.takes]
         self.strip.display(
-            takes, ENROLMENT_K, [n for n, each in enumerate(appraisal.findings) if each]
+            takes, ENROLMENT_K, [index for index, found in enumerate(result.findings) if found]
         )
-        typical = None if appraisal.typical is None else takes[appraisal.typical]
-        self.unsteady.display(typical, heat=appraisal.heat)
-        self.profile.show_profile(appraisal.profile, "It takes five usable signatures.")
+        typical = None if result.typical is None else takes[result.typical]
+        self.unsteady.display(typical, heat=result.heat)
+        self.profile.show_profile(result.profile, "It takes five usable signatures.")
         for measure, scale in self.scales.items():
-            if (value := getattr(appraisal.profile, measure)) is None:
+            if (value := getattr(result.profile, measure)) is None:
                 scale.set_value(None, "unknown")
             else:
-                rank = percentile(appraisal.profile, measure)
-                scale.set_value(rank, f"{value:.3g} · {_standing(rank)}")
-        self._choose(appraisal.odd_one or 0)
+                rank = percentile(result.profile, measure)
+                scale.set_value(rank, f"{value:.3g} · {enrolment_words.percentile_phrase(rank)}")
+        self._choose(result.odd_one or 0)
 
     def _choose(self, index: int) -> None:
         """Bring one take to the front of the overlay, as the one that Replace acts on."""
         assert self._record is not None
-        takes, appraisal = [each.signature for each in self._record.takes], self._record.result
+        takes = [take.signature for take in self._record.takes]
         self._chosen = index = index % ENROLMENT_K
         set_caption(self._replace, f"Replace number {index + 1}")
         for control in (self._replace, self._next):
@@ -121,12 +107,4 @@ class VerdictPage(QWidget):
             self.overlay_caption.clear()
             return
         self.overlay.display(takes[index], behind=takes[:index] + takes[index + 1 :])
-        odd = ", the least like the others" if index == appraisal.odd_one else ""
-        remarks = (finding.message for finding in appraisal.findings[index][:2])
-        self.overlay_caption.setText(" ".join([f"In front: number {index + 1}{odd}.", *remarks]))
-
-
-def _standing(rank: float) -> str:
-    if 3 <= rank <= 97:
-        return f"higher than {rank:.0f} %"
-    return "among the lowest" if rank < 3 else "among the highest"
+        self.overlay_caption.setText(enrolment_words.overlay_caption(self._record, index))

@@ -16,8 +16,8 @@ OWN = SIGNER.sign(7)
 (STRANGER,) = SyntheticSigner(2, duration=2.6).sign(1)
 
 
-class Desk:
-    """The screen at 1280 x 720, with the engine's answers given at the next turn of the loop."""
+class OpenCheck:
+    """The screen at 1280 x 720, with a pen and a keyboard."""
 
     def __init__(self, shell, qtbot, **options):
         self.shell, self.qtbot = shell, qtbot
@@ -35,117 +35,117 @@ class Desk:
 
 
 @pytest.fixture
-def open_desk(shell, qtbot, monkeypatch):
-    monkeypatch.setattr(shell.engine, "run", lambda job, then, failed: run_now(job, then))
-    return lambda **options: Desk(shell, qtbot, **options)
+def open_check(shell, qtbot, monkeypatch):
+    monkeypatch.setattr(shell.engine, "run", run_now)
+    return lambda **options: OpenCheck(shell, qtbot, **options)
 
 
-def test_a_clerk_does_it_all_from_the_keyboard(open_desk, qtbot):
-    desk = open_desk()
-    screen, page = desk.screen, desk.screen.verdict
-    desk.sign(OWN[0], LINE)
+def test_a_clerk_does_it_all_from_the_keyboard(open_check, qtbot):
+    check = open_check()
+    screen, page = check.screen, check.screen.verdict
+    check.sign(OWN[0], LINE)
     assert "straight line" in screen.signing.notice.text()
-    desk.sign(STRANGER)
-    desk.press(Qt.Key_R)
+    check.sign(STRANGER)
+    check.press(Qt.Key_R)
     assert screen.signing.prompt.text() == "Your signature: 2 of 5"
-    desk.sign(*OWN[1:5])
+    check.sign(*OWN[1:5])
     assert page.isVisible()
     assert (page.headline.text(), page.profile.animal.text()) == ("✓ Accept", "Sheep")
     assert page.profile.personal.value == pytest.approx(sigcap.personal_entropy(OWN[:5]), rel=0.02)
     assert page.headline.mapTo(page, QPoint()).y() < page.profile.mapTo(page, QPoint()).y()
 
     chosen = (screen.flow.record.result.odd_one + 1) % 5
-    desk.press(Qt.Key_L)
-    desk.press(Qt.Key_R)
-    desk.sign(OWN[6])
+    check.press(Qt.Key_L)
+    check.press(Qt.Key_R)
+    check.sign(OWN[6])
     assert page.strip.takes[chosen].duration == pytest.approx(OWN[6].duration, abs=0.02)
 
-    desk.press(Qt.Key_F)
+    check.press(Qt.Key_F)
     assert screen.signing.target.view.signature in page.strip.takes
     qtbot.wait(10)
-    desk.sign(*SyntheticSigner(3).forge(SIGNER, 0.9, 5))
+    check.sign(*SyntheticSigner(3).forge(SIGNER, 0.9, 5))
     assert page.profile.relative.value > 0
 
-    desk.press(Qt.Key_N)
+    check.press(Qt.Key_N)
     assert (screen.signing.prompt.text(), screen.flow.record) == ("Your signature: 1 of 5", None)
 
 
-def test_redo_drops_the_take_under_way_and_never_the_good_one_before_a_fault(open_desk):
-    desk = open_desk()
-    desk.pen.write(OWN[0])
-    desk.press(Qt.Key_Space)
-    desk.pen.write(OWN[1])
-    desk.press(Qt.Key_R)
-    desk.sign(LINE)
-    desk.press(Qt.Key_R)
-    (kept,) = desk.screen.flow.takes
+def test_redo_drops_the_take_under_way_and_never_the_good_one_before_a_fault(open_check):
+    check = open_check()
+    check.pen.write(OWN[0])
+    check.press(Qt.Key_Space)
+    check.pen.write(OWN[1])
+    check.press(Qt.Key_R)
+    check.sign(LINE)
+    check.press(Qt.Key_R)
+    (kept,) = check.screen.flow.takes
     assert kept.signature.duration == pytest.approx(OWN[0].duration, abs=0.02)
 
 
-def test_overruling_and_saving(open_desk, qtbot, tmp_path):
-    desk = open_desk()
-    desk.sign(*OWN[:5])
-    desk.press(Qt.Key_O)
-    dialog = desk.screen.findChild(QDialog)
+def test_overruling_and_saving(open_check, qtbot, tmp_path):
+    check = open_check()
+    check.sign(*OWN[:5])
+    check.press(Qt.Key_O)
+    dialog = check.screen.findChild(QDialog)
     dialog.confirm_button.click()
     assert "reason" in dialog.problem.text()
     dialog.findChild(QLineEdit).setText("<b>Hand in a cast")
     dialog.confirm_button.click()
-    page = desk.screen.verdict
+    page = check.screen.verdict
     assert (page.headline.text(), page.reason.text()) == (
         "! Accept with a flag",
         "<b>Hand in a cast",
     )
 
-    with qtbot.waitActive(desk.shell):
-        desk.shell.activateWindow()
-    desk.press(Qt.Key_S)
-    picker = desk.screen.findChild(QFileDialog)
+    with qtbot.waitActive(check.shell):
+        check.shell.activateWindow()
+    check.press(Qt.Key_S)
+    picker = check.screen.findChild(QFileDialog)
     picker.setDirectory(str(tmp_path))
     picker.accept()
     (folder,) = tmp_path.iterdir()
     assert "Hand in a cast" in (folder / "verdict.json").read_text()
 
 
-def test_escape_declines_a_request_and_then_leaves_with_the_verdict(open_desk):
+def test_escape_declines_a_request_and_then_leaves_with_the_verdict(open_check):
     records = []
-    desk = open_desk(finished=records.append)
-    desk.sign(STRANGER, *OWN[:4])
-    assert desk.screen.signing.prompt.text() == "Please sign once more"
-    desk.press(Qt.Key_Escape)
-    assert "not look like" in desk.screen.verdict.overlay_caption.text()
-    desk.press(Qt.Key_Escape)
+    check = open_check(finished=records.append)
+    check.sign(STRANGER, *OWN[:4])
+    assert check.screen.signing.prompt.text() == "Please sign once more"
+    check.press(Qt.Key_Escape)
+    assert "not look like" in check.screen.verdict.overlay_caption.text()
+    check.press(Qt.Key_Escape)
     assert [record.verdict.decision for record in records] == ["flag"]
 
 
-def test_a_kiosk_does_not_wait_for_ever_nor_interrupt_a_signer(open_desk, qtbot, monkeypatch):
-    monkeypatch.setattr(screen_module, "_PATIENCE_MS", 20)
+def test_a_kiosk_does_not_wait_for_ever_nor_interrupt_a_signer(open_check, qtbot, monkeypatch):
+    monkeypatch.setattr(screen_module, "_KIOSK_TIMEOUT_MS", 20)
     records = []
-    desk = open_desk(kiosk=True, finished=records.append)
-    desk.sign(STRANGER, *OWN[:4])
-    desk.pen.write(OWN[4])
+    check = open_check(kiosk=True, finished=records.append)
+    check.sign(STRANGER, *OWN[:4])
+    check.pen.write(OWN[4])
     qtbot.wait(100)
-    assert desk.screen.flow.stage is Stage.ONCE_MORE
-    desk.screen.signing.pad.discard()
+    assert check.screen.flow.stage is Stage.ONCE_MORE
+    check.screen.signing.pad.discard()
     qtbot.waitUntil(lambda: bool(records))
-    assert (records[0].verdict.decision, desk.shell.screens) == ("flag", [])
+    assert (records[0].verdict.decision, check.shell.screens) == ("flag", [])
 
 
-def test_the_pad_covers_the_middle_half_and_a_warning_does_not_move_it(open_desk, qtbot):
-    desk = open_desk(kiosk=True)
-    pad = desk.screen.signing.pad
-    before = QRect(pad.mapTo(desk.shell, QPoint()), pad.size())
+def test_the_pad_covers_the_middle_half_and_a_warning_does_not_move_it(open_check, qtbot):
+    check = open_check(kiosk=True)
+    pad = check.screen.signing.pad
+    before = QRect(pad.mapTo(check.shell, QPoint()), pad.size())
     assert before.contains(QRect(320, 180, 640, 360))
-    desk.sign(LINE)
+    check.sign(LINE)
     qtbot.wait(10)
-    assert QRect(pad.mapTo(desk.shell, QPoint()), pad.size()) == before
+    assert QRect(pad.mapTo(check.shell, QPoint()), pad.size()) == before
 
 
-def test_a_verdict_without_signatures_rejects_and_every_button_has_a_key(open_desk, qtbot):
-    desk = open_desk()
-    desk.sign(*[LINE] * 6)
+def test_a_verdict_without_signatures_rejects_and_every_button_has_a_key(open_check, qtbot):
+    check = open_check()
+    check.sign(*[LINE] * 6)
     qtbot.wait(10)
-    assert desk.screen.verdict.headline.text() == "✕ Reject"
-    assert not desk.screen.forge_button.isEnabled()
-    buttons = desk.screen.findChildren(QAbstractButton)
+    assert check.screen.verdict.headline.text() == "✕ Reject"
+    assert not check.screen.forge_button.isEnabled()
+    buttons = check.screen.findChildren(QAbstractButton)
     assert all(each.property("key") and each.accessibleName() for each in buttons)
