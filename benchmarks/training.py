@@ -50,7 +50,7 @@ def _timings() -> Iterator[Figure]:
                 study,
                 trainee,
                 target,
-                lambda job, then: then(worker.submit(job).result()),
+                lambda job, then, failed=None: then(worker.submit(job).result()),
                 lambda: None,
             )
             seconds = []

@@ -6,9 +6,11 @@ from sigcap import SigcapError, relative_entropy
 from sigcap.capture.derive import derive
 from sigcap.capture.samples import Device, Source
 from sigcap.corpus import ForgeryKind
+from sigcap.engine.coach import Coach
 from sigcap.engine.measures import UsableSignatures
 from sigcap.flows.profiles import measuring_job, store_profiles
-from sigcap.flows.training import Practice, Trainee, lesson_on, training_targets
+from sigcap.flows.training import Practice, Trainee, Training, lesson_on, training_targets
+from sigcap.flows.training_words import hint
 from sigcap.study.protocol import Protocol
 from sigcap.study.records import Draft
 from sigcap.study.signers import Consent
@@ -28,10 +30,10 @@ def study(tmp_path):
         yield made
 
 
-def add_signer(study, hand, consent=WILLING, takes=10):
+def add_signer(study, signer, consent=WILLING, takes=10):
     code = study.signers.enrol(consent).code
     with study.transaction():
-        for signature in hand.sign(takes):
+        for signature in signer.sign(takes):
             study.takes.save(Draft(study.schedule.advance(code), signature))
         study.schedule.end_visit(code)
     return code
@@ -46,8 +48,8 @@ def practice_on(study, name, trainee=None, run=run_now):
     return Practice(study, trainee, target_named(study, name), run, lambda: None)
 
 
-def attempt(practice, hand, skill, count=1):
-    forgeries = FORGER.forge(hand, skill, count, start=len(practice.marks))
+def attempt(practice, signer, skill, count=1):
+    forgeries = FORGER.forge(signer, skill, count, start=len(practice.marks))
     captures = [derive(as_recording(forgery)) for forgery in forgeries]
     for capture in captures:
         practice.submit(capture)
@@ -68,11 +70,11 @@ def test_only_consenting_signers_with_five_signatures_are_targets_the_easiest_fi
 
 
 def test_a_signer_whom_forgers_matched_closely_counts_as_easier(study):
-    hand = SyntheticSigner(1, duration=3)
-    code = add_signer(study, hand)
+    signer = SyntheticSigner(1, duration=3)
+    code = add_signer(study, signer)
     before = target_named(study, code).difficulty
     forger = study.signers.enrol(WILLING, forge_only=True).code
-    for forgery in hand.sign(5, start=10):
+    for forgery in signer.sign(5, start=10):
         study.takes.save(Draft(study.schedule.advance(forger), forgery))
     store_profiles(study, measuring_job(study)())
     assert target_named(study, code).difficulty < 0.8 * before
@@ -92,14 +94,14 @@ def test_nobody_trains_on_their_own_signature(study):
         practice_on(study, code, trainee=code)
 
 
-def test_relative_entropy_is_that_of_the_last_five_attempts_across_sittings(study):
-    hand = SyntheticSigner(2)
+def test_relative_entropy_is_that_of_the_last_five_attempts_even_after_leaving(study):
+    signer = SyntheticSigner(2)
     first = practice_on(study, "Synthetic F")
-    made = attempt(first, hand, 0.3, 4)
+    made = attempt(first, signer, 0.3, 4)
     assert [mark.relative_entropy for mark in first.marks] == [None] * 4
     second = practice_on(study, "Synthetic F", first.trainee)
-    made += attempt(second, hand, 0.8, 3)
-    genuine = UsableSignatures.of_usable(hand.sign(10)).chosen(5)
+    made += attempt(second, signer, 0.8, 3)
+    genuine = UsableSignatures.of_usable(signer.sign(10)).chosen(5)
     expected = relative_entropy(genuine, made[-5:])
     assert second.marks[-1].relative_entropy == pytest.approx(expected, rel=0.02)
 
@@ -125,27 +127,27 @@ def test_the_stages_lead_from_still_to_replay_to_tracing_and_are_recorded(study)
         assert practice.suggested_stage is None
         attempt(practice, SyntheticSigner(2), 0.5)
         assert practice.suggested_stage is following
-        practice.stage = following
+        practice.set_stage(following)
     kinds = [take.kind for take in study.takes.attempts(practice.trainee)]
     assert kinds == ["still"] * 3 + ["replay"] * 3 + ["traced"] * 3
     assert practice_on(study, "Synthetic F", practice.trainee).stage is ForgeryKind.TRACED
 
 
 def test_a_good_trainee_gives_owed_forgeries_which_record_the_training(study):
-    hand = SyntheticSigner(2)
-    code = add_signer(study, hand)
+    signer = SyntheticSigner(2)
+    code = add_signer(study, signer)
     practice = practice_on(study, code)
-    attempt(practice, hand, 0.1, 5)
+    attempt(practice, signer, 0.1, 5)
     with pytest.raises(SigcapError, match="needs a median closeness of 50"):
         Trainee(study, practice.trainee).take_on_owed()
-    attempt(practice, hand, 0.95, 3)
+    attempt(practice, signer, 0.95, 3)
     assert study.corpus()[code].forgeries == []
 
     trainee = Trainee(study, practice.trainee)
     assert trainee.take_on_owed() == trainee.take_on_owed() == [code]
     study.signers.set_consent(trainee.code, Consent())
     step = study.schedule.advance(trainee.code)
-    forgery = study.takes.save(Draft(step, FORGER.forge(hand, 0.9, 1, start=50)[0]))
+    forgery = study.takes.save(Draft(step, FORGER.forge(signer, 0.9, 1, start=50)[0]))
     assert (forgery.target, forgery.circumstances.training_on_target) == (code, 8)
     assert len(study.corpus()[code].forgeries) == 1
 
@@ -185,6 +187,7 @@ def test_an_attempt_that_could_not_be_saved_is_held_until_it_can_be(study, monke
         attempt(practice, SyntheticSigner(2), 0.5)
         assert "The disk is full." in practice.problem
         assert not practice.finish()
+        assert [practice.leave(), practice.leave()] == [False, True]
     attempt(practice, SyntheticSigner(2), 0.5)
     assert practice.problem == ""
     assert Trainee(study, practice.trainee).marks(practice.target) == practice.marks
@@ -200,3 +203,37 @@ def test_leaving_before_the_answer_keeps_the_attempt_once(study):
         run_now(*job)
     assert len(study.takes.attempts(practice.trainee)) == 1
     assert Trainee(study, practice.trainee).marks(practice.target) == []
+
+
+def test_an_attempt_that_the_coach_cannot_score_is_refused(study, monkeypatch):
+    def refuse(*_):
+        raise SigcapError("It cannot be aligned.")
+
+    monkeypatch.setattr(Coach, "assess", refuse)
+    practice = practice_on(study, "Synthetic F")
+    attempt(practice, SyntheticSigner(2), 0.5)
+    assert (practice.refused, hint(practice)) == (True, ("It cannot be aligned.", "warn"))
+    assert practice.finish()
+    assert study.takes.attempts(practice.trainee) == []
+
+
+def test_an_attempt_whose_job_crashed_is_kept_without_scores(study):
+    waiting = []
+    practice = practice_on(study, "Synthetic F", run=lambda *call: waiting.append(call))
+    attempt(practice, SyntheticSigner(2), 0.5)
+    _, _, failed = waiting[-1]
+    with pytest.raises(SigcapError, match="stopped"):
+        failed(SigcapError("The background process stopped."))
+    assert practice.finish()
+    assert len(study.takes.attempts(practice.trainee)) == 1
+
+
+def test_a_new_trainee_gets_one_code_and_is_chosen_next_time_in_their_own_file():
+    first = Training()
+    assert first.trainee is None
+    code = first.enrol_if_new()
+    assert (first.enrol_if_new(), first.codes) == (code, [code])
+    first.close()
+    second = Training()
+    assert (second.trainee.code, second.study_lacks_forgeries) == (code, False)
+    second.close()

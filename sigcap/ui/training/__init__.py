@@ -1,1 +1,5 @@
-"""Forger training: choosing a target, and practising it."""
+"""Forger training's screens, which draw `flows.training`.
+
+Start at `screen`, where a trainee and a target are chosen. `practice` takes the attempts, with
+`scores` and `learning_curve` beside the pad.
+"""

@@ -8,7 +8,8 @@ from PySide6.QtWidgets import QPushButton
 from sigcap.capture.samples import Capture
 from sigcap.corpus import ENROLMENT_K, ForgeryKind
 from sigcap.engine.norms import norms_of
-from sigcap.flows.training import STAGES, Practice, TrainingTarget
+from sigcap.flows import training_words
+from sigcap.flows.training import Practice, TrainingTarget
 from sigcap.study.study import Study
 from sigcap.ui.pen.pad import Pad
 from sigcap.ui.pen.screens import true_scale
@@ -30,14 +31,7 @@ from sigcap.ui.widgets.line_chart import ChartLine, LineChart
 from sigcap.ui.widgets.signature_view import SignatureView
 from sigcap.ui.widgets.target_card import zoom_caption
 
-_STAGE_NAMES = dict(zip(STAGES, ("Still image", "Moving image", "Tracing"), strict=True))
-_PROMPTS = {
-    ForgeryKind.STILL: "Look at the target, then write it here at a natural pace",
-    ForgeryKind.REPLAY: "Watch the order and the rhythm, then write it here",
-    ForgeryKind.TRACED: "Write over the target, in its rhythm",
-}
-_SPEEDS = (1.0, "Full speed"), (0.5, "Half speed"), (0.25, "Quarter speed")
-_FINE_POINT = "Only a fine point is left. "
+_REPLAY_SPEEDS = (1.0, "Full speed"), (0.5, "Half speed"), (0.25, "Quarter speed")
 _LEGEND = "Thick, red ink departs from the target. The halo marks the hint."
 
 
@@ -46,10 +40,9 @@ class PracticeScreen(Screen):
 
     def __init__(self, shell: Shell, study: Study, trainee: str, target: TrainingTarget) -> None:
         super().__init__(shell, f"{trainee} practises {target.name}")
-        self.practice = Practice(study, trainee, target, self.run, self._show_answer)
-        self._speeds = cycle(_SPEEDS)
+        self.practice = Practice(study, trainee, target, self.run, self._show_feedback)
+        self._speeds = cycle(_REPLAY_SPEEDS)
         self._speed, speed_name = next(self._speeds)
-        self._warned_of_loss = False
         self._enlarged = True
 
         self.pad = Pad()
@@ -66,8 +59,8 @@ class PracticeScreen(Screen):
         self._attempt_caption = label("Your attempt", "muted")
         self._target_caption = label(role="muted")
         self._stage_buttons = {
-            stage: _toggle(button(name, partial(self._set_stage, stage), str(number)))
-            for number, (stage, name) in enumerate(_STAGE_NAMES.items(), 1)
+            stage: _checkable(button(name, partial(self._set_stage, stage), str(number)))
+            for number, (stage, name) in enumerate(training_words.STAGE_NAMES.items(), 1)
         }
         self._replay_button = button("Replay", self._replay, "P")
         self._speed_button = button(speed_name, self._next_speed, "L")
@@ -78,23 +71,22 @@ class PracticeScreen(Screen):
     def entered(self) -> None:
         self.pad.arm()
         self._enlarged = not (self._size_button.isEnabled() and self.pad.calibration)
-        self._show_answer()
+        self._show_feedback()
         self._set_stage(self.practice.stage)
 
     def left(self) -> None:
         self.pad.disarm()
 
     def may_close(self) -> bool:
-        if self.practice.finish() or self._warned_of_loss:
+        if self.practice.leave():
             return True
-        self._warned_of_loss = True
-        self.hint.say(f"{self.practice.problem} Leave again to give the attempts up.", "bad")
+        self.hint.say(*training_words.unsaved_remark(self.practice))
         return False
 
     def _lay_out(self) -> None:
         self.header.addWidget(label("Stage", "muted"))
-        for each in self._stage_buttons.values():
-            self.header.addWidget(each)
+        for toggle in self._stage_buttons.values():
+            self.header.addWidget(toggle)
         signatures = Card(
             (
                 row(
@@ -124,18 +116,21 @@ class PracticeScreen(Screen):
         keys_only(self)
 
     def _set_stage(self, stage: ForgeryKind) -> None:
-        self.practice.stage = stage
-        for each, toggle in self._stage_buttons.items():
-            toggle.setChecked(each is stage)
-        moving = stage is not ForgeryKind.STILL
-        self._replay_button.setEnabled(moving)
-        self._speed_button.setEnabled(moving)
-        self.pad.set_prompt(_PROMPTS[stage])
-        self.pad.set_underlay(self.practice.lesson.shown if stage is ForgeryKind.TRACED else None)
+        practice = self.practice
+        practice.set_stage(stage)
+        for other, toggle in self._stage_buttons.items():
+            toggle.setChecked(other is stage)
+        self._replay_button.setEnabled(practice.may_replay)
+        self._speed_button.setEnabled(practice.may_replay)
+        self.pad.set_prompt(training_words.STAGE_PROMPTS[stage])
+        self.pad.set_underlay(practice.signature_to_trace)
         if not self.pad.writing:
             self.pad.clear()
-        self._show_hint()
-        self._replay() if stage is ForgeryKind.REPLAY else self.target_view.seek(None)
+        self.hint.say(*training_words.hint(practice))
+        if stage is ForgeryKind.REPLAY:
+            self._replay()
+        else:
+            self.target_view.seek(None)
 
     def _replay(self) -> None:
         self.target_view.replay(self._speed)
@@ -153,9 +148,9 @@ class PracticeScreen(Screen):
         self.practice.submit(capture)
         self.shell.play(Sound.ATTENTION if self.practice.problem else Sound.TAKEN)
 
-    def _show_answer(self) -> None:
+    def _show_feedback(self) -> None:
         practice, shown = self.practice, self.practice.lesson.shown
-        self._show_hint()
+        self.hint.say(*training_words.hint(practice))
         if practice.is_judging:
             return
         self.scores.show_scores(practice.feedback, practice.marks)
@@ -172,15 +167,15 @@ class PracticeScreen(Screen):
             )
 
     def _show_signatures(self) -> None:
-        """While the trainee writes, the target is shown without the last attempt's marks."""
+        """While the trainee writes, the target is shown without the last attempt's colouring."""
         practice, feedback = self.practice, self.practice.feedback
         scale = None if self._enlarged else true_scale(self)
         set_caption(self._size_button, zoom_caption(self._enlarged))
-        marks = None if self.pad.writing else feedback
+        overlay = None if self.pad.writing else feedback
         self.target_view.display(
             practice.lesson.shown,
-            heat=marks.target_divergence if marks else None,
-            highlight=marks.hint.target_part if marks else None,
+            heat=overlay.target_divergence if overlay else None,
+            highlight=overlay.hint.target_part if overlay else None,
             true_scale=scale,
         )
         timing = f" · {practice.lesson.shown.duration:.1f} s" if feedback else ""
@@ -194,27 +189,7 @@ class PracticeScreen(Screen):
                 true_scale=scale if practice.attempt.in_mm else None,
             )
 
-    def _show_hint(self) -> None:
-        practice = self.practice
-        if practice.is_judging:
-            self.hint.say("Comparing it with the target…")
-            return
-        feedback, lines = practice.feedback, []
-        if feedback and not practice.refused:
-            lines.append((_FINE_POINT if feedback.hint.is_minor else "") + feedback.hint.text)
-        if practice.problem:
-            lines.append(practice.problem)
-        elif stage := practice.suggested_stage:
-            key = STAGES.index(stage) + 1
-            lines.append(f"When you are ready, press {key} for the next stage.")
-        first = "Write the signature on the pad. An attempt ends when the pen stays up."
-        is_good = feedback is not None and feedback.hint.is_minor
-        self.hint.say(
-            "\n".join(lines) or first,
-            "warn" if practice.problem else "good" if is_good else "plain",
-        )
 
-
-def _toggle(made: QPushButton) -> QPushButton:
-    made.setCheckable(True)
-    return made
+def _checkable(toggle: QPushButton) -> QPushButton:
+    toggle.setCheckable(True)
+    return toggle

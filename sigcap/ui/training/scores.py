@@ -1,4 +1,4 @@
-"""The figures of the latest attempt, and of those before it."""
+"""The scores of the latest attempt, above the learning curve."""
 
 from collections.abc import Sequence
 
@@ -27,8 +27,8 @@ class ScoreCard(Card):
         self.body.addWidget(label("Closeness", "muted"))
         self.body.addLayout(row(self.closeness, STRETCH))
         self.body.addWidget(self.verdict)
-        top = f"The target's own signatures score about 100. The verifier accepts from {PASS_MARK}."
-        self.body.addWidget(label(top, "caption", wrap=True))
+        key = f"The target's own signatures score about 100. The verifier accepts from {PASS_MARK}."
+        self.body.addWidget(label(key, "caption", wrap=True))
         for scale in self.aspects.values():
             scale.set_zones((0, 40, PASS_MARK, 100), ("far off", "fair", "close"))
             self.body.addWidget(scale)

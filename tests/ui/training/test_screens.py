@@ -110,7 +110,7 @@ def test_the_target_can_be_shown_at_true_size(shell, press):
 def test_a_good_trainee_is_sent_on_to_the_forgeries_that_the_study_lacks(shell, press, demo):
     visits = []
     chooser, _, pen = practise(shell, press, demo, visits.append)
-    assert "With a median closeness of 50" in chooser.progress_of.text()
+    assert "With a median closeness of 50" in chooser.missing_forgeries.text()
     for own in TARGET.sign(5, start=10):
         pen.sign(own)
     press(Qt.Key_Escape)
@@ -128,7 +128,7 @@ def test_a_signer_is_not_offered_their_own_signature(shell, demo):
     assert {row.name for row in chooser.targets.rows if row.seed is None} == set(others)
 
 
-def test_leaving_with_an_unsaved_attempt_needs_a_second_word(shell, press, monkeypatch):
+def test_leaving_with_an_unsaved_attempt_must_be_asked_twice(shell, press, monkeypatch):
     def full_disk(_):
         raise StorageError("The disk is full.")
 
