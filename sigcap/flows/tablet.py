@@ -1,21 +1,23 @@
-"""The guided tablet check, and calibration by tapping a printed sheet."""
+"""The guided tablet check (`TabletCheck`), and the two ways to calibrate (`Calibrator`)."""
 
 from collections.abc import Callable
 from dataclasses import dataclass
+from enum import Enum, auto
 from math import dist
 
 import numpy as np
 
-from sigcap.capture import health
-from sigcap.capture.calibration import PenCalibration, from_taps
+from sigcap.capture import calibration, health
+from sigcap.capture.calibration import PenCalibration
 from sigcap.capture.health import Grade, Reading
-from sigcap.capture.samples import Capture, Sample, Source
+from sigcap.capture.samples import Capture, Device, Frame, Sample, Source
 from sigcap.capture.sheets import CROSSES, Point, Size
 from sigcap.errors import SigcapError
+from sigcap.flows.remarks import Remark
 
 _MIN_EXERCISE_S = 1.0
-_SAME_TAP_PX = 20
-_MAX_STRETCH = 0.03
+_SAME_TAP_PX = 20  # A tap this near to the last one is a bounce.
+_VISIBLE_STRETCH = 0.03  # The relative difference between the scales in x and y.
 _CORNERS = ("top left", "top right", "bottom right", "bottom left")
 
 
@@ -42,12 +44,17 @@ EXERCISES = (
 
 
 class TabletCheck:
-    """Takes the trial takes one by one. Those after the last exercise are only measured."""
+    """Leads through the exercises. A take after the last one only has its size measured."""
 
     def __init__(self) -> None:
+        self.calibrator = Calibrator()
+        self.restart()
+
+    def restart(self) -> None:
         self.step = 0
-        self.remark = ""
+        self._remark = ""
         self._readings: dict[str, Reading] = {}
+        self.calibrator.stop_tapping()
 
     @property
     def done(self) -> bool:
@@ -59,6 +66,7 @@ class TabletCheck:
 
     @property
     def awaited(self) -> list[str]:
+        """The topics that have no reading yet."""
         topics = ["Device", *(topic for exercise in EXERCISES for topic in exercise.readers)]
         return [topic for topic in topics if topic not in self._readings]
 
@@ -66,11 +74,13 @@ class TabletCheck:
     def grade(self) -> Grade:
         """The worst of the readings."""
         return max(
-            (each.grade for each in self.readings), key=list(Grade).index, default=Grade.GOOD
+            (reading.grade for reading in self.readings), key=list(Grade).index, default=Grade.GOOD
         )
 
     @property
     def instruction(self) -> str:
+        if self.calibrator.is_tapping:
+            return self.calibrator.instruction
         if not self.done:
             return f"Step {self.step + 1} of {len(EXERCISES)}: {EXERCISES[self.step].instruction}"
         return {
@@ -79,32 +89,54 @@ class TabletCheck:
             Grade.FAILED: "Mend what failed before collecting, then check again.",
         }[self.grade]
 
-    def note(self, reading: Reading) -> None:
-        self._readings[reading.topic] = reading
+    @property
+    def remark(self) -> Remark:
+        """About the last take."""
+        if self.calibrator.is_tapping:
+            return Remark()
+        return Remark(self._remark, "plain" if self.done else "warn")
+
+    def device_seen(self, device: Device) -> None:
+        if not self.done:
+            self._note(health.read_device(device))
+
+    def smoothing_found(self, cure: str) -> None:
+        """The driver smooths the pen's path, and `cure` says how to turn that off."""
+        self._note(health.read_smoothing(cure))
 
     def take(self, capture: Capture) -> None:
         device = capture.recording.device
-        self.remark = ""
+        self._remark = ""
         if self.done:
-            self.remark = _size_of(capture)
+            self._remark = _size_of(capture)
             return
-        self.note(health.read_device(device))
+        self._note(health.read_device(device))
         if device.source is Source.MOUSE:
-            self.remark = "That was a mouse, or a pen that arrives as one. The check needs a pen."
+            self._remark = "That was a mouse, or a pen that arrives as one. The check needs a pen."
         elif capture.signature.duration < _MIN_EXERCISE_S:
-            self.remark = "That was too brief to measure. Once more, for a second or longer."
+            self._remark = "That was too brief to measure. Once more, for a second or longer."
         else:
             for read in EXERCISES[self.step].readers.values():
-                self.note(read(capture))
+                self._note(read(capture))
             self.step += 1
 
+    def _note(self, reading: Reading) -> None:
+        self._readings[reading.topic] = reading
 
-class SheetTaps:
-    """Collects a tap on each cross of the calibration sheet."""
+
+class TapOutcome(Enum):
+    NEXT_CROSS = auto()
+    CALIBRATED = auto()
+
+
+class Calibrator:
+    """Makes and saves a calibration, from taps on the printed sheet or from a typed size.
+
+    `pen` is the pen's name, or None before one is seen. `screens` names the monitors' layout.
+    """
 
     def __init__(self) -> None:
-        self._taps: list[Point] = []
-        self._touch: list[Point] = []
+        self.stop_tapping()
 
     @property
     def instruction(self) -> str:
@@ -113,19 +145,52 @@ class SheetTaps:
             f"Lay the calibration sheet on the tablet and tap cross {done + 1}, {_CORNERS[done]}."
         )
 
-    def add(self, sample: Sample, device: str, screens: str) -> PenCalibration | None:
-        """The calibration, after the last tap. If the taps are refused, it starts over."""
-        if sample.contact:
-            self._touch.append((sample.x, sample.y))
-        elif self._touch:
-            tap = tuple(np.median(self._touch, axis=0).tolist())
-            self._touch = []
-            if not self._taps or dist(tap, self._taps[-1]) > _SAME_TAP_PX:
-                self._taps.append(tap)
-        if len(self._taps) < len(CROSSES):
+    def status(self, pen: str | None, screens: str) -> str:
+        if stored := calibration.stored_calibration(screens, pen):
+            return _describe(stored)
+        return calibration.why_uncalibrated(screens, pen)
+
+    def start_tapping(self) -> None:
+        self.is_tapping = True
+
+    def stop_tapping(self) -> None:
+        self.is_tapping = False
+        self._taps: list[Point] = []
+        self._contact_points: list[Point] = []
+
+    def add_sample(self, sample: Sample, pen: str | None, screens: str) -> TapOutcome | None:
+        """None unless the sample ends a tap. If the four taps do not fit, raise and start over."""
+        if not self.is_tapping or pen is None:
             return None
+        if sample.contact:
+            self._contact_points.append((sample.x, sample.y))
+            return None
+        if not self._contact_points:
+            return None
+        tap = tuple(np.median(self._contact_points, axis=0).tolist())
+        self._contact_points = []
+        if self._taps and dist(tap, self._taps[-1]) <= _SAME_TAP_PX:
+            return None
+        self._taps.append(tap)
+        if len(self._taps) < len(CROSSES):
+            return TapOutcome.NEXT_CROSS
         taps, self._taps = self._taps, []
-        return from_taps(taps, device, screens)
+        self._save(calibration.from_taps(taps, pen, screens))
+        return TapOutcome.CALIBRATED
+
+    def use_stated_size(
+        self, width: str, height: str, mapped: Frame, pen: str | None, screens: str
+    ) -> None:
+        """The active area in millimetres as typed, and the part of the desktop that it covers."""
+        if not pen:
+            raise SigcapError(
+                "Touch the tablet with the pen first, so that it is known which it is."
+            )
+        self._save(calibration.from_stated_size(typed_size(width, height), mapped, pen, screens))
+
+    def _save(self, made: PenCalibration) -> None:
+        calibration.save_calibration(made)
+        self.stop_tapping()
 
 
 def typed_size(width: str, height: str) -> Size:
@@ -137,13 +202,13 @@ def typed_size(width: str, height: str) -> Size:
         ) from None
 
 
-def describe(setup: PenCalibration) -> str:
-    calibration = setup.calibration
+def _describe(stored: PenCalibration) -> str:
+    scale = stored.calibration
     text = (
-        f"Calibrated from the {calibration.method}: a pixel is "
-        f"{calibration.mm_per_px_x:.4f} × {calibration.mm_per_px_y:.4f} mm."
+        f"Calibrated from the {scale.method}: a pixel is "
+        f"{scale.mm_per_px_x:.4f} × {scale.mm_per_px_y:.4f} mm."
     )
-    if abs(setup.stretch - 1) > _MAX_STRETCH:
+    if abs(stored.stretch - 1) > _VISIBLE_STRETCH:
         text += " Ink looks stretched on screen, but is stored true."
     return text
 

@@ -1,4 +1,5 @@
 from dataclasses import replace
+from types import SimpleNamespace
 
 import numpy as np
 import pytest
@@ -7,7 +8,8 @@ from sigcap import SigcapError
 from sigcap.capture.derive import derive
 from sigcap.capture.health import Grade
 from sigcap.capture.samples import Device, Source
-from sigcap.flows.tablet import TabletCheck, typed_size
+from sigcap.capture.sheets import CROSSES
+from sigcap.flows.tablet import TabletCheck, TapOutcome, typed_size
 from tests.capture.motion import PEN, in_ticks, recording, times
 
 T = times(200)
@@ -76,10 +78,24 @@ def test_a_brief_take_is_asked_for_again():
     check = TabletCheck()
     check.take(trial(times(200, 0.4)))
     assert check.step == 0
-    assert "too brief" in check.remark
+    assert "too brief" in check.remark.text
 
 
 def test_typed_sizes():
     assert typed_size(" 152,4", "95.25") == (152.4, 95.25)
     with pytest.raises(SigcapError, match="as numbers"):
         typed_size("", "95")
+
+
+def test_four_taps_save_a_calibration_and_a_bounce_is_no_tap():
+    check = TabletCheck()
+    calibrator, outcomes = check.calibrator, []
+    calibrator.start_tapping()
+    assert check.instruction.endswith("tap cross 1, top left.")
+    for x, y in (np.array(CROSSES) * (5, 4) + 350)[[0, 0, 1, 2, 3]]:
+        for contact in (True, False):
+            sample = SimpleNamespace(x=x, y=y, contact=contact)
+            outcomes.append(calibrator.add_sample(sample, "Pen", "one monitor"))
+    assert list(filter(None, outcomes)) == [TapOutcome.NEXT_CROSS] * 3 + [TapOutcome.CALIBRATED]
+    assert "0.2000 × 0.2500 mm" in calibrator.status("Pen", "one monitor")
+    assert check.instruction.startswith("Step 1")

@@ -6,30 +6,25 @@ from PySide6.QtCore import Signal
 from PySide6.QtGui import QGuiApplication
 from PySide6.QtWidgets import QComboBox, QLineEdit
 
-from sigcap.capture import calibration
-from sigcap.capture.calibration import PenCalibration
 from sigcap.capture.samples import Frame, Sample
 from sigcap.errors import SigcapError
-from sigcap.flows.tablet import SheetTaps, describe, typed_size
+from sigcap.flows.tablet import Calibrator, TapOutcome
 from sigcap.ui.pen.pad import Pad
 from sigcap.ui.pen.screens import screen_setup
 from sigcap.ui.widgets.basics import Card, button, label, row, set_caption
 
 
 class CalibrationCard(Card):
-    """`taps` is None unless the sheet is being tapped."""
-
     tapping_changed = Signal()
     tapped = Signal()
     refused = Signal(str)
     saved = Signal()
 
-    def __init__(self, pad: Pad, print_sheet: Callable[[], None]) -> None:
+    def __init__(self, calibrator: Calibrator, pad: Pad, print_sheet: Callable[[], None]) -> None:
         self.status = label(wrap=True)
         super().__init__(label("Calibration", "heading"), self.status)
-        self._pad = pad
-        self.taps: SheetTaps | None = None
-        self.width_mm, self.height_mm = self._side_field("Width"), self._side_field("Height")
+        self._calibrator, self._pad = calibrator, pad
+        self.width_mm, self.height_mm = self._size_field("Width"), self._size_field("Height")
         self._mapping = QComboBox()
         self._mapping.setAccessibleName("What the tablet covers")
         self._mapping.addItems(["The tablet covers the pad's monitor", "It covers all monitors"])
@@ -43,50 +38,47 @@ class CalibrationCard(Card):
         pad.sampled.connect(self._sampled)
 
     def refresh(self) -> None:
-        set_caption(self._tap_button, "Stop tapping" if self.taps else "Tap the sheet")
+        tapping = self._calibrator.is_tapping
+        set_caption(self._tap_button, "Stop tapping" if tapping else "Tap the sheet")
         self._mapping.setVisible(len(QGuiApplication.screens()) > 1)
-        screens, pen = screen_setup(), self._pad.pen_name
-        setup = calibration.stored_calibration(screens, pen)
-        self.status.setText(
-            describe(setup) if setup else calibration.why_uncalibrated(screens, pen)
-        )
+        self.status.setText(self._calibrator.status(self._pad.pen_name, screen_setup()))
 
     def toggle_tapping(self) -> None:
-        self.taps = None if self.taps else SheetTaps()
+        if self._calibrator.is_tapping:
+            self._calibrator.stop_tapping()
+        else:
+            self._calibrator.start_tapping()
         self._pad.clear()
         self.tapping_changed.emit()
 
     def use_stated_size(self) -> None:
-        if not (pen := self._pad.pen_name):
-            raise SigcapError(
-                "Touch the tablet with the pen first, so that it is known which it is."
-            )
         monitor = self._pad.screen()
         area = monitor.virtualGeometry() if self._mapping.currentIndex() else monitor.geometry()
         mapped = Frame(area.left(), area.top(), area.width(), area.height())
-        size = typed_size(self.width_mm.text(), self.height_mm.text())
-        self._adopt(calibration.from_stated_size(size, mapped, pen, screen_setup()))
+        self._calibrator.use_stated_size(
+            self.width_mm.text(), self.height_mm.text(), mapped, self._pad.pen_name, screen_setup()
+        )
+        self._calibrated()
 
-    def _side_field(self, name: str) -> QLineEdit:
+    def _size_field(self, name: str) -> QLineEdit:
         field = QLineEdit(placeholderText=f"{name} in mm")
         field.setAccessibleName(f"{name} of the active area in millimetres")
         field.returnPressed.connect(self.use_stated_size)
         return field
 
     def _sampled(self, sample: Sample) -> None:
-        if self.taps is None or (pen := self._pad.pen_name) is None:
+        if not self._calibrator.is_tapping:  # Spares asking Qt for the monitors at every sample.
             return
-        asked = self.taps.instruction
         try:
-            if setup := self.taps.add(sample, pen, screen_setup()):
-                self._adopt(setup)
-            elif self.taps.instruction != asked:
-                self.tapped.emit()
+            outcome = self._calibrator.add_sample(sample, self._pad.pen_name, screen_setup())
         except SigcapError as error:
             self.refused.emit(str(error))
+            return
+        if outcome is TapOutcome.CALIBRATED:
+            self._calibrated()
+        elif outcome is TapOutcome.NEXT_CROSS:
+            self.tapped.emit()
 
-    def _adopt(self, setup: PenCalibration) -> None:
-        calibration.save_calibration(setup)
-        self.taps = None
+    def _calibrated(self) -> None:
         self._pad.clear()
         self.saved.emit()

@@ -15,9 +15,9 @@ from sigcap.ui.widgets.dialogs import pick_new_file
 from sigcap.ui.widgets.signature_view import draw_strokes
 
 _DPI = 2540  # A hundred dots to the millimetre.
-_TEXT_ROOM_MM = (16, 90)  # What a page needs beyond the writing area, across and down.
+_PAGE_EXTRA_MM = (16, 90)  # What a page needs beyond the writing area, across and down.
 _RULER_MM = 100
-_LAYING = (
+_INSTRUCTIONS = (
     "Print at 100 % (actual size) and check the ruler. Lay the outline on the tablet's active\n"
     "area against a stop of tape, so that every sheet lies where the calibration sheet lay."
 )
@@ -37,12 +37,12 @@ def save_calibration_sheet(path: Path, sheet: Sheet) -> None:
     """Four crosses within the outline of `sheet`, so that both are laid in the same place."""
 
     def draw(painter: QPainter, page: int) -> None:
-        _draw_surround(painter, sheet, "sigcap calibration sheet")
+        _draw_outline_and_ruler(painter, sheet, "sigcap calibration sheet")
         painter.setPen(pen("black", 0.2))
         for number, (x, y) in enumerate(CROSSES, 1):
             painter.drawLines([QLineF(x - 4, y, x + 4, y), QLineF(x, y - 4, x, y + 4)])
-            _write(painter, x * 0.9, y * 0.83, str(number), 4)
-        _write(painter, 0, 0, "Tap the centre of each cross, from 1 to 4.", 3.5)
+            _draw_text(painter, x * 0.9, y * 0.83, str(number), 4)
+        _draw_text(painter, 0, 0, "Tap the centre of each cross, from 1 to 4.", 3.5)
 
     _save(path, sheet, 1, draw)
 
@@ -57,14 +57,14 @@ def save_frame_sheets(
         )
 
     def draw(painter: QPainter, page: int) -> None:
-        _draw_surround(painter, sheet, f"Signer ______________    Sheet {page + 1}")
+        _draw_outline_and_ruler(painter, sheet, f"Signer ______________    Sheet {page + 1}")
         for index in range(len(sheet)):
             frame = sheet.frame(index)
             box = QRectF(frame.left, frame.top, frame.width, frame.height)
             painter.setPen(pen("black", 0.2))
             painter.drawRect(box)
             painter.setPen(pen("gray", 0.2))
-            _write(painter, frame.left + 2, frame.top + 1.7, str(index + 1), 2)
+            _draw_text(painter, frame.left + 2, frame.top + 1.7, str(index + 1), 2)
             if target is not None:
                 painter.setPen(pen("darkgray", 0.3))
                 draw_strokes(painter, target, box, (1, 1))
@@ -99,7 +99,7 @@ def _save(path: Path, sheet: Sheet, pages: int, draw: Callable[[QPainter, int], 
 def _page_for(sheet: Sheet) -> QPageSize:
     sizes = QPageSize.PageSizeId
     in_america = QLocale().territory() in (QLocale.Country.UnitedStates, QLocale.Country.Canada)
-    width, height = (side + room for side, room in zip(sheet.area_mm, _TEXT_ROOM_MM, strict=True))
+    width, height = (side + room for side, room in zip(sheet.area_mm, _PAGE_EXTRA_MM, strict=True))
     for size in (sizes.Letter, sizes.Tabloid) if in_america else (sizes.A4, sizes.A3):
         paper = QPageSize(size).size(QPageSize.Unit.Millimeter)
         if width <= paper.width() and height <= paper.height():
@@ -111,23 +111,23 @@ def _page_for(sheet: Sheet) -> QPageSize:
     )
 
 
-def _draw_surround(painter: QPainter, sheet: Sheet, heading: str) -> None:
+def _draw_outline_and_ruler(painter: QPainter, sheet: Sheet, heading: str) -> None:
     width, height = sheet.area_mm
     painter.setPen(pen("gray", 0.15, style=Qt.PenStyle.DashLine))
     painter.drawRect(QRectF(-width / 2, -height / 2, width, height))
     edge = max(height / 2, 36)  # Clear of the crosses too.
     painter.setPen(pen("black", 0.2))
-    _write(painter, 0, -edge - 10, heading, 4.5)
+    _draw_text(painter, 0, -edge - 10, heading, 4.5)
     left, base = -_RULER_MM / 2, edge + 12
     painter.drawLine(QLineF(left, base, -left, base))
     for mark in range(0, _RULER_MM + 1, 10):
         painter.drawLine(QLineF(left + mark, base - 2, left + mark, base))
-    _write(painter, 0, base + 3.5, f"{_RULER_MM} mm", 3)
-    _write(painter, 0, base + 14, _LAYING, 3)
+    _draw_text(painter, 0, base + 3.5, f"{_RULER_MM} mm", 3)
+    _draw_text(painter, 0, base + 14, _INSTRUCTIONS, 3)
 
 
-def _write(painter: QPainter, x: float, y: float, text: str, height_mm: float) -> None:
-    """Centred on (x, y). Fonts come in whole units, so it is set ten times as large."""
+def _draw_text(painter: QPainter, x: float, y: float, text: str, height_mm: float) -> None:
+    """Centred on (x, y). Font sizes are integers, so a large font is scaled down."""
     font = QFont()
     font.setPixelSize(round(height_mm * 10))
     painter.save()

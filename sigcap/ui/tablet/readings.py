@@ -8,7 +8,7 @@ from PySide6.QtWidgets import QGridLayout, QLabel, QWidget
 from sigcap.capture.health import Grade, Reading
 from sigcap.ui.widgets.basics import Tone, label, set_tone
 
-_LOOKS: dict[Grade, tuple[str, Tone]] = {
+_GRADE_MARKS: dict[Grade, tuple[str, Tone]] = {
     Grade.GOOD: ("✓", "good"),
     Grade.LIMITED: ("!", "warn"),
     Grade.FAILED: ("✕", "bad"),
@@ -31,7 +31,7 @@ class Readings(QWidget):
         for old in self.findChildren(QLabel):
             old.setParent(None)
         for number, reading in enumerate(readings):
-            sign, tone = _LOOKS[reading.grade]
+            sign, tone = _GRADE_MARKS[reading.grade]
             mark = label(sign, "heading")
             mark.setAccessibleName(reading.grade)
             set_tone(mark, tone)

@@ -1,16 +1,15 @@
 """The screen on which an operator checks and calibrates the tablet before collecting."""
 
+import math
 from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
 from functools import partial
 from pathlib import Path
-from typing import TYPE_CHECKING
 
 from PySide6.QtCore import QStandardPaths, Signal
 from PySide6.QtGui import QGuiApplication
 from PySide6.QtWidgets import QLineEdit
 
-from sigcap.capture import health
 from sigcap.capture.samples import Capture
 from sigcap.capture.sheets import Sheet
 from sigcap.flows.tablet import TabletCheck
@@ -18,7 +17,7 @@ from sigcap.ui.pen import platforms
 from sigcap.ui.pen.listener import MODEL_SETTING
 from sigcap.ui.pen.pad import Pad
 from sigcap.ui.pen.second_screen import SecondScreen
-from sigcap.ui.shell import Screen
+from sigcap.ui.shell import Screen, Shell
 from sigcap.ui.sounds import Sound
 from sigcap.ui.tablet.calibrating import CalibrationCard
 from sigcap.ui.tablet.printing import offer_pdf, save_calibration_sheet, save_frame_sheets
@@ -35,12 +34,9 @@ from sigcap.ui.widgets.basics import (
     scrolling,
 )
 
-if TYPE_CHECKING:
-    from sigcap.ui.shell import Shell
-
 _END_DELAY_S = 1.2
-_FRAMES_A_SIGNER = 60  # Fifty takes, and some to redo.
-_SIDE_WIDTH = 430
+_FRAMES_PER_SIGNER = 60  # Fifty takes, and some to redo.
+_SIDE_WIDTH_PX = 430
 _MCYT_SHEET = Sheet()
 
 
@@ -48,21 +44,23 @@ class TabletScreen(Screen):
     full_screen = True  # The pen reaches the app only where it has a window.
     _smoothing_found = Signal(str)
 
-    def __init__(self, shell: "Shell", sheet: Sheet = _MCYT_SHEET) -> None:
+    def __init__(self, shell: Shell, sheet: Sheet = _MCYT_SHEET) -> None:
         super().__init__(shell, "Tablet check")
         self.check = TabletCheck()
         self._sheet = sheet
         self._asked_driver_about = ""
         self.pad = Pad()
         self.pad.set_end_delay(_END_DELAY_S)
-        self.pad.take_finished.connect(self._take)
+        self.pad.take_finished.connect(self._take_finished)
         self.pad.input_changed.connect(self._input_changed)
         self._smoothing_found.connect(self._note_smoothing)
         self.instruction = label(role="heading", wrap=True)
         self.remark = Notice()
         self.readings = Readings()
-        sheet_to_tap = partial(self._print, "calibration", save_calibration_sheet)
-        self.calibration = card = CalibrationCard(self.pad, sheet_to_tap)
+        print_calibration_sheet = partial(self._print, "calibration", save_calibration_sheet)
+        self.calibration = card = CalibrationCard(
+            self.check.calibrator, self.pad, print_calibration_sheet
+        )
         card.tapping_changed.connect(self._refresh)
         card.tapped.connect(partial(self._report, Sound.TAKEN, "plain", ""))
         card.refused.connect(partial(self._report, Sound.ATTENTION, "bad"))
@@ -72,15 +70,15 @@ class TabletScreen(Screen):
         self._signer_side = panel(column(self.instruction, (self.pad, 1)))
         self._second_screen = SecondScreen(self._signer_side)
         self.header.addWidget(self._second_screen.switch())
-        pages = -(-_FRAMES_A_SIGNER // len(sheet))
-        frames = partial(self._print, "frames", partial(save_frame_sheets, pages=pages))
-        self.header.addWidget(button("Print sheets of frames…", frames, "F"))
+        pages = math.ceil(_FRAMES_PER_SIGNER / len(sheet))
+        print_frames = partial(self._print, "frames", partial(save_frame_sheets, pages=pages))
+        self.header.addWidget(button("Print sheets of frames…", print_frames, "F"))
         self.header.addWidget(button("Check again", self.restart, "R"))
         readings = scrolling(self.readings)
         readings.setAccessibleName("Results")
         results = Card(label("Results", "heading"), self._model_field(), (readings, 1))
         side = panel(column((results, 1), card, spacing=12))
-        side.setFixedWidth(_SIDE_WIDTH)
+        side.setFixedWidth(_SIDE_WIDTH_PX)
         self.body.addLayout(row((column((self._signer_side, 1), self.remark), 1), side, spacing=14))
 
     def entered(self) -> None:
@@ -91,13 +89,14 @@ class TabletScreen(Screen):
         self.pad.disarm()
 
     def go_back(self) -> None:
-        if self.calibration.taps:
+        if self.check.calibrator.is_tapping:
             self.calibration.toggle_tapping()
         else:
             super().go_back()
 
     def restart(self) -> None:
-        self.check, self.calibration.taps, self._asked_driver_about = TabletCheck(), None, ""
+        self.check.restart()
+        self._asked_driver_about = ""
         self.pad.clear()
         self._input_changed()
 
@@ -114,21 +113,22 @@ class TabletScreen(Screen):
         return self.model
 
     def _input_changed(self) -> None:
-        if self.pad.device and not self.check.done:
-            self.check.note(health.read_device(self.pad.device))
+        if self.pad.device:
+            self.check.device_seen(self.pad.device)
         if (pen := self.pad.pen_name) and pen != self._asked_driver_about:
             self._asked_driver_about = pen
-            thread = ThreadPoolExecutor(1)  # Asking runs a program, and the pen is on its way down.
+            # Asking the driver runs a program, which must not hold up the pen.
+            thread = ThreadPoolExecutor(1)
             thread.submit(lambda: self._smoothing_found.emit(platforms.smoothing_cure(pen)))
             thread.shutdown(wait=False)
         self._refresh()
 
     def _note_smoothing(self, cure: str) -> None:
         if cure:
-            self.check.note(health.read_smoothing(cure))
+            self.check.smoothing_found(cure)
             self._refresh()
 
-    def _take(self, capture: Capture) -> None:
+    def _take_finished(self, capture: Capture) -> None:
         self.check.take(capture)
         self.shell.play(Sound.TAKEN)
         self._refresh()
@@ -144,11 +144,14 @@ class TabletScreen(Screen):
         offer_pdf(self, Path(folder, f"sigcap-{name}.pdf"), partial(save, sheet=self._sheet))
 
     def _refresh(self) -> None:
-        taps, check = self.calibration.taps, self.check
-        self.pad.hold() if taps else self.pad.arm()
+        check = self.check
+        if check.calibrator.is_tapping:
+            self.pad.hold()
+        else:
+            self.pad.arm()
         self.pad.set_prompt("Draw anything to measure it" if check.done else "")
-        self.instruction.setText((taps or check).instruction)
+        self.instruction.setText(check.instruction)
         self._second_screen.echo(self.instruction.text())
-        self.remark.say("" if taps else check.remark, "plain" if check.done else "warn")
+        self.remark.say(*check.remark)
         self.readings.display(check.readings, check.awaited)
         self.calibration.refresh()
