@@ -1,4 +1,4 @@
-"""From a pen event to its ink, through a real X server, late in a long take on a busy machine."""
+"""The time to resample, and from a pen event to its ink through a real X server under load."""
 
 import shutil
 import subprocess

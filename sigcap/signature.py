@@ -1,4 +1,4 @@
-"""The value that everything passes around: one signature at 100 Hz."""
+"""`Signature`, the value that every part of sigcap passes around."""
 
 from dataclasses import dataclass, fields
 from typing import Self
@@ -11,18 +11,43 @@ from sigcap.sampling.resampling import MAX_DURATION_S as MAX_DURATION_S
 from sigcap.sampling.resampling import RATE_HZ as RATE_HZ
 from sigcap.sampling.resampling import checked_points, resample
 
-_FLAGS = ("contact", "bridged")
-_CHANNELS = ("x", "y", "pressure", "azimuth", "altitude", *_FLAGS)
+_BOOLEAN_CHANNELS = ("contact", "bridged")
+_CHANNELS = ("x", "y", "pressure", "azimuth", "altitude", *_BOOLEAN_CHANNELS)
 
 
 @dataclass(frozen=True, eq=False, repr=False, slots=True)
 class Signature:
-    """A signature at 100 Hz from first pen-down to last pen-up, in-air points included.
+    """An online signature at 100 Hz, from first pen-down to last pen-up, in-air points included.
 
-    x runs right and y up, in millimetres if `in_mm`. Pressure is 0..1. Azimuth is in degrees
-    clockwise from the tablet's top edge, altitude in degrees above its surface. A channel that
-    the device lacks is None. `bridged` marks the points that were interpolated over a gap:
-    in the air where the pen was lifted, in contact where it rested or samples were lost.
+    It is immutable, and its arrays are read-only. Get one from `from_points` or `sigcap.read`: the
+    constructor neither validates nor resamples. ``len(signature)`` is its number of points, n.
+
+    Attributes
+    ----------
+    x, y : ndarray of float, shape (n,)
+        Position, with x to the right and y up.
+    contact : ndarray of bool, shape (n,)
+        Whether the pen touches the tablet.
+    bridged : ndarray of bool, shape (n,)
+        Whether the point was interpolated over a gap without samples. Such a point is in the air
+        if the pen was lifted, and in contact if it rested or samples were lost.
+    pressure : ndarray of float, shape (n,), or None
+        From 0 to 1, and 0 in the air. This and the angles are None if the device lacks them.
+    azimuth : ndarray of float, shape (n,), or None
+        Where the top of the pen points, in degrees clockwise from the tablet's top edge.
+    altitude : ndarray of float, shape (n,), or None
+        The pen's angle above the tablet, in degrees: 90 is upright.
+    in_mm : bool
+        Whether `x` and `y` are in millimetres rather than in the device's own units.
+
+    Examples
+    --------
+    >>> from sigcap.synthetic import SyntheticSigner
+    >>> signature = SyntheticSigner(1, duration=2).sign(1)[0]
+    >>> signature
+    <Signature: 1.99 s, 3 strokes>
+    >>> len(signature), signature.in_mm
+    (200, True)
     """
 
     x: Floats
@@ -37,12 +62,12 @@ class Signature:
     def __post_init__(self) -> None:
         for name in _CHANNELS:
             if (given := getattr(self, name)) is not None:
-                own = np.array(given, bool if name in _FLAGS else float)
-                own.setflags(write=False)
-                object.__setattr__(self, name, own)
+                copy = np.array(given, bool if name in _BOOLEAN_CHANNELS else float)
+                copy.setflags(write=False)
+                object.__setattr__(self, name, copy)
 
     def __reduce__(self) -> tuple[type[Self], tuple[object, ...]]:
-        # Through the constructor, since an unpickled array is writeable again.
+        # Unpickle through the constructor, which makes the arrays read-only again.
         return type(self), tuple(getattr(self, field.name) for field in fields(self))
 
     @classmethod
@@ -59,11 +84,55 @@ class Signature:
         altitude: ArrayLike | None = None,
         in_mm: bool = False,
     ) -> Self:
-        """Resample points taken at times `t` (seconds, any rate).
+        """Make a signature from points sampled at any rate.
 
-        Pressure 0 is in the air, unless `contact` says which points touch. `stroke_starts` is
-        true at each point before which the pen was in the air, for sources that record no
-        in-air points. Stamps that repeat, step back a little or wrap are repaired.
+        Hover before the first stroke and after the last is dropped. Timestamps that repeat, step
+        back a little or wrap are repaired. Regular 100 Hz input keeps its values.
+
+        Parameters
+        ----------
+        t : array_like, shape (m,)
+            Times in seconds, from any origin.
+        x, y : array_like, shape (m,)
+            Position, with x to the right and y up, both in the same unit.
+        pressure : array_like, shape (m,), optional
+            From 0 to 1. A point with pressure 0 is in the air, unless `contact` is given.
+        contact : array_like of bool, shape (m,), optional
+            Whether the pen touches. Without this or `pressure`, every point does.
+        stroke_starts : array_like of bool, shape (m,), optional
+            True at each point before which the pen was lifted, for sources that record no in-air
+            points. Without it, such lifts are inferred from the gaps in `t`.
+        azimuth, altitude : array_like, shape (m,), optional
+            The pen's angles in degrees, as `Signature` defines them.
+        in_mm : bool
+            Whether `x` and `y` are in millimetres.
+
+        Returns
+        -------
+        Signature
+
+        Raises
+        ------
+        SigcapError
+            If the arrays are empty, differ in length or are not finite; if pressure is outside 0
+            to 1 or the pen never touches; or if time stands still, runs backwards or spans more
+            than 600 s.
+
+        Examples
+        --------
+        One second at 200 Hz, with the pen in the air from 0.4 to 0.6 s:
+
+        >>> import numpy as np
+        >>> from sigcap import Signature
+        >>> t = np.arange(201) / 200
+        >>> pressure = np.where((t > 0.4) & (t < 0.6), 0, 0.5)
+        >>> signature = Signature.from_points(t, 30 * t, 40 * t, pressure, in_mm=True)
+        >>> len(signature), signature.duration
+        (101, 1.0)
+        >>> signature.strokes
+        [slice(0, 41, None), slice(60, 101, None)]
+        >>> round(float(signature.speed.mean()), 3)
+        50.0
         """
         points = checked_points(
             t,
@@ -79,28 +148,29 @@ class Signature:
 
     @property
     def t(self) -> Floats:
-        """Seconds since the first pen-down."""
+        """The time of each point, in seconds since the first pen-down. Shape (n,)."""
         return np.arange(len(self)) / RATE_HZ
 
     @property
     def duration(self) -> float:
+        """Seconds from the first pen-down to the last pen-up."""
         return (len(self) - 1) / RATE_HZ
 
     @property
     def radius(self) -> float:
-        """Root-mean-square distance of the points from their centroid: the signature's size."""
+        """The signature's size in the unit of `x`: sqrt(var(x) + var(y)), over all its points."""
         return float(np.sqrt(self.x.var() + self.y.var()))
 
     @property
     def speed(self) -> Floats:
-        """Units of position a second, at each point."""
+        """The pen's speed in units of `x` a second, by central differences. Shape (n,)."""
         if len(self) < 2:
             return np.zeros(len(self))
         return np.hypot(np.gradient(self.x), np.gradient(self.y)) * RATE_HZ
 
     @property
     def strokes(self) -> list[slice]:
-        """The runs of points during which the pen touches."""
+        """A slice for each run of points in contact, to index any channel with."""
         return [slice(start, stop) for start, stop in runs(self.contact)]
 
     def __len__(self) -> int:

@@ -1,1 +1,6 @@
-"""From raw pen samples to a Signature: the end of a take, true time, true millimetres."""
+"""From raw pen samples to a `Signature`, without Qt.
+
+Start at `samples`, which defines the types. `recorder` cuts the stream of samples into takes, and
+`derive` turns a take into its signature. `calibration` gives the scale from pixels to millimetres,
+`sheets` the layout of the paper sheets, and `health` the readings of the tablet check.
+"""

@@ -1,4 +1,8 @@
-"""From pixels to millimetres: the two ways to find the scale, and the file that keeps it."""
+"""The scale from pixels to millimetres on the tablet.
+
+It is found by `from_taps` or `from_stated_size`, and kept in calibrations.json for each pen and
+arrangement of monitors (`screens`).
+"""
 
 import logging
 from collections.abc import Sequence
@@ -17,8 +21,8 @@ from sigcap.files import app_folder, write_atomically
 if TYPE_CHECKING:
     from pydantic import TypeAdapter
 
-TABLET_MM = (20, 1000)
-_MAX_MISS_MM = 1.5
+TABLET_MM = (20, 1000)  # The shortest and longest side that a tablet may have.
+_MAX_TAP_ERROR_MM = 1.5
 _MIN_SPAN_PX = 40
 
 
@@ -40,17 +44,19 @@ def from_taps(taps: Sequence[Point], device: str, screens: str) -> PenCalibratio
     """Calibrate from taps on the four crosses of the printed sheet, in their order."""
     pixels, crosses = np.array(taps), np.array(CROSSES)
     centre = pixels.mean(axis=0)
+    # A least-squares fit for each axis. The crosses are centred on the origin.
     px_per_mm = ((pixels - centre) * crosses).sum(axis=0) / (crosses**2).sum(axis=0)
     if (px_per_mm * np.ptp(crosses, axis=0) < _MIN_SPAN_PX).any():
         raise SigcapError(
             "Those taps are not the corners of the sheet: lay it upright on the tablet and tap "
             "the crosses in the order of their numbers."
         )
-    miss = np.hypot(*((pixels - centre) / px_per_mm - crosses).T).max()
-    if miss > _MAX_MISS_MM:
+    error_mm = np.hypot(*((pixels - centre) / px_per_mm - crosses).T).max()
+    if error_mm > _MAX_TAP_ERROR_MM:
         raise SigcapError(
-            f"The taps miss a rectangle by {miss:.1f} mm, and {_MAX_MISS_MM} mm is allowed: lay "
-            "the sheet straight, set the driver to pen mode (not mouse mode) and tap again."
+            f"The taps miss a rectangle by {error_mm:.1f} mm, and {_MAX_TAP_ERROR_MM} mm is "
+            "allowed: lay the sheet straight, set the driver to pen mode (not mouse mode) "
+            "and tap again."
         )
     across, down = (1 / px_per_mm).tolist()
     return PenCalibration(
@@ -71,30 +77,32 @@ def from_stated_size(size_mm: Size, mapped: Frame, device: str, screens: str) ->
     return PenCalibration(Calibration(*scale, "stated size", screens), device, centre)
 
 
-def save_calibration(setup: PenCalibration) -> None:
-    """Keep `setup` in place of any for the same pen and screens."""
-    key = setup.device, setup.calibration.screens
+def save_calibration(pen_calibration: PenCalibration) -> None:
+    """Store a calibration, replacing any for the same pen and screens."""
+    key = pen_calibration.device, pen_calibration.calibration.screens
     others = [
-        each for each in stored_calibrations() if (each.device, each.calibration.screens) != key
+        stored
+        for stored in stored_calibrations()
+        if (stored.device, stored.calibration.screens) != key
     ]
     try:
-        write_atomically(_file(), _file_layout().dump_json([setup, *others], indent=2))
+        write_atomically(_file(), _file_layout().dump_json([pen_calibration, *others], indent=2))
     except OSError as error:
         raise SigcapError(f"The calibration could not be saved: {error}.") from error
 
 
 def stored_calibration(screens: str, device: str | None = None) -> PenCalibration | None:
-    """The calibration of `device` on these screens, or the latest of any pen if it is unknown."""
-    fitting = (
-        each
-        for each in stored_calibrations()
-        if each.calibration.screens == screens and device in (None, each.device)
+    """The calibration of `device` on these screens. Without a device, the latest of any pen."""
+    matching = (
+        stored
+        for stored in stored_calibrations()
+        if stored.calibration.screens == screens and device in (None, stored.device)
     )
-    return next(fitting, None)
+    return next(matching, None)
 
 
 def why_uncalibrated(screens: str, device: str | None = None) -> str:
-    """A sentence for the operator, or "" if a calibration applies."""
+    """Why no calibration applies, as a sentence for the operator, or "" if one does."""
     if stored_calibration(screens, device):
         return ""
     if stored_calibration(screens):

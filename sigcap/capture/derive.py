@@ -1,4 +1,4 @@
-"""From the raw record of a take to its signature. It can be done again at any time."""
+"""From a take's recording to its signature. The recording is stored, so this can be redone."""
 
 from collections.abc import Iterator
 from dataclasses import replace
@@ -12,14 +12,17 @@ from sigcap.sampling.clock import unwrap
 from sigcap.sampling.resampling import Resampled, checked_points, resample
 from sigcap.signature import Signature
 
+# The precise clock is used if this share of the samples have it, and if over the take it drifts
+# from the event clock by less than one stall plus a share of the take's duration.
 _MIN_PRECISE_SHARE = 0.9
-_MAX_CLOCK_DISAGREEMENT = 0.25  # As a share of the take, beyond a stall's worth.
-_STALL_S = 0.5
-_WINDOWS_NO_PRESSURE = 0.5
+_MAX_DRIFT_SHARE = 0.25
+_MAX_STALL_S = 0.5
+
+_WINDOWS_DEFAULT_PRESSURE = 0.5  # What Windows reports for a pen without a pressure sensor.
 
 
 def derive(recording: Recording) -> Capture:
-    """The 100 Hz signature of a recording, by the best clock that makes sense."""
+    """Resample a recording to 100 Hz, using the best of its clocks that gives valid times."""
     channels = _channels(recording)
     *preferred, last_resort = _clocks(recording.samples)
     for clock, t in preferred:
@@ -32,7 +35,7 @@ def derive(recording: Recording) -> Capture:
 
 
 def join(first: Recording, second: Recording) -> Capture:
-    """One take from two that a long pause split. The pause keeps its true length."""
+    """Join two takes that a long pause split. The pause keeps its true length."""
     if (first.device, first.calibration) != (second.device, second.calibration):
         raise SigcapError("These takes cannot be joined: the pen or its calibration changed.")
     if second.samples["arrival_ns"][0] < first.samples["arrival_ns"][-1]:
@@ -43,27 +46,27 @@ def join(first: Recording, second: Recording) -> Capture:
 
 
 def _clocks(samples: Samples) -> Iterator[tuple[str, Floats]]:
-    """The clocks that a recording has, best first."""
+    """The name and the times in seconds of each clock that the samples have, best first."""
     if not len(samples):
         raise SigcapError("The recording holds no samples.")
     stamps = samples["stamp_ms"] / 1000
-    timed = samples["precise_ns"] >= 0
-    if timed.mean() >= _MIN_PRECISE_SHARE:
-        precise = (samples["precise_ns"] - samples["precise_ns"][timed][0]) / 1e9
+    has_precise = samples["precise_ns"] >= 0
+    if has_precise.mean() >= _MIN_PRECISE_SHARE:
+        precise = (samples["precise_ns"] - samples["precise_ns"][has_precise][0]) / 1e9
         coarse = unwrap(stamps)
-        lead = (precise - coarse)[timed]
-        if abs(lead[-1] - lead[0]) < _STALL_S + _MAX_CLOCK_DISAGREEMENT * coarse[-1]:
-            yield "precise", np.where(timed, precise, coarse + np.median(lead))
+        offset = (precise - coarse)[has_precise]
+        if abs(offset[-1] - offset[0]) < _MAX_STALL_S + _MAX_DRIFT_SHARE * coarse[-1]:
+            yield "precise", np.where(has_precise, precise, coarse + np.median(offset))
     yield "event", stamps
     yield "arrival", (samples["arrival_ns"] - samples["arrival_ns"][0]) / 1e9
 
 
 def _channels(recording: Recording) -> dict[str, Floats]:
     samples, calibration = recording.samples, recording.calibration
-    across, down = (calibration.mm_per_px_x, calibration.mm_per_px_y) if calibration else (1, 1)
+    scale_x, scale_y = (calibration.mm_per_px_x, calibration.mm_per_px_y) if calibration else (1, 1)
     channels = {
-        "x": samples["x"] * across,
-        "y": samples["y"] * -down,
+        "x": samples["x"] * scale_x,
+        "y": samples["y"] * -scale_y,
         "contact": samples["contact"],
         "stroke_starts": samples["entered"],
     }
@@ -76,7 +79,7 @@ def _channels(recording: Recording) -> dict[str, Floats]:
 
 def _has_pressure(recording: Recording) -> bool:
     pressure = recording.samples["pressure"][recording.samples["contact"]]
-    if recording.device.platform == "windows" and (pressure == _WINDOWS_NO_PRESSURE).all():
+    if recording.device.platform == "windows" and (pressure == _WINDOWS_DEFAULT_PRESSURE).all():
         return False
     return recording.device.source is not Source.MOUSE and bool(pressure.any())
 
@@ -90,7 +93,7 @@ def _capture(recording: Recording, clock: str, resampled: Resampled) -> Capture:
         f"{clock}, rate fitted" if axis.refitted else clock,
         1 / axis.period if axis.period else 0.0,
         repairs,
-        0.0 if source is Source.MOUSE else resampled.lost_s,  # A mouse reports when it likes.
+        0.0 if source is Source.MOUSE else resampled.lost_s,  # A mouse has no steady rate.
     )
     signature = Signature(**resampled.channels, in_mm=recording.calibration is not None)
     return Capture(recording, signature, timing)

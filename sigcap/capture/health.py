@@ -1,4 +1,4 @@
-"""What a trial take shows about a tablet, and what to do about each failing."""
+"""The readings of the tablet check: what a trial take shows, and how to fix each problem."""
 
 from dataclasses import dataclass
 from enum import StrEnum
@@ -8,44 +8,45 @@ import numpy as np
 from sigcap.capture.samples import Capture, Device, Source
 from sigcap.sampling.clock import unwrap
 
-_GOOD_RATE_HZ, _LEAST_RATE_HZ = 95, 55
+_GOOD_RATE_HZ, _MIN_RATE_HZ = 95, 55
 _MAX_LOST_S = 0.05
 _MIN_PRESSURE_LEVELS = 64
 _MIN_TILT_DEGREES = 10
 _MIN_HOVER_SAMPLES = 5
-
-
-class Grade(StrEnum):
-    GOOD = "good"
-    LIMITED = "limited"  # Collecting is possible, at a loss.
-    FAILED = "failed"
-
-
-@dataclass(frozen=True, slots=True)
-class Reading:
-    topic: str
-    value: str
-    grade: Grade = Grade.GOOD
-    advice: str = ""
-
-
-_AS_MOUSE = {
+_MOUSE_FIX_BY_PLATFORM = {
     "windows": 'turn on "Use Windows Ink" in the tablet\'s driver',
     "cocoa": "lift the pen away and bring it back, and allow the driver under Privacy & Security",
     "xcb": 'install the Wacom or libinput X driver, and see that "xinput list" shows a stylus',
 }
 
 
+class Grade(StrEnum):
+    GOOD = "good"
+    LIMITED = "limited"  # Usable, but the data will be poorer.
+    FAILED = "failed"
+
+
+@dataclass(frozen=True, slots=True)
+class Reading:
+    """One line of the tablet check."""
+
+    topic: str
+    value: str
+    grade: Grade = Grade.GOOD
+    advice: str = ""
+
+
 def read_device(device: Device) -> Reading:
     if device.source is Source.MOUSE:
-        cure = _AS_MOUSE.get(device.platform, "install the tablet's driver")
-        advice = f"If that was the pen, it arrives as a mouse: {cure}, then start sigcap again."
+        fix = _MOUSE_FIX_BY_PLATFORM.get(device.platform, "install the tablet's driver")
+        advice = f"If that was the pen, it arrives as a mouse: {fix}, then start sigcap again."
         return Reading("Device", "Mouse", Grade.FAILED, advice)
     return Reading("Device", device.name or "Pen")
 
 
-def read_smoothing(cure: str) -> Reading:
-    advice = f"The driver averages samples. After each login, run: {cure}"
+def read_smoothing(command: str) -> Reading:
+    """The reading for a driver that smooths samples, given the command that turns that off."""
+    advice = f"The driver averages samples. After each login, run: {command}"
     return Reading("Smoothing", "On", Grade.LIMITED, advice)
 
 
@@ -58,13 +59,13 @@ def read_rate(capture: Capture) -> Reading:
     if rate < _GOOD_RATE_HZ:
         advice = "Under 100 Hz, fast strokes lose detail: use a cable and the maker's driver."
         return Reading(
-            "Rate", value, Grade.LIMITED if rate > _LEAST_RATE_HZ else Grade.FAILED, advice
+            "Rate", value, Grade.LIMITED if rate > _MIN_RATE_HZ else Grade.FAILED, advice
         )
     return Reading("Rate", value)
 
 
 def read_clock(capture: Capture) -> Reading:
-    """Jitter is the scatter of the steps between the events' own stamps, within strokes."""
+    """Which clock was used, and its jitter: the standard deviation of the steps within strokes."""
     samples, timing = capture.recording.samples, capture.timing
     moved = (np.diff(samples["x"]) != 0) | (np.diff(samples["y"]) != 0)
     inked = samples["contact"][1:] & samples["contact"][:-1] & moved
@@ -99,13 +100,13 @@ def read_pressure(capture: Capture) -> Reading:
         return Reading("Pressure", "Does not vary", Grade.FAILED, advice)
     steps = min(round(1 / float(np.diff(levels).min())), 2**16)
     value = f"{levels[0] * 100:.0f} to {levels[-1] * 100:.0f} %, {len(levels)} levels seen"
-    for failing, advice in (
+    for applies, advice in (
         (steps < _MIN_PRESSURE_LEVELS, f"It has only about {steps} steps: update the driver."),
         ((pressure > 0.99).mean() > 0.4, "It reaches its limit early: make the tip feel firmer."),
         (levels[-1] < 0.6, "If you pressed hard, make the tip feel softer in the driver."),
         (levels[0] > 0.3, "Light touches are missed: lower the driver's click threshold."),
     ):
-        if failing:
+        if applies:
             return Reading("Pressure", value, Grade.LIMITED, advice)
     return Reading("Pressure", value)
 

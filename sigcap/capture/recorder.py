@@ -1,4 +1,9 @@
-"""Cut a stream of pen samples into takes."""
+"""Cut a stream of pen samples into takes.
+
+A take starts with the first stroke that is larger than a dot, and ends once the pen has stayed up
+for the end delay. A dot just before or after it is kept if it is close in time and place, and is
+otherwise dropped as a stray tap.
+"""
 
 from dataclasses import dataclass
 from math import hypot
@@ -9,17 +14,19 @@ from sigcap.capture.samples import SAMPLE, Sample, Samples
 
 END_DELAY_S = 2.0
 MAX_TAKE_S = 150.0
-_SILENCE_S = 5.0  # A pen that reports nothing for so long in mid-stroke has been unplugged.
-_MARGIN_S = 0.25  # Hover kept before and after the ink.
-_TAP_PAUSE_S = 0.4  # A dot that opens a signature is followed sooner than this.
-_LAST_DOT_PAUSE_S = 0.8  # One that ends it comes sooner, or within twice its longest pause.
-_TAP_REACH = 0.75  # A dot of the signature lies within this share of its size from the rest.
-_IDLE_SAMPLES = 1024
+_UNPLUGGED_AFTER_S = 5.0  # Added to the end delay when the samples stop in mid-stroke.
+_HOVER_MARGIN_S = 0.25  # Hover kept before and after the ink.
+_MAX_IDLE_SAMPLES = 1024  # Hover buffered while no take is under way.
+
+# When a dot belongs to the signature.
+_FIRST_DOT_PAUSE_S = 0.4  # The longest pause after a leading dot.
+_LAST_DOT_PAUSE_S = 0.8  # The longest before a final dot; or twice the take's longest pause.
+_MAX_DOT_DISTANCE_SHARE = 0.75  # From the signature's bounding box, as a share of its diagonal.
 
 
 @dataclass(slots=True)
-class _Stroke:
-    """Its first and last sample, by index, and the box around it."""
+class _StrokeBounds:
+    """The indices of a stroke's first and last samples, and its bounding box in pixels."""
 
     first: int
     last: int
@@ -39,22 +46,22 @@ class _Stroke:
 
 
 class Recorder:
-    """Feed it every sample and poll it a few times a second; either may hand back a take.
+    """Call `add` with every sample and `poll` a few times a second. Either may return a take.
 
-    Pauses are measured by the samples' own clock, so a take ends in the same place however late
-    they are delivered. Strokes no larger than `tap_size` pixels are dots, and dots alone are no
-    take.
+    Pauses are measured by the samples' timestamps, so a take ends in the same place however late
+    its samples are delivered. A stroke no larger than `tap_size` pixels is a dot, and dots alone do
+    not make a take. `end_delay` is in seconds.
     """
 
     def __init__(self, tap_size: float, end_delay: float = END_DELAY_S) -> None:
         self.tap_size = tap_size
         self.end_delay = end_delay
         self._samples: list[Sample] = []
-        self._strokes: list[_Stroke] = []
-        self.started = False
+        self._strokes: list[_StrokeBounds] = []
+        self.started = False  # Whether a stroke has grown larger than a dot.
         self._touching = False
-        self._awaiting_lift = False
-        self._overdue = False
+        self._skipping_stroke = False  # The take ended in mid-stroke, and the pen is still down.
+        self._seemed_over = False  # At the last poll, with no sample since.
 
     @property
     def has_ink(self) -> bool:
@@ -62,122 +69,131 @@ class Recorder:
         return bool(self._strokes)
 
     def is_busy(self, now_ns: int) -> bool:
-        """Whether someone is writing at this moment, or is between two strokes."""
+        """Whether the pen is touching, or touched only a moment ago."""
         if not self._strokes:
             return False
-        return now_ns - self._samples[self._strokes[-1].last].arrival_ns < _TAP_PAUSE_S * 1e9
+        return now_ns - self._samples[self._strokes[-1].last].arrival_ns < _FIRST_DOT_PAUSE_S * 1e9
 
     def add(self, sample: Sample) -> Samples | None:
-        """Record a sample. If it shows the take to be over, return that take."""
-        self._overdue = False
+        """Record a sample. If it comes after the end of the current take, return that take."""
+        self._seemed_over = False
         if sample.entered:
             self.lift()
         take = self.finish() if self._strokes and self._is_over(sample, 0.0) else None
-        if self._awaiting_lift and sample.contact:
+        if self._skipping_stroke and sample.contact:
             return take
         if sample.contact:
             self._extend_stroke(sample)
-        elif not self._strokes and len(self._samples) > _IDLE_SAMPLES:
-            del self._samples[: _IDLE_SAMPLES // 2]
+        elif not self._strokes and len(self._samples) > _MAX_IDLE_SAMPLES:
+            del self._samples[: _MAX_IDLE_SAMPLES // 2]
         self._samples.append(sample)
-        self._touching, self._awaiting_lift = sample.contact, False
+        self._touching, self._skipping_stroke = sample.contact, False
         return take
 
     def poll(self, now_ns: int) -> Samples | None:
-        """The take, if the pen has been away for long enough.
+        """End the take and return it, if no sample has touched for long enough.
 
-        It has to look so twice running, since after a stall the timer can come before the
-        samples that were waiting.
+        This must hold at two polls in a row, because after a stall the timer can fire before the
+        queued samples are delivered.
         """
         if not self._strokes:
             return None
         latest = self._samples[-1]
-        was_overdue = self._overdue
-        self._overdue = self._is_over(latest, (now_ns - latest.arrival_ns) / 1e9)
-        return self.finish() if was_overdue and self._overdue else None
+        seemed_over_before = self._seemed_over
+        self._seemed_over = self._is_over(latest, (now_ns - latest.arrival_ns) / 1e9)
+        return self.finish() if seemed_over_before and self._seemed_over else None
 
     def lift(self) -> None:
-        """The pen has left the tablet without a sample to say so."""
-        self._touching = self._awaiting_lift = False
+        """End the stroke, when the pen has left the tablet's range without reporting a lift."""
+        self._touching = self._skipping_stroke = False
 
     def finish(self) -> Samples | None:
-        """End the take now. None if there was none."""
+        """End the take now and return it, or None if none had started."""
         take = self.so_far() if self.started else None
         self.discard()
         return take
 
     def discard(self) -> None:
-        """Forget the take, and the rest of any stroke that is under way."""
-        self._awaiting_lift |= self._touching
+        """Drop the take, and ignore the rest of any stroke that is under way."""
+        self._skipping_stroke |= self._touching
         self._samples, self._strokes = [], []
-        self.started = self._touching = self._overdue = False
+        self.started = self._touching = self._seemed_over = False
 
     def so_far(self) -> Samples:
         """The samples of the take, without stray taps and with a little hover at each end."""
         strokes = self._without_stray_taps() if self.started else self._strokes
         if not strokes:
             return np.empty(0, SAMPLE)
-        first, last = self._margin(strokes[0].first, -1), self._margin(strokes[-1].last, 1)
+        first, last = self._with_hover(strokes[0].first, -1), self._with_hover(strokes[-1].last, 1)
         return np.array(self._samples[first : last + 1], SAMPLE)
 
     def _extend_stroke(self, sample: Sample) -> None:
         index, x, y = len(self._samples), sample.x, sample.y
         if not self._touching:
-            self._strokes.append(_Stroke(index, index, x, y, x, y))
+            self._strokes.append(_StrokeBounds(index, index, x, y, x, y))
         self._strokes[-1].grow(index, x, y)
         self.started = self.started or self._strokes[-1].size > self.tap_size
 
-    def _is_over(self, latest: Sample, since: float) -> bool:
+    def _is_over(self, latest: Sample, silent_s: float) -> bool:
+        """Whether the take has ended, `silent_s` seconds after the sample `latest`."""
         first, last = self._samples[self._strokes[0].first], self._samples[self._strokes[-1].last]
-        patience = self.end_delay + (_SILENCE_S if self._touching else 0)
+        max_pause_s = self.end_delay + (_UNPLUGGED_AFTER_S if self._touching else 0)
         return (
-            seconds_between(last, latest) + since >= patience
+            seconds_between(last, latest) + silent_s >= max_pause_s
             or seconds_between(first, latest) >= MAX_TAKE_S
         )
 
-    def _without_stray_taps(self) -> list[_Stroke]:
+    def _without_stray_taps(self) -> list[_StrokeBounds]:
         strokes = self._strokes
-        lines = [index for index, stroke in enumerate(strokes) if stroke.size > self.tap_size]
-        first, last = lines[0], lines[-1]
+        not_dots = [index for index, stroke in enumerate(strokes) if stroke.size > self.tap_size]
+        first, last = not_dots[0], not_dots[-1]
         body = strokes[first : last + 1]
-        left, right = min(s.left for s in body), max(s.right for s in body)
-        top, bottom = min(s.top for s in body), max(s.bottom for s in body)
+        left, right = min(stroke.left for stroke in body), max(stroke.right for stroke in body)
+        top, bottom = min(stroke.top for stroke in body), max(stroke.bottom for stroke in body)
+        max_distance = _MAX_DOT_DISTANCE_SHARE * hypot(right - left, bottom - top)
 
-        def is_near(dot: _Stroke) -> bool:
+        def is_near(dot: _StrokeBounds) -> bool:
             across = max(left - dot.right, dot.left - right, 0)
             down = max(top - dot.bottom, dot.top - bottom, 0)
-            return hypot(across, down) <= _TAP_REACH * hypot(right - left, bottom - top)
+            return hypot(across, down) <= max_distance
 
         def pause_before(index: int) -> float:
             lifted, landed = strokes[index - 1].last, strokes[index].first
             return seconds_between(self._samples[lifted], self._samples[landed])
 
-        while first > 0 and is_near(strokes[first - 1]) and pause_before(first) < _TAP_PAUSE_S:
+        while (
+            first > 0 and is_near(strokes[first - 1]) and pause_before(first) < _FIRST_DOT_PAUSE_S
+        ):
             first -= 1
-        patience = max([_LAST_DOT_PAUSE_S, *(2 * pause_before(i + 1) for i in range(first, last))])
+        pauses = [pause_before(index + 1) for index in range(first, last)]
+        max_pause_s = max(_LAST_DOT_PAUSE_S, 2 * max(pauses, default=0))
         while (
             last + 1 < len(strokes)
             and is_near(strokes[last + 1])
-            and pause_before(last + 1) < patience
+            and pause_before(last + 1) < max_pause_s
         ):
             last += 1
         return strokes[first : last + 1]
 
-    def _margin(self, edge: int, direction: int) -> int:
-        """How far the kept hover reaches from the sample at `edge`. A lift is always kept."""
+    def _with_hover(self, edge: int, direction: int) -> int:
+        """The index of the last hover sample to keep, going from `edge` in `direction` (1 or -1).
+
+        The sample that reports the lift is kept however late it comes.
+        """
         samples, index = self._samples, edge
         while 0 <= index + direction < len(samples) and not samples[index + direction].contact:
             earlier, later = sorted((edge, index + direction))
             is_lift = (earlier, later) == (edge, edge + 1)
-            if not is_lift and seconds_between(samples[earlier], samples[later]) > _MARGIN_S:
+            if not is_lift and seconds_between(samples[earlier], samples[later]) > _HOVER_MARGIN_S:
                 break
             index += direction
         return index
 
 
 def seconds_between(earlier: Sample, later: Sample) -> float:
-    """By their stamps, unless the device gives none or its clock was set back."""
+    """The time between two samples, by their stamps or, if those are unusable, by arrival."""
+    # The difference is taken modulo 2**32, since the stamps wrap.
     stamped = ((later.stamp_ms - earlier.stamp_ms + 2**31) % 2**32 - 2**31) / 1000
-    if stamped < -1 or earlier.stamp_ms == later.stamp_ms == 0:
+    if stamped < -1 or earlier.stamp_ms == later.stamp_ms == 0:  # Set back, or never set.
         return (later.arrival_ns - earlier.arrival_ns) / 1e9
     return stamped

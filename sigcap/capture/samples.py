@@ -1,4 +1,7 @@
-"""The record of a take: every pen event as it was delivered, and the circumstances."""
+"""The types that hold a take: its samples, its `Recording`, and the `Capture` derived from that.
+
+Also the conversion between Qt's pen tilts and the azimuth and altitude of signature databases.
+"""
 
 from dataclasses import dataclass, field
 from enum import StrEnum
@@ -12,15 +15,15 @@ from sigcap.signature import Signature
 
 SAMPLE = np.dtype(
     [
-        ("stamp_ms", "<i8"),  # The event's own timestamp, wraps and all.
+        ("stamp_ms", "<i8"),  # The event's own timestamp, which may wrap.
         ("arrival_ns", "<i8"),  # When the app received it.
         ("precise_ns", "<i8"),  # The platform's precise clock; -1 where there is none.
-        ("x", "<f8"),  # Logical pixels of the desktop, right.
-        ("y", "<f8"),  # Logical pixels, down.
-        ("pressure", "<f4"),
-        ("x_tilt", "<f4"),
+        ("x", "<f8"),  # Logical pixels of the desktop, rightwards.
+        ("y", "<f8"),  # Logical pixels, downwards.
+        ("pressure", "<f4"),  # 0 to 1.
+        ("x_tilt", "<f4"),  # Degrees: see `pen_angles`.
         ("y_tilt", "<f4"),
-        ("z", "<f4"),
+        ("z", "<f4"),  # Height above the tablet, without a unit; 0 on most platforms.
         ("buttons", "u1"),  # Qt's mouse-button bits.
         ("contact", "?"),
         ("entered", "?"),  # The first sample after the pen came into range.
@@ -30,7 +33,7 @@ Samples = NDArray[np.void]
 
 
 class Sample(NamedTuple):
-    """One row of SAMPLE."""
+    """One pen event: a row of the `SAMPLE` array type."""
 
     stamp_ms: int
     arrival_ns: int
@@ -47,6 +50,8 @@ class Sample(NamedTuple):
 
 
 class Source(StrEnum):
+    """What produced a take."""
+
     PEN = "pen"
     MOUSE = "mouse"
     SYNTHETIC = "synthetic"
@@ -66,8 +71,8 @@ class Calibration:
 
     mm_per_px_x: float
     mm_per_px_y: float
-    method: str
-    screens: str
+    method: str  # How it was measured, such as "sheet" or "stated size".
+    screens: str  # The arrangement of monitors.
 
 
 @dataclass(frozen=True, slots=True)
@@ -82,6 +87,8 @@ class Frame:
 
 @dataclass(frozen=True, eq=False, slots=True)
 class Recording:
+    """A take's samples as they were delivered, with all that is needed to interpret them."""
+
     samples: Samples
     device: Device
     calibration: Calibration | None = None
@@ -92,29 +99,27 @@ class Recording:
 class Timing:
     """How a take's time axis was obtained."""
 
-    clock: str
-    rate_hz: float
+    clock: str  # "precise", "event" or "arrival", perhaps followed by ", rate fitted".
+    rate_hz: float  # The measured sampling rate, or 0 if unknown.
     repairs: dict[str, int] = field(default_factory=dict)  # How often each kind was needed.
     lost_s: float = 0.0  # Time in contact for which samples are missing.
 
 
 @dataclass(frozen=True, slots=True)
 class Capture:
-    """A recording with what was derived from it."""
+    """A recording with the signature and timing derived from it."""
 
     recording: Recording
     signature: Signature
     timing: Timing
 
 
-# Between Qt's two tilts and the azimuth and altitude of signature databases, all in degrees.
-#
-# The x tilt is positive when the top of the pen leans right, the y tilt when it leans towards the
-# writer. Each is the pen's angle from upright as projected on one vertical plane.
-
-
 def pen_angles(x_tilt: ArrayLike, y_tilt: ArrayLike) -> tuple[Floats, Floats]:
-    """Azimuth, clockwise from the tablet's top edge, and altitude above its surface."""
+    """Azimuth (clockwise from the tablet's top edge) and altitude from Qt's tilts, in degrees.
+
+    The x tilt is positive when the top of the pen leans right, and the y tilt when it leans towards
+    the signer. Each is the pen's angle from upright, projected on one vertical plane.
+    """
     right, down = np.tan(np.radians(np.array([x_tilt, y_tilt], float)))
     azimuth = np.degrees(np.arctan2(right, -down)) % 360
     return azimuth, np.degrees(np.arctan2(1, np.hypot(right, down)))
@@ -122,9 +127,9 @@ def pen_angles(x_tilt: ArrayLike, y_tilt: ArrayLike) -> tuple[Floats, Floats]:
 
 def pen_tilts(azimuth: ArrayLike, altitude: ArrayLike) -> tuple[Floats, Floats]:
     """The x and y tilt: the inverse of `pen_angles`."""
-    around, above = np.radians(np.array([azimuth, altitude], float))
-    reach, height = np.cos(above), np.sin(above)
+    azimuth_rad, altitude_rad = np.radians(np.array([azimuth, altitude], float))
+    horizontal, vertical = np.cos(altitude_rad), np.sin(altitude_rad)
     return (
-        np.degrees(np.arctan2(np.sin(around) * reach, height)),
-        np.degrees(np.arctan2(-np.cos(around) * reach, height)),
+        np.degrees(np.arctan2(np.sin(azimuth_rad) * horizontal, vertical)),
+        np.degrees(np.arctan2(-np.cos(azimuth_rad) * horizontal, vertical)),
     )

@@ -1,4 +1,4 @@
-"""Where things are on the paper sheets, in millimetres right of and below the sheet's centre."""
+"""The layout of the paper sheets, in millimetres right of and below the sheet's centre."""
 
 from dataclasses import dataclass
 
@@ -14,9 +14,9 @@ _MIN_SPACING_MM = 1.5
 
 @dataclass(frozen=True, slots=True)
 class Sheet:
-    """As many frames as fit on the writing area, used row by row. The defaults are MCYT's.
+    """A grid of as many frames as fit on the writing area. The default sizes are MCYT's.
 
-    Frames are counted from 0 and on from one sheet to the next.
+    Frames are numbered from 0, row by row, and the numbers continue on the next sheet.
     """
 
     frame_mm: Size = (37.5, 17.5)
@@ -49,7 +49,7 @@ class Sheet:
         return Frame(x - width / 2, y - height / 2, width, height)
 
     def frame_at(self, point: Point, expected: int) -> int:
-        """The frame that holds `point`, on the same sheet as `expected`; that one if none does."""
+        """The frame that holds `point`, on the same sheet as frame `expected`; else `expected`."""
         first = expected - expected % len(self)
         for index in range(first, first + len(self)):
             frame = self.frame(index)

@@ -1,1 +1,6 @@
-"""From points at any rate, with any clock, to 100 Hz: for capture and import alike."""
+"""From points at any rate and with any clock to 100 Hz, for capture and import alike.
+
+Start at `resampling.resample`. It has `clock` repair the timestamps, and `filters` smooth the input
+of devices faster than 100 Hz. In this package a *step* is the interval between two consecutive
+samples, so an array of steps is one shorter than an array of samples.
+"""

@@ -1,4 +1,7 @@
-"""Low-pass filters that never look across a cut. `cuts` marks the steps between samples."""
+"""Low-pass filters that treat each run of samples on its own.
+
+`cuts` has one value a step, and is true where one run ends and the next begins.
+"""
 
 import numpy as np
 
@@ -7,15 +10,18 @@ from sigcap.arrays import Bools, Complexes, Floats, Ints
 _PASS_HZ, _STOP_HZ = 30, 50
 
 
-def moving_average(values: Floats, cuts: Bools, reach: int, *, hold_ends: bool = False) -> Floats:
-    """A triangular average, which cannot overshoot.
+def moving_average(
+    values: Floats, cuts: Bools, half_width: int, *, hold_ends: bool = False
+) -> Floats:
+    """A triangular average, which cannot overshoot: two passes over `half_width` samples each way.
 
-    Near the end of a run it looks only inwards; or, to hold the ends, less far both ways.
+    Near the end of a run the window is cut off. With `hold_ends` it shrinks on both sides instead,
+    so that the first and last values stay as they are.
     """
-    index, edges = np.arange(len(values)), _edges(cuts)
+    index, edges = np.arange(len(values)), _run_edges(cuts)
     sizes = edges[1:] - edges[:-1]
-    behind = np.minimum(index - edges[:-1].repeat(sizes), reach)
-    ahead = np.minimum(edges[1:].repeat(sizes) - 1 - index, reach)
+    behind = np.minimum(index - edges[:-1].repeat(sizes), half_width)
+    ahead = np.minimum(edges[1:].repeat(sizes) - 1 - index, half_width)
     if hold_ends:
         behind = ahead = np.minimum(behind, ahead)
     low, high = index - behind, index + ahead + 1
@@ -26,25 +32,29 @@ def moving_average(values: Floats, cuts: Bools, reach: int, *, hold_ends: bool =
     return values
 
 
-def band_limit(t: Floats, place: Complexes, cuts: Bools) -> Complexes:
-    """Keep all that a hand can do and nothing that 100 Hz cannot hold. Each run's ends stay put."""
-    result, edges = place.copy(), _edges(cuts)
-    long = np.flatnonzero(t[edges[1:] - 1] > t[edges[:-1]])
-    for start, stop in zip(edges[long].tolist(), edges[long + 1].tolist(), strict=True):
-        times, run = t[start:stop] - t[start], place[start:stop]
+def band_limit(t: Floats, position: Complexes, cuts: Bools) -> Complexes:
+    """The anti-aliasing filter for positions: flat to 30 Hz, and falling to zero at 50 Hz.
+
+    Handwriting lies below the first, and the second is the limit of 100 Hz sampling. The ends of
+    each run do not move.
+    """
+    result, edges = position.copy(), _run_edges(cuts)
+    filterable = np.flatnonzero(t[edges[1:] - 1] > t[edges[:-1]])
+    for start, stop in zip(edges[filterable].tolist(), edges[filterable + 1].tolist(), strict=True):
+        times, run = t[start:stop] - t[start], position[start:stop]
         chord = run[0] + (run[-1] - run[0]) / times[-1] * times
         index = np.arange(len(run))
-        even = index * (times[-1] / index[-1])
-        wave = np.interp(even, times, run - chord)
-        share = ((index / (2 * times[-1]) - _PASS_HZ) / (_STOP_HZ - _PASS_HZ)).clip(0, 1)
-        gain = (1 + np.cos(np.pi * share)) / 2
-        # Mirrored upside down, the wave repeats with neither a step nor a corner.
-        spectrum = np.fft.fft(np.concatenate((wave, -wave[-2:0:-1])))
-        wave = np.fft.ifft(spectrum * np.concatenate((gain, gain[-2:0:-1])))[: len(run)]
-        result[start:stop] = chord + np.interp(times, even, wave)
+        even_times = index * (times[-1] / index[-1])
+        residual = np.interp(even_times, times, run - chord)
+        transition = ((index / (2 * times[-1]) - _PASS_HZ) / (_STOP_HZ - _PASS_HZ)).clip(0, 1)
+        gain = (1 + np.cos(np.pi * transition)) / 2
+        # An odd extension makes the signal periodic without a step or a corner.
+        spectrum = np.fft.fft(np.concatenate((residual, -residual[-2:0:-1])))
+        residual = np.fft.ifft(spectrum * np.concatenate((gain, gain[-2:0:-1])))[: len(run)]
+        result[start:stop] = chord + np.interp(times, even_times, residual)
     return result
 
 
-def _edges(cuts: Bools) -> Ints:
+def _run_edges(cuts: Bools) -> Ints:
     """Where each run starts, and where the last one stops."""
     return np.concatenate(([0], cuts.nonzero()[0] + 1, [len(cuts) + 1]))

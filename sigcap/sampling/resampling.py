@@ -1,4 +1,8 @@
-"""The one resampler: points at any rate, from a pen or a file, onto the 100 Hz grid."""
+"""The one resampler: points at any rate, from a pen or a file, onto the 100 Hz grid.
+
+`checked_points` validates the input, and `resample` does the work. Inside, positions are complex
+numbers, x + iy.
+"""
 
 from dataclasses import dataclass
 from typing import Any
@@ -11,14 +15,31 @@ from sigcap.errors import SigcapError
 from sigcap.sampling.clock import TimeAxis, median, repair, unwrap
 from sigcap.sampling.filters import band_limit, moving_average
 
+RATE_HZ = 100
 MAX_DURATION_S = 600
-_MAX_VALUE = 1e15  # Squares and their sums stay finite.
-_PRESSURE_SLACK = 1e-3  # Some tablets reach 1024 of 1023.
+MIN_HOVER_POINTS = 10  # A source with fewer in-air points is taken not to record hover.
+
+_MAX_VALUE = 1e15  # Keeps squares and their sums finite.
+_PRESSURE_TOLERANCE = 1e-3  # Some tablets report 1024 on a scale that ends at 1023.
+
+# A step is a gap if it is longer than both of these.
+_MIN_GAP_S = 0.025
+_MIN_GAP_PERIODS = 2.5
+
+# To tell whether the pen was lifted in a gap, rested, or wrote on while samples were lost.
+_MIN_LIFT_S = 0.035
+_MAX_LOSS_S = 1.0
+_MAX_REST_TRAVEL_STEPS = 1.5  # How far a resting pen may drift across a gap, in ordinary steps.
+_FIRM_PRESSURE_SHARE = 0.3  # Of the median pressure.
+_STEADY_PRESSURE_SHARE = 0.95  # Of the pressure one sample further from the gap.
+
+_FILTER_BELOW_PERIOD_S = 0.009  # Faster devices are low-pass filtered, to prevent aliasing.
+_SMOOTHING_S = 0.005  # The half-width of that filter for pressure and angles.
 
 
 @dataclass(frozen=True, slots=True)
 class Points:
-    """Equally long finite channels from the first pen-down to the last pen-up."""
+    """Valid input: finite channels of equal length, from the first pen-down to the last pen-up."""
 
     t: Floats
     x: Floats
@@ -30,16 +51,28 @@ class Points:
     stroke_starts: Bools | None
 
 
+@dataclass(frozen=True, slots=True)
+class Resampled:
+    """The channels at 100 Hz, and what was learnt about the input's timing."""
+
+    channels: dict[str, Any]  # The arrays of a Signature, by name.
+    axis: TimeAxis
+    lost_s: float  # How long the pen wrote without any sample arriving.
+
+
 def checked_points(t: ArrayLike, **given: ArrayLike | None) -> Points:
-    """Points from times and the other channels by name, or a SigcapError that says why not."""
-    times = _numbers("t", t, None)
+    """Validate times and named channels, and trim the hover before and after the ink.
+
+    Raises a SigcapError that says what is wrong with them.
+    """
+    times = _checked_channel("t", t, None)
     channels = {
-        name: _numbers(name, values, len(times))
+        name: _checked_channel(name, values, len(times))
         for name, values in given.items()
         if values is not None
     }
     if (pressure := channels.get("pressure")) is not None:
-        channels["pressure"] = _unit_pressure(pressure)
+        channels["pressure"] = _checked_pressure(pressure)
     contact = channels.get("contact", channels.get("pressure", np.ones(len(times)))) > 0
     touching = np.flatnonzero(contact)
     if not len(touching):
@@ -50,20 +83,72 @@ def checked_points(t: ArrayLike, **given: ArrayLike | None) -> Points:
             f"A signature may last {MAX_DURATION_S} s and this one lasts {duration:.6g} s: "
             "see that its times are in seconds and that its clock does not jump."
         )
-    cut = {name: values[kept] for name, values in channels.items()}
+    trimmed = {name: values[kept] for name, values in channels.items()}
     return Points(
         times[kept],
-        cut["x"],
-        cut["y"],
+        trimmed["x"],
+        trimmed["y"],
         contact[kept],
-        cut.get("pressure"),
-        cut.get("azimuth"),
-        cut.get("altitude"),
-        cut["stroke_starts"] > 0 if "stroke_starts" in cut else None,
+        trimmed.get("pressure"),
+        trimmed.get("azimuth"),
+        trimmed.get("altitude"),
+        trimmed["stroke_starts"] > 0 if "stroke_starts" in trimmed else None,
     )
 
 
-def _numbers(name: str, values: ArrayLike, count: int | None) -> Floats:
+def resample(points: Points) -> Resampled:
+    """Interpolate every channel at 100 Hz.
+
+    1. Repair the timestamps.
+    2. Find the gaps, where samples are missing, and decide in which of them the pen was lifted.
+    3. Low-pass filter the input of a fast device, and interpolate within each run of samples.
+    4. Bridge the gaps with straight lines, and mark those points as `bridged`.
+    """
+    axis = repair(points.t, points.x, points.y, _pen_downs_without_hover(points))
+    t, position = axis.t, points.x + 1j * points.y
+
+    # One value a step.
+    steps = t[1:] - t[:-1]
+    gap = steps > max(_MIN_GAP_S, _MIN_GAP_PERIODS * axis.period)
+    jumped = _jumps(position, gap)
+    lifted = _unrecorded_lifts(points, steps, gap, jumped)
+    gap = gap | lifted
+    in_stroke = points.contact[:-1] & points.contact[1:] & ~lifted
+
+    # One value a grid point.
+    grid = np.arange(_nearest_grid_index(t[-1:])[0] + 1) / RATE_HZ
+    contact, stroke_times = _grid_in_runs(grid, t, ~in_stroke, points.contact)
+    sampled, run_times = _grid_in_runs(grid, t, gap, True)
+    sampled_grid, sampled_times = grid[sampled], run_times[sampled]
+    is_fast = 0 < axis.period < _FILTER_BELOW_PERIOD_S
+
+    def smoothed(values: Floats, cuts: Bools) -> Floats:
+        if not is_fast:
+            return values
+        smooth = moving_average(values, cuts, round(_SMOOTHING_S / axis.period), hold_ends=True)
+        return smooth.round(9).clip(values.min(), values.max())  # Keeps a constant exact.
+
+    def bridge(values: Floats) -> Floats:
+        """Fill the gaps from the grid points around them, so resampling twice changes nothing."""
+        return np.interp(grid, sampled_grid, values) if len(sampled_grid) < len(grid) else values
+
+    filtered = band_limit(t, position, gap) if is_fast else position
+    path = _interpolate_positions(sampled_times, t, filtered, gap)
+    x, y = bridge(path.real), bridge(path.imag)
+    channels = {"x": x, "y": y, "contact": contact, "bridged": ~sampled}
+    if points.pressure is not None:
+        pressure = smoothed(points.pressure, gap | ~in_stroke)[points.contact]
+        channels["pressure"] = np.interp(stroke_times, t[points.contact], pressure) * contact
+    if points.azimuth is not None:
+        azimuth = smoothed(_unwrap_degrees(points.azimuth), gap)
+        azimuth = bridge(np.interp(sampled_times, t, azimuth))
+        channels["azimuth"] = azimuth % 360 % 360  # -1e-15 % 360 is 360.
+    if points.altitude is not None:
+        channels["altitude"] = bridge(np.interp(sampled_times, t, smoothed(points.altitude, gap)))
+    return Resampled(channels, axis, float((steps[jumped & in_stroke] - axis.period).sum()))
+
+
+def _checked_channel(name: str, values: ArrayLike, count: int | None) -> Floats:
     try:
         numbers = np.asarray(values, float)
     except (TypeError, ValueError):
@@ -84,9 +169,9 @@ def _numbers(name: str, values: ArrayLike, count: int | None) -> Floats:
     return numbers
 
 
-def _unit_pressure(pressure: Floats) -> Floats:
+def _checked_pressure(pressure: Floats) -> Floats:
     low, high = pressure.min(), pressure.max()
-    if low < -_PRESSURE_SLACK or high > 1 + _PRESSURE_SLACK:
+    if low < -_PRESSURE_TOLERANCE or high > 1 + _PRESSURE_TOLERANCE:
         raise SigcapError(
             f"Pressure must lie between 0 and 1, but runs from {low:g} to {high:g}: "
             "divide it by the device's greatest value."
@@ -94,90 +179,29 @@ def _unit_pressure(pressure: Floats) -> Floats:
     return pressure if low >= 0 and high <= 1 else pressure.clip(0, 1)
 
 
-RATE_HZ = 100
-_MIN_GAP_S = 0.025
-_MIN_GAP_PERIODS = 2.5
-_MIN_LIFT_S = 0.035
-_REST_STEPS = 1.5  # A resting pen moves no further across a gap than so many ordinary steps.
-MIN_HOVER_POINTS = 10  # A source with fewer in-air points does not follow the pen in the air.
-_LONGEST_LOSS_S = 1.0
-_FIRM = 0.3  # Of the median pressure.
-_HELD = 0.95  # Of the pressure one sample further from a gap.
-_FILTER_BELOW_S = 0.009  # Sampling periods that need a low-pass filter.
-_BLUR_S = 0.005
-
-
-@dataclass(frozen=True, slots=True)
-class Resampled:
-    channels: dict[str, Any]  # The arrays of a Signature, by name.
-    axis: TimeAxis
-    lost_s: float  # Time in which the pen moved on the tablet and no sample came.
-
-
-def resample(points: Points) -> Resampled:
-    """Repair the clock, find gaps and strokes, and interpolate every channel."""
-    axis = repair(points.t, points.x, points.y, _landings(points))
-    t, place = axis.t, points.x + 1j * points.y
-    steps = t[1:] - t[:-1]
-    gap = steps > max(_MIN_GAP_S, _MIN_GAP_PERIODS * axis.period)
-    skipped = _moved_unseen(place, gap)
-    unseen_lift = _unseen_lifts(points, steps, gap, skipped)
-    gap = gap | unseen_lift
-    inked = points.contact[:-1] & points.contact[1:] & ~unseen_lift
-
-    grid = np.arange(_nearest(t[-1:])[0] + 1) / RATE_HZ
-    contact, in_stroke = _within(grid, t, ~inked, points.contact)
-    sampled, in_run = _within(grid, t, gap, True)
-    known, at = grid[sampled], in_run[sampled]
-    is_fast = 0 < axis.period < _FILTER_BELOW_S
-
-    def blurred(values: Floats, cuts: Bools) -> Floats:
-        if not is_fast:
-            return values
-        smooth = moving_average(values, cuts, round(_BLUR_S / axis.period), hold_ends=True)
-        return smooth.round(9).clip(values.min(), values.max())  # A level stays exactly level.
-
-    def bridge(values: Floats) -> Floats:
-        """Gaps are bridged between grid points, so that resampling again changes nothing."""
-        return np.interp(grid, known, values) if len(known) < len(grid) else values
-
-    path = _curve(at, t, band_limit(t, place, gap) if is_fast else place, gap)
-    x, y = bridge(path.real), bridge(path.imag)
-    channels = {"x": x, "y": y, "contact": contact, "bridged": ~sampled}
-    if points.pressure is not None:
-        pressure = blurred(points.pressure, gap | ~inked)[points.contact]
-        channels["pressure"] = np.interp(in_stroke, t[points.contact], pressure) * contact
-    if points.azimuth is not None:
-        turning = bridge(np.interp(at, t, blurred(_unwound(points.azimuth), gap)))
-        channels["azimuth"] = turning % 360 % 360  # -1e-15 % 360 is 360.
-    if points.altitude is not None:
-        channels["altitude"] = bridge(np.interp(at, t, blurred(points.altitude, gap)))
-    return Resampled(channels, axis, float((steps[skipped & inked] - axis.period).sum()))
-
-
-def _landings(points: Points) -> Bools:
-    """The steps onto a stroke that no hover leads to, but at most the report of the lift."""
+def _pen_downs_without_hover(points: Points) -> Bools:
+    """The steps that start a stroke after no in-air sample, or only the one reporting the lift."""
     contact = points.contact
-    landings: Bools = contact[1:] & ~contact[:-1] & np.append(False, contact)[:-2]
-    return landings if points.stroke_starts is None else landings | points.stroke_starts[1:]
+    pen_downs: Bools = contact[1:] & ~contact[:-1] & np.append(False, contact)[:-2]
+    return pen_downs if points.stroke_starts is None else pen_downs | points.stroke_starts[1:]
 
 
-def _moved_unseen(place: Complexes, gap: Bools) -> Bools:
-    """The gaps across which the pen went further than the steps around them would take it."""
+def _jumps(position: Complexes, gap: Bools) -> Bools:
+    """The gaps across which the pen moved further than in an ordinary step, so it did not rest."""
     if not gap.any():
         return gap
-    travel = np.abs(place[1:] - place[:-1])
-    seen = np.concatenate(([0], travel * ~gap, [0]))
-    usual = np.maximum(np.maximum(seen[:-2], seen[2:]), median(seen[seen > 0]))
-    return gap & (travel > _REST_STEPS * usual)
+    travel = np.abs(position[1:] - position[:-1])
+    recorded = np.concatenate(([0], travel * ~gap, [0]))
+    usual = np.maximum(np.maximum(recorded[:-2], recorded[2:]), median(recorded[recorded > 0]))
+    return gap & (travel > _MAX_REST_TRAVEL_STEPS * usual)
 
 
-def _unseen_lifts(points: Points, steps: Floats, gap: Bools, skipped: Bools) -> Bools:
-    """The steps from one touching point to the next in which the pen was in the air.
+def _unrecorded_lifts(points: Points, steps: Floats, gap: Bools, jumped: Bools) -> Bools:
+    """The steps between two points in contact during which the pen was in the air.
 
-    A source that marks strokes or has in-air points says so itself. In any other, pressure
-    fades at a lift and holds where the pen rested or samples were lost. Failing that, a pen that
-    turns up elsewhere after a gap was lifted, and one that turns up where it was had rested.
+    A source that marks its strokes or records hover needs no guess. Otherwise pressure decides: it
+    fades around a lift, and stays steady around a rest or lost samples. Without pressure, a gap is
+    a lift if the pen reappears somewhere else.
     """
     if points.stroke_starts is not None:
         return points.stroke_starts[1:] & points.contact[:-1]
@@ -185,56 +209,61 @@ def _unseen_lifts(points: Points, steps: Floats, gap: Bools, skipped: Bools) -> 
         return np.zeros_like(gap)
     gap = gap & points.contact[:-1] & points.contact[1:]
     if points.pressure is None or not np.ptp(points.pressure[points.contact]):
-        return gap & skipped & (steps > _MIN_LIFT_S)
-    return gap & (~_pressure_holds(points.pressure) | (skipped & (steps > _LONGEST_LOSS_S)))
+        return gap & jumped & (steps > _MIN_LIFT_S)
+    return gap & (~_pressure_is_steady(points.pressure) | (jumped & (steps > _MAX_LOSS_S)))
 
 
-def _pressure_holds(pressure: Floats) -> Bools:
-    """The steps that pressure neither falls into nor rises out of."""
+def _pressure_is_steady(pressure: Floats) -> Bools:
+    """The steps with firm pressure at both ends, neither falling before nor rising after."""
     padded = np.pad(pressure, 1, mode="edge")
-    least = _FIRM * median(pressure)
-    before = pressure[:-1] > np.maximum(least, _HELD * padded[:-3])
-    return before & (pressure[1:] > np.maximum(least, _HELD * padded[3:]))
+    firm = _FIRM_PRESSURE_SHARE * median(pressure)
+    before = pressure[:-1] > np.maximum(firm, _STEADY_PRESSURE_SHARE * padded[:-3])
+    return before & (pressure[1:] > np.maximum(firm, _STEADY_PRESSURE_SHARE * padded[3:]))
 
 
-def _nearest(t: Floats) -> Ints:
+def _nearest_grid_index(t: Floats) -> Ints:
     return (t * RATE_HZ + 0.4999).astype(np.int64)
 
 
-def _within(grid: Floats, t: Floats, cuts: Bools, among: Bools | bool) -> tuple[Bools, Floats]:
-    """Which grid points belong to an uncut run of the samples `among`, and their times within it.
+def _grid_in_runs(
+    grid: Floats, t: Floats, cuts: Bools, included: Bools | bool
+) -> tuple[Bools, Floats]:
+    """Match grid points to the runs of `included` samples that lie between `cuts`.
 
-    A run claims the grid points nearest to its ends, so the briefest dot keeps one.
+    Returns whether each grid point is in a run, and its time clipped to that run. A run includes
+    the grid points nearest to its ends, so even the briefest dot gets one.
     """
     edges = np.concatenate(([True], cuts, [True]))
-    starts, ends, index = t[edges[:-1] & among], t[edges[1:] & among], np.arange(len(grid))
-    run = _nearest(starts).searchsorted(index, side="right") - 1
-    return index <= _nearest(ends)[run], np.minimum(np.maximum(grid, starts[run]), ends[run])
+    starts, ends, index = t[edges[:-1] & included], t[edges[1:] & included], np.arange(len(grid))
+    run = _nearest_grid_index(starts).searchsorted(index, side="right") - 1
+    inside = index <= _nearest_grid_index(ends)[run]
+    return inside, np.minimum(np.maximum(grid, starts[run]), ends[run])
 
 
-def _curve(at: Floats, t: Floats, place: Complexes, gap: Bools) -> Complexes:
-    """Positions at times `at`: a cubic between samples that takes no slope from beyond a gap."""
+def _interpolate_positions(at: Floats, t: Floats, position: Complexes, gap: Bools) -> Complexes:
+    """Positions at the times `at`, by piecewise cubics that use no sample from beyond a gap."""
     later = t[1:] > t[:-1]
     if not later.all():
         kept = np.append(True, later)
-        t, place, gap = t[kept], place[kept], gap[later]
+        t, position, gap = t[kept], position[kept], gap[later]
     if len(t) == 1:
-        return place
-    steps, moves = t[1:] - t[:-1], place[1:] - place[:-1]
+        return position
+    steps, moves = t[1:] - t[:-1], position[1:] - position[:-1]
     velocity = moves / steps
-    # A parabola through three samples gives the velocity at the middle one.
-    bend = (velocity[1:] - velocity[:-1]) / (steps[1:] + steps[:-1]) * ~(gap[1:] | gap[:-1])
-    bend = np.concatenate(([0], bend, [0]))
+    # The t**2 coefficient of the parabola through each sample and its two neighbours.
+    quadratic = (velocity[1:] - velocity[:-1]) / (steps[1:] + steps[:-1]) * ~(gap[1:] | gap[:-1])
+    quadratic = np.concatenate(([0], quadratic, [0]))
     step = np.minimum(t.searchsorted(at + 1e-7, side="right") - 1, len(steps) - 1)
-    since = at - t[step]
-    since[since < 1e-7] = 0  # A sample that lies on the grid passes through untouched.
-    share = since / steps[step]
-    bow = (bend[step] * (1 - share) + bend[step + 1] * share) * since * (steps[step] - since)
-    between: Complexes = place[step] + moves[step] * share - bow
-    return np.where(share > 1 - 1e-5, place[step + 1], between)
+    elapsed = at - t[step]
+    elapsed[elapsed < 1e-7] = 0  # A sample that lies on the grid is passed on unchanged.
+    share = elapsed / steps[step]
+    blended = quadratic[step] * (1 - share) + quadratic[step + 1] * share
+    sag = blended * elapsed * (steps[step] - elapsed)  # From the straight line across the step.
+    between: Complexes = position[step] + moves[step] * share - sag
+    return np.where(share > 1 - 1e-5, position[step + 1], between)
 
 
-def _unwound(degrees: Floats) -> Floats:
+def _unwrap_degrees(degrees: Floats) -> Floats:
     """Angles with no jump at 360, so that 359 and 1 are neighbours."""
     turns = np.rint((degrees[1:] - degrees[:-1]) / 360)
     return degrees - 360 * np.append(0, np.cumsum(turns)) if turns.any() else degrees

@@ -1,4 +1,4 @@
-"""One act of signing under the sigma-lognormal model, defined at every instant.
+"""One act of signing as continuous movement, under the sigma-lognormal model of handwriting.
 
 The pen makes a chain of moves, each a circular arc towards a target with a lognormal speed
 profile. Neighbouring moves overlap in time, which rounds the corners and makes the loops.
@@ -12,9 +12,9 @@ import numpy as np
 from sigcap.arrays import Bools, Complexes, Floats
 from sigcap.signature import RATE_HZ, Signature
 
-_SKEW = 0.22  # The lognormal's sigma.
-_PRESSING_S = 0.03  # How fast pressure builds after a landing and fades before a lift.
-_HOVER_LIFT_DEGREES = 3.0
+_LOGNORMAL_SIGMA = 0.22
+_PRESSURE_RAMP_S = 0.03  # Time constant of pressure after a pen-down and before a lift.
+_HOVER_ALTITUDE_RISE_DEGREES = 3.0
 
 
 class GesturePoints(NamedTuple):
@@ -30,15 +30,20 @@ class GesturePoints(NamedTuple):
 
 @dataclass(frozen=True, eq=False, slots=True)
 class Gesture:
-    """Each array has one value a move. The first move starts at the origin."""
+    """One take as a chain of moves, which can be sampled at any rate.
 
-    targets: Complexes  # mm
+    Each array has one value a move, and the first move starts at the origin. By time t a move has
+    covered the share Phi(ln((t - t0) / m) / sigma) of its arc, where Phi is the normal distribution
+    function, t0 the move's onset and m the time from onset to half-way.
+    """
+
+    targets: Complexes  # Where the move ends, in mm.
     bends: Floats  # Radians turned along the move, anticlockwise.
     seconds: Floats
     pressures: Floats
-    down: Bools
+    down: Bools  # Whether the pen touches during the move.
     overlap: float  # The spread of a move's speed profile, as a share of its time.
-    azimuth: float
+    azimuth: float  # Degrees, at the middle of the signature.
     altitude: float
 
     @property
@@ -46,41 +51,60 @@ class Gesture:
         return float(self.seconds.sum())
 
     def points(self, rate_hz: float) -> GesturePoints:
-        """Sample from first pen-down to last pen-up, hover included."""
+        """Sample the movement from first pen-down to last pen-up, hover included.
+
+        Parameters
+        ----------
+        rate_hz : float
+            Samples a second.
+
+        Returns
+        -------
+        GesturePoints
+            The arrays t (s), x and y (mm), pressure (0 to 1), azimuth and altitude (degrees).
+
+        Examples
+        --------
+        >>> from sigcap.synthetic import SyntheticSigner
+        >>> SyntheticSigner(1).gesture(0).points(200).t[:3].tolist()
+        [0.0, 0.005, 0.01]
+        """
         t = np.arange(int(self.duration * rate_hz) + 1) / rate_hz
         ends = np.cumsum(self.seconds)
         middles = ends - self.seconds / 2
-        place = self._places(t, middles)
+        position = self._positions(t, middles)
         touching = self.down[np.searchsorted(ends[:-1], t, side="right")]
 
         edges = np.r_[0, ends[:-1][np.diff(self.down)], ends[-1]]
         from_edge = np.abs(t[:, None] - edges).min(axis=1)
-        settled = 1 - 0.75 * np.exp(-from_edge / _PRESSING_S)
-        pressure = np.interp(t, middles[self.down], self.pressures[self.down]) * settled
+        ramp = 1 - 0.75 * np.exp(-from_edge / _PRESSURE_RAMP_S)
+        pressure = np.interp(t, middles[self.down], self.pressures[self.down]) * ramp
 
-        # The hand rests while the fingers reach, so the pen leans with its place on the page.
-        reach = place - place.mean()
-        azimuth = (self.azimuth + 0.25 * reach.real - 0.4 * reach.imag) % 360
-        altitude = self.altitude - 0.3 * reach.imag + 0.08 * reach.real
-        altitude += _HOVER_LIFT_DEGREES * settled * ~touching
-        x, y = place.real.copy(), place.imag.copy()
+        # The wrist stays put while the fingers move, so the pen's angles follow its position.
+        offset = position - position.mean()
+        azimuth = (self.azimuth + 0.25 * offset.real - 0.4 * offset.imag) % 360
+        altitude = self.altitude - 0.3 * offset.imag + 0.08 * offset.real
+        altitude += _HOVER_ALTITUDE_RISE_DEGREES * ramp * ~touching
+        x, y = position.real.copy(), position.imag.copy()
         return GesturePoints(t, x, y, pressure * touching, azimuth, altitude)
 
     def signature(self) -> Signature:
+        """The movement sampled at 100 Hz, in millimetres."""
         _, x, y, pressure, azimuth, altitude = self.points(RATE_HZ)
         contact = pressure > 0
         return Signature(
             x, y, contact, np.zeros_like(contact), pressure, azimuth, altitude, in_mm=True
         )
 
-    def _places(self, t: Floats, middles: Floats) -> Complexes:
-        lead = self.overlap * self.seconds / _SKEW  # From a move's onset to its half-way point.
-        z = np.log(np.maximum((t[:, None] - middles) / lead + 1, 1e-3)) / _SKEW
-        done = (z >= 4).astype(np.complex128)
+    def _positions(self, t: Floats, middles: Floats) -> Complexes:
+        onset_to_middle_s = self.overlap * self.seconds / _LOGNORMAL_SIGMA
+        elapsed = (t[:, None] - middles) / onset_to_middle_s + 1  # 0 at the onset, 1 half-way.
+        z = np.log(np.maximum(elapsed, 1e-3)) / _LOGNORMAL_SIGMA
+        progress = (z >= 4).astype(np.complex128)
         when, move = np.nonzero(np.abs(z) < 4)
         z = z[when, move]
         share = 0.5 + 0.5 * np.tanh(z * (0.7979 + 0.0357 * z * z))  # The normal CDF, to 2e-4.
         turn = 1j * np.where(self.bends == 0, 1e-9, self.bends)
-        done[when, move] = np.expm1(turn[move] * share) / np.expm1(turn)[move]
-        places: Complexes = (done * np.diff(self.targets, prepend=0)).sum(axis=1)
-        return places
+        progress[when, move] = np.expm1(turn[move] * share) / np.expm1(turn)[move]
+        positions: Complexes = (progress * np.diff(self.targets, prepend=0)).sum(axis=1)
+        return positions

@@ -11,7 +11,28 @@ _FRAME = Frame(0, 0, 960, 480)
 
 
 def as_recording(signature: Signature) -> Recording:
-    """The events of a calibrated 100 Hz pen that writes `signature` in the middle of a frame."""
+    """The pen events that a calibrated 100 Hz tablet would deliver for a signature.
+
+    A study stores recordings, so this is how a synthetic signature gets into one.
+
+    Parameters
+    ----------
+    signature : Signature
+        Its positions are taken as millimetres, and centred in a frame of 120 x 60 mm.
+
+    Returns
+    -------
+    Recording
+        One sample a point, from a device whose source is ``synthetic``.
+
+    Examples
+    --------
+    >>> from sigcap.synthetic import SyntheticSigner, as_recording
+    >>> signature = SyntheticSigner(1).sign(1)[0]
+    >>> recording = as_recording(signature)
+    >>> recording.device.name, len(recording.samples) == len(signature)
+    ('Synthetic pen', True)
+    """
     samples = np.zeros(len(signature), SAMPLE)
     samples["stamp_ms"] = np.arange(len(signature)) * 1000 // RATE_HZ
     samples["arrival_ns"] = samples["stamp_ms"] * 1_000_000

@@ -1,7 +1,7 @@
-"""Invent the shape of a signature: a made-up name in a joined hand, and a flourish.
+"""Invent the shape of a signature: a made-up name in cursive letters, and a flourish.
 
-A glyph is a list of moves (x, y, bend) in x-heights from where it starts on the baseline.
-A bend is in radians, anticlockwise; None carries the pen through the air.
+A letter is a list of moves (x, y, bend), in x-heights from where it starts on the baseline. The
+bend is in radians, anticlockwise, or None for a move through the air.
 """
 
 import numpy as np
@@ -46,15 +46,15 @@ _CAPITALS: list[list[Move]] = [
 
 
 def invent(rng: np.random.Generator, moves: int) -> tuple[Complexes, Floats, Bools]:
-    """The targets, bends and pen states of a signature of about that many moves."""
-    words = 1 + (moves > 16 and rng.random() < 0.85)
+    """The `targets`, `bends` and `down` of a `Gesture` with about `moves` moves, in x-heights."""
+    words = 2 if moves > 16 and rng.random() < 0.85 else 1
     first_share = rng.choice([0, 0.4, 0.5])  # An initial, or a first name.
     path: list[Move] = []
     for until in [first_share * moves, moves - 3][-words:]:
         left = max(x for x, _, _ in path) + rng.uniform(0.8, 1.6) if path else 0.0
         path += _word(rng, until - len(path), left)
     path += _flourish(rng, *path[-1][:2])
-    # Of two moves through the air only the second is needed, and none before the first landing.
+    # Of two consecutive moves through the air, keep only the second.
     lifted = np.array([bend is None for _, _, bend in path])
     kept = ~(lifted & np.roll(lifted, -1))
     targets = np.array([complex(x, y) for x, y, _ in path])[kept]
@@ -69,13 +69,13 @@ def _word(rng: np.random.Generator, moves: float, left: float) -> list[Move]:
     left = max(x for x, _, _ in path[-2:])
     if path[-1][1] > 1.5 or rng.random() < 0.4:
         path.append((left, 0.1, None))
-    vowel, height, fading = rng.random() < 0.8, 1.0, rng.uniform(0.9, 1)
+    vowel, height, shrinkage = rng.random() < 0.8, 1.0, rng.uniform(0.9, 1)
     while len(path) < moves:
         letters = _VOWELS if vowel else _CONSONANTS
         letter = letters[rng.integers(len(letters))]
         path += [(left + x, y * height, bend) for x, y, bend in letter]
         left = max(x for x, _, _ in path[-2:])
-        vowel, height = not vowel and rng.random() < 0.85, height * fading
+        vowel, height = not vowel and rng.random() < 0.85, height * shrinkage
         if len(path) + 3 < moves and rng.random() < 0.12:
             left += 0.4
             path.append((left, 0.2, None))

@@ -19,10 +19,10 @@ MONITOR = Frame(1920, 0, 1920, 1080)
 
 
 def test_taps_give_each_axis_its_scale():
-    setup = from_taps(TAPS + np.random.default_rng(0).normal(0, 2, (4, 2)), "pen", "one")
-    scale = setup.calibration.mm_per_px_x, setup.calibration.mm_per_px_y
+    stored = from_taps(TAPS + np.random.default_rng(0).normal(0, 2, (4, 2)), "pen", "one")
+    scale = stored.calibration.mm_per_px_x, stored.calibration.mm_per_px_y
     assert scale == pytest.approx((1 / 12, 1 / 10), rel=0.01)
-    assert setup.centre == pytest.approx((960, 540), abs=3)
+    assert stored.centre == pytest.approx((960, 540), abs=3)
 
 
 @pytest.mark.parametrize(
@@ -40,9 +40,9 @@ def test_bad_taps_are_refused(taps, cause):
 
 
 def test_a_stated_size_is_spread_over_the_mapped_area():
-    setup = from_stated_size((192, 120), MONITOR, "pen", "one")
-    assert (setup.calibration.mm_per_px_x, setup.calibration.mm_per_px_y) == (0.1, 1 / 9)
-    assert setup.centre == (2880, 540)
+    stored = from_stated_size((192, 120), MONITOR, "pen", "one")
+    assert (stored.calibration.mm_per_px_x, stored.calibration.mm_per_px_y) == (0.1, 1 / 9)
+    assert stored.centre == (2880, 540)
     with pytest.raises(SigcapError, match="in millimetres"):
         from_stated_size((6, 3.7), MONITOR, "pen", "one")
 
@@ -51,8 +51,8 @@ def test_a_calibration_holds_for_its_own_pen_and_screens():
     assert "not known" in why_uncalibrated("one")
     first, second = (from_taps(TAPS * zoom, "pen", "one") for zoom in (1, 2))
     docked = from_taps(TAPS, "pen", "two")
-    for setup in (first, second, docked):
-        save_calibration(setup)
+    for stored in (first, second, docked):
+        save_calibration(stored)
     assert stored_calibration("one", "pen") == stored_calibration("one") == second
     assert stored_calibration("two", "pen") == docked
     assert why_uncalibrated("one", "pen") == ""

@@ -5,7 +5,7 @@ from sigcap.capture.recorder import MAX_TAKE_S, Recorder
 from sigcap.capture.samples import Sample
 
 
-class Desk:
+class Bench:
     """A recorder and a 100 Hz pen whose clock is about to wrap."""
 
     def __init__(self):
@@ -44,98 +44,98 @@ class Desk:
 
 
 @pytest.fixture
-def desk():
-    return Desk()
+def bench():
+    return Bench()
 
 
-@pytest.mark.parametrize("wait", [Desk.hover, Desk.away])
-def test_a_take_ends_once_the_pen_has_stayed_up(desk, wait):
-    desk.stroke(0, 100)
-    wait(desk, 1.9)
-    desk.stroke(100, 200)
-    wait(desk, 1.9)
-    assert desk.takes == []
-    wait(desk, 0.25)
-    assert desk.inked() == [100]
+@pytest.mark.parametrize("wait", [Bench.hover, Bench.away])
+def test_a_take_ends_once_the_pen_has_stayed_up(bench, wait):
+    bench.stroke(0, 100)
+    wait(bench, 1.9)
+    bench.stroke(100, 200)
+    wait(bench, 1.9)
+    assert bench.takes == []
+    wait(bench, 0.25)
+    assert bench.inked() == [100]
 
 
-def test_only_a_little_hover_is_kept(desk):
-    desk.hover(30)
-    desk.stroke(0, 100)
-    desk.hover(3)
-    assert len(desk.takes[0]) == 25 + 50 + 25
+def test_only_a_little_hover_is_kept(bench):
+    bench.hover(30)
+    bench.stroke(0, 100)
+    bench.hover(3)
+    assert len(bench.takes[0]) == 25 + 50 + 25
 
 
-def test_a_stall_neither_splits_nor_merges_takes(desk):
-    desk.stroke(0, 100)
-    desk.arrival_ms = desk.ms + 6000
-    desk.keep(desk.recorder.poll(desk.arrival_ms * 10**6))  # The timer beats the waiting events.
-    desk.stroke(100, 200)
-    desk.ms += 3000
-    desk.stroke(0, 100, 0.3)
-    desk.keep(desk.recorder.finish())
-    assert desk.inked() == [100, 30]
+def test_a_stall_neither_splits_nor_merges_takes(bench):
+    bench.stroke(0, 100)
+    bench.arrival_ms = bench.ms + 6000
+    bench.keep(bench.recorder.poll(bench.arrival_ms * 10**6))  # The timer beats the waiting events.
+    bench.stroke(100, 200)
+    bench.ms += 3000
+    bench.stroke(0, 100, 0.3)
+    bench.keep(bench.recorder.finish())
+    assert bench.inked() == [100, 30]
 
 
-def test_a_stray_tap_is_no_take(desk):
-    desk.dot(10)
-    assert not desk.recorder.started
-    desk.away(3)
-    desk.dot(10)
-    assert desk.recorder.finish() is None
-    assert desk.takes == []
+def test_a_stray_tap_is_no_take(bench):
+    bench.dot(10)
+    assert not bench.recorder.started
+    bench.away(3)
+    bench.dot(10)
+    assert bench.recorder.finish() is None
+    assert bench.takes == []
 
 
 @pytest.mark.parametrize(("x", "pause", "kept"), [(50, 0.15, 5), (50, 0.8, 0), (900, 0.15, 0)])
-def test_a_dot_before_the_signature_counts_if_near_in_time_and_place(desk, x, pause, kept):
-    desk.dot(x)
-    desk.hover(pause)
-    desk.stroke(0, 100)
-    desk.away(3)
-    assert desk.inked() == [50 + kept]
+def test_a_dot_before_the_signature_counts_if_near_in_time_and_place(bench, x, pause, kept):
+    bench.dot(x)
+    bench.hover(pause)
+    bench.stroke(0, 100)
+    bench.away(3)
+    assert bench.inked() == [50 + kept]
 
 
 @pytest.mark.parametrize(
     ("x", "pause", "kept"), [(30, 0.7, 5), (120, 0.2, 5), (900, 0.2, 0), (30, 1.2, 0)]
 )
-def test_an_i_dot_is_kept_and_a_far_or_late_tap_is_not(desk, x, pause, kept):
-    desk.stroke(0, 100)
-    desk.hover(pause)
-    desk.dot(x)
-    desk.away(3)
-    assert desk.inked() == [50 + kept]
+def test_an_i_dot_is_kept_and_a_far_or_late_tap_is_not(bench, x, pause, kept):
+    bench.stroke(0, 100)
+    bench.hover(pause)
+    bench.dot(x)
+    bench.away(3)
+    assert bench.inked() == [50 + kept]
 
 
-def test_a_slow_writer_may_take_longer_over_a_last_dot(desk):
-    desk.stroke(0, 50)
-    desk.hover(0.9)
-    desk.stroke(60, 100)
-    desk.hover(1.6)
-    desk.dot(30)
-    desk.away(3)
-    assert desk.inked() == [105]
+def test_a_slow_writer_may_take_longer_over_a_last_dot(bench):
+    bench.stroke(0, 50)
+    bench.hover(0.9)
+    bench.stroke(60, 100)
+    bench.hover(1.6)
+    bench.dot(30)
+    bench.away(3)
+    assert bench.inked() == [105]
 
 
-def test_a_pen_unplugged_in_mid_stroke_loses_nothing(desk):
+def test_a_pen_unplugged_in_mid_stroke_loses_nothing(bench):
     for x in range(40):
-        desk.send(x, True)
-    desk.away(4)  # It could be resting.
-    assert desk.takes == []
-    desk.away(4)
-    assert desk.inked() == [40]
+        bench.send(x, True)
+    bench.away(4)  # It could be resting.
+    assert bench.takes == []
+    bench.away(4)
+    assert bench.inked() == [40]
 
 
-def test_the_rest_of_a_stroke_cut_by_a_key_starts_no_take(desk):
+def test_the_rest_of_a_stroke_cut_by_a_key_starts_no_take(bench):
     for x in range(40):
-        desk.send(x, True)
-    desk.keep(desk.recorder.finish())
-    desk.stroke(40, 200)
-    desk.stroke(0, 100, 0.2)
-    desk.away(3)
-    assert desk.inked() == [40, 20]
+        bench.send(x, True)
+    bench.keep(bench.recorder.finish())
+    bench.stroke(40, 200)
+    bench.stroke(0, 100, 0.2)
+    bench.away(3)
+    assert bench.inked() == [40, 20]
 
 
-def test_a_take_has_a_limit(desk):
-    desk.stroke(0, 1000, MAX_TAKE_S + 5)
-    desk.away(3)
-    assert desk.inked() == [MAX_TAKE_S * 100]
+def test_a_take_has_a_limit(bench):
+    bench.stroke(0, 1000, MAX_TAKE_S + 5)
+    bench.away(3)
+    assert bench.inked() == [MAX_TAKE_S * 100]
