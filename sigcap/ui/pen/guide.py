@@ -1,4 +1,4 @@
-"""What lies under the ink: the frame, a signature to trace, the map of a paper sheet."""
+"""What the pad draws under the ink: the frame, a signature to trace, and a map of the sheet."""
 
 from dataclasses import dataclass
 
@@ -13,14 +13,14 @@ from sigcap.signature import Signature
 from sigcap.ui.widgets.canvas import pen
 from sigcap.ui.widgets.signature_view import draw_strokes, fitting_scale
 
-_MARGIN = 16
-_CAPTION_HEIGHT = 28
-_MAP_WIDTH = 96
+_MARGIN_PX = 16
+_CAPTION_HEIGHT_PX = 28
+_MAP_WIDTH_PX = 96
 
 
 @dataclass(frozen=True)
-class View:
-    """How the desktop's pixels, in which the pen reports, appear on the pad."""
+class PadView:
+    """The mapping from desktop pixels, in which the pen reports, to the pad's own."""
 
     to_pad: QTransform
     frame: QRectF  # On the pad.
@@ -34,37 +34,46 @@ class View:
 
 @dataclass
 class Guide:
+    """What to draw under the ink. With a `sheet`, `index` is its current frame."""
+
     frame_mm: Size | None = None
     sheet: Sheet | None = None
     index: int = 0
     underlay: Signature | None = None
 
-    def screen_view(self, pad: QWidget, setup: PenCalibration | None) -> View:
-        """Ink appears right under the pen, in a frame that has its true size on the tablet."""
-        origin, room = pad.mapToGlobal(QPointF()), _room(pad)
-        known = setup.calibration if setup else None
-        scale = (1 / known.mm_per_px_x, 1 / known.mm_per_px_y) if known else None
-        size = room.size()
+    def screen_view(self, pad: QWidget, pen_calibration: PenCalibration | None) -> PadView:
+        """A view with the ink right under the pen, and the frame at its true size on the tablet."""
+        origin, area = pad.mapToGlobal(QPointF()), _usable_area(pad)
+        calibration = pen_calibration.calibration if pen_calibration else None
+        scale = (1 / calibration.mm_per_px_x, 1 / calibration.mm_per_px_y) if calibration else None
+        size = area.size()
         if self.frame_mm and scale:
             size = QSizeF(self.frame_mm[0] * scale[0], self.frame_mm[1] * scale[1]).boundedTo(size)
         elif self.frame_mm:
             size = QSizeF(*self.frame_mm).scaled(size, Qt.AspectRatioMode.KeepAspectRatio)
-        return View(QTransform.fromTranslate(-origin.x(), -origin.y()), _centred(size, room), scale)
+        return PadView(
+            QTransform.fromTranslate(-origin.x(), -origin.y()), _centred(size, area), scale
+        )
 
-    def paper_view(self, pad: QWidget, sheet: Sheet, setup: PenCalibration | None) -> View:
-        """The frame in use on the paper, enlarged to fill the pad."""
-        room, frame = _room(pad).adjusted(_MAP_WIDTH + _MARGIN, 0, 0, 0), sheet.frame(self.index)
-        zoom = max(0.1, 0.85 * min(room.width() / frame.width, room.height() / frame.height))
-        shown = _centred(QSizeF(frame.width, frame.height) * zoom, room)
+    def paper_view(
+        self, pad: QWidget, sheet: Sheet, pen_calibration: PenCalibration | None
+    ) -> PadView:
+        """A view that enlarges the paper's current frame to fill the pad."""
+        area, frame = (
+            _usable_area(pad).adjusted(_MAP_WIDTH_PX + _MARGIN_PX, 0, 0, 0),
+            sheet.frame(self.index),
+        )
+        zoom = max(0.1, 0.85 * min(area.width() / frame.width, area.height() / frame.height))
+        shown = _centred(QSizeF(frame.width, frame.height) * zoom, area)
         to_pad = (
-            to_paper(pad, sheet, setup)
+            to_paper(pad, sheet, pen_calibration)
             * QTransform.fromTranslate(-frame.left, -frame.top)
             * QTransform.fromScale(zoom, zoom)
             * QTransform.fromTranslate(shown.left(), shown.top())
         )
-        return View(to_pad, shown, (zoom, zoom))
+        return PadView(to_pad, shown, (zoom, zoom))
 
-    def draw(self, painter: QPainter, pad: QWidget, view: View) -> None:
+    def draw(self, painter: QPainter, pad: QWidget, view: PadView) -> None:
         palette, frame = pad.palette(), view.frame
         painter.setPen(pen(palette.mid().color().name(), 1.0))
         painter.setBrush(palette.base())
@@ -75,39 +84,45 @@ class Guide:
             painter.setPen(pen(palette.highlight().color().name(), 5.0, alpha=0.28))
             draw_strokes(painter, self.underlay, frame, _tracing_scale(self.underlay, view))
         if self.sheet:
-            _draw_map(painter, self.sheet, self.index, palette)
+            _draw_sheet_map(painter, self.sheet, self.index, palette)
 
-    def draw_caption(self, painter: QPainter, pad: QWidget, prompt: str, source: str) -> None:
-        """`source` says what the input device is."""
+    def draw_caption(self, painter: QPainter, pad: QWidget, prompt: str, device: str) -> None:
+        """Draw the bottom line: the prompt on the left, and the input device on the right."""
         palette, strip = pad.palette(), caption_strip(pad)
         middle = Qt.AlignmentFlag.AlignVCenter
         painter.setPen(palette.placeholderText().color())
-        painter.drawText(strip, middle | Qt.AlignmentFlag.AlignRight, source)
+        painter.drawText(strip, middle | Qt.AlignmentFlag.AlignRight, device)
         metrics = painter.fontMetrics()
-        free = strip.width() - metrics.horizontalAdvance(source) - _MARGIN
+        free = strip.width() - metrics.horizontalAdvance(device) - _MARGIN_PX
         parts = prompt, self.sheet.caption(self.index) if self.sheet else ""
         text = " · ".join(filter(None, parts))
         painter.setPen(palette.text().color())
         painter.drawText(strip, middle, metrics.elidedText(text, Qt.TextElideMode.ElideRight, free))
 
 
-def to_paper(pad: QWidget, sheet: Sheet, setup: PenCalibration | None) -> QTransform:
-    """From desktop pixels to millimetres on the sheet; uncalibrated, the sheet is the monitor."""
+def to_paper(pad: QWidget, sheet: Sheet, pen_calibration: PenCalibration | None) -> QTransform:
+    """The transform from desktop pixels to millimetres on the sheet.
+
+    Without a calibration, the sheet is assumed to cover the monitor.
+    """
     monitor = QRectF(pad.screen().geometry())
     x, y = monitor.center().x(), monitor.center().y()
     scale = sheet.area_mm[0] / monitor.width(), sheet.area_mm[1] / monitor.height()
-    if setup:
-        (x, y), scale = setup.centre, (setup.calibration.mm_per_px_x, setup.calibration.mm_per_px_y)
+    if pen_calibration:
+        (x, y), scale = (
+            pen_calibration.centre,
+            (pen_calibration.calibration.mm_per_px_x, pen_calibration.calibration.mm_per_px_y),
+        )
     return QTransform.fromTranslate(-x, -y) * QTransform.fromScale(*scale)
 
 
 def caption_strip(pad: QWidget) -> QRect:
-    width = pad.width() - 2 * _MARGIN
-    return QRect(_MARGIN, pad.height() - _CAPTION_HEIGHT, width, _CAPTION_HEIGHT)
+    width = pad.width() - 2 * _MARGIN_PX
+    return QRect(_MARGIN_PX, pad.height() - _CAPTION_HEIGHT_PX, width, _CAPTION_HEIGHT_PX)
 
 
-def _room(pad: QWidget) -> QRectF:
-    return QRectF(pad.rect()).adjusted(_MARGIN, _MARGIN, -_MARGIN, -_CAPTION_HEIGHT)
+def _usable_area(pad: QWidget) -> QRectF:
+    return QRectF(pad.rect()).adjusted(_MARGIN_PX, _MARGIN_PX, -_MARGIN_PX, -_CAPTION_HEIGHT_PX)
 
 
 def _centred(size: QSizeF, within: QRectF) -> QRectF:
@@ -116,25 +131,25 @@ def _centred(size: QSizeF, within: QRectF) -> QRectF:
     return rect
 
 
-def _tracing_scale(target: Signature, view: View) -> Size:
+def _tracing_scale(target: Signature, view: PadView) -> Size:
     """The scale at which a tracing comes out as large as its target, if that can be known."""
     if target.in_mm and view.px_per_mm:
         return view.px_per_mm
     fit = fitting_scale([target], view.frame)[0]
-    if not target.in_mm and 0.8 < fit < 8:  # Taken in pixels, and of a size to be from this pad.
+    if not target.in_mm and 0.8 < fit < 8:  # Probably written on this pad, in its pixels.
         return 1.0, 1.0
     return 0.8 * fit, 0.8 * fit
 
 
-def _draw_map(painter: QPainter, sheet: Sheet, index: int, palette: QPalette) -> None:
-    """The whole sheet in small: used frames grey, the present one filled."""
-    zoom = _MAP_WIDTH / max(sheet.area_mm)
-    left, top = (_MARGIN + side * zoom / 2 for side in sheet.area_mm)
-    now = index % len(sheet)
+def _draw_sheet_map(painter: QPainter, sheet: Sheet, index: int, palette: QPalette) -> None:
+    """A miniature of the sheet, with used frames grey and the current one highlighted."""
+    zoom = _MAP_WIDTH_PX / max(sheet.area_mm)
+    left, top = (_MARGIN_PX + side * zoom / 2 for side in sheet.area_mm)
+    current = index % len(sheet)
     painter.setPen(pen(palette.placeholderText().color().name(), 1.0))
-    for each in range(len(sheet)):
-        frame = sheet.frame(each)
-        fill = palette.mid() if each < now else palette.base()
-        painter.setBrush(palette.highlight() if each == now else fill)
+    for number in range(len(sheet)):
+        frame = sheet.frame(number)
+        fill = palette.mid() if number < current else palette.base()
+        painter.setBrush(palette.highlight() if number == current else fill)
         corner = QPointF(left + frame.left * zoom, top + frame.top * zoom)
         painter.drawRect(QRectF(corner, QSizeF(frame.width - 1, frame.height - 1) * zoom))

@@ -1,4 +1,4 @@
-"""The pad's picture. Each sample adds one short line, so a long take costs no more than a short."""
+"""The ink and the hover cursor on the pad."""
 
 from collections.abc import Callable
 from itertools import pairwise
@@ -11,18 +11,24 @@ from sigcap.capture.recorder import seconds_between
 from sigcap.capture.samples import Sample, Samples
 from sigcap.ui.widgets.canvas import pen
 
-_THINNEST, _THICKEST = 0.9, 4.2
-_PLAIN_PRESSURE = 0.4  # What a device without pressure looks like.
-_MAX_HOVER_STEP_S = 0.1
+_MIN_WIDTH_PX, _MAX_WIDTH_PX = 0.9, 4.2
+_DEFAULT_PRESSURE = 0.4  # For drawing the ink of a device without pressure.
+_MAX_HOVER_STEP_S = 0.1  # Hover samples further apart are not joined by a line.
+_CURSOR_RADIUS_PX = 8
 
 
 class InkLayer:
+    """The pad's picture: whatever `backdrop` paints, and ink whose width follows pressure.
+
+    Each sample adds one short line, so drawing does not slow down as a take grows.
+    """
+
     def __init__(
         self, pad: QWidget, to_pad: QTransform, backdrop: Callable[[QPainter], None]
     ) -> None:
         self._to_pad = to_pad
         palette = pad.palette()
-        self._ink = pen(palette.text().color().name(), _THINNEST)
+        self._ink = pen(palette.text().color().name(), _MIN_WIDTH_PX)
         self._hover = pen(palette.highlight().color().name(), 1.0, alpha=0.22)
         self.picture = QPixmap(pad.size() * pad.devicePixelRatio())
         self.picture.setDevicePixelRatio(pad.devicePixelRatio())
@@ -31,10 +37,12 @@ class InkLayer:
             backdrop(painter)
 
     def add(self, previous: Sample, sample: Sample) -> QRect:
-        """Draw the move to `sample`, and give the part of the picture that changed."""
+        """Draw the move to `sample`, and return the part of the picture that changed."""
         with self._painter() as painter:
             changed = self._draw_move(painter, previous, sample)
-        return changed.adjusted(-_THICKEST, -_THICKEST, _THICKEST, _THICKEST).toAlignedRect()
+        return changed.adjusted(
+            -_MAX_WIDTH_PX, -_MAX_WIDTH_PX, _MAX_WIDTH_PX, _MAX_WIDTH_PX
+        ).toAlignedRect()
 
     def add_all(self, samples: Samples) -> None:
         """Draw a whole take, without the hover before and after it."""
@@ -54,8 +62,8 @@ class InkLayer:
         start = self._to_pad.map(QPointF(previous.x, previous.y))
         end = self._to_pad.map(QPointF(sample.x, sample.y))
         if sample.contact:
-            weight = sample.pressure or _PLAIN_PRESSURE
-            self._ink.setWidthF(_THINNEST + (_THICKEST - _THINNEST) * weight)
+            weight = sample.pressure or _DEFAULT_PRESSURE
+            self._ink.setWidthF(_MIN_WIDTH_PX + (_MAX_WIDTH_PX - _MIN_WIDTH_PX) * weight)
             painter.setPen(self._ink)
             if previous.contact and not sample.entered and start != end:
                 painter.drawLine(start, end)
@@ -67,23 +75,27 @@ class InkLayer:
         return QRectF(start, end).normalized()
 
 
-_REACH = 8
+class HoverCursor:
+    """A ring that shows where the pen is."""
 
-
-class Cursor:
     def __init__(self, pad: QWidget) -> None:
         self._pad = pad
         self.box = QRect()
 
-    def move(self, place: QPointF | None) -> None:
-        """A pen beyond the pad shows at the nearest edge, so that the signer finds the way back."""
+    def move(self, position: QPointF | None) -> None:
+        """Move the ring, or hide it with None. A pen outside the pad shows at the nearest edge."""
         pad = self._pad
         pad.update(self.box)
         self.box = QRect()
-        if place is not None:
-            x = min(max(round(place.x()), _REACH), pad.width() - _REACH)
-            y = min(max(round(place.y()), _REACH), pad.height() - _REACH)
-            self.box = QRect(x - _REACH, y - _REACH, 2 * _REACH, 2 * _REACH)
+        if position is not None:
+            x = min(max(round(position.x()), _CURSOR_RADIUS_PX), pad.width() - _CURSOR_RADIUS_PX)
+            y = min(max(round(position.y()), _CURSOR_RADIUS_PX), pad.height() - _CURSOR_RADIUS_PX)
+            self.box = QRect(
+                x - _CURSOR_RADIUS_PX,
+                y - _CURSOR_RADIUS_PX,
+                2 * _CURSOR_RADIUS_PX,
+                2 * _CURSOR_RADIUS_PX,
+            )
             pad.update(self.box)
 
     def draw(self, painter: QPainter) -> None:

@@ -1,4 +1,4 @@
-"""Takes the pen away from the controls, in every window of the app, and reports its samples."""
+"""Turns Qt's tablet events into samples, and keeps the pen from operating any control."""
 
 import time
 from collections.abc import Callable
@@ -20,11 +20,11 @@ from sigcap.ui.pen.windows import WindowsInk
 from sigcap.ui.settings import Settings
 
 MODEL_SETTING = "tablet_model"
-_UNNAMED = "wmpointer"  # What Qt calls every pen on Windows, where the operator names it instead.
+_WINDOWS_PEN_NAME = "wmpointer"  # Qt's name for every pen there. The operator types the model.
 _Type = QEvent.Type
-_SAMPLES = {_Type.TabletMove, _Type.TabletPress, _Type.TabletRelease}
-_PROXIMITY = {_Type.TabletEnterProximity, _Type.TabletLeaveProximity}
-_OPERATING = {
+_SAMPLE_EVENTS = {_Type.TabletMove, _Type.TabletPress, _Type.TabletRelease}
+_PROXIMITY_EVENTS = {_Type.TabletEnterProximity, _Type.TabletLeaveProximity}
+_MOUSE_AND_TOUCH_EVENTS = {
     _Type.MouseButtonPress,
     _Type.MouseButtonRelease,
     _Type.MouseButtonDblClick,
@@ -33,16 +33,17 @@ _OPERATING = {
     _Type.TouchUpdate,
     _Type.TouchEnd,
 }
-_WATCHED = _SAMPLES | _PROXIMITY | _OPERATING
-_NOT_THE_OPERATOR = {QInputDevice.DeviceType.TouchScreen, QInputDevice.DeviceType.Stylus}
-_TIP = Qt.MouseButton.LeftButton.value
+_WATCHED_EVENTS = _SAMPLE_EVENTS | _PROXIMITY_EVENTS | _MOUSE_AND_TOUCH_EVENTS
+_BLOCKED_DEVICES = {QInputDevice.DeviceType.TouchScreen, QInputDevice.DeviceType.Stylus}
+_TIP_BUTTON = Qt.MouseButton.LeftButton.value
 
 
 class PenListener(QObject):
-    """Listens while started and while `pad` is visible. The mouse and the keys work as ever.
+    """Calls `on_sample` for each pen event, and `on_left` when the pen enters or leaves range.
 
-    It filters the application's events, since only there does one see proximity, and hover
-    outside the pad. Palms and the eraser are swallowed.
+    It listens between `start` and `stop`, while `pad` is visible. It filters the application's
+    events, because proximity and hover outside the pad are seen nowhere else. Touches (a resting
+    palm) and the eraser are blocked. The mouse and the keyboard work as usual.
     """
 
     def __init__(
@@ -68,43 +69,46 @@ class PenListener(QObject):
 
     def eventFilter(self, watched: QObject, event: QEvent) -> bool:
         kind = event.type()
-        if kind not in _WATCHED or not self._pad.isVisible():
+        if kind not in _WATCHED_EVENTS or not self._pad.isVisible():
             return False
-        if QGuiApplication.modalWindow():  # The pen may be all that there is to answer it with.
+        if QGuiApplication.modalWindow():  # The pen may be the only way to answer the dialog.
             return False
-        if kind in _PROXIMITY:
+        if kind in _PROXIMITY_EVENTS:
             self._entering = True
             self._on_left()
             return False
         if isinstance(event, QTabletEvent):
             if event.pointerType() != QPointingDevice.PointerType.Eraser:
                 self._report(event)
-        elif not isinstance(event, QPointerEvent) or event.deviceType() not in _NOT_THE_OPERATOR:
+        elif not isinstance(event, QPointerEvent) or event.deviceType() not in _BLOCKED_DEVICES:
             return False
         event.accept()  # Qt makes a mouse event of any that is left unaccepted.
         return True
 
     def _report(self, event: QTabletEvent) -> None:
         arrival = time.perf_counter_ns()
-        if (name := event.device().name()) == _UNNAMED:
+        if (name := event.device().name()) == _WINDOWS_PEN_NAME:
             name = self._model
         if name != self._device.name:
             self._device = Device(name, Source.PEN, self._device.platform)
             self._has_pressure = False
-        stamp, place, pressure = event.timestamp(), event.globalPosition(), event.pressure()
+        stamp, position, pressure = event.timestamp(), event.globalPosition(), event.pressure()
         buttons = event.buttons().value & 0xFF
-        # A barrel button may be mapped to the tip's, so buttons count only if pressure cannot.
+        # A barrel button can pose as the tip, so buttons decide only for a pen without pressure.
         self._has_pressure |= pressure > 0
-        contact = pressure > 0 if self._has_pressure else bool(buttons & _TIP)
+        contact = pressure > 0 if self._has_pressure else bool(buttons & _TIP_BUTTON)
         precise = self._windows_ink.precise_ns(stamp) if self._windows_ink else -1
-        pose = place.x(), place.y(), pressure, event.xTilt(), event.yTilt(), event.z()
+        pose = position.x(), position.y(), pressure, event.xTilt(), event.yTilt(), event.z()
         entered, self._entering = self._entering, False
         sample = Sample(stamp, arrival, precise, *pose, buttons, contact, entered)
         self._on_sample(self._device, sample)
 
 
 def mouse_sample(event: QMouseEvent) -> tuple[Device, Sample]:
-    place, buttons = event.globalPosition(), event.buttons().value & 0xFF
+    """A mouse event as a sample, with the left button for contact."""
+    position, buttons = event.globalPosition(), event.buttons().value & 0xFF
     times = event.timestamp(), time.perf_counter_ns(), -1
-    sample = Sample(*times, place.x(), place.y(), buttons=buttons, contact=bool(buttons & _TIP))
+    sample = Sample(
+        *times, position.x(), position.y(), buttons=buttons, contact=bool(buttons & _TIP_BUTTON)
+    )
     return Device("Mouse", Source.MOUSE, QGuiApplication.platformName()), sample

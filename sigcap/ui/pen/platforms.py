@@ -1,4 +1,4 @@
-"""Applies the running platform's pen settings. If they fail, capture goes on without them."""
+"""Pen settings for Windows, macOS and X11, which stop samples being merged or smoothed."""
 
 import ctypes
 import logging
@@ -14,9 +14,16 @@ from PySide6.QtWidgets import QWidget
 
 from sigcap.ui.pen.windows import WindowsInk
 
+OBJC_RUNTIME = "/usr/lib/libobjc.A.dylib"
+_UNSMOOTHED_WACOM_SETTINGS = {"RawSample": 1, "Suppress": 0}
+_XSETWACOM_TIMEOUT_S = 2
+
 
 def prepare(window: QWidget) -> WindowsInk | None:
-    """Make ready for pen input to `window`. On Windows, gives the source of precise times."""
+    """Apply the platform's pen settings for `window`. A failure is logged, and capture goes on.
+
+    Returns the source of precise timestamps on Windows, and None elsewhere.
+    """
     QCoreApplication.setAttribute(Qt.ApplicationAttribute.AA_CompressTabletEvents, False)
     try:
         if QGuiApplication.platformName() == "cocoa":
@@ -31,8 +38,18 @@ def prepare(window: QWidget) -> WindowsInk | None:
 
 
 def smoothing_cure(device: str) -> str:
-    """The command that stops the driver from smoothing this pen's samples, if it does."""
+    """The shell command that stops the driver smoothing this pen, or "" if none is needed."""
     return _xsetwacom_command(device) if QGuiApplication.platformName() == "xcb" else ""
+
+
+def stop_coalescing(objc: Any) -> None:
+    """Stop macOS merging pen events, by calling [NSEvent setMouseCoalescingEnabled:NO]."""
+    for lookup in (objc.objc_getClass, objc.sel_registerName):
+        lookup.argtypes, lookup.restype = [c_char_p], c_void_p
+    # On Apple silicon objc_msgSend must be called with the method's exact prototype.
+    objc.objc_msgSend.argtypes, objc.objc_msgSend.restype = [c_void_p, c_void_p, c_bool], None
+    event_class = objc.objc_getClass(b"NSEvent")
+    objc.objc_msgSend(event_class, objc.sel_registerName(b"setMouseCoalescingEnabled:"), False)
 
 
 @cache
@@ -45,33 +62,26 @@ def _windows_ink() -> WindowsInk:
     return ink
 
 
-OBJC_RUNTIME = "/usr/lib/libobjc.A.dylib"
-
-
-def stop_coalescing(objc: Any) -> None:
-    """[NSEvent setMouseCoalescingEnabled:NO], through the Objective-C runtime."""
-    for lookup in (objc.objc_getClass, objc.sel_registerName):
-        lookup.argtypes, lookup.restype = [c_char_p], c_void_p
-    # On Apple silicon objc_msgSend must be called with the method's exact prototype.
-    objc.objc_msgSend.argtypes, objc.objc_msgSend.restype = [c_void_p, c_void_p, c_bool], None
-    event_class = objc.objc_getClass(b"NSEvent")
-    objc.objc_msgSend(event_class, objc.sel_registerName(b"setMouseCoalescingEnabled:"), False)
-
-
-_RAW = {"RawSample": 1, "Suppress": 0}
-_TIMEOUT_S = 2
-
-
 def _xsetwacom_command(device: str) -> str:
-    """The command that ends the driver's smoothing of `device`, or "" if none is seen."""
     try:
-        smoothing = [name for name, raw in _RAW.items() if _setting(device, name) > raw]
+        smoothing = [
+            name
+            for name, raw in _UNSMOOTHED_WACOM_SETTINGS.items()
+            if _wacom_setting(device, name) > raw
+        ]
     except (OSError, ValueError, subprocess.SubprocessError):
         return ""  # No xsetwacom, or another driver.
-    commands = (["xsetwacom", "set", device, name, str(_RAW[name])] for name in smoothing)
+    commands = (
+        ["xsetwacom", "set", device, name, str(_UNSMOOTHED_WACOM_SETTINGS[name])]
+        for name in smoothing
+    )
     return "; ".join(map(shlex.join, commands))
 
 
-def _setting(device: str, name: str) -> int:
+def _wacom_setting(device: str, name: str) -> int:
     command = ["xsetwacom", "get", device, name]
-    return int(subprocess.run(command, capture_output=True, check=True, timeout=_TIMEOUT_S).stdout)
+    return int(
+        subprocess.run(
+            command, capture_output=True, check=True, timeout=_XSETWACOM_TIMEOUT_S
+        ).stdout
+    )

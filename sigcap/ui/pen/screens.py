@@ -8,7 +8,7 @@ _PLAUSIBLE_DPI = (40, 400)
 
 
 def screen_setup() -> str:
-    """Names the arrangement of monitors. A calibration holds only while this stays the same."""
+    """The arrangement of monitors, as text. A calibration holds only while this stays the same."""
     return "; ".join(
         sorted(
             "{2}x{3} at {0},{1} scale {4:g}".format(
@@ -21,9 +21,9 @@ def screen_setup() -> str:
 
 
 def true_scale(widget: QWidget) -> tuple[float, float]:
-    """Pixels to a millimetre, across and down, on the glass of the monitor that shows `widget`."""
+    """Pixels per physical millimetre, in x and y, on the monitor that shows `widget`."""
     screen, (low, high) = widget.screen(), _PLAUSIBLE_DPI
     across, down = screen.physicalDotsPerInchX(), screen.physicalDotsPerInchY()
-    if not (low < across < high and low < down < high):  # Projectors report any size.
+    if not (low < across < high and low < down < high):  # Projectors report false sizes.
         across = down = screen.logicalDotsPerInch()
     return across / _MM_PER_INCH, down / _MM_PER_INCH

@@ -1,4 +1,4 @@
-"""Gives the signer a monitor or pen display of their own, while the operator keeps the console."""
+"""Shows the signer's view on a second monitor or pen display, apart from the operator's."""
 
 from PySide6.QtCore import Qt, Signal
 from PySide6.QtGui import QCloseEvent, QGuiApplication, QScreen
@@ -8,23 +8,27 @@ from sigcap.errors import SigcapError
 from sigcap.ui.shell import fill_screen
 from sigcap.ui.widgets.basics import button, column, label
 
-_AWAY = "The signer's view is on the other monitor."
+_PLACEHOLDER_TEXT = "The signer's view is on the other monitor."
 
 
 class SecondScreen(QWidget):
-    """A full-screen window that borrows `content`, the pad or a panel around it, while open."""
+    """A full-screen window on the other monitor.
+
+    While it is open, `content` (the pad, or a panel around it) moves into it, and a placeholder
+    takes its place in the operator's window.
+    """
 
     open_changed = Signal(bool)
     _monitors_changed = Signal()
 
     def __init__(self, content: QWidget) -> None:
-        # The keys stay with the operator's window, whatever the signer touches.
+        # Keyboard focus stays with the operator's window, whatever the signer touches.
         super().__init__(None, Qt.WindowType.Window | Qt.WindowType.WindowDoesNotAcceptFocus)
         self.setAttribute(Qt.WidgetAttribute.WA_ShowWithoutActivating)
         self.setAttribute(Qt.WidgetAttribute.WA_QuitOnClose, False)
         self.setWindowTitle("sigcap: the signer's view")
         self._content = content
-        self._stand_in: QLabel | None = None
+        self._placeholder: QLabel | None = None
         content.destroyed.connect(self.deleteLater)
         self._layout = column()
         self._layout.setContentsMargins(18, 18, 18, 18)
@@ -37,50 +41,58 @@ class SecondScreen(QWidget):
 
     @property
     def is_open(self) -> bool:
-        return self._stand_in is not None
+        return self._placeholder is not None
 
     def switch(self) -> QPushButton:
-        """The button that opens and closes it, on show while there is another monitor."""
+        """A button that opens and closes this window, visible while there is a second monitor."""
 
-        def offer() -> None:
-            made.setHidden(len(QGuiApplication.screens()) == 1)
+        def update_visibility() -> None:
+            toggle.setHidden(len(QGuiApplication.screens()) == 1)
 
-        made = button("Other monitor", lambda: self.close() if self.is_open else self.open(), "M")
-        self._monitors_changed.connect(offer)
+        toggle = button("Other monitor", self._toggle, "M")
+        self._monitors_changed.connect(update_visibility)
         if len(QGuiApplication.screens()) == 1:
-            made.hide()
-        return made
+            toggle.hide()
+        return toggle
 
     def echo(self, text: str) -> None:
-        """Tell the operator what the signer is reading."""
-        if self._stand_in:
-            self._stand_in.setText(f"{_AWAY}\n\n{text}")
+        """Repeat the signer's prompt on the placeholder, for the operator."""
+        if self._placeholder:
+            self._placeholder.setText(f"{_PLACEHOLDER_TEXT}\n\n{text}")
 
     def open(self) -> None:
         if self.is_open:
             return
-        others = [each for each in QGuiApplication.screens() if each != self._content.screen()]
+        others = [
+            screen for screen in QGuiApplication.screens() if screen != self._content.screen()
+        ]
         if not others:
             raise SigcapError(
                 "There is only one monitor: connect another and extend the desktop onto it."
             )
-        stand_in = label(_AWAY, "heading", wrap=True)
-        stand_in.setAlignment(Qt.AlignmentFlag.AlignCenter)
-        stand_in.setSizePolicy(self._content.sizePolicy())
-        _swap(self._content, stand_in)
-        self._stand_in = stand_in
+        placeholder = label(_PLACEHOLDER_TEXT, "heading", wrap=True)
+        placeholder.setAlignment(Qt.AlignmentFlag.AlignCenter)
+        placeholder.setSizePolicy(self._content.sizePolicy())
+        _swap(self._content, placeholder)
+        self._placeholder = placeholder
         self._layout.addWidget(self._content)
         fill_screen(self, others[0])
-        stand_in.activateWindow()  # Not every platform heeds the flags above.
+        placeholder.activateWindow()  # Not every platform honours the flags above.
         self.open_changed.emit(True)
 
     def closeEvent(self, event: QCloseEvent) -> None:
-        if self._stand_in is not None:
+        if self._placeholder is not None:
             self._layout.removeWidget(self._content)
-            _swap(self._stand_in, self._content)
-            self._stand_in.deleteLater()
-            self._stand_in = None
+            _swap(self._placeholder, self._content)
+            self._placeholder.deleteLater()
+            self._placeholder = None
             self.open_changed.emit(False)
+
+    def _toggle(self) -> None:
+        if self.is_open:
+            self.close()
+        else:
+            self.open()
 
     def _monitor_removed(self, monitor: QScreen) -> None:
         self.close()

@@ -10,11 +10,11 @@ from PySide6.QtCore import QAbstractNativeEventFilter
 _POINTER_MESSAGES = (0x0245, 0x0246, 0x0247)  # WM_POINTERUPDATE, WM_POINTERDOWN, WM_POINTERUP
 _QUERY_GESTURES = 0x02CC  # WM_TABLET_QUERYSYSTEMGESTURESTATUS
 _NO_GESTURES = 0x1 | 0x8 | 0x10 | 0x10000  # Press-and-hold, tap and barrel feedback, flicks.
-_MAX_WAITING = 8192
+_MAX_QUEUED_TIMES = 8192
 
 
 class Message(ctypes.Structure):
-    """MSG, as far as it is needed."""
+    """The leading fields of Win32's MSG."""
 
     _fields_ = (
         ("hwnd", c_void_p),
@@ -26,7 +26,7 @@ class Message(ctypes.Structure):
 
 
 class PointerInfo(ctypes.Structure):
-    """POINTER_INFO."""
+    """Win32's POINTER_INFO."""
 
     _fields_ = (
         ("pointerType", c_uint32),
@@ -46,13 +46,17 @@ class PointerInfo(ctypes.Structure):
 
 
 class PenInfo(ctypes.Structure):
-    """POINTER_PEN_INFO."""
+    """Win32's POINTER_PEN_INFO."""
 
     _fields_ = (("pointerInfo", PointerInfo), ("flags_pressure_and_angles", c_uint32 * 6))
 
 
 class WindowsInk(QAbstractNativeEventFilter):
-    """Sees each pen message just before Qt turns its history into tablet events, oldest first."""
+    """Queues the precise time of each pen sample, for `precise_ns` to hand out.
+
+    One Windows message may hold several samples. This filter sees it just before Qt turns them into
+    tablet events, oldest first, which all carry the message's coarse time.
+    """
 
     def __init__(self, user32: Any, kernel32: Any) -> None:
         super().__init__()
@@ -60,21 +64,21 @@ class WindowsInk(QAbstractNativeEventFilter):
         frequency = c_int64()
         kernel32.QueryPerformanceFrequency(ctypes.pointer(frequency))
         self._frequency = frequency.value
-        self._waiting: deque[tuple[int, int]] = deque(maxlen=_MAX_WAITING)
-        self._latest = (0, 0)
+        self._queued_times: deque[tuple[int, int]] = deque(maxlen=_MAX_QUEUED_TIMES)
+        self._last_message = (0, 0)
 
     def disable_gestures(self, window_id: int) -> None:
-        """The property stands in for an answer to the gesture query."""
+        """Set the window property that has the same effect as answering the gesture query."""
         name = ctypes.c_wchar_p("MicrosoftTabletPenServiceProperty")
         self._user32.SetPropW(c_void_p(window_id), name, c_void_p(_NO_GESTURES))
 
     def precise_ns(self, stamp_ms: int) -> int:
-        """The precise time of the next tablet event, which bears its message's time; else -1."""
+        """The precise time of the next tablet event, which is stamped `stamp_ms`; or -1."""
         stamp_ms %= 2**32
-        while self._waiting and 0 < (stamp_ms - self._waiting[0][0]) % 2**32 < 2**31:
-            self._waiting.popleft()  # Qt made no event of it.
-        if self._waiting and self._waiting[0][0] == stamp_ms:
-            return self._waiting.popleft()[1]
+        while self._queued_times and 0 < (stamp_ms - self._queued_times[0][0]) % 2**32 < 2**31:
+            self._queued_times.popleft()  # Qt made no event for this sample.
+        if self._queued_times and self._queued_times[0][0] == stamp_ms:
+            return self._queued_times.popleft()[1]
         return -1
 
     def nativeEventFilter(self, kind: object, address: Any) -> tuple[bool, int]:
@@ -82,17 +86,17 @@ class WindowsInk(QAbstractNativeEventFilter):
         if message.message == _QUERY_GESTURES:
             return True, _NO_GESTURES
         if message.message in _POINTER_MESSAGES and self._frequency:
-            self._note_history(message)
+            self._queue_times(message)
         return False, 0
 
-    def _note_history(self, message: Message) -> None:
+    def _queue_times(self, message: Message) -> None:
         pointer_id, newest = message.wParam & 0xFFFF, PenInfo()
         if not self._user32.GetPointerPenInfo(pointer_id, ctypes.pointer(newest)):
             return  # A finger.
         identity = message.message, newest.pointerInfo.PerformanceCount
-        if identity == self._latest:
-            return  # Qt can show a filter the same message twice.
-        self._latest = identity
+        if identity == self._last_message:
+            return  # Qt can pass the same message to a filter twice.
+        self._last_message = identity
         count = c_uint32(newest.pointerInfo.historyCount)
         history = (PenInfo * count.value)()
         merged = count.value > 1 and self._user32.GetPointerPenInfoHistory(
@@ -100,4 +104,6 @@ class WindowsInk(QAbstractNativeEventFilter):
         )
         for info in reversed(history[: count.value]) if merged else [newest]:
             ticks = info.pointerInfo.PerformanceCount
-            self._waiting.append((message.time, ticks * 10**9 // self._frequency if ticks else -1))
+            self._queued_times.append(
+                (message.time, ticks * 10**9 // self._frequency if ticks else -1)
+            )

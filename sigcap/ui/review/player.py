@@ -1,4 +1,4 @@
-"""Replay of one take, with a scrubber, beside its speed, pressure and tilt."""
+"""Replay of one take, with a time slider, beside charts of its speed, pressure and tilt."""
 
 import numpy as np
 from PySide6.QtCore import QSignalBlocker, Qt
@@ -10,8 +10,8 @@ from sigcap.ui.widgets.basics import button, column, label, row, set_caption
 from sigcap.ui.widgets.line_chart import ChartLine, LineChart
 from sigcap.ui.widgets.signature_view import SignatureView
 
-_CURVE_POINTS = 600  # More than a chart has pixels; they are redrawn with every frame.
-_SLOW = 0.25
+_MAX_CURVE_POINTS = 600  # More than a chart is wide in pixels. Further points only cost time.
+_SLOW_REPLAY_SPEED = 0.25
 
 
 class Player(QWidget):
@@ -26,15 +26,15 @@ class Player(QWidget):
         self.slider = QSlider(Qt.Orientation.Horizontal)
         self.slider.setPageStep(RATE_HZ // 4)
         self.slider.setAccessibleName("Time in the take")
-        self._play = button("Replay", self._toggle, "P")
-        self._slow = button("Slow", self._change_pace, "L")
+        self._play = button("Replay", self._play_or_stop, "P")
+        self._slow = button("Slow", self._change_speed, "L")
         self._slow.setCheckable(True)
         self._time = label(role="muted")
         charts = column(self.speed, self.pressure, self.tilt, spacing=4)
         controls = row(self._play, self._slow, (self.slider, 1), self._time)
         self.setLayout(column((row((self.view, 1), (charts, 1), spacing=16), 1), controls))
         self.slider.valueChanged.connect(self._scrub)
-        self.view.time_changed.connect(self._follow)
+        self.view.time_changed.connect(self._show_time)
         self.view.replay_finished.connect(self.stop)
         self.display(None)
 
@@ -48,14 +48,14 @@ class Player(QWidget):
             self._plot(signature)
         with QSignalBlocker(self.slider):
             self.slider.setMaximum(0 if signature is None else len(signature) - 1)
-        self._follow(self.slider.maximum() / RATE_HZ)
+        self._show_time(self.slider.maximum() / RATE_HZ)
         set_caption(self._play, "Replay")
 
     def stop(self) -> None:
         self._scrub(self.slider.value())
 
     def _plot(self, signature: Signature) -> None:
-        points = min(len(signature), _CURVE_POINTS)
+        points = min(len(signature), _MAX_CURVE_POINTS)
         shown = np.linspace(0, len(signature) - 1, points).astype(int)
         t, speed = signature.t[shown], signature.speed[shown]
         unit = "mm/s" if signature.in_mm else "units/s"
@@ -73,26 +73,26 @@ class Player(QWidget):
         else:
             self.tilt.plot(note="not recorded")
 
-    def _toggle(self) -> None:
+    def _play_or_stop(self) -> None:
         if self.view.replaying:
             self.stop()
         else:
             self._play_from(self.slider.value() % max(self.slider.maximum(), 1))
 
-    def _change_pace(self) -> None:
+    def _change_speed(self) -> None:
         if self.view.replaying:
             self._play_from(self.slider.value())
 
     def _play_from(self, point: int) -> None:
-        self.view.replay(_SLOW if self._slow.isChecked() else 1.0, point / RATE_HZ)
+        self.view.replay(_SLOW_REPLAY_SPEED if self._slow.isChecked() else 1.0, point / RATE_HZ)
         set_caption(self._play, "Stop")
 
     def _scrub(self, point: int) -> None:
         self.view.seek(point / RATE_HZ if point < self.slider.maximum() else None)
-        self._follow(point / RATE_HZ)
+        self._show_time(point / RATE_HZ)
         set_caption(self._play, "Replay")
 
-    def _follow(self, seconds: float) -> None:
+    def _show_time(self, seconds: float) -> None:
         duration = self.slider.maximum() / RATE_HZ
         with QSignalBlocker(self.slider):
             self.slider.setValue(round(seconds * RATE_HZ))

@@ -10,6 +10,8 @@ from sigcap.ui.widgets.line_chart import ChartLine, LineChart
 
 
 class LearningCurve(LineChart):
+    """Closeness over the attempts, with a dashed line at the pass mark."""
+
     def __init__(self) -> None:
         super().__init__("Learning curve")
 

@@ -1,1 +1,7 @@
-"""The parts that screens are made of."""
+"""The parts that screens are made of.
+
+Start at `basics`: labels, buttons, cards and layouts. Then come `dialogs` and `table`.
+`chart` is the pyqtgraph base of `line_chart` and `zoo`. `canvas` is the base of the widgets that
+paint themselves: `signature_view`, `take_strip` and `scale_bar`. `profile_panel` and `target_card`
+combine them.
+"""

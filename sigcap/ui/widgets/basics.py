@@ -27,24 +27,27 @@ from PySide6.QtWidgets import (
 
 TextStyle = Literal["body", "display", "title", "heading", "muted", "caption"]
 Tone = Literal["plain", "good", "warn", "bad"]
-STRETCH = None
+STRETCH = None  # In a `row` or `column`: empty space that grows.
 LayoutPart = QWidget | QLayout | None
 LayoutItem = LayoutPart | tuple[LayoutPart, int]  # With its stretch factor.
 
-_MARKS: dict[Tone, str] = {"plain": "i", "good": "✓", "warn": "!", "bad": "✕"}
+_TONE_SYMBOLS: dict[Tone, str] = {"plain": "i", "good": "✓", "warn": "!", "bad": "✕"}
+_WRAP_FLAGS = Qt.AlignmentFlag.AlignVCenter | Qt.TextFlag.TextWordWrap
+_MIN_FONT_PX = 11
 
 
 def label(text: str = "", role: TextStyle = "body", *, wrap: bool = False) -> QLabel:
-    """A label that never takes its text for markup."""
-    made = QLabel()
-    made.setTextFormat(Qt.TextFormat.PlainText)
-    made.setText(text)
-    made.setWordWrap(wrap)
-    made.setProperty("role", role)
-    return made
+    """A label whose text is never read as HTML."""
+    widget = QLabel()
+    widget.setTextFormat(Qt.TextFormat.PlainText)
+    widget.setText(text)
+    widget.setWordWrap(wrap)
+    widget.setProperty("role", role)
+    return widget
 
 
 def set_tone(widget: QWidget, tone: Tone) -> None:
+    """Colour a widget as good, a warning or bad, through the style sheet."""
     if widget.property("tone") != tone:
         widget.setProperty("tone", tone)
         widget.style().polish(widget)
@@ -53,43 +56,46 @@ def set_tone(widget: QWidget, tone: Tone) -> None:
 def button(
     text: str, action: Callable[[], object], key: str = "", *, primary: bool = False
 ) -> QPushButton:
-    """A button that shows its key. The key works while the button is visible and enabled."""
-    made = QPushButton()
-    made.setProperty("primary", primary)
-    made.setProperty("key", key)
-    made.setAutoDefault(False)
-    made.clicked.connect(lambda: action())
+    """A button that shows its shortcut `key`, which works while it is visible and enabled."""
+    widget = QPushButton()
+    widget.setProperty("primary", primary)
+    widget.setProperty("key", key)
+    widget.setAutoDefault(False)
+    widget.clicked.connect(lambda: action())
     if key:
-        shortcut = QShortcut(made)
-        names = ["Return", "Enter"] if key == "Enter" else [key]  # To Qt, Enter is the keypad's.
+        shortcut = QShortcut(widget)
+        names = ["Return", "Enter"] if key == "Enter" else [key]  # Qt's Enter is the keypad's.
         shortcut.setKeys([QKeySequence(name) for name in names])
         shortcut.setAutoRepeat(False)
-        shortcut.activated.connect(made.click)
-    set_caption(made, text)
-    return made
+        shortcut.activated.connect(widget.click)
+    set_caption(widget, text)
+    return widget
 
 
 def set_caption(target: QPushButton, text: str) -> None:
+    """Change the text of a `button`, keeping its shortcut on show."""
     key = QKeySequence(target.property("key")).toString(QKeySequence.SequenceFormat.NativeText)
     target.setText(text.replace("&", "&&") + (f"  ({key})" if key else ""))
     target.setAccessibleName(text)
 
 
 def add_action(menu: QMenu, text: str, action: Callable[[], object], key: str = "") -> QAction:
-    made = menu.addAction(text)
-    made.setShortcut(QKeySequence(key))
-    made.triggered.connect(lambda: action())
-    return made
+    entry = menu.addAction(text)
+    entry.setShortcut(QKeySequence(key))
+    entry.triggered.connect(lambda: action())
+    return entry
 
 
 def menu_button(text: str, menu: QMenu, key: str, *, primary: bool = False) -> QPushButton:
-    def drop_down() -> None:
-        menu.popup(made.mapToGlobal(made.rect().bottomLeft()))
+    """A `button` that drops down a menu."""
 
-    made = button(f"{text} ▾", drop_down, key, primary=primary)
-    made.setAccessibleName(text)
-    made.addActions(menu.actions())  # Their keys then work without opening the menu.
-    return made
+    def drop_down() -> None:
+        menu.popup(widget.mapToGlobal(widget.rect().bottomLeft()))
+
+    widget = button(f"{text} ▾", drop_down, key, primary=primary)
+    widget.setAccessibleName(text)
+    widget.addActions(menu.actions())  # Their shortcuts then work without opening the menu.
+    return widget
 
 
 def row(*items: LayoutItem, spacing: int = 10) -> QBoxLayout:
@@ -101,19 +107,20 @@ def column(*items: LayoutItem, spacing: int = 10) -> QBoxLayout:
 
 
 def keys_only(parent: QWidget) -> None:
-    """Keep the focus off every button, so that Space ends a take whatever was clicked last."""
-    for each in parent.findChildren(QPushButton):
-        each.setFocusPolicy(Qt.FocusPolicy.NoFocus)
+    """Let no button in `parent` take the focus, so that Space ends a take whatever was clicked."""
+    for child in parent.findChildren(QPushButton):
+        child.setFocusPolicy(Qt.FocusPolicy.NoFocus)
 
 
 def panel(layout: QLayout) -> QWidget:
     """A plain widget around a layout, to show and hide as one."""
-    made = QWidget()
-    made.setLayout(layout)
-    return made
+    widget = QWidget()
+    widget.setLayout(layout)
+    return widget
 
 
 def scrolling(content: QWidget) -> QScrollArea:
+    """`content` in an area that scrolls vertically."""
     area = QScrollArea(widgetResizable=True)
     area.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
     area.setFocusPolicy(Qt.FocusPolicy.TabFocus)
@@ -121,25 +128,8 @@ def scrolling(content: QWidget) -> QScrollArea:
     return area
 
 
-def _box(
-    direction: QBoxLayout.Direction, items: tuple[LayoutItem, ...], spacing: int
-) -> QBoxLayout:
-    layout = QBoxLayout(direction)
-    layout.setContentsMargins(0, 0, 0, 0)
-    layout.setSpacing(spacing)
-    for item in items:
-        part, stretch = item if isinstance(item, tuple) else (item, 0)
-        if part is None:
-            layout.addStretch(stretch or 1)
-        elif isinstance(part, QWidget):
-            layout.addWidget(part, stretch)
-        else:
-            layout.addLayout(part, stretch)
-    return layout
-
-
 class Card(QFrame):
-    """A raised surface holding a column of parts."""
+    """A rounded box around a column of items."""
 
     def __init__(self, *items: LayoutItem, spacing: int = 8) -> None:
         super().__init__()
@@ -149,13 +139,13 @@ class Card(QFrame):
 
 
 class Notice(QFrame):
-    """A tinted message, with a mark that repeats its tone. It is hidden while it has no text."""
+    """A tinted message, with a symbol so that colour is not the only signal. Hidden while empty."""
 
     def __init__(self, *buttons: QWidget) -> None:
         super().__init__()
-        self._mark = label(role="heading")
+        self._symbol = label(role="heading")
         self._text = label(wrap=True)
-        layout = row(self._mark, (self._text, 1), *buttons)
+        layout = row(self._symbol, (self._text, 1), *buttons)
         layout.setContentsMargins(12, 7, 10, 7)
         self.setLayout(layout)
         self.hide()
@@ -164,20 +154,16 @@ class Notice(QFrame):
         return self._text.text()
 
     def say(self, text: str, tone: Tone = "plain") -> None:
-        self._mark.setText(_MARKS[tone])
+        self._symbol.setText(_TONE_SYMBOLS[tone])
         self._text.setText(text)
         self.setAccessibleName(text)
         set_tone(self, tone)
-        set_tone(self._mark, tone)
+        set_tone(self._symbol, tone)
         self.setVisible(bool(text))
 
 
-_WRAPPED = Qt.AlignmentFlag.AlignVCenter | Qt.TextFlag.TextWordWrap
-_SMALLEST_PX = 11
-
-
 class Line(QLabel):
-    """One line, which ends in an ellipsis where there is no room for all of it."""
+    """A one-line label that ends in an ellipsis if its text does not fit."""
 
     def __init__(self, text: str = "", role: TextStyle = "body") -> None:
         super().__init__()
@@ -197,7 +183,7 @@ class Line(QLabel):
 
 
 class Prompt(Line):
-    """Wraps in the room that it is given, in smaller type if it must."""
+    """A title that wraps, and shrinks its font if it still does not fit."""
 
     def __init__(self) -> None:
         super().__init__(role="title")
@@ -205,8 +191,8 @@ class Prompt(Line):
 
     def fitting_font(self) -> QFont:
         font = QFont(self.font())
-        while font.pixelSize() > _SMALLEST_PX and not self.rect().contains(
-            QFontMetrics(font).boundingRect(self.rect(), _WRAPPED, self.text())
+        while font.pixelSize() > _MIN_FONT_PX and not self.rect().contains(
+            QFontMetrics(font).boundingRect(self.rect(), _WRAP_FLAGS, self.text())
         ):
             font.setPixelSize(font.pixelSize() - 1)
         return font
@@ -214,4 +200,21 @@ class Prompt(Line):
     def paintEvent(self, event: QPaintEvent) -> None:
         with QPainter(self) as painter:
             painter.setFont(self.fitting_font())
-            painter.drawText(self.rect(), _WRAPPED, self.text())
+            painter.drawText(self.rect(), _WRAP_FLAGS, self.text())
+
+
+def _box(
+    direction: QBoxLayout.Direction, items: tuple[LayoutItem, ...], spacing: int
+) -> QBoxLayout:
+    layout = QBoxLayout(direction)
+    layout.setContentsMargins(0, 0, 0, 0)
+    layout.setSpacing(spacing)
+    for item in items:
+        part, stretch = item if isinstance(item, tuple) else (item, 0)
+        if part is None:
+            layout.addStretch(stretch or 1)
+        elif isinstance(part, QWidget):
+            layout.addWidget(part, stretch)
+        else:
+            layout.addLayout(part, stretch)
+    return layout

@@ -11,6 +11,8 @@ SMALL_FONT_PX = 11
 
 
 class Canvas(QWidget):
+    """A widget that paints itself in `draw`, with antialiasing and the small font."""
+
     def __init__(self, accessible_name: str) -> None:
         super().__init__()
         self.setAccessibleName(accessible_name)
@@ -33,9 +35,10 @@ def pen(
     alpha: float = 1.0,
     style: Qt.PenStyle = Qt.PenStyle.SolidLine,
 ) -> QPen:
-    shade = QColor(color)
-    shade.setAlphaF(alpha)
-    return QPen(shade, width, style, Qt.PenCapStyle.RoundCap, Qt.PenJoinStyle.RoundJoin)
+    """A pen with round caps and joins. `alpha` is its opacity."""
+    tinted = QColor(color)
+    tinted.setAlphaF(alpha)
+    return QPen(tinted, width, style, Qt.PenCapStyle.RoundCap, Qt.PenJoinStyle.RoundJoin)
 
 
 def polyline(x: Floats, y: Floats) -> QPolygonF:

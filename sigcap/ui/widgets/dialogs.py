@@ -17,11 +17,14 @@ from PySide6.QtWidgets import (
 from sigcap.errors import SigcapError
 from sigcap.ui.widgets.basics import STRETCH, LayoutItem, Notice, button, column, label, panel, row
 
-_WIDTH = 640
+_WIDTH_PX = 640
 
 
 class Dialog(QDialog):
-    """A question. If `action` raises a SigcapError, the dialog shows it and stays open."""
+    """A dialog that opens at once, and calls `action` when it is confirmed.
+
+    If `action` raises a SigcapError, the dialog shows the message and stays open.
+    """
 
     def __init__(
         self,
@@ -59,7 +62,7 @@ class Dialog(QDialog):
 
     def _fit(self) -> None:
         self.ensurePolished()
-        self.setFixedSize(_WIDTH, self.heightForWidth(_WIDTH))
+        self.setFixedSize(_WIDTH_PX, self.heightForWidth(_WIDTH_PX))
 
 
 def form(*fields: tuple[str, QWidget]) -> QFormLayout:
@@ -100,7 +103,7 @@ def folder_field(path: QLineEdit) -> QWidget:
 
 
 def listing(lines: Sequence[str]) -> list[QWidget]:
-    """Lines to read or copy, as the parts of a dialog: none if there are no lines."""
+    """A read-only text box to unpack into a dialog's parts, or nothing if there are no lines."""
     if not lines:
         return []
     text = QPlainTextEdit("\n".join(lines), readOnly=True, tabChangesFocus=True)
@@ -109,6 +112,7 @@ def listing(lines: Sequence[str]) -> list[QWidget]:
 
 
 def pick_file(parent: QWidget, title: str, kinds: str, then: Callable[[Path], object]) -> None:
+    """Ask for an existing file that matches the name filter `kinds`, and pass it to `then`."""
     _pick(QFileDialog(parent, title, filter=kinds), QFileDialog.FileMode.ExistingFile, then)
 
 
@@ -119,6 +123,7 @@ def pick_folder(parent: QWidget, title: str, then: Callable[[Path], object]) -> 
 def pick_new_file(
     parent: QWidget, title: str, suggestion: Path, then: Callable[[Path], object]
 ) -> None:
+    """Ask where to save a file, and pass the path to `then`."""
     dialog = QFileDialog(parent, title, str(suggestion), f"*{suggestion.suffix}")
     dialog.setAcceptMode(QFileDialog.AcceptMode.AcceptSave)
     dialog.setDefaultSuffix(suggestion.suffix)
@@ -133,6 +138,6 @@ def _pick(dialog: QFileDialog, mode: QFileDialog.FileMode, then: Callable[[Path]
 
 def _open(dialog: QDialog, parent: QWidget | None) -> None:
     dialog.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
-    if parent:  # A kiosk has no window manager to give the keys back.
+    if parent:  # A kiosk has no window manager to return the keyboard focus.
         dialog.finished.connect(parent.window().activateWindow)
     dialog.open()

@@ -1,4 +1,4 @@
-"""A signer's animal, with its meaning, and their entropies on their scales."""
+"""A signer's animal with its meaning, and their PE and RE on gauges."""
 
 from PySide6.QtWidgets import QWidget
 
@@ -23,12 +23,13 @@ class ProfilePanel(QWidget):
     def show_profile(
         self, profile: Profile | None, waiting: str = "It appears with the fifth signature."
     ) -> None:
+        """Show a profile. `waiting` is shown in place of the meaning while there is no animal."""
         animal = profile.animal if profile else None
         qualifier = " (borderline)" if profile and profile.borderline else ""
         self.animal.setText(animal.title() + qualifier if animal else "No animal yet")
         self.meaning.setText(animal.meaning.capitalize() if animal else waiting)
         self._basis.setText(_basis(profile) if profile and animal else "")
-        _show(
+        _show_entropy(
             self.personal,
             (Animal.SHEEP.meaning, "medium", Animal.GOAT.meaning),
             profile.pe_boundaries if profile else None,
@@ -36,7 +37,7 @@ class ProfilePanel(QWidget):
             "bit/s",
             "not yet",
         )
-        _show(
+        _show_entropy(
             self.relative,
             (Animal.LAMB.meaning, "medium", "hard to forge"),
             profile.re_boundaries if profile else None,
@@ -46,7 +47,7 @@ class ProfilePanel(QWidget):
         )
 
 
-def _show(
+def _show_entropy(
     scale: ScaleBar,
     zones: tuple[str, str, str],
     boundaries: Boundaries | None,
@@ -60,6 +61,7 @@ def _show(
 
 
 def _basis(profile: Profile) -> str:
+    """The sentence that says how many signatures the profile was measured from."""
     forgeries = f" and {profile.re_k} forgeries" if profile.relative_entropy is not None else ""
     lead = "Provisional, from" if profile.provisional else "From"
     basis = f"{lead} {profile.k} signatures{forgeries}."

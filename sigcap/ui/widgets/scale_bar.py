@@ -14,11 +14,11 @@ from PySide6.QtGui import QColor, QPainter
 from sigcap.ui.theme import colors
 from sigcap.ui.widgets.canvas import Canvas, pen
 
-_BAR_Y = 27
+_BAR_Y_PX = 27
 
 
 class ScaleBar(Canvas):
-    """The name and a reading above a bar; the zones' names below it."""
+    """A bar with a marker. Its name and reading are above it, and the zones' names below."""
 
     def __init__(self, name: str) -> None:
         super().__init__(name)
@@ -35,31 +35,32 @@ class ScaleBar(Canvas):
         self.update()
 
     def set_value(self, value: float | None, reading: str) -> None:
+        """Put the marker at `value`, or hide it with None, and show the text `reading`."""
         self.value, self.reading = value, reading
         self.setAccessibleDescription(reading)
         self.update()
 
     def draw(self, painter: QPainter) -> None:
-        shades, align = colors(), Qt.AlignmentFlag
+        theme, align = colors(), Qt.AlignmentFlag
         stops = np.linspace(6, self.width() - 6, len(self._edges))
         marker = None if self.value is None else float(np.interp(self.value, self._edges, stops))
         for name, (start, stop) in zip(self._zones, pairwise(stops), strict=True):
             inside = marker is not None and start <= marker <= stop
-            painter.setPen(pen(shades.accent if inside else shades.line, 5, 0.45 if inside else 1))
-            painter.drawLine(QPointF(start + 4, _BAR_Y), QPointF(stop - 4, _BAR_Y))
-            painter.setPen(shades.text if inside else shades.muted)
-            below = QRectF(start, _BAR_Y + 6, stop - start, 16)
+            painter.setPen(pen(theme.accent if inside else theme.line, 5, 0.45 if inside else 1))
+            painter.drawLine(QPointF(start + 4, _BAR_Y_PX), QPointF(stop - 4, _BAR_Y_PX))
+            painter.setPen(theme.text if inside else theme.muted)
+            below = QRectF(start, _BAR_Y_PX + 6, stop - start, 16)
             painter.drawText(below, align.AlignCenter | Qt.TextFlag.TextDontClip, name)
         if marker is not None:
-            painter.setPen(pen(shades.surface, 2))
-            painter.setBrush(QColor(shades.accent))
-            painter.drawEllipse(QPointF(marker, _BAR_Y), 6.5, 6.5)
+            painter.setPen(pen(theme.surface, 2))
+            painter.setBrush(QColor(theme.accent))
+            painter.drawEllipse(QPointF(marker, _BAR_Y_PX), 6.5, 6.5)
         font = painter.font()
         font.setPixelSize(13)
         painter.setFont(font)
-        painter.setPen(shades.muted)
+        painter.setPen(theme.muted)
         painter.drawText(self.rect(), align.AlignLeft, self.accessibleName())
         font.setBold(marker is not None)
         painter.setFont(font)
-        painter.setPen(shades.muted if marker is None else shades.text)
+        painter.setPen(theme.muted if marker is None else theme.text)
         painter.drawText(self.rect(), align.AlignRight, self.reading)

@@ -11,43 +11,13 @@ from sigcap.signature import RATE_HZ, Signature
 from sigcap.ui.theme import colors
 from sigcap.ui.widgets.canvas import Canvas, pen, polyline
 
-PixelsPerUnit = tuple[float, float]  # Pixels to a unit of x, and of y.
-
-
-def fitting_scale(signatures: Sequence[Signature], box: QRectF) -> PixelsPerUnit:
-    """The largest undistorted scale at which all the ink fits."""
-    width = max(np.ptp(each.x[each.contact]) for each in signatures)
-    height = max(np.ptp(each.y[each.contact]) for each in signatures)
-    scale = min(box.width() / (width or 1e-9), box.height() / (height or 1e-9))
-    return scale, scale
-
-
-def place(signature: Signature, box: QRectF, scale: PixelsPerUnit) -> tuple[Floats, Floats]:
-    """Pixel positions that centre the ink in `box`."""
-    x, y = signature.x[signature.contact], signature.y[signature.contact]
-    return (
-        box.center().x() + (signature.x - (x.min() + x.max()) / 2) * scale[0],
-        box.center().y() - (signature.y - (y.min() + y.max()) / 2) * scale[1],
-    )
-
-
-def draw_strokes(
-    painter: QPainter,
-    signature: Signature,
-    box: QRectF,
-    scale: PixelsPerUnit | None = None,
-    points: int | None = None,
-) -> None:
-    """Draw the ink, or its first `points`, with the painter's pen."""
-    x, y = place(signature, box, scale or fitting_scale([signature], box))
-    x, y = x[:points], y[:points]
-    for stroke in signature.strokes:
-        line = polyline(x[stroke], y[stroke])
-        painter.drawPoints(line) if line.size() == 1 else painter.drawPolyline(line)
+PixelsPerUnit = tuple[float, float]  # Pixels per unit of x, and of y.
 
 
 class SignatureView(Canvas):
-    time_changed = Signal(float)
+    """Shows one signature, or `placeholder` while there is none."""
+
+    time_changed = Signal(float)  # Seconds into the replay.
     replay_finished = Signal()
 
     def __init__(self, accessible_name: str, placeholder: str = "") -> None:
@@ -82,23 +52,24 @@ class SignatureView(Canvas):
         highlight: slice | None = None,
         true_scale: PixelsPerUnit | None = None,
     ) -> None:
-        """`behind` are drawn faintly. `heat` is 0..1 a point: hot ink is redder and thicker.
+        """Show a signature, and stop any replay.
 
-        `highlight` puts a halo under some points. At `true_scale` the signature keeps its real
-        size, unless it would not fit.
+        The signatures `behind` are drawn faintly under it. `heat` has a value from 0 to 1 for each
+        point, and higher values are drawn redder and thicker. `highlight` puts a halo under those
+        points. With `true_scale` the signature is drawn at its real size, if that fits.
         """
         self.signature, self._behind = signature, behind
         self._heat, self._highlight, self._true_scale = heat, highlight, true_scale
         self.seek(None)
 
     def replay(self, speed: float = 1.0, start: float = 0.0) -> None:
-        """Write the signature again, over a faint finished trace."""
+        """Animate the writing from `start` seconds on, over a faint copy of the whole."""
         self._time, self._speed = start, speed
         self._clock.start()
         self._ticker.start()
 
     def seek(self, seconds: float | None) -> None:
-        """Stop, showing the ink as it was after `seconds`, or all of it."""
+        """Stop any replay and show the ink as it was after `seconds`, or all of it for None."""
         self._ticker.stop()
         self._time = seconds
         self.update()
@@ -108,8 +79,9 @@ class SignatureView(Canvas):
 
     def _scale(self, signature: Signature) -> PixelsPerUnit:
         fitting = fitting_scale([signature, *self._behind], self._box())
-        fits = self._true_scale and max(self._true_scale) <= fitting[0]
-        return self._true_scale if self._true_scale and fits else fitting
+        if self._true_scale and max(self._true_scale) <= fitting[0]:
+            return self._true_scale
+        return fitting
 
     def _advance(self) -> None:
         end = self.signature.duration if self.signature else 0.0
@@ -121,47 +93,82 @@ class SignatureView(Canvas):
             self.replay_finished.emit()
 
     def draw(self, painter: QPainter) -> None:
-        shades, signature = colors(), self.signature
+        theme, signature = colors(), self.signature
         if signature is None:
-            painter.setPen(shades.muted)
+            painter.setPen(theme.muted)
             painter.drawText(self.rect(), Qt.AlignmentFlag.AlignCenter, self._placeholder)
             return
         box, scale = self._box(), self._scale(signature)
         width = float(np.clip(signature.radius * scale[0] / 30, 1.0, 1.9))
         if self._highlight:
-            x, y = place(signature, box, scale)
-            painter.setPen(pen(shades.accent, 14, alpha=0.22))
+            x, y = to_pixels(signature, box, scale)
+            painter.setPen(pen(theme.accent, 14, alpha=0.22))
             first, last, _ = self._highlight.indices(len(signature))
             for stroke in signature.strokes:
                 part = slice(max(stroke.start, first), min(stroke.stop, last))
                 painter.drawPolyline(polyline(x[part], y[part]))
-        painter.setPen(pen(shades.muted, 1.0, alpha=0.45))
+        painter.setPen(pen(theme.muted, 1.0, alpha=0.45))
         for other in self._behind:
             draw_strokes(painter, other, box, scale)
         if self._time is not None:
             draw_strokes(painter, signature, box, scale)
             now = min(round(self._time * RATE_HZ), len(signature) - 1)
-            painter.setPen(pen(shades.text, width))
+            painter.setPen(pen(theme.text, width))
             draw_strokes(painter, signature, box, scale, now + 1)
-            x, y = place(signature, box, scale)
-            painter.setPen(pen(shades.accent, 1.5))
+            x, y = to_pixels(signature, box, scale)
+            painter.setPen(pen(theme.accent, 1.5))
             if signature.contact[now]:
-                painter.setBrush(QColor(shades.accent))
+                painter.setBrush(QColor(theme.accent))
             painter.drawEllipse(QPointF(x[now], y[now]), 4, 4)
         elif self._heat is not None:
-            _draw_heat(painter, signature, *place(signature, box, scale), self._heat)
+            _draw_heat(painter, signature, *to_pixels(signature, box, scale), self._heat)
         else:
-            painter.setPen(pen(shades.text, width))
+            painter.setPen(pen(theme.text, width))
             draw_strokes(painter, signature, box, scale)
 
 
+def draw_strokes(
+    painter: QPainter,
+    signature: Signature,
+    box: QRectF,
+    scale: PixelsPerUnit | None = None,
+    points: int | None = None,
+) -> None:
+    """Draw the ink, or its first `points`, with the painter's pen."""
+    x, y = to_pixels(signature, box, scale or fitting_scale([signature], box))
+    x, y = x[:points], y[:points]
+    for stroke in signature.strokes:
+        line = polyline(x[stroke], y[stroke])
+        if line.size() == 1:
+            painter.drawPoints(line)
+        else:
+            painter.drawPolyline(line)
+
+
+def fitting_scale(signatures: Sequence[Signature], box: QRectF) -> PixelsPerUnit:
+    """The largest undistorted scale at which all the ink fits."""
+    width = max(np.ptp(signature.x[signature.contact]) for signature in signatures)
+    height = max(np.ptp(signature.y[signature.contact]) for signature in signatures)
+    scale = min(box.width() / (width or 1e-9), box.height() / (height or 1e-9))
+    return scale, scale
+
+
+def to_pixels(signature: Signature, box: QRectF, scale: PixelsPerUnit) -> tuple[Floats, Floats]:
+    """Pixel positions that centre the ink in `box`."""
+    x, y = signature.x[signature.contact], signature.y[signature.contact]
+    return (
+        box.center().x() + (signature.x - (x.min() + x.max()) / 2) * scale[0],
+        box.center().y() - (signature.y - (y.min() + y.max()) / 2) * scale[1],
+    )
+
+
 def _draw_heat(painter: QPainter, signature: Signature, x: Floats, y: Floats, heat: Floats) -> None:
-    shades = colors()
+    theme = colors()
     levels = np.digitize(heat[1:], (1 / 3, 2 / 3))
     inked = signature.contact[:-1] & signature.contact[1:]
     segments = np.column_stack((x[:-1], y[:-1], x[1:], y[1:]))
     for level, (color, width) in enumerate(
-        ((shades.text, 1.7), (shades.warn, 3.0), (shades.bad, 4.5))
+        ((theme.text, 1.7), (theme.warn, 3.0), (theme.bad, 4.5))
     ):
         painter.setPen(pen(color, width))
         painter.drawLines([QLineF(*ends) for ends in segments[inked & (levels == level)].tolist()])

@@ -1,4 +1,4 @@
-"""A sortable, filterable table of plain rows that stays fluid with thousands of them."""
+"""A sortable, filterable table that stays fast with thousands of rows."""
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
@@ -18,7 +18,7 @@ _ROOT = QModelIndex()
 
 @dataclass(frozen=True)
 class Column(Generic[Row]):
-    """Rows sort by `order`, or else by their text. An order of None sorts last."""
+    """A column. Rows sort by `order` if given, else by `text`. Rows whose order is None go last."""
 
     title: str
     text: Callable[[Row], str]
@@ -26,46 +26,22 @@ class Column(Generic[Row]):
     order: Callable[[Row], Any] | None = None
 
 
-class _Model(QAbstractTableModel, Generic[Row]):
-    def __init__(self, columns: Sequence[Column[Row]]) -> None:
-        super().__init__()
-        self.columns = columns
-        self.rows: list[Row] = []
-
-    def rowCount(self, parent: Index = _ROOT) -> int:
-        return 0 if parent.isValid() else len(self.rows)
-
-    def columnCount(self, parent: Index = _ROOT) -> int:
-        return len(self.columns)
-
-    def data(self, index: Index, role: int = Qt.ItemDataRole.DisplayRole) -> str | None:
-        if role != Qt.ItemDataRole.DisplayRole:
-            return None
-        return self.columns[index.column()].text(self.rows[index.row()])
-
-    def headerData(
-        self, section: int, orientation: Qt.Orientation, role: int = Qt.ItemDataRole.DisplayRole
-    ) -> str | None:
-        wanted = orientation == Qt.Orientation.Horizontal and role == Qt.ItemDataRole.DisplayRole
-        return self.columns[section].title if wanted else None
-
-
 class TableView(QTableView, Generic[Row]):
-    """`key` names a row, which keeps it selected when the rows are replaced or sorted."""
+    """A table of any objects. `key` identifies a row, so it stays selected when rows change."""
 
     selection_changed = Signal()
-    chosen = Signal(object)  # The user has moved to this row. New rows or a new order do not count.
+    chosen = Signal(object)  # The row that the user moved to. Not emitted by sorting or refilling.
 
     def __init__(
         self, name: str, columns: Sequence[Column[Row]], key: Callable[[Row], str]
     ) -> None:
         super().__init__()
-        self.placeholder = ""  # Why it is empty.
+        self.placeholder = ""  # Shown while there are no rows.
         self._key = key
-        self._announced: str | None = None
-        self._all: Sequence[Row] = ()
+        self._chosen_key: str | None = None
+        self._all_rows: Sequence[Row] = ()
         self._keep: Callable[[Row], bool] = lambda row: True
-        self._model = _Model(columns)
+        self._model = _RowModel(columns)
         self._model.setParent(self)
         self.setModel(self._model)
         self.setAccessibleName(name)
@@ -82,15 +58,15 @@ class TableView(QTableView, Generic[Row]):
         header.setHighlightSections(False)
         header.setSortIndicatorShown(True)
         header.setSortIndicator(-1, Qt.SortOrder.AscendingOrder)
-        header.sortIndicatorChanged.connect(self._arrange)
-        for place, each in enumerate(columns):
-            self.setColumnWidth(place, each.width)
+        header.sortIndicatorChanged.connect(self._filter_and_sort)
+        for index, column in enumerate(columns):
+            self.setColumnWidth(index, column.width)
         self.selectionModel().selectionChanged.connect(self.selection_changed)
-        self.selection_changed.connect(self._announce)
+        self.selection_changed.connect(self._emit_chosen)
 
     @property
     def rows(self) -> Sequence[Row]:
-        """Those on show, in their order."""
+        """The rows that pass the filter, in the order shown."""
         return self._model.rows
 
     @property
@@ -99,22 +75,23 @@ class TableView(QTableView, Generic[Row]):
         return self.rows[chosen[0].row()] if chosen else None
 
     def show_rows(self, rows: Sequence[Row]) -> None:
-        self._all = rows
-        self._arrange()
+        self._all_rows = rows
+        self._filter_and_sort()
 
     def filter(self, keep: Callable[[Row], bool]) -> None:
         self._keep = keep
-        self._arrange()
+        self._filter_and_sort()
 
     def select(self, key: str) -> bool:
+        """Select the row with this key, and return whether there is one."""
         keys = list(map(self._key, self.rows))
         if key in keys:
             self.selectRow(keys.index(key))
         return key in keys
 
     def follow(self, key: str) -> None:
-        """Move to a row that was chosen elsewhere."""
-        self._announced = key
+        """Select a row that was chosen elsewhere, without emitting `chosen`."""
+        self._chosen_key = key
         if not self.select(key):
             self.clearSelection()
 
@@ -136,17 +113,17 @@ class TableView(QTableView, Generic[Row]):
                 flags = Qt.AlignmentFlag.AlignCenter | Qt.TextFlag.TextWordWrap
                 painter.drawText(self.viewport().rect(), flags, self.placeholder)
 
-    def _announce(self) -> None:
+    def _emit_chosen(self) -> None:
         row = self.selected
-        if row is not None and self._key(row) != self._announced:
-            self._announced = self._key(row)
+        if row is not None and self._key(row) != self._chosen_key:
+            self._chosen_key = self._key(row)
             self.chosen.emit(row)
 
-    def _arrange(self) -> None:
-        rows, header = list(filter(self._keep, self._all)), self.horizontalHeader()
+    def _filter_and_sort(self) -> None:
+        rows, header = list(filter(self._keep, self._all_rows)), self.horizontalHeader()
         if header.sortIndicatorSection() >= 0:
-            by = self._model.columns[header.sortIndicatorSection()]
-            order = by.order or by.text
+            column = self._model.columns[header.sortIndicatorSection()]
+            order = column.order or column.text
             descending = header.sortIndicatorOrder() == Qt.SortOrder.DescendingOrder
             known = [row for row in rows if order(row) is not None]
             unknown = [row for row in rows if order(row) is None]
@@ -157,3 +134,27 @@ class TableView(QTableView, Generic[Row]):
         self._model.endResetModel()
         if selected is None or not self.select(self._key(selected)):
             self.selection_changed.emit()
+
+
+class _RowModel(QAbstractTableModel, Generic[Row]):
+    def __init__(self, columns: Sequence[Column[Row]]) -> None:
+        super().__init__()
+        self.columns = columns
+        self.rows: list[Row] = []
+
+    def rowCount(self, parent: Index = _ROOT) -> int:
+        return 0 if parent.isValid() else len(self.rows)
+
+    def columnCount(self, parent: Index = _ROOT) -> int:
+        return len(self.columns)
+
+    def data(self, index: Index, role: int = Qt.ItemDataRole.DisplayRole) -> str | None:
+        if role != Qt.ItemDataRole.DisplayRole:
+            return None
+        return self.columns[index.column()].text(self.rows[index.row()])
+
+    def headerData(
+        self, section: int, orientation: Qt.Orientation, role: int = Qt.ItemDataRole.DisplayRole
+    ) -> str | None:
+        wanted = orientation == Qt.Orientation.Horizontal and role == Qt.ItemDataRole.DisplayRole
+        return self.columns[section].title if wanted else None

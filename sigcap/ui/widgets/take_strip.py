@@ -10,8 +10,8 @@ from sigcap.ui.theme import colors
 from sigcap.ui.widgets.canvas import Canvas, pen
 from sigcap.ui.widgets.signature_view import draw_strokes
 
-_GAP = 8
-_MAX_WIDTH = 150
+_GAP_PX = 8
+_MAX_SLOT_WIDTH_PX = 150
 
 
 class TakeStrip(Canvas):
@@ -33,18 +33,20 @@ class TakeStrip(Canvas):
             self.update()
 
     def draw(self, painter: QPainter) -> None:
-        shades = colors()
-        pitch = min((self.width() + _GAP) / max(self._slots, 1), _MAX_WIDTH)
+        theme = colors()
+        pitch = min((self.width() + _GAP_PX) / max(self._slots, 1), _MAX_SLOT_WIDTH_PX)
         for index in range(self._slots):
-            box = QRectF(round(index * pitch) + 0.5, 0.5, int(pitch) - _GAP - 1, self.height() - 1)
+            box = QRectF(
+                round(index * pitch) + 0.5, 0.5, int(pitch) - _GAP_PX - 1, self.height() - 1
+            )
             taken, flagged = index < len(self.takes), index in self._flagged
             is_next = index == len(self.takes)
-            painter.setPen(shades.warn if flagged else shades.accent if is_next else shades.line)
-            painter.setBrush(QColor(shades.surface if taken else shades.window))
+            painter.setPen(theme.warn if flagged else theme.accent if is_next else theme.line)
+            painter.setBrush(QColor(theme.surface if taken else theme.window))
             painter.drawRoundedRect(box, 6, 6)
-            painter.setPen(shades.warn if flagged else shades.muted)
+            painter.setPen(theme.warn if flagged else theme.muted)
             caption = f"{index + 1} !" if flagged else str(index + 1)
             painter.drawText(box.adjusted(6, 3, 0, 0), Qt.AlignmentFlag.AlignLeft, caption)
             if taken:
-                painter.setPen(pen(shades.text))
+                painter.setPen(pen(theme.text))
                 draw_strokes(painter, self.takes[index], box.adjusted(16, 8, -8, -6))

@@ -19,7 +19,7 @@ from tests.pens.replay import pen_path
 SIGNATURE = SyntheticSigner(17, duration=1.5).sign(1)[0]
 
 
-class Desk:
+class Bench:
     """An armed pad above a button, and all that either has reported."""
 
     def __init__(self, qtbot):
@@ -48,8 +48,8 @@ class Desk:
 
 
 @pytest.fixture
-def desk(qtbot):
-    made = Desk(qtbot)
+def bench(qtbot):
+    made = Bench(qtbot)
     yield made
     made.pad.disarm()
 
@@ -62,79 +62,79 @@ def calibrate(screens=None, device="Test pen"):
     )
 
 
-def test_every_sample_is_kept_as_sent(desk):
-    path = desk.pen.sign(SIGNATURE)
-    (take,) = desk.takes
+def test_every_sample_is_kept_as_sent(bench):
+    path = bench.pen.sign(SIGNATURE)
+    (take,) = bench.takes
     samples = take.recording.samples[: len(path)]
     stored = np.column_stack([samples[name] for name in ("x", "y", "pressure", "x_tilt", "y_tilt")])
     np.testing.assert_allclose(stored, path[:, 1:], rtol=1e-6)
     assert take.signature.duration == SIGNATURE.duration
-    assert desk.starts == [1]
-    assert desk.pad.input_description == "Test pen · 200 Hz · not calibrated"
+    assert bench.starts == [1]
+    assert bench.pad.input_description == "Test pen · 200 Hz · not calibrated"
 
 
-def test_a_take_ends_by_itself_or_on_request(desk, qtbot):
-    desk.pen.write(SIGNATURE)
-    assert desk.pad.writing
-    desk.pad.finish()
-    assert (len(desk.takes), desk.pad.writing) == (1, False)
-    desk.pen.write(SIGNATURE)
-    desk.pad.set_end_delay(0.1)
-    qtbot.waitUntil(lambda: len(desk.takes) == 2, timeout=20_000)
+def test_a_take_ends_by_itself_or_on_request(bench, qtbot):
+    bench.pen.write(SIGNATURE)
+    assert bench.pad.writing
+    bench.pad.finish()
+    assert (len(bench.takes), bench.pad.writing) == (1, False)
+    bench.pen.write(SIGNATURE)
+    bench.pad.set_end_delay(0.1)
+    qtbot.waitUntil(lambda: len(bench.takes) == 2, timeout=20_000)
 
 
-def test_ink_stays_until_the_next_take_starts(desk):
-    blank = desk.dark_pixels()
-    desk.pen.write(SIGNATURE)
-    inked = desk.dark_pixels()
+def test_ink_stays_until_the_next_take_starts(bench):
+    blank = bench.dark_pixels()
+    bench.pen.write(SIGNATURE)
+    inked = bench.dark_pixels()
     assert inked > blank + 500
-    desk.pad.finish()
-    desk.pen.tap(100, 100)
-    assert (desk.dark_pixels() >= inked, desk.starts) == (True, [1])
-    desk.pen.hover(100, 100, after=5)
-    desk.pen.write(SIGNATURE, desk.pen.box(0.1))
-    assert blank < desk.dark_pixels() < inked / 2
-    desk.pad.clear()
-    assert desk.dark_pixels() == blank
+    bench.pad.finish()
+    bench.pen.tap(100, 100)
+    assert (bench.dark_pixels() >= inked, bench.starts) == (True, [1])
+    bench.pen.hover(100, 100, after=5)
+    bench.pen.write(SIGNATURE, bench.pen.box(0.1))
+    assert blank < bench.dark_pixels() < inked / 2
+    bench.pad.clear()
+    assert bench.dark_pixels() == blank
 
 
-def test_ink_follows_pressure(desk):
-    path, areas = pen_path(SIGNATURE, desk.pen.box()), []
+def test_ink_follows_pressure(bench):
+    path, areas = pen_path(SIGNATURE, bench.pen.box()), []
     for pressure in (0.1, 1.0):
         path[:, 3] = pressure
-        desk.pad.clear()
-        desk.pen.play(path)
-        areas.append(desk.dark_pixels())
+        bench.pad.clear()
+        bench.pen.play(path)
+        areas.append(bench.dark_pixels())
     assert areas[1] > 2 * areas[0]
 
 
-def test_the_pen_is_taken_everywhere_and_only_while_listening(desk):
-    over = desk.button.mapToGlobal(QPointF(30, 10))
-    desk.pen.sign(SIGNATURE, (over.x(), over.y() - 8, 200, 20))
-    assert (len(desk.takes), desk.clicks) == (1, [])
-    desk.pad.hold()
-    desk.pen.sign(SIGNATURE)
-    assert desk.pen.move(over.x(), over.y())
-    desk.pad.disarm()
-    assert not desk.pen.move(over.x(), over.y())
-    desk.pad.arm()
-    desk.pad.hide()
-    assert not desk.pen.move(over.x(), over.y())
-    assert len(desk.takes) == 1
+def test_the_pen_is_taken_everywhere_and_only_while_listening(bench):
+    over = bench.button.mapToGlobal(QPointF(30, 10))
+    bench.pen.sign(SIGNATURE, (over.x(), over.y() - 8, 200, 20))
+    assert (len(bench.takes), bench.clicks) == (1, [])
+    bench.pad.hold()
+    bench.pen.sign(SIGNATURE)
+    assert bench.pen.move(over.x(), over.y())
+    bench.pad.disarm()
+    assert not bench.pen.move(over.x(), over.y())
+    bench.pad.arm()
+    bench.pad.hide()
+    assert not bench.pen.move(over.x(), over.y())
+    assert len(bench.takes) == 1
 
 
-def test_a_signature_begun_just_before_arming_is_whole(desk):
-    path = pen_path(SIGNATURE, desk.pen.box())
-    desk.pad.hold()
-    desk.pen.play(path[:60])
-    desk.pad.arm()
-    desk.pen.play(path[60:])
-    desk.pad.finish()
-    assert desk.takes[0].signature.duration == pytest.approx(SIGNATURE.duration, abs=0.011)
+def test_a_signature_begun_just_before_arming_is_whole(bench):
+    path = pen_path(SIGNATURE, bench.pen.box())
+    bench.pad.hold()
+    bench.pen.play(path[:60])
+    bench.pad.arm()
+    bench.pen.play(path[60:])
+    bench.pad.finish()
+    assert bench.takes[0].signature.duration == pytest.approx(SIGNATURE.duration, abs=0.011)
 
 
-def test_the_operators_mouse_works_and_a_palm_does_not(desk):
-    window, over = desk.window.windowHandle(), desk.button.geometry().center()
+def test_the_operators_mouse_works_and_a_palm_does_not(bench):
+    window, over = bench.window.windowHandle(), bench.button.geometry().center()
     screen = QTest.createTouchDevice()
 
     def touch():
@@ -143,92 +143,92 @@ def test_the_operators_mouse_works_and_a_palm_does_not(desk):
         QApplication.processEvents()
 
     touch()
-    assert desk.clicks == []
+    assert bench.clicks == []
     QTest.mouseClick(window, Qt.LeftButton, pos=over)
-    assert desk.clicks == [1]
-    desk.pad.disarm()
+    assert bench.clicks == [1]
+    bench.pad.disarm()
     touch()
-    assert desk.clicks == [1, 1]
+    assert bench.clicks == [1, 1]
 
 
-def test_barrel_buttons_the_eraser_and_the_mouse_spoil_no_take(desk):
-    desk.pen.write(SIGNATURE)
+def test_barrel_buttons_the_eraser_and_the_mouse_spoil_no_take(bench):
+    bench.pen.write(SIGNATURE)
     for number in (1, 2, 3):  # A barrel button can be mapped to any of them.
-        desk.pen.button(number, True, 100, 100)
-        desk.pen.hover(300, 200, after=0.1)
-        desk.pen.button(number, False, 300, 200)
-    OffscreenPen(desk.pad, eraser=True).write(SIGNATURE)
-    desk.drag_mouse()
-    desk.pad.finish()
-    (take,) = desk.takes
+        bench.pen.button(number, True, 100, 100)
+        bench.pen.hover(300, 200, after=0.1)
+        bench.pen.button(number, False, 300, 200)
+    OffscreenPen(bench.pad, eraser=True).write(SIGNATURE)
+    bench.drag_mouse()
+    bench.pad.finish()
+    (take,) = bench.takes
     assert take.signature.duration == SIGNATURE.duration
     assert len(take.signature.strokes) == len(SIGNATURE.strokes)
 
 
-def test_a_mouse_is_labelled_and_never_calibrated(desk):
+def test_a_mouse_is_labelled_and_never_calibrated(bench):
     calibrate()
-    desk.drag_mouse()
-    desk.pad.finish()
-    (take,) = desk.takes
+    bench.drag_mouse()
+    bench.pad.finish()
+    (take,) = bench.takes
     assert take.recording.device.source is Source.MOUSE
     assert (take.signature.pressure, take.signature.in_mm) == (None, False)
-    assert desk.pad.input_description.startswith("Mouse")
+    assert bench.pad.input_description.startswith("Mouse")
 
 
-def test_the_pen_ousts_a_mouse_take(desk):
-    desk.drag_mouse()
-    desk.pen.sign(SIGNATURE)
-    assert [take.recording.device.source for take in desk.takes] == [Source.PEN]
-    assert desk.takes[0].signature.duration == SIGNATURE.duration
+def test_the_pen_cancels_a_mouse_take(bench):
+    bench.drag_mouse()
+    bench.pen.sign(SIGNATURE)
+    assert [take.recording.device.source for take in bench.takes] == [Source.PEN]
+    assert bench.takes[0].signature.duration == SIGNATURE.duration
 
 
-def test_a_window_that_moves_changes_no_coordinate(desk):
-    path = pen_path(SIGNATURE, desk.pen.box())
-    desk.pen.play(path[:100])
-    desk.window.setGeometry(0, 0, 780, 640)
+def test_a_window_that_moves_changes_no_coordinate(bench):
+    path = pen_path(SIGNATURE, bench.pen.box())
+    bench.pen.play(path[:100])
+    bench.window.setGeometry(0, 0, 780, 640)
     QApplication.processEvents()
-    desk.pen.play(path[100:])
-    desk.pad.finish()
-    samples = desk.takes[0].recording.samples
+    bench.pen.play(path[100:])
+    bench.pad.finish()
+    samples = bench.takes[0].recording.samples
     np.testing.assert_array_equal(samples["x"][samples["contact"]], path[path[:, 3] > 0, 1])
 
 
-def test_the_stored_calibration_gives_millimetres_and_a_true_frame(desk):
+def test_the_stored_calibration_gives_millimetres_and_a_true_frame(bench):
     calibrate()
-    desk.pad.set_frame_size((37.5, 17.5))
-    path = desk.pen.sign(SIGNATURE)
-    (take,) = desk.takes
+    bench.pad.set_frame_size((37.5, 17.5))
+    path = bench.pen.sign(SIGNATURE)
+    (take,) = bench.takes
     assert take.signature.in_mm
     assert np.ptp(take.signature.y) == pytest.approx(np.ptp(path[:, 2]) * 0.125, rel=0.01)
     frame = take.recording.frame
     assert (frame.width, frame.height) == pytest.approx((375, 140))
-    assert frame.left + frame.width / 2 == desk.pad.mapToGlobal(QPointF(350, 0)).x()
+    assert frame.left + frame.width / 2 == bench.pad.mapToGlobal(QPointF(350, 0)).x()
 
 
 @pytest.mark.parametrize("other", [{"screens": "before docking"}, {"device": "Another tablet"}])
-def test_a_stale_calibration_is_not_applied(desk, other):
+def test_a_stale_calibration_is_not_applied(bench, other):
     calibrate(**other)
-    desk.pen.sign(SIGNATURE)
-    assert not desk.takes[0].signature.in_mm
+    bench.pen.sign(SIGNATURE)
+    assert not bench.takes[0].signature.in_mm
 
 
-def test_the_pad_follows_the_frame_signed_in_on_paper(desk):
+def test_the_pad_follows_the_frame_signed_in_on_paper(bench):
     calibrate()
-    desk.pad.set_sheet(Sheet(), 21)
-    desk.pen.sign(SIGNATURE, (250, 250, 300, 100))  # The middle frame, one too far.
-    frame = desk.takes[0].recording.frame
-    assert desk.pad.frame_index == 22
+    bench.pad.set_sheet(Sheet(), 21)
+    bench.pen.sign(SIGNATURE, (250, 250, 300, 100))  # The middle frame, one too far.
+    frame = bench.takes[0].recording.frame
+    assert bench.pad.frame_index == 22
     assert (frame.left, frame.top, frame.width, frame.height) == pytest.approx(
         (212.5, 230, 375, 140)
     )
 
 
-def test_an_underlay_shows(desk):
-    before = desk.pad.grab().toImage()
-    desk.pad.set_underlay(SIGNATURE)
-    assert desk.pad.grab().toImage() != before
+def test_an_underlay_shows(bench):
+    before = bench.pad.grab().toImage()
+    bench.pad.set_underlay(SIGNATURE)
+    assert bench.pad.grab().toImage() != before
 
 
-def test_a_second_screen_needs_a_second_monitor(desk):
+def test_a_second_screen_needs_a_second_monitor(bench):
     with pytest.raises(SigcapError, match="only one monitor"):
-        SecondScreen(desk.pad).open()
+        SecondScreen(bench.pad).open()
