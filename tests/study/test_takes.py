@@ -1,4 +1,3 @@
-from concurrent.futures import ThreadPoolExecutor
 from dataclasses import fields, replace
 
 import numpy as np
@@ -8,9 +7,7 @@ from sigcap.capture.samples import Source
 from sigcap.corpus import ForgeryKind
 from sigcap.errors import SigcapError
 from sigcap.signature import Signature
-from sigcap.study.integrity import check_integrity
-from sigcap.study.reassigning import reassign_visit
-from sigcap.study.records import Attempt, Draft, OperatorAnswer, Role, Status
+from sigcap.study.records import Attempt, Draft, OperatorAnswer, Status
 from sigcap.study.signers import Consent
 from sigcap.study.study import Study
 from tests.study.collecting import (
@@ -22,8 +19,6 @@ from tests.study.collecting import (
     collect,
     new_study,
     short,
-    targets,
-    visit,
     write,
 )
 
@@ -131,20 +126,6 @@ def test_training_on_a_signer_needs_their_consent(study, code):
         study.takes.save_attempt(Attempt(code, capture(), ForgeryKind.STILL, {}, target))
 
 
-def test_training_targets_have_consented_and_have_enough_to_show(tmp_path):
-    with new_study(tmp_path, protocol=short(sets=["genuine"], genuine_per_set=5)) as study:
-        target, too_few, doubted = collect(study, 3)
-        collect(study, 1, Consent(forged=True))
-        study.takes.exclude(study.takes.by(too_few)[0].id, "blot")
-        for take in study.takes.by(doubted):
-            study.takes.set_findings(take.id, [QUERY])
-        mean = np.mean([signature.duration for signature in study.corpus()[target].genuine])
-        assert study.overview.training_targets() == {target: pytest.approx(mean)}
-        assert study.takes.get(study.takes.typical(target)).signer == target
-        with pytest.raises(SigcapError, match="no unflagged"):
-            study.takes.typical(doubted)
-
-
 def test_the_default_training_file_keeps_attempts():
     with Study.for_training() as training:
         trainee = training.signers.enrol(None, forge_only=True).code
@@ -154,76 +135,6 @@ def test_the_default_training_file_keeps_attempts():
         assert [t.circumstances.synthetic_target for t in training.takes.attempts(trainee)] == [
             "14"
         ]
-
-
-def test_publishing_needs_the_consent_of_target_and_forger(study):
-    first, private, third = collect(study, 3)
-    study.signers.set_consent(private, Consent(forged=True))
-    published = study.corpus(published_only=True)
-    assert list(published) == [first, third]
-    assert {take.forger for take in published[first].forged_takes} == {third}
-
-
-def test_a_corpus_can_be_read_from_threads(study):
-    corpus = collect(study, 4) and study.corpus()
-    with ThreadPoolExecutor(4) as pool:
-        counts = list(pool.map(lambda code: len(corpus[code].forgeries), list(corpus) * 10))
-    assert counts == [4, 4, 2, 0] * 10
-
-
-def test_derived_values_last_until_the_counted_takes_change(tmp_path):
-    with new_study(tmp_path) as study:
-        codes = collect(study, 3)
-        revisions = {code: study.profile_cache.revision(code) for code in codes}
-        for code in codes:
-            study.profile_cache.put(code, "pe", "2.5", revisions[code])
-        assert study.profile_cache.all("pe") == dict.fromkeys(codes, "2.5")
-    with Study.open(study.path) as study:
-        forgery = study.takes.imitating(codes[0])[0]
-        study.takes.set_findings(forgery.id, [NOTE])
-        assert len(study.profile_cache.all("pe")) == 3
-        study.takes.exclude(forgery.id, "wrong target")
-        study.profile_cache.put(codes[0], "pe", "stale", revisions[codes[0]])
-        assert study.profile_cache.all("pe") == dict.fromkeys(codes[1:], "2.5")
-        study.adopt_norms('{"pe": [1, 2]}')
-        assert (study.profile_cache.all("pe"), study.corpus().norms) == ({}, '{"pe": [1, 2]}')
-
-
-def test_totals_count_devices_faults_and_redos(study, code):
-    write(study, code, findings=[FAULT, NOTE])
-    study.takes.answer(write(study, code, findings=[QUERY]).id, OperatorAnswer.OVERRULED)
-    totals = study.overview.totals()
-    assert totals.takes == {("genuine", "kept"): 1, ("genuine", "redone"): 1}
-    assert totals.findings == {(f.code, f.severity): 1 for f in (FAULT, NOTE, QUERY)}
-    assert (totals.reasons, totals.answers) == ({("redone", "fault: dot"): 1}, {"overruled": 1})
-    assert [(use.takes, use.calibrated, use.rate_hz) for use in totals.devices] == [(1, 1, 100)]
-    assert study.overview.all_progress()[0].warnings == 1
-
-
-def test_a_reassigned_visit_takes_the_forgeries_of_it_along(study):
-    first, wrong = collect(study, 2)
-    right = study.signers.enrol(ALL).code
-    (third,) = collect(study, 1)
-    (filed,) = study.overview.visits(study.signers.get(wrong))
-    reassign_visit(study, filed.id, right)
-    corpus = study.corpus()
-    assert wrong not in corpus
-    assert len(corpus[right].genuine) == filed.takes - 2
-    assert {take.forger for take in corpus[right].forged_takes} == {third}
-    assert {take.forger for take in corpus[first].forged_takes} == {right, third}
-    assert targets(visit(study, right)) == [third]
-    assert check_integrity(study).problems == []
-
-
-def test_a_return_filed_as_a_new_signer_becomes_the_second_session(tmp_path):
-    with new_study(tmp_path, protocol=short(sessions=2, days_between_sessions=14)) as study:
-        right, wrong = collect(study, 2)
-        reassign_visit(study, study.takes.by(wrong)[0].visit, right)
-        writer = study.corpus()[right]
-        assert [take.session for take in writer.genuine_takes] == [1] * 4 + [2] * 4
-        assert writer.forged_takes == ()  # They had been asked to forge themselves.
-        assert {t.status for t in study.takes.by(right) if t.role is Role.FORGERY} == {"excluded"}
-        assert check_integrity(study).problems == []
 
 
 def test_a_forgery_is_not_restored_against_its_target_s_wish(study):

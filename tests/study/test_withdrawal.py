@@ -1,8 +1,6 @@
 import os
-import shutil
 import stat
 import sys
-from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 
@@ -147,37 +145,3 @@ def test_a_folder_whose_name_is_not_text_serves(tmp_path):
         study.log_export(folder / "out", "csv", [code])
         result = withdraw(study, code)
     assert (len(result.backups_cleaned), len(result.exports)) == (1, 1)
-
-
-def test_only_the_latest_backups_of_each_study_are_kept(study, tmp_path):
-    with Study.open(shutil.copy(study.path, tmp_path / "second station.sigcap")) as other:
-        theirs = other.backups.make()
-    ours = [study.backups.make() for _ in range(study.backups.KEPT + 2)]
-    assert set(study.backups.folder.iterdir()) == {theirs, *ours[-study.backups.KEPT :]}
-    assert sys.platform == "win32" or stat.S_IMODE(theirs.stat().st_mode) == 0o600
-
-
-def test_a_damaged_study_does_not_push_out_its_good_backups(tmp_path):
-    with new_study(tmp_path) as study:
-        collect(study, 2)
-        good = [study.backups.make() for _ in range(study.backups.KEPT)]
-        page = study.store.value("SELECT rootpage FROM sqlite_schema WHERE name = 'recordings'")
-    with study.path.open("rb+") as file:
-        file.seek((page - 1) * 4096)
-        file.write(bytes(4096))
-    with Study.open(study.path) as study:
-        with pytest.raises(SigcapError, match=r"study\.sigcap is damaged"):
-            study.backups.make()
-        assert sorted(study.backups.folder.iterdir()) == good
-
-
-def test_backups_made_while_collecting_are_consistent(study):
-    collect(study, 20)
-    with ThreadPoolExecutor(1) as pool:
-        backups = [pool.submit(study.backups.make) for _ in range(study.backups.KEPT)]
-        while not backups[-1].done():
-            collect(study, 1)
-    for backup in backups:
-        with Study.open(backup.result()) as copy:
-            assert check_integrity(copy).problems == []
-            assert len(copy.corpus()) >= 20

@@ -23,7 +23,7 @@ from sigcap.study.study import Study
 from tests.study.collecting import ALL, capture, collect, contents, new_study, write
 from tests.study.kills import kill_repeatedly
 
-FIXTURES = Path(__file__).with_name("fixtures")
+FIXTURES = Path(__file__).parents[1] / "fixtures"
 NOBODY = 65534
 posix = pytest.mark.skipif(sys.platform == "win32", reason="needs POSIX files")
 
