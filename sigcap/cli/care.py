@@ -9,7 +9,7 @@ from typing import Annotated
 import typer
 
 from sigcap.cli.opening import opened_study
-from sigcap.cli.output import JsonFlag, print_json, print_table, progress_bar, warn
+from sigcap.cli.output import JsonFlag, print_json, print_tables, progress_bar, warn
 from sigcap.errors import SigcapError
 
 commands = typer.Typer()
@@ -26,6 +26,7 @@ def verify(
     as_json: JsonFlag = False,
 ) -> None:
     """Check a study for damage, and list what it still lacks."""
+    from sigcap.analysis.tables import COUNT, TEXT, Table
     from sigcap.study import integrity
 
     with opened_study(path, read_only=True) as study, progress_bar("Verifying") as progress:
@@ -47,8 +48,8 @@ def verify(
         print("\n".join(result.problems))
     elif gaps:
         title = f"{path.name} is sound: {result.takes} takes. These signers are not complete:"
-        headers = ["Signer", "Genuine owed", "Forgers owed", "Due back"]
-        print_table(headers, [list(gap.values()) for gap in gaps], title)
+        columns = {"Signer": TEXT, "Genuine owed": COUNT, "Forgers owed": COUNT, "Due back": TEXT}
+        print_tables(Table("gaps", title, columns, [list(gap.values()) for gap in gaps]))
     else:
         print(f"{path.name} is sound and complete: {result.takes} takes.")
     if not sound:
@@ -66,6 +67,7 @@ def merge(
     as_json: JsonFlag = False,
 ) -> None:
     """Join studies from several stations into a new one. The originals are left as they are."""
+    from sigcap.analysis.tables import TEXT, Table
     from sigcap.study import merge
 
     with ExitStack() as stack:
@@ -88,7 +90,8 @@ def merge(
     print(f"Wrote {out}: {result.signers} signers, {result.takes} takes.")
     if renamed:
         rows = [list(entry.values()) for entry in renamed]
-        print_table(["Study", "Code", "Now"], rows, "Some codes had been issued twice:")
+        columns = dict.fromkeys(["Study", "Code", "Now"], TEXT)
+        print_tables(Table("renamed", "Some codes had been issued twice:", columns, rows))
 
 
 @commands.command()
