@@ -1,4 +1,4 @@
-"""A study of 2,000 signers and 100,000 takes: opening, saving and caring for it; and 200 kills."""
+"""A study of 2,000 signers and 100,000 takes: opening, saving and maintenance; and 200 kills."""
 
 import itertools
 import os
@@ -40,18 +40,20 @@ def large_study(signers: int = 2000) -> Path:
 
 
 def _build(path: Path, signers: int) -> Path:
-    hands: dict[str, SyntheticSigner] = {}
+    synthetic_signers: dict[str, SyntheticSigner] = {}
     takes = itertools.count()
 
     def visit(code: str) -> None:
         study.schedule.begin_visit(code)
-        hand = hands[code]
+        signer = synthetic_signers[code]
         while step := study.schedule.advance(code):
             if step.target:
-                skill = 0.1 + 0.1 * (list(hands).index(code) % 9)
-                signature = hand.imitation(hands[step.target], skill, next(takes)).signature()
+                skill = 0.1 + 0.1 * (list(synthetic_signers).index(code) % 9)
+                signature = signer.imitation(
+                    synthetic_signers[step.target], skill, next(takes)
+                ).signature()
             else:
-                signature = hand.gesture(next(takes)).signature()
+                signature = signer.gesture(next(takes)).signature()
             study.takes.save(Draft(step, _capture(signature)))
         study.schedule.end_visit(code)
 
@@ -59,9 +61,9 @@ def _build(path: Path, signers: int) -> Path:
     with Study.create(path, protocol, station="S", synthetic=True) as study, study.transaction():
         for seed in range(signers):
             code = study.signers.enrol(_CONSENT).code
-            hands[code] = SyntheticSigner(seed)
+            synthetic_signers[code] = SyntheticSigner(seed)
             visit(code)
-        for code in list(hands)[: protocol.forgers_per_signer]:
+        for code in list(synthetic_signers)[: protocol.forgers_per_signer]:
             visit(code)
     return path
 
@@ -70,15 +72,15 @@ def _capture(signature: Signature) -> Capture:
     return Capture(as_recording(signature), signature, Timing("event", 100.0))
 
 
-def _once(job: Callable[[], object]) -> float:
+def _seconds(job: Callable[[], object]) -> float:
     start = time.perf_counter()
     job()
     return time.perf_counter() - start
 
 
-def _spread(seconds: list[float]) -> str:
-    median, worst = np.percentile(seconds, [50, 99]) * 1000
-    return f"{median:.1f} ms median, {worst:.1f} ms at the 99th percentile"
+def _median_and_tail(seconds: list[float]) -> str:
+    median, tail = np.percentile(seconds, [50, 99]) * 1000
+    return f"{median:.1f} ms median, {tail:.1f} ms at the 99th percentile"
 
 
 def _collecting(study: Study, size: str) -> Iterator[Figure]:
@@ -94,13 +96,13 @@ def _collecting(study: Study, size: str) -> Iterator[Figure]:
             study.takes.save(Draft(step, pen))
             steps.append(chosen - start)
             saves.append(time.perf_counter() - chosen)
-    yield Figure(f"Next step of a visit, {size}", _spread(steps))
-    yield Figure(f"Durable save of a 4 s take, {size}", _spread(saves))
+    yield Figure(f"Next step of a visit, {size}", _median_and_tail(steps))
+    yield Figure(f"Durable save of a 4 s take, {size}", _median_and_tail(saves))
 
 
 def _at_size(signers: int, folder: Path) -> Iterator[Figure]:
     size, source, path = f"{signers:,} signers", large_study(signers), folder / "study.sigcap"
-    copying = _once(lambda: _durable_copy(source, path))
+    copying = _seconds(lambda: _durable_copy(source, path))
     copy = f"copying its {path.stat().st_size / 1e9:.2f} GB: {copying:.1f} s"
 
     def open_study() -> None:
@@ -111,15 +113,15 @@ def _at_size(signers: int, folder: Path) -> Iterator[Figure]:
     yield Figure(f"Open a study and list its signers, {size}", opening, target="1 s")
     with Study.open(path) as study, Study.open(large_study(20), read_only=True) as other:
         yield from _collecting(study, size)
-        leaver = study.signers.all()[signers // 2].code
+        withdrawing = study.signers.all()[signers // 2].code
         jobs: dict[str, Callable[[], object]] = {
             "Verify": lambda: check_integrity(study),
             "Merge with 20 more": lambda: merge([study, other], folder / "merged.sigcap"),
             "Back up": study.backups.make,
-            "Withdraw a signer from the study and a backup": lambda: withdraw(study, leaver),
+            "Withdraw a signer from the study and a backup": lambda: withdraw(study, withdrawing),
         }
         for work, job in jobs.items():
-            yield Figure(f"{work}, {size}", f"{_once(job):.1f} s", copy)
+            yield Figure(f"{work}, {size}", f"{_seconds(job):.1f} s", copy)
 
 
 def _durable_copy(source: Path, path: Path) -> None:
@@ -136,7 +138,7 @@ def run() -> Iterator[Figure]:
         saved, lost, mid_write, problems = kill_repeatedly(Path(folder) / "killed.sigcap", 200)
     yield Figure(
         "200 kills at random moments of a collection",
-        f"{lost} of {saved:,} acknowledged takes lost, {len(problems)} problems on verifying;"
+        f"{lost} of {saved:,} acknowledged takes lost, {len(problems)} integrity problems;"
         f" {mid_write} kills left a journal",
         target="none lost",
     )

@@ -1,4 +1,4 @@
-"""Commands that look after a study file: verify, merge and withdraw."""
+"""Commands that maintain a study file: verify, merge and withdraw."""
 
 import json
 from contextlib import ExitStack
@@ -29,14 +29,14 @@ def verify(
     from sigcap.analysis.tables import COUNT, TEXT, Table
     from sigcap.study import integrity
 
-    with opened_study(path, read_only=True) as study, progress_bar("Verifying") as progress:
+    with opened_study(path, read_only=True) as study, progress_bar("Checking") as progress:
         result = integrity.check_integrity(study, progress)
     gaps = [
         {
             "id": gap.signer.code,
             "genuine_owed": gap.genuine_owed,
             "forgers_owed": gap.forgers_owed,
-            "due_back": gap.due_back and gap.due_back.isoformat(),
+            "due_back": gap.due_back.isoformat() if gap.due_back else None,
         }
         for gap in result.gaps
     ]
@@ -53,7 +53,7 @@ def verify(
     else:
         print(f"{path.name} is sound and complete: {result.takes} takes.")
     if not sound:
-        raise SigcapError(f"{path.name} did not pass verification.")
+        raise SigcapError(f"{path.name} did not pass the integrity check.")
     if complete and gaps:
         raise SigcapError(f"{path.name} has signers who are not complete: {len(gaps)}.")
 
@@ -108,7 +108,7 @@ def withdraw(
     from sigcap.study import withdrawal
 
     with opened_study(path) as study:
-        study.signers.identify(code)
+        study.signers.identify(code)  # Refuse an unknown code before asking.
         if not yes:
             typer.confirm(f"Erase {code} for good? This cannot be undone.", abort=True, err=True)
         result = withdrawal.withdraw(study, code)

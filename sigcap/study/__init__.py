@@ -1,1 +1,13 @@
-"""Protocols, the schedule, the study file, consent and withdrawal."""
+"""A study: one SQLite file with a protocol, its signers and their takes. Start at `study`.
+
+`study.Study` opens the file, and its attributes do the work:
+
+- `signers` enrols people and records their consent.
+- `schedule` says which take comes next, with `assignments` for who forges whom.
+- `takes` saves takes and the operator's changes to them.
+- `overview` reports progress, and `corpus_reader` reads the counted takes for analysis.
+
+`protocol`, `records` and `errors` hold the types that callers pass in and get back. `importing`,
+`merge`, `reassigning`, `withdrawal` and `integrity` each do one operation on a whole study; the
+first two share `duplicates`. `storage` is the file itself, and only this package imports it.
+"""

@@ -1,4 +1,8 @@
-"""Who forges whom, and from which of the target's takes."""
+"""Who forges whom, and which of the target's takes the forger is shown.
+
+An assignment is one set of forgeries. Its forger holds it until their visit ends, and meanwhile
+it is normally offered to nobody else.
+"""
 
 from sigcap.corpus import most_typical
 from sigcap.study.storage.blobs import read_signature
@@ -9,7 +13,7 @@ from sigcap.study.storage.tallies import recount
 
 
 def assignments_of(store: Store, forger_id: str) -> list[Row]:
-    """A forger's sets, oldest first: those that are whole, and those still worth finishing."""
+    """A forger's sets, oldest first: the complete ones, and those that the target still needs."""
     rows = store.rows(
         "SELECT sets.target, code, held, lacking, count(takes.id) AS done,"
         " coalesce(max(takes.session), sets.session) AS session FROM assignments AS sets"
@@ -19,36 +23,38 @@ def assignments_of(store: Store, forger_id: str) -> list[Row]:
         " WHERE forger = ? GROUP BY sets.target ORDER BY sets.made, sets.target",
         forger_id,
     )
-    whole = store.protocol.forgeries_per_set
+    set_size = store.protocol.forgeries_per_set
     return [
         row
         for row in rows
-        if row["done"] >= whole or (row["lacking"] and (row["held"] or row["done"]))
+        if row["done"] >= set_size or (row["lacking"] and (row["held"] or row["done"]))
     ]
 
 
-def nearest_target(store: Store, forger_id: str, *, any_gap: bool = False) -> str | None:
-    """The nearest earlier signer who lacks a forger, going round from the first to the last.
+def nearest_target(store: Store, forger_id: str, *, take_over: bool = False) -> str | None:
+    """The id of the nearest earlier signer who lacks a forger, or None if nobody does.
 
-    Going round is what lets the first signers, when they return, supply exactly what the last
-    ones lack. With `any_gap`, a set that an absent forger still holds is the last resort.
+    The search wraps around from the first signer to the last, so that the first signers, when they
+    return, supply exactly what the last ones lack. With `take_over`, a set that another forger
+    holds is used if no other is left.
     """
-    taken = {row["target"] for row in assignments_of(store, forger_id)} | {forger_id}
+    excluded = {row["target"] for row in assignments_of(store, forger_id)} | {forger_id}
     enrolled = store.value("SELECT enrolled FROM signers WHERE id = ?", forger_id)
-    for need in ("unclaimed", "lacking") if any_gap else ("unclaimed",):
-        for side in ("<", ">="):
+    for tally in ("unclaimed", "lacking") if take_over else ("unclaimed",):
+        for comparison in ("<", ">="):
             candidates: list[str] = store.column(
-                f"SELECT signer FROM tallies WHERE {need} > 0 AND enrolled {side} ?"
+                f"SELECT signer FROM tallies WHERE {tally} > 0 AND enrolled {comparison} ?"
                 " ORDER BY enrolled DESC LIMIT ?",
                 enrolled,
-                len(taken) + 1,
+                len(excluded) + 1,
             )
-            if target := next((signer for signer in candidates if signer not in taken), None):
+            if target := next((signer for signer in candidates if signer not in excluded), None):
                 return target
     return None
 
 
 def assign(store: Store, forger_id: str, target_id: str, session: int) -> None:
+    """Let a forger hold a set of this target, or hold it again."""
     made = now(store.value("SELECT max(changed) FROM assignments WHERE forger = ?", forger_id))
     store.run(
         "INSERT INTO assignments VALUES (?1, ?2, ?3, ?4, NULL, 1, ?4)"
@@ -62,7 +68,7 @@ def assign(store: Store, forger_id: str, target_id: str, session: int) -> None:
 
 
 def release(store: Store, forger_id: str) -> None:
-    """Let others fill what this forger did not finish."""
+    """Stop holding this forger's sets, so that others can supply the unfinished ones."""
     store.run(
         "UPDATE assignments SET held = 0, changed = max(?, changed + 1) WHERE forger = ? AND held",
         now(),
@@ -95,9 +101,10 @@ def reserve(store: Store, forger_id: str, target_id: str, session: int, shown: s
 
 
 def showable_takes(store: Store, signer_id: str) -> list[str]:
-    """The counted genuine takes without findings, or failing those, with mere notes.
+    """The takes to choose from for a forger: those without findings, or else those with only notes.
 
-    A note on every take, as from a tablet that clips pressure, must not leave a signer unforged.
+    Otherwise a note on every take, as from a tablet that clips pressure, would leave a signer
+    without forgeries.
     """
     rows = store.rows(
         f"SELECT id, severity FROM takes WHERE signer = ? AND {SHOWABLE} ORDER BY made, id",

@@ -23,8 +23,10 @@ from sigcap.study.study import Study
 
 @dataclass(slots=True)
 class Imported:
-    writers: int = 0  # New ones.
-    takes: int = 0  # New ones.
+    """What an import did."""
+
+    writers: int = 0  # Added.
+    takes: int = 0  # Added.
     present: int = 0  # Takes that the study held already.
     withdrawn: int = 0  # Takes left out because their writer or forger has withdrawn.
 
@@ -37,66 +39,71 @@ def import_corpus(
     signers: Iterable[Signer] = (),
     writers: Iterable[Writer] | None = None,
 ) -> Imported:
-    """Add what the study lacks, all or nothing.
+    """Add the writers and takes that the study lacks, all or nothing.
 
-    A label names the same person as before if it comes with a take that the study holds, or
-    from the same `origin`. Otherwise it is someone new: most data sets have a writer "1".
-    If the corpus is another study's, its `signers` bring their consent and details along.
+    A writer's label names someone already in the study if one of the writer's takes is there, or
+    if that label was imported from the same `origin` before. Otherwise the writer is a new person,
+    since most data sets have a writer "1".
+
+    If the corpus is another study's, pass its `signers`, to keep their consent and details.
     `writers` gives the corpus's writers in order, where the caller can read them faster.
     """
     store = study.store
-    known = {signer.code: signer for signer in signers}
+    source_signers = {signer.code: signer for signer in signers}
 
-    def terms(label: str) -> tuple[Consent, Details]:
-        if label in known:
-            return known[label].consent or Consent(), known[label].details
-        # A data set has its own licence, but nobody asked its writers about being imitated anew.
+    def consent_and_details(label: str) -> tuple[Consent, Details]:
+        if signer := source_signers.get(label):
+            return signer.consent or Consent(), signer.details
+        # The data set's licence governs publication. Its writers never agreed to new forgeries.
         return Consent(published=label not in corpus.unpublished), Details()
 
     with store.transaction():
-        importer = _Importer(store, origin, terms)
+        importer = _Importer(store, origin, consent_and_details)
         for done, writer in enumerate(writers or corpus.values(), 1):
             importer.add(writer)
             progress(done, len(corpus))
-        importer.name_forgers()
-        recount(store, *importer.people.values())
+        importer.link_forgers()
+        recount(store, *importer.ids_by_label.values())
     return importer.result
 
 
 class _Importer:
     def __init__(
-        self, store: Store, origin: str, terms: Callable[[str], tuple[Consent, Details]]
+        self,
+        store: Store,
+        origin: str,
+        consent_and_details: Callable[[str], tuple[Consent, Details]],
     ) -> None:
         self.result = Imported()
-        self.people: dict[str, str] = {}
+        self.ids_by_label: dict[str, str] = {}
         self._store = store
         self._origin = origin
-        self._terms = terms
-        self._forgeries: list[tuple[str, str]] = []
+        self._consent_and_details = consent_and_details
+        self._forgeries: list[tuple[str, str]] = []  # Take's id and forger's label.
         self._time = now()
 
     def add(self, writer: Writer) -> None:
         takes = list(with_content_ids(writer))
         if not takes:
             return
-        known = {
+        matches = {
             take_id: find_same_take(self._store, take_id, take.id) for take_id, _, take in takes
         }
         person = self._find_or_enrol(
-            writer.id, next((row["owner"] for row in known.values() if row), None)
+            writer.id, next((row["owner"] for row in matches.values() if row), None)
         )
         withdrawn = self._is_withdrawn(person)
         for take_id, role, take in takes:
-            seen = known[take_id]
-            if withdrawn or (seen and seen["erased"]):
+            match = matches[take_id]
+            if withdrawn or (match and match["erased"]):
                 self.result.withdrawn += 1
-            elif seen:
+            elif match:
                 self.result.present += 1
             else:
                 self._insert(take_id, role, take, person)
 
-    def name_forgers(self) -> None:
-        """Last, since a forger may turn up as a writer after their forgeries."""
+    def link_forgers(self) -> None:
+        """Set each forgery's forger. This comes last, since a forger may be a later writer."""
         for take_id, label in self._forgeries:
             forger = self._find_or_enrol(label)
             if self._is_withdrawn(forger):
@@ -126,19 +133,23 @@ class _Importer:
         if role is Role.FORGERY and take.forger:
             self._forgeries.append((take_id, take.forger))
 
-    def _find_or_enrol(self, label: str, known: str | None = None) -> str:
-        if label not in self.people:
-            self.people[label] = known or self._enrol(label)
-        return self.people[label]
+    def _find_or_enrol(self, label: str, known_id: str | None = None) -> str:
+        if label not in self.ids_by_label:
+            self.ids_by_label[label] = known_id or self._enrol(label)
+        return self.ids_by_label[label]
 
     def _enrol(self, label: str) -> str:
         store = self._store
-        # Someone who withdrew stays out, even of a lossy export of this very study.
-        gone = "SELECT id FROM signers WHERE code = ? AND station NOT NULL AND withdrawn NOT NULL"
-        person: str = store.value(gone, label) or hashed_id(repr((self._origin, label)).encode())
+        id_from_origin = hashed_id(repr((self._origin, label)).encode())
+        # A withdrawn signer is also recognised by code, since a lossy export of this study
+        # changes the takes' ids.
+        withdrawn_query = (
+            "SELECT id FROM signers WHERE code = ? AND station NOT NULL AND withdrawn NOT NULL"
+        )
+        person: str = store.value(withdrawn_query, label) or id_from_origin
         if not store.value("SELECT 1 FROM signers WHERE id = ?", person):
             self._time = now(self._time)
-            consent, details = self._terms(label)
+            consent, details = self._consent_and_details(label)
             store.insert(
                 "signers",
                 id=person,

@@ -14,7 +14,8 @@ from sigcap.study.storage.store import Store
 from sigcap.study.storage.tallies import tally
 from sigcap.study.study import Study
 
-_RULES = {
+# Conditions that no take should meet, by the message that reports them.
+_VIOLATIONS = {
     "Takes of someone who has withdrawn": f"signer IN {WITHDRAWN} OR target IN {WITHDRAWN}",
     "Takes without a recorded consent": (
         "role != 'training' AND signer NOT IN (SELECT signer FROM consents)"
@@ -32,61 +33,67 @@ _RULES = {
 class IntegrityReport:
     takes: int
     problems: list[str]  # Damage and broken rules.
-    gaps: list[SignerProgress]  # What the protocol still lacks, which is no fault of the file.
+    gaps: list[SignerProgress]  # What the protocol still lacks, which is not damage.
 
 
 def check_integrity(study: Study, progress: Progress = unreported) -> IntegrityReport:
+    """Read the whole study, and report damage, broken rules and gaps instead of raising."""
     store = study.store
     problems: list[str] = []
     takes: list[str] = []
     gaps: list[SignerProgress] = []
-    with _noting(problems, f"{study.path.name} is damaged."):
-        problems += _structure(store)
+    with _collecting_errors(problems, f"{study.path.name} is damaged."):
+        problems += _structure_problems(store)
         takes = store.column("SELECT id FROM takes ORDER BY rowid")
         for done, take_id in enumerate(takes, 1):
-            with _noting(problems, f"The record of take {take_id} is damaged."):
+            with _collecting_errors(problems, f"The record of take {take_id} is damaged."):
                 study.takes.get(take_id)
                 if study.takes.capture(take_id) is None:
                     study.takes.signature(take_id)
             progress(done, len(takes))
-        problems += _rules(store)
+        problems += _rule_problems(store)
         gaps = study.overview.gaps()
     return IntegrityReport(len(takes), list(dict.fromkeys(problems)), gaps)
 
 
 @contextmanager
-def _noting(problems: list[str], nonsense: str) -> Iterator[None]:
-    """Damage that SQLite does not notice shows as nonsense, which can fail in any way."""
+def _collecting_errors(problems: list[str], fallback_message: str) -> Iterator[None]:
+    """Add an error to `problems`. Damage that SQLite misses can raise any exception."""
     try:
         yield
     except SigcapError as error:
         problems.append(str(error))
     except Exception:
-        problems.append(nonsense)
+        problems.append(fallback_message)
 
 
-def _structure(store: Store) -> Iterator[str]:
-    """A table at a time, since the app cannot save meanwhile. Pen data is read take by take."""
+def _structure_problems(store: Store) -> Iterator[str]:
+    """SQLite's own checks, a table at a time, since each blocks the app's saves while it runs.
+
+    The pen tables are too large for that, and `check_integrity` reads them take by take.
+    """
     for table in [
         "sqlite_schema",
         *store.column("SELECT name FROM sqlite_schema WHERE type = 'table'"),
     ]:
         if table in PEN_TABLES:
-            strays = store.value(f"SELECT 1 FROM {table} WHERE take NOT IN (SELECT id FROM takes)")
+            has_orphans = store.value(
+                f"SELECT 1 FROM {table} WHERE take NOT IN (SELECT id FROM takes)"
+            )
         else:
             lines = store.column("SELECT * FROM pragma_integrity_check(?) LIMIT 10", table)
             yield from (
                 f"The file is damaged: {line.splitlines()[-1]}." for line in lines if line != "ok"
             )
-            strays = store.value("SELECT 1 FROM pragma_foreign_key_check(?)", table)
-        if strays:
+            has_orphans = store.value("SELECT 1 FROM pragma_foreign_key_check(?)", table)
+        if has_orphans:
             yield f"The table {table} refers to rows that are missing."
 
 
-def _rules(store: Store) -> Iterator[str]:
-    for rule, breach in _RULES.items():
-        if count := store.value(f"SELECT count(*) FROM takes WHERE {breach}"):
-            yield f"{rule}: {count}."
+def _rule_problems(store: Store) -> Iterator[str]:
+    for description, condition in _VIOLATIONS.items():
+        if count := store.value(f"SELECT count(*) FROM takes WHERE {condition}"):
+            yield f"{description}: {count}."
     if store.setting("holds_traces"):
         yield "A withdrawal was interrupted, and the file may hold traces: repeat it."
     for signer_id, code in store.rows("SELECT id, code FROM people"):

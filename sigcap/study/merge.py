@@ -17,11 +17,19 @@ from sigcap.study.storage.store import Store, lay_out, new_file, new_id, now, pa
 from sigcap.study.storage.tallies import recount
 from sigcap.study.study import STUDY_COPY, Study
 
-_MUST_AGREE = ("sets", "genuine_per_set", "forgeries_per_set", "sessions", "allow_mouse")
-_TAKES_A_STEP = 1000
-_CHANGING = ("signers", "visits", "assignments", "takes")
-_FIXED = ("sources", "consents", "skips", "events", "erased", "exports", "exported")
-_REFERENCES = {
+_SETTINGS_THAT_MUST_AGREE = (
+    "sets",
+    "genuine_per_set",
+    "forgeries_per_set",
+    "sessions",
+    "allow_mouse",
+)
+_TAKES_PER_STEP = 1000
+# Where sources differ about a row of these tables, the one that was changed last wins.
+_MUTABLE_TABLES = ("signers", "visits", "assignments", "takes")
+# Rows of these tables never change, so a merge takes their union.
+_APPEND_ONLY_TABLES = ("sources", "consents", "skips", "events", "erased", "exports", "exported")
+_SIGNER_ID_COLUMNS = {
     "takes": ("signer", "target"),
     "assignments": ("forger", "target"),
     "skips": ("target",),
@@ -62,28 +70,27 @@ def merge(studies: Sequence[Study], path: Path, progress: Progress = unreported)
     Wording and settings are those of the oldest study, and the passphrase that of the oldest
     encrypted one. Whoever withdrew from any of them is left out.
     """
-    sources = sorted((study.store for study in studies), key=_seniority)
-    _require_alike(sources)
+    sources = sorted((study.store for study in studies), key=_age_order)
+    _require_compatible(sources)
     passphrase = next((source.passphrase for source in sources if source.passphrase), None)
-    with new_file(path.resolve()) as partial:
-        lay_out(partial, passphrase, _settings(sources, path.stem))
-        with closing(Store(partial, passphrase, read_only=False)) as merged:
-            merged.execute("PRAGMA foreign_keys = OFF")  # Tables arrive one by one.
-            merged.execute("PRAGMA synchronous = OFF")  # new_file waits for the disk, once.
+    with new_file(path.resolve()) as temporary:
+        lay_out(temporary, passphrase, _merged_settings(sources, path.stem))
+        with closing(Store(temporary, passphrase, read_only=False)) as merged:
+            merged.execute("PRAGMA foreign_keys = OFF")  # Tables are copied one at a time.
+            merged.execute("PRAGMA synchronous = OFF")  # new_file syncs once, at the end.
             for source in sources:
                 _copy_rows(source, merged)
             same_people = find_same_people(sources, merged)
-            _settle(sources, merged, same_people)
-            merged.execute(
-                "VACUUM"
-            )  # While that is quick: no erased pen data ever enters the file.
+            _reconcile(sources, merged, same_people)
+            # Remove the traces of erased rows while the file is small. No erased pen data follows.
+            merged.execute("VACUUM")
             for done, source in enumerate(sources, 1):
                 _copy_pen_data(source, merged)
                 progress(done, len(sources))
-            return _result(studies, merged, same_people)
+            return _summarise(studies, merged, same_people)
 
 
-def _result(studies: Sequence[Study], merged: Store, same_people: dict[str, str]) -> MergeResult:
+def _summarise(studies: Sequence[Study], merged: Store, same_people: dict[str, str]) -> MergeResult:
     people = {row["id"]: row for row in merged.rows("SELECT id, code, withdrawn FROM signers")}
     renamed, still_to_withdraw = [], []
     for study in studies:
@@ -104,8 +111,8 @@ def _result(studies: Sequence[Study], merged: Store, same_people: dict[str, str]
     )
 
 
-def _seniority(store: Store) -> tuple[int, str, str, str]:
-    """Copies of one study are as old as each other, and are told apart by what can differ."""
+def _age_order(store: Store) -> tuple[int, str, str, str]:
+    """Oldest first. Copies of one study are equally old, so their settings break the tie."""
     return (
         store.setting("created"),
         store.id,
@@ -114,31 +121,31 @@ def _seniority(store: Store) -> tuple[int, str, str, str]:
     )
 
 
-def _require_alike(sources: list[Store]) -> None:
+def _require_compatible(sources: list[Store]) -> None:
     first = sources[0]
     for other in sources[1:]:
         pair = f"{first.path.name} and {other.path.name} cannot be merged"
         if first.setting("synthetic") != other.setting("synthetic"):
             raise SigcapError(f"{pair}: only one of them is synthetic.")
-        for name in _MUST_AGREE:
+        for name in _SETTINGS_THAT_MUST_AGREE:
             values = [json.dumps(getattr(store.protocol, name)) for store in (first, other)]
             if values[0] != values[1]:
                 raise SigcapError(f"{pair}: their protocols set {name} to {' and '.join(values)}.")
 
 
-def _settings(sources: list[Store], name: str) -> dict[str, object]:
-    def each(setting: str) -> list[object]:
+def _merged_settings(sources: list[Store], name: str) -> dict[str, object]:
+    def values_of(setting: str) -> list[object]:
         return [source.setting(setting) for source in sources]
 
     ids = sorted({source.id for source in sources})
     folders = [folder for source in sources for folder in source.setting("backup_folders") or []]
     return {
-        **{name: each(name)[0] for name in ("created", "station", "synthetic", "protocol")},
+        **{name: values_of(name)[0] for name in ("created", "station", "synthetic", "protocol")},
         "id": ids[0] if len(ids) == 1 else hashed_id("".join(ids).encode()),
         "name": name,
-        "reference": next(filter(None, each("reference")), None),
-        "closed": all(each("closed")),
-        # Another station's folders are not this computer's.
+        "reference": next(filter(None, values_of("reference")), None),
+        "closed": all(values_of("closed")),
+        # Keep only the folders that exist on this computer.
         "backup_folders": [folder for folder in dict.fromkeys(folders) if Path(folder).is_dir()],
     }
 
@@ -153,9 +160,9 @@ def _attached(source: Store, merged: Store) -> Iterator[None]:
 
 def _copy_rows(source: Store, merged: Store) -> None:
     with _attached(source, merged), merged.transaction():
-        for table in _FIXED:
+        for table in _APPEND_ONLY_TABLES:
             merged.run(f"INSERT OR IGNORE INTO main.{table} SELECT * FROM source.{table}")
-        for table in _CHANGING:
+        for table in _MUTABLE_TABLES:
             names = merged.column("SELECT name FROM pragma_table_info(?, 'main')", table)
             ours, theirs = ", ".join(names), ", ".join(f"excluded.{name}" for name in names)
             merged.run(
@@ -163,17 +170,18 @@ def _copy_rows(source: Store, merged: Store) -> None:
                 f" ON CONFLICT DO UPDATE SET ({ours}) = ({theirs})"
                 f" WHERE (excluded.changed, json_array({theirs})) > (changed, json_array({ours}))"
             )
-        about = source.id, source.setting("name"), json.dumps(source.setting("protocol"))
-        merged.run("INSERT OR IGNORE INTO main.sources VALUES (?, ?, ?)", *about)
-        # The source goes on holding its signers, which their withdrawal has to point out.
-        entry = new_id()
+        description = source.id, source.setting("name"), json.dumps(source.setting("protocol"))
+        merged.run("INSERT OR IGNORE INTO main.sources VALUES (?, ?, ?)", *description)
+        # Log the source as an export, so that a later withdrawal says it still holds the signer.
+        export_id = new_id()
         merged.insert(
-            "main.exports", id=entry, made=now(), path=path_text(source.path), format=STUDY_COPY
+            "main.exports", id=export_id, made=now(), path=path_text(source.path), format=STUDY_COPY
         )
-        merged.run("INSERT INTO main.exported SELECT id, ? FROM source.people", entry)
+        merged.run("INSERT INTO main.exported SELECT id, ? FROM source.people", export_id)
 
 
-def _settle(sources: list[Store], merged: Store, same_people: dict[str, str]) -> None:
+def _reconcile(sources: list[Store], merged: Store, same_people: dict[str, str]) -> None:
+    """Apply every source's withdrawals, unite duplicate people, make codes unique, and recount."""
     with merged.transaction():
         for source in sources:
             for row in source.rows("SELECT withdrawn, id FROM signers WHERE withdrawn NOT NULL"):
@@ -182,16 +190,16 @@ def _settle(sources: list[Store], merged: Store, same_people: dict[str, str]) ->
                     *row,
                 )
         for duplicate, first in same_people.items():
-            _absorb(merged, first, duplicate)
-        _follow_imports(merged)
+            _merge_person(merged, first, duplicate)
+        _withdraw_imported_copies(merged)
         erase_withdrawn(merged)
         for issued in merged.column("SELECT issued FROM signers GROUP BY 1 HAVING count(*) > 1"):
             separate_codes(merged, issued)
         recount(merged, *merged.column("SELECT id FROM signers"))
 
 
-def _follow_imports(merged: Store) -> None:
-    """A take imported from another study has a new id, and its old one as its label."""
+def _withdraw_imported_copies(merged: Store) -> None:
+    """Extend a withdrawal to the copies that an import made of the person and their takes."""
     merged.run(
         "UPDATE signers SET withdrawn = gone.withdrawn FROM (SELECT signer, withdrawn"
         f" FROM {COPIES_OF_ERASED} JOIN signers ON signers.id = owner"
@@ -203,12 +211,12 @@ def _follow_imports(merged: Store) -> None:
 
 
 def _copy_pen_data(source: Store, merged: Store) -> None:
-    """A little at a time, since the station cannot save while its study is being read."""
+    """Copy in small steps, since a station cannot save while its study is being read."""
     with _attached(source, merged):
         for table in PEN_TABLES:
             rowids = sorted(merged.column(f"SELECT rowid FROM source.{table}"))
-            for start in range(0, len(rowids), _TAKES_A_STEP):
-                step = rowids[start : start + _TAKES_A_STEP]
+            for start in range(0, len(rowids), _TAKES_PER_STEP):
+                step = rowids[start : start + _TAKES_PER_STEP]
                 merged.run(
                     f"INSERT OR IGNORE INTO main.{table} SELECT * FROM source.{table} AS pen"
                     " WHERE rowid BETWEEN ? AND ?"
@@ -218,16 +226,21 @@ def _copy_pen_data(source: Store, merged: Store) -> None:
                 )
 
 
-def _absorb(store: Store, first: str, twin: str) -> None:
-    # The permission that a second import presumes must not outrank an answer.
-    store.run("DELETE FROM consents WHERE signer = ? AND version = 'imported' AND published", twin)
-    for table, columns in _REFERENCES.items():
+def _merge_person(store: Store, first: str, duplicate: str) -> None:
+    """Give all of the duplicate's rows to `first`, who is withdrawn if either of them was."""
+    # Recorded consent beats the import's default, so drop the duplicate's default.
+    store.run(
+        "DELETE FROM consents WHERE signer = ? AND version = 'imported' AND published", duplicate
+    )
+    for table, columns in _SIGNER_ID_COLUMNS.items():
         for column in columns:
-            store.run(f"UPDATE OR REPLACE {table} SET {column} = ? WHERE {column} = ?", first, twin)
+            store.run(
+                f"UPDATE OR REPLACE {table} SET {column} = ? WHERE {column} = ?", first, duplicate
+            )
     store.run(
         "UPDATE signers SET withdrawn = (SELECT min(withdrawn) FROM signers WHERE id IN (?1, ?2))"
         " WHERE id = ?1",
         first,
-        twin,
+        duplicate,
     )
-    store.run("DELETE FROM signers WHERE id = ?", twin)
+    store.run("DELETE FROM signers WHERE id = ?", duplicate)

@@ -1,4 +1,4 @@
-"""How a collection stands: each signer's progress, what is owed, and totals for a report."""
+"""A collection's progress: what each signer has and lacks, and totals for a report."""
 
 from dataclasses import dataclass
 from datetime import date, datetime
@@ -9,15 +9,17 @@ from sigcap.study.storage.connection import Row
 from sigcap.study.storage.rules import COUNTED, COUNTED_FORGERY, COUNTED_GENUINE, SHOWABLE
 from sigcap.study.storage.store import Store, local_day, local_time
 
-_TALLIES = ("genuine", "forgeries", "forgers", "warnings", "queries", "session", "revision")
+_TALLY_COLUMNS = ("genuine", "forgeries", "forgers", "warnings", "queries", "session", "revision")
 
 
 @dataclass(frozen=True, slots=True)
 class SignerProgress:
+    """One person's counted takes, and what the protocol still asks of them and for them."""
+
     signer: Signer
     genuine: int
     forgeries: int  # Of this signer's signature.
-    forgers: int  # Who gave a whole set of them.
+    forgers: int  # People who gave a whole set of those.
     forged: int  # Forgeries that this person made.
     warnings: int  # Their counted takes that have findings.
     queries: int  # Those of them that await the operator's answer.
@@ -25,8 +27,8 @@ class SignerProgress:
     due_back: date | None
     genuine_owed: int
     forgers_owed: int  # Whole sets, each by a new forger. 0 if they refused to be forged.
-    can_forge: int  # Sets of their own share that the study lacks and they could give now.
-    revision: str
+    can_forge: int  # Sets that they still owe as a forger, and that have a target now.
+    revision: str  # Changes whenever their counted takes or the forgeries of them change.
 
     @property
     def is_complete(self) -> bool:
@@ -38,8 +40,8 @@ class DeviceUse:
     name: str
     source: str
     takes: int
-    calibrated: int
-    rate_hz: float | None
+    calibrated: int  # Takes in millimetres.
+    rate_hz: float | None  # The mean.
 
 
 @dataclass(frozen=True, slots=True)
@@ -48,9 +50,9 @@ class Totals:
     devices: list[DeviceUse]  # Of counted takes.
     findings: dict[tuple[str, str], int]  # By code and severity, counted or not.
     reasons: dict[tuple[str, str], int]  # Of takes set aside, by status and reason.
-    answers: dict[str, int]
+    answers: dict[str, int]  # The operator's.
     withdrawn: int
-    period: tuple[datetime, datetime] | None
+    period: tuple[datetime, datetime] | None  # The first and last take made in a visit.
 
 
 @dataclass(frozen=True, slots=True)
@@ -58,23 +60,25 @@ class VisitRecord:
     id: str
     started: datetime
     takes: int
-    outcome: str | None  # None while under way or paused.
+    outcome: str | None  # "finished" or "left"; None while under way or paused.
 
 
 class Overview:
+    """Read-only summaries of a study, as `study.overview`."""
+
     def __init__(self, store: Store) -> None:
         self._store = store
 
     def all_progress(self) -> list[SignerProgress]:
         """Everyone, in order of enrolment."""
-        return self._standings("1")
+        return self._select_progress("1")
 
     def progress_of(self, signer: Signer) -> SignerProgress:
-        return self._standings("id = ?", signer.id)[0]
+        return self._select_progress("id = ?", signer.id)[0]
 
     def gaps(self) -> list[SignerProgress]:
         """The signers who lack genuine signatures or forgeries."""
-        return [standing for standing in self.all_progress() if not standing.is_complete]
+        return [progress for progress in self.all_progress() if not progress.is_complete]
 
     def training_targets(self) -> dict[str, float]:
         """The mean duration of each signature that trainees may imitate, by code."""
@@ -96,7 +100,7 @@ class Overview:
             return [VisitRecord(row[0], local_time(row[1]), row[2], row[3]) for row in rows]
 
     def interrupted(self) -> str | None:
-        """The code of whoever sat down last, if their visit was never ended."""
+        """The code of the person whose visit began last, if that visit was never ended."""
         code: str | None = self._store.value(
             "SELECT iif(outcome IS NULL, code, NULL) FROM visits"
             " JOIN signers ON signers.id = signer ORDER BY started DESC LIMIT 1"
@@ -106,7 +110,7 @@ class Overview:
     def totals(self) -> Totals:
         store = self._store
 
-        def pairs(columns: str, source: str) -> dict[tuple[str, str], int]:
+        def count_by(columns: str, source: str) -> dict[tuple[str, str], int]:
             rows = store.rows(f"SELECT {columns}, count(*) FROM {source} GROUP BY 1, 2")
             return {(row[0], row[1]): row[2] for row in rows}
 
@@ -119,51 +123,53 @@ class Overview:
         )
         first, last = store.rows("SELECT min(made), max(made) FROM takes WHERE visit NOT NULL")[0]
         with store.decoding():
-            period = first and (local_time(first), local_time(last))
+            period = (local_time(first), local_time(last)) if first else None
         return Totals(
-            pairs("role, status", "takes"),
+            count_by("role, status", "takes"),
             [DeviceUse(*row) for row in devices],
-            pairs(
+            count_by(
                 "value ->> 'code', value ->> 'severity'",
                 "takes, json_each(findings) WHERE severity NOT NULL",
             ),
-            pairs("status, reason", "takes WHERE status IN ('redone', 'excluded')"),
+            count_by("status, reason", "takes WHERE status IN ('redone', 'excluded')"),
             {row[0]: row[1] for row in answers},
             store.value("SELECT count(withdrawn) FROM signers"),
             period,
         )
 
-    def _standings(self, condition: str, *parameters: object) -> list[SignerProgress]:
+    def _select_progress(self, condition: str, *parameters: object) -> list[SignerProgress]:
         rows = self._store.rows(
-            "SELECT people.*, genuine, forgeries, forgers, tallies.forged AS made, warnings,"
-            " queries, session, due, revision FROM people JOIN tallies ON signer = id"
+            "SELECT people.*, genuine, forgeries, forgers, tallies.forged AS forgeries_made,"
+            " warnings, queries, session, due, revision FROM people JOIN tallies ON signer = id"
             f" WHERE {condition} ORDER BY people.enrolled, id",
             *parameters,
         )
         with self._store.decoding():
-            return [self._standing(row) for row in rows]
+            return [self._progress_from_row(row) for row in rows]
 
-    def _standing(self, row: Row) -> SignerProgress:
+    def _progress_from_row(self, row: Row) -> SignerProgress:
         protocol, signer = self._store.protocol, Signer.from_row(row)
         signs = signer.part is Participation.SIGNER
-        share = protocol.forgers_per_signer if signs else 0
+        sets_required = protocol.forgers_per_signer if signs else 0
+        may_be_forged = row["forged"]  # The consent's column, not the tally's.
         return SignerProgress(
             signer,
-            **{name: row[name] for name in _TALLIES},
-            forged=row["made"],
-            due_back=row["due"] and local_day(row["due"]),
+            **{name: row[name] for name in _TALLY_COLUMNS},
+            forged=row["forgeries_made"],
+            due_back=local_day(row["due"]) if row["due"] else None,
             genuine_owed=max(protocol.genuine_per_signer - row["genuine"], 0) if signs else 0,
-            forgers_owed=max(share - row["forgers"], 0) if row["forged"] else 0,
-            can_forge=self._sets_on_offer(
-                signer, share - row["made"] // protocol.forgeries_per_set
+            forgers_owed=max(sets_required - row["forgers"], 0) if may_be_forged else 0,
+            can_forge=self._count_available_sets(
+                signer, sets_required - row["forgeries_made"] // protocol.forgeries_per_set
             ),
         )
 
-    def _sets_on_offer(self, forger: Signer, most: int) -> int:
+    def _count_available_sets(self, forger: Signer, limit: int) -> int:
+        """How many signers lack a forger and have no whole set from this one, up to `limit`."""
         query = (
             "SELECT 1 FROM tallies WHERE lacking > 0 AND signer != ?1 AND ?2 > ("
             "  SELECT count(*) FROM takes INDEXED BY takes_by_signer WHERE takes.signer = ?1"
             f"  AND target = tallies.signer AND {COUNTED_FORGERY}) LIMIT ?3"
         )
-        whole = self._store.protocol.forgeries_per_set
-        return len(self._store.rows(query, forger.id, whole, most)) if most > 0 else 0
+        set_size = self._store.protocol.forgeries_per_set
+        return len(self._store.rows(query, forger.id, set_size, limit)) if limit > 0 else 0

@@ -22,14 +22,14 @@ from pydantic_core import ErrorDetails
 from sigcap.errors import SigcapError
 
 SHIPPED = ("mcyt", "biosecure-ds2", "biosecure-ds3", "enrolment")
-_FOLDER = Path(__file__).with_name("protocols")
+_SHIPPED_FOLDER = Path(__file__).with_name("protocols")
 _MAX_FILE_BYTES = 1_000_000
 
 
 def _placeholders(*allowed: str) -> AfterValidator:
     def check(prompt: str) -> str:
-        for _, name, layout, conversion in Formatter().parse(prompt):
-            if name is not None and (name not in allowed or layout or conversion):
+        for _, name, format_spec, conversion in Formatter().parse(prompt):
+            if name is not None and (name not in allowed or format_spec or conversion):
                 known = " and ".join(f"{{{word}}}" for word in allowed)
                 raise ValueError(f"braces may hold only {known}")
         return prompt
@@ -47,7 +47,7 @@ class _ProtocolTable(BaseModel):
 
 
 class Prompts(_ProtocolTable):
-    """What signers read. Those with placeholders are filled in with `str.format`."""
+    """The texts that signers read. Those with placeholders are filled in with `str.format`."""
 
     genuine: Annotated[Text, _placeholders("number", "total")]
     forgery: Annotated[Text, _placeholders("number", "total")]
@@ -64,6 +64,8 @@ class Prompts(_ProtocolTable):
 
 
 class ConsentForm(_ProtocolTable):
+    """The consent text, its version, and the wording of each box that a signer ticks."""
+
     version: Text
     text: Text
     agree: Text
@@ -73,9 +75,40 @@ class ConsentForm(_ProtocolTable):
 
 
 class Protocol(_ProtocolTable):
+    """What a study asks of each signer. It is immutable; `adjusted` makes a changed copy.
+
+    Attributes
+    ----------
+    name, description : str
+        Shown in the app and the report.
+    sets : tuple of {"genuine", "forgery"}
+        The sets of one session, in order.
+    genuine_per_set, forgeries_per_set : int
+        Takes in a set, 1 to 100.
+    sessions, days_between_sessions : int
+        A session falls due this many days after the last genuine take of the one before.
+    forger_sees : {"still", "replay", "traced"}
+        How the target's signature is shown.
+    end_of_take_s : float
+        A take ends once the pen has been up for this many seconds.
+    show_feedback, allow_mouse, paper : bool
+        Whether signers see the live panel, may use a mouse, and sign on printed sheets.
+    frame_mm, sheet_mm : tuple of float
+        Width and height in mm of a frame, and of the area that frames fill.
+    prompts : Prompts
+    consent : ConsentForm
+
+    Examples
+    --------
+    >>> from sigcap.study.protocol import Protocol
+    >>> mcyt = Protocol.load("mcyt")
+    >>> mcyt.genuine_per_signer, mcyt.forgeries_per_signer, mcyt.forgers_per_signer
+    (25, 25, 5)
+    """
+
     name: Text
     description: str
-    sets: Annotated[tuple[Literal["genuine", "forgery"], ...], Field(max_length=100)]  # A session.
+    sets: Annotated[tuple[Literal["genuine", "forgery"], ...], Field(max_length=100)]
     genuine_per_set: Count
     forgeries_per_set: Count
     sessions: Count
@@ -91,7 +124,7 @@ class Protocol(_ProtocolTable):
     consent: ConsentForm
 
     @model_validator(mode="after")
-    def _is_feasible(self) -> Self:
+    def _check_consistency(self) -> Self:
         if "genuine" not in self.sets:
             raise ValueError('sets must include "genuine" at least once')
         if any(frame > sheet for frame, sheet in zip(self.frame_mm, self.sheet_mm, strict=True)):
@@ -100,8 +133,29 @@ class Protocol(_ProtocolTable):
 
     @classmethod
     def load(cls, source: str | os.PathLike[str]) -> "Protocol":
-        """Read a protocol by its name in SHIPPED, or from a TOML file."""
-        path = _FOLDER / f"{source}.toml" if source in SHIPPED else Path(source)
+        """Read a shipped protocol or a protocol file.
+
+        Parameters
+        ----------
+        source : str or path-like
+            One of `SHIPPED`, or a TOML file. What a file leaves out comes from the shipped
+            protocol that its ``based_on`` names, by default ``mcyt``.
+
+        Returns
+        -------
+        Protocol
+
+        Raises
+        ------
+        SigcapError
+            If the file cannot be read, or a setting is unknown or out of range.
+
+        Examples
+        --------
+        >>> Protocol.load("biosecure-ds2").days_between_sessions
+        14
+        """
+        path = _SHIPPED_FOLDER / f"{source}.toml" if source in SHIPPED else Path(source)
         if not path.is_file():
             raise SigcapError(f"{source} is neither a file nor one of {', '.join(SHIPPED)}.")
         if not (given := _read_toml(path)):
@@ -113,17 +167,55 @@ class Protocol(_ProtocolTable):
         consent = settings.get("consent")
         if isinstance(consent, dict) and "text" in consent and "version" not in consent:
             raise SigcapError(f"{path.name}: a consent.text needs its own consent.version.")
-        return cls.of(_overlay(_read_toml(_FOLDER / f"{base}.toml"), settings), path.name)
+        return cls.of(_overlay(_read_toml(_SHIPPED_FOLDER / f"{base}.toml"), settings), path.name)
 
     @classmethod
     def of(cls, settings: Mapping[str, Any], origin: str = "The protocol") -> "Protocol":
-        """The protocol with these settings, and MCYT's where they are silent."""
+        """Make a protocol from settings, with MCYT's for those that are not given.
+
+        Parameters
+        ----------
+        settings : mapping
+            Values by attribute name. ``prompts`` and ``consent`` are dicts, and may be partial.
+        origin : str
+            What an error message calls the settings.
+
+        Returns
+        -------
+        Protocol
+
+        Raises
+        ------
+        SigcapError
+            If a setting is unknown or out of range.
+
+        Examples
+        --------
+        >>> Protocol.of({"sets": ["genuine"], "sessions": 3}).genuine_per_signer
+        15
+        """
         try:
-            return cls.model_validate(_overlay(_read_toml(_FOLDER / "mcyt.toml"), settings))
+            return cls.model_validate(_overlay(_read_toml(_SHIPPED_FOLDER / "mcyt.toml"), settings))
         except ValidationError as error:
             raise SigcapError(f"{origin}: {'; '.join(map(_explain, error.errors()))}.") from None
 
     def adjusted(self, **changes: object) -> "Protocol":
+        """A copy with some settings changed.
+
+        Parameters
+        ----------
+        **changes
+            Settings, as for `of`.
+
+        Returns
+        -------
+        Protocol
+
+        Examples
+        --------
+        >>> Protocol.load("enrolment").adjusted(genuine_per_set=3).genuine_per_signer
+        6
+        """
         return self.of(_overlay(self.model_dump(), changes))
 
     @property
@@ -132,6 +224,7 @@ class Protocol(_ProtocolTable):
 
     @property
     def genuine_per_signer(self) -> int:
+        """Genuine takes that a complete signer has, over all sessions."""
         return self.genuine_per_session * self.sessions
 
     @property
@@ -141,6 +234,7 @@ class Protocol(_ProtocolTable):
 
     @property
     def forgeries_per_signer(self) -> int:
+        """Forgeries that a complete signer has of their signature, over all sessions."""
         return self.forgers_per_signer * self.forgeries_per_set
 
 
@@ -154,6 +248,7 @@ def _read_toml(path: Path) -> dict[str, Any]:
 
 
 def _overlay(base: Mapping[str, Any], changes: Mapping[str, Any]) -> dict[str, Any]:
+    """`base` with `changes` applied. A nested table is updated key by key."""
     tables = {
         name: base[name] | value
         for name, value in changes.items()
@@ -168,8 +263,9 @@ def _explain(error: ErrorDetails) -> str:
         tables: dict[str, type[_ProtocolTable]]
         tables = {"": Protocol, "prompts.": Prompts, "consent.": ConsentForm}
         known = [table + name for table, model in tables.items() for name in model.model_fields]
-        guess = "".join(f" (is {name} meant?)" for name in get_close_matches(setting, known, 1))
-        return f"there is no setting {setting}{guess}"
+        similar = get_close_matches(setting, known, 1)
+        hint = f" (is {similar[0]} meant?)" if similar else ""
+        return f"there is no setting {setting}{hint}"
     rule = error["msg"].removeprefix("Value error, ")
     rule = rule[0].lower() + rule[1:]
     return f"{setting} is {error['input']!r:.60}, but {rule}" if setting else rule

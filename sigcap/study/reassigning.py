@@ -15,55 +15,58 @@ from sigcap.study.takes import record_event
 
 
 def reassign_visit(study: Study, visit_id: str, code: str) -> None:
-    """Give a visit's takes to the person who really made them.
+    """Move a visit's takes to the person with this code, who really made them.
 
-    Others' imitations of a take that moves were of that person's signature, and move with it.
+    Other people's imitations of those takes move too, since they imitate that person's signature.
     """
     store = study.store
     with store.transaction():
         visit = store.row("SELECT * FROM visits WHERE id = ?", visit_id)
         if visit is None:
             raise SigcapError(f"This study has no visit {visit_id}.")
-        right, wrong = study.signers.consenting(code), visit["signer"]
+        new_signer, old_signer_id = study.signers.consenting(code), visit["signer"]
         takes = store.rows("SELECT * FROM takes WHERE visit = ?", visit_id)
         genuine = {take["id"] for take in takes if take["role"] == Role.GENUINE}
-        if right.id == wrong:
-            raise SigcapError(f"This visit is filed under {right.code} already.")
-        if genuine and right.part is Participation.FORGER:
-            raise SigcapError(f"{right.code} only forges, and this visit has genuine signatures.")
-        session = session_now(store, right.id, early=bool(genuine))
+        if new_signer.id == old_signer_id:
+            raise SigcapError(f"This visit is filed under {new_signer.code} already.")
+        if genuine and new_signer.part is Participation.FORGER:
+            raise SigcapError(
+                f"{new_signer.code} only forges, and this visit has genuine signatures."
+            )
+        session = session_now(store, new_signer.id, early=bool(genuine))
         imitations = [
             take
-            for take in store.rows("SELECT * FROM takes WHERE target = ?", wrong)
+            for take in store.rows("SELECT * FROM takes WHERE target = ?", old_signer_id)
             if json.loads(take["circumstances"]).get("shown") in genuine
         ]
-        store.update("visits", visit_id, now(), signer=right.id, session=session)
+        store.update("visits", visit_id, now(), signer=new_signer.id, session=session)
         for take in takes:
-            _refile(store, take, right.id, take["target"], session)
+            _move_take(store, take, new_signer.id, take["target"], session)
         for take in imitations:
-            _refile(store, take, take["signer"], right.id, take["session"])
+            _move_take(store, take, take["signer"], new_signer.id, take["session"])
         store.run(
             "INSERT OR IGNORE INTO exported SELECT ?, export FROM exported WHERE signer = ?",
-            right.id,
-            wrong,
+            new_signer.id,
+            old_signer_id,
         )
-        for forger in {wrong, right.id, *(take["signer"] for take in imitations)}:
+        for forger in {old_signer_id, new_signer.id, *(take["signer"] for take in imitations)}:
             assignments.release(store, forger)
             recount(store, forger)
-        _exclude_unsound(study, right, imitations)
+        _exclude_invalid_forgeries(study, new_signer, imitations)
 
 
-def _exclude_unsound(study: Study, right: Signer, imitations: list[Row]) -> None:
-    for take in study.takes.imitating(right.code):
-        if take.counts and take.signer == right.code:
+def _exclude_invalid_forgeries(study: Study, new_signer: Signer, imitations: list[Row]) -> None:
+    """Exclude forgeries that are now by their own target, or of someone who refused."""
+    for take in study.takes.imitating(new_signer.code):
+        if take.counts and take.signer == new_signer.code:
             study.takes.exclude(take.id, "forged by its own target")
-    if not (right.consent and right.consent.forged):
+    if not (new_signer.consent and new_signer.consent.forged):
         for row in imitations:
             if study.takes.get(row["id"]).counts:
                 study.takes.exclude(row["id"], "its target did not consent to being forged")
 
 
-def _refile(store: Store, take: Row, signer: str, target: str | None, session: int) -> None:
+def _move_take(store: Store, take: Row, signer: str, target: str | None, session: int) -> None:
     store.update("takes", take["id"], now(), signer=signer, target=target, session=session)
     record_event(store, take["id"], "reassigned")
     if target and target != signer and take["role"] != Role.TRAINING:

@@ -1,4 +1,4 @@
-"""What a study is told about a take, and what it tells."""
+"""The values that describe a take: the step that asks for it, its draft and its stored record."""
 
 import json
 from collections.abc import Sequence
@@ -15,6 +15,8 @@ from sigcap.study.storage.store import local_time, new_id
 
 
 class Role(StrEnum):
+    """Why a take was made. Only genuine takes and forgeries can count."""
+
     GENUINE = "genuine"
     FORGERY = "forgery"
     PRACTICE = "practice"
@@ -22,6 +24,8 @@ class Role(StrEnum):
 
 
 class Status(StrEnum):
+    """Whether a take is kept or has been set aside. Either way it stays in the study."""
+
     KEPT = "kept"
     REDONE = "redone"
     EXCLUDED = "excluded"
@@ -37,17 +41,34 @@ class OperatorAnswer(StrEnum):
 
 @dataclass(frozen=True, slots=True)
 class Step:
-    """The take that the protocol asks for next. Numbers start at 1."""
+    """The take that the protocol asks for next. All numbers start at 1.
+
+    Attributes
+    ----------
+    signer : str
+        The code of the person who is to write.
+    visit : str
+        The id of the visit under way.
+    session : int
+    set_number, set_total : int
+        The set's position among this session's sets of the same role, and how many those are.
+    number, total : int
+        The take's position in its set, and the set's size.
+    target : str or None
+        For a forgery, the code of the signer to imitate.
+    shown : str or None
+        For a forgery, the id of the target's take to show.
+    """
 
     signer: str
     visit: str
     session: int
-    set_number: int  # Among this session's sets of the same role.
+    set_number: int
     set_total: int
     number: int
     total: int
     target: str | None = None
-    shown: str | None = None  # The id of the target's take to show.
+    shown: str | None = None
 
     @property
     def role(self) -> Role:
@@ -56,23 +77,69 @@ class Step:
 
 @dataclass(frozen=True, slots=True)
 class Draft:
-    """A take on its way to the file. Saving the same draft again adds nothing."""
+    """A take to pass to `Takes.save`. Saving the same draft again adds nothing.
+
+    Parameters
+    ----------
+    step : Step
+        The step that the take answers.
+    pen : Capture or Signature
+        The pen data. A signature without its recording is stored as synthetic.
+    findings : sequence of Finding
+        What the checks found. A fault has the take redone.
+    practice : bool
+        Whether it is a forger's practice take, which does not count.
+    feedback_visible : bool
+        Whether the signer could see the live panel.
+    paper_frame : int, optional
+        The number of the printed frame that was signed in.
+    kind : ForgeryKind, optional
+        What the forger saw, if not what the protocol says.
+    replays : int
+        How often the forger replayed the target.
+    joins : tuple of str
+        The ids of the parts of a split take, which this one replaces.
+
+    Examples
+    --------
+    >>> from sigcap.study.signers import Consent
+    >>> from sigcap.study.study import Study
+    >>> from sigcap.synthetic import SyntheticSigner
+    >>> with Study.open("demo.sigcap") as study:
+    ...     step = study.schedule.advance(study.signers.enrol(Consent()).code)
+    ...     draft = Draft(step, SyntheticSigner(1).sign(1)[0])
+    ...     study.takes.save(draft) == study.takes.save(draft)
+    True
+    """
 
     step: Step
-    pen: Capture | Signature  # A bare signature is stored as synthetic.
+    pen: Capture | Signature
     findings: Sequence[Finding] = ()
     practice: bool = False
     feedback_visible: bool = True
     paper_frame: int | None = None
-    kind: ForgeryKind | None = None  # The protocol's, unless given.
+    kind: ForgeryKind | None = None
     replays: int = 0
-    joins: tuple[str, ...] = ()  # The parts of a split take, which this one replaces.
+    joins: tuple[str, ...] = ()
     id: str = field(default_factory=new_id)
 
 
 @dataclass(frozen=True, slots=True)
 class Attempt:
-    """A trainee's attempt at a signer of the study or at a synthetic target."""
+    """A trainee's attempt, to pass to `Takes.save_attempt`.
+
+    Parameters
+    ----------
+    trainee : str
+        The trainee's code.
+    pen : Capture or Signature
+    kind : ForgeryKind
+        What the trainee saw.
+    scores : dict of str to float or None
+        The attempt's scores by name, such as its closeness.
+    target, synthetic_target : str, optional
+        The code of the signer who was imitated, or else the name of a synthetic target.
+    """
 
     trainee: str
     pen: Capture | Signature
@@ -85,25 +152,66 @@ class Attempt:
 
 @dataclass(frozen=True, slots=True)
 class Circumstances:
+    """The conditions under which a take was made. What does not apply has its default."""
+
     feedback_visible: bool | None = None
     paper_frame: int | None = None
-    shown: str | None = None
+    shown: str | None = None  # The id of the target's take that was shown.
     replays: int = 0
     practice_takes: int = 0  # At this target, before this take.
     training_attempts: int = 0  # At any target.
     training_on_target: int = 0
     synthetic_target: str | None = None
     scores: dict[str, float | None] = field(default_factory=dict)
-    label: str | None = None  # What a data set called the take.
+    label: str | None = None  # An imported take's id in its source.
 
 
 @dataclass(frozen=True, slots=True)
 class TakeRecord:
-    """All that is known of a take but its pen data."""
+    """Everything stored about a take except its pen data.
+
+    Attributes
+    ----------
+    id : str
+        For `Takes.signature` and `Takes.capture`, which give the pen data.
+    role : Role
+    signer : str or None
+        The code of whoever held the pen. None if a data set does not name its forger.
+    target : str or None
+        The code of the signer who was imitated.
+    visit : str or None
+        The visit's id. None for an imported take or a trainee's attempt.
+    session : int
+    made : datetime
+        When it was saved, in local time.
+    duration : float
+        In seconds.
+    device : str
+    source : Source
+    in_mm : bool
+        Whether x and y are in millimetres.
+    kind : ForgeryKind or None
+    circumstances : Circumstances
+    status : Status
+    reason : str
+        Why it was redone or excluded. For a joined part, the id of the whole take.
+    findings : tuple of Finding
+    answer : OperatorAnswer or None
+    note : str
+        The operator's latest annotation.
+
+    Examples
+    --------
+    >>> from sigcap.study.study import Study
+    >>> with Study.open("demo.sigcap", read_only=True) as study:
+    ...     take = study.takes.by(study.signers.all()[0].code)[0]
+    >>> print(take.role, take.status, take.findings, take.counts)
+    genuine kept () True
+    """
 
     id: str
     role: Role
-    signer: str | None  # Who held the pen.
+    signer: str | None
     target: str | None
     visit: str | None
     session: int
@@ -122,17 +230,21 @@ class TakeRecord:
 
     @property
     def counts(self) -> bool:
+        """Whether it is a genuine take or forgery that was not redone, excluded or joined."""
         return self.status is Status.KEPT and self.role in (Role.GENUINE, Role.FORGERY)
 
     @property
     def awaits_answer(self) -> bool:
-        """Whether it was put to the operator, and still counts for want of an answer."""
+        """Whether it counts and has a query that the operator has not answered."""
         queried = any(finding.severity is Severity.QUERY for finding in self.findings)
         return queried and self.counts and self.answer is None
 
     @classmethod
     def from_row(cls, row: Row) -> "TakeRecord":
-        findings = json.loads(row["findings"])
+        findings = tuple(
+            Finding(stored["code"], stored["message"], Severity(stored["severity"]))
+            for stored in json.loads(row["findings"])
+        )
         return cls(
             row["id"],
             Role(row["role"]),
@@ -145,11 +257,11 @@ class TakeRecord:
             row["device"],
             Source(row["source"]),
             bool(row["in_mm"]),
-            row["kind"] and ForgeryKind(row["kind"]),
+            ForgeryKind(row["kind"]) if row["kind"] else None,
             Circumstances(**json.loads(row["circumstances"])),
             Status(row["status"]),
             row["reason"],
-            tuple(Finding(f["code"], f["message"], Severity(f["severity"])) for f in findings),
-            row["decision"] and OperatorAnswer(row["decision"]),
+            findings,
+            OperatorAnswer(row["decision"]) if row["decision"] else None,
             row["note"] or "",
         )

@@ -1,4 +1,4 @@
-"""Where each signer stands in the protocol. All of it follows from the stored takes."""
+"""Visits, and which take comes next in one. Progress is derived from the stored takes."""
 
 from collections import Counter
 from dataclasses import dataclass, replace
@@ -37,27 +37,59 @@ class SetProgress:
 
 
 class Schedule:
+    """Leads each signer through the protocol, as `study.schedule`.
+
+    Examples
+    --------
+    >>> from sigcap.study.signers import Consent
+    >>> from sigcap.study.study import Study
+    >>> with Study.open("demo.sigcap") as study:
+    ...     code = study.signers.enrol(Consent()).code
+    ...     session = study.schedule.begin_visit(code)
+    ...     step = study.schedule.next_step(code)
+    ...     study.schedule.end_visit(code)
+    >>> print(f"Session {session}: {step.role} take {step.number} of {step.total}")
+    Session 1: genuine take 1 of 5
+    """
+
     def __init__(self, store: Store, signers: Signers, recovery: RecoveryBuffer) -> None:
         self._store = store
         self._signers = signers
         self._recovery = recovery
 
     def begin_visit(self, code: str, *, early: bool = False) -> int:
-        """Note that someone has sat down, for the first time or again, and return the session.
+        """Begin a visit, or resume a paused one.
 
-        A later session starts on the day it is due, or before that if `early`. Until then a
-        visit only makes up for what is lacking. Someone who only forges is given what is owed.
+        Until a signer's next session is due, a visit only makes up for what is lacking. Someone
+        who only forges is assigned sets that the study lacks.
+
+        Parameters
+        ----------
+        code : str
+        early : bool
+            Start the next session even though it is not due yet.
+
+        Returns
+        -------
+        int
+            The visit's session, from 1.
+
+        Raises
+        ------
+        SigcapError
+            If the collection is closed, or the person has not consented.
         """
         store = self._store
         with store.transaction():
             require_open(store)
             signer = self._signers.consenting(code)
             session = session_now(store, signer.id, early)
-            paused = self._visit(signer)
+            paused = self._open_visit(signer)
             if paused and not early and local_day(paused["started"]) == local_day(now()):
                 session = paused["session"]
-            if signer.part is not Participation.SIGNER and not any(
-                part.is_open for part in self._sets(signer, session)
+            only_forges = signer.part is not Participation.SIGNER
+            if only_forges and not any(
+                take_set.is_open for take_set in self._sets(signer, session)
             ):
                 self.give_owed(code)
             started = now(paused["started"] if paused else None)
@@ -72,33 +104,53 @@ class Schedule:
             return session
 
     def end_visit(self, code: str) -> None:
-        """Note that someone has gone home, done or not. To pause, just do not call this.
+        """End a visit, whether complete or not. A visit that is not ended stays paused.
 
-        What they skipped is asked for again if they return, and others may meanwhile supply the
-        forgeries that they did not.
+        Skipped takes are asked for again on a return. Meanwhile others may supply the forgeries
+        that this person did not make.
+
+        Parameters
+        ----------
+        code : str
         """
         store = self._store
         with store.transaction():
             signer = self._signers.get(code)
-            left = any(part.is_open for part in self.sets(code) if part.role is Role.GENUINE)
+            left_early = any(
+                take_set.is_open for take_set in self.sets(code) if take_set.role is Role.GENUINE
+            )
             query = "SELECT id FROM visits WHERE signer = ? AND outcome IS NULL"
             for visit in store.column(query, signer.id):
-                store.update("visits", visit, now(), outcome="left" if left else "finished")
+                store.update("visits", visit, now(), outcome="left" if left_early else "finished")
             release(store, signer.id)
             recount(store, signer.id)
-        self._recovery.forget()
+        self._recovery.clear()
 
     def next_step(self, code: str) -> Step | None:
-        """What to ask for now, or None if nothing more can be collected at this visit.
+        """Say which take to ask for now.
 
         It only reads. A forgery's target is reserved when the step is saved or skipped, or
         sooner by `advance`.
+
+        Parameters
+        ----------
+        code : str
+
+        Returns
+        -------
+        Step or None
+            None if nothing more can be collected at this visit.
+
+        Raises
+        ------
+        SigcapError
+            If the person has no visit under way, or has not consented.
         """
         with self._store.snapshot():
             signer = self._signers.consenting(code)
-            if (visit := self._visit(signer)) is None:
+            if (visit := self._open_visit(signer)) is None:
                 raise SigcapError(f"{signer.code} has no visit under way: begin one first.")
-            return self._first_open(signer, visit)
+            return self._first_open_step(signer, visit)
 
     def advance(self, code: str) -> Step | None:
         """Move on to `next_step`: begin a visit if none is under way, and reserve the target.
@@ -107,20 +159,20 @@ class Schedule:
         """
         with self._store.transaction():
             signer = self._signers.consenting(code)
-            if self._visit(signer) is None:
+            if self._open_visit(signer) is None:
                 self.begin_visit(code)
-            visit = self._visit(signer)
+            visit = self._open_visit(signer)
             assert visit
-            if step := self._first_open(signer, visit):
+            if step := self._first_open_step(signer, visit):
                 self._reserve(step)
         if not self._store.in_transaction:  # Only what is on the disk is worth recovering.
-            self._recovery.note(signer.id, visit["id"])
+            self._recovery.update(signer.id, visit["id"])
         return step
 
     def sets(self, code: str) -> list[SetProgress]:
         """The sets of the visit under way, or else of the one that would start now."""
         signer = self._signers.get(code)
-        visit = self._visit(signer)
+        visit = self._open_visit(signer)
         return self._sets(
             signer, visit["session"] if visit else session_now(self._store, signer.id)
         )
@@ -133,14 +185,15 @@ class Schedule:
                 "skips",
                 id=new_id(),
                 visit=step.visit,
-                target=step.target and self._signers.get(step.target).id,
+                target=self._signers.get(step.target).id if step.target else None,
                 takes=step.total - step.number + 1 if whole_set else 1,
             )
 
     def give_owed(self, code: str, limit: int | None = None) -> list[str]:
-        """Assign someone, such as a good trainee, sets that the study lacks; return the targets.
+        """Assign someone, such as a good trainee, sets that the study lacks.
 
-        These come on top of the person's own sets, and `next_step` leads through them.
+        These come on top of the person's own sets. Returns the targets' codes: at most `limit`,
+        which by default is the protocol's number of forgers for a signer.
         """
         store = self._store
         with store.transaction():
@@ -149,7 +202,7 @@ class Schedule:
             session = session_now(store, forger.id)
             targets = []
             for _ in range(store.protocol.forgers_per_signer if limit is None else limit):
-                if target := nearest_target(store, forger.id, any_gap=True):
+                if target := nearest_target(store, forger.id, take_over=True):
                     assign(store, forger.id, target, session)
                     targets.append(store.value("SELECT code FROM signers WHERE id = ?", target))
             return targets
@@ -159,27 +212,27 @@ class Schedule:
             forger, target = (self._signers.get(code).id for code in (step.signer, step.target))
             reserve(self._store, forger, target, step.session, step.shown)
 
-    def _visit(self, signer: Signer) -> Row | None:
+    def _open_visit(self, signer: Signer) -> Row | None:
         return self._store.row(
             "SELECT * FROM visits WHERE signer = ? AND outcome IS NULL ORDER BY started DESC",
             signer.id,
         )
 
-    def _first_open(self, signer: Signer, visit: Row) -> Step | None:
+    def _first_open_step(self, signer: Signer, visit: Row) -> Step | None:
         store, sets = self._store, self._sets(signer, visit["session"])
         # A returning forger may take over a set that is reserved for someone else.
-        is_back = store.value(
+        has_returned = store.value(
             "SELECT 1 FROM visits WHERE signer = ? AND outcome NOT NULL", signer.id
         )
-        for place, part in enumerate(sets):
-            if not part.is_open:
+        for index, take_set in enumerate(sets):
+            if not take_set.is_open:
                 continue
-            if part.role is Role.GENUINE or part.target:
-                return self._step(signer, visit, sets, place)
-            if target := nearest_target(store, signer.id, any_gap=bool(is_back)):
+            if take_set.role is Role.GENUINE or take_set.target:
+                return self._step(signer, visit, sets, index)
+            if target := nearest_target(store, signer.id, take_over=bool(has_returned)):
                 code = store.value("SELECT code FROM signers WHERE id = ?", target)
-                sets[place] = replace(part, target=code)
-                return self._step(signer, visit, sets, place)
+                sets[index] = replace(take_set, target=code)
+                return self._step(signer, visit, sets, index)
         return None
 
     def _sets(self, signer: Signer, session: int) -> list[SetProgress]:
@@ -193,35 +246,38 @@ class Schedule:
             signer.id,
             session,
         )
-        sets, size, passed = [], protocol.genuine_per_set, skipped[None]
+        sets, size, genuine_skipped = [], protocol.genuine_per_set, skipped[None]
         for role in protocol.sets:
             if role == "genuine":
-                in_set = min(done, size)
-                skips = min(passed, size - in_set)
-                sets.append(SetProgress(Role.GENUINE, size, in_set, skips))
-                done, passed = done - in_set, passed - skips
-            elif part := next(forgery_sets, None):
-                sets.append(part)
+                done_in_set = min(done, size)
+                skipped_in_set = min(genuine_skipped, size - done_in_set)
+                sets.append(SetProgress(Role.GENUINE, size, done_in_set, skipped_in_set))
+                done, genuine_skipped = done - done_in_set, genuine_skipped - skipped_in_set
+            elif take_set := next(forgery_sets, None):
+                sets.append(take_set)
         return [*sets, *forgery_sets]
 
     def _forgery_sets(
         self, signer: Signer, session: int, skipped: Counter[str | None]
     ) -> list[SetProgress]:
-        """This session's, with any that earlier sessions left undone."""
+        """This session's forgery sets, with any that earlier sessions left unfinished."""
         protocol = self._store.protocol
         size = protocol.forgeries_per_set
         assigned = assignments_of(self._store, signer.id)
-        share = (
+        sets_due = (
             protocol.sets.count("forgery") * session if signer.part is Participation.SIGNER else 0
         )
-        blank = SetProgress(Role.FORGERY, size)
+        unassigned = SetProgress(Role.FORGERY, size)
         return [
-            replace(blank, done=row["done"], skipped=skipped[row["target"]], target=row["code"])
+            replace(
+                unassigned, done=row["done"], skipped=skipped[row["target"]], target=row["code"]
+            )
             for row in assigned
             if row["session"] >= session or row["done"] < size
-        ] + [blank] * (share - len(assigned))
+        ] + [unassigned] * (sets_due - len(assigned))
 
     def _skipped(self, signer: Signer, session: int) -> Counter[str | None]:
+        """Takes skipped since a visit last ended, by target's id. Genuine takes are under None."""
         rows = self._store.rows(
             "SELECT target, sum(takes) FROM visits JOIN skips ON visit = visits.id"
             " WHERE signer = ? AND session = ? AND outcome IS NULL GROUP BY target",
@@ -230,20 +286,20 @@ class Schedule:
         )
         return Counter({row[0]: row[1] for row in rows})
 
-    def _step(self, signer: Signer, visit: Row, sets: list[SetProgress], place: int) -> Step:
-        part = sets[place]
+    def _step(self, signer: Signer, visit: Row, sets: list[SetProgress], index: int) -> Step:
+        take_set = sets[index]
         roles = [other.role for other in sets]
-        target = part.target and self._signers.get(part.target).id
+        target_id = self._signers.get(take_set.target).id if take_set.target else None
         return Step(
             signer.code,
             visit["id"],
             visit["session"],
-            set_number=roles[: place + 1].count(part.role),
-            set_total=roles.count(part.role),
-            number=part.done + part.skipped + 1,
-            total=part.total,
-            target=part.target,
-            shown=target and take_to_show(self._store, signer.id, target),
+            set_number=roles[: index + 1].count(take_set.role),
+            set_total=roles.count(take_set.role),
+            number=take_set.done + take_set.skipped + 1,
+            total=take_set.total,
+            target=take_set.target,
+            shown=take_to_show(self._store, signer.id, target_id) if target_id else None,
         )
 
 

@@ -12,33 +12,10 @@ from sigcap.study.storage.connection import Row
 from sigcap.study.storage.store import Store, local_time, new_id, now
 from sigcap.study.storage.tallies import recount
 
-# A prime number of letters, none like a digit: any wrong or swapped digit changes the check.
-_LETTERS = "ABCDEFGHJKMNPQRSTUVWXYZ"
+# No letter looks like a digit. There are 23, a prime, so that a wrong digit or a swap of two
+# neighbours always changes the check letter.
+_CODE_LETTERS = "ABCDEFGHJKMNPQRSTUVWXYZ"
 _LOOKALIKES = str.maketrans("OIL", "011")
-
-
-def make_code(station: str, number: int) -> str:
-    check = _LETTERS[int(f"{station}{number:09}", 36) % len(_LETTERS)]
-    return f"{station}-{number:03}-{check}"
-
-
-def station_prefix(wanted: str | None) -> str:
-    """The prefix asked for, or else a random one, so that stations rarely share it."""
-    if not wanted:
-        return "".join(secrets.choice(_LETTERS) for _ in range(2))
-    if not re.fullmatch("[A-Za-z]{1,4}", wanted.strip()):
-        raise SigcapError(f"A station prefix is one to four letters A to Z, not {wanted!r}.")
-    return wanted.strip().upper()
-
-
-def read_code(typed: str, station: str) -> str | None:
-    """The code of this station that was typed, whatever the case, dashes and leading zeros."""
-    plain = re.sub(r"[\W_]", "", typed.upper()).translate(_LOOKALIKES)
-    match = re.fullmatch(station.translate(_LOOKALIKES) + "([0-9]{1,9})([A-Z])", plain)
-    if match and (code := make_code(station, int(match[1]))).endswith(match[2]):
-        return code
-    return None
-
 
 DETAIL_CHOICES = {
     "handedness": ("right", "left", "both"),
@@ -48,6 +25,8 @@ DETAIL_CHOICES = {
 
 
 class Participation(StrEnum):
+    """How a person takes part in a study."""
+
     SIGNER = "signer"
     FORGER = "forger"  # Only forges or trains, and gives no signature of their own.
     IMPORTED = "imported"
@@ -55,7 +34,22 @@ class Participation(StrEnum):
 
 @dataclass(frozen=True, slots=True)
 class Consent:
-    """Agreement to take part, with three separate permissions."""
+    """Agreement to take part, with three separate permissions. Each is refused by default.
+
+    Parameters
+    ----------
+    forged : bool
+        Other participants may be asked to forge the signature.
+    training : bool
+        Trainees may be shown the signature.
+    published : bool
+        Exports that are not marked internal may include the person's takes.
+
+    Examples
+    --------
+    >>> Consent(published=True)
+    Consent(forged=False, training=False, published=True)
+    """
 
     forged: bool = False
     training: bool = False
@@ -64,7 +58,23 @@ class Consent:
 
 @dataclass(frozen=True, slots=True)
 class Details:
-    """Optional, and each one of its DETAIL_CHOICES, so that none can hold a name."""
+    """Optional facts about a person. Each is chosen from a list, so that none can hold a name.
+
+    Parameters
+    ----------
+    handedness, age_band, gender : str, optional
+        Each one of its `DETAIL_CHOICES`.
+
+    Raises
+    ------
+    SigcapError
+        If a value is not among the choices.
+
+    Examples
+    --------
+    >>> Details(handedness="left", age_band="30-44")
+    Details(handedness='left', age_band='30-44', gender=None)
+    """
 
     handedness: str | None = None
     age_band: str | None = None
@@ -78,6 +88,24 @@ class Details:
 
 @dataclass(frozen=True, slots=True)
 class Signer:
+    """A person in a study.
+
+    Attributes
+    ----------
+    id : str
+        Globally unique, and never shown.
+    code : str
+        What is on their slip, such as ``KD-014-J``. An imported writer's is the data set's label.
+    part : Participation
+    enrolled : datetime
+    details : Details
+    consent : Consent or None
+        The latest that they gave. None if they have not been asked.
+    consent_version : str or None
+        The version of the consent text that they read.
+    consent_time : datetime or None
+    """
+
     id: str
     code: str
     part: Participation
@@ -89,7 +117,7 @@ class Signer:
 
     @classmethod
     def from_row(cls, row: Row) -> "Signer":
-        asked = row["given"] is not None
+        has_consent = row["given"] is not None
         permissions = (bool(row[name]) for name in ("forged", "training", "published"))
         return cls(
             row["id"],
@@ -97,39 +125,70 @@ class Signer:
             Participation(row["part"]),
             local_time(row["enrolled"]),
             Details(row["handedness"], row["age_band"], row["gender"]),
-            Consent(*permissions) if asked else None,
+            Consent(*permissions) if has_consent else None,
             row["version"],
-            local_time(row["given"]) if asked else None,
+            local_time(row["given"]) if has_consent else None,
         )
 
 
 class Signers:
-    """Everyone who has not withdrawn."""
+    """The people in a study who have not withdrawn, as `study.signers`.
+
+    Examples
+    --------
+    >>> from sigcap.study.study import Study
+    >>> with Study.open("demo.sigcap") as study:
+    ...     signer = study.signers.enrol(Consent(forged=True))
+    ...     study.signers.get(signer.code.lower()) == signer
+    True
+    """
 
     def __init__(self, store: Store) -> None:
         self._store = store
 
     def all(self) -> list[Signer]:
+        """List everyone.
+
+        Returns
+        -------
+        list of Signer
+            In order of enrolment.
+        """
         return self._select("true")
 
     def get(self, code: str) -> Signer:
-        """Look up a code as someone might type it from a slip."""
+        """Look up a signer.
+
+        Parameters
+        ----------
+        code : str
+            As typed from a slip. Case, dashes, leading zeros, O for 0 and l for 1 do not matter.
+
+        Returns
+        -------
+        Signer
+
+        Raises
+        ------
+        SigcapError
+            If nobody has the code, several people were given it, or its holder has withdrawn.
+        """
         found = self._select("id = ?", self.identify(code))
         if not found:
             raise SigcapError(f"{code} has withdrawn from this study.")
         return found[0]
 
     def identify(self, code: str) -> str:
-        """The id behind a code, even that of someone who has withdrawn."""
+        """The id for a code, read as by `get`, even if its holder has withdrawn."""
         store = self._store
         found = store.rows("SELECT * FROM signers WHERE code = ?", code.strip())
         if not found:
             stations = store.column("SELECT DISTINCT station FROM signers WHERE station NOT NULL")
-            readings = [code.strip(), *(read_code(code, station) for station in stations)]
+            candidates = [code.strip(), *(read_code(code, station) for station in stations)]
             found = store.rows(
                 "SELECT * FROM signers WHERE issued IN (SELECT value FROM json_each(?))"
                 " OR code = ? ORDER BY enrolled",
-                json.dumps(readings),
+                json.dumps(candidates),
                 code.strip().upper(),
             )
         if not found:
@@ -145,7 +204,32 @@ class Signers:
     def enrol(
         self, consent: Consent | None, details: Details | None = None, *, forge_only: bool = False
     ) -> Signer:
-        """Issue the next code. Without consent a person can train, but give no other take."""
+        """Add a person, and issue the station's next code.
+
+        Parameters
+        ----------
+        consent : Consent or None
+            Without consent a person can train, but can give no other take.
+        details : Details, optional
+        forge_only : bool
+            Whether they only forge or train, and give no signature of their own.
+
+        Returns
+        -------
+        Signer
+
+        Raises
+        ------
+        SigcapError
+            If the collection is closed.
+
+        Examples
+        --------
+        >>> from sigcap.study.study import Study
+        >>> with Study.open("demo.sigcap") as study:
+        ...     study.signers.enrol(Consent(published=True)).code[:5]
+        'D-025'
+        """
         store = self._store
         with store.transaction():
             require_open(store)
@@ -176,16 +260,24 @@ class Signers:
             return self._select("id = ?", signer_id)[0]
 
     def set_consent(self, code: str, consent: Consent) -> None:
-        """Record a first or a changed consent. The earlier ones stay on file."""
+        """Record a first or a changed consent, which applies at once. Earlier ones stay on file.
+
+        Parameters
+        ----------
+        code : str
+        consent : Consent
+        """
         with self._store.transaction():
             signer_id = self.get(code).id
             record_consent(self._store, signer_id, consent, self._store.protocol.consent.version)
             recount(self._store, signer_id)
 
     def set_details(self, code: str, details: Details) -> None:
+        """Replace all of a person's details."""
         self._store.update("signers", self.get(code).id, now(), **asdict(details))
 
     def consenting(self, code: str) -> Signer:
+        """Like `get`, but raises SigcapError if no consent has been recorded."""
         signer = self.get(code)
         if signer.consent is None:
             raise SigcapError(f"{signer.code} has not consented yet: record their consent first.")
@@ -197,6 +289,30 @@ class Signers:
             return [Signer.from_row(row) for row in self._store.rows(query, *parameters)]
 
 
+def make_code(station: str, number: int) -> str:
+    """The station's prefix, the signer's number and a check letter, as in ``KD-014-J``."""
+    check = _CODE_LETTERS[int(f"{station}{number:09}", 36) % len(_CODE_LETTERS)]
+    return f"{station}-{number:03}-{check}"
+
+
+def station_prefix(wanted: str | None) -> str:
+    """The prefix asked for, or else a random one, so that stations rarely share it."""
+    if not wanted:
+        return "".join(secrets.choice(_CODE_LETTERS) for _ in range(2))
+    if not re.fullmatch("[A-Za-z]{1,4}", wanted.strip()):
+        raise SigcapError(f"A station prefix is one to four letters A to Z, not {wanted!r}.")
+    return wanted.strip().upper()
+
+
+def read_code(typed: str, station: str) -> str | None:
+    """The code of this station that `typed` stands for, or None if its check letter is wrong."""
+    plain = re.sub(r"[\W_]", "", typed.upper()).translate(_LOOKALIKES)
+    match = re.fullmatch(station.translate(_LOOKALIKES) + "([0-9]{1,9})([A-Z])", plain)
+    if match and (code := make_code(station, int(match[1]))).endswith(match[2]):
+        return code
+    return None
+
+
 def record_consent(store: Store, signer_id: str, consent: Consent, version: str) -> None:
     given = now(store.value("SELECT max(given) FROM consents WHERE signer = ?", signer_id))
     store.insert(
@@ -205,16 +321,17 @@ def record_consent(store: Store, signer_id: str, consent: Consent, version: str)
 
 
 def separate_codes(store: Store, issued: str) -> None:
-    """Give a suffix to people who share a code.
+    """Make codes unique by adding a suffix where several people were issued the same one.
 
-    If it is on two slips, both get one, so that a slip never silently finds the other person.
+    Normally the first holder keeps the bare code. If it was printed on two slips nobody does, so
+    that a slip never finds the wrong person.
     """
     holders = store.rows(
         "SELECT id, station FROM signers WHERE issued = ? ORDER BY station IS NULL, enrolled, id",
         issued,
     )
-    on_two_slips = sum(holder["station"] is not None for holder in holders) > 1
-    for holder in holders if on_two_slips else holders[1:]:
+    printed_twice = sum(holder["station"] is not None for holder in holders) > 1
+    for holder in holders if printed_twice else holders[1:]:
         code = f"{issued}-{holder['id'][:6].upper()}"
         store.run("UPDATE signers SET code = ? WHERE id = ?", code, holder["id"])
 

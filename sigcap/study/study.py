@@ -23,13 +23,37 @@ from sigcap.study.takes import Takes
 if TYPE_CHECKING:
     from sigcap.study.protocol import Protocol
 
-STUDY_COPY = "study"  # The format, in the export log, of another study with the same signers.
-MEASURES_ONLY = "measures"  # Of a report that names a signer and shows no signature of theirs.
-UNFINISHED = "unfinished"
+# In the export log, these stand in place of a file format.
+STUDY_COPY = "study"  # Another study that holds the same signers.
+MEASURES_ONLY = "measures"  # A report that names a signer but shows none of their signatures.
+UNFINISHED = "unfinished"  # An export that is still being written, or was killed.
 
 
 class Study:
-    """Usable from any thread. One program may change a study while others read it."""
+    """An open study. Get one from `Study.open` or `Study.create`, and close it when done.
+
+    Any thread may use it. One program at a time may change a study, while others read it.
+
+    Attributes
+    ----------
+    signers : Signers
+        Enrols people, looks them up by code and records their consent.
+    schedule : Schedule
+        Begins and ends visits, and says which take comes next.
+    takes : Takes
+        Saves takes, reads them back and records the operator's changes.
+    overview : Overview
+        Each signer's progress, and totals for a report.
+    backups : Backups
+        Makes backups, and knows their folder.
+
+    Examples
+    --------
+    >>> from sigcap.study.study import Study
+    >>> with Study.open("demo.sigcap", read_only=True) as study:
+    ...     study.name, study.is_synthetic, len(study.signers.all())
+    ('demo', True, 24)
+    """
 
     def __init__(self, store: Store) -> None:
         self.store = store
@@ -52,6 +76,39 @@ class Study:
         synthetic: bool = False,
         name: str | None = None,
     ) -> Self:
+        """Make a new, empty study and open it for writing.
+
+        Parameters
+        ----------
+        path : path-like
+            The new file, usually ending in ``.sigcap``.
+        protocol : Protocol
+            The study keeps a copy, which cannot be changed afterwards.
+        station : str, optional
+            One to four letters that begin the codes it issues. Two random ones by default.
+        passphrase : str, optional
+            Encrypts the file. It can be neither changed nor recovered.
+        synthetic : bool
+            Marks the study as holding no real signatures. It cannot be merged with a real one.
+        name : str, optional
+            Shown in the app and in reports. The file's stem by default.
+
+        Returns
+        -------
+        Study
+
+        Raises
+        ------
+        SigcapError
+            If the file exists already or cannot be written, or `station` is not valid.
+
+        Examples
+        --------
+        >>> from sigcap.study.protocol import Protocol
+        >>> with Study.create("pilot.sigcap", Protocol.load("mcyt"), station="p") as study:
+        ...     study.name, study.station
+        ('pilot', 'P')
+        """
         file = Path(path).resolve()
         settings = {
             "id": new_id(),
@@ -61,19 +118,48 @@ class Study:
             "synthetic": synthetic,
             "protocol": protocol.model_dump(),
         }
-        with new_file(file) as partial:
-            lay_out(partial, passphrase, settings)
+        with new_file(file) as temporary:
+            lay_out(temporary, passphrase, settings)
         return cls.open(file, passphrase)
 
     @classmethod
     def open(
         cls, path: str | os.PathLike[str], passphrase: str | None = None, *, read_only: bool = False
     ) -> Self:
+        """Open an existing study.
+
+        Parameters
+        ----------
+        path : path-like
+        passphrase : str, optional
+            Needed for an encrypted study, and ignored for a plain one.
+        read_only : bool
+            A reader takes no lock and needs no write access.
+
+        Returns
+        -------
+        Study
+
+        Raises
+        ------
+        PassphraseError
+            If the study is encrypted, and the passphrase is missing or wrong.
+        StorageError
+            If the file is missing or damaged, or another program has it open for writing.
+        SigcapError
+            If the file is not a study, or comes from a newer sigcap.
+
+        Examples
+        --------
+        >>> with Study.open("demo.sigcap", read_only=True) as study:
+        ...     study.protocol.genuine_per_signer
+        25
+        """
         return cls(Store(Path(path), passphrase, read_only))
 
     @classmethod
     def for_training(cls) -> Self:
-        """The file in the user's profile that keeps attempts made outside any study."""
+        """Open or create the study in the app's folder that keeps attempts made outside a study."""
         from sigcap.study.protocol import Protocol
 
         path = app_folder() / f"training{SUFFIX}"
@@ -82,6 +168,7 @@ class Study:
         return cls.create(path, Protocol.of({"name": "Training", "allow_mouse": True}), station="T")
 
     def close(self) -> None:
+        """Write any cached profiles, close the file and release its lock."""
         self.profile_cache.write()
         self.store.close()
 
@@ -110,6 +197,7 @@ class Study:
 
     @property
     def is_synthetic(self) -> bool:
+        """Whether the study was created for synthetic signatures."""
         return bool(self.store.setting("synthetic"))
 
     @property
@@ -128,23 +216,41 @@ class Study:
 
     @property
     def norms(self) -> str | None:
-        """The JSON of the adopted reference; None for the built-in one."""
+        """The JSON of the norms that the study has adopted; None for the built-in ones."""
         norms: str | None = self.store.setting("reference")
         return norms
 
     def adopt_norms(self, norms: str | None) -> None:
+        """Use these norms, given as JSON, or the built-in ones if None. Drops cached profiles."""
         with self.transaction():
             self.store.set("reference", norms)
             self.profile_cache.clear()
 
     def transaction(self) -> AbstractContextManager[None]:
-        """Make many changes as one, with a single wait for the disk."""
+        """Make the changes in a `with` block all or nothing, with a single wait for the disk."""
         return self.store.transaction()
 
     def corpus(self, *, published_only: bool = False) -> Corpus:
-        """The counted takes by code, read when asked for, for as long as the study is open.
+        """The counted takes, by writer's code.
 
-        `published_only` leaves out whatever its writer or its target did not agree to publish.
+        Writers are read when asked for, so the study must stay open while the corpus is in use.
+
+        Parameters
+        ----------
+        published_only : bool
+            Leave out everyone who refused publication: their own takes, the forgeries of their
+            signature and the forgeries that they made.
+
+        Returns
+        -------
+        Corpus
+
+        Examples
+        --------
+        >>> with Study.open("demo.sigcap", read_only=True) as study:
+        ...     writer = study.corpus()[study.signers.all()[0].code]
+        >>> len(writer.genuine), len(writer.forgeries)
+        (25, 25)
         """
         return read_corpus(self.store, published_only)
 
@@ -154,50 +260,60 @@ class Study:
         return self.overview.gaps()
 
     def reopen_collection(self) -> None:
+        """Accept signers and takes again after `close_collection`."""
         self.store.set("closed", None)
 
     def log_export(self, path: Path, format_name: str, codes: Iterable[str]) -> None:
-        """Remember whose takes left the study, forgers included, for when one of them withdraws.
+        """Record whose takes were exported to `path`, so that their withdrawal can name it.
 
-        A reader may do this too, even while the app has the study open.
+        `codes` must include the forgers. This works on a read-only study too, even while another
+        program has it open for writing.
         """
         with self.store.briefly_writable() as store, store.transaction():
-            export, where = new_id(), path_text(path.resolve())
-            store.insert("exports", id=export, made=now(), path=where, format=format_name)
+            export, location = new_id(), path_text(path.resolve())
+            store.insert("exports", id=export, made=now(), path=location, format=format_name)
             for signer in set(map(Signers(store).identify, codes)):
                 store.insert("exported", signer=signer, export=export)
 
     @contextmanager
-    def unfinished_export(self, draft: Path, codes: Iterable[str]) -> Iterator[None]:
-        """Log a draft until it is gone, so that a withdrawal finds what a hard kill leaves."""
-        self.log_export(draft, UNFINISHED, codes)
+    def unfinished_export(self, temporary: Path, codes: Iterable[str]) -> Iterator[None]:
+        """Log an export's temporary path while it exists, in case a kill leaves it behind."""
+        self.log_export(temporary, UNFINISHED, codes)
         try:
             yield
         finally:
-            if not draft.exists():
+            if not temporary.exists():
                 with self.store.briefly_writable() as store, store.transaction():
-                    where = str(draft.resolve())
-                    export = store.value("SELECT id FROM exports WHERE path = ?", where)
+                    location = str(temporary.resolve())
+                    export = store.value("SELECT id FROM exports WHERE path = ?", location)
                     store.run("DELETE FROM exported WHERE export = ?", export)
                     store.run("DELETE FROM exports WHERE id = ?", export)
 
     def continue_in(self, path: str | os.PathLike[str]) -> str:
-        """Carry on in a copy, when the study's own file can no longer be written to.
+        """Switch to a copy of the study, when its own file can no longer be written to.
 
-        If it cannot be read either, the copy is the latest backup plus the visit under way, and
-        the result is a sentence that says so. Otherwise it is "".
+        Parameters
+        ----------
+        path : path-like
+            The copy, which must not exist yet.
+
+        Returns
+        -------
+        str
+            Empty if the copy is whole. If the study could not be read either, the copy holds the
+            latest backup plus the visit under way, and this is a warning that says so.
         """
-        left, new, warning = self.path, Path(path).resolve(), ""
+        old, new, warning = self.path, Path(path).resolve(), ""
         with self.store.moving_to(new):
             try:
                 self.store.copy_to(new)
             except StorageError:
-                if not self.recovery.is_under_way:
+                if not self.recovery.holds_visit:
                     raise
                 rest = "its latest backup" if self.recovery.rescue(new) else "no earlier one"
                 warning = (
-                    f"{left} could not be copied, so {new.name} holds this visit and {rest}: "
+                    f"{old} could not be copied, so {new.name} holds this visit and {rest}: "
                     "merge the two if the original can be read again."
                 )
-        self.log_export(left, STUDY_COPY, (signer.code for signer in self.signers.all()))
+        self.log_export(old, STUDY_COPY, (signer.code for signer in self.signers.all()))
         return warning

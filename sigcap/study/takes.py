@@ -1,4 +1,4 @@
-"""Saving takes, reading them back, and what an operator can do to one afterwards."""
+"""Saving takes, reading them back, and the operator's changes to them."""
 
 import json
 from collections.abc import Sequence
@@ -23,19 +23,47 @@ from sigcap.study.storage.tallies import recount
 
 
 class Takes:
+    """The takes of a study, as `study.takes`. None is ever deleted, except by a withdrawal."""
+
     def __init__(self, store: Store, signers: Signers) -> None:
         self._store = store
         self._signers = signers
 
     def save(self, draft: Draft) -> TakeRecord:
-        """Store a take durably. After a StorageError, call this again with the same draft."""
+        """Store a take. It is on the disk when this returns, or when the open transaction ends.
+
+        Parameters
+        ----------
+        draft : Draft
+
+        Returns
+        -------
+        TakeRecord
+
+        Raises
+        ------
+        StorageError
+            If the file cannot be written. Nothing is stored: retry with the same draft.
+        SigcapError
+            If the collection is closed, a consent is missing, or a mouse is not allowed.
+
+        Examples
+        --------
+        >>> from sigcap.study.signers import Consent
+        >>> from sigcap.study.study import Study
+        >>> from sigcap.synthetic import SyntheticSigner
+        >>> with Study.open("demo.sigcap") as study:
+        ...     step = study.schedule.advance(study.signers.enrol(Consent()).code)
+        ...     study.takes.save(Draft(step, SyntheticSigner(1).sign(1)[0])).counts
+        True
+        """
         store, step = self._store, draft.step
         with store.transaction():
             if self._is_saved(draft.id):
                 return self.get(draft.id)
             require_open(store)
             signer = self._signers.consenting(step.signer).id
-            target = self._permitted(step.target, "forged", "being forged")
+            target = self._permitting_target_id(step.target, "forged", "being forged")
             circumstances: dict[str, object] = {
                 "feedback_visible": draft.feedback_visible,
                 "paper_frame": draft.paper_frame,
@@ -43,7 +71,7 @@ class Takes:
             if target:
                 reserve(store, signer, target, step.session, step.shown)
                 circumstances |= {"shown": step.shown, "replays": draft.replays}
-                circumstances |= self._preparation(signer, target)
+                circumstances |= self._practice_counts(signer, target)
             insert_take(
                 store,
                 draft.id,
@@ -57,8 +85,8 @@ class Takes:
                 session=step.session,
                 kind=(draft.kind or store.protocol.forger_sees) if target else None,
             )
-            for part in draft.joins:
-                self._change(part, "joined", status=Status.JOINED, reason=draft.id)
+            for part_id in draft.joins:
+                self._change(part_id, "joined", status=Status.JOINED, reason=draft.id)
             if draft.findings:
                 return self.set_findings(draft.id, draft.findings)
             recount(store, signer, target)
@@ -69,7 +97,9 @@ class Takes:
         with self._store.transaction():
             if not self._is_saved(attempt.id):
                 trainee = self._signers.get(attempt.trainee).id
-                target = self._permitted(attempt.target, "training", "being a training target")
+                target = self._permitting_target_id(
+                    attempt.target, "training", "being a training target"
+                )
                 showable = showable_takes(self._store, target) if target else []
                 insert_take(
                     self._store,
@@ -90,13 +120,31 @@ class Takes:
             return self.get(attempt.id)
 
     def get(self, take_id: str) -> TakeRecord:
-        found = self._select("takes.id = ?", take_id)
-        if not found:
+        records = self._select("takes.id = ?", take_id)
+        if not records:
             raise SigcapError(f"This study has no take {take_id}.")
-        return found[0]
+        return records[0]
 
     def by(self, code: str) -> list[TakeRecord]:
-        """All that this person wrote, in any role and status, in order."""
+        """List every take that a person wrote, in any role and status.
+
+        Parameters
+        ----------
+        code : str
+
+        Returns
+        -------
+        list of TakeRecord
+            In the order made.
+
+        Examples
+        --------
+        >>> from sigcap.study.study import Study
+        >>> with Study.open("demo.sigcap", read_only=True) as study:
+        ...     takes = study.takes.by(study.signers.all()[1].code)
+        >>> len(takes), sum(take.role == "forgery" for take in takes)
+        (30, 5)
+        """
         return self._select("signer = ?", self._signers.get(code).id)
 
     def imitating(self, code: str) -> list[TakeRecord]:
@@ -104,22 +152,48 @@ class Takes:
         return self._select("target = ?", self._signers.get(code).id)
 
     def counted(self, code: str) -> tuple[list[str], list[str]]:
-        """The ids of this person's genuine takes and of the forgeries of them, in order."""
+        """The ids of this person's counted genuine takes, and of the counted forgeries of them."""
         rows = self._store.rows(
             f"SELECT id, target FROM takes WHERE signer = ?1 AND {COUNTED_GENUINE}"
             f" OR target = ?1 AND {COUNTED_FORGERY} ORDER BY made, id",
             self._signers.get(code).id,
         )
-        return [row[0] for row in rows if not row[1]], [row[0] for row in rows if row[1]]
+        genuine = [row["id"] for row in rows if not row["target"]]
+        return genuine, [row["id"] for row in rows if row["target"]]
 
     def attempts(self, trainee: str) -> list[TakeRecord]:
+        """A trainee's attempts, in the order made."""
         return self._select("signer = ? AND role = 'training'", self._signers.get(trainee).id)
 
     def open_queries(self) -> list[TakeRecord]:
-        """Takes that were put to the operator and still count for want of an answer."""
+        """The counted takes with a query that the operator has not answered."""
         return self._select(AWAITS_ANSWER)
 
     def signature(self, take_id: str) -> Signature:
+        """Read a take's signature.
+
+        Parameters
+        ----------
+        take_id : str
+
+        Returns
+        -------
+        Signature
+            At 100 Hz, exactly as it was saved.
+
+        Raises
+        ------
+        SigcapError
+            If the take's pen data is missing or damaged.
+
+        Examples
+        --------
+        >>> from sigcap.study.study import Study
+        >>> with Study.open("demo.sigcap", read_only=True) as study:
+        ...     take = study.takes.by(study.signers.all()[0].code)[0]
+        ...     study.takes.signature(take.id).duration == take.duration
+        True
+        """
         return read_signature(self._store, take_id)
 
     def typical(self, code: str) -> str:
@@ -130,10 +204,11 @@ class Takes:
         return typical_take(self._store, showable)
 
     def capture(self, take_id: str) -> Capture | None:
-        """The raw samples with what was derived from them; None for an imported take."""
+        """A take's recording and signature; None if it has no raw samples, as after an import."""
         return read_capture(self._store, take_id)
 
     def history(self, take_id: str) -> list[tuple[datetime, str]]:
+        """What was done to a take after it was saved, and when."""
         rows = self._store.rows("SELECT * FROM events WHERE take = ? ORDER BY time", take_id)
         return [
             (local_time(row["time"]), f"{row['action']}: {row['detail']}".rstrip(": "))
@@ -141,13 +216,13 @@ class Takes:
         ]
 
     def set_findings(self, take_id: str, findings: Sequence[Finding]) -> TakeRecord:
-        """Replace a take's findings. A fault sets it aside, unless the operator has overruled."""
+        """Replace a take's findings. A fault has it redone, unless the operator has answered."""
         with self._store.transaction():
             take = self.get(take_id)
-            present = {finding.severity for finding in findings}
+            severities = {finding.severity for finding in findings}
             columns: dict[str, object] = {
                 "findings": json.dumps([asdict(finding) for finding in findings]),
-                "severity": next((level for level in Severity if level in present), None),
+                "severity": next((level for level in Severity if level in severities), None),
             }
             faults = [finding.code for finding in findings if finding.severity is Severity.FAULT]
             if faults and take.status is Status.KEPT and take.answer is None:
@@ -159,7 +234,7 @@ class Takes:
         take = self.get(take_id)
         columns: dict[str, object] = {}
         if answer is OperatorAnswer.OVERRULED and take.status is Status.REDONE:
-            self._require_fit_to_count(take)
+            self._require_may_count(take)
             columns = {"status": Status.KEPT, "reason": ""}
         elif answer is OperatorAnswer.AGREED and take.status is Status.KEPT:
             codes = ", ".join(finding.code for finding in take.findings if finding.redo)
@@ -167,30 +242,36 @@ class Takes:
         return self._change(take_id, answer, decision=answer, **columns)
 
     def redo(self, take_id: str, reason: str) -> TakeRecord:
+        """Set a take aside during a visit, so that the schedule asks for it again."""
         return self._change(take_id, "redone", status=Status.REDONE, reason=reason)
 
     def exclude(self, take_id: str, reason: str) -> TakeRecord:
+        """Set a take aside on review. It stays in the study and can be restored."""
         return self._change(take_id, "excluded", status=Status.EXCLUDED, reason=reason)
 
     def restore(self, take_id: str) -> TakeRecord:
         """Let a take count again, which overrules whatever was found against it."""
         take = self.get(take_id)
-        self._require_fit_to_count(take)
-        answer = OperatorAnswer.OVERRULED if any(found.redo for found in take.findings) else None
+        self._require_may_count(take)
+        answer = (
+            OperatorAnswer.OVERRULED if any(finding.redo for finding in take.findings) else None
+        )
         return self._change(take_id, "restored", status=Status.KEPT, reason="", decision=answer)
 
     def annotate(self, take_id: str, note: str) -> TakeRecord:
+        """Replace a take's note. Earlier notes stay in its history."""
         with self._store.transaction():
             record_event(self._store, self.get(take_id).id, "annotated", note)
             return self.get(take_id)
 
-    def _require_fit_to_count(self, take: TakeRecord) -> None:
+    def _require_may_count(self, take: TakeRecord) -> None:
         if take.target and take.target == take.signer:
             raise SigcapError("This forgery is by its own target, and cannot count.")
         if take.role is Role.FORGERY and take.visit:
-            self._permitted(take.target, "forged", "being forged")
+            self._permitting_target_id(take.target, "forged", "being forged")
 
     def _change(self, take_id: str, action: str | None, **columns: object) -> TakeRecord:
+        """Update a take's columns and the tallies, and add `action` to its history if given."""
         store = self._store
         with store.transaction():
             if self.get(take_id).status is Status.JOINED and "status" in columns:
@@ -220,7 +301,7 @@ class Takes:
     def _next_time(self, signer_id: str) -> int:
         return now(self._store.value("SELECT max(made) FROM takes WHERE signer = ?", signer_id))
 
-    def _permitted(self, code: str | None, permission: str, wording: str) -> str | None:
+    def _permitting_target_id(self, code: str | None, permission: str, wording: str) -> str | None:
         if code is None:
             return None
         target = self._signers.get(code)
@@ -228,7 +309,8 @@ class Takes:
             raise SigcapError(f"{target.code} has not consented to {wording}.")
         return target.id
 
-    def _preparation(self, forger: str, target: str) -> dict[str, object]:
+    def _practice_counts(self, forger: str, target: str) -> dict[str, object]:
+        """How much the forger has practised and trained so far, as fields of `Circumstances`."""
         row = self._store.rows(
             "SELECT"
             " count(*) FILTER (WHERE role = 'practice' AND target = ?2 AND status != 'joined')"

@@ -1,4 +1,4 @@
-"""A signer's withdrawal: erasing what the study can reach, and naming what it cannot."""
+"""Withdrawing a signer: erasing them from the study and its backups, and listing other copies."""
 
 from dataclasses import dataclass
 from datetime import datetime
@@ -14,6 +14,8 @@ from sigcap.study.study import MEASURES_ONLY, STUDY_COPY, UNFINISHED, Study
 
 @dataclass(frozen=True, slots=True)
 class Export:
+    """An entry in the export log: a copy of someone's data that a withdrawal cannot erase."""
+
     path: str
     format: str
     made: datetime
@@ -37,6 +39,8 @@ class Export:
 
 @dataclass(frozen=True, slots=True)
 class Withdrawal:
+    """What a withdrawal erased, and what is left for the operator to do."""
+
     code: str
     own_takes: int
     imitations: int  # Others' forgeries, practice takes and training attempts of the signature.
@@ -87,7 +91,7 @@ def withdraw(study: Study, code: str) -> Withdrawal:
         erase_withdrawn(store)
         store.set("holds_traces", True)
         store.set("backups_to_clean", True)
-    study.recovery.forget()
+    study.recovery.clear()
     cleaned, missed = study.backups.clean()
     try:
         remove_traces(store)

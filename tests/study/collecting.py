@@ -15,7 +15,7 @@ ALL = Consent(forged=True, training=True, published=True)
 FAULT = Finding("dot", "A dot.", Severity.FAULT)
 QUERY = Finding("not_this_signer", "Someone else's?", Severity.QUERY)
 NOTE = Finding("light", "Very light.", Severity.NOTE)
-_hand, _takes = SyntheticSigner(1, duration=1), itertools.count()
+_signer, _takes = SyntheticSigner(1, duration=1), itertools.count()
 
 
 def short(**changes):
@@ -30,7 +30,7 @@ def new_study(folder, name="study", protocol=None, **options):
 
 def capture(signature=None, source=None):
     """A different synthetic take each time."""
-    signature = signature or _hand.sign(1, start=next(_takes))[0]
+    signature = signature or _signer.sign(1, start=next(_takes))[0]
     recording = as_recording(signature)
     if source:
         recording = replace(recording, device=Device("Some device", source))

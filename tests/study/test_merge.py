@@ -100,7 +100,7 @@ def test_a_writer_imported_at_two_stations_is_one_person(study, tmp_path, kept, 
             study.signers.set_consent("1", Consent())
     whole = merged(study, other)
     assert state(merged(other, whole, study)) == state(whole)
-    assert [(each.code, each.consent) for each in whole.signers.all()] == [("1", Consent())]
+    assert [(signer.code, signer.consent) for signer in whole.signers.all()] == [("1", Consent())]
     assert withdraw(whole, "1").own_takes == 4
     withdraw(other, "1")
     assert merged(study, other).overview.totals().takes == {}
@@ -115,7 +115,7 @@ def test_a_station_can_save_between_the_steps_of_a_merge(study, merged, monkeypa
         if "source.signatures" in sql:
             latecomers.extend(collect(study, 1))
 
-    monkeypatch.setattr("sigcap.study.merge._TAKES_A_STEP", 3)
+    monkeypatch.setattr("sigcap.study.merge._TAKES_PER_STEP", 3)
     monkeypatch.setattr(Store, "run", interleaved)
     assert contents(merged(study)) == before
     assert len(latecomers) == 4

@@ -70,12 +70,12 @@ def test_people_who_only_forge_complete_an_untidy_collection(tmp_path, seed):
                 withdraw(study, codes.pop(chance.randrange(len(codes))))
         while visit(study, study.signers.enrol(ALL, forge_only=True).code):
             pass
-        for standing in map(study.overview.progress_of, map(study.signers.get, codes)):
-            forgeries = study.takes.imitating(standing.signer.code)
+        for progress in map(study.overview.progress_of, map(study.signers.get, codes)):
+            forgeries = study.takes.imitating(progress.signer.code)
             sets = Counter(take.signer for take in forgeries)
-            forgeable = standing.signer.consent.forged and standing.genuine == 4
+            forgeable = progress.signer.consent.forged and progress.genuine == 4
             assert list(sets.values()).count(2) == (2 if forgeable else 0)
-            assert standing.signer.code not in sets
+            assert progress.signer.code not in sets
             assert forgeable or not forgeries
         assert check_integrity(study).problems == []
 
@@ -114,7 +114,12 @@ def test_resuming_is_just_opening(tmp_path):
         assert replace(study.schedule.advance(code), visit=step.visit) == step
         assert study.schedule.sets(code) == sets
     assert (step.role, step.number, step.set_number, step.set_total) == (Role.FORGERY, 2, 1, 2)
-    assert [(part.done, part.skipped) for part in sets] == [(1, 1), (1, 0), (0, 0), (0, 0)]
+    assert [(take_set.done, take_set.skipped) for take_set in sets] == [
+        (1, 1),
+        (1, 0),
+        (0, 0),
+        (0, 0),
+    ]
 
 
 def test_what_was_skipped_is_asked_for_on_a_return(study):
@@ -150,9 +155,9 @@ def test_a_return_visit_fills_a_gap_held_by_someone_who_never_came_back(study):
     assert study.overview.interrupted() == absent
     visit(study, study.signers.enrol(Consent()).code)
     assert study.overview.interrupted() is None
-    assert [each.can_forge for each in study.overview.all_progress()[:2]] == [1, 0]
+    assert [progress.can_forge for progress in study.overview.all_progress()[:2]] == [1, 0]
     assert targets(visit(study, first)) == [second]
-    assert [each.can_forge for each in study.overview.all_progress()] == [0] * 4
+    assert [progress.can_forge for progress in study.overview.all_progress()] == [0] * 4
 
 
 def test_a_trainee_is_given_only_as_many_sets_as_asked(study):
@@ -239,5 +244,5 @@ def test_asking_for_the_next_step_writes_nothing_and_saving_it_reserves_the_targ
         steps.append(step)
         study.takes.save(Draft(step, capture()))
     assert [step.number for step in steps] == [1, 2] * 4
-    assert [part.done for part in study.schedule.sets(code)] == [2] * 4
+    assert [take_set.done for take_set in study.schedule.sets(code)] == [2] * 4
     assert len({step.shown for step in steps if step.target == target}) == 1

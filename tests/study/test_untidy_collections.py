@@ -19,7 +19,7 @@ from sigcap.synthetic import SyntheticSigner
 from tests.study.collecting import FAULT, new_study, short
 
 SIGNATURE = SyntheticSigner(1, duration=1).sign(1)[0]
-GENUINE, A_SET = 4, 2
+GENUINE, SET_SIZE = 4, 2
 
 
 class Lab:
@@ -47,9 +47,9 @@ class Lab:
         return Counter(by for by, of, _ in self.ledger.values() if of == target)
 
     def whole_sets(self, target):
-        return sum(count >= A_SET for count in self.sets_of(target).values())
+        return sum(count >= SET_SIZE for count in self.sets_of(target).values())
 
-    def sit(self, code, mishaps=0.3):
+    def visit_of(self, code, mishaps=0.3):
         """Returns how many takes were asked for, and checks that each one was lacking."""
         schedule, takes = self.study.schedule, self.study.takes
         schedule.begin_visit(code, early=self.chance.random() < mishaps)
@@ -61,7 +61,7 @@ class Lab:
                 assert step.target != code
                 assert self.agrees[step.target]
                 assert self.ledger[step.shown][:2] == (step.target, None)
-                assert self.sets_of(step.target)[code] < A_SET
+                assert self.sets_of(step.target)[code] < SET_SIZE
                 assert self.whole_sets(step.target) < self.forgers
             else:
                 assert code in self.signers
@@ -74,7 +74,7 @@ class Lab:
             if mishap == "s":
                 schedule.skip(step, whole_set=self.chance.random() < 0.5)
                 continue
-            take = takes.save(Draft(step, SIGNATURE, [FAULT] * (mishap == "f")))
+            take = takes.save(Draft(step, SIGNATURE, [FAULT] if mishap == "f" else []))
             if mishap == "r":
                 takes.redo(take.id, "blot")
             elif not mishap:
@@ -85,10 +85,10 @@ class Lab:
         return asked
 
     def arrive(self):
-        self.sit(self.enrol(forge_only=self.chance.random() < 0.15))
+        self.visit_of(self.enrol(forge_only=self.chance.random() < 0.15))
 
     def come_back(self):
-        self.sit(self.anyone())
+        self.visit_of(self.anyone())
 
     def wait(self):
         self.days += self.chance.choice([1, 8])
@@ -143,13 +143,14 @@ class Lab:
     def anything(self, merging=True):
         rare = [self.wait, self.change_mind, self.exclude, self.withdraw, self.reassign]
         common = [self.arrive, self.come_back] * 4
-        self.chance.choice(rare + common + [self.merge_with_an_older_self] * merging)()
+        merges = [self.merge_with_an_older_self] if merging else []
+        self.chance.choice(rare + common + merges)()
 
     def check(self):
         pairs = [entry[:2] for entry in self.ledger.values()]
         assert {
-            each.signer.code: (each.genuine, each.forgeries, each.forgers)
-            for each in self.study.overview.all_progress()
+            progress.signer.code: (progress.genuine, progress.forgeries, progress.forgers)
+            for progress in self.study.overview.all_progress()
         } == {
             code: (pairs.count((code, None)), self.sets_of(code).total(), self.whole_sets(code))
             for code in self.agrees
@@ -167,8 +168,8 @@ def test_nothing_needless_is_asked_for_and_every_gap_can_be_filled(tmp_path, mon
     for _ in range(3):
         lab.days += 8
         for code in list(lab.agrees):
-            lab.sit(code, mishaps=0)
-    while lab.sit(lab.enrol(forge_only=True), mishaps=0):
+            lab.visit_of(code, mishaps=0)
+    while lab.visit_of(lab.enrol(forge_only=True), mishaps=0):
         pass
     lab.check()
     last_session = lab.study.protocol.sessions

@@ -1,4 +1,4 @@
-"""Reaching an SQLite file, plain or encrypted, and saying in plain words why that failed."""
+"""Opening and locking an SQLite file, plain or encrypted, and explaining why that failed."""
 
 import errno
 import os
@@ -23,19 +23,19 @@ Row = sqlite.Row
 FORMAT_VERSION = 1
 APPLICATION_ID = int.from_bytes(b"SGCP")
 _PAGE_BYTES = 4096
-_BUSY_WAIT_S = 5
+_BUSY_TIMEOUT_S = 5
 
 DAMAGED = "{name} is damaged: keep it, and carry on from a copy of its latest backup."
-_GONE = "{path} cannot be found: reconnect its drive, or bring its folder back."
+_MISSING = "{path} cannot be found: reconnect its drive, or bring its folder back."
 _READ_ONLY = "{path} cannot be written to: check its permissions, or use another folder."
 _FULL = "The disk that holds {name} is full: free some space."
-_SYSTEM_CAUSES = {
+_MESSAGES_BY_ERRNO = {
     errno.ENOSPC: _FULL,
     errno.EACCES: _READ_ONLY,
     errno.EROFS: _READ_ONLY,
-    errno.ENOENT: _GONE,
+    errno.ENOENT: _MISSING,
 }
-_CAUSES = {  # Every statement is known to work on a sound file, so any other failure is damage.
+_MESSAGES_BY_SQLITE_CODE = {  # Any other code is taken as damage.
     sqlite.SQLITE_FULL: _FULL,
     sqlite.SQLITE_BUSY: "{name} is busy in another program: try again when that has finished.",
     sqlite.SQLITE_IOERR: "The disk that holds {name} failed or is full: check it and try again.",
@@ -45,35 +45,29 @@ _CAUSES = {  # Every statement is known to work on a sound file, so any other fa
 }
 
 
-@contextmanager
-def explained(path: Path) -> Iterator[None]:
-    """Turn the failures of the disk and the file into a StorageError."""
-    try:
-        yield
-    except sqlite.ProgrammingError:
-        raise
-    except sqlite.DatabaseError as error:
-        is_there = os.path.exists(path)  # noqa: PTH110 (never raises)
-        cause = _CAUSES.get(_code(error), DAMAGED) if is_there else _GONE
-        raise StorageError(cause.format(name=path.name, path=path)) from error
-    except UnicodeDecodeError as error:  # SQLite quotes the damaged bytes in its own message.
-        raise StorageError(DAMAGED.format(name=path.name)) from error
-    except OSError as error:
-        cause = _SYSTEM_CAUSES.get(error.errno or 0, "{path} cannot be used: {detail}.")
-        raise StorageError(
-            cause.format(name=path.name, path=path, detail=error.strerror)
-        ) from error
-
-
-def uri(path: Path, mode: str) -> str:
-    address = path.as_uri().removeprefix("file://")
-    share = "" if address.startswith("/") else "//"  # SQLite takes a Windows host as a path.
-    return f"file://{share}{address}?mode={mode}"
+def connect_to_study(path: Path, passphrase: str | None, mode: str) -> tuple[Connection, bool]:
+    """Connect to a study of a known format. Also returns whether it is encrypted."""
+    with explained(path):
+        if not path.is_file():
+            raise StorageError(f"There is no study file at {path}.")
+        for key in dict.fromkeys([None, passphrase]):
+            try:
+                return _require_known_format(
+                    _connect_after_rollback(path, key, mode), path
+                ), key is not None
+            except sqlite.DatabaseError as error:
+                if _primary_code(error) != sqlite.SQLITE_NOTADB:
+                    raise
+        if path.stat().st_size % _PAGE_BYTES:
+            raise SigcapError(f"{path.name} is not a sigcap study, or it is damaged.")
+    if passphrase:
+        raise PassphraseError(f"The passphrase does not open {path.name}.")
+    raise PassphraseError(f"{path.name} is encrypted (or damaged): give its passphrase.")
 
 
 def connect(path: Path, passphrase: str | None, mode: str = "rw") -> Connection:
     connection = sqlite.connect(
-        uri(path, mode), _BUSY_WAIT_S, uri=True, isolation_level=None, check_same_thread=False
+        uri(path, mode), _BUSY_TIMEOUT_S, uri=True, isolation_level=None, check_same_thread=False
     )
     connection.row_factory = Row
     try:
@@ -90,27 +84,40 @@ def connect(path: Path, passphrase: str | None, mode: str = "rw") -> Connection:
     return connection
 
 
+@contextmanager
+def explained(path: Path) -> Iterator[None]:
+    """Turn the failures of the disk and the file into a StorageError."""
+    try:
+        yield
+    except sqlite.ProgrammingError:
+        raise
+    except sqlite.DatabaseError as error:
+        exists = os.path.exists(path)  # noqa: PTH110 (never raises)
+        message = (
+            _MESSAGES_BY_SQLITE_CODE.get(_primary_code(error), DAMAGED) if exists else _MISSING
+        )
+        raise StorageError(message.format(name=path.name, path=path)) from error
+    except UnicodeDecodeError as error:  # SQLite quotes the damaged bytes in its own message.
+        raise StorageError(DAMAGED.format(name=path.name)) from error
+    except OSError as error:
+        message = _MESSAGES_BY_ERRNO.get(error.errno or 0, "{path} cannot be used: {detail}.")
+        raise StorageError(
+            message.format(name=path.name, path=path, detail=error.strerror)
+        ) from error
+
+
+def uri(path: Path, mode: str) -> str:
+    address = path.as_uri().removeprefix("file://")
+    share = "" if address.startswith("/") else "//"  # SQLite takes a Windows host as a path.
+    return f"file://{share}{address}?mode={mode}"
+
+
 def key_literal(passphrase: str | None) -> str:
-    """PRAGMA takes no parameters. Keyboards differ in how they compose accented letters."""
+    """The passphrase as an SQL literal, since PRAGMA takes no parameters.
+
+    It is normalised, because keyboards differ in how they compose accented letters.
+    """
     return "'" + unicodedata.normalize("NFC", passphrase or "").replace("'", "''") + "'"
-
-
-def connect_to_study(path: Path, passphrase: str | None, mode: str) -> tuple[Connection, bool]:
-    """A connection to a study in a known format, and whether that took the passphrase."""
-    with explained(path):
-        if not path.is_file():
-            raise StorageError(f"There is no study file at {path}.")
-        for key in dict.fromkeys([None, passphrase]):
-            try:
-                return _checked(_recovered(path, key, mode), path), key is not None
-            except sqlite.DatabaseError as error:
-                if _code(error) != sqlite.SQLITE_NOTADB:
-                    raise
-        if path.stat().st_size % _PAGE_BYTES:
-            raise SigcapError(f"{path.name} is not a sigcap study, or it is damaged.")
-    if passphrase:
-        raise PassphraseError(f"The passphrase does not open {path.name}.")
-    raise PassphraseError(f"{path.name} is encrypted (or damaged): give its passphrase.")
 
 
 class WriterLock:
@@ -137,22 +144,25 @@ class WriterLock:
             self._lock.release()
 
 
-def _code(error: sqlite.Error) -> int:
+def _primary_code(error: sqlite.Error) -> int:
     return getattr(error, "sqlite_errorcode", 0) & 0xFF
 
 
-def _recovered(path: Path, key: str | None, mode: str) -> Connection:
+def _connect_after_rollback(path: Path, key: str | None, mode: str) -> Connection:
     try:
         return connect(path, key, mode)
     except sqlite.OperationalError as error:
-        if mode != "ro" or _code(error) != sqlite.SQLITE_READONLY:
+        if mode != "ro" or _primary_code(error) != sqlite.SQLITE_READONLY:
             raise
     connect(path, key).close()  # A crash left half a write, which only a writer can roll back.
     return connect(path, key, mode)
 
 
-def _checked(connection: Connection, path: Path) -> Connection:
-    """Once there is a format 2, this is where a study of format 1 is brought up to it."""
+def _require_known_format(connection: Connection, path: Path) -> Connection:
+    """Close the connection and raise, unless the file is a study that this version reads.
+
+    The upgrade from an older format belongs here, once there is more than one.
+    """
     application, version = connection.execute(
         "SELECT * FROM pragma_application_id, pragma_user_version"
     ).fetchone()

@@ -1,4 +1,4 @@
-"""Removing everything that a study holds of those who have withdrawn."""
+"""Deleting everything that a study holds about people who have withdrawn."""
 
 from sigcap.study.storage.blobs import PEN_TABLES
 from sigcap.study.storage.store import Store
@@ -7,7 +7,7 @@ from sigcap.study.storage.tallies import recount
 WITHDRAWN = "(SELECT id FROM signers WHERE withdrawn NOT NULL)"
 _ERASED = "(SELECT take FROM erased)"
 _MARK_ERASED = "INSERT OR IGNORE INTO erased SELECT id, coalesce(target, signer) FROM takes"
-_STATEMENTS = (
+_ERASING_STATEMENTS = (
     f"{_MARK_ERASED} WHERE signer IN {WITHDRAWN} OR target IN {WITHDRAWN}",
     *(f"DELETE FROM {table} WHERE take IN {_ERASED}" for table in PEN_TABLES),
     f"DELETE FROM events WHERE take IN {_ERASED}",
@@ -24,16 +24,20 @@ _STATEMENTS = (
 
 
 def erase_withdrawn(store: Store) -> None:
-    """Only their codes stay, so that none is issued again and a merge honours the withdrawal."""
+    """Delete the takes, imitations, consents and details of everyone marked as withdrawn.
+
+    Their codes and the ids of the takes stay, so that no code is issued again, and no merge or
+    import brings the takes back.
+    """
     with store.transaction():
-        pairs = store.rows(
+        affected = store.rows(
             f"SELECT signer, target FROM takes WHERE signer IN {WITHDRAWN} OR target IN {WITHDRAWN}"
             f" OR id IN {_ERASED}"
             f" UNION SELECT forger, target FROM assignments WHERE forger IN {WITHDRAWN}"
         )
-        for statement in _STATEMENTS:
+        for statement in _ERASING_STATEMENTS:
             store.run(statement)
-        recount(store, *(signer for pair in pairs for signer in pair))
+        recount(store, *(signer for pair in affected for signer in pair))
 
 
 def pass_on_withdrawals(study: Store, copy: Store) -> None:
@@ -51,7 +55,10 @@ def pass_on_withdrawals(study: Store, copy: Store) -> None:
 
 
 def remove_traces(store: Store) -> None:
-    """Deleted rows are overwritten at once, but pages can keep stale copies of moved ones."""
+    """Rewrite the file if an erasure may have left traces.
+
+    SQLite overwrites deleted rows at once, but a page can keep stale copies of rows that moved.
+    """
     if store.setting("holds_traces"):
         store.compact()
         store.set("holds_traces", False)

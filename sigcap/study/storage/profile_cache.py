@@ -5,46 +5,49 @@ from contextlib import suppress
 from sigcap.study.errors import StorageError
 from sigcap.study.storage.store import Store
 
-_WAITING_AT_MOST = 100
+_MAX_PENDING_VALUES = 100
 
 
 class ProfileCache:
-    """Each value is JSON under a name, and is dropped when the signer's counted takes change.
+    """JSON values by signer and name, each dropped when the signer's counted takes change.
 
-    New values wait in memory and are written together: losing one costs only its computation.
+    New values wait in memory and are written in batches, since a lost one can be computed again.
     """
 
     def __init__(self, store: Store) -> None:
         self._store = store
-        self._waiting: dict[tuple[str, str], tuple[str, str]] = {}
+        self._pending: dict[
+            tuple[str, str], tuple[str, str]
+        ] = {}  # (code, name): (value, revision)
 
     def all(self, name: str) -> dict[str, str]:
-        """The values that still hold, by signer's code."""
+        """The up-to-date values of this name, by signer's code."""
         query = "SELECT code, value FROM derived JOIN signers ON id = signer WHERE name = ?"
         return {row[0]: row[1] for row in self._store.rows(query, name)} | {
             code: value
-            for (code, its_name), (value, revision) in self._waiting.copy().items()
-            if its_name == name and revision == self.revision(code)
+            for (code, key), (value, revision) in self._pending.copy().items()
+            if key == name and revision == self.revision(code)
         }
 
     def revision(self, code: str) -> str:
-        """Names the takes that count now. Ask for it before reading them."""
+        """A hash of the signer's counted takes. Get it before reading them, for `put`."""
         query = "SELECT revision FROM tallies JOIN signers ON id = signer WHERE code = ?"
         return self._store.value(query, code) or ""
 
     def put(self, code: str, name: str, value: str, revision: str) -> None:
         """Keep a value, unless the takes changed while it was computed."""
         if revision and revision == self.revision(code):
-            self._waiting[code, name] = value, revision
-        if len(self._waiting) >= _WAITING_AT_MOST:
+            self._pending[code, name] = value, revision
+        if len(self._pending) >= _MAX_PENDING_VALUES:
             self.write()
 
     def write(self) -> None:
-        if self._store.read_only or not self._waiting:
+        """Write the pending values. They are dropped if the file cannot be written."""
+        if self._store.read_only or not self._pending:
             return
-        waiting, self._waiting = self._waiting, {}
+        pending, self._pending = self._pending, {}
         with suppress(StorageError), self._store.transaction():
-            for key, entry in waiting.items():
+            for key, entry in pending.items():
                 self._store.run(
                     "REPLACE INTO derived SELECT id, ?2, ?3 FROM tallies"
                     " JOIN signers ON id = signer WHERE code = ?1 AND revision = ?4",
@@ -53,5 +56,5 @@ class ProfileCache:
                 )
 
     def clear(self) -> None:
-        self._waiting.clear()
+        self._pending.clear()
         self._store.run("DELETE FROM derived")

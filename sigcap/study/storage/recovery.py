@@ -1,4 +1,4 @@
-"""Carrying on when a study's file can no longer be read, with nothing of the sitting lost."""
+"""Rebuilding a study whose file can no longer be read, without losing the visit under way."""
 
 import json
 from contextlib import closing
@@ -12,72 +12,74 @@ from sigcap.study.storage.erasing import erase_withdrawn, remove_traces
 from sigcap.study.storage.store import Store, lay_out, new_file
 from sigcap.study.storage.tallies import recount
 
-_OF_EVERYONE = ("settings", "signers", "consents", "erased")
-_TAKES = (
+_WHOLE_TABLES = ("settings", "signers", "consents", "erased")
+# The takes of signer ?1, and those that they were shown as a forger.
+_SIGNER_TAKES = (
     "SELECT id FROM takes WHERE signer = ?1"
     " UNION SELECT shown FROM assignments WHERE forger = ?1 AND shown NOT NULL"
 )
-_OF_THE_SITTER = {
-    "visits": f"signer = ?1 OR id IN (SELECT visit FROM takes WHERE id IN ({_TAKES}))",
+_SIGNER_ROWS = {
+    "visits": f"signer = ?1 OR id IN (SELECT visit FROM takes WHERE id IN ({_SIGNER_TAKES}))",
     "skips": "visit IN (SELECT id FROM visits WHERE signer = ?1)",
     "assignments": "forger = ?1",
-    "takes": f"id IN ({_TAKES})",
-    "events": f"take IN ({_TAKES})",
+    "takes": f"id IN ({_SIGNER_TAKES})",
+    "events": f"take IN ({_SIGNER_TAKES})",
 }
 
 
 class RecoveryBuffer:
-    """What the latest backup lacks of the visit under way, kept in memory."""
+    """An in-memory copy of the rows that the visit under way needs, which no backup has yet."""
 
     def __init__(self, store: Store) -> None:
         self._store = store
         self._visit: str | None = None
         self._tables: dict[str, list[Row]] = {}
 
-    def note(self, signer_id: str, visit_id: str) -> None:
+    def update(self, signer_id: str, visit_id: str) -> None:
+        """Copy the signer's rows from the study. Pen data is read only once for each take."""
         store = self._store
         if visit_id != self._visit:
-            everyone = {table: store.rows(f"SELECT * FROM {table}") for table in _OF_EVERYONE}
-            self._visit, self._tables = visit_id, everyone | {table: [] for table in PEN_TABLES}
-        fresh = {
+            whole = {table: store.rows(f"SELECT * FROM {table}") for table in _WHOLE_TABLES}
+            self._visit, self._tables = visit_id, whole | {table: [] for table in PEN_TABLES}
+        current = {
             table: store.rows(f"SELECT * FROM {table} WHERE {condition}", signer_id)
-            for table, condition in _OF_THE_SITTER.items()
+            for table, condition in _SIGNER_ROWS.items()
         }
-        known = {take["id"] for take in self._tables.get("takes", ())}
-        new = {take["id"] for take in fresh["takes"]} - known
+        buffered = {take["id"] for take in self._tables.get("takes", ())}
+        new = {take["id"] for take in current["takes"]} - buffered
         for table in PEN_TABLES:
             query = f"SELECT * FROM {table} WHERE take = ?"
             added = [row for take_id in new for row in store.rows(query, take_id)]
-            fresh[table] = self._tables[table] + added
-        self._tables |= fresh
+            current[table] = self._tables[table] + added
+        self._tables |= current
 
-    def forget(self) -> None:
+    def clear(self) -> None:
         self._visit, self._tables = None, {}
 
     @property
-    def is_under_way(self) -> bool:
+    def holds_visit(self) -> bool:
         return "takes" in self._tables
 
     def rescue(self, path: Path) -> Path | None:
-        """Write the latest sound backup, if there is one, plus the sitting. Return that backup."""
-        with new_file(path) as partial:
-            backup = self._restore_backup(partial)
-            with closing(Store(partial, self._store.passphrase, read_only=False)) as rescued:
+        """Write a study from the latest sound backup and the buffer. Returns the backup, if any."""
+        with new_file(path) as temporary:
+            backup = self._restore_backup(temporary)
+            with closing(Store(temporary, self._store.passphrase, read_only=False)) as rescued:
                 self._add_to(rescued)
         return backup
 
-    def _restore_backup(self, partial: Path) -> Path | None:
+    def _restore_backup(self, temporary: Path) -> Path | None:
         store = self._store
         settings = {row["name"]: json.loads(row["value"]) for row in self._tables["settings"]}
         for backup in find_backups(store, settings.get("backup_folders") or []):
             try:
                 with closing(Store(backup, store.passphrase, read_only=True)) as source:
-                    source.copy_into(partial)
+                    source.copy_into(temporary)
             except SigcapError:
-                partial.write_bytes(b"")
+                temporary.write_bytes(b"")
             else:
                 return backup
-        lay_out(partial, store.passphrase, settings)
+        lay_out(temporary, store.passphrase, settings)
         return None
 
     def _add_to(self, rescued: Store) -> None:

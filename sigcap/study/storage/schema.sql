@@ -1,6 +1,6 @@
 -- Format 1. Ids are globally unique. Times are microseconds since 1970, UTC.
--- Only a withdrawal deletes rows. Where a row can change, `changed` decides between the versions
--- that a merge meets.
+-- Only a withdrawal deletes rows. Where a row can change, a merge keeps the version with the
+-- latest `changed`.
 
 CREATE TABLE settings (name TEXT PRIMARY KEY, value TEXT NOT NULL) STRICT;  -- Values are JSON.
 
@@ -98,7 +98,7 @@ CREATE INDEX takes_by_target ON takes (target, role, status);
 CREATE INDEX takes_by_visit ON takes (visit);
 CREATE INDEX takes_flagged ON takes (severity) WHERE severity IS NOT NULL;
 
--- Pen data stands apart, so that listing takes never reads it.
+-- Pen data has its own tables, so that listing takes never reads it.
 CREATE TABLE signatures (
     take TEXT PRIMARY KEY REFERENCES takes,
     points BLOB NOT NULL
@@ -139,7 +139,7 @@ CREATE TABLE exported (
     PRIMARY KEY (signer, export)
 ) STRICT;
 
--- The last two tables follow from the others.
+-- The last two tables are derived from the others: counts, and cached profiles.
 CREATE TABLE tallies (
     signer TEXT PRIMARY KEY REFERENCES signers,
     enrolled INTEGER NOT NULL,

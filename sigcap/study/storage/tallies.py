@@ -10,24 +10,25 @@ from sigcap.study.storage.rules import (
     COUNTED_FORGERY,
     SHOWABLE,
 )
-from sigcap.study.storage.store import DAY, Store
+from sigcap.study.storage.store import MICROSECONDS_PER_DAY, Store
 
 
 def recount(store: Store, *signer_ids: str | None) -> None:
-    """Bring these signers' tallies up to date, and drop derived values that no longer hold."""
+    """Update these signers' tallies, and drop their cached profiles if their takes changed."""
     for signer_id in set(signer_ids) - {None}:
         person = store.row("SELECT * FROM people WHERE id = ?", signer_id)
         if person is None:
             continue
         counts = tally(store, person)
-        known = store.value("SELECT revision FROM tallies WHERE signer = ?", signer_id)
-        if counts["revision"] != known:
+        old_revision = store.value("SELECT revision FROM tallies WHERE signer = ?", signer_id)
+        if counts["revision"] != old_revision:
             store.run("DELETE FROM derived WHERE signer = ?", signer_id)
         store.run("DELETE FROM tallies WHERE signer = ?", signer_id)
         store.insert("tallies", **counts)
 
 
 def tally(store: Store, person: Row) -> dict[str, object]:
+    """Compute the row of `tallies` for a row of `people`. schema.sql explains the columns."""
     protocol, signer_id = store.protocol, person["id"]
     written = store.rows(
         f"SELECT id, role, signer, session, made, severity, {AWAITS_ANSWER} AS awaits_answer,"
@@ -38,16 +39,21 @@ def tally(store: Store, person: Row) -> dict[str, object]:
         f"SELECT id, signer FROM takes WHERE target = ? AND {COUNTED_FORGERY}", signer_id
     )
     genuine = [take for take in written if take["role"] == "genuine"]
-    sets = Counter(take["signer"] for take in forgeries)
-    forgers = {forger for forger, count in sets.items() if count >= protocol.forgeries_per_set}
+    forgeries_by_forger = Counter(take["signer"] for take in forgeries)
+    forgers = {
+        forger
+        for forger, count in forgeries_by_forger.items()
+        if count >= protocol.forgeries_per_set
+    }
     holders = store.column("SELECT forger FROM assignments WHERE target = ? AND held", signer_id)
 
     session = max((take["session"] for take in genuine), default=0)
-    latest = [take["made"] for take in genuine if take["session"] == session]
-    session_done = len(latest) >= protocol.genuine_per_session or (
-        len(latest) >= protocol.genuine_per_set and _finished(store, signer_id, session)
+    last_session_times = [take["made"] for take in genuine if take["session"] == session]
+    session_done = len(last_session_times) >= protocol.genuine_per_session or (
+        len(last_session_times) >= protocol.genuine_per_set
+        and _finished_session(store, signer_id, session)
     )
-    returns = person["part"] == "signer" and session_done and session < protocol.sessions
+    is_due_back = person["part"] == "signer" and session_done and session < protocol.sessions
     can_be_forged = (
         person["forged"]
         and (session_done or session > 1 or person["part"] == "imported")
@@ -66,13 +72,15 @@ def tally(store: Store, person: Row) -> dict[str, object]:
         "warnings": sum(take["severity"] is not None for take in written),
         "queries": sum(bool(take["awaits_answer"]) for take in written),
         "session": session,
-        "due": max(latest) + protocol.days_between_sessions * DAY if returns else None,
+        "due": max(last_session_times) + protocol.days_between_sessions * MICROSECONDS_PER_DAY
+        if is_due_back
+        else None,
         "lacking": lacking,
         "unclaimed": max(lacking - len(set(holders) - forgers), 0),
     }
 
 
-def _finished(store: Store, signer_id: str, session: int) -> bool:
+def _finished_session(store: Store, signer_id: str, session: int) -> bool:
     """Whether the signer stayed to the end, even if a take was skipped or later excluded."""
     query = "SELECT 1 FROM visits WHERE signer = ? AND session = ? AND outcome = 'finished'"
     return bool(store.value(query, signer_id, session))

@@ -51,7 +51,7 @@ def test_the_visit_goes_on_and_the_original_can_be_merged_in(tmp_path, passphras
             assert merge([study, found], tmp_path / "all.sigcap").passphrase == passphrase
     with Study.open(tmp_path / "all.sigcap", passphrase) as whole:
         assert list(whole.corpus()) == [*earlier, code]
-        assert all(set(takes) <= set(contents(whole)[each]) for each, takes in before.items())
+        assert all(set(takes) <= set(contents(whole)[writer]) for writer, takes in before.items())
         assert check_integrity(whole).problems == []
 
 

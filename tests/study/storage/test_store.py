@@ -279,7 +279,7 @@ def test_a_ruined_page_anywhere_is_found(tmp_path):
         ("UPDATE takes SET circumstances = '{'", "damaged"),
     ],
 )
-def test_verification_finds_broken_rules(study, sql, message):
+def test_the_integrity_check_finds_broken_rules(study, sql, message):
     collect(study, 2)
     tamper(study.path, sql)
     assert message in "".join(check_integrity(study).problems)
@@ -296,9 +296,9 @@ def test_stray_bytes_anywhere_give_a_message_or_nothing(tmp_path):
         try:
             with Study.open(tmp_path / "spoilt.sigcap", read_only=True) as study:
                 study.overview.totals()
-                for standing in study.overview.all_progress():
-                    study.takes.by(standing.signer.code)
-                    study.schedule.sets(standing.signer.code)
+                for progress in study.overview.all_progress():
+                    study.takes.by(progress.signer.code)
+                    study.schedule.sets(progress.signer.code)
                 contents(study)
         except SigcapError:
             refused += 1
