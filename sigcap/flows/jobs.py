@@ -3,7 +3,7 @@
 A job is a picklable function without arguments. A flow hands it to a `Runner` and is called back.
 The window has two `BackgroundProcess`es, so that long work never queues ahead of a live check:
 
-- `Shell.engine` does what a signer waits for. `Screen.run` is its Runner.
+- `Shell.engine` does what a signer waits for. `Screen.run` and `Shell.run` are its Runners.
 - `Shell.jobs` does long work behind a progress bar. `Shell.run_job` is its `NamedRunner`.
 """
 
@@ -16,7 +16,7 @@ from concurrent.futures import Future, ThreadPoolExecutor
 from multiprocessing.connection import Connection
 from multiprocessing.process import BaseProcess
 from traceback import format_tb
-from typing import Any, Protocol, TypeVar, cast
+from typing import Protocol, TypeVar, cast
 
 from sigcap.errors import SigcapError
 from sigcap.parallel import allow_processes, follow_parent
@@ -44,8 +44,7 @@ class Runner(Protocol):
         self,
         job: Callable[[], Result],
         then: Callable[[Result], None],
-        *failed: Any,
-        **options: Any,
+        failed: Callable[[BaseException], None] | None = None,
     ) -> None: ...
 
 

@@ -53,7 +53,7 @@ def run_app(
     logging.basicConfig(handlers=[handler], format="%(asctime)s %(name)s: %(message)s")
     sys.excepthook = partial(explain_error, shell, log)
     signal.signal(signal.SIGINT, signal.SIG_DFL)  # Every take is already on disk.
-    QTimer.singleShot(0, lambda: shell.engine.run(warm_up, lambda _: None))
+    QTimer.singleShot(0, lambda: shell.run(warm_up, lambda _: None))
     if then:
         QTimer.singleShot(0, lambda: then(shell))
     app.exec()
