@@ -28,8 +28,8 @@ WRITERS, GENUINE, FORGED, SESSION = 40, 20, 20, 10
 FOLDS, DRAWS, REFERENCES, SEED = 5, 20, 5, 0
 
 _BASIC = ("dx", "dy", "speed", "cos", "sin", "tangential", "pressure")
-CHANNELS = (_BASIC, (*_BASIC, "normal", "pressing"))
-SHIPPED_TERMS = ("distance", "nearest spread", *tuned.Departures._fields)
+CHANNELS = (_BASIC, (*_BASIC, "normal", "pressure_rate"))
+SHIPPED_TERMS = ("distance", "nearest spread", *tuned.Penalties._fields)
 
 Condition = Callable[[Signature], Signature]
 
@@ -101,7 +101,7 @@ def run() -> Iterator[Figure]:
 
 def best_model(training: Bools) -> Model:
     warpings = [Warping(*choice) for choice in product(CHANNELS, (True, False), (1, 2))]
-    habits = product(*([(), (habit,)] for habit in tuned.Departures._fields))
+    habits = product(*([(), (habit,)] for habit in tuned.Penalties._fields))
     designs = product(habits, ("nearest spread", "mean spread"), warpings)
     models = (
         fitted(warping, ("distance", spread, *sum(chosen, ())), training)
@@ -149,12 +149,12 @@ def warped_terms(warping: Warping, condition: Condition, across: bool) -> dict[s
 
 @cache
 def habit_terms(condition: Condition, across: bool) -> dict[str, Floats]:
-    def departed(references: list[Dynamics], probes: list[Dynamics]) -> list[tuned.Departures]:
-        habits = [each.habits for each in references]
-        return [tuned.departures(probe.habits, habits) for probe in probes]
+    def departed(references: list[Dynamics], probes: list[Dynamics]) -> list[tuned.Penalties]:
+        habits = [each.summary for each in references]
+        return [tuned.penalties(probe.summary, habits) for probe in probes]
 
     table = for_each_draw(departed, condition, across)
-    return dict(zip(tuned.Departures._fields, np.moveaxis(table, -1, 0), strict=True))
+    return dict(zip(tuned.Penalties._fields, np.moveaxis(table, -1, 0), strict=True))
 
 
 def shipped_scores(condition: Condition, across: bool) -> Floats:

@@ -1,4 +1,4 @@
-"""What every verifier's enrolment has in common."""
+"""The interface that every verifier implements."""
 
 from abc import ABC, abstractmethod
 from collections.abc import Iterable, Sequence
@@ -12,14 +12,14 @@ from sigcap.signature import Signature
 
 Features = TypeVar("Features")
 
-_MAX_POINTS = 2000
+_MAX_DTW_POINTS = 2000
 
 
 class Template(ABC, Generic[Features]):
-    """One writer's reference signatures, as one verifier sees them. Lower scores are closer.
+    """The features that one verifier keeps of a writer's references. Made by `enroll`.
 
-    Describing a signature is kept apart from comparing it, so that an evaluation describes
-    each signature once however many enrolments it meets.
+    Feature extraction (`describe`) is separate from matching (`compare`), so that an evaluation
+    extracts each signature's features once, however many templates it is compared with.
     """
 
     def __init__(self, references: Sequence[Features]) -> None:
@@ -27,20 +27,74 @@ class Template(ABC, Generic[Features]):
 
     @staticmethod
     @abstractmethod
-    def describe(signature: Signature) -> Features: ...
+    def describe(signature: Signature) -> Features:
+        """Extract this verifier's features."""
 
     @abstractmethod
-    def compare(self, probe: Features) -> float: ...
+    def compare(self, probe: Features) -> float:
+        """Score a probe whose features are already extracted."""
 
     def score(self, probe: Signature) -> float:
+        """Score one signature against the references.
+
+        Parameters
+        ----------
+        probe : Signature
+
+        Returns
+        -------
+        float
+            At least 0, and lower when closer. The scale depends on the verifier.
+
+        Examples
+        --------
+        >>> import sigcap
+        >>> from sigcap.synthetic import SyntheticSigner
+        >>> references = SyntheticSigner(14).sign(5)
+        >>> sigcap.enroll(references, "local").score(references[0])
+        0.0
+        """
         return self.compare(self.describe(probe))
 
     def scores(self, probes: Iterable[Signature]) -> Floats:
+        """Score several signatures against the references.
+
+        Parameters
+        ----------
+        probes : iterable of n Signature
+
+        Returns
+        -------
+        ndarray, shape (n,)
+            The `score` of each.
+
+        Examples
+        --------
+        >>> import sigcap
+        >>> from sigcap.synthetic import SyntheticSigner
+        >>> genuine = SyntheticSigner(14).sign(7)
+        >>> sigcap.enroll(genuine[:5]).scores(genuine[5:]).round(1)
+        array([0.7, 0.6])
+        """
         return np.array([self.score(probe) for probe in probes])
 
     @cached_property
     def own_scores(self) -> Floats:
-        """Each reference's score against the others; empty where there is only one."""
+        """Leave-one-out scores: each reference as a probe against the others.
+
+        Returns
+        -------
+        ndarray, shape (references,)
+            Empty if there is only one reference.
+
+        Examples
+        --------
+        >>> import sigcap
+        >>> from sigcap.synthetic import SyntheticSigner
+        >>> mixed = SyntheticSigner(14).sign(4) + SyntheticSigner(24).sign(1)
+        >>> int(sigcap.enroll(mixed).own_scores.argmax())
+        4
+        """
         if len(self.references) < 2:
             return np.empty(0)
         return np.array([self._score_left_out(index) for index in range(len(self.references))])
@@ -51,7 +105,7 @@ class Template(ABC, Generic[Features]):
 
 
 def thinned(count: int) -> Ints | slice:
-    """Which of `count` points to warp: at most 2,000, evenly spread, to bound time and memory."""
-    if count <= _MAX_POINTS:
+    """Which of `count` points DTW gets: at most 2,000, evenly spread, to bound time and memory."""
+    if count <= _MAX_DTW_POINTS:
         return slice(None)
-    return np.linspace(0, count - 1, _MAX_POINTS).astype(np.int64)
+    return np.linspace(0, count - 1, _MAX_DTW_POINTS).astype(np.int64)

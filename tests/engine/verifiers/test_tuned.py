@@ -49,7 +49,7 @@ def test_where_the_pen_hovers_changes_nothing():
     assert template.score(wandering) == template.score(probe)
 
 
-def test_each_habit_counts_but_cannot_reject_alone():
+def test_each_penalty_counts_but_cannot_reject_alone():
     probe, template = LATER[0], enroll(REFERENCES)
     lighter = replace(probe, pressure=probe.pressure / 10)
     flatter = replace(probe, altitude=probe.altitude - 30)
