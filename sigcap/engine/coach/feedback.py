@@ -1,4 +1,4 @@
-"""Judge an attempt at a signature, and say what to change."""
+"""The coach: scores a trainee's attempt at a signature, and picks one hint."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
@@ -7,9 +7,9 @@ import numpy as np
 
 from sigcap.arrays import Floats
 from sigcap.corpus import ENROLMENT_K
-from sigcap.engine.coach.habits import Habits, Observed, Topic
-from sigcap.engine.coach.hints import worded
-from sigcap.engine.coach.ink import SAMPLES, SampledInk, Stretches
+from sigcap.engine.coach.deviations import AlignedTake, TargetStyle, Topic
+from sigcap.engine.coach.hints import hint_text
+from sigcap.engine.coach.ink import NODES, InkPath, Segments
 from sigcap.engine.measures import WriterSets
 from sigcap.engine.usable import why_unusable
 from sigcap.engine.verifiers import enroll
@@ -20,51 +20,92 @@ PASS_MARK = 70
 """The closeness at the verifier's threshold: an attempt that reaches it would be accepted."""
 
 
-def closeness(distance: float, own: float, passing: float) -> float:
-    """100 at the target's `own` distance, PASS_MARK at `passing`, and falling towards 0 beyond.
-
-    The tail is long, so that a beginner sees progress well before coming near the pass mark.
-    """
-    excess = max(distance - own, 0) / (passing - own)
-    return 100 / (1 + (100 / PASS_MARK - 1) * excess**2)
-
-
-_NOTICEABLE = 2.5  # Multiples of the writer's own spread.
-# Per aspect: the least error that a writer is credited with, in RMS radii, in log time, and as
-# a share of full pressure. An attempt with `_ASPECT_PASSING` times their error is at the pass mark.
-_LEAST_ERRORS = np.array([0.06, 0.14, 0.04])
-_ASPECT_PASSING = 1.8
-_SMOOTHING = np.hanning(15) / np.hanning(15).sum()
+_MINOR_Z_SCORE = 2.5
+# The aspects are shape, rhythm and pressure. These are floors for the references' own error in
+# each: in RMS radii, in log time, and as a share of full pressure.
+_MIN_ASPECT_ERRORS = np.array([0.06, 0.14, 0.04])
+_ASPECT_PASS_RATIO = 1.8  # An aspect with this many times the references' error scores PASS_MARK.
+_SMOOTHING_WINDOW = np.hanning(15) / np.hanning(15).sum()
 
 
 @dataclass(frozen=True, slots=True)
 class Hint:
-    """`attempt_part` and `target_part` are the points that it is about; None means all."""
+    """The one thing that a trainee should change next.
+
+    Attributes
+    ----------
+    topic : Topic
+    text : str
+        A sentence for the trainee.
+    is_minor : bool
+        Whether the attempt is accepted, and the target's own signatures vary about as much.
+    attempt_part, target_part : slice or None
+        The points that it is about, in the attempt and in the shown take. None means all.
+    """
 
     topic: Topic
     text: str
-    is_minor: bool  # The attempt passes, and the target strays as far themselves.
+    is_minor: bool
     attempt_part: slice | None = None
     target_part: slice | None = None
 
 
 @dataclass(frozen=True, eq=False, slots=True)
 class Feedback:
-    """Scores run from 0 to 100, and divergences from 0 to 1 at each point of a signature."""
+    """What `Coach.assess` says of one attempt.
+
+    Attributes
+    ----------
+    closeness : float
+        The tuned verifier's score, mapped to 0..100. PASS_MARK is its threshold.
+    accepted : bool
+        Whether the verifier would accept the attempt.
+    shape, rhythm : float
+        Closeness in that aspect alone, 0..100.
+    pressure : float or None
+        Likewise. None unless both the attempt and the references have pressure.
+    hint : Hint
+    attempt_divergence : ndarray, shape (len(attempt),)
+    target_divergence : ndarray, shape (len(shown),)
+        How far the attempt is from the references at each point, 0..1.
+    aligned_speed : ndarray, shape (len(shown),)
+        The attempt's speed where it passes each point of the shown take, in that take's units.
+    """
 
     closeness: float
     accepted: bool
     shape: float
     rhythm: float
-    pressure: float | None  # None unless both sides have it.
+    pressure: float | None
     hint: Hint
     attempt_divergence: Floats
     target_divergence: Floats
-    aligned_speed: Floats  # The attempt's speed where it passes each point of the target.
+    aligned_speed: Floats
 
 
 class Coach:
-    """Compares attempts with a writer's `references`; `shown` is the take that the trainee sees."""
+    """Compares a trainee's attempts with one target's genuine signatures.
+
+    Parameters
+    ----------
+    references : sequence of Signature
+        At least five usable genuine signatures of the target.
+    shown : Signature
+        The one that the trainee sees. Hints name its strokes.
+
+    Raises
+    ------
+    SigcapError
+        If there are fewer than five references.
+
+    Examples
+    --------
+    >>> from sigcap.engine.coach import Coach
+    >>> from sigcap.synthetic import SyntheticSigner
+    >>> *references, genuine = SyntheticSigner(2).sign(11)
+    >>> Coach(references, shown=references[0]).assess(genuine).accepted
+    True
+    """
 
     def __init__(self, references: Sequence[Signature], shown: Signature) -> None:
         if len(references) < ENROLMENT_K:
@@ -72,91 +113,161 @@ class Coach:
                 f"A training target needs {ENROLMENT_K} usable signatures, "
                 f"and this one has {len(references)}."
             )
-        self._references, self._shown, self._model = references, shown, SampledInk.of(shown)
-        self._verifier = enroll(references)
-        # Even a writer whom the verifier often rejects has a top that is above the pass mark.
-        own_score = float(np.median(self._verifier.own_scores))
-        self._own_score = min(own_score, 0.85 * self._verifier.threshold)
-        self._stretches = Stretches(shown, self._model)
-        self._habits = Habits(
-            self._model, self._stretches, [SampledInk.of(each) for each in references]
+        self._references, self._shown, self._shown_ink = references, shown, InkPath.of(shown)
+        self._template = enroll(references)
+        # Keep the score that maps to 100 below the threshold, even for a very variable writer.
+        own_score = float(np.median(self._template.own_scores))
+        self._own_score = min(own_score, 0.85 * self._template.threshold)
+        self._segments = Segments(shown, self._shown_ink)
+        self._style = TargetStyle(
+            self._shown_ink, self._segments, [InkPath.of(reference) for reference in references]
         )
-        own_errors = np.median([_rms(self._errors(take)) for take in self._habits.own], axis=0)
-        # Each reference has drawn the habit towards itself; this is its error from the others.
-        left_out = len(references) / (len(references) - 1)
-        self._own_errors = np.maximum(own_errors * left_out, _LEAST_ERRORS)
+        own_errors = np.median(
+            [_rms(self._aspect_errors(take)) for take in self._style.references], axis=0
+        )
+        # Each reference is part of the mean. This factor gives its error from the others' mean.
+        leave_one_out = len(references) / (len(references) - 1)
+        self._own_errors = np.maximum(own_errors * leave_one_out, _MIN_ASPECT_ERRORS)
 
     def assess(self, attempt: Signature) -> Feedback:
+        """Score an attempt, and say what to change.
+
+        Parameters
+        ----------
+        attempt : Signature
+            Unless it and the shown take are both in millimetres, its size is not judged.
+
+        Returns
+        -------
+        Feedback
+
+        Raises
+        ------
+        SigcapError
+            If the attempt is unusable, such as a dot or a line.
+
+        Notes
+        -----
+        With the tuned score s, its threshold t, and the references' median leave-one-out
+        score m (at most 0.85 t)::
+
+            closeness = 100 / (1 + (100 / PASS_MARK - 1) * (max(s - m, 0) / (t - m)) ** 2)
+
+        Examples
+        --------
+        >>> from sigcap.engine.coach import Coach
+        >>> from sigcap.synthetic import SyntheticSigner
+        >>> target, forger = SyntheticSigner(2), SyntheticSigner(7)
+        >>> references = target.sign(10)
+        >>> feedback = Coach(references, references[0]).assess(forger.forge(target, 0.2, 1)[0])
+        >>> round(feedback.closeness), feedback.accepted
+        (15, False)
+        >>> feedback.hint.text
+        'You are 3 times as slow in the last stroke: speed up.'
+        """
         if flaw := why_unusable(attempt):
             raise SigcapError(f"That attempt is {flaw.description}: write the whole signature.")
-        score = self._verifier.score(attempt)
-        accepted = bool(score <= self._verifier.threshold)
-        scaled = self._to_scale(attempt)
-        seen = self._habits.observe(SampledInk.of(scaled))
-        errors = self._errors(seen) / self._own_errors[:, None]
-        shape, rhythm, pressure = (closeness(e, 1, _ASPECT_PASSING) for e in _rms(errors).tolist())
-        has_pressure = seen.ink.pressure is not None and self._habits.pressure is not None
+        score = self._template.score(attempt)
+        accepted = bool(score <= self._template.threshold)
+        scaled = self._rescaled(attempt)
+        aligned = self._style.align(InkPath.of(scaled))
+        errors = self._aspect_errors(aligned) / self._own_errors[:, None]
+        shape, rhythm, pressure = (
+            _closeness(error, 1, _ASPECT_PASS_RATIO) for error in _rms(errors).tolist()
+        )
+        has_pressure = aligned.ink.pressure is not None and self._style.pressure is not None
 
-        # Being slow or heavy throughout is the hint's to say: the colours show where it is worst.
+        # Divergence is local: remove overall offsets of time and pressure, which the hint reports.
         errors[1:] -= np.median(errors[1:], axis=1, keepdims=True)
-        worst = np.convolve(np.abs(errors).max(axis=0), _SMOOTHING, "same")
+        worst = np.convolve(np.abs(errors).max(axis=0), _SMOOTHING_WINDOW, "same")
         divergence = np.clip((worst - 1.5) / 2.5, 0, 1)
 
         target_points = np.arange(len(self._shown))
-        passing = np.interp(target_points, self._model.point, seen.ink.point)
+        attempt_points = np.interp(target_points, self._shown_ink.point, aligned.ink.point)
         return Feedback(
-            closeness(score, self._own_score, self._verifier.threshold),
+            _closeness(score, self._own_score, self._template.threshold),
             accepted,
             shape,
             rhythm,
             pressure if has_pressure else None,
-            self._hint(attempt, seen, accepted),
-            np.interp(np.arange(len(attempt)), seen.ink.point, divergence),
-            np.interp(target_points, self._model.point, divergence),
-            np.interp(passing, np.arange(len(attempt)), scaled.speed),
+            self._hint(attempt, aligned, accepted),
+            np.interp(np.arange(len(attempt)), aligned.ink.point, divergence),
+            np.interp(target_points, self._shown_ink.point, divergence),
+            np.interp(attempt_points, np.arange(len(attempt)), scaled.speed),
         )
 
     def relative_entropy(self, attempts: Sequence[Signature]) -> float | None:
-        """RE between the attempts and as many references; None with fewer than five."""
-        subject = WriterSets(self._references, [self._to_scale(each) for each in attempts])
-        return subject.relative_entropy(subject.re_k) if subject.re_k else None
+        """Relative Entropy between the target's references and a trainee's attempts.
 
-    def _to_scale(self, attempt: Signature) -> Signature:
-        """An attempt whose true size is unknown is taken to be as large as the target."""
+        Parameters
+        ----------
+        attempts : sequence of Signature
+
+        Returns
+        -------
+        float or None
+            As `sigcap.relative_entropy`: lower is a better imitation. None with fewer than five
+            usable attempts.
+
+        Examples
+        --------
+        >>> from sigcap.engine.coach import Coach
+        >>> from sigcap.synthetic import SyntheticSigner
+        >>> target, forger = SyntheticSigner(2), SyntheticSigner(7)
+        >>> references = target.sign(5)
+        >>> coach = Coach(references, references[0])
+        >>> poor, good = forger.forge(target, 0.1, 5), forger.forge(target, 0.9, 5)
+        >>> coach.relative_entropy(good) < coach.relative_entropy(poor)
+        True
+        """
+        sets = WriterSets(self._references, list(map(self._rescaled, attempts)))
+        return sets.relative_entropy(sets.re_k) if sets.re_k else None
+
+    def _rescaled(self, attempt: Signature) -> Signature:
+        """The attempt, scaled to the shown take's size unless both are in millimetres."""
         if self._same_units(attempt):
             return attempt
-        factor = self._model.place.std() / SampledInk.of(attempt).place.std()
+        factor = self._shown_ink.position.std() / InkPath.of(attempt).position.std()
         return replace(attempt, x=attempt.x * factor, y=attempt.y * factor, in_mm=self._shown.in_mm)
 
     def _same_units(self, attempt: Signature) -> bool:
         return attempt.in_mm and self._shown.in_mm
 
-    def _errors(self, take: Observed) -> Floats:
-        """Rows of shape, rhythm and pressure, each with a value a sample."""
-        habits, pressure = self._habits, take.ink.pressure
-        errors = np.zeros((3, SAMPLES))
-        errors[0] = np.abs(take.place - habits.place)
-        errors[1] = take.pace - habits.pace
-        if pressure is not None and habits.pressure is not None:
-            errors[2] = pressure - habits.pressure
+    def _aspect_errors(self, take: AlignedTake) -> Floats:
+        """Errors of shape, rhythm and pressure from the references' mean, shape (3, NODES)."""
+        style, pressure = self._style, take.ink.pressure
+        errors = np.zeros((3, NODES))
+        errors[0] = np.abs(take.position - style.position)
+        errors[1] = take.log_time - style.log_time
+        if pressure is not None and style.pressure is not None:
+            errors[2] = pressure - style.pressure
         return errors
 
-    def _hint(self, attempt: Signature, seen: Observed, accepted: bool) -> Hint:
-        departures = self._habits.departures(seen)
-        worst = max(departures, key=lambda departure: departure.strength)
-        is_minor = accepted and bool(worst.strength < _NOTICEABLE)
-        radius_mm = float(self._model.place.std()) if self._same_units(attempt) else None
-        text = worded(worst, self._stretches, radius_mm)
+    def _hint(self, attempt: Signature, aligned: AlignedTake, accepted: bool) -> Hint:
+        deviations = self._style.deviations(aligned)
+        worst = max(deviations, key=lambda deviation: deviation.z_score)
+        is_minor = accepted and bool(worst.z_score < _MINOR_Z_SCORE)
+        radius_mm = float(self._shown_ink.position.std()) if self._same_units(attempt) else None
+        text = hint_text(worst, self._segments, radius_mm)
         if worst.is_overall:
             return Hint(worst.topic, text, is_minor)
         start, stop = worst.start, worst.stop
         if worst.topic not in (Topic.PAUSE, Topic.LIFT, Topic.ENDING):  # These span strokes.
-            *_, start, stop = self._stretches.describe(start, stop)
+            *_, start, stop = self._segments.describe(start, stop)
         parts = (
             slice(round(ink.point[start]), round(ink.point[stop - 1]) + 1)
-            for ink in (seen.ink, self._model)
+            for ink in (aligned.ink, self._shown_ink)
         )
         return Hint(worst.topic, text, is_minor, *parts)
+
+
+def _closeness(distance: float, genuine: float, threshold: float) -> float:
+    """100 up to the `genuine` distance, PASS_MARK at `threshold`, and falling towards 0 beyond.
+
+    The tail is long, so that a beginner sees progress well before coming near the pass mark.
+    """
+    excess = max(distance - genuine, 0) / (threshold - genuine)
+    return 100 / (1 + (100 / PASS_MARK - 1) * excess**2)
 
 
 def _rms(errors: Floats) -> Floats:

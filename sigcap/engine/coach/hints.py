@@ -1,10 +1,10 @@
-"""Put a departure from the target's habit into one sentence that a trainee can act on."""
+"""Word a deviation from the target's references as one sentence that a trainee can act on."""
 
 import cmath
 import math
 
-from sigcap.engine.coach.habits import Departure, Topic
-from sigcap.engine.coach.ink import Stretches
+from sigcap.engine.coach.deviations import Deviation, Topic
+from sigcap.engine.coach.ink import Segments
 
 _DIRECTIONS = (
     "too far right",
@@ -18,33 +18,33 @@ _DIRECTIONS = (
 )
 
 
-def worded(departure: Departure, stretches: Stretches, radius_mm: float | None) -> str:
-    """`radius_mm` is the target's RMS radius, where the attempt's size is known too."""
-    start, stop, amount = departure.start, departure.stop, departure.amount
-    part, where, *_ = stretches.describe(start, stop)
-    where = "throughout" if departure.is_overall else where
-    landing = stretches.name_landing((start + stop) // 2)
+def hint_text(deviation: Deviation, segments: Segments, radius_mm: float | None) -> str:
+    """The hint. `radius_mm` is the target's RMS radius, or None unless both sizes are known."""
+    start, stop, amount = deviation.start, deviation.stop, deviation.amount
+    part, where, *_ = segments.describe(start, stop)
+    where = "throughout" if deviation.is_overall else where
+    next_stroke = segments.stroke_after_lift((start + stop) // 2)
     ratio, seconds = math.exp(min(amount.real, 10)), f"{abs(amount):.1f} s"
     degrees = f"{math.degrees(abs(amount)):.0f}°"
     direction = _DIRECTIONS[round(cmath.phase(amount) / math.pi * 4)]
     distance = f", by {abs(amount) * radius_mm:.1f} mm" if radius_mm else ""
     too_much = {
-        Topic.PACE: f"You are {_more(ratio, 'slow')} {where}: speed up.",
-        Topic.PAUSE: f"You wait {seconds} too long before {landing}.",
+        Topic.PACE: f"You are {_excess_phrase(ratio, 'slow')} {where}: speed up.",
+        Topic.PAUSE: f"You wait {seconds} too long before {next_stroke}.",
         Topic.LIFT: f"Keep the pen on the paper {where}: the target does not lift it there.",
-        Topic.SIZE: f"You make {part} {_more(ratio, 'large')}.",
-        Topic.WIDTH: f"Your signature is {_more(ratio, 'wide')}.",
-        Topic.HEIGHT: f"Your signature is {_more(ratio, 'tall')}.",
+        Topic.SIZE: f"You make {part} {_excess_phrase(ratio, 'large')}.",
+        Topic.WIDTH: f"Your signature is {_excess_phrase(ratio, 'wide')}.",
+        Topic.HEIGHT: f"Your signature is {_excess_phrase(ratio, 'tall')}.",
         Topic.SLANT: f"Your writing leans {degrees} too far to the right.",
         Topic.RISE: f"Your baseline runs {degrees} too far uphill.",
         Topic.GRIP: f"Hold the pen {degrees} flatter.",
         Topic.PRESSURE: f"Press more lightly {where}.",
-        Topic.CONTRAST: f"Your pressure swings too much {where}: keep it steadier.",
+        Topic.CONTRAST: f"Your pressure varies too much {where}: keep it steadier.",
     }
     too_little = {
-        Topic.PACE: f"You are {_more(1 / ratio, 'fast')} {where}: take more time.",
-        Topic.PAUSE: f"Wait {seconds} longer before {landing}.",
-        Topic.LIFT: f"Lift the pen before {landing}.",
+        Topic.PACE: f"You are {_excess_phrase(1 / ratio, 'fast')} {where}: take more time.",
+        Topic.PAUSE: f"Wait {seconds} longer before {next_stroke}.",
+        Topic.LIFT: f"Lift the pen before {next_stroke}.",
         Topic.SIZE: f"You make {part} {_percent(1 - ratio)} too small.",
         Topic.WIDTH: f"Your signature is {_percent(1 - ratio)} too narrow.",
         Topic.HEIGHT: f"Your signature is {_percent(1 - ratio)} too flat.",
@@ -55,15 +55,15 @@ def worded(departure: Departure, stretches: Stretches, radius_mm: float | None) 
         Topic.CONTRAST: f"Your pressure is too even {where}: let it rise and fall as you write.",
     }
     either_way = {
-        Topic.UNLIKE: "Your line does not follow the target's yet: watch the order of its strokes.",
+        Topic.UNLIKE: "Your writing does not follow the target's yet: watch the stroke order.",
         Topic.ENDING: f"You stop too soon, and leave out {part}.",
         Topic.PLACE: f"You put {part} {direction}{distance}.",
-        Topic.FORM: f"Your line takes another course {where}: look at its turns again.",
+        Topic.FORM: f"Your shape differs {where}: look again at the target's curves.",
     }
-    return (either_way | (too_much if amount.real > 0 else too_little))[departure.topic]
+    return (either_way | (too_much if amount.real > 0 else too_little))[deviation.topic]
 
 
-def _more(ratio: float, adjective: str) -> str:
+def _excess_phrase(ratio: float, adjective: str) -> str:
     """Such as "40 % too slow", "twice as slow" or "3 times as slow", for a ratio above 1."""
     if ratio < 1.8:
         return f"{_percent(ratio - 1)} too {adjective}"
