@@ -13,8 +13,8 @@ import numpy as np
 from sigcap.analysis.error_rates import equal_error
 from sigcap.arrays import Floats
 from sigcap.corpus import ENROLMENT_K, Corpus, Writer
-from sigcap.engine.checks.identity import usable
 from sigcap.engine.enrolment import FLAG_PERCENTILE
+from sigcap.engine.measures import UsableSignatures
 from sigcap.engine.profile import profile_writer
 from sigcap.engine.verifiers import enroll
 from sigcap.errors import SigcapError
@@ -95,7 +95,7 @@ def discard_curve(measure: Floats, rejected: Floats) -> list[float]:
 
 
 def _enrol(writer: Writer) -> _Enrolled | None:
-    sound = usable(writer.genuine)
+    sound = UsableSignatures.of_usable(writer.genuine).chosen(len(writer.genuine))
     first, later = sound[:ENROLMENT_K], sound[ENROLMENT_K:]
     if not later or not writer.forged_takes:
         return None

@@ -6,7 +6,7 @@ from statistics import median
 
 from sigcap.arrays import runs
 from sigcap.engine.cache import memoized
-from sigcap.engine.checks.identity import representatives, usable
+from sigcap.engine.checks.identity import choose_references
 from sigcap.engine.checks.outline import MUCH_CLOSER, nearest, outline
 from sigcap.engine.checks.thresholds import Thresholds, builtin_thresholds
 from sigcap.engine.usable import kept_points, why_unusable
@@ -43,7 +43,7 @@ def check_forgery(
     thresholds: Thresholds | None = None,
 ) -> list[Finding]:
     """Compare a forgery with genuine signatures: the target's, the forger's and other targets'."""
-    genuine = representatives(target)
+    genuine = choose_references(target)
     if not genuine or why_unusable(forgery):
         return []
     unlike = (thresholds or builtin_thresholds()).unlike_outline
@@ -51,7 +51,7 @@ def check_forgery(
     distance = nearest(drawn, map(outline, genuine))
     mistaken = min(unlike, MUCH_CLOSER * distance)
     for finding, rival in ((_OWN_SIGNATURE, own), *((_WRONG_TARGET, each) for each in others)):
-        if nearest(drawn, map(outline, usable(rival[:3]))) < mistaken:
+        if nearest(drawn, map(outline, choose_references(rival[:3]))) < mistaken:
             return [finding]
     return ([_UNLIKE_TARGET] if distance > unlike else []) + _unnatural(forgery, genuine)
 

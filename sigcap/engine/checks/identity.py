@@ -7,12 +7,11 @@ from statistics import median
 
 import numpy as np
 
-from sigcap.arrays import spread_evenly
 from sigcap.corpus import ENROLMENT_K
 from sigcap.engine.checks.outline import MUCH_CLOSER, nearest, outline, part_outline
 from sigcap.engine.checks.thresholds import Thresholds, builtin_thresholds
 from sigcap.engine.dtw import Series
-from sigcap.engine.measures import variability
+from sigcap.engine.measures import UsableSignatures, variability
 from sigcap.engine.norms import builtin_norms
 from sigcap.engine.usable import Flaw, flaws, why_unusable
 from sigcap.engine.verifiers import TunedTemplate, enroll
@@ -52,22 +51,17 @@ _COPY = Finding(
 
 def check_identity(signature: Signature, references: Sequence[Signature]) -> list[Finding]:
     """Catch someone else's signature, part of one, and two in one take."""
-    if not (chosen := representatives(references)):
+    if not (chosen := choose_references(references)):
         return []
     return IdentityCheck(chosen, builtin_thresholds()).check(signature)
 
 
-def representatives(signatures: Sequence[Signature]) -> list[Signature]:
-    """At most five sound signatures, spread from first to last and so across sittings.
+def choose_references(signatures: Sequence[Signature]) -> list[Signature]:
+    """At most five usable signatures, spread from first to last and so across sessions.
 
     The thresholds are set for five, and the cost stays flat however many a signer has given.
     """
-    sound = usable(signatures)
-    return [sound[index] for index in spread_evenly(len(sound), ENROLMENT_K)]
-
-
-def usable(signatures: Sequence[Signature]) -> list[Signature]:
-    return [each for each, flaw in zip(signatures, flaws(signatures), strict=True) if not flaw]
+    return UsableSignatures.of_usable(signatures).chosen(ENROLMENT_K)
 
 
 class IdentityCheck:
@@ -141,7 +135,7 @@ def check_each_other(takes: Sequence[Signature]) -> list[list[Finding]]:
 
 def check_drift(latest: Sequence[Signature], earlier: Sequence[Signature]) -> list[Finding]:
     """Whether a whole set has moved away from the signer's earlier sets."""
-    latest, earlier = representatives(latest), representatives(earlier)
+    latest, earlier = choose_references(latest), choose_references(earlier)
     if not latest or not earlier:
         return []
     pace = median(each.duration for each in latest) / median(each.duration for each in earlier)
@@ -163,7 +157,7 @@ def check_drift(latest: Sequence[Signature], earlier: Sequence[Signature]) -> li
 
 def check_steadiness(genuine: Sequence[Signature]) -> list[Finding]:
     """Whether a signer's first five takes scatter more than nearly everyone's."""
-    five = usable(genuine)[:ENROLMENT_K]
+    five = UsableSignatures.of_usable(genuine).first(ENROLMENT_K).chosen(ENROLMENT_K)
     if len(five) < ENROLMENT_K:
         return []
     # Not instability, which is high for any short signature however steady the hand.

@@ -6,7 +6,7 @@ import pytest
 import sigcap
 from sigcap.analysis.tuning.trials import cut, joined
 from sigcap.engine.checks import check_drift, check_each_other, check_steadiness
-from sigcap.engine.checks.identity import representatives
+from sigcap.engine.checks.identity import choose_references
 from sigcap.findings import Severity
 from sigcap.synthetic import SyntheticSigner
 from tests.engine.checks.takes import DOT, codes, slowed
@@ -64,7 +64,7 @@ def test_a_copy_of_a_reference_is_labelled():
 
 
 def test_five_references_stand_for_all_the_sittings():
-    assert representatives(OWN[:25]) == OWN[0:25:6]
+    assert choose_references(OWN[:25]) == OWN[0:25:6]
 
 
 @pytest.mark.parametrize("strangers", [(), (0,), (4,), (1, 3)])
