@@ -1,6 +1,5 @@
-"""Commands that measure the checks and the enrolment verdict on a corpus, and set them again."""
+"""Commands that measure the checks and the enrolment verdict on a corpus."""
 
-import json
 from dataclasses import asdict
 from pathlib import Path
 from typing import Annotated
@@ -13,21 +12,16 @@ from sigcap.cli.output import JsonFlag, print_json, print_table, progress_bar
 
 commands = typer.Typer()
 
-SaveFlag = Annotated[bool, typer.Option("--save", help="Replace the limits inside the package.")]
-
 
 @commands.command(hidden=True)
-def tune_checks(path: CorpusPath, save: SaveFlag = False, as_json: JsonFlag = False) -> None:
+def tune_checks(path: CorpusPath, as_json: JsonFlag = False) -> None:
     """Choose the quality checks' thresholds, and measure them on held-out writers."""
     from sigcap.analysis.tuning import thresholds
     from sigcap.analysis.tuning.trials import Case
-    from sigcap.engine.checks.thresholds import FILE
 
     corpus = opened_corpus(path)
     with progress_bar("Trying the checks") as progress:
         tuning = thresholds.tune_checks(corpus, progress)
-    if save:
-        FILE.write_text(json.dumps(asdict(tuning.thresholds), indent=2) + "\n", "utf-8")
     if as_json:
         print_json(asdict(tuning))
         return

@@ -4,7 +4,6 @@ import pytest
 from typer.testing import CliRunner
 
 from sigcap.cli import tuning
-from sigcap.engine.checks import thresholds
 from sigcap.synthetic import synthetic_corpus
 
 
@@ -21,12 +20,12 @@ def run(monkeypatch):
     return invoke
 
 
-def test_tune_checks_saves_what_the_checks_can_read(run, monkeypatch, tmp_path):
-    monkeypatch.setattr(thresholds, "FILE", tmp_path / "thresholds.json")
-    assert "without pressure" in run("tune-checks", "corpus", "--save").stdout
-    saved = thresholds.Thresholds.from_json(thresholds.FILE.read_text())
-    assert saved.origin.endswith("10 writers")
-    assert [limits.unusual < limits.stranger for limits in saved.scores] == [True] * 5
+def test_tune_checks_prints_rates_and_the_thresholds_that_it_chose(run):
+    assert "without pressure" in run("tune-checks", "corpus").stdout
+    result = json.loads(run("tune-checks", "corpus", "--json").stdout)
+    assert list(result) == ["thresholds", "queried", "false_alarms", "forgeries_queried"]
+    assert result["thresholds"]["origin"].endswith("10 writers")
+    assert "same sitting" in result["queried"]["as recorded"]
 
 
 def test_tune_verdict_names_a_winner_and_draws_the_curves(run, tmp_path):

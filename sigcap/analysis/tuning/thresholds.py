@@ -30,12 +30,7 @@ class Tuning:
 
 
 def tune_checks(corpus: Corpus, progress: Progress = unreported) -> Tuning:
-    writers = [writer for writer in corpus.values() if len(writer.genuine_takes) > ENROLMENT_K]
-    if len(writers) < _FEWEST_WRITERS or not all(writer.forged_takes for writer in writers):
-        raise SigcapError(
-            f"Setting the thresholds needs {_FEWEST_WRITERS} writers with over {ENROLMENT_K}"
-            f" signatures, all of them forged; {corpus.name} has not."
-        )
+    writers = eligible_writers(corpus)
     halves = writers[::2], writers[1::2]
     queried: dict[str, dict[Case, list[bool]]] = defaultdict(lambda: defaultdict(list))
     alarms: dict[str, dict[Case, list[bool]]] = {each.id: defaultdict(list) for each in writers}
@@ -63,6 +58,17 @@ def tune_checks(corpus: Corpus, progress: Progress = unreported) -> Tuning:
         },
         {kind: float(np.mean(outcomes)) for kind, outcomes in forgeries.items()},
     )
+
+
+def eligible_writers(corpus: Corpus) -> list[Writer]:
+    """The writers with enough signatures. Raises SigcapError if they cannot set thresholds."""
+    writers = [writer for writer in corpus.values() if len(writer.genuine_takes) > ENROLMENT_K]
+    if len(writers) < _FEWEST_WRITERS or not all(writer.forged_takes for writer in writers):
+        raise SigcapError(
+            f"Setting the thresholds needs {_FEWEST_WRITERS} writers with over {ENROLMENT_K}"
+            f" signatures, and forgeries of each, which {corpus.name} does not have."
+        )
+    return writers
 
 
 def choose_thresholds(writers: Sequence[Writer], name: str) -> Thresholds:

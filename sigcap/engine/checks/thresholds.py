@@ -1,33 +1,47 @@
-"""The limits that are set from data. `sigcap tune-checks` writes them."""
+"""The thresholds that are fitted to data. `python -m tools.rebuild_thresholds` rewrites them."""
 
-import json
 from dataclasses import dataclass
 from functools import cache
 from pathlib import Path
+from typing import TYPE_CHECKING
 
-FILE = Path(__file__).with_name("thresholds.json")
+if TYPE_CHECKING:
+    from pydantic import TypeAdapter
+
+THRESHOLDS_FILE = Path(__file__).with_name("thresholds.json")
 
 
 @dataclass(frozen=True, slots=True)
 class ScoreLimits:
-    """Marks on the tuned score's scale, for one number of references."""
+    """Thresholds on the tuned verifier's score, for one number of references."""
 
-    unusual: float  # Few good takes of the same sitting score higher.
-    stranger: float  # Between a returning signer's worst takes and other people's best.
+    unusual: float  # The 99th percentile of genuine takes from the references' session.
+    stranger: float  # Between genuine takes from another session and other people's signatures.
 
 
 @dataclass(frozen=True, slots=True)
 class Thresholds:
-    origin: str
-    scores: tuple[ScoreLimits, ...]  # For one reference, two, and so on.
-    unlike_outline: float  # Between the distances of skilled forgeries and of other names.
+    """The fitted thresholds of the identity and forgery checks."""
 
-    @classmethod
-    def from_json(cls, text: str) -> "Thresholds":
-        fields = json.loads(text)
-        return cls(**fields | {"scores": tuple(ScoreLimits(**each) for each in fields["scores"])})
+    origin: str  # The data that they were fitted to.
+    scores: tuple[ScoreLimits, ...]  # For one reference, two, and so on up to five.
+    unlike_outline: float  # The outline distance between skilled forgeries and other names.
+
+    @staticmethod
+    def from_json(text: str) -> "Thresholds":
+        return _json_adapter().validate_json(text)
+
+    def to_json(self) -> str:
+        return _json_adapter().dump_json(self, indent=2).decode() + "\n"
 
 
 @cache
 def builtin_thresholds() -> Thresholds:
-    return Thresholds.from_json(FILE.read_text("utf-8"))
+    """The shipped thresholds, fitted to SVC2004 Task 2."""
+    return Thresholds.from_json(THRESHOLDS_FILE.read_text("utf-8"))
+
+
+def _json_adapter() -> "TypeAdapter[Thresholds]":
+    from pydantic import TypeAdapter  # Slow to import, and the technical checks do not need it.
+
+    return TypeAdapter(Thresholds)

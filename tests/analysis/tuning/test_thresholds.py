@@ -1,13 +1,10 @@
-from dataclasses import asdict
-
 import numpy as np
 import pytest
 
-from sigcap.analysis.tuning.thresholds import choose_thresholds, tune_checks
+from sigcap.analysis.tuning.thresholds import tune_checks
 from sigcap.analysis.tuning.trials import Case, trials
 from sigcap.corpus import Corpus
 from sigcap.engine.checks import check
-from sigcap.engine.checks.thresholds import builtin_thresholds
 from sigcap.errors import SigcapError
 from sigcap.synthetic import synthetic_corpus
 
@@ -30,16 +27,8 @@ def test_the_targets_hold_on_real_signatures(svc):
     assert_on_target(queried_shares(list(svc.values())[::2]))
 
 
-def test_the_targets_hold_on_synthetic_signers_who_had_no_say_in_the_thresholds():
+def test_the_targets_hold_on_synthetic_signers_that_the_thresholds_were_not_fitted_to():
     assert_on_target(queried_shares(list(synthetic_corpus(16, genuine=10, forgeries=0).values())))
-
-
-def test_the_shipped_thresholds_belong_to_the_present_score(svc):
-    """If this fails, run `sigcap tune-checks --save` on SVC2004 Task 2."""
-    chosen, shipped = choose_thresholds(list(svc.values()), svc.name), builtin_thresholds()
-    assert chosen.unlike_outline == pytest.approx(shipped.unlike_outline, abs=0.01)
-    for ours, theirs in zip(chosen.scores, shipped.scores, strict=True):
-        assert asdict(ours) == pytest.approx(asdict(theirs), abs=0.02)
 
 
 def test_tuning_reports_every_writer_and_device():

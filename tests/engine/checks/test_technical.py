@@ -194,11 +194,11 @@ def test_ink_outside_the_frame_is_labelled():
     assert (finding.code, finding.redo) == ("left_frame", False)
 
 
-def test_checking_a_capture_needs_no_compiler():
+def test_checking_a_capture_needs_no_slow_import():
     program = (
         "import sys; from sigcap.engine.checks import check_capture;"
         "from sigcap.capture.derive import derive; from sigcap import synthetic;"
         "check_capture(derive(synthetic.as_recording(synthetic.SyntheticSigner(1).sign(1)[0])));"
-        "sys.exit('numba' in sys.modules or 'scipy' in sys.modules)"
+        "sys.exit(any(name in sys.modules for name in ('numba', 'scipy', 'pydantic')))"
     )
     assert subprocess.run([sys.executable, "-c", program]).returncode == 0

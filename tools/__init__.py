@@ -1,0 +1,10 @@
+"""Maintainers' tools that rebuild what sigcap ships. They are not installed with it.
+
+Run them from the repository's root. DATA_SET is SVC2004 Task 2 for what is shipped now.
+
+    python -m tools.fit_verifier DATA_SET         prints the weights for engine/verifiers/tuned.py
+    python -m tools.rebuild_thresholds DATA_SET   rewrites sigcap/engine/checks/thresholds.json
+    python -m tools.rebuild_norms DATA_SET        rewrites sigcap/engine/norms.json
+
+The thresholds are on the tuned verifier's score, so rebuild them whenever its weights change.
+"""
