@@ -1,4 +1,9 @@
-"""Quality checks: what is wrong with a take, how much it matters, and what to do about it."""
+"""Quality checks: what is wrong with a take, how much it matters, and what to do about it.
+
+Start at `check`. `technical` judges a take by itself, `identity` against the signer's other takes,
+and `forgery` against its target. The last two compare shapes with `outline`, and their fitted
+limits are in `thresholds`. docs/checks.md lists every finding.
+"""
 
 from collections.abc import Iterable
 
@@ -30,7 +35,30 @@ __all__ = [
 
 
 def check(signature: Signature, references: Iterable[Signature] = ()) -> list[Finding]:
-    """Check a genuine signature by itself and against the signer's others, gravest first."""
+    """Check a genuine signature, by itself and against the signer's other signatures.
+
+    Parameters
+    ----------
+    signature : Signature
+    references : iterable of Signature, optional
+        The signer's other genuine signatures. Without any, only the technical checks run.
+
+    Returns
+    -------
+    list of Finding
+        Empty for a good take. Faults and queries come before notes.
+
+    Examples
+    --------
+    >>> import sigcap
+    >>> from sigcap.synthetic import SyntheticSigner
+    >>> *references, take = SyntheticSigner(14).sign(6)
+    >>> sigcap.check(take, references)
+    []
+    >>> (finding,) = sigcap.check(SyntheticSigner(24).sign(1)[0], references)
+    >>> finding.code, finding.redo
+    ('not_this_signer', True)
+    """
     references = list(references)
     findings = check_signature(signature)
     if not any(finding.severity is Severity.FAULT for finding in findings):

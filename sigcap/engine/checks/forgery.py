@@ -1,4 +1,4 @@
-"""Whether a forgery imitates the right signature, and with a natural movement."""
+"""Whether a forgery imitates the right signature, and fluently."""
 
 from collections.abc import Iterable, Sequence
 from itertools import pairwise
@@ -7,16 +7,17 @@ from statistics import median
 from sigcap.arrays import runs
 from sigcap.engine.cache import memoized
 from sigcap.engine.checks.identity import choose_references
-from sigcap.engine.checks.outline import MUCH_CLOSER, nearest, outline
+from sigcap.engine.checks.outline import MUCH_CLOSER_RATIO, least_distance, outline
 from sigcap.engine.checks.thresholds import Thresholds, builtin_thresholds
 from sigcap.engine.usable import kept_points, why_unusable
 from sigcap.findings import Finding, Severity
 from sigcap.signature import RATE_HZ, Signature
 
-_SLOW = 2.0
-_DROPOUT_POINTS = 1  # A light pen's pressure can read 0 for one sample; no hand lifts so briefly.
+_SLOW_RATIO = 2.0
+_DROPOUT_POINTS = 1  # Light pressure can read 0 for one point, which is too brief for a lift.
 _HALT_POINTS = RATE_HZ // 5
-_HALT_SPEED = 0.05  # Of the signature's mean speed.
+_HALT_SPEED_SHARE = 0.05  # Of the signature's mean speed.
+_RIVAL_SIGNATURES = 3  # How many of the forger's, and of each other target's, are compared.
 
 _OWN_SIGNATURE = Finding(
     "own_signature",
@@ -25,12 +26,12 @@ _OWN_SIGNATURE = Finding(
 )
 _WRONG_TARGET = Finding(
     "wrong_target",
-    "This looks like another person's signature than the target: point out the target and redo it.",
+    "This looks like a different person's signature: point out the target, and redo it.",
     Severity.QUERY,
 )
 _UNLIKE_TARGET = Finding(
     "unlike_target",
-    "This does not follow the target's strokes: study the target and practise before the next.",
+    "This does not follow the target's strokes: study the target, and practise first.",
     Severity.NOTE,
 )
 
@@ -42,40 +43,89 @@ def check_forgery(
     others: Iterable[Sequence[Signature]] = (),
     thresholds: Thresholds | None = None,
 ) -> list[Finding]:
-    """Compare a forgery with genuine signatures: the target's, the forger's and other targets'."""
-    genuine = choose_references(target)
-    if not genuine or why_unusable(forgery):
+    """Check that a forgery imitates the right signature, and is written fluently.
+
+    Parameters
+    ----------
+    forgery : Signature
+    target : sequence of Signature
+        The target's genuine signatures.
+    own : sequence of Signature, optional
+        The forger's genuine signatures.
+    others : iterable of sequences of Signature, optional
+        The genuine signatures of each other target that the forger has seen.
+    thresholds : Thresholds, optional
+        By default, the shipped ones.
+
+    Returns
+    -------
+    list of Finding
+        One query (`own_signature` or `wrong_target`), or any of the notes `unlike_target`,
+        `forgery_breaks` and `forgery_slow`. Empty if the forgery or the target is unusable.
+
+    Examples
+    --------
+    >>> from sigcap.engine.checks import check_forgery
+    >>> from sigcap.synthetic import SyntheticSigner
+    >>> target, (*own, mistake) = SyntheticSigner(14).sign(5), SyntheticSigner(2).sign(4)
+    >>> [finding.code for finding in check_forgery(mistake, target, own)]
+    ['own_signature']
+    """
+    references = choose_references(target)
+    if not references or why_unusable(forgery):
         return []
-    unlike = (thresholds or builtin_thresholds()).unlike_outline
-    drawn = outline(forgery)
-    distance = nearest(drawn, map(outline, genuine))
-    mistaken = min(unlike, MUCH_CLOSER * distance)
-    for finding, rival in ((_OWN_SIGNATURE, own), *((_WRONG_TARGET, each) for each in others)):
-        if nearest(drawn, map(outline, choose_references(rival[:3]))) < mistaken:
+    unlike_distance = (thresholds or builtin_thresholds()).unlike_outline
+    forged_outline = outline(forgery)
+    distance = least_distance(forged_outline, map(outline, references))
+    rival_limit = min(unlike_distance, MUCH_CLOSER_RATIO * distance)
+    rivals = [(_OWN_SIGNATURE, own), *((_WRONG_TARGET, other) for other in others)]
+    for finding, rival in rivals:
+        if (
+            least_distance(
+                forged_outline, map(outline, choose_references(rival[:_RIVAL_SIGNATURES]))
+            )
+            < rival_limit
+        ):
             return [finding]
-    return ([_UNLIKE_TARGET] if distance > unlike else []) + _unnatural(forgery, genuine)
+    findings = [_UNLIKE_TARGET] if distance > unlike_distance else []
+    return findings + _check_fluency(forgery, references)
 
 
-def _unnatural(forgery: Signature, genuine: Sequence[Signature]) -> list[Finding]:
+def _check_fluency(forgery: Signature, references: Sequence[Signature]) -> list[Finding]:
     findings = []
-    usual = [_breaks(each) for each in genuine]
-    if (breaks := _breaks(forgery)) > max(usual) + max(1, median(usual) / 2):
-        message = (
-            f"The pen lifted or halted {breaks} times, the target's {median(usual):.0f}:"
-            " practise until it flows in one movement."
-        )
+    target_breaks = [_count_breaks(reference) for reference in references]
+    if (breaks := _count_breaks(forgery)) > max(target_breaks) + max(1, median(target_breaks) / 2):
+        message = _breaks_message(breaks, target_breaks)
         findings.append(Finding("forgery_breaks", message, Severity.NOTE))
-    usual_length = median(int(kept_points(each).sum()) for each in genuine)
-    if (slowness := len(forgery) / usual_length) > _SLOW:
-        message = f"{slowness:.1f} times as slow as the target: write it at its pace, do not draw."
+    usual_length = median(int(kept_points(reference).sum()) for reference in references)
+    if (slowness := len(forgery) / usual_length) > _SLOW_RATIO:
+        message = (
+            f"This took {slowness:.1f} times as long as the original:"
+            " write it at the same pace, do not draw it."
+        )
         findings.append(Finding("forgery_slow", message, Severity.NOTE))
     return findings
 
 
+def _breaks_message(breaks: int, target_breaks: Sequence[int]) -> str:
+    def times(count: int) -> str:
+        return {1: "once", 2: "twice"}.get(count, f"{count} times")
+
+    if usual := round(median(target_breaks)):
+        original = f"usually does so {times(usual)}"
+    else:
+        original = "seldom does" if any(target_breaks) else "never does"
+    return (
+        f"The pen stopped or lifted {times(breaks)}; in the original it {original}:"
+        " practise until it flows."
+    )
+
+
 @memoized
-def _breaks(signature: Signature) -> int:
+def _count_breaks(signature: Signature) -> int:
     """How often the pen leaves the tablet or stands still on it."""
     speed = signature.speed
-    halted = signature.contact & (speed < _HALT_SPEED * speed[signature.contact].mean())
-    lifts = sum(b.start - a.stop > _DROPOUT_POINTS for a, b in pairwise(signature.strokes))
+    halted = signature.contact & (speed < _HALT_SPEED_SHARE * speed[signature.contact].mean())
+    gaps = (after.start - before.stop for before, after in pairwise(signature.strokes))
+    lifts = sum(gap > _DROPOUT_POINTS for gap in gaps)
     return lifts + sum(stop - start >= _HALT_POINTS for start, stop in runs(halted))

@@ -1,4 +1,7 @@
-"""What one take shows by itself. NumPy only, so the window can ask the moment a take ends."""
+"""Technical checks of one take: unusable ink, lost samples, spikes, pressure, frame and size.
+
+They need NumPy alone, so the window can run them the moment a take ends.
+"""
 
 from collections.abc import Sequence
 from dataclasses import replace
@@ -15,15 +18,30 @@ from sigcap.signature import RATE_HZ, Signature
 
 _LOST_NOTE_S = 0.02
 _LOST_FAULT_S = 0.1  # About one up or down stroke: more than this cannot be bridged faithfully.
-_MOVING_SPEED = 0.2  # Of the mean speed.
-_OUTSIDE_SHARE = 0.02
+_MOVING_SPEED_SHARE = 0.2  # Of the mean speed.
+_LONE_GAP_S = 0.1
+
+_SMALL_RADIUS_MM = 1.5
+_GREATEST_RADIUS_M = 0.05  # A smaller radius in unknown units may be in metres.
+_FAR_SMALLER_RATIO = 0.3  # Of a reference's radius.
+_OUTSIDE_SHARE = 0.02  # Of the ink, outside the frame.
+
 _CLIPPED_LEVEL = 0.99
 _CLIPPED_SHARE = 0.2
-_CONSTANT_RANGE = 0.01
+_CONSTANT_RANGE = 0.01  # Of the 90th percentile of pressure.
 _LIGHT_LEVEL = 0.1
 
-_SPIKE_CURE = "move phones and metal away from the tablet"
-_JUMPED = f"The pen's position jumped out and back: {_SPIKE_CURE}, then redo the take."
+_SPIKE_INK_RADII = 0.2
+_SPIKE_HOVER_RADII = 1.0  # Tablets track a hovering pen poorly near the top of their range.
+_SPIKE_MIN_MM = 1.5  # Less is the scatter of a pen that lands or lifts.
+_SPIKE_MAX_POINTS = 3  # How far resampling spreads one wild sample.
+_RINGING_POINTS = 2  # On either side of a spike, which the low-pass filter disturbs too.
+_NEIGHBOUR_POINTS = 4  # On either side, for the running median and the background noise.
+_SPIKE_TO_NOISE_RATIO = 4
+_SPIKE_NET_SHARE = 0.6  # The share of the jump that may remain after the return.
+
+_SPIKE_REMEDY = "move phones and metal away from the tablet"
+_SPIKE_MESSAGE = f"The pen's position jumped out and back: {_SPIKE_REMEDY}, then redo the take."
 
 _UNFINISHED = Finding(
     "cut_short",
@@ -38,84 +56,147 @@ _CONSTANT_PRESSURE = Finding(
 
 
 def check_capture(capture: Capture) -> list[Finding]:
-    """Technical faults and poor pressure in a take that has just been recorded."""
+    """Check a take that has just been recorded for technical faults and poor pressure.
+
+    Parameters
+    ----------
+    capture : Capture
+        The raw samples, with the signature derived from them.
+
+    Returns
+    -------
+    list of Finding
+        Empty for a good take. An unusable take, such as a dot, gets that one fault alone.
+
+    Examples
+    --------
+    >>> from dataclasses import replace
+    >>> from sigcap.capture.derive import derive
+    >>> from sigcap.engine.checks import check_capture
+    >>> from sigcap.synthetic import SyntheticSigner, as_recording
+    >>> (take,) = SyntheticSigner(14).sign(1)
+    >>> heavy = replace(take, pressure=(3 * take.pressure).clip(max=1))
+    >>> [finding.code for finding in check_capture(derive(as_recording(heavy)))]
+    ['pressure_clipped']
+    """
     signature, recording = capture.signature, capture.recording
-    if unusable := _unusable(signature):
+    if unusable := _check_usable(signature):
         return unusable
-    findings = _lost_samples(capture.timing.lost_s) + _spikes(signature)
+    findings = _check_lost_samples(capture.timing.lost_s) + _check_spikes(signature)
     if capture.timing.repairs.get("unfinished stroke"):
         findings.append(_UNFINISHED)
     # A pen whose pressure never varies is stored without the channel, which hides the fault.
     if signature.pressure is None and recording.device.source is Source.PEN:
         findings.append(_CONSTANT_PRESSURE)
-    return findings + _pressure(signature) + _left_frame(recording)
+    return findings + _check_pressure(signature) + _check_frame(recording)
 
 
 def check_signature(signature: Signature) -> list[Finding]:
-    """The part of `check_capture` that needs no raw samples."""
-    if unusable := _unusable(signature):
+    """The checks of `check_capture` that need no raw samples, for an imported signature."""
+    if unusable := _check_usable(signature):
         return unusable
-    return _lost_samples(_bridged_writing_s(signature)) + _spikes(signature) + _pressure(signature)
+    return (
+        _check_lost_samples(_bridged_writing_s(signature))
+        + _check_spikes(signature)
+        + _check_pressure(signature)
+    )
 
 
-def _unusable(signature: Signature) -> list[Finding]:
+def check_size(signature: Signature, references: Sequence[Signature]) -> list[Finding]:
+    """Catch a tiny signature. Unknown units are read as millimetres, as they mostly are.
+
+    A reference in the same units that is about as small shows that the size is normal.
+    """
+    radius = signature.radius
+    references = [other for other in references if other.in_mm == signature.in_mm]
+    if radius >= _SMALL_RADIUS_MM or any(
+        radius > _FAR_SMALLER_RATIO * other.radius for other in references
+    ):
+        return []
+    could_be_metres = radius < _GREATEST_RADIUS_M and not references
+    is_speck = radius < SMALLEST_RADIUS_MM and not could_be_metres
+    unit = "mm" if signature.in_mm else "mm (if mm is its unit)"
+    message = f"The take is tiny, with a radius of {radius:.2g} {unit}: sign at the usual size."
+    return [Finding("tiny", message, Severity.QUERY if is_speck else Severity.NOTE)]
+
+
+def check_lone_gap(signature: Signature, references: Sequence[Signature]) -> list[Finding]:
+    """Catch lost samples where the source has neither hover nor pressure to show a lift.
+
+    A source that omits its lifts mostly has several gaps, and so do the references. A single
+    gap is therefore suspect.
+    """
+    gaps_are_usual = any(other.bridged.any() or len(other.strokes) > 1 for other in references)
+    if gaps_are_usual or _records_lifts(signature):
+        return []
+    gaps = _gaps_in_motion(signature, signature.bridged)
+    if len(signature.strokes) > 2 or sum(gaps) < _LONE_GAP_S:
+        return []
+    message = (
+        f"The take has no points for {sum(gaps) * 1000:.0f} ms:"
+        " unless the pen was lifted there, check the tablet's cable and sign again."
+    )
+    return [Finding("samples_lost", message, Severity.QUERY if references else Severity.NOTE)]
+
+
+def _check_usable(signature: Signature) -> list[Finding]:
     if not (flaw := why_unusable(signature)):
         return []
-    # One point far off makes a whole signature look like a dot or a line beside it.
+    # One distant outlier can make a whole signature look like a dot or a line.
     if flaw in (Flaw.DOT, Flaw.LINE) and why_unusable(_without_spikes(signature)) is None:
-        return [Finding("spikes", _JUMPED, Severity.FAULT)]
+        return [Finding("spikes", _SPIKE_MESSAGE, Severity.FAULT)]
     message = f"The take is {flaw.description}: write one whole signature."
     return [Finding(flaw.value, message, Severity.FAULT)]
 
 
 def _without_spikes(signature: Signature) -> Signature:
-    sound, t = spike_sizes(signature) == 0, signature.t
-    x, y = (np.interp(t, t[sound], values[sound]) for values in (signature.x, signature.y))
+    clean, t = _spike_sizes(signature) == 0, signature.t
+    x, y = (np.interp(t, t[clean], values[clean]) for values in (signature.x, signature.y))
     return replace(signature, x=x, y=y)
 
 
 def _bridged_writing_s(signature: Signature) -> float:
     """The time for which ink was interpolated, where the source can tell that from a lift."""
-    if not shows_lifts(signature):
+    if not _records_lifts(signature):
         return 0.0
-    return sum(gaps_in_motion(signature, signature.bridged & signature.contact))
+    return sum(_gaps_in_motion(signature, signature.bridged & signature.contact))
 
 
-def shows_lifts(signature: Signature) -> bool:
-    """Whether its source had hover or pressure, by which a lift differs from lost samples."""
+def _records_lifts(signature: Signature) -> bool:
+    """Whether its source had hover or pressure, which tell a lift from lost samples."""
     if np.count_nonzero(~signature.contact & ~signature.bridged) >= MIN_HOVER_POINTS:
         return True
     return signature.pressure is not None and bool(np.ptp(signature.pressure[signature.contact]))
 
 
-def gaps_in_motion(signature: Signature, gaps: Bools) -> list[float]:
+def _gaps_in_motion(signature: Signature, gaps: Bools) -> list[float]:
     """The length in seconds of each run of `gaps` in which the pen cannot have rested.
 
-    It got elsewhere, or it was under way on both sides, as when a whole loop is missing.
+    It moved during the gap, or it was moving on both sides, as when a whole loop is missing.
     """
     if not gaps.any():
         return []
     steps = np.abs(np.diff(signature.x + 1j * signature.y, prepend=np.nan, append=np.nan))
-    least = _MOVING_SPEED * np.nanmean(steps[1:][signature.contact])
-    beside = np.pad(steps, 1)
+    threshold = _MOVING_SPEED_SHARE * np.nanmean(steps[1:][signature.contact])
+    padded = np.pad(steps, 1)
     return [
         (stop - start) / RATE_HZ
         for start, stop in runs(gaps)
-        if steps[start] > least or (beside[start] > least and beside[stop + 2] > least)
+        if steps[start] > threshold or (padded[start] > threshold and padded[stop + 2] > threshold)
     ]
 
 
-def _lost_samples(lost_s: float) -> list[Finding]:
+def _check_lost_samples(lost_s: float) -> list[Finding]:
     if lost_s < _LOST_NOTE_S:
         return []
     lost = f"{lost_s * 1000:.0f} ms of writing did not arrive from the tablet"
-    cure = "check its cable and close busy programs"
+    remedy = "check its cable and close busy programs"
     if lost_s < _LOST_FAULT_S:
-        return [Finding("samples_lost", f"{lost}: if it recurs, {cure}.", Severity.NOTE)]
-    return [Finding("samples_lost", f"{lost}: {cure}, then sign again.", Severity.FAULT)]
+        return [Finding("samples_lost", f"{lost}: if it recurs, {remedy}.", Severity.NOTE)]
+    return [Finding("samples_lost", f"{lost}: {remedy}, then sign again.", Severity.FAULT)]
 
 
-def _left_frame(recording: Recording) -> list[Finding]:
+def _check_frame(recording: Recording) -> list[Finding]:
     frame, ink = recording.frame, recording.samples[recording.samples["contact"]]
     if frame is None:
         return []
@@ -127,7 +208,7 @@ def _left_frame(recording: Recording) -> list[Finding]:
     return [Finding("left_frame", message, Severity.NOTE)]
 
 
-def _pressure(signature: Signature) -> list[Finding]:
+def _check_pressure(signature: Signature) -> list[Finding]:
     if signature.pressure is None:
         return []
     pressure = signature.pressure[signature.contact]
@@ -150,110 +231,66 @@ def _pressure(signature: Signature) -> list[Finding]:
     return []
 
 
-def _spikes(signature: Signature) -> list[Finding]:
-    sizes = spike_sizes(signature)
+def _check_spikes(signature: Signature) -> list[Finding]:
+    sizes = _spike_sizes(signature)
     if not sizes.any():
         return []
     if sizes[signature.contact].max() < 1:
-        message = f"The pen's position jumped a little, or in the air: if it recurs, {_SPIKE_CURE}."
+        message = (
+            "The pen's position jumped slightly, or while in the air:"
+            f" if it recurs, {_SPIKE_REMEDY}."
+        )
         return [Finding("spikes", message, Severity.NOTE)]
     # Not a fault: a signer whose quick flick looked like this would be made to redo every take.
-    return [Finding("spikes", _JUMPED, Severity.QUERY)]
+    return [Finding("spikes", _SPIKE_MESSAGE, Severity.QUERY)]
 
 
-_INK_RADII = 0.2
-_HOVER_RADII = 1.0  # Tablets track a hovering pen poorly near the top of their range.
-_LEAST_MM = 1.5  # Less is the scatter of a pen that lands or lifts, however small the signature.
-_WIDEST = 3  # Points: how far resampling spreads one wild sample.
-_RINGING = 2  # Points on either side of it that the low-pass filter disturbs too.
-_REACH = 4
-_CALM = 4  # How many times a spike's jolts exceed those around it.
-_UNDONE = 0.6  # The share of a jolt that may be left after the return.
+def _spike_sizes(signature: Signature) -> Floats:
+    """The size of the spike at each point: 1 is the limit for a query, and under 0.5 counts as 0.
 
-
-def spike_sizes(signature: Signature) -> Floats:
-    """How far each point leaps out and back: 1 spoils a take, and less than a half counts as 0.
-
-    Each step is compared with the steps around it, so the writing's own speed does not count.
-    A glitch is one jolt undone by the next, amid calm. A flick has jolts before and after it,
-    and a pen that lands elsewhere has only one.
+    A residual is a step minus the running median of steps, so writing speed does not count. A spike
+    is one large residual that a second one cancels, with small ones around them. A quick flick has
+    large residuals around it too, and a pen that lands elsewhere has only one.
     """
     spikes = np.zeros(len(signature))
-    if len(signature) <= _WIDEST + 1:
+    if len(signature) <= _SPIKE_MAX_POINTS + 1:
         return spikes
     steps = np.diff(signature.x + 1j * signature.y)
-    jolts = steps - (_running_median(steps.real) + 1j * _running_median(steps.imag))
-    size, contact = np.abs(jolts), signature.contact
+    residuals = steps - (_running_median(steps.real) + 1j * _running_median(steps.imag))
+    size, contact = np.abs(residuals), signature.contact
     # Medians, since one wild point can be most of a signature's spread.
     radius = np.hypot(_running_median(signature.x).std(), _running_median(signature.y).std())
-    least = max(_INK_RADII * radius, _LEAST_MM * signature.in_mm)
-    if not least:
+    threshold = max(_SPIKE_INK_RADII * radius, _SPIKE_MIN_MM if signature.in_mm else 0.0)
+    if not threshold:
         return spikes
-    for out in np.flatnonzero(size > least / 2).tolist():
-        for back in range(out + 1, min(out + 1 + _WIDEST, len(jolts))):
-            leap, greater = sorted((size[out], size[back]))
-            away = slice(out + 1, back + 1)
+    for out in np.flatnonzero(size > threshold / 2).tolist():
+        for back in range(out + 1, min(out + 1 + _SPIKE_MAX_POINTS, len(residuals))):
+            jump, greater = sorted((size[out], size[back]))
+            displaced = slice(out + 1, back + 1)
             if (
-                leap > (least / 2 if contact[away].all() else _HOVER_RADII * radius)
-                and _doubles_back(steps[out], steps[back], leap / 2)
-                and abs(jolts[out] + jolts[back]) < _UNDONE * greater
-                and leap > _CALM * _unrest(size, out, back)
+                jump > (threshold / 2 if contact[displaced].all() else _SPIKE_HOVER_RADII * radius)
+                and _reverses(steps[out], steps[back], jump / 2)
+                and abs(residuals[out] + residuals[back]) < _SPIKE_NET_SHARE * greater
+                and jump > _SPIKE_TO_NOISE_RATIO * _background_noise(size, out, back)
             ):
-                spikes[away] = np.maximum(spikes[away], leap / least)
+                spikes[displaced] = np.maximum(spikes[displaced], jump / threshold)
     return spikes
 
 
-def _doubles_back(out: complex, back: complex, least: float) -> bool:
-    """A quick hand that halts and goes on also gives two opposite jolts, but does not do this."""
-    return (out * back.conjugate()).real < 0 and min(abs(out), abs(back)) > least
+def _reverses(out: complex, back: complex, threshold: float) -> bool:
+    """Whether two steps point opposite ways. A halt and a spurt have opposite residuals only."""
+    return (out * back.conjugate()).real < 0 and min(abs(out), abs(back)) > threshold
 
 
-def _unrest(size: Floats, out: int, back: int) -> float:
-    """The greatest jolt shortly before a leap or after its return."""
-    before = size[: max(out - _RINGING, 0)][-_REACH:]
-    after = size[back + 1 + _RINGING :][:_REACH]
+def _background_noise(size: Floats, out: int, back: int) -> float:
+    """The greatest residual shortly before a jump or after its return."""
+    before = size[: max(out - _RINGING_POINTS, 0)][-_NEIGHBOUR_POINTS:]
+    after = size[back + 1 + _RINGING_POINTS :][:_NEIGHBOUR_POINTS]
     return float(max(before.max(initial=0), after.max(initial=0)))
 
 
 def _running_median(values: Floats) -> Floats:
-    windows = sliding_window_view(np.pad(values, _REACH, mode="edge"), 2 * _REACH + 1)
-    return np.sort(windows)[:, _REACH]
-
-
-# Doubts about points whose source does not give its units, or cannot show a lift.
-#
-# A take from the pad leaves no such doubt. The references settle them, where there are any.
-
-
-_SMALL_RADIUS_MM = 1.5
-_GREATEST_RADIUS_M = 0.05
-_FAR_SMALLER = 0.3
-_LONG_GAP_S = 0.1
-
-
-def check_size(signature: Signature, references: Sequence[Signature]) -> list[Finding]:
-    """A speck, if positions are in millimetres, as they mostly are even where nobody says so."""
-    radius = signature.radius
-    references = [each for each in references if each.in_mm == signature.in_mm]
-    if radius >= _SMALL_RADIUS_MM or any(radius > _FAR_SMALLER * r.radius for r in references):
-        return []
-    could_be_metres = radius < _GREATEST_RADIUS_M and not references
-    is_speck = radius < SMALLEST_RADIUS_MM and not could_be_metres
-    unit = "mm" if signature.in_mm else "if its positions are in mm"
-    message = f"The take is tiny, with a radius of {radius:.2g} {unit}: sign at the usual size."
-    return [Finding("tiny", message, Severity.QUERY if is_speck else Severity.NOTE)]
-
-
-def check_lone_gap(signature: Signature, references: Sequence[Signature]) -> list[Finding]:
-    """One hole in a steady stream of points. A source that omits its lifts mostly has several."""
-    is_usual = any(each.bridged.any() or len(each.strokes) > 1 for each in references)
-    if is_usual or shows_lifts(signature):
-        return []
-    gaps = gaps_in_motion(signature, signature.bridged)
-    if len(signature.strokes) > 2 or sum(gaps) < _LONG_GAP_S:
-        return []
-    message = (
-        f"No points came for {sum(gaps) * 1000:.0f} ms:"
-        " unless the pen was lifted there, check the tablet's cable and sign again."
+    windows = sliding_window_view(
+        np.pad(values, _NEIGHBOUR_POINTS, mode="edge"), 2 * _NEIGHBOUR_POINTS + 1
     )
-    return [Finding("samples_lost", message, Severity.QUERY if references else Severity.NOTE)]
+    return np.sort(windows)[:, _NEIGHBOUR_POINTS]

@@ -1,8 +1,10 @@
 from dataclasses import replace
 
 import numpy as np
+import pytest
 
 from sigcap.engine.checks import check_forgery
+from sigcap.engine.checks.forgery import _breaks_message
 from sigcap.signature import Signature
 from sigcap.synthetic import SyntheticSigner
 from tests.engine.checks.takes import DOT, codes, slowed
@@ -48,6 +50,18 @@ def test_lifts_and_halts_are_both_breaks():
     halted = Signature(GOOD.x[held], GOOD.y[held], GOOD.contact[held], GOOD.bridged[held])
     assert codes(found(lifted)) == ["forgery_breaks"]
     assert "forgery_breaks" in codes(found(halted))
+
+
+@pytest.mark.parametrize(
+    ("breaks", "target_breaks", "words"),
+    [
+        (2, [0, 0, 0], "twice; in the original it never does:"),
+        (3, [0, 0, 1], "3 times; in the original it seldom does:"),
+        (4, [1, 1, 2], "4 times; in the original it usually does so once:"),
+    ],
+)
+def test_breaks_are_compared_with_the_original_in_words(breaks, target_breaks, words):
+    assert words in _breaks_message(breaks, target_breaks)
 
 
 def test_nothing_is_said_of_a_dot_or_without_a_target():

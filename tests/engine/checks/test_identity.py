@@ -63,7 +63,7 @@ def test_a_copy_of_a_reference_is_labelled():
     assert (finding.code, finding.redo) == ("copy", False)
 
 
-def test_five_references_stand_for_all_the_sittings():
+def test_five_references_stand_for_all_the_sessions():
     assert choose_references(OWN[:25]) == OWN[0:25:6]
 
 
@@ -98,7 +98,7 @@ def test_drift_says_what_changed():
     assert "differently" in check_drift(THEIRS, earlier)[0].message
 
 
-def test_an_unsteady_hand_is_labelled_and_a_short_steady_one_is_not():
+def test_an_unsteady_signer_is_labelled_and_a_short_steady_one_is_not():
     def labelled(**traits):
         return np.mean(
             [bool(check_steadiness(SyntheticSigner(seed, **traits).sign(5))) for seed in range(10)]
