@@ -17,7 +17,7 @@ commands = typer.Typer()
 def tune_checks(path: CorpusPath, as_json: JsonFlag = False) -> None:
     """Choose the quality checks' thresholds, and measure them on held-out writers."""
     from sigcap.analysis.tuning import thresholds
-    from sigcap.analysis.tuning.trials import Case
+    from sigcap.analysis.tuning.trials import ProbeKind
 
     corpus = opened_corpus(path)
     with progress_bar("Trying the checks") as progress:
@@ -26,9 +26,9 @@ def tune_checks(path: CorpusPath, as_json: JsonFlag = False) -> None:
         print_json(asdict(tuning))
         return
     print_table(
-        ["Device", *Case],
+        ["Device", *(kind.heading for kind in ProbeKind)],
         (
-            [device, *(100 * shares[case] if case in shares else None for case in Case)]
+            [device, *(100 * shares[kind] if kind in shares else None for kind in ProbeKind)]
             for device, shares in tuning.queried.items()
         ),
         "Takes put to the operator, %",
@@ -39,11 +39,11 @@ def tune_checks(path: CorpusPath, as_json: JsonFlag = False) -> None:
         "\nForgeries put to the operator",
     )
     print_table(
-        ["Writer", Case.SAME_SITTING, Case.OTHER_SITTING],
+        ["Writer", ProbeKind.SAME_SESSION.heading, ProbeKind.OTHER_SESSION.heading],
         (
-            [writer, *(f"{alarms} of {takes}" for alarms, takes in cases.values())]
-            for writer, cases in tuning.false_alarms.items()
-            if any(alarms for alarms, _ in cases.values())
+            [writer, *(f"{alarms} of {takes}" for alarms, takes in kinds.values())]
+            for writer, kinds in tuning.false_alarms.items()
+            if any(alarms for alarms, _ in kinds.values())
         ),
         "\nWriters with a false alarm",
     )
@@ -57,34 +57,34 @@ def tune_verdict(
     ] = None,
     as_json: JsonFlag = False,
 ) -> None:
-    """Find which measure of five signatures best foretells the rejection of later ones."""
-    from sigcap.analysis.tuning.discard import DISCARDED, VERIFIERS, study_discard
+    """Find which measure of five signatures best predicts the rejection of later ones."""
+    from sigcap.analysis.tuning.discard import DISCARDED_SHARES, VERIFIERS, error_versus_discard
 
     corpus = opened_corpus(path)
     with progress_bar("Enrolling") as progress:
-        study = study_discard(corpus, progress)
+        result = error_versus_discard(corpus, progress)
     if plot:
         with plot.open("xb") as file:
-            file.write(study.as_svg())
+            file.write(result.as_svg())
     if as_json:
-        print_json(asdict(study) | {"discarded": DISCARDED})
+        print_json(asdict(result) | {"discarded": DISCARDED_SHARES})
         return
     print_table(
-        ["Verifier", "Measure", *(f"{share:.0%}" for share in DISCARDED)],
+        ["Verifier", "Measure", *(f"{share:.0%}" for share in DISCARDED_SHARES)],
         (
             [verifier, measure, *(100 * rate for rate in curve)]
-            for verifier, curves in study.curves.items()
+            for verifier, curves in result.curves.items()
             for measure, curve in curves.items()
         ),
-        f"Later signatures refused, %, by the share of {study.writers} writers set aside",
+        f"Later signatures refused, %, by the share of {result.writers} writers set aside",
     )
     print_table(
         ["Verifier", "Measure", "Accepted", "Flagged"],
         (
             [verifier, measure, 100 * rates.accepted[verifier], 100 * rates.flagged[verifier]]
             for verifier in VERIFIERS
-            for measure, rates in study.held_out.items()
+            for measure, rates in result.held_out.items()
         ),
         "\nLater signatures refused, %, with the flag's limit chosen on other writers",
     )
-    print(f"\nBest: {study.winner}")
+    print(f"\nBest: {result.winner}")

@@ -1,1 +1,5 @@
-"""The studies that set the checks' thresholds and test whether discarding takes pays."""
+"""Measuring the quality checks and the enrolment verdict on a corpus.
+
+`thresholds.tune_checks` is behind `sigcap tune-checks`, and runs on the good and bad takes that
+`trials` makes. `discard.error_versus_discard` is behind `sigcap tune-verdict`.
+"""

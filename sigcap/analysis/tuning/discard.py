@@ -1,4 +1,4 @@
-"""Error versus discard: does a measure of five signatures foretell the later ones' rejection?
+"""Error versus discard: does a measure of five signatures predict later takes' rejection?
 
 Setting aside the writers whom a good measure ranks worst lowers the false rejection rate (FRR)
 of the rest. Setting writers aside at random leaves it as it was.
@@ -22,24 +22,26 @@ from sigcap.parallel import Progress, map_writers, unreported
 
 MEASURES = ("personal_entropy", "instability", "variability")
 VERIFIERS = ("local", "tuned")
-DISCARDED = (0.0, 0.05, 0.1, 0.15, 0.2, 0.25, 0.3, 0.4, 0.5)
+DISCARDED_SHARES = (0.0, 0.05, 0.1, 0.15, 0.2, 0.25, 0.3, 0.4, 0.5)
 _SPLITS = 500
-_FEWEST_WRITERS = 10
+_MIN_WRITERS = 10
 
 
 @dataclass(frozen=True)
-class HeldOut:
-    """FRR by verifier among the writers whom a limit chosen on others accepts, and flags."""
+class HeldOutFrr:
+    """The FRR, by verifier, of accepted and of flagged writers. The limit is set on others."""
 
     accepted: dict[str, float]
     flagged: dict[str, float]
 
 
 @dataclass(frozen=True)
-class DiscardStudy:
+class DiscardResult:
+    """The error-versus-discard curves of a corpus, and which measure predicts best."""
+
     writers: int
-    curves: dict[str, dict[str, list[float]]]  # By verifier and measure: FRR at each DISCARDED.
-    held_out: dict[str, HeldOut]  # By measure.
+    curves: dict[str, dict[str, list[float]]]  # By verifier and measure: FRR at each share.
+    held_out: dict[str, HeldOutFrr]  # By measure.
     winner: str  # The measure whose accepted writers are rejected least.
 
     def as_svg(self) -> bytes:
@@ -48,10 +50,10 @@ class DiscardStudy:
         from sigcap.analysis.report.plotting import BLUE, GREEN, RED, chart, finish
 
         def draw(verifier: str, axes: Axes) -> None:
-            for measure, look in zip(MEASURES, (GREEN, RED, BLUE), strict=True):
-                points = 100 * np.array((DISCARDED, self.curves[verifier][measure]))
+            for measure, style in zip(MEASURES, (GREEN, RED, BLUE), strict=True):
+                points = 100 * np.array((DISCARDED_SHARES, self.curves[verifier][measure]))
                 name = measure.replace("_", " ")
-                axes.plot(*points, look.marker + look.dash, color=look.color, label=name)
+                axes.plot(*points, style.marker + style.dash, color=style.color, label=name)
             axes.set_ylim(bottom=0)
             finish(
                 axes, f"The {verifier} verifier", "Writers set aside, %", "Later takes refused, %"
@@ -61,67 +63,70 @@ class DiscardStudy:
 
 
 @dataclass(frozen=True)
-class _Enrolled:
+class _EnrolledWriter:
     measures: list[float]
     scores: dict[str, tuple[Floats, Floats]]  # By verifier: the later takes' and the forgeries'.
 
 
-def study_discard(corpus: Corpus, progress: Progress = unreported) -> DiscardStudy:
-    enrolled = [each for each in map_writers(_enrol, corpus, progress) if each]
-    if len(enrolled) < _FEWEST_WRITERS:
+def error_versus_discard(corpus: Corpus, progress: Progress = unreported) -> DiscardResult:
+    """Enrol each writer's first five usable takes, and relate each measure to the rest's FRR."""
+    enrolled = [writer for writer in map_writers(_enrol, corpus, progress) if writer]
+    if len(enrolled) < _MIN_WRITERS:
         raise SigcapError(
-            f"The discard curve needs {_FEWEST_WRITERS} writers with forgeries and over"
+            f"The discard curve needs {_MIN_WRITERS} writers with forgeries and over"
             f" {ENROLMENT_K} signatures; {corpus.name} has {len(enrolled)}."
         )
-    measures = dict(zip(MEASURES, np.array([each.measures for each in enrolled]).T, strict=True))
-    rejected = {verifier: _rejected(enrolled, verifier) for verifier in VERIFIERS}
+    measures = dict(
+        zip(MEASURES, np.array([writer.measures for writer in enrolled]).T, strict=True)
+    )
+    frr = {verifier: _frr_by_writer(enrolled, verifier) for verifier in VERIFIERS}
     curves = {
         verifier: {name: discard_curve(values, rates) for name, values in measures.items()}
-        for verifier, rates in rejected.items()
+        for verifier, rates in frr.items()
     }
-    held_out = {name: _held_out(values, rejected) for name, values in measures.items()}
+    held_out = {name: _held_out_frr(values, frr) for name, values in measures.items()}
 
-    def remaining(name: str) -> float:
+    def relative_frr(name: str) -> float:
         accepted = held_out[name].accepted
-        return fmean(accepted[key] / (rates.mean() or 1) for key, rates in rejected.items())
+        return fmean(accepted[key] / (rates.mean() or 1) for key, rates in frr.items())
 
-    return DiscardStudy(len(enrolled), curves, held_out, min(MEASURES, key=remaining))
-
-
-def discard_curve(measure: Floats, rejected: Floats) -> list[float]:
-    """The mean of `rejected` once each share in DISCARDED of the highest `measure` is gone."""
-    ranked = rejected[np.argsort(measure)]
-    return [float(ranked[: round(len(ranked) * (1 - share))].mean()) for share in DISCARDED]
+    return DiscardResult(len(enrolled), curves, held_out, min(MEASURES, key=relative_frr))
 
 
-def _enrol(writer: Writer) -> _Enrolled | None:
-    sound = UsableSignatures.of_usable(writer.genuine).chosen(len(writer.genuine))
-    first, later = sound[:ENROLMENT_K], sound[ENROLMENT_K:]
+def discard_curve(measure: Floats, frr: Floats) -> list[float]:
+    """The mean FRR of the writers left, as those with the highest `measure` are discarded."""
+    ranked = frr[np.argsort(measure)]
+    return [float(ranked[: round(len(ranked) * (1 - share))].mean()) for share in DISCARDED_SHARES]
+
+
+def _enrol(writer: Writer) -> _EnrolledWriter | None:
+    usable = UsableSignatures.of_usable(writer.genuine).chosen(len(writer.genuine))
+    first, later = usable[:ENROLMENT_K], usable[ENROLMENT_K:]
     if not later or not writer.forged_takes:
         return None
     profile, scores = profile_writer(first), {}
     for verifier in VERIFIERS:
         template = enroll(first, verifier)
-        # Local scores are lengths, so that one threshold would simply refuse large signatures.
-        size = fmean(each.radius for each in first) if verifier == "local" else 1
+        # Local scores are lengths: unscaled, one threshold would reject large signatures.
+        size = fmean(take.radius for take in first) if verifier == "local" else 1
         scores[verifier] = template.scores(later) / size, template.scores(writer.forgeries) / size
-    return _Enrolled([getattr(profile, measure) for measure in MEASURES], scores)
+    return _EnrolledWriter([getattr(profile, measure) for measure in MEASURES], scores)
 
 
-def _rejected(enrolled: list[_Enrolled], verifier: str) -> Floats:
+def _frr_by_writer(enrolled: list[_EnrolledWriter], verifier: str) -> Floats:
     """The share of each writer's later signatures that is refused at the equal-error threshold."""
-    later, forged = zip(*(each.scores[verifier] for each in enrolled), strict=True)
+    later, forged = zip(*(writer.scores[verifier] for writer in enrolled), strict=True)
     _, threshold = equal_error(np.concatenate(later), np.concatenate(forged))
     return np.array([np.mean(scores > threshold) for scores in later])
 
 
-def _held_out(measure: Floats, rejected: dict[str, Floats]) -> HeldOut:
+def _held_out_frr(measure: Floats, frr: dict[str, Floats]) -> HeldOutFrr:
     """Set the limit on a random half of the writers and apply it to the other, many times."""
     orders = np.random.default_rng(0).permuted(np.tile(range(len(measure)), (_SPLITS, 1)), axis=1)
-    chosen_on, tried_on = np.array_split(orders, 2, axis=1)
-    limits = np.percentile(measure[chosen_on], FLAG_PERCENTILE, axis=1, keepdims=True)
-    flagged = measure[tried_on] > limits
-    return HeldOut(
-        {key: float(rates[tried_on[~flagged]].mean()) for key, rates in rejected.items()},
-        {key: float(rates[tried_on[flagged]].mean()) for key, rates in rejected.items()},
+    training, testing = np.array_split(orders, 2, axis=1)
+    limits = np.percentile(measure[training], FLAG_PERCENTILE, axis=1, keepdims=True)
+    flagged = measure[testing] > limits
+    return HeldOutFrr(
+        {key: float(rates[testing[~flagged]].mean()) for key, rates in frr.items()},
+        {key: float(rates[testing[flagged]].mean()) for key, rates in frr.items()},
     )

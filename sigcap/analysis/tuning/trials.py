@@ -1,4 +1,4 @@
-"""Good and bad takes made from a corpus, on which the quality checks are set and measured."""
+"""Good and bad takes made from a corpus, and simulated devices, to test the checks on."""
 
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, replace
@@ -11,16 +11,103 @@ from sigcap.corpus import ENROLMENT_K, Writer
 from sigcap.engine.usable import flaws
 from sigcap.signature import RATE_HZ, Signature
 
+_STRANGERS_PER_TRIAL = 10
+_DOUBLED_PAUSE_S = 0.5
+
+
+class ProbeKind(StrEnum):
+    """What is checked against a trial's references. The values are keys in the JSON."""
+
+    SAME_SESSION = "same sitting"
+    OTHER_SESSION = "other sitting"
+    STRANGER = "other people"
+    CUT = "cut at 60 %"
+    DOUBLED = "doubled"
+
+    @property
+    def heading(self) -> str:
+        return self.value.replace("sitting", "session")
+
+
+@dataclass(frozen=True)
+class CheckTrial:
+    """Five consecutive takes of one session as references, and the probes of each kind."""
+
+    writer: str
+    references: list[Signature]
+    probes: dict[ProbeKind, list[Signature]]
+
+
+def trials(writers: Sequence[Writer]) -> Iterator[CheckTrial]:
+    """Two trials for each session with over five usable takes: its first five, and its last."""
+    random = np.random.default_rng(0)
+    for writer in writers:
+        others = [other.genuine for other in writers if other is not writer and other.genuine]
+        sessions: dict[int, list[Signature]] = {}
+        for take, flaw in zip(writer.genuine_takes, flaws(writer.genuine), strict=True):
+            if not flaw:
+                sessions.setdefault(take.session, []).append(take.signature)
+        for session, signatures in sessions.items():
+            if len(signatures) <= ENROLMENT_K:
+                continue
+            other_sessions = [take for key in sessions if key != session for take in sessions[key]]
+            for ordered in (signatures, signatures[::-1]):
+                rest = ordered[ENROLMENT_K:]
+                strangers = [
+                    others[i] for i in random.permutation(len(others))[:_STRANGERS_PER_TRIAL]
+                ]
+                probes = {
+                    ProbeKind.SAME_SESSION: rest,
+                    ProbeKind.OTHER_SESSION: other_sessions,
+                    ProbeKind.STRANGER: [
+                        theirs[random.integers(len(theirs))] for theirs in strangers
+                    ],
+                    ProbeKind.CUT: [cut(take, 0.6) for take in rest],
+                    ProbeKind.DOUBLED: [joined(*pair) for pair in pairwise([*rest, rest[0]])],
+                }
+                yield CheckTrial(writer.id, ordered[:ENROLMENT_K], probes)
+
+
+def cut(signature: Signature, share: float) -> Signature:
+    """The take of a signer who stopped after that share of the time."""
+    stop = np.flatnonzero(signature.contact[: round(share * len(signature))])[-1] + 1
+    return Signature(
+        signature.x[:stop],
+        signature.y[:stop],
+        signature.contact[:stop],
+        signature.bridged[:stop],
+        None if signature.pressure is None else signature.pressure[:stop],
+        in_mm=signature.in_mm,
+    )
+
+
+def joined(first: Signature, second: Signature) -> Signature:
+    """The take of a signer who signed twice without waiting."""
+    pause = round(_DOUBLED_PAUSE_S * RATE_HZ)
+    pressure = None
+    if first.pressure is not None and second.pressure is not None:
+        pressure = np.r_[first.pressure, np.zeros(pause), second.pressure]
+    return Signature(
+        np.r_[first.x, np.linspace(first.x[-1], second.x[0], pause), second.x],
+        np.r_[first.y, np.linspace(first.y[-1], second.y[0], pause), second.y],
+        np.r_[first.contact, np.zeros(pause, bool), second.contact],
+        np.r_[first.bridged, np.ones(pause, bool), second.bridged],
+        pressure,
+        in_mm=first.in_mm,
+    )
+
 
 def as_recorded(signature: Signature) -> Signature:
     return signature
 
 
 def position_only(signature: Signature) -> Signature:
+    """As from a device without pressure or tilt. Pen lifts are kept."""
     return replace(signature, pressure=None, azimuth=None, altitude=None)
 
 
 def from_60_hz(signature: Signature) -> Signature:
+    """As if sampled at 60 Hz, and then resampled to 100 Hz."""
     t = np.arange(0, signature.duration, 1 / 60)
     contact = signature.contact[np.round(t * RATE_HZ).astype(int)]
     x, y = (np.interp(t, signature.t, axis) for axis in (signature.x, signature.y))
@@ -42,7 +129,7 @@ def _on_another_tablet(signature: Signature) -> Signature:
 
 
 def _with_hover(signature: Signature) -> Signature:
-    """Gaps filled by a pen that swings wide of the straight line, differently each time."""
+    """Lifts filled with random smooth curves, as a device with hover would record."""
     random = np.random.default_rng(len(signature))
     swing = np.zeros((2, len(signature)))
     for before, after in pairwise(signature.strokes):
@@ -61,79 +148,3 @@ DEVICES: dict[str, Callable[[Signature], Signature]] = {
     "other units and pressure curve": _on_another_tablet,
     "simulated hover": _with_hover,
 }
-
-
-_STRANGERS = 10
-_PAUSE_S = 0.5
-
-
-class Case(StrEnum):
-    SAME_SITTING = "same sitting"
-    OTHER_SITTING = "other sitting"
-    STRANGER = "other people"
-    CUT = "cut at 60 %"
-    DOUBLED = "doubled"
-
-
-@dataclass(frozen=True)
-class CheckTrial:
-    """Five consecutive takes of one sitting, and what is checked against them."""
-
-    writer: str
-    references: list[Signature]
-    probes: dict[Case, list[Signature]]
-
-
-def trials(writers: Sequence[Writer]) -> Iterator[CheckTrial]:
-    """A trial for each end of each sitting that has over five sound takes."""
-    random = np.random.default_rng(0)
-    for writer in writers:
-        others = [other.genuine for other in writers if other is not writer and other.genuine]
-        sittings: dict[int, list[Signature]] = {}
-        for take, flaw in zip(writer.genuine_takes, flaws(writer.genuine), strict=True):
-            if not flaw:
-                sittings.setdefault(take.session, []).append(take.signature)
-        for session, sitting in sittings.items():
-            if len(sitting) <= ENROLMENT_K:
-                continue
-            elsewhere = [each for key in sittings if key != session for each in sittings[key]]
-            for ordered in (sitting, sitting[::-1]):
-                rest = ordered[ENROLMENT_K:]
-                strangers = [others[i] for i in random.permutation(len(others))[:_STRANGERS]]
-                probes = {
-                    Case.SAME_SITTING: rest,
-                    Case.OTHER_SITTING: elsewhere,
-                    Case.STRANGER: [theirs[random.integers(len(theirs))] for theirs in strangers],
-                    Case.CUT: [cut(each, 0.6) for each in rest],
-                    Case.DOUBLED: [joined(*pair) for pair in pairwise([*rest, rest[0]])],
-                }
-                yield CheckTrial(writer.id, ordered[:ENROLMENT_K], probes)
-
-
-def cut(signature: Signature, share: float) -> Signature:
-    """The take of a signer who stopped after that share of the time."""
-    stop = np.flatnonzero(signature.contact[: round(share * len(signature))])[-1] + 1
-    return Signature(
-        signature.x[:stop],
-        signature.y[:stop],
-        signature.contact[:stop],
-        signature.bridged[:stop],
-        None if signature.pressure is None else signature.pressure[:stop],
-        in_mm=signature.in_mm,
-    )
-
-
-def joined(first: Signature, second: Signature) -> Signature:
-    """The take of a signer who signed twice without waiting."""
-    pause = round(_PAUSE_S * RATE_HZ)
-    pressure = None
-    if first.pressure is not None and second.pressure is not None:
-        pressure = np.r_[first.pressure, np.zeros(pause), second.pressure]
-    return Signature(
-        np.r_[first.x, np.linspace(first.x[-1], second.x[0], pause), second.x],
-        np.r_[first.y, np.linspace(first.y[-1], second.y[0], pause), second.y],
-        np.r_[first.contact, np.zeros(pause, bool), second.contact],
-        np.r_[first.bridged, np.ones(pause, bool), second.bridged],
-        pressure,
-        in_mm=first.in_mm,
-    )

@@ -1,7 +1,7 @@
 import numpy as np
 import pytest
 
-from sigcap.analysis.tuning.discard import DISCARDED, discard_curve, study_discard
+from sigcap.analysis.tuning.discard import DISCARDED_SHARES, discard_curve, error_versus_discard
 from sigcap.engine.enrolment import MEASURE
 from sigcap.errors import SigcapError
 from sigcap.synthetic import synthetic_corpus
@@ -9,24 +9,24 @@ from sigcap.synthetic import synthetic_corpus
 
 def test_a_worked_curve():
     rejected = np.array([1.0, 0.5] + [0.0] * 18)
-    curve = dict(zip(DISCARDED, discard_curve(rejected, rejected), strict=True))
+    curve = dict(zip(DISCARDED_SHARES, discard_curve(rejected, rejected), strict=True))
     assert (curve[0], curve[0.05], curve[0.1]) == pytest.approx((1.5 / 20, 0.5 / 19, 0))
     assert discard_curve(-rejected, rejected)[-1] == pytest.approx(1.5 / 10)
 
 
 def test_the_verdict_rests_on_what_wins_with_writers_held_out(svc):
-    study = study_discard(svc)
-    assert study.winner == MEASURE
-    rates = study.held_out[MEASURE]
+    result = error_versus_discard(svc)
+    assert result.winner == MEASURE
+    rates = result.held_out[MEASURE]
     assert all(rates.flagged[key] > 2 * rates.accepted[key] for key in rates.accepted)
 
 
-def test_the_winner_foretells_rejections_among_synthetic_signers():
-    study = study_discard(synthetic_corpus(24, genuine=12, forgeries=8))
-    curve = study.curves["local"][study.winner]
+def test_the_winner_predicts_rejections_among_synthetic_signers():
+    result = error_versus_discard(synthetic_corpus(24, genuine=12, forgeries=8))
+    curve = result.curves["local"][result.winner]
     assert curve[-1] < 0.7 * curve[0]
 
 
 def test_too_few_writers_are_refused():
     with pytest.raises(SigcapError, match=r"needs 10 writers .* has 3"):
-        study_discard(synthetic_corpus(3, genuine=6, forgeries=1))
+        error_versus_discard(synthetic_corpus(3, genuine=6, forgeries=1))

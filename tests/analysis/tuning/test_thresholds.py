@@ -2,7 +2,7 @@ import numpy as np
 import pytest
 
 from sigcap.analysis.tuning.thresholds import tune_checks
-from sigcap.analysis.tuning.trials import Case, trials
+from sigcap.analysis.tuning.trials import ProbeKind, trials
 from sigcap.corpus import Corpus
 from sigcap.engine.checks import check
 from sigcap.errors import SigcapError
@@ -10,17 +10,17 @@ from sigcap.synthetic import synthetic_corpus
 
 
 def queried_shares(writers):
-    outcomes = {case: [] for case in Case}
+    outcomes = {kind: [] for kind in ProbeKind}
     for trial in trials(writers):
-        for case, probes in trial.probes.items():
-            outcomes[case] += [any(f.redo for f in check(p, trial.references)) for p in probes[:5]]
-    return {case: np.mean(each) for case, each in outcomes.items() if each}
+        for kind, probes in trial.probes.items():
+            outcomes[kind] += [any(f.redo for f in check(p, trial.references)) for p in probes[:5]]
+    return {kind: np.mean(each) for kind, each in outcomes.items() if each}
 
 
 def assert_on_target(shares):
-    assert shares[Case.SAME_SITTING] <= 0.01
-    assert shares.get(Case.OTHER_SITTING, 0) <= 0.02
-    assert min(shares[Case.STRANGER], shares[Case.CUT], shares[Case.DOUBLED]) >= 0.98
+    assert shares[ProbeKind.SAME_SESSION] <= 0.01
+    assert shares.get(ProbeKind.OTHER_SESSION, 0) <= 0.02
+    assert min(shares[ProbeKind.STRANGER], shares[ProbeKind.CUT], shares[ProbeKind.DOUBLED]) >= 0.98
 
 
 def test_the_targets_hold_on_real_signatures(svc):
@@ -35,8 +35,8 @@ def test_tuning_reports_every_writer_and_device():
     corpus = synthetic_corpus(8, genuine=7, forgeries=2)
     tuning = tune_checks(corpus)
     assert list(tuning.false_alarms) == list(corpus)
-    assert {cases[Case.SAME_SITTING][1] for cases in tuning.false_alarms.values()} == {4}
-    assert all(shares[Case.STRANGER] > 0.8 for shares in tuning.queried.values())
+    assert {kinds[ProbeKind.SAME_SESSION][1] for kinds in tuning.false_alarms.values()} == {4}
+    assert all(shares[ProbeKind.STRANGER] > 0.8 for shares in tuning.queried.values())
     assert tuning.forgeries_queried["right target"] == 0
     assert tuning.forgeries_queried["own signature"] == 1
 
