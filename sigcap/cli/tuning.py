@@ -8,7 +8,7 @@ import typer
 
 from sigcap.cli.analyze import CorpusPath
 from sigcap.cli.opening import opened_corpus
-from sigcap.cli.output import JsonFlag, print_json, print_table, progress_bar
+from sigcap.cli.output import JsonFlag, print_json, print_tables, progress_bar
 
 commands = typer.Typer()
 
@@ -16,6 +16,7 @@ commands = typer.Typer()
 @commands.command(hidden=True)
 def tune_checks(path: CorpusPath, as_json: JsonFlag = False) -> None:
     """Choose the quality checks' thresholds, and measure them on held-out writers."""
+    from sigcap.analysis.tables import FORMATTED, TEXT, Table
     from sigcap.analysis.tuning import thresholds
     from sigcap.analysis.tuning.trials import ProbeKind
 
@@ -25,27 +26,36 @@ def tune_checks(path: CorpusPath, as_json: JsonFlag = False) -> None:
     if as_json:
         print_json(asdict(tuning))
         return
-    print_table(
-        ["Device", *(kind.heading for kind in ProbeKind)],
-        (
-            [device, *(100 * shares[kind] if kind in shares else None for kind in ProbeKind)]
-            for device, shares in tuning.queried.items()
+    print_tables(
+        Table(
+            "takes_queried",
+            "Takes put to the operator, %",
+            {"Device": TEXT} | {kind.heading: ".2f" for kind in ProbeKind},
+            [
+                [device, *(100 * shares[kind] if kind in shares else None for kind in ProbeKind)]
+                for device, shares in tuning.queried.items()
+            ],
         ),
-        "Takes put to the operator, %",
-    )
-    print_table(
-        ["Forgery", "%"],
-        ([kind, 100 * share] for kind, share in tuning.forgeries_queried.items()),
-        "\nForgeries put to the operator",
-    )
-    print_table(
-        ["Writer", ProbeKind.SAME_SESSION.heading, ProbeKind.OTHER_SESSION.heading],
-        (
-            [writer, *(f"{alarms} of {takes}" for alarms, takes in kinds.values())]
-            for writer, kinds in tuning.false_alarms.items()
-            if any(alarms for alarms, _ in kinds.values())
+        Table(
+            "forgeries_queried",
+            "Forgeries put to the operator",
+            {"Forgery": TEXT, "%": ".2f"},
+            [[attempt, 100 * share] for attempt, share in tuning.forgeries_queried.items()],
         ),
-        "\nWriters with a false alarm",
+        Table(
+            "false_alarms",
+            "Writers with a false alarm",
+            {
+                "Writer": TEXT,
+                ProbeKind.SAME_SESSION.heading: FORMATTED,
+                ProbeKind.OTHER_SESSION.heading: FORMATTED,
+            },
+            [
+                [writer, *(f"{alarms} of {takes}" for alarms, takes in counts.values())]
+                for writer, counts in tuning.false_alarms.items()
+                if any(alarms for alarms, _ in counts.values())
+            ],
+        ),
     )
 
 
@@ -58,6 +68,7 @@ def tune_verdict(
     as_json: JsonFlag = False,
 ) -> None:
     """Find which measure of five signatures best predicts the rejection of later ones."""
+    from sigcap.analysis.tables import TEXT, Table
     from sigcap.analysis.tuning.discard import DISCARDED_SHARES, VERIFIERS, error_versus_discard
 
     corpus = opened_corpus(path)
@@ -69,22 +80,27 @@ def tune_verdict(
     if as_json:
         print_json(asdict(result) | {"discarded": DISCARDED_SHARES})
         return
-    print_table(
-        ["Verifier", "Measure", *(f"{share:.0%}" for share in DISCARDED_SHARES)],
-        (
-            [verifier, measure, *(100 * rate for rate in curve)]
-            for verifier, curves in result.curves.items()
-            for measure, curve in curves.items()
+    print_tables(
+        Table(
+            "discard_curves",
+            f"Later signatures refused, %, by the share of {result.writers} writers set aside",
+            {"Verifier": TEXT, "Measure": TEXT}
+            | {f"{share:.0%}": ".2f" for share in DISCARDED_SHARES},
+            [
+                [verifier, measure, *(100 * rate for rate in curve)]
+                for verifier, curves in result.curves.items()
+                for measure, curve in curves.items()
+            ],
         ),
-        f"Later signatures refused, %, by the share of {result.writers} writers set aside",
-    )
-    print_table(
-        ["Verifier", "Measure", "Accepted", "Flagged"],
-        (
-            [verifier, measure, 100 * rates.accepted[verifier], 100 * rates.flagged[verifier]]
-            for verifier in VERIFIERS
-            for measure, rates in result.held_out.items()
+        Table(
+            "held_out",
+            "Later signatures refused, %, with the flag's limit chosen on other writers",
+            {"Verifier": TEXT, "Measure": TEXT, "Accepted": ".2f", "Flagged": ".2f"},
+            [
+                [verifier, measure, 100 * rates.accepted[verifier], 100 * rates.flagged[verifier]]
+                for verifier in VERIFIERS
+                for measure, rates in result.held_out.items()
+            ],
         ),
-        "\nLater signatures refused, %, with the flag's limit chosen on other writers",
     )
     print(f"\nBest: {result.winner}")
