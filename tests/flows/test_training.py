@@ -11,10 +11,10 @@ from sigcap.engine.measures import UsableSignatures
 from sigcap.flows.profiles import measuring_job, store_profiles
 from sigcap.flows.training import Practice, Trainee, Training, lesson_on, training_targets
 from sigcap.flows.training_words import hint
+from sigcap.study.errors import StorageError
 from sigcap.study.protocol import Protocol
 from sigcap.study.records import Draft
 from sigcap.study.signers import Consent
-from sigcap.study.storage.connection import StorageError
 from sigcap.study.study import Study
 from sigcap.synthetic import SyntheticSigner, as_recording
 from tests.flows.runner import run_now

@@ -20,9 +20,9 @@ from sigcap.flows.visit_words import (
     unsaved_remark,
 )
 from sigcap.signature import Signature
+from sigcap.study.errors import StorageError
 from sigcap.study.protocol import Protocol
 from sigcap.study.records import OperatorAnswer, Role, Status
-from sigcap.study.storage.connection import StorageError
 from sigcap.synthetic import SyntheticSigner, as_recording
 from tests.flows.runner import run_now
 from tests.study.collecting import ALL, capture, collect, new_study, short

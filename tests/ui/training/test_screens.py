@@ -3,7 +3,7 @@ from PySide6.QtCore import Qt
 
 from sigcap.corpus import ForgeryKind
 from sigcap.flows.demo import create_demo
-from sigcap.study.storage.connection import StorageError
+from sigcap.study.errors import StorageError
 from sigcap.study.study import Study
 from sigcap.synthetic import SyntheticSigner
 from sigcap.ui.shell import Screen

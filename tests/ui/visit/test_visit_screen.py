@@ -12,10 +12,10 @@ from sigcap.capture.calibration import from_stated_size, save_calibration
 from sigcap.capture.recorder import Recorder
 from sigcap.capture.samples import Frame
 from sigcap.flows.visit import Phase
+from sigcap.study.errors import StorageError
 from sigcap.study.protocol import Protocol
 from sigcap.study.records import Role
 from sigcap.study.storage.backups import backup_folder
-from sigcap.study.storage.connection import StorageError
 from sigcap.study.study import Study
 from sigcap.synthetic import SyntheticSigner
 from sigcap.ui import navigation
