@@ -45,7 +45,7 @@ def opened_corpus(path: Path, format_name: str | None = None) -> "Corpus":
 
 def unlocked(path: Path, open_with: Callable[[str | None], Opened]) -> Opened:
     """Call `open_with` with SIGCAP_PASSPHRASE, and if that fails, with a passphrase typed in."""
-    from sigcap.study.storage.connection import PassphraseError
+    from sigcap.study.errors import PassphraseError
 
     try:
         return open_with(os.environ.get("SIGCAP_PASSPHRASE"))

@@ -104,7 +104,7 @@ def as_corpus(source: "Study | Corpus") -> Corpus:
     if isinstance(source, Corpus):
         return source
     corpus = source.corpus()
-    corpus.on_close = source.store.close
+    corpus.on_close = source.close
     return corpus
 
 

@@ -23,7 +23,6 @@ from sigcap.study.protocol import Protocol
 from sigcap.study.reassigning import reassign_visit
 from sigcap.study.records import TakeRecord
 from sigcap.study.signers import Consent, Details, Participation, Signer
-from sigcap.study.storage import backups
 from sigcap.study.study import SUFFIX, Study
 
 _FORBIDDEN_IN_FILE_NAMES = set('\\/:*?"<>|')
@@ -124,7 +123,7 @@ class OpenStudy:
         self.study.station = prefix
 
     def set_backup_folder(self, folder: Path) -> None:
-        backups.set_backup_folder(self.study, folder)
+        self.study.backups.set_folder(folder)
 
     def close_collection(self) -> None:
         self.study.close_collection()
@@ -230,7 +229,7 @@ class OpenStudy:
 
     def _back_up(self, study: Study) -> None:
         try:
-            backups.back_up(study)
+            study.backups.make()
         except Exception as error:
             self._window.warn(f"The study is saved, but its backup failed. {error}")
 

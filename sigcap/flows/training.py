@@ -26,9 +26,8 @@ from sigcap.flows.jobs import Runner
 from sigcap.flows.profiles import stored_profiles
 from sigcap.signature import Signature
 from sigcap.study.errors import StorageError
-from sigcap.study.records import Attempt, TakeRecord
+from sigcap.study.records import Attempt, TakeRecord, new_id
 from sigcap.study.signers import Participation
-from sigcap.study.storage.store import new_id
 from sigcap.study.study import Study
 from sigcap.synthetic import SyntheticSigner
 

@@ -20,9 +20,8 @@ from sigcap.flows.jobs import Runner
 from sigcap.flows.live_checks import LiveChecks
 from sigcap.signature import Signature
 from sigcap.study.errors import StorageError
-from sigcap.study.records import Draft, OperatorAnswer, Role, Status, Step, TakeRecord
+from sigcap.study.records import Draft, OperatorAnswer, Role, Status, Step, TakeRecord, new_id
 from sigcap.study.schedule import SetProgress
-from sigcap.study.storage.store import new_id
 from sigcap.study.study import Study
 
 

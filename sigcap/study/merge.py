@@ -9,11 +9,12 @@ from pathlib import Path
 from sigcap.errors import SigcapError
 from sigcap.parallel import Progress, unreported
 from sigcap.study.duplicates import COPIES_OF_ERASED, find_same_people, hashed_id
+from sigcap.study.records import new_id
 from sigcap.study.signers import separate_codes
 from sigcap.study.storage.blobs import PEN_TABLES
 from sigcap.study.storage.connection import key_literal, uri
 from sigcap.study.storage.erasing import erase_withdrawn
-from sigcap.study.storage.store import Store, lay_out, new_file, new_id, now, path_text
+from sigcap.study.storage.store import Store, lay_out, new_file, now, path_text
 from sigcap.study.storage.tallies import recount
 from sigcap.study.study import STUDY_COPY, Study
 

@@ -1,6 +1,7 @@
 """The values that describe a take: the step that asks for it, its draft and its stored record."""
 
 import json
+import uuid
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 from datetime import datetime
@@ -11,7 +12,12 @@ from sigcap.corpus import ForgeryKind
 from sigcap.findings import Finding, Severity
 from sigcap.signature import Signature
 from sigcap.study.storage.connection import Row
-from sigcap.study.storage.store import local_time, new_id
+from sigcap.study.storage.store import local_time
+
+
+def new_id() -> str:
+    """A random, globally unique id, as a take, signer or study has."""
+    return uuid.uuid4().hex
 
 
 class Role(StrEnum):

@@ -12,12 +12,12 @@ from sigcap.study.assignments import (
     reserve,
     take_to_show,
 )
-from sigcap.study.records import Role, Step
+from sigcap.study.records import Role, Step, new_id
 from sigcap.study.signers import Participation, Signer, Signers, require_open
 from sigcap.study.storage.connection import Row
 from sigcap.study.storage.recovery import RecoveryBuffer
 from sigcap.study.storage.rules import COUNTED_GENUINE
-from sigcap.study.storage.store import Store, local_day, new_id, now
+from sigcap.study.storage.store import Store, local_day, now
 from sigcap.study.storage.tallies import recount
 
 

@@ -8,8 +8,9 @@ from datetime import datetime
 from enum import StrEnum
 
 from sigcap.errors import SigcapError
+from sigcap.study.records import new_id
 from sigcap.study.storage.connection import Row
-from sigcap.study.storage.store import Store, local_time, new_id, now
+from sigcap.study.storage.store import Store, local_time, now
 from sigcap.study.storage.tallies import recount
 
 # No letter looks like a digit. There are 23, a prime, so that a wrong digit or a swap of two

@@ -11,13 +11,14 @@ from sigcap.files import app_folder
 from sigcap.study.corpus_reader import read_corpus
 from sigcap.study.errors import StorageError
 from sigcap.study.overview import Overview, SignerProgress
+from sigcap.study.records import new_id
 from sigcap.study.schedule import Schedule
 from sigcap.study.signers import Signers, station_prefix
 from sigcap.study.storage.backups import Backups
 from sigcap.study.storage.profile_cache import ProfileCache
 from sigcap.study.storage.recovery import RecoveryBuffer
 from sigcap.study.storage.store import SUFFIX as SUFFIX
-from sigcap.study.storage.store import Store, lay_out, new_file, new_id, now, path_text
+from sigcap.study.storage.store import Store, lay_out, new_file, now, path_text
 from sigcap.study.takes import Takes
 
 if TYPE_CHECKING:

@@ -10,7 +10,7 @@ from sigcap.errors import SigcapError
 from sigcap.findings import Finding, Severity
 from sigcap.signature import Signature
 from sigcap.study.assignments import reserve, showable_takes, typical_take
-from sigcap.study.records import Attempt, Draft, OperatorAnswer, Role, Status, TakeRecord
+from sigcap.study.records import Attempt, Draft, OperatorAnswer, Role, Status, TakeRecord, new_id
 from sigcap.study.signers import Signers, require_open
 from sigcap.study.storage.blobs import insert_take, read_capture, read_signature
 from sigcap.study.storage.rules import (
@@ -18,7 +18,7 @@ from sigcap.study.storage.rules import (
     COUNTED_FORGERY,
     COUNTED_GENUINE,
 )
-from sigcap.study.storage.store import Store, local_time, new_id, now
+from sigcap.study.storage.store import Store, local_time, now
 from sigcap.study.storage.tallies import recount
 
 

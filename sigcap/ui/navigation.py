@@ -58,7 +58,7 @@ def choose_data_set(shell: Shell) -> None:
 
 
 def open_study(shell: Shell, path: Path) -> None:
-    from sigcap.study.storage.connection import PassphraseError
+    from sigcap.study.errors import PassphraseError
     from sigcap.study.study import Study
 
     if not shell.pop_to_first():

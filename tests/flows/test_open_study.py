@@ -8,7 +8,6 @@ from sigcap.flows.open_study import OpenStudy, create_study, is_early, permissio
 from sigcap.flows.profiles import stored_profiles
 from sigcap.study.records import Draft
 from sigcap.study.signers import Consent, Details
-from sigcap.study.storage import backups
 from sigcap.study.study import Study
 from sigcap.synthetic import SyntheticSigner
 from tests.flows.runner import HeldJobs
@@ -112,7 +111,7 @@ def test_a_failed_backup_is_a_warning(flow, window, monkeypatch):
     def fail(study):
         raise OSError("The disk is full.")
 
-    monkeypatch.setattr(backups, "back_up", fail)
+    monkeypatch.setattr("sigcap.study.storage.backups.Backups.make", fail)
     flow.visit_ended()
     flow.close()
     assert window.warnings == ["The study is saved, but its backup failed. The disk is full."]

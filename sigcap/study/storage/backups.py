@@ -8,7 +8,6 @@ from collections.abc import Iterable
 from contextlib import closing, suppress
 from datetime import UTC, datetime
 from pathlib import Path
-from typing import Protocol
 
 from sigcap.errors import SigcapError
 from sigcap.files import PARTIAL_FILE, app_folder
@@ -129,23 +128,3 @@ def _series_prefix(store: Store) -> str:
 
 def _all_folders(chosen: Iterable[str]) -> set[Path]:
     return {app_folder("backups"), *map(Path, chosen)}
-
-
-# For callers that do not use `study.backups` yet.
-KEPT = Backups.KEPT
-
-
-class _HasBackups(Protocol):
-    backups: Backups
-
-
-def backup_folder(study: _HasBackups) -> Path:
-    return study.backups.folder
-
-
-def set_backup_folder(study: _HasBackups, folder: Path) -> None:
-    study.backups.set_folder(folder)
-
-
-def back_up(study: _HasBackups) -> Path:
-    return study.backups.make()

@@ -9,8 +9,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from sigcap.errors import SigcapError
-from sigcap.study.errors import PassphraseError as PassphraseError
-from sigcap.study.errors import StorageError as StorageError
+from sigcap.study.errors import PassphraseError, StorageError
 
 if TYPE_CHECKING:
     import sqlite3 as sqlite

@@ -5,7 +5,6 @@ import os
 import shutil
 import threading
 import time
-import uuid
 from collections.abc import Iterator, Mapping
 from contextlib import AbstractContextManager, ExitStack, closing, contextmanager, nullcontext
 from datetime import UTC, date, datetime
@@ -254,10 +253,6 @@ class Store:
         if self._writer_lock:
             self._writer_lock.release()
             self._writer_lock = None
-
-
-def new_id() -> str:
-    return uuid.uuid4().hex
 
 
 def path_text(path: Path) -> str:

@@ -13,7 +13,6 @@ from sigcap.flows.open_study import OpenStudy
 from sigcap.flows.study_words import counted
 from sigcap.study.overview import SignerProgress
 from sigcap.study.signers import Signer
-from sigcap.study.storage.backups import KEPT, backup_folder
 from sigcap.study.withdrawal import Withdrawal
 from sigcap.ui.widgets.dialogs import Dialog, choice, folder_field, form, listing, pick_folder
 
@@ -67,11 +66,12 @@ def import_paths(parent: QWidget, flow: OpenStudy, paths: Sequence[Path]) -> Non
 
 
 def choose_backup_folder(parent: QWidget, flow: OpenStudy) -> None:
-    folder = QLineEdit(str(backup_folder(flow.study)))
+    folder = QLineEdit(str(flow.study.backups.folder))
     Dialog(
         parent,
         "Backups",
-        f"The study is copied after each visit, and the latest {KEPT} copies are kept. "
+        f"The study is copied after each visit, and the latest {flow.study.backups.KEPT} "
+        "copies are kept. "
         "A folder on another disk is safest.",
         form(("Folder", folder_field(folder))),
         confirm="Use this folder",

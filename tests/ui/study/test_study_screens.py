@@ -10,7 +10,6 @@ from sigcap.exchange.exporting import export
 from sigcap.flows.profiles import stored_profiles
 from sigcap.study.merge import merge
 from sigcap.study.signers import Consent
-from sigcap.study.storage import backups
 from sigcap.study.study import Study
 from sigcap.synthetic import SyntheticSigner
 from sigcap.ui import navigation
@@ -141,7 +140,7 @@ def test_a_failed_backup_is_shown_even_after_leaving_the_study(qtbot, shell, hom
     def fail(study):
         raise OSError("The disk is full.")
 
-    monkeypatch.setattr(backups, "back_up", fail)
+    monkeypatch.setattr("sigcap.study.storage.backups.Backups.make", fail)
     home.flow.visit_ended()
     shell.pop()
     qtbot.waitUntil(lambda: "backup failed. The disk is full." in shell.toast.text())

@@ -15,7 +15,6 @@ from sigcap.flows.visit import Phase
 from sigcap.study.errors import StorageError
 from sigcap.study.protocol import Protocol
 from sigcap.study.records import Role
-from sigcap.study.storage.backups import backup_folder
 from sigcap.study.study import Study
 from sigcap.synthetic import SyntheticSigner
 from sigcap.ui import navigation
@@ -84,8 +83,8 @@ def test_the_visit_cannot_end_with_a_query_open_and_is_backed_up(qtbot, shell, b
     assert query.visibleRegion().boundingRect() == query.rect()
     press(shell, "K", "Return")
     qtbot.waitUntil(lambda: not screen.is_open)
-    qtbot.waitUntil(lambda: any(backup_folder(study).glob("*.sigcap")))
-    with Study.open(next(backup_folder(study).glob("*.sigcap")), read_only=True) as backup:
+    qtbot.waitUntil(lambda: any(study.backups.folder.glob("*.sigcap")))
+    with Study.open(next(study.backups.folder.glob("*.sigcap")), read_only=True) as backup:
         assert [len(writer.genuine) for writer in backup.corpus().values()] == [5]
 
 
