@@ -120,27 +120,30 @@ def key_literal(passphrase: str | None) -> str:
 
 
 class WriterLock:
-    """Held by the one program that may change a study, until it closes the study or dies."""
+    """Held by the one program that may change a study, until it closes it or dies.
+
+    An open transaction on an empty database is a lock that works alike on every platform.
+    Every released version takes this lock, so another kind would not keep them out.
+    """
 
     def __init__(self, study: Path) -> None:
-        import filelock  # Readers take no lock, and need not wait for this import.
-
         self._path = study.with_name(study.name + "-lock")
-        self._lock = filelock.FileLock(self._path, mode=0o600, thread_local=False)
         with explained(study):
+            self._path.touch(0o600)
+            self._connection = sqlite.connect(self._path, 0, check_same_thread=False)
             try:
-                self._lock.acquire(blocking=False)
-            except filelock.Timeout:
+                self._connection.executescript("PRAGMA journal_mode = OFF; BEGIN EXCLUSIVE")
+            except sqlite.DatabaseError as error:
+                self._connection.close()
+                if _primary_code(error) != sqlite.SQLITE_BUSY:
+                    raise
                 message = f"{study.name} is open in another sigcap: close it there first."
                 raise StorageError(message) from None
 
     def release(self) -> None:
-        # Deleting the file while it is held cannot delete the next holder's. Windows refuses
-        # that, and filelock deletes it there on release.
+        self._connection.close()
         with suppress(OSError):
             self._path.unlink()
-        with suppress(OSError):  # The drive may be gone.
-            self._lock.release()
 
 
 def _primary_code(error: sqlite.Error) -> int:

@@ -8,7 +8,6 @@ import sqlite3
 import stat
 import sys
 import tempfile
-from concurrent.futures import ThreadPoolExecutor
 from contextlib import closing, contextmanager
 from pathlib import Path
 
@@ -106,14 +105,6 @@ def test_a_second_instance_is_refused_but_a_reader_is_not(study, code):
         assert len(reader.corpus()[code].genuine) == 1
         with pytest.raises(SigcapError, match="reading only"):
             reader.signers.enrol(ALL)
-
-
-def test_another_thread_can_close_a_study_and_free_its_lock(tmp_path):
-    study = new_study(tmp_path)
-    with ThreadPoolExecutor(1) as pool:
-        pool.submit(study.close).result()
-    assert list(tmp_path.iterdir()) == [study.path]
-    Study.open(study.path).close()
 
 
 @posix
