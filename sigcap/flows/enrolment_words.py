@@ -5,7 +5,7 @@ from pathlib import Path
 from sigcap.corpus import ENROLMENT_K
 from sigcap.engine.enrolment import EnrolmentOutcome
 from sigcap.flows.enrolment import Enrolment, EnrolmentRecord, Stage
-from sigcap.flows.remarks import Remark
+from sigcap.flows.messages import Remark
 
 OUTCOME_NAMES = {
     EnrolmentOutcome.ACCEPT: "Accept",

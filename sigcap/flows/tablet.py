@@ -13,7 +13,7 @@ from sigcap.capture.health import Grade, Reading
 from sigcap.capture.samples import Capture, Device, Frame, Sample, Source
 from sigcap.capture.sheets import CROSSES, Point, Size
 from sigcap.errors import SigcapError
-from sigcap.flows.remarks import Remark
+from sigcap.flows.messages import Remark
 
 _MIN_EXERCISE_S = 1.0
 _SAME_TAP_PX = 20  # A tap this near to the last one is a bounce.

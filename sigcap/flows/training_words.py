@@ -1,7 +1,7 @@
 """What forger training says to the trainee."""
 
 from sigcap.corpus import ENROLMENT_K, ForgeryKind
-from sigcap.flows.remarks import Remark
+from sigcap.flows.messages import Remark
 from sigcap.flows.training import GOOD_CLOSENESS, STAGES, Practice, Training
 
 STAGE_NAMES = dict(zip(STAGES, ("Still image", "Moving image", "Tracing"), strict=True))

@@ -1,7 +1,7 @@
 """What a visit says: to the signer in the protocol's words, and to the operator in sigcap's."""
 
 from sigcap.findings import Severity
-from sigcap.flows.remarks import Remark
+from sigcap.flows.messages import Remark
 from sigcap.flows.visit import ExitState, Phase, Visit
 from sigcap.study.records import Role, TakeRecord
 

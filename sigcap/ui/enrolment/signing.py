@@ -9,8 +9,7 @@ from sigcap.flows.enrolment import Enrolment, Stage
 from sigcap.flows.enrolment_words import prompt_and_hint
 from sigcap.ui.pen.pad import Pad
 from sigcap.ui.widgets.basics import Notice, button, column, keys_only, label, panel, row
-from sigcap.ui.widgets.take_strip import TakeStrip
-from sigcap.ui.widgets.target_card import TargetCard
+from sigcap.ui.widgets.signature_view import TakeStrip, TargetCard
 
 _HEADING_HEIGHT_PX = 64
 

@@ -21,8 +21,7 @@ from sigcap.ui.widgets.basics import (
 )
 from sigcap.ui.widgets.profile_panel import ProfilePanel
 from sigcap.ui.widgets.scale_bar import ScaleBar
-from sigcap.ui.widgets.signature_view import SignatureView
-from sigcap.ui.widgets.take_strip import TakeStrip
+from sigcap.ui.widgets.signature_view import SignatureView, TakeStrip
 
 _ZONE_NAMES = {
     "instability": ("steady", "usual", "unsteady"),

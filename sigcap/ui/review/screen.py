@@ -1,5 +1,6 @@
 """The review screen: tables and the zoo plot on the left, the chosen signer on the right."""
 
+from collections.abc import Callable
 from functools import partial
 from operator import attrgetter
 from pathlib import Path
@@ -8,12 +9,13 @@ from PySide6.QtGui import QKeySequence, QShortcut
 from PySide6.QtWidgets import QComboBox, QLineEdit, QTabWidget
 
 from sigcap.analysis.forgers import ForgerRank
-from sigcap.flows.review.signers import FILTERS, Concern, matching
+from sigcap.engine.menagerie import Animal
+from sigcap.flows.review.signers import FILTERS, Concern, SignerRow, matching
 from sigcap.flows.review.state import FolderReview, ProfileSink, Review, StudyReview
 from sigcap.flows.review.takes import TakeGroup
 from sigcap.flows.study_words import counted
+from sigcap.formats.labels import natural_order
 from sigcap.study.study import Study
-from sigcap.ui.review import columns
 from sigcap.ui.review.dialogs import ask_for_report, norms_menu
 from sigcap.ui.review.takes_pane import TakesPane
 from sigcap.ui.shell import Screen, Shell
@@ -30,8 +32,67 @@ from sigcap.ui.widgets.basics import (
     row,
 )
 from sigcap.ui.widgets.profile_panel import ProfilePanel
-from sigcap.ui.widgets.table import SORTING_KEYS, TableView
+from sigcap.ui.widgets.table import SORTING_KEYS, Column, Row, TableView
 from sigcap.ui.widgets.zoo import ZooPlot
+
+_UNKNOWN = "–"
+
+
+def _code_column(title: str, code: Callable[[Row], str]) -> Column[Row]:
+    return Column(title, code, 92, lambda row: natural_order(code(row)))
+
+
+def _number_column(
+    title: str, value: Callable[[Row], float | None], width: int, spec: str = ".2f"
+) -> Column[Row]:
+    def text(row: Row) -> str:
+        number = value(row)
+        return _UNKNOWN if number is None else format(number, spec)
+
+    return Column(title, text, width, value)
+
+
+def _progress_column(title: str, field: str, width: int) -> Column[SignerRow]:
+    def text(row: SignerRow) -> str:
+        count, goal = getattr(row, field), getattr(row, f"{field}_goal")
+        return f"{count} / {goal}" if goal else str(count)
+
+    return Column(title, text, width, attrgetter(field))
+
+
+def _animal_text(row: SignerRow) -> str | None:
+    if row.profile and (animal := row.profile.animal):
+        mark = " ~" if row.profile.borderline else ""
+        return f"{animal.title()}{mark}: {animal.meaning}"
+    return None
+
+
+SIGNERS: tuple[Column[SignerRow], ...] = (
+    _code_column("Signer", attrgetter("code")),
+    _progress_column("Own", "genuine", 68),
+    _progress_column("Forgeries", "forgeries", 80),
+    _number_column("Warnings", attrgetter("warnings"), 80, "d"),
+    _number_column("PE", lambda row: row.profile.personal_entropy if row.profile else None, 60),
+    _number_column("RE", lambda row: row.profile.relative_entropy if row.profile else None, 60),
+    Column("Animal", lambda row: _animal_text(row) or _UNKNOWN, order=_animal_text),
+)
+CONCERNS: tuple[Column[Concern], ...] = (
+    Column("What", attrgetter("kind.value"), 140, attrgetter("kind.urgency")),
+    _code_column("Signer", attrgetter("code")),
+    Column("Details", attrgetter("text")),
+)
+FORGERS: tuple[Column[ForgerRank], ...] = (
+    _code_column("Forger", attrgetter("id")),
+    _number_column("Skill by RE", attrgetter("skill"), 92),
+    _number_column("By verifier", attrgetter("tuned_skill"), 92),
+    _number_column("Targets", attrgetter("targets"), 72, "d"),
+    Column(
+        "Animal",
+        lambda forger: f"Wolf: {Animal.WOLF.meaning}" if forger.wolf else "",
+        order=lambda forger: not forger.wolf,
+    ),
+)
+
 
 _SIGNERS_TAB, _ATTENTION_TAB, _FORGERS_TAB = range(3)
 _OVERVIEW_HEIGHT_PX = 236
@@ -56,9 +117,9 @@ class ReviewScreen(Screen):
         self.header.addWidget(
             button("Report…", partial(ask_for_report, self, self.review), "Ctrl+R", primary=True)
         )
-        self.signers = TableView("Signers", columns.SIGNERS, attrgetter("code"))
-        self.attention = TableView("What needs attention", columns.CONCERNS, repr)
-        self.forgers = TableView("Forgers, best first", columns.FORGERS, attrgetter("id"))
+        self.signers = TableView("Signers", SIGNERS, attrgetter("code"))
+        self.attention = TableView("What needs attention", CONCERNS, repr)
+        self.forgers = TableView("Forgers, best first", FORGERS, attrgetter("id"))
         self.attention.placeholder = "Nothing needs attention."
         self.search = QLineEdit(placeholderText="Find a code or an animal  (Ctrl+F)")
         self.search.setAccessibleName("Find a signer")

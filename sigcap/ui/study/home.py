@@ -12,9 +12,10 @@ from sigcap.flows import study_words
 from sigcap.flows.open_study import OpenStudy
 from sigcap.flows.profiles import stored_profiles
 from sigcap.study.study import Study
+from sigcap.ui import printing
 from sigcap.ui.pen.screens import screen_setup
 from sigcap.ui.shell import Screen, Shell
-from sigcap.ui.study import dialogs, paper
+from sigcap.ui.study import dialogs
 from sigcap.ui.study.people import People
 from sigcap.ui.study.visits import VisitLauncher
 from sigcap.ui.widgets.basics import (
@@ -125,7 +126,10 @@ class StudyScreen(Screen):
             menu, "&Import a data set…", partial(dialogs.choose_import, shell, flow), "Ctrl+I"
         )
         add_action(
-            menu, "&Print sheets of frames…", lambda: paper.print_sheets(self, flow.study), "Ctrl+P"
+            menu,
+            "&Print sheets of frames…",
+            lambda: printing.print_sheets(self, flow.study),
+            "Ctrl+P",
         )
         add_action(menu, "&Tablet check", self._check_tablet, "Ctrl+K")
         add_action(menu, "&Backup folder…", partial(dialogs.choose_backup_folder, shell, flow))
@@ -149,7 +153,7 @@ class StudyScreen(Screen):
     def _check_tablet(self) -> None:
         from sigcap.ui.tablet.screen import TabletScreen
 
-        self.shell.push(TabletScreen(self.shell, paper.sheet_of(self.flow.study.protocol)))
+        self.shell.push(TabletScreen(self.shell, printing.sheet_of(self.flow.study.protocol)))
 
     def _review(self) -> None:
         from sigcap.ui.review.screen import ReviewScreen

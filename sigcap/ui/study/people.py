@@ -8,8 +8,8 @@ from PySide6.QtWidgets import QLineEdit, QMenu, QWidget
 from sigcap.flows import study_words
 from sigcap.flows.open_study import OpenStudy, is_early
 from sigcap.study.overview import SignerProgress
+from sigcap.ui.printing import print_slip
 from sigcap.ui.study import dialogs
-from sigcap.ui.study.paper import print_slip
 from sigcap.ui.study.visits import VisitLauncher
 from sigcap.ui.widgets.basics import add_action, button, column, menu_button, row
 from sigcap.ui.widgets.table import Column, TableView

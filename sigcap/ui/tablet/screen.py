@@ -1,15 +1,16 @@
 """The screen on which an operator checks and calibrates the tablet before collecting."""
 
 import math
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from functools import partial
 from pathlib import Path
 
-from PySide6.QtCore import QStandardPaths, Signal
+from PySide6.QtCore import QStandardPaths, Qt, Signal
 from PySide6.QtGui import QGuiApplication
-from PySide6.QtWidgets import QLineEdit
+from PySide6.QtWidgets import QGridLayout, QLabel, QLineEdit, QWidget
 
+from sigcap.capture.health import Grade, Reading
 from sigcap.capture.samples import Capture
 from sigcap.capture.sheets import Sheet
 from sigcap.flows.tablet import TabletCheck
@@ -17,11 +18,10 @@ from sigcap.ui.pen import platforms
 from sigcap.ui.pen.listener import MODEL_SETTING
 from sigcap.ui.pen.pad import Pad
 from sigcap.ui.pen.second_screen import SecondScreen
+from sigcap.ui.printing import offer_pdf, save_calibration_sheet, save_frame_sheets
 from sigcap.ui.shell import Screen, Shell
 from sigcap.ui.sounds import Sound
 from sigcap.ui.tablet.calibrating import CalibrationCard
-from sigcap.ui.tablet.printing import offer_pdf, save_calibration_sheet, save_frame_sheets
-from sigcap.ui.tablet.readings import Readings
 from sigcap.ui.widgets.basics import (
     Card,
     Notice,
@@ -32,6 +32,7 @@ from sigcap.ui.widgets.basics import (
     panel,
     row,
     scrolling,
+    set_tone,
 )
 
 _END_DELAY_S = 1.2
@@ -155,3 +156,42 @@ class TabletScreen(Screen):
         self.remark.say(*check.remark)
         self.readings.display(check.readings, check.awaited)
         self.calibration.refresh()
+
+
+_GRADE_MARKS: dict[Grade, tuple[str, Tone]] = {
+    Grade.GOOD: ("✓", "good"),
+    Grade.LIMITED: ("!", "warn"),
+    Grade.FAILED: ("✕", "bad"),
+}
+
+
+class Readings(QWidget):
+    def __init__(self) -> None:
+        super().__init__()
+        self.setAccessibleName("Results")
+        self._grid = QGridLayout(self)
+        self._grid.setVerticalSpacing(5)
+        self._grid.setHorizontalSpacing(10)
+        self._grid.setContentsMargins(0, 0, 0, 0)
+        self._grid.setColumnMinimumWidth(0, 14)
+        self._grid.setColumnStretch(2, 1)
+        self._grid.setAlignment(Qt.AlignmentFlag.AlignTop)
+
+    def display(self, readings: Sequence[Reading], awaited: Sequence[str]) -> None:
+        for old in self.findChildren(QLabel):
+            old.setParent(None)
+        for number, reading in enumerate(readings):
+            sign, tone = _GRADE_MARKS[reading.grade]
+            mark = label(sign, "heading")
+            mark.setAccessibleName(reading.grade)
+            set_tone(mark, tone)
+            cells = mark, label(reading.topic, "muted"), label(reading.value, wrap=True)
+            for place, cell in enumerate(cells):
+                self._grid.addWidget(cell, 2 * number, place)
+            if reading.advice:
+                advice = label(reading.advice, "caption", wrap=True)
+                advice.setTextInteractionFlags(Qt.TextInteractionFlag.TextSelectableByMouse)
+                self._grid.addWidget(advice, 2 * number + 1, 1, 1, 2)
+        for number, topic in enumerate(awaited, len(readings)):
+            for column, text in enumerate(("·", topic, "Not measured yet")):
+                self._grid.addWidget(label(text, "muted"), 2 * number, column)

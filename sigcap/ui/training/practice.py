@@ -28,8 +28,7 @@ from sigcap.ui.widgets.basics import (
     set_caption,
 )
 from sigcap.ui.widgets.line_chart import ChartLine, LineChart
-from sigcap.ui.widgets.signature_view import SignatureView
-from sigcap.ui.widgets.target_card import zoom_caption
+from sigcap.ui.widgets.signature_view import SignatureView, zoom_caption
 
 _REPLAY_SPEEDS = (1.0, "Full speed"), (0.5, "Half speed"), (0.25, "Quarter speed")
 _LEGEND = "Thick, red ink departs from the target. The halo marks the hint."

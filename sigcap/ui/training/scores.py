@@ -2,12 +2,14 @@
 
 from collections.abc import Sequence
 
+import numpy as np
+
 from sigcap.corpus import ENROLMENT_K
 from sigcap.engine.coach import PASS_MARK, Feedback
 from sigcap.engine.menagerie import Boundaries
 from sigcap.flows.training import Mark
-from sigcap.ui.training.learning_curve import LearningCurve
 from sigcap.ui.widgets.basics import STRETCH, Card, label, row, set_tone
+from sigcap.ui.widgets.line_chart import ChartLine, LineChart
 from sigcap.ui.widgets.scale_bar import ScaleBar
 
 _ASPECTS = "shape", "rhythm", "pressure"
@@ -53,3 +55,28 @@ class ScoreCard(Card):
         waiting = f"{max(ENROLMENT_K - len(marks), 1)} to go"
         self.relative_entropy.set_value(value, waiting if value is None else f"{value:.2f} bit")
         self.curve.show_marks(marks)
+
+
+class LearningCurve(LineChart):
+    """Closeness over the attempts, with a dashed line at the pass mark."""
+
+    def __init__(self) -> None:
+        super().__init__("Learning curve")
+
+    def show_marks(self, marks: Sequence[Mark]) -> None:
+        if not marks:
+            self.plot(note="no attempts yet")
+            self.setAccessibleDescription("No attempts yet")
+            return
+        closeness = np.array([mark.closeness for mark in marks])
+        span = np.array([0, max(len(marks) - 1, 4)], float)
+        note = f"best {int(closeness.max())} of {len(marks)}"
+        self.plot(
+            ChartLine(
+                "closeness", np.arange(len(marks), dtype=float), closeness, dots=len(marks) < 40
+            ),
+            ChartLine("accepted", span, np.full(2, PASS_MARK, float), "good", dashed=True),
+            y_range=(0, 100),
+            note=note,
+        )
+        self.setAccessibleDescription(f"Latest {int(closeness[-1])}, {note} attempts")

@@ -9,8 +9,8 @@ from sigcap.flows.training import Training, TrainingTarget, lesson_on, training_
 from sigcap.flows.training_words import missing_forgeries_remark
 from sigcap.study.study import Study
 from sigcap.ui.shell import Screen, Shell
-from sigcap.ui.training.learning_curve import LearningCurve
 from sigcap.ui.training.practice import PracticeScreen
+from sigcap.ui.training.scores import LearningCurve
 from sigcap.ui.widgets.basics import STRETCH, Card, Line, Notice, button, label, row
 from sigcap.ui.widgets.signature_view import SignatureView
 from sigcap.ui.widgets.table import Column, TableView

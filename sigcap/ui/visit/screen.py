@@ -16,9 +16,9 @@ from sigcap.study.records import OperatorAnswer
 from sigcap.study.study import Study
 from sigcap.ui.pen.screens import screen_setup
 from sigcap.ui.pen.second_screen import SecondScreen
+from sigcap.ui.printing import print_sheets
 from sigcap.ui.shell import Screen, Shell
 from sigcap.ui.sounds import Sound
-from sigcap.ui.study.paper import print_sheets
 from sigcap.ui.visit.operator_view import LivePanel, Messages, ProgressMarks
 from sigcap.ui.visit.signer_view import SignerView
 from sigcap.ui.widgets.basics import (
@@ -35,7 +35,7 @@ from sigcap.ui.widgets.basics import (
 )
 from sigcap.ui.widgets.dialogs import pick_new_file
 from sigcap.ui.widgets.line_chart import ChartLine, LineChart
-from sigcap.ui.widgets.take_strip import TakeStrip
+from sigcap.ui.widgets.signature_view import TakeStrip
 
 _SAVE_RETRY_MS = 2000
 _SIDE_WIDTH_PX = 370

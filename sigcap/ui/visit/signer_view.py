@@ -6,7 +6,7 @@ from sigcap.flows.visit import Visit
 from sigcap.flows.visit_words import prompt
 from sigcap.ui.pen.pad import Pad
 from sigcap.ui.widgets.basics import Prompt, column, panel, row
-from sigcap.ui.widgets.target_card import TargetCard
+from sigcap.ui.widgets.signature_view import TargetCard
 
 
 class SignerView(QWidget):

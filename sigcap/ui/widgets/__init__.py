@@ -2,6 +2,5 @@
 
 Start at `basics`: labels, buttons, cards and layouts. Then come `dialogs` and `table`.
 `chart` is the pyqtgraph base of `line_chart` and `zoo`. `canvas` is the base of the widgets that
-paint themselves: `signature_view`, `take_strip` and `scale_bar`. `profile_panel` and `target_card`
-combine them.
+paint themselves: those in `signature_view`, and the `scale_bar` of the `profile_panel`.
 """

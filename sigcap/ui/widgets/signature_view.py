@@ -1,14 +1,16 @@
-"""Draws signatures: still or replayed, overlaid, coloured point by point, or at true size."""
+"""The widgets that draw signatures: one large view, a strip of thumbnails, and a target's card."""
 
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 
 import numpy as np
 from PySide6.QtCore import QElapsedTimer, QLineF, QPointF, QRectF, Qt, QTimer, Signal
-from PySide6.QtGui import QColor, QPainter
+from PySide6.QtGui import QColor, QPainter, QResizeEvent, QShortcut
 
 from sigcap.arrays import Floats
 from sigcap.signature import RATE_HZ, Signature
+from sigcap.ui.pen.screens import true_scale
 from sigcap.ui.theme import colors
+from sigcap.ui.widgets.basics import STRETCH, Card, button, column, label, row, set_caption
 from sigcap.ui.widgets.canvas import Canvas, pen, polyline
 
 PixelsPerUnit = tuple[float, float]  # Pixels per unit of x, and of y.
@@ -172,3 +174,80 @@ def _draw_heat(painter: QPainter, signature: Signature, x: Floats, y: Floats, he
     ):
         painter.setPen(pen(color, width))
         painter.drawLines([QLineF(*ends) for ends in segments[inked & (levels == level)].tolist()])
+
+
+_GAP_PX = 8
+_MAX_SLOT_WIDTH_PX = 150
+
+
+class TakeStrip(Canvas):
+    def __init__(self) -> None:
+        super().__init__("Takes")
+        self.setFixedHeight(58)
+        self.takes: Sequence[Signature] = ()
+        self._slots = 0
+        self._flagged: Collection[int] = ()
+
+    def display(
+        self, takes: Sequence[Signature], slots: int, flagged: Collection[int] = ()
+    ) -> None:
+        """`flagged` holds the indices of the takes to mark with a warning."""
+        shown = list(takes), max(slots, len(takes)), list(flagged)
+        if shown != (self.takes, self._slots, self._flagged):
+            self.takes, self._slots, self._flagged = shown
+            self.setAccessibleDescription(f"{len(takes)} of {slots} taken")
+            self.update()
+
+    def draw(self, painter: QPainter) -> None:
+        theme = colors()
+        pitch = min((self.width() + _GAP_PX) / max(self._slots, 1), _MAX_SLOT_WIDTH_PX)
+        for index in range(self._slots):
+            box = QRectF(
+                round(index * pitch) + 0.5, 0.5, int(pitch) - _GAP_PX - 1, self.height() - 1
+            )
+            taken, flagged = index < len(self.takes), index in self._flagged
+            is_next = index == len(self.takes)
+            painter.setPen(theme.warn if flagged else theme.accent if is_next else theme.line)
+            painter.setBrush(QColor(theme.surface if taken else theme.window))
+            painter.drawRoundedRect(box, 6, 6)
+            painter.setPen(theme.warn if flagged else theme.muted)
+            caption = f"{index + 1} !" if flagged else str(index + 1)
+            painter.drawText(box.adjusted(6, 3, 0, 0), Qt.AlignmentFlag.AlignLeft, caption)
+            if taken:
+                painter.setPen(pen(theme.text))
+                draw_strokes(painter, self.takes[index], box.adjusted(16, 8, -8, -6))
+
+
+def zoom_caption(enlarged: bool) -> str:
+    """The caption of the button that switches to the other size."""
+    return "True size" if enlarged else "Enlarge"
+
+
+class TargetCard(Card):
+    def __init__(self, pixel: PixelsPerUnit | None = None) -> None:
+        """`pixel` is the true scale for a target that is not in millimetres, if it is known."""
+        self.view = SignatureView("The signature to imitate")
+        self.size_note = label(role="caption")
+        self._zoom = button("", self._switch_size, "Z")
+        self._pixel_scale = pixel
+        self._enlarged = False
+        super().__init__(row((self.view, 1), column(self.size_note, STRETCH, self._zoom)))
+        for key in self.findChildren(QShortcut):  # The card may be on the signer's monitor.
+            key.setContext(Qt.ShortcutContext.ApplicationShortcut)
+
+    def display(self, target: Signature | None) -> None:
+        scale = true_scale(self) if target is not None and target.in_mm else self._pixel_scale
+        self.view.display(target, true_scale=None if self._enlarged else scale)
+        self._zoom.setVisible(scale is not None)
+        set_caption(self._zoom, zoom_caption(self._enlarged))
+        self._update_size_note()
+
+    def resizeEvent(self, event: QResizeEvent) -> None:
+        self._update_size_note()
+
+    def _update_size_note(self) -> None:
+        self.size_note.setText("True size" if self.view.at_true_size else "Not to scale")
+
+    def _switch_size(self) -> None:
+        self._enlarged = not self._enlarged
+        self.display(self.view.signature)

@@ -13,8 +13,8 @@ from sigcap.study.signers import Consent
 from sigcap.study.study import Study
 from sigcap.synthetic import SyntheticSigner
 from sigcap.ui import navigation
+from sigcap.ui.printing import save_slip
 from sigcap.ui.start import StartScreen
-from sigcap.ui.study.paper import save_slip
 from tests.pens.offscreen import OffscreenPen
 from tests.study.collecting import collect, new_study, short
 from tests.ui.driving import choose, dialog, field, press, settle

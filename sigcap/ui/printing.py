@@ -1,15 +1,20 @@
-"""True-to-size PDF sheets to lay on the tablet: one to calibrate with, and frames to sign in."""
+"""What goes on paper, as PDF: true-to-size sheets to lay on the tablet, and a signer's slip."""
 
+import math
 from collections.abc import Callable
+from functools import partial
+from html import escape
 from pathlib import Path
 
 from PySide6.QtCore import QBuffer, QLineF, QLocale, QMarginsF, QPointF, QRectF, Qt, QUrl
-from PySide6.QtGui import QDesktopServices, QFont, QPageSize, QPainter, QPdfWriter
+from PySide6.QtGui import QDesktopServices, QFont, QPageSize, QPainter, QPdfWriter, QTextDocument
 from PySide6.QtWidgets import QWidget
 
 from sigcap.capture.sheets import CROSSES, Sheet
 from sigcap.errors import SigcapError
 from sigcap.signature import Signature
+from sigcap.study.protocol import Protocol
+from sigcap.study.study import Study
 from sigcap.ui.widgets.canvas import pen
 from sigcap.ui.widgets.dialogs import pick_new_file
 from sigcap.ui.widgets.signature_view import draw_strokes
@@ -136,3 +141,39 @@ def _draw_text(painter: QPainter, x: float, y: float, text: str, height_mm: floa
     painter.setFont(font)
     painter.drawText(QRectF(-1000, -100, 2000, 200), Qt.AlignmentFlag.AlignCenter, text)
     painter.restore()
+
+
+_FRAMES_PER_TAKE = 1.3  # Redos and practice use up frames too.
+
+
+def sheet_of(protocol: Protocol) -> Sheet:
+    return Sheet(protocol.frame_mm, protocol.sheet_mm)
+
+
+def print_sheets(parent: QWidget, study: Study, target: Signature | None = None) -> None:
+    """Offer a PDF of enough sheets for one session, or of one sheet with a `target` to trace."""
+    protocol, sheet = study.protocol, sheet_of(study.protocol)
+    takes = (protocol.genuine_per_signer + protocol.forgeries_per_signer) / protocol.sessions
+    pages = 1 if target else math.ceil(takes * _FRAMES_PER_TAKE / len(sheet))
+    save = partial(save_frame_sheets, sheet=sheet, pages=pages, target=target)
+    offer_pdf(parent, study.path.with_name("sheets.pdf"), save)
+
+
+def print_slip(parent: QWidget, study: Study, code: str) -> None:
+    offer_pdf(parent, study.path.with_name("slip.pdf"), partial(save_slip, study=study, code=code))
+
+
+def save_slip(path: Path, study: Study, code: str) -> None:
+    prompts = study.protocol.prompts
+    due = study.overview.progress_of(study.signers.get(code)).due_back
+    lines = (prompts.slip, prompts.come_back.format(date=due) if due else "")
+    page = QTextDocument()
+    page.setHtml(
+        f"<h3>{escape(study.name)}</h3>"
+        f"<p style='font-size: 32pt; font-family: monospace'>{escape(code)}</p>"
+        + "".join(f"<p>{escape(line)}</p>" for line in lines)
+        + "<hr>"
+    )
+    page.print_(QPdfWriter(str(path)))
+    if not path.is_file():
+        raise SigcapError(f"{path} could not be written: choose another folder.")

@@ -11,7 +11,7 @@ from PIL import Image
 from sigcap import SigcapError
 from sigcap.capture.sheets import CROSSES, Sheet
 from sigcap.synthetic import SyntheticSigner
-from sigcap.ui.tablet.printing import save_calibration_sheet, save_frame_sheets
+from sigcap.ui.printing import save_calibration_sheet, save_frame_sheets
 
 pytestmark = pytest.mark.usefixtures("qapp")
 TARGET = SyntheticSigner(2).sign(1)[0]
