@@ -72,15 +72,15 @@ def _wait(done: Callable[[], object]) -> None:
 @contextmanager
 def _study_window(study: Study) -> Iterator[Shell]:
     with window() as shell:
-        shell.engine.run(warm_up, lambda _: None)
+        shell.live_worker.run(warm_up, lambda _: None)
         navigation.show_study(shell, study)
-        _wait(lambda: not (shell.engine.busy or shell.jobs.busy))
+        _wait(lambda: not (shell.live_worker.busy or shell.long_worker.busy))
         yield shell
 
 
 def _visit(shell: Shell, code: str) -> VisitScreen:
-    shell.screens[-1].desk.start_visit(code)
-    _wait(lambda: not shell.engine.busy)
+    shell.screens[-1].visits.start_visit(code)
+    _wait(lambda: not shell.live_worker.busy)
     return shell.screens[-1]
 
 
@@ -98,10 +98,10 @@ def _verdicts(path: Path, seconds: float, name: str) -> Iterator[Figure]:
                 screen = VisitScreen(shell, study, take.signer, on_over=lambda: None)
                 shell.push(screen)
                 screen.visit.proceed()
-                _wait(lambda: not shell.engine.busy)
+                _wait(lambda: not shell.live_worker.busy)
                 times[take.role] += [_time_take(shell, screen, make(take.role)) for _ in last_set]
                 shell.pop()
-                _wait(lambda: not shell.jobs.busy)
+                _wait(lambda: not shell.long_worker.busy)
     for role, pairs in times.items():
         painted, saved = np.transpose(pairs) * 1000
         yield Figure(
@@ -146,7 +146,7 @@ def _time_take(shell: Shell, screen: VisitScreen, signature: Signature) -> tuple
     with mock.patch.object(takes, "save", timed_save):
         start = time.perf_counter()
         screen.pad.finish()
-        _wait(lambda: not shell.engine.busy)
+        _wait(lambda: not shell.live_worker.busy)
         elapsed = time.perf_counter() - start
     return elapsed - saves[0], saves[0]
 
@@ -178,12 +178,12 @@ def _long_day(path: Path, signers: int = 104) -> Figure:
                     signer.imitation(people[target], 0.7, take) if target else signer.gesture(take)
                 )
                 pen.sign(made.signature())
-                _wait(lambda: not shell.engine.busy)
+                _wait(lambda: not shell.live_worker.busy)
                 while visit.query:
                     visit.answer(OperatorAnswer.OVERRULED)
             visit.end()
             shell.pop()
-            _wait(lambda: not (shell.engine.busy or shell.jobs.busy))
+            _wait(lambda: not (shell.live_worker.busy or shell.long_worker.busy))
             QApplication.sendPostedEvents(None, QEvent.Type.DeferredDelete)
             window_process = psutil.Process(os.getpid())
             sizes[take + 1] = (

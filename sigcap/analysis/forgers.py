@@ -10,7 +10,7 @@ import numpy as np
 
 from sigcap.arrays import Floats, Ints
 from sigcap.corpus import ENROLMENT_K, ForgeryKind, Writer
-from sigcap.engine.clustering import CATEGORIES, Clustering
+from sigcap.engine.clustering import CATEGORY_COUNT, Clustering
 from sigcap.engine.measures import WriterSets
 from sigcap.engine.verifiers import enroll
 from sigcap.signature import Signature
@@ -69,7 +69,7 @@ def rank_forgers(trials: Sequence[ForgeryTrial]) -> list[ForgerRank]:
     skills = [
         forger.skill for forger in ranks if shared_targets[forger.id] >= _WOLF_MIN_SHARED_TARGETS
     ]
-    if len(skills) < _WOLF_MIN_FORGERS or len(set(skills)) < CATEGORIES:
+    if len(skills) < _WOLF_MIN_FORGERS or len(set(skills)) < CATEGORY_COUNT:
         return ranks
     top_cluster_from = Clustering(skills, log=True).boundaries.high
 

@@ -7,7 +7,7 @@ from typing import Self
 import numpy as np
 
 from sigcap.corpus import ENROLMENT_K, FULL_K, Corpus, Writer
-from sigcap.engine.clustering import CATEGORIES, Clustering, Method
+from sigcap.engine.clustering import CATEGORY_COUNT, Clustering, Method
 from sigcap.engine.measures import WriterSets
 from sigcap.engine.menagerie import Boundaries
 from sigcap.engine.norms import (
@@ -41,7 +41,7 @@ class Population:
         return cls(corpus.name, [measures for measures in measured if measures])
 
     def clustered(
-        self, method: Method = Method.WARD, raw_re: bool = False, min_forged: int = CATEGORIES
+        self, method: Method = Method.WARD, raw_re: bool = False, min_forged: int = CATEGORY_COUNT
     ) -> Norms:
         """Norms from clustering these writers.
 
@@ -72,9 +72,9 @@ class Population:
 
     def with_builtin_boundaries(self) -> Norms:
         """The built-in PE and full-K RE boundaries; all the rest from these writers."""
-        if len(self.writers) < CATEGORIES:
+        if len(self.writers) < CATEGORY_COUNT:
             raise SigcapError(
-                f"Norms need {CATEGORIES} writers with {ENROLMENT_K} usable signatures, "
+                f"Norms need {CATEGORY_COUNT} writers with {ENROLMENT_K} usable signatures, "
                 f"not {len(self.writers)}."
             )
         builtin = builtin_norms()
@@ -91,7 +91,7 @@ class Population:
 
     def _quantiles(self, measure: str, k: int) -> tuple[float, ...]:
         values = self._values(measure, k)
-        if len(values) < CATEGORIES:
+        if len(values) < CATEGORY_COUNT:
             return builtin_norms().scales[k].quantiles[measure]
         return tuple(
             np.interp(PERCENTS, np.linspace(0, 100, len(values)), sorted(values)).round(4).tolist()

@@ -5,7 +5,7 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 
 from sigcap.analysis.error_rates import WriterScores
-from sigcap.engine.clustering import CATEGORIES, Clustering
+from sigcap.engine.clustering import CATEGORY_COUNT, Clustering
 from sigcap.engine.menagerie import Animal, Level, animals_of
 
 
@@ -69,7 +69,7 @@ def agreement(first: str, second: str, menageries: Mapping[str, Menagerie]) -> A
 
 
 def _levels(means: Mapping[str, float]) -> dict[str, Level]:
-    if len(set(means.values())) < CATEGORIES:
+    if len(set(means.values())) < CATEGORY_COUNT:
         return {}
     boundaries = Clustering(list(means.values())).boundaries
     return {name: boundaries.level(mean) for name, mean in means.items()}

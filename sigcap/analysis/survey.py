@@ -12,7 +12,7 @@ import numpy as np
 from sigcap.analysis.forgers import ForgerRank, ForgeryTrial, rank_forgers, rank_kinds, trials_of
 from sigcap.analysis.population import Measures, Population, measures_at_each_k
 from sigcap.corpus import ENROLMENT_K, Corpus, Writer
-from sigcap.engine.clustering import CATEGORIES, Clustering, Method
+from sigcap.engine.clustering import CATEGORY_COUNT, Clustering, Method
 from sigcap.engine.measures import WriterSets
 from sigcap.engine.menagerie import Animal, Level
 from sigcap.engine.norms import MEASURES, Norms, norms_of
@@ -144,7 +144,7 @@ class Survey:
             The dendrogram, boundaries and validity indices. None with under three distinct values.
         """
         values = list(self.values(measure).values())
-        if len(set(values)) < CATEGORIES:
+        if len(set(values)) < CATEGORY_COUNT:
             return None
         log = measure == RE and not self.raw_re
         return Clustering(values, method or self.method, log)
@@ -154,7 +154,9 @@ class Survey:
         clustering = self.clustering(measure, method)
         if clustering is None:
             return None
-        return dict(zip(Level, np.bincount(clustering.labels(CATEGORIES)).tolist(), strict=True))
+        return dict(
+            zip(Level, np.bincount(clustering.labels(CATEGORY_COUNT)).tolist(), strict=True)
+        )
 
     @cached_property
     def correlations(self) -> dict[tuple[str, str], float | None]:
@@ -278,7 +280,7 @@ def survey(
     results = map_writers(partial(_measure, norms, may_cluster, forgers), corpus, progress)
     measured = [result.measures for result in results if result.measures]
     if cluster or len(measured) >= SELF_CLUSTERING_WRITERS:
-        min_forged = CATEGORIES if cluster else SELF_CLUSTERING_WRITERS
+        min_forged = CATEGORY_COUNT if cluster else SELF_CLUSTERING_WRITERS
         norms = Population(corpus.name, measured).clustered(method, raw_re, min_forged)
     profiles = (replace(result.profile, norms=norms) for result in results)
     trials = [trial for result in results for trial in result.trials]
@@ -325,6 +327,6 @@ def _spearman(first: Mapping[str, float], second: Mapping[str, float]) -> float 
 
     shared = [name for name in first if name in second]
     x, y = [first[name] for name in shared], [second[name] for name in shared]
-    if min(len(set(x)), len(set(y))) < CATEGORIES:
+    if min(len(set(x)), len(set(y))) < CATEGORY_COUNT:
         return None
     return float(spearmanr(y, x).statistic)

@@ -27,7 +27,7 @@ class Grade(StrEnum):
 
 
 @dataclass(frozen=True, slots=True)
-class Reading:
+class TabletReading:
     """One line of the tablet check."""
 
     topic: str
@@ -36,35 +36,35 @@ class Reading:
     advice: str = ""
 
 
-def read_device(device: Device) -> Reading:
+def read_device(device: Device) -> TabletReading:
     if device.source is Source.MOUSE:
         fix = _MOUSE_FIX_BY_PLATFORM.get(device.platform, "install the tablet's driver")
         advice = f"If that was the pen, it arrives as a mouse: {fix}, then start sigcap again."
-        return Reading("Device", "Mouse", Grade.FAILED, advice)
-    return Reading("Device", device.name or "Pen")
+        return TabletReading("Device", "Mouse", Grade.FAILED, advice)
+    return TabletReading("Device", device.name or "Pen")
 
 
-def read_smoothing(command: str) -> Reading:
+def read_smoothing(command: str) -> TabletReading:
     """The reading for a driver that smooths samples, given the command that turns that off."""
     advice = f"The driver averages samples. After each login, run: {command}"
-    return Reading("Smoothing", "On", Grade.LIMITED, advice)
+    return TabletReading("Smoothing", "On", Grade.LIMITED, advice)
 
 
-def read_rate(capture: Capture) -> Reading:
+def read_rate(capture: Capture) -> TabletReading:
     rate, lost = capture.timing.rate_hz, capture.timing.lost_s
     value = f"{rate:.0f} Hz"
     if lost > _MAX_LOST_S:
         advice = "Use a cable instead of a wireless link, and close other programs."
-        return Reading("Rate", f"{value}, {lost * 1000:.0f} ms lost", Grade.FAILED, advice)
+        return TabletReading("Rate", f"{value}, {lost * 1000:.0f} ms lost", Grade.FAILED, advice)
     if rate < _GOOD_RATE_HZ:
         advice = "Under 100 Hz, fast strokes lose detail: use a cable and the maker's driver."
-        return Reading(
+        return TabletReading(
             "Rate", value, Grade.LIMITED if rate > _MIN_RATE_HZ else Grade.FAILED, advice
         )
-    return Reading("Rate", value)
+    return TabletReading("Rate", value)
 
 
-def read_clock(capture: Capture) -> Reading:
+def read_clock(capture: Capture) -> TabletReading:
     """Which clock was used, and its jitter: the standard deviation of the steps within strokes."""
     samples, timing = capture.recording.samples, capture.timing
     moved = (np.diff(samples["x"]) != 0) | (np.diff(samples["y"]) != 0)
@@ -72,32 +72,32 @@ def read_clock(capture: Capture) -> Reading:
     steps = np.diff(unwrap(samples["stamp_ms"] / 1000))[inked]
     value = f"{steps.std() * 1000 if len(steps) else 0:.1f} ms jitter"
     if timing.clock.startswith("precise"):
-        return Reading("Clock", "The pen's precise clock")
+        return TabletReading("Clock", "The pen's precise clock")
     if timing.clock.startswith("arrival"):
         advice = "Times then suffer whenever the computer is busy: update the driver."
-        return Reading("Clock", "No usable timestamps", Grade.LIMITED, advice)
+        return TabletReading("Clock", "No usable timestamps", Grade.LIMITED, advice)
     if "coarse stamps" in timing.repairs:
-        return Reading(
+        return TabletReading(
             "Clock", value, advice="Stamps are coarse, so time is rebuilt from the rate."
         )
-    return Reading("Clock", value)
+    return TabletReading("Clock", value)
 
 
-def read_position(capture: Capture) -> Reading:
+def read_position(capture: Capture) -> TabletReading:
     samples = capture.recording.samples
     if (samples["x"] % 1).any() or (samples["y"] % 1).any():
-        return Reading("Position", "Finer than a pixel")
+        return TabletReading("Position", "Finer than a pixel")
     advice = "Set the driver to pen mode, not mouse mode, and map it to the sharpest monitor."
-    return Reading("Position", "Whole pixels only", Grade.LIMITED, advice)
+    return TabletReading("Position", "Whole pixels only", Grade.LIMITED, advice)
 
 
-def read_pressure(capture: Capture) -> Reading:
+def read_pressure(capture: Capture) -> TabletReading:
     samples = capture.recording.samples
     pressure = samples["pressure"][samples["contact"]]
     levels = np.unique(pressure)
     if capture.signature.pressure is None or len(levels) < 2:
         advice = "Turn on pressure in the driver, or try another pen."
-        return Reading("Pressure", "Does not vary", Grade.FAILED, advice)
+        return TabletReading("Pressure", "Does not vary", Grade.FAILED, advice)
     steps = min(round(1 / float(np.diff(levels).min())), 2**16)
     value = f"{levels[0] * 100:.0f} to {levels[-1] * 100:.0f} %, {len(levels)} levels seen"
     for applies, advice in (
@@ -107,25 +107,25 @@ def read_pressure(capture: Capture) -> Reading:
         (levels[0] > 0.3, "Light touches are missed: lower the driver's click threshold."),
     ):
         if applies:
-            return Reading("Pressure", value, Grade.LIMITED, advice)
-    return Reading("Pressure", value)
+            return TabletReading("Pressure", value, Grade.LIMITED, advice)
+    return TabletReading("Pressure", value)
 
 
-def read_tilt(capture: Capture) -> Reading:
+def read_tilt(capture: Capture) -> TabletReading:
     samples = capture.recording.samples
     if capture.signature.altitude is None:
         advice = "Takes will have no pen angles. No measure here needs them."
-        return Reading("Tilt", "None", Grade.LIMITED, advice)
+        return TabletReading("Tilt", "None", Grade.LIMITED, advice)
     span = max(np.ptp(samples["x_tilt"]), np.ptp(samples["y_tilt"]))
     if span < _MIN_TILT_DEGREES:
         advice = "If you leant the pen, its angles are not real: turn on tilt in the driver."
-        return Reading("Tilt", f"Varies by only {span:.0f}°", Grade.LIMITED, advice)
-    return Reading("Tilt", f"Varies by {span:.0f}°")
+        return TabletReading("Tilt", f"Varies by only {span:.0f}°", Grade.LIMITED, advice)
+    return TabletReading("Tilt", f"Varies by {span:.0f}°")
 
 
-def read_hover(capture: Capture) -> Reading:
+def read_hover(capture: Capture) -> TabletReading:
     samples = capture.recording.samples
     if len(np.unique(samples[["x", "y"]][~samples["contact"]])) >= _MIN_HOVER_SAMPLES:
-        return Reading("Hover", "Followed in the air")
+        return TabletReading("Hover", "Followed in the air")
     advice = "If the pen stayed low, the tablet has none: moves in the air become straight lines."
-    return Reading("Hover", "Not seen", Grade.LIMITED, advice)
+    return TabletReading("Hover", "Not seen", Grade.LIMITED, advice)

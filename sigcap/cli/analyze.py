@@ -9,19 +9,18 @@ import typer
 from sigcap.cli.opening import opened_corpus, opened_study
 from sigcap.cli.options import (
     BUILT_IN_NORMS,
-    FORMAT_HELP,
     CorpusPath,
     FormatOption,
+    JsonFlag,
     NormsOption,
     named_norms,
 )
-from sigcap.cli.output import JsonFlag, print_json, print_tables, progress_bar, warn
+from sigcap.cli.output import print_json, print_tables, progress_bar, warn
 from sigcap.errors import SigcapError
 
 if TYPE_CHECKING:
     from sigcap.signature import Signature
 
-__all__ = ["FORMAT_HELP", "CorpusPath", "FormatOption", "commands"]
 
 commands = typer.Typer()
 

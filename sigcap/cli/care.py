@@ -9,7 +9,8 @@ from typing import Annotated
 import typer
 
 from sigcap.cli.opening import opened_study
-from sigcap.cli.output import JsonFlag, print_json, print_tables, progress_bar, warn
+from sigcap.cli.options import JsonFlag
+from sigcap.cli.output import print_json, print_tables, progress_bar, warn
 from sigcap.errors import SigcapError
 
 commands = typer.Typer()

@@ -5,7 +5,8 @@ from typing import Annotated
 
 import typer
 
-from sigcap.cli.output import JsonFlag, print_json, warn
+from sigcap.cli.options import JsonFlag
+from sigcap.cli.output import print_json, warn
 
 commands = typer.Typer()
 

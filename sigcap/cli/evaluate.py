@@ -6,8 +6,8 @@ from typing import Annotated
 import typer
 
 from sigcap.cli.opening import opened_corpus
-from sigcap.cli.options import CorpusPath, FormatOption, SeedOption
-from sigcap.cli.output import JsonFlag, print_json, print_tables, progress_bar, warn
+from sigcap.cli.options import CorpusPath, FormatOption, JsonFlag, SeedOption
+from sigcap.cli.output import print_json, print_tables, progress_bar, warn
 
 commands = typer.Typer()
 

@@ -6,9 +6,9 @@ from typing import Annotated
 
 import typer
 
-from sigcap.cli.analyze import FORMAT_HELP, CorpusPath, FormatOption
 from sigcap.cli.opening import unlocked
-from sigcap.cli.output import JsonFlag, print_json, progress_bar, warn
+from sigcap.cli.options import FORMAT_HELP, CorpusPath, FormatOption, JsonFlag
+from sigcap.cli.output import print_json, progress_bar, warn
 
 commands = typer.Typer()
 

@@ -30,3 +30,6 @@ def named_norms(name: str) -> "Norms":
     from sigcap.engine.norms import Norms, builtin_norms
 
     return builtin_norms() if name == BUILT_IN_NORMS else Norms.read(Path(name))
+
+
+JsonFlag = Annotated[bool, typer.Option("--json", help="Print the result as JSON.")]

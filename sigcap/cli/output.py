@@ -3,18 +3,14 @@
 import json
 import shutil
 import sys
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterator
 from contextlib import contextmanager
-from typing import TYPE_CHECKING, Annotated
-
-import typer
+from typing import TYPE_CHECKING
 
 from sigcap.parallel import Progress
 
 if TYPE_CHECKING:
     from sigcap.analysis.tables import Table
-
-JsonFlag = Annotated[bool, typer.Option("--json", help="Print the result as JSON.")]
 
 
 def print_json(document: object) -> None:
@@ -25,23 +21,6 @@ def print_tables(*tables: "Table") -> None:
     """Fit the tables to a terminal's width. In a pipe or a file, each row stays on one line."""
     width = shutil.get_terminal_size().columns if sys.stdout.isatty() else None
     print(*(table.as_text(width, sys.stdout.encoding or "utf-8") for table in tables), sep="\n\n")
-
-
-def print_table(headers: Sequence[str], rows: Iterable[Sequence[object]], title: str = "") -> None:
-    """Print rows whose columns declare no layout: floats get two decimals."""
-    from sigcap.analysis.tables import COUNT, TEXT, Table
-
-    rows = list(rows)
-    columns = {}
-    for index, heading in enumerate(headers):
-        values = [row[index] for row in rows if row[index] is not None]
-        if all(isinstance(value, int) for value in values):
-            columns[heading] = COUNT
-        else:
-            columns[heading] = ".2f" if all(isinstance(v, int | float) for v in values) else TEXT
-    if title.startswith("\n"):
-        print()
-    print_tables(Table("", title.lstrip(), columns, rows))
 
 
 def warn(message: str) -> None:

@@ -10,11 +10,12 @@ from sigcap.cli.opening import opened_corpus, opened_source
 from sigcap.cli.options import (
     CorpusPath,
     FormatOption,
+    JsonFlag,
     NormsOption,
     SeedOption,
     named_norms,
 )
-from sigcap.cli.output import JsonFlag, print_json, print_tables, progress_bar, warn
+from sigcap.cli.output import print_json, print_tables, progress_bar, warn
 
 commands = typer.Typer()
 

@@ -6,9 +6,9 @@ from typing import Annotated
 
 import typer
 
-from sigcap.cli.analyze import CorpusPath
 from sigcap.cli.opening import opened_corpus
-from sigcap.cli.output import JsonFlag, print_json, print_tables, progress_bar
+from sigcap.cli.options import CorpusPath, JsonFlag
+from sigcap.cli.output import print_json, print_tables, progress_bar
 
 commands = typer.Typer()
 

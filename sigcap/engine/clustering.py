@@ -16,7 +16,7 @@ from sigcap.arrays import Floats, Ints
 from sigcap.engine.menagerie import Boundaries
 from sigcap.errors import SigcapError
 
-CATEGORIES = 3
+CATEGORY_COUNT = 3
 _MAX_CLUSTERS = 10
 _MIN_VALUE_FOR_LOG = 1e-3
 
@@ -57,16 +57,16 @@ class Clustering:
         self._order = np.argsort(scaled, kind="stable")
         self._sorted = scaled[self._order]
         self._distinct = len(set(self._sorted.tolist()))
-        if self._distinct < CATEGORIES:
+        if self._distinct < CATEGORY_COUNT:
             raise SigcapError(
-                f"Clustering needs {CATEGORIES} writers with different values, "
+                f"Clustering needs {CATEGORY_COUNT} writers with different values, "
                 f"not {self._distinct}."
             )
 
     @property
     def boundaries(self) -> Boundaries:
         """Midway, on the clustered scale, between the three categories' nearest members."""
-        midway = [self._sorted[cut - 1 : cut + 1].mean() for cut in self._cuts(CATEGORIES)]
+        midway = [self._sorted[cut - 1 : cut + 1].mean() for cut in self._cuts(CATEGORY_COUNT)]
         return Boundaries(*(np.exp(midway) if self.log else np.array(midway)).tolist())
 
     def labels(self, k: int) -> Ints:

@@ -18,7 +18,7 @@ from sigcap.engine.verifiers import TunedTemplate, enroll
 from sigcap.findings import Finding
 from sigcap.signature import Signature
 
-MEASURE = "instability"  # Of the measures, it predicts later errors best on SVC2004.
+VERDICT_MEASURE = "instability"  # Of the measures, it predicts later errors best on SVC2004.
 FLAG_PERCENTILE = 80
 _REJECT_PERCENTILE = 95
 _REFUSED_TAKES_TO_REJECT = 3
@@ -132,7 +132,7 @@ def _point_deviations(takes: Sequence[Signature], typical: int, template: TunedT
 
 def _verdict(profile: Profile, refused: int, queried: Sequence[int]) -> Verdict:
     """`refused` counts the takes that the verifier refuses; `queried` indexes those in doubt."""
-    measure_percentile = percentile(profile, MEASURE)
+    measure_percentile = percentile(profile, VERDICT_MEASURE)
     variability_percentile = percentile(profile, "variability")
     numbers = " and ".join(f"number {index + 1}" for index in queried).capitalize()
     doubt = f"{numbers} may be incomplete, distorted or someone else's." if queried else ""

@@ -15,7 +15,7 @@ from sigcap.arrays import Bools, Floats, runs
 from sigcap.engine.cache import memoized
 from sigcap.signature import RATE_HZ, Signature
 
-LONGEST_GAP = RATE_HZ  # In points: a gap with no samples counts as 1 s at most.
+MAX_GAP_POINTS = RATE_HZ  # In points: a gap with no samples counts as 1 s at most.
 SMALLEST_RADIUS_MM = 0.5
 _MIN_AXIS_RATIO = 0.02  # The shorter principal axis over the longer; below it is a line.
 _MIN_DURATION_S = 0.3
@@ -93,18 +93,18 @@ def points_and_flaws(
 def kept_points(signature: Signature) -> Bools:
     """A mask of the points to model: all, except that a gap is thinned evenly to LONGEST_GAP."""
     kept = np.ones(len(signature), bool)
-    if np.count_nonzero(signature.bridged) > LONGEST_GAP:
+    if np.count_nonzero(signature.bridged) > MAX_GAP_POINTS:
         for start, stop in runs(signature.bridged):
-            if stop - start > LONGEST_GAP:
+            if stop - start > MAX_GAP_POINTS:
                 kept[start:stop] = False
-                kept[np.linspace(start, stop - 1, LONGEST_GAP).round().astype(int)] = True
+                kept[np.linspace(start, stop - 1, MAX_GAP_POINTS).round().astype(int)] = True
     return kept
 
 
 def centred_points(signature: Signature) -> Floats:
     """The kept points as rows x and y, shape (2, n), with their centroid at the origin."""
     points = np.array((signature.x, signature.y), float)
-    if np.count_nonzero(signature.bridged) > LONGEST_GAP:
+    if np.count_nonzero(signature.bridged) > MAX_GAP_POINTS:
         points = points.compress(kept_points(signature), axis=1)
     points -= points.sum(axis=1, keepdims=True) / points.shape[1]
     return points

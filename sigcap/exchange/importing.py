@@ -9,13 +9,13 @@ from sigcap.errors import SigcapError
 from sigcap.exchange.dataset import DataSet
 from sigcap.exchange.transfer import summary_sentence, transfer_source
 from sigcap.parallel import Progress, unreported
-from sigcap.study.importing import Imported, import_corpus
+from sigcap.study.importing import ImportCounts, import_corpus
 from sigcap.study.study import STUDY_COPY, Study
 
 
 @dataclass(frozen=True, slots=True)
 class ImportResult:
-    counts: Imported
+    counts: ImportCounts
     problems: list[str]  # A sentence for each file that was left out.
 
     @property

@@ -149,7 +149,7 @@ class Enrolment:
         return self.stage in (Stage.SIGNING, Stage.FORGING) and bool(self.shown_takes)
 
     @property
-    def can_forge(self) -> bool:
+    def sets_available(self) -> bool:
         return self.record is not None and self.record.result.typical is not None
 
     @property

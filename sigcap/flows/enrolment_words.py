@@ -5,7 +5,7 @@ from pathlib import Path
 from sigcap.corpus import ENROLMENT_K
 from sigcap.engine.enrolment import EnrolmentOutcome
 from sigcap.flows.enrolment import Enrolment, EnrolmentRecord, Stage
-from sigcap.flows.messages import Remark
+from sigcap.flows.messages import Message
 
 OUTCOME_NAMES = {
     EnrolmentOutcome.ACCEPT: "Accept",
@@ -13,9 +13,9 @@ OUTCOME_NAMES = {
     EnrolmentOutcome.REJECT: "Reject",
 }
 _OUTCOME_MARKS = {
-    EnrolmentOutcome.ACCEPT: Remark("✓", "good"),
-    EnrolmentOutcome.FLAG: Remark("!", "warn"),
-    EnrolmentOutcome.REJECT: Remark("✕", "bad"),
+    EnrolmentOutcome.ACCEPT: Message("✓", "good"),
+    EnrolmentOutcome.FLAG: Message("!", "warn"),
+    EnrolmentOutcome.REJECT: Message("✕", "bad"),
 }
 
 
@@ -33,10 +33,10 @@ def prompt_and_hint(flow: Enrolment) -> tuple[str, str]:
             return "Thank you", "Comparing the signatures. The very first time takes longer."
 
 
-def headline(record: EnrolmentRecord) -> Remark:
+def headline(record: EnrolmentRecord) -> Message:
     decision = record.verdict.decision
     mark, tone = _OUTCOME_MARKS[decision]
-    return Remark(f"{mark} {OUTCOME_NAMES[decision]}", tone)
+    return Message(f"{mark} {OUTCOME_NAMES[decision]}", tone)
 
 
 def advice(record: EnrolmentRecord) -> str:
@@ -61,5 +61,5 @@ def percentile_phrase(percentile: float) -> str:
     return "among the lowest" if percentile < 3 else "among the highest"
 
 
-def saved_remark(folder: Path) -> Remark:
-    return Remark(f"Saved in {folder}. It is enough to forge with: keep it safe.", "good")
+def saved_remark(folder: Path) -> Message:
+    return Message(f"Saved in {folder}. It is enough to forge with: keep it safe.", "good")

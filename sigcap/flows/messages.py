@@ -2,9 +2,11 @@
 
 from typing import Literal, NamedTuple
 
+Tone = Literal["plain", "good", "warn", "bad"]
 
-class Remark(NamedTuple):
-    """A remark without text is not shown."""
+
+class Message(NamedTuple):
+    """A message without text is not shown."""
 
     text: str = ""
-    tone: Literal["plain", "good", "warn", "bad"] = "plain"
+    tone: Tone = "plain"

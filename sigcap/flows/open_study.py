@@ -63,7 +63,7 @@ class OpenStudy:
         self._measuring_postponed = False
         self._backup_thread = ThreadPoolExecutor(1)
         self._latest_backup: Future[None] | None = None
-        if code := study.overview.interrupted():
+        if code := study.overview.interrupted_signer():
             self._finish_checks(code)
 
     def close(self) -> None:
@@ -277,7 +277,7 @@ def create_study(
 
 def permissions_to_ask(signer: Signer | None, forge_only: bool = False) -> tuple[str, ...]:
     """The fields of Consent that the form offers. Whoever only forges gives no signature."""
-    if forge_only or (signer is not None and signer.part is Participation.FORGER):
+    if forge_only or (signer is not None and signer.participation is Participation.FORGER):
         return ("published",)
     return "forged", "training", "published"
 

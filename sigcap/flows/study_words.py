@@ -14,8 +14,8 @@ def counted(number: int, one: str, many: str = "") -> str:
 
 def status(person: SignerProgress) -> str:
     """What one person still owes or needs, for the table."""
-    if person.signer.part is not Participation.SIGNER:
-        return "Only forges" if person.signer.part is Participation.FORGER else "Imported"
+    if person.signer.participation is not Participation.SIGNER:
+        return "Only forges" if person.signer.participation is Participation.FORGER else "Imported"
     parts = []
     if person.due_back:
         parts.append(f"due back {person.due_back}")
@@ -23,15 +23,17 @@ def status(person: SignerProgress) -> str:
         parts.append(f"owes {counted(person.genuine_owed, 'signature')}")
     if person.forgers_owed:
         parts.append(f"needs {counted(person.forgers_owed, 'forger')}")
-    if person.can_forge:
-        parts.append(f"could forge {person.can_forge} more")
+    if person.sets_available:
+        parts.append(f"could forge {person.sets_available} more")
     if person.queries:
         parts.append(counted(person.queries, "open query", "open queries"))
     return ", ".join(parts).capitalize() or "Complete"
 
 
 def summary(everyone: Sequence[SignerProgress]) -> str:
-    signers = [person for person in everyone if person.signer.part is not Participation.FORGER]
+    signers = [
+        person for person in everyone if person.signer.participation is not Participation.FORGER
+    ]
     return " · ".join(
         (
             counted(len(signers), "signer"),

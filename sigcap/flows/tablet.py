@@ -9,11 +9,11 @@ import numpy as np
 
 from sigcap.capture import calibration, health
 from sigcap.capture.calibration import PenCalibration
-from sigcap.capture.health import Grade, Reading
+from sigcap.capture.health import Grade, TabletReading
 from sigcap.capture.samples import Capture, Device, Frame, Sample, Source
 from sigcap.capture.sheets import CROSSES, Point, Size
 from sigcap.errors import SigcapError
-from sigcap.flows.messages import Remark
+from sigcap.flows.messages import Message
 
 _MIN_EXERCISE_S = 1.0
 _SAME_TAP_PX = 20  # A tap this near to the last one is a bounce.
@@ -24,7 +24,7 @@ _CORNERS = ("top left", "top right", "bottom right", "bottom left")
 @dataclass(frozen=True, slots=True)
 class Exercise:
     instruction: str
-    readers: dict[str, Callable[[Capture], Reading]]  # By topic.
+    readers: dict[str, Callable[[Capture], TabletReading]]  # By topic.
 
 
 EXERCISES = (
@@ -53,7 +53,7 @@ class TabletCheck:
     def restart(self) -> None:
         self.step = 0
         self._remark = ""
-        self._readings: dict[str, Reading] = {}
+        self._readings: dict[str, TabletReading] = {}
         self.calibrator.stop_tapping()
 
     @property
@@ -61,7 +61,7 @@ class TabletCheck:
         return self.step == len(EXERCISES)
 
     @property
-    def readings(self) -> list[Reading]:
+    def readings(self) -> list[TabletReading]:
         return list(self._readings.values())
 
     @property
@@ -90,11 +90,11 @@ class TabletCheck:
         }[self.grade]
 
     @property
-    def remark(self) -> Remark:
+    def message(self) -> Message:
         """About the last take."""
         if self.calibrator.is_tapping:
-            return Remark()
-        return Remark(self._remark, "plain" if self.done else "warn")
+            return Message()
+        return Message(self._remark, "plain" if self.done else "warn")
 
     def device_seen(self, device: Device) -> None:
         if not self.done:
@@ -120,7 +120,7 @@ class TabletCheck:
                 self._note(read(capture))
             self.step += 1
 
-    def _note(self, reading: Reading) -> None:
+    def _note(self, reading: TabletReading) -> None:
         self._readings[reading.topic] = reading
 
 

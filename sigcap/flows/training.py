@@ -70,7 +70,7 @@ class Lesson:
 
 
 @dataclass(frozen=True, slots=True)
-class Mark:
+class CurvePoint:
     """One point of a learning curve."""
 
     stage: ForgeryKind
@@ -89,7 +89,7 @@ class Training:
         self.codes = [
             signer.code
             for signer in self.study.signers.all()
-            if signer.part is not Participation.IMPORTED
+            if signer.participation is not Participation.IMPORTED
         ]
         if self.uses_own_file and self.codes:
             self.choose(self.codes[-1])
@@ -113,7 +113,7 @@ class Training:
         """Nobody is offered their own signature."""
         return self.trainee is None or target.name != self.trainee.code
 
-    def marks(self, target: TrainingTarget | None) -> list[Mark]:
+    def marks(self, target: TrainingTarget | None) -> list[CurvePoint]:
         return self.trainee.marks(target) if self.trainee and target else []
 
     def best_closeness(self, target: TrainingTarget) -> int | None:
@@ -222,7 +222,9 @@ class Practice:
             return
         self._unjudged.remove(attempt)
         self.attempt, self.feedback = signature, judgement.feedback
-        self.marks.append(Mark(attempt.kind, self.feedback.closeness, judgement.relative_entropy))
+        self.marks.append(
+            CurvePoint(attempt.kind, self.feedback.closeness, judgement.relative_entropy)
+        )
         self._unsaved.append(replace(attempt, scores=_scores(judgement)))
         self._save()
         self._changed()
@@ -253,14 +255,14 @@ class Trainee:
 
     def __init__(self, study: Study, code: str) -> None:
         self._study, self.code = study, code
-        self._marks: defaultdict[object, list[Mark]] = defaultdict(list)
+        self._marks: defaultdict[object, list[CurvePoint]] = defaultdict(list)
         for take in study.takes.attempts(code):
             scores = take.circumstances.scores
             if take.kind and (closeness := scores.get("closeness")) is not None:
-                mark = Mark(take.kind, closeness, scores["relative_entropy"])
+                mark = CurvePoint(take.kind, closeness, scores["relative_entropy"])
                 self._marks[_stored_target(take)].append(mark)
 
-    def marks(self, target: TrainingTarget) -> list[Mark]:
+    def marks(self, target: TrainingTarget) -> list[CurvePoint]:
         return list(self._marks.get(target.stored_as, ()))
 
     @property
@@ -283,7 +285,7 @@ class Trainee:
         # Sets that were assigned earlier and are still undone come first.
         sets = schedule.sets(self.code)
         assigned = [progress.target for progress in sets if progress.target and progress.is_open]
-        targets = assigned or schedule.give_owed(self.code)
+        targets = assigned or schedule.assign_owed_sets(self.code)
         if not targets:
             raise SigcapError(f"The study lacks no forgeries that {self.code} could give.")
         return targets

@@ -1,7 +1,7 @@
 """What forger training says to the trainee."""
 
 from sigcap.corpus import ENROLMENT_K, ForgeryKind
-from sigcap.flows.messages import Remark
+from sigcap.flows.messages import Message
 from sigcap.flows.training import GOOD_CLOSENESS, STAGES, Practice, Training
 
 STAGE_NAMES = dict(zip(STAGES, ("Still image", "Moving image", "Tracing"), strict=True))
@@ -13,34 +13,34 @@ STAGE_PROMPTS = {
 _FIRST_HINT = "Write the signature on the pad. An attempt ends when the pen stays up."
 
 
-def missing_forgeries_remark(training: Training) -> Remark:
+def missing_forgeries_remark(training: Training) -> Message:
     """Whether the trainee may give forgeries that the study lacks, if it lacks any."""
     if not training.study_lacks_forgeries:
-        return Remark()
+        return Message()
     if training.trainee and training.trainee.is_good:
         code = training.trainee.code
-        return Remark(f"{code} is good enough to give forgeries that the study lacks.", "good")
-    return Remark(
+        return Message(f"{code} is good enough to give forgeries that the study lacks.", "good")
+    return Message(
         f"With a median closeness of {GOOD_CLOSENESS} over {ENROLMENT_K} attempts at one target, "
         "a trainee can give the forgeries that the study lacks."
     )
 
 
-def hint(practice: Practice) -> Remark:
+def hint(practice: Practice) -> Message:
     """The coach's hint about the last attempt, then any problem or the next stage."""
     if practice.is_judging:
-        return Remark("Comparing it with the target…")
+        return Message("Comparing it with the target…")
     feedback, lines = practice.feedback, []
     is_minor = feedback is not None and feedback.hint.is_minor
     if feedback and not practice.refused:
         opening = "Only a fine point is left. " if is_minor else ""
         lines.append(opening + feedback.hint.text)
     if practice.problem:
-        return Remark("\n".join([*lines, practice.problem]), "warn")
+        return Message("\n".join([*lines, practice.problem]), "warn")
     if stage := practice.suggested_stage:
         lines.append(f"When you are ready, press {STAGES.index(stage) + 1} for the next stage.")
-    return Remark("\n".join(lines) or _FIRST_HINT, "good" if is_minor else "plain")
+    return Message("\n".join(lines) or _FIRST_HINT, "good" if is_minor else "plain")
 
 
-def unsaved_remark(practice: Practice) -> Remark:
-    return Remark(f"{practice.problem} Leave again to give the attempts up.", "bad")
+def unsaved_remark(practice: Practice) -> Message:
+    return Message(f"{practice.problem} Leave again to give the attempts up.", "bad")

@@ -13,7 +13,6 @@ from pathlib import Path
 from sigcap.capture.calibration import why_uncalibrated
 from sigcap.capture.derive import join
 from sigcap.capture.samples import Capture
-from sigcap.capture.sheets import Sheet
 from sigcap.engine.checks import check_capture
 from sigcap.errors import SigcapError
 from sigcap.flows.jobs import Runner
@@ -65,7 +64,7 @@ class Visit:
         protocol = study.protocol
         self.study, self.code = study, code
         self.live = LiveChecks(study, code, run, self._check_finished)
-        self.sheet = Sheet(protocol.frame_mm, protocol.sheet_mm) if protocol.paper else None
+        self.sheet = protocol.sheet if protocol.paper else None
         self._checked = checked
         self._paused = False
         self._on_other_monitor = False

@@ -1,21 +1,21 @@
 """What a visit says: to the signer in the protocol's words, and to the operator in sigcap's."""
 
 from sigcap.findings import Severity
-from sigcap.flows.messages import Remark
+from sigcap.flows.messages import Message
 from sigcap.flows.visit import ExitState, Phase, Visit
 from sigcap.study.records import Role, TakeRecord
 
 PANEL_HIDDEN = "This protocol shows results when the visit is done."
-CANNOT_CLOSE = Remark("A take is not saved yet, and closing now would lose it.", "bad")
+CANNOT_CLOSE = Message("A take is not saved yet, and closing now would lose it.", "bad")
 EXIT_REMARKS = {
-    ExitState.CHECKING: Remark("Checking the last takes…"),
-    ExitState.CHECKS_FAILED: Remark(
+    ExitState.CHECKING: Message("Checking the last takes…"),
+    ExitState.CHECKS_FAILED: Message(
         "The takes are saved, but some could not be checked. Try again, or pause and leave for "
         "now: they are checked when the visit resumes.",
         "warn",
     ),
-    ExitState.QUERY_OPEN: Remark("Decide about the take in question first: Y or K.", "warn"),
-    ExitState.OVER: Remark(),
+    ExitState.QUERY_OPEN: Message("Decide about the take in question first: Y or K.", "warn"),
+    ExitState.OVER: Message(),
 }
 
 
@@ -59,43 +59,43 @@ def panel_caption(visit: Visit) -> str:
     return f"{whose}: {visit.panel_writer}"
 
 
-def query_remark(visit: Visit) -> Remark:
+def query_remark(visit: Visit) -> Message:
     if (take := visit.query) is None:
-        return Remark()
+        return Message()
     reasons = " ".join(finding.message for finding in take.findings if finding.redo)
-    return Remark(f"{take_name(take, visit)}. {reasons}", "warn")
+    return Message(f"{take_name(take, visit)}. {reasons}", "warn")
 
 
-def take_remark(visit: Visit) -> Remark:
+def take_remark(visit: Visit) -> Message:
     """What became of the last take."""
     if visit.wrote_unasked:
         join = " If it belongs to the last take, join them (J)." if visit.can_join else ""
-        return Remark(f"That was not recorded: no take was being asked for.{join}", "warn")
+        return Message(f"That was not recorded: no take was being asked for.{join}", "warn")
     take = visit.last_take
     if take is None or visit.unsaved:
-        return Remark()
+        return Message()
     if visit.restorable:
         faults = [found.message for found in take.findings if found.severity is Severity.FAULT]
-        return Remark(" ".join(["Not counted.", *faults]), "bad" if faults else "plain")
+        return Message(" ".join(["Not counted.", *faults]), "bad" if faults else "plain")
     if notes := [finding.message for finding in take.findings if not finding.redo]:
-        return Remark("\n".join(notes), "warn")
+        return Message("\n".join(notes), "warn")
     if visit.query:
-        return Remark()
-    return Remark("Practice: not counted." if take.role is Role.PRACTICE else "Saved.", "good")
+        return Message()
+    return Message("Practice: not counted." if take.role is Role.PRACTICE else "Saved.", "good")
 
 
-def calibration_remark(visit: Visit) -> Remark:
+def calibration_remark(visit: Visit) -> Message:
     """Why the tablet is not calibrated, unless a take needs the operator's attention."""
     if visit.query or visit.restorable or take_remark(visit).tone == "warn":
-        return Remark()
-    return Remark(visit.calibration_problem, "warn")
+        return Message()
+    return Message(visit.calibration_problem, "warn")
 
 
-def unsaved_remark(visit: Visit) -> Remark:
+def unsaved_remark(visit: Visit) -> Message:
     if not visit.unsaved:
-        return Remark()
+        return Message()
     held = "The take is held in memory, and saving is tried again every few seconds."
-    return Remark(f"{visit.save_error} {held}", "bad")
+    return Message(f"{visit.save_error} {held}", "bad")
 
 
 def take_name(take: TakeRecord, visit: Visit) -> str:

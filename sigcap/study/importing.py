@@ -22,7 +22,7 @@ from sigcap.study.study import Study
 
 
 @dataclass(slots=True)
-class Imported:
+class ImportCounts:
     """What an import did."""
 
     writers: int = 0  # Added.
@@ -38,7 +38,7 @@ def import_corpus(
     progress: Progress = unreported,
     signers: Iterable[Signer] = (),
     writers: Iterable[Writer] | None = None,
-) -> Imported:
+) -> ImportCounts:
     """Add the writers and takes that the study lacks, all or nothing.
 
     A writer's label names someone already in the study if one of the writer's takes is there, or
@@ -74,7 +74,7 @@ class _Importer:
         origin: str,
         consent_and_details: Callable[[str], tuple[Consent, Details]],
     ) -> None:
-        self.result = Imported()
+        self.result = ImportCounts()
         self.ids_by_label: dict[str, str] = {}
         self._store = store
         self._origin = origin

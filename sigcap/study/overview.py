@@ -20,14 +20,14 @@ class SignerProgress:
     genuine: int
     forgeries: int  # Of this signer's signature.
     forgers: int  # People who gave a whole set of those.
-    forged: int  # Forgeries that this person made.
+    forgeries_made: int  # Forgeries that this person made.
     warnings: int  # Their counted takes that have findings.
     queries: int  # Those of them that await the operator's answer.
     session: int  # The latest in which they signed; 0 before the first take.
     due_back: date | None
     genuine_owed: int
     forgers_owed: int  # Whole sets, each by a new forger. 0 if they refused to be forged.
-    can_forge: int  # Sets that they still owe as a forger, and that have a target now.
+    sets_available: int  # Sets that they still owe as a forger, and that have a target now.
     revision: str  # Changes whenever their counted takes or the forgeries of them change.
 
     @property
@@ -99,7 +99,7 @@ class Overview:
         with self._store.decoding():
             return [VisitRecord(row[0], local_time(row[1]), row[2], row[3]) for row in rows]
 
-    def interrupted(self) -> str | None:
+    def interrupted_signer(self) -> str | None:
         """The code of the person whose visit began last, if that visit was never ended."""
         code: str | None = self._store.value(
             "SELECT iif(outcome IS NULL, code, NULL) FROM visits"
@@ -149,17 +149,17 @@ class Overview:
 
     def _progress_from_row(self, row: Row) -> SignerProgress:
         protocol, signer = self._store.protocol, Signer.from_row(row)
-        signs = signer.part is Participation.SIGNER
+        signs = signer.participation is Participation.SIGNER
         sets_required = protocol.forgers_per_signer if signs else 0
         may_be_forged = row["forged"]  # The consent's column, not the tally's.
         return SignerProgress(
             signer,
             **{name: row[name] for name in _TALLY_COLUMNS},
-            forged=row["forgeries_made"],
+            forgeries_made=row["forgeries_made"],
             due_back=local_day(row["due"]) if row["due"] else None,
             genuine_owed=max(protocol.genuine_per_signer - row["genuine"], 0) if signs else 0,
             forgers_owed=max(sets_required - row["forgers"], 0) if may_be_forged else 0,
-            can_forge=self._count_available_sets(
+            sets_available=self._count_available_sets(
                 signer, sets_required - row["forgeries_made"] // protocol.forgeries_per_set
             ),
         )

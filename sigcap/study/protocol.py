@@ -19,6 +19,7 @@ from pydantic import (
 )
 from pydantic_core import ErrorDetails
 
+from sigcap.capture.sheets import Sheet
 from sigcap.errors import SigcapError
 
 SHIPPED = ("mcyt", "biosecure-ds2", "biosecure-ds3", "enrolment")
@@ -37,7 +38,7 @@ def _placeholders(*allowed: str) -> AfterValidator:
     return AfterValidator(check)
 
 
-Text = Annotated[str, StringConstraints(strip_whitespace=True, min_length=1)]
+NonEmptyText = Annotated[str, StringConstraints(strip_whitespace=True, min_length=1)]
 Count = Annotated[int, Field(strict=True, ge=1, le=100)]
 Millimetres = Annotated[float, Field(strict=True, ge=5, le=1000)]
 
@@ -49,29 +50,29 @@ class _ProtocolTable(BaseModel):
 class Prompts(_ProtocolTable):
     """The texts that signers read. Those with placeholders are filled in with `str.format`."""
 
-    genuine: Annotated[Text, _placeholders("number", "total")]
-    forgery: Annotated[Text, _placeholders("number", "total")]
-    practice: Text
-    next_genuine: Text
-    next_forgery: Text
-    redo: Text
-    paper_frame: Annotated[Text, _placeholders("number")]
-    new_sheet: Text
-    paused: Text
-    finished: Text
-    come_back: Annotated[Text, _placeholders("date")]
-    slip: Text
+    genuine: Annotated[NonEmptyText, _placeholders("number", "total")]
+    forgery: Annotated[NonEmptyText, _placeholders("number", "total")]
+    practice: NonEmptyText
+    next_genuine: NonEmptyText
+    next_forgery: NonEmptyText
+    redo: NonEmptyText
+    paper_frame: Annotated[NonEmptyText, _placeholders("number")]
+    new_sheet: NonEmptyText
+    paused: NonEmptyText
+    finished: NonEmptyText
+    come_back: Annotated[NonEmptyText, _placeholders("date")]
+    slip: NonEmptyText
 
 
 class ConsentForm(_ProtocolTable):
     """The consent text, its version, and the wording of each box that a signer ticks."""
 
-    version: Text
-    text: Text
-    agree: Text
-    forged: Text
-    training: Text
-    published: Text
+    version: NonEmptyText
+    text: NonEmptyText
+    agree: NonEmptyText
+    forged: NonEmptyText
+    training: NonEmptyText
+    published: NonEmptyText
 
 
 class Protocol(_ProtocolTable):
@@ -106,7 +107,7 @@ class Protocol(_ProtocolTable):
     (25, 25, 5)
     """
 
-    name: Text
+    name: NonEmptyText
     description: str
     sets: Annotated[tuple[Literal["genuine", "forgery"], ...], Field(max_length=100)]
     genuine_per_set: Count
@@ -217,6 +218,11 @@ class Protocol(_ProtocolTable):
         6
         """
         return self.of(_overlay(self.model_dump(), changes))
+
+    @property
+    def sheet(self) -> Sheet:
+        """The layout of the frames on a paper sheet."""
+        return Sheet(self.frame_mm, self.sheet_mm)
 
     @property
     def genuine_per_session(self) -> int:

@@ -29,7 +29,7 @@ def reassign_visit(study: Study, visit_id: str, code: str) -> None:
         genuine = {take["id"] for take in takes if take["role"] == Role.GENUINE}
         if new_signer.id == old_signer_id:
             raise SigcapError(f"This visit is filed under {new_signer.code} already.")
-        if genuine and new_signer.part is Participation.FORGER:
+        if genuine and new_signer.participation is Participation.FORGER:
             raise SigcapError(
                 f"{new_signer.code} only forges, and this visit has genuine signatures."
             )

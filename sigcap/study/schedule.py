@@ -87,11 +87,11 @@ class Schedule:
             paused = self._open_visit(signer)
             if paused and not early and local_day(paused["started"]) == local_day(now()):
                 session = paused["session"]
-            only_forges = signer.part is not Participation.SIGNER
+            only_forges = signer.participation is not Participation.SIGNER
             if only_forges and not any(
                 take_set.is_open for take_set in self._sets(signer, session)
             ):
-                self.give_owed(code)
+                self.assign_owed_sets(code)
             started = now(paused["started"] if paused else None)
             store.insert(
                 "visits",
@@ -189,7 +189,7 @@ class Schedule:
                 takes=step.total - step.number + 1 if whole_set else 1,
             )
 
-    def give_owed(self, code: str, limit: int | None = None) -> list[str]:
+    def assign_owed_sets(self, code: str, limit: int | None = None) -> list[str]:
         """Assign someone, such as a good trainee, sets that the study lacks.
 
         These come on top of the person's own sets. Returns the targets' codes: at most `limit`,
@@ -239,7 +239,7 @@ class Schedule:
         store, protocol = self._store, self._store.protocol
         skipped = self._skipped(signer, session)
         forgery_sets = iter(self._forgery_sets(signer, session, skipped))
-        if signer.part is not Participation.SIGNER:
+        if signer.participation is not Participation.SIGNER:
             return list(forgery_sets)
         done = store.value(
             f"SELECT count(*) FROM takes WHERE signer = ? AND session = ? AND {COUNTED_GENUINE}",
@@ -265,7 +265,9 @@ class Schedule:
         size = protocol.forgeries_per_set
         assigned = assignments_of(self._store, signer.id)
         sets_due = (
-            protocol.sets.count("forgery") * session if signer.part is Participation.SIGNER else 0
+            protocol.sets.count("forgery") * session
+            if signer.participation is Participation.SIGNER
+            else 0
         )
         unassigned = SetProgress(Role.FORGERY, size)
         return [

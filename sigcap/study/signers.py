@@ -109,7 +109,7 @@ class Signer:
 
     id: str
     code: str
-    part: Participation
+    participation: Participation
     enrolled: datetime
     details: Details
     consent: Consent | None

@@ -13,7 +13,6 @@ from PySide6.QtWidgets import QWidget
 from sigcap.capture.sheets import CROSSES, Sheet
 from sigcap.errors import SigcapError
 from sigcap.signature import Signature
-from sigcap.study.protocol import Protocol
 from sigcap.study.study import Study
 from sigcap.ui.widgets.canvas import pen
 from sigcap.ui.widgets.dialogs import pick_new_file
@@ -146,13 +145,9 @@ def _draw_text(painter: QPainter, x: float, y: float, text: str, height_mm: floa
 _FRAMES_PER_TAKE = 1.3  # Redos and practice use up frames too.
 
 
-def sheet_of(protocol: Protocol) -> Sheet:
-    return Sheet(protocol.frame_mm, protocol.sheet_mm)
-
-
 def print_sheets(parent: QWidget, study: Study, target: Signature | None = None) -> None:
     """Offer a PDF of enough sheets for one session, or of one sheet with a `target` to trace."""
-    protocol, sheet = study.protocol, sheet_of(study.protocol)
+    protocol, sheet = study.protocol, study.protocol.sheet
     takes = (protocol.genuine_per_signer + protocol.forgeries_per_signer) / protocol.sessions
     pages = 1 if target else math.ceil(takes * _FRAMES_PER_TAKE / len(sheet))
     save = partial(save_frame_sheets, sheet=sheet, pages=pages, target=target)

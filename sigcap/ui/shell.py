@@ -15,16 +15,16 @@ from PySide6.QtWidgets import (
 )
 
 from sigcap.flows.jobs import BackgroundProcess, Result, Runner, while_open
+from sigcap.flows.messages import Tone
 from sigcap.ui import sounds
 from sigcap.ui.settings import Settings
 from sigcap.ui.widgets.basics import (
     STRETCH,
-    Line,
+    ElidedLabel,
     Notice,
-    Tone,
     button,
     column,
-    keys_only,
+    keep_focus_off_buttons,
     label,
     panel,
     row,
@@ -44,7 +44,7 @@ class Screen(QWidget):
         super().__init__()
         self.shell = shell
         self.back_button = button("Back", self.go_back, "Esc")
-        self.title = Line(title, "title")
+        self.title = ElidedLabel(title, "title")
         self.header = row(self.back_button, self.title, STRETCH, spacing=14)
         self.body = column(spacing=12)
         layout = column(self.header, (self.body, 1), spacing=12)
@@ -91,15 +91,15 @@ class Shell(QMainWindow):
         super().__init__()
         self.settings = Settings()
         self.screens: list[Screen] = []
-        self.engine = Worker(self, tries=2)  # For what a signer waits for.
-        self.jobs = Worker(self)  # For long work.
+        self.live_worker = Worker(self, tries=2)  # For what a signer waits for.
+        self.long_worker = Worker(self)  # For long work.
         self._warned.connect(self._show_warning)
         self._stack = QStackedWidget()
         self._job_name = label(role="muted")
         self._job_bar = self._make_job_bar()
         self.setCentralWidget(panel(column((self._stack, 1), self._job_bar, spacing=0)))
         self.toast = Notice(button("Dismiss", lambda: self.toast.say(""), "Ctrl+D"))
-        keys_only(self.toast)
+        keep_focus_off_buttons(self.toast)
         self.toast.setObjectName("toast")
         self.toast.setParent(self)
         self._toast_timer = QTimer(self, singleShot=True, interval=_TOAST_DURATION_MS)
@@ -113,12 +113,12 @@ class Shell(QMainWindow):
     @property
     def run(self) -> Runner:
         """The Runner for what a signer waits for, whose owner is the window."""
-        return self.engine.run
+        return self.live_worker.run
 
     @property
     def is_busy(self) -> bool:
         """Whether long work is under way."""
-        return self.jobs.busy
+        return self.long_worker.busy
 
     @property
     def is_signing(self) -> bool:
@@ -177,7 +177,7 @@ class Shell(QMainWindow):
     ) -> None:
         """The NamedRunner for long work. The job moves the progress bar with `report_progress`."""
         self._job_name.setText(name)
-        self.jobs.run(job, then, failed)
+        self.long_worker.run(job, then, failed)
 
     def resizeEvent(self, event: QResizeEvent) -> None:
         super().resizeEvent(event)
@@ -191,8 +191,8 @@ class Shell(QMainWindow):
                 return
         geometry = self._windowed_geometry if self.isFullScreen() else self.saveGeometry()
         self.settings.set("geometry", geometry)
-        self.engine.stop()
-        self.jobs.stop()
+        self.live_worker.stop()
+        self.long_worker.stop()
 
     def _close_top(self) -> bool:
         screen = self.screens[-1]
@@ -233,14 +233,14 @@ class Shell(QMainWindow):
             progress.setMaximum(total)
             progress.setValue(done)
 
-        self.jobs.progressed.connect(show_progress)
-        self.jobs.busy_changed.connect(self._update_job_bar)
+        self.long_worker.progressed.connect(show_progress)
+        self.long_worker.busy_changed.connect(self._update_job_bar)
         return bar
 
     def _update_job_bar(self) -> None:
         """Keep the bar hidden on a full-screen page, where showing it would move the pad."""
         signing = bool(self.screens) and self.screens[-1].full_screen
-        self._job_bar.setVisible(self.jobs.busy and not signing)
+        self._job_bar.setVisible(self.long_worker.busy and not signing)
 
     def _show_warning(self, text: str) -> None:
         self.notify(text, "warn")

@@ -78,7 +78,7 @@ def test_a_brief_take_is_asked_for_again():
     check = TabletCheck()
     check.take(trial(times(200, 0.4)))
     assert check.step == 0
-    assert "too brief" in check.remark.text
+    assert "too brief" in check.message.text
 
 
 def test_typed_sizes():

@@ -70,7 +70,7 @@ def working_keys(visit, writing=False):
 
 
 def visit_is_open(visit):
-    return visit.study.overview.interrupted() == visit.code
+    return visit.study.overview.interrupted_signer() == visit.code
 
 
 def refuse(*_):

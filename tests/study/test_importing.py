@@ -2,7 +2,7 @@ import pytest
 
 from sigcap.corpus import Corpus, Writer
 from sigcap.errors import SigcapError
-from sigcap.study.importing import Imported, import_corpus
+from sigcap.study.importing import ImportCounts, import_corpus
 from sigcap.study.integrity import check_integrity
 from sigcap.study.signers import Consent
 from sigcap.study.withdrawal import withdraw
@@ -25,7 +25,7 @@ def described(corpus):
 
 
 def test_an_import_reads_back_the_same_and_can_be_exported(study):
-    assert import_corpus(study, data_set(), "here") == Imported(writers=3, takes=15)
+    assert import_corpus(study, data_set(), "here") == ImportCounts(writers=3, takes=15)
     assert described(study.corpus(published_only=True)) == described(data_set())
     assert (check_integrity(study).problems, study.overview.gaps()) == ([], [])
     assert study.takes.by(collect(study, 1)[0])[-1].target is None
@@ -33,8 +33,8 @@ def test_an_import_reads_back_the_same_and_can_be_exported(study):
 
 def test_importing_again_adds_only_what_is_new_even_from_another_place(study):
     import_corpus(study, data_set(), "here")
-    assert import_corpus(study, data_set(), "moved") == Imported(present=15)
-    assert import_corpus(study, data_set(genuine=4), "moved") == Imported(takes=3, present=15)
+    assert import_corpus(study, data_set(), "moved") == ImportCounts(present=15)
+    assert import_corpus(study, data_set(genuine=4), "moved") == ImportCounts(takes=3, present=15)
     assert described(study.corpus()) == described(data_set(genuine=4))
 
 
@@ -47,7 +47,7 @@ def test_the_same_label_in_another_data_set_is_another_person(study):
 
 
 def test_a_writer_without_takes_is_not_enrolled(study):
-    assert import_corpus(study, Corpus.of("unreadable", [Writer("1")]), "here") == Imported()
+    assert import_corpus(study, Corpus.of("unreadable", [Writer("1")]), "here") == ImportCounts()
 
 
 def test_duplicates_within_a_data_set_are_kept(study):
@@ -61,7 +61,7 @@ def test_an_import_does_not_bring_back_someone_who_withdrew(study, origin):
     import_corpus(study, data_set(), "here")
     withdraw(study, "W002")
     before = contents(study), study.signers.all()
-    assert import_corpus(study, data_set(genuine=3), origin) == Imported(present=8, withdrawn=7)
+    assert import_corpus(study, data_set(genuine=3), origin) == ImportCounts(present=8, withdrawn=7)
     assert (contents(study), study.signers.all()) == before
 
 

@@ -36,7 +36,7 @@ def test_six_signers_complete_mcyt_with_one_return_each(tmp_path):
         sixth = [take.target for take in study.takes.by(codes[5])]
         assert sixth == [t for earlier in codes[4::-1] for t in [None] * 5 + [earlier] * 5]
         assert [s.forgers_owed for s in study.overview.all_progress()] == [0, 1, 2, 3, 4, 5]
-        assert [s.can_forge for s in study.overview.all_progress()] == [5, 4, 3, 2, 1, 0]
+        assert [s.sets_available for s in study.overview.all_progress()] == [5, 4, 3, 2, 1, 0]
         assert [len(visit(study, code)) for code in codes] == [25, 20, 15, 10, 5, 0]
         for code, writer in study.corpus().items():
             assert len(writer.genuine) == 25
@@ -51,9 +51,9 @@ def test_the_first_five_fill_every_gap_in_whatever_order_they_return(tmp_path, s
         codes = collect(study, signers)
         for code in random.Random(signers).sample(codes[:5], 5):
             visit(study, code)
-        assert {(s.forgeries, s.forgers, s.forged) for s in study.overview.all_progress()} == {
-            (5, 5, 5)
-        }
+        assert {
+            (s.forgeries, s.forgers, s.forgeries_made) for s in study.overview.all_progress()
+        } == {(5, 5, 5)}
 
 
 @pytest.mark.parametrize("seed", range(6))
@@ -152,18 +152,18 @@ def test_a_return_visit_fills_a_gap_held_by_someone_who_never_came_back(study):
     first, second = collect(study, 2)
     absent = study.signers.enrol(Consent()).code
     write(study, absent), write(study, absent), write(study, absent)
-    assert study.overview.interrupted() == absent
+    assert study.overview.interrupted_signer() == absent
     visit(study, study.signers.enrol(Consent()).code)
-    assert study.overview.interrupted() is None
-    assert [progress.can_forge for progress in study.overview.all_progress()[:2]] == [1, 0]
+    assert study.overview.interrupted_signer() is None
+    assert [progress.sets_available for progress in study.overview.all_progress()[:2]] == [1, 0]
     assert targets(visit(study, first)) == [second]
-    assert [progress.can_forge for progress in study.overview.all_progress()] == [0] * 4
+    assert [progress.sets_available for progress in study.overview.all_progress()] == [0] * 4
 
 
 def test_a_trainee_is_given_only_as_many_sets_as_asked(study):
     codes = collect(study, 3)
     trainee = study.signers.enrol(ALL, forge_only=True).code
-    assert study.schedule.give_owed(trainee, 1) == [codes[2]]
+    assert study.schedule.assign_owed_sets(trainee, 1) == [codes[2]]
     assert [take.target for take in visit(study, trainee)] == [codes[2]] * 2
 
 

@@ -17,7 +17,11 @@ def ask_everything(study, code, take_id):
         (study.takes.get(take_id), study.takes.history(take_id)),
         (study.takes.capture(take_id).timing, len(study.takes.signature(take_id))),
         (study.overview.gaps(), study.overview.progress_of(signer), study.overview.visits(signer)),
-        (study.overview.totals(), study.overview.interrupted(), study.overview.training_targets()),
+        (
+            study.overview.totals(),
+            study.overview.interrupted_signer(),
+            study.overview.training_targets(),
+        ),
         (study.profile_cache.all("pe"), study.profile_cache.revision(code)),
     ]
 

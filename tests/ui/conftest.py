@@ -42,7 +42,7 @@ def shell(no_leaks, qtbot, qapp):
         window.activateWindow()
     yield window
     closed = window.close()
-    window.engine.stop()
-    window.jobs.stop()
+    window.live_worker.stop()
+    window.long_worker.stop()
     window.deleteLater()
     assert closed

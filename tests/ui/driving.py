@@ -22,7 +22,7 @@ def settle(shell):
     deadline = time.monotonic() + 300
     for _ in range(4):
         QApplication.processEvents()
-        while shell.engine.busy or shell.jobs.busy:
+        while shell.live_worker.busy or shell.long_worker.busy:
             assert time.monotonic() < deadline
             time.sleep(0.005)
             QApplication.processEvents()

@@ -7,8 +7,9 @@ from PySide6.QtGui import QFontMetrics
 from PySide6.QtWidgets import QLabel, QPushButton, QWidget
 
 from sigcap.ui.shell import Screen
-from sigcap.ui.widgets.basics import Line, Prompt
+from sigcap.ui.widgets.basics import ElidedLabel, Prompt
 from sigcap.ui.widgets.canvas import Canvas
+from sigcap.ui.widgets.chart import Chart
 from tests.ui.tour import tour
 
 WIDTH, HEIGHT = 1280, 720
@@ -29,7 +30,7 @@ def too_large(front):
 def unnamed(front):
     for each in visible(front, QWidget):
         is_control = each.focusPolicy() & Qt.TabFocus and not each.focusProxy()
-        if not (is_control or isinstance(each, Canvas | QPushButton)):
+        if not (is_control or isinstance(each, Canvas | Chart | QPushButton)):
             continue
         if not (each.accessibleName() or (each.inherits("QCheckBox") and each.text())):
             yield f"{each!r} has no name"
@@ -48,7 +49,7 @@ def unreadable(front):
         elif each.wordWrap():
             fits = each.heightForWidth(each.width()) <= each.height()
         else:
-            fits = isinstance(each, Line) or each.sizeHint().width() <= each.width()
+            fits = isinstance(each, ElidedLabel) or each.sizeHint().width() <= each.width()
         if each.text() and not fits:
             yield f"{each.text()!r} is cut off"
     for each in visible(front, QPushButton):

@@ -14,7 +14,7 @@ from sigcap.engine.checks.technical import check_signature
 from sigcap.engine.measures import UsableSignatures
 from sigcap.engine.menagerie import Level
 from sigcap.errors import SigcapError
-from sigcap.parallel import Progress, stream_writers
+from sigcap.parallel import Progress
 from sigcap.signature import Signature
 from sigcap.study.study import Study
 
@@ -66,7 +66,7 @@ class TakeCounts:
         self.kinds: Counter[str] = Counter()
         self.findings: Counter[tuple[str, str]] = Counter()
         self.forgers: set[str] = set()
-        summaries = stream_writers(partial(_summarise_takes, not corpus.is_study), corpus, progress)
+        summaries = corpus.map(partial(_summarise_takes, not corpus.is_study), progress)
         for name, (genuine, forged) in zip(corpus, summaries, strict=True):
             self.sessions.update(take.session for take in genuine)
             self.kinds.update(take.kind or "not stated" for take in forged)

@@ -112,7 +112,7 @@ def _describe_session(protocol: Protocol) -> str:
 def _people(study: Study, totals: Totals) -> Table:
     progress = study.overview.all_progress()
     people = [entry.signer for entry in progress]
-    participation = Counter(person.part for person in people)
+    participation = Counter(person.participation for person in people)
     counts = {
         "Signers": participation[Participation.SIGNER],
         "Signers who lack genuine signatures": sum(entry.genuine_owed > 0 for entry in progress),

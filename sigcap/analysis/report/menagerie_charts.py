@@ -18,12 +18,12 @@ from sigcap.analysis.report.plotting import (
     RED,
     Panel,
     chart,
-    finish,
+    label_panel,
     scatter,
 )
 from sigcap.analysis.survey import ENTROPIES, PE, RE, Survey
 from sigcap.corpus import FULL_K
-from sigcap.engine.clustering import CATEGORIES, Clustering, Method
+from sigcap.engine.clustering import CATEGORY_COUNT, Clustering, Method
 
 Clusterings = Mapping[tuple[str, Method], Clustering]
 
@@ -71,7 +71,7 @@ def zoo(survey: Survey) -> bytes:
         axes.yaxis.set_major_locator(LogLocator(subs=(1, 2, 3, 5)))
         axes.yaxis.set_major_formatter("{x:g}")
         axes.yaxis.set_minor_locator(NullLocator())
-        finish(
+        label_panel(
             axes,
             "",
             f"{AXIS_LABELS[PE]}: harder to recognise →",
@@ -97,7 +97,7 @@ def distributions(survey: Survey) -> bytes:
                 groups, bins, stacked=True, color=colors, label=list(LEVEL_STYLES), rwidth=0.9
             )
             axes.locator_params(axis="y", integer=True)
-        finish(axes, "", AXIS_LABELS[measure], "Writers", "upper right")
+        label_panel(axes, "", AXIS_LABELS[measure], "Writers", "upper right")
 
     return chart([[partial(draw, measure) for measure in ENTROPIES]], 2.5)
 
@@ -132,10 +132,10 @@ def dendrograms(clusterings: Clusterings) -> bytes:
             links = zip(tree["icoord"], tree["dcoord"], strict=True)
             x, y = np.hstack([np.c_[link, [np.nan, np.nan]] for link in map(np.array, links)])
             axes.plot(x, y, color=BLUE.color, linewidth=1)
-            cut = np.append(0.0, linkage[:, 2])[-CATEGORIES:-1].mean()
+            cut = np.append(0.0, linkage[:, 2])[-CATEGORY_COUNT:-1].mean()
             axes.axhline(cut, color=INK, linewidth=0.8, linestyle="--")
             axes.set(xticks=[], ylim=(0, None))
-        finish(axes, title, "Writers, or groups of them", "Ward distance")
+        label_panel(axes, title, "Writers, or groups of them", "Ward distance")
 
     return chart([[partial(draw, measure) for measure in ENTROPIES]])
 
@@ -155,7 +155,7 @@ def validity(clusterings: Clusterings, measure: str) -> bytes:
                     label=method.description,
                 )
                 axes.set_xticks([row.k for row in rows])
-        finish(
+        label_panel(
             axes,
             _INDEX_TITLES[index],
             "Clusters, k",
@@ -177,11 +177,11 @@ def forgers(ranks: Sequence[ForgerRank]) -> bytes:
     def ranked(axes: Axes) -> None:
         mark(axes, [(rank, forger.skill) for rank, forger in enumerate(ranks, 1)])
         axes.locator_params(axis="x", integer=True)
-        finish(axes, "", "Rank", "Skill by RE")
+        label_panel(axes, "", "Rank", "Skill by RE")
 
     def paired(axes: Axes) -> None:
         mark(axes, [(forger.tuned_skill, forger.skill) for forger in ranks])
-        finish(axes, "", "Skill by the tuned score", "Skill by RE")
+        label_panel(axes, "", "Skill by the tuned score", "Skill by RE")
 
     return chart([[ranked, paired]], key=True)
 
@@ -194,7 +194,7 @@ def _by_pe_category(survey: Survey, title_prefix: str, x: str, y: str, axes: Axe
     }
     scatter(axes, groups)
     rho = survey.correlations.get((x, y), survey.correlations.get((y, x)))
-    finish(
+    label_panel(
         axes,
         title_prefix + ("" if rho is None else f"ρ = {rho:+.2f}"),
         AXIS_LABELS[x],

@@ -118,7 +118,7 @@ def scatter(
             )
 
 
-def finish(axes: Axes, title: str, x: str, y: str, legend: Corner | None = None) -> None:
+def label_panel(axes: Axes, title: str, x: str, y: str, legend: Corner | None = None) -> None:
     """Label a panel, and say so if nothing could be drawn in it."""
     axes.set(title=title, xlabel=x, ylabel=y)
     if not axes.has_data():

@@ -16,7 +16,7 @@ from sigcap.analysis.report.plotting import (
     LEVEL_STYLES,
     GroupStyle,
     chart,
-    finish,
+    label_panel,
     scatter,
 )
 from sigcap.analysis.tables import percent
@@ -147,7 +147,7 @@ def _det_curves(
     limits = ndtri([0.001, 0.95])
     axes.set(xlim=limits, ylim=limits)
     axes.grid()
-    finish(axes, name, "False acceptances (%)", "False rejections (%)", "upper right")
+    label_panel(axes, name, "False acceptances (%)", "False rejections (%)", "upper right")
 
 
 def _rates_against_threshold(entropy: str, name: str, result: VerifierResult, axes: Axes) -> None:
@@ -169,9 +169,9 @@ def _rates_against_threshold(entropy: str, name: str, result: VerifierResult, ax
     axes.locator_params(axis="x", nbins=4)
     axes.grid()
     if entropy == "PE":
-        finish(axes, name, "Threshold", "False rejections (%)", "upper right")
+        label_panel(axes, name, "Threshold", "False rejections (%)", "upper right")
     else:
-        finish(axes, name, "Threshold", "False acceptances (%)", "lower right")
+        label_panel(axes, name, "Threshold", "False acceptances (%)", "lower right")
 
 
 def _score_zoo(name: str, result: VerifierResult, axes: Axes) -> None:
@@ -183,4 +183,4 @@ def _score_zoo(name: str, result: VerifierResult, axes: Axes) -> None:
         groups[animal.title()] = style, points
     scatter(axes, groups)
     axes.locator_params(nbins=4)
-    finish(axes, name, "Mean genuine score", "Mean forgery score")
+    label_panel(axes, name, "Mean genuine score", "Mean forgery score")

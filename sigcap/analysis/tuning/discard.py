@@ -47,7 +47,7 @@ class DiscardResult:
     def as_svg(self) -> bytes:
         from matplotlib.axes import Axes
 
-        from sigcap.analysis.report.plotting import BLUE, GREEN, RED, chart, finish
+        from sigcap.analysis.report.plotting import BLUE, GREEN, RED, chart, label_panel
 
         def draw(verifier: str, axes: Axes) -> None:
             for measure, style in zip(MEASURES, (GREEN, RED, BLUE), strict=True):
@@ -55,7 +55,7 @@ class DiscardResult:
                 name = measure.replace("_", " ")
                 axes.plot(*points, style.marker + style.dash, color=style.color, label=name)
             axes.set_ylim(bottom=0)
-            finish(
+            label_panel(
                 axes, f"The {verifier} verifier", "Writers set aside, %", "Later takes refused, %"
             )
 

@@ -7,7 +7,7 @@ import numpy as np
 
 from sigcap.arrays import Floats, Ints
 from sigcap.engine.dtw import Series
-from sigcap.engine.usable import LONGEST_GAP, kept_points
+from sigcap.engine.usable import MAX_GAP_POINTS, kept_points
 from sigcap.engine.verifiers.template import thinned
 from sigcap.signature import Signature
 
@@ -103,7 +103,7 @@ def _summary_features(signature: Signature, detail: Detail) -> SummaryFeatures:
     ink = signature.contact.nonzero()[0]
     pressure = signature.pressure if detail is Detail.PRESSURE else None
     return SummaryFeatures(
-        float(np.log(1 + np.minimum(ink[1:] - ink[:-1], LONGEST_GAP).sum())),
+        float(np.log(1 + np.minimum(ink[1:] - ink[:-1], MAX_GAP_POINTS).sum())),
         None if pressure is None else float(np.log(pressure[ink].sum() / len(ink))),
         None if signature.altitude is None else float(signature.altitude[ink].sum() / len(ink)),
     )

@@ -233,11 +233,11 @@ class StudyReview(Review):
         protocol, profiles, today = self.study.protocol, stored_profiles(self.study), date.today()
         rows, concerns = [], list(map(signers.query_concern, self.study.takes.open_queries()))
         for person in self.study.overview.all_progress():
-            code, signs = person.signer.code, person.signer.part is Participation.SIGNER
+            code, signs = person.signer.code, person.signer.participation is Participation.SIGNER
             consent = person.signer.consent
             forgeable = signs and consent is not None and consent.forged
             profile = profiles.get(code)
-            if person.signer.part is Participation.IMPORTED and profile:
+            if person.signer.participation is Participation.IMPORTED and profile:
                 concerns += signers.count_concerns(code, profile)
             concerns += signers.protocol_concerns(person, today)
             row = SignerRow(

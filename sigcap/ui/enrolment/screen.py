@@ -89,7 +89,7 @@ class EnrolmentScreen(Screen):
             self.shell.pop()
         elif flow.stage is Stage.VERDICT and flow.record:
             self.signing.clear()
-            self.forge_button.setEnabled(flow.can_forge)
+            self.forge_button.setEnabled(flow.sets_available)
             self.verdict.display(flow.record)
             self._pages.setCurrentWidget(self.verdict)
         else:

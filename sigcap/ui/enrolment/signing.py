@@ -8,7 +8,15 @@ from sigcap.corpus import ENROLMENT_K
 from sigcap.flows.enrolment import Enrolment, Stage
 from sigcap.flows.enrolment_words import prompt_and_hint
 from sigcap.ui.pen.pad import Pad
-from sigcap.ui.widgets.basics import Notice, button, column, keys_only, label, panel, row
+from sigcap.ui.widgets.basics import (
+    Notice,
+    button,
+    column,
+    keep_focus_off_buttons,
+    label,
+    panel,
+    row,
+)
 from sigcap.ui.widgets.signature_view import TakeStrip, TargetCard
 
 _HEADING_HEIGHT_PX = 64
@@ -40,7 +48,7 @@ class SigningPage(QWidget):
                 row((self.strip, 1), self._end_take, self._redo, self._replay),
             )
         )
-        keys_only(self)
+        keep_focus_off_buttons(self)
 
     def display(self, flow: Enrolment) -> None:
         forging = flow.stage is Stage.FORGING

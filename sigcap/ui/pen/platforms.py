@@ -37,7 +37,7 @@ def prepare(window: QWidget) -> WindowsInk | None:
     return None
 
 
-def smoothing_cure(device: str) -> str:
+def smoothing_fix_command(device: str) -> str:
     """The shell command that stops the driver smoothing this pen, or "" if none is needed."""
     return _xsetwacom_command(device) if QGuiApplication.platformName() == "xcb" else ""
 

@@ -43,7 +43,7 @@ class SecondScreen(QWidget):
     def is_open(self) -> bool:
         return self._placeholder is not None
 
-    def switch(self) -> QPushButton:
+    def toggle_button(self) -> QPushButton:
         """A button that opens and closes this window, visible while there is a second monitor."""
 
         def update_visibility() -> None:
@@ -55,7 +55,7 @@ class SecondScreen(QWidget):
             toggle.hide()
         return toggle
 
-    def echo(self, text: str) -> None:
+    def show_prompt(self, text: str) -> None:
         """Repeat the signer's prompt on the placeholder, for the operator."""
         if self._placeholder:
             self._placeholder.setText(f"{_PLACEHOLDER_TEXT}\n\n{text}")

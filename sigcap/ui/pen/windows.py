@@ -13,7 +13,7 @@ _NO_GESTURES = 0x1 | 0x8 | 0x10 | 0x10000  # Press-and-hold, tap and barrel feed
 _MAX_QUEUED_TIMES = 8192
 
 
-class Message(ctypes.Structure):
+class NativeMessage(ctypes.Structure):
     """The leading fields of Win32's MSG."""
 
     _fields_ = (
@@ -82,14 +82,14 @@ class WindowsInk(QAbstractNativeEventFilter):
         return -1
 
     def nativeEventFilter(self, kind: object, address: Any) -> tuple[bool, int]:
-        message = Message.from_address(int(address))
+        message = NativeMessage.from_address(int(address))
         if message.message == _QUERY_GESTURES:
             return True, _NO_GESTURES
         if message.message in _POINTER_MESSAGES and self._frequency:
             self._queue_times(message)
         return False, 0
 
-    def _queue_times(self, message: Message) -> None:
+    def _queue_times(self, message: NativeMessage) -> None:
         pointer_id, newest = message.wParam & 0xFFFF, PenInfo()
         if not self._user32.GetPointerPenInfo(pointer_id, ctypes.pointer(newest)):
             return  # A finger.

@@ -10,6 +10,7 @@ from PySide6.QtWidgets import QComboBox, QLineEdit, QTabWidget
 
 from sigcap.analysis.forgers import ForgerRank
 from sigcap.engine.menagerie import Animal
+from sigcap.flows.messages import Tone
 from sigcap.flows.review.signers import FILTERS, Concern, SignerRow, matching
 from sigcap.flows.review.state import FolderReview, ProfileSink, Review, StudyReview
 from sigcap.flows.review.takes import TakeGroup
@@ -22,8 +23,7 @@ from sigcap.ui.shell import Screen, Shell
 from sigcap.ui.widgets.basics import (
     STRETCH,
     Card,
-    Line,
-    Tone,
+    ElidedLabel,
     button,
     column,
     label,
@@ -111,7 +111,7 @@ class ReviewScreen(Screen):
             else FolderReview(source, shell.run_job, self)
         )
         super().__init__(shell, "Review")
-        self.summary = Line(role="muted")
+        self.summary = ElidedLabel(role="muted")
         self.header.insertWidget(2, self.summary)
         self.header.addWidget(menu_button("Norms", norms_menu(self, self.review), "Ctrl+B"))
         self.header.addWidget(
@@ -142,10 +142,10 @@ class ReviewScreen(Screen):
         """Show a signer everywhere: in the table, on the zoo plot and in the takes pane."""
         chosen = next((signer for signer in self.review.rows if signer.code == code), None)
         profile = chosen.profile if chosen else None
-        self.signers.follow(code)
-        self.forgers.follow(code)
+        self.signers.select_silently(code)
+        self.forgers.select_silently(code)
         if (concern := self.attention.selected) and concern.code != code:
-            self.attention.follow("")
+            self.attention.select_silently("")
             self._concern_text.clear()
         self.zoo.mark(profile)
         waiting = "It is being measured." if self.review.working else "It needs 5 signatures."

@@ -15,7 +15,7 @@ from sigcap.ui.review.thumbnails import Thumbnails
 from sigcap.ui.widgets.basics import (
     STRETCH,
     Card,
-    Line,
+    ElidedLabel,
     button,
     column,
     label,
@@ -41,7 +41,7 @@ class TakesPane(QWidget):
             QShortcut(QKeySequence(str(index + 1)), self, partial(self._open_group, group))
         self.thumbnails = Thumbnails()
         self.player = Player()
-        self.title, self._caption = Line(role="heading"), Line(role="caption")
+        self.title, self._caption = ElidedLabel(role="heading"), ElidedLabel(role="caption")
         self.remarks = label(wrap=True)
         remarks = scrolling(panel(column(self.remarks, STRETCH)))
         remarks.setAccessibleName("Findings and notes")

@@ -12,7 +12,7 @@ from sigcap.ui.shell import Screen, Shell
 from sigcap.ui.widgets.basics import (
     STRETCH,
     Card,
-    Line,
+    ElidedLabel,
     button,
     column,
     label,
@@ -62,7 +62,7 @@ class ConsentScreen(Screen):
             label("Optional", "heading"),
             row(*((field, 1) for field in details), spacing=20),
             row(
-                Line(_version_caption(wording.version, signer), "caption"),
+                ElidedLabel(_version_caption(wording.version, signer), "caption"),
                 STRETCH,
                 self.record_button,
             ),

@@ -20,7 +20,7 @@ from sigcap.ui.study.people import People
 from sigcap.ui.study.visits import VisitLauncher
 from sigcap.ui.widgets.basics import (
     Card,
-    Line,
+    ElidedLabel,
     Notice,
     add_action,
     button,
@@ -37,7 +37,7 @@ class StudyScreen(Screen):
     def __init__(self, shell: Shell, study: Study) -> None:
         super().__init__(shell, study.name)
         self.flow = OpenStudy(study, shell, self.refresh)
-        self.desk = visits = VisitLauncher(shell, self.flow, self._after_visit)
+        self.visits = visits = VisitLauncher(shell, self.flow, self._after_visit)
         self.setAcceptDrops(True)
         self.people = People(self.flow, visits)
         self.summary = label(role="heading")
@@ -50,7 +50,7 @@ class StudyScreen(Screen):
             "New forger", partial(visits.start_first_visit, forge_only=True), "F3"
         )
         self._new_forger.setToolTip("Someone who only forges, to fill what the study lacks")
-        self.header.insertWidget(2, Line(study.protocol.name, "muted"))
+        self.header.insertWidget(2, ElidedLabel(study.protocol.name, "muted"))
         self.header.addWidget(button("Review", self._review, "Ctrl+R"))
         self.header.addWidget(button("Train", self.train, "Ctrl+T"))
         self.header.addWidget(menu_button("Study", self._study_menu(), "Ctrl+U"))
@@ -65,7 +65,9 @@ class StudyScreen(Screen):
         self.body.addWidget(self._study_notice)
         self.body.addLayout(row((self.people, 1), side, spacing=16), 1)
         # Queued, so that the finished job's own callback runs first.
-        shell.jobs.busy_changed.connect(self._resume_measuring, Qt.ConnectionType.QueuedConnection)
+        shell.long_worker.busy_changed.connect(
+            self._resume_measuring, Qt.ConnectionType.QueuedConnection
+        )
         self.zoo.writer_clicked.connect(self.people.table.select)
         self.people.table.selection_changed.connect(self._mark_selected_in_zoo)
 
@@ -108,7 +110,7 @@ class StudyScreen(Screen):
     def train(self) -> None:
         from sigcap.ui.training.screen import TrainingScreen
 
-        self.shell.push(TrainingScreen(self.shell, self.flow.study, self.desk.start_visit))
+        self.shell.push(TrainingScreen(self.shell, self.flow.study, self.visits.start_visit))
 
     def dragEnterEvent(self, event: QDragEnterEvent) -> None:
         urls = event.mimeData().urls()
@@ -153,7 +155,7 @@ class StudyScreen(Screen):
     def _check_tablet(self) -> None:
         from sigcap.ui.tablet.screen import TabletScreen
 
-        self.shell.push(TabletScreen(self.shell, printing.sheet_of(self.flow.study.protocol)))
+        self.shell.push(TabletScreen(self.shell, self.flow.study.protocol.sheet))
 
     def _review(self) -> None:
         from sigcap.ui.review.screen import ReviewScreen

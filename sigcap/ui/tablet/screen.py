@@ -10,9 +10,10 @@ from PySide6.QtCore import QStandardPaths, Qt, Signal
 from PySide6.QtGui import QGuiApplication
 from PySide6.QtWidgets import QGridLayout, QLabel, QLineEdit, QWidget
 
-from sigcap.capture.health import Grade, Reading
+from sigcap.capture.health import Grade, TabletReading
 from sigcap.capture.samples import Capture
 from sigcap.capture.sheets import Sheet
+from sigcap.flows.messages import Tone
 from sigcap.flows.tablet import TabletCheck
 from sigcap.ui.pen import platforms
 from sigcap.ui.pen.listener import MODEL_SETTING
@@ -25,7 +26,6 @@ from sigcap.ui.tablet.calibrating import CalibrationCard
 from sigcap.ui.widgets.basics import (
     Card,
     Notice,
-    Tone,
     button,
     column,
     label,
@@ -56,7 +56,7 @@ class TabletScreen(Screen):
         self.pad.input_changed.connect(self._input_changed)
         self._smoothing_found.connect(self._note_smoothing)
         self.instruction = label(role="heading", wrap=True)
-        self.remark = Notice()
+        self.message = Notice()
         self.readings = Readings()
         print_calibration_sheet = partial(self._print, "calibration", save_calibration_sheet)
         self.calibration = card = CalibrationCard(
@@ -70,7 +70,7 @@ class TabletScreen(Screen):
         )
         self._signer_side = panel(column(self.instruction, (self.pad, 1)))
         self._second_screen = SecondScreen(self._signer_side)
-        self.header.addWidget(self._second_screen.switch())
+        self.header.addWidget(self._second_screen.toggle_button())
         pages = math.ceil(_FRAMES_PER_SIGNER / len(sheet))
         print_frames = partial(self._print, "frames", partial(save_frame_sheets, pages=pages))
         self.header.addWidget(button("Print sheets of frames…", print_frames, "F"))
@@ -80,7 +80,9 @@ class TabletScreen(Screen):
         results = Card(label("Results", "heading"), self._model_field(), (readings, 1))
         side = panel(column((results, 1), card, spacing=12))
         side.setFixedWidth(_SIDE_WIDTH_PX)
-        self.body.addLayout(row((column((self._signer_side, 1), self.remark), 1), side, spacing=14))
+        self.body.addLayout(
+            row((column((self._signer_side, 1), self.message), 1), side, spacing=14)
+        )
 
     def entered(self) -> None:
         self._refresh()
@@ -120,7 +122,7 @@ class TabletScreen(Screen):
             self._asked_driver_about = pen
             # Asking the driver runs a program, which must not hold up the pen.
             thread = ThreadPoolExecutor(1)
-            thread.submit(lambda: self._smoothing_found.emit(platforms.smoothing_cure(pen)))
+            thread.submit(lambda: self._smoothing_found.emit(platforms.smoothing_fix_command(pen)))
             thread.shutdown(wait=False)
         self._refresh()
 
@@ -138,7 +140,7 @@ class TabletScreen(Screen):
         self.setFocus()  # Out of the size fields, so that the keys work again.
         self.shell.play(sound)
         self._refresh()
-        self.remark.say(text, tone)
+        self.message.say(text, tone)
 
     def _print(self, name: str, save: Callable[..., None]) -> None:
         folder = QStandardPaths.writableLocation(QStandardPaths.StandardLocation.DocumentsLocation)
@@ -152,8 +154,8 @@ class TabletScreen(Screen):
             self.pad.arm()
         self.pad.set_prompt("Draw anything to measure it" if check.done else "")
         self.instruction.setText(check.instruction)
-        self._second_screen.echo(self.instruction.text())
-        self.remark.say(*check.remark)
+        self._second_screen.show_prompt(self.instruction.text())
+        self.message.say(*check.message)
         self.readings.display(check.readings, check.awaited)
         self.calibration.refresh()
 
@@ -177,7 +179,7 @@ class Readings(QWidget):
         self._grid.setColumnStretch(2, 1)
         self._grid.setAlignment(Qt.AlignmentFlag.AlignTop)
 
-    def display(self, readings: Sequence[Reading], awaited: Sequence[str]) -> None:
+    def display(self, readings: Sequence[TabletReading], awaited: Sequence[str]) -> None:
         for old in self.findChildren(QLabel):
             old.setParent(None)
         for number, reading in enumerate(readings):
@@ -193,5 +195,5 @@ class Readings(QWidget):
                 advice.setTextInteractionFlags(Qt.TextInteractionFlag.TextSelectableByMouse)
                 self._grid.addWidget(advice, 2 * number + 1, 1, 1, 2)
         for number, topic in enumerate(awaited, len(readings)):
-            for column, text in enumerate(("·", topic, "Not measured yet")):
-                self._grid.addWidget(label(text, "muted"), 2 * number, column)
+            for place, text in enumerate(("·", topic, "Not measured yet")):
+                self._grid.addWidget(label(text, "muted"), 2 * number, place)

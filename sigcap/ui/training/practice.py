@@ -22,7 +22,7 @@ from sigcap.ui.widgets.basics import (
     Notice,
     button,
     column,
-    keys_only,
+    keep_focus_off_buttons,
     label,
     row,
     set_caption,
@@ -112,7 +112,7 @@ class PracticeScreen(Screen):
         self.scores.setFixedWidth(300)
         work = column((signatures, 6), self.hint, (self.pad, 5), keys, spacing=8)
         self.body.addLayout(row((work, 1), self.scores, spacing=12))
-        keys_only(self)
+        keep_focus_off_buttons(self)
 
     def _set_stage(self, stage: ForgeryKind) -> None:
         practice = self.practice

@@ -7,7 +7,7 @@ import numpy as np
 from sigcap.corpus import ENROLMENT_K
 from sigcap.engine.coach import PASS_MARK, Feedback
 from sigcap.engine.menagerie import Boundaries
-from sigcap.flows.training import Mark
+from sigcap.flows.training import CurvePoint
 from sigcap.ui.widgets.basics import STRETCH, Card, label, row, set_tone
 from sigcap.ui.widgets.line_chart import ChartLine, LineChart
 from sigcap.ui.widgets.scale_bar import ScaleBar
@@ -37,7 +37,7 @@ class ScoreCard(Card):
         self.body.addWidget(self.relative_entropy)
         self.body.addWidget(self.curve, 1)
 
-    def show_scores(self, feedback: Feedback | None, marks: Sequence[Mark]) -> None:
+    def show_scores(self, feedback: Feedback | None, marks: Sequence[CurvePoint]) -> None:
         # Rounded down, so that no rejected attempt shows the pass mark.
         self.closeness.setText(str(int(feedback.closeness)) if feedback else "–")
         if feedback is None:
@@ -63,7 +63,7 @@ class LearningCurve(LineChart):
     def __init__(self) -> None:
         super().__init__("Learning curve")
 
-    def show_marks(self, marks: Sequence[Mark]) -> None:
+    def show_marks(self, marks: Sequence[CurvePoint]) -> None:
         if not marks:
             self.plot(note="no attempts yet")
             self.setAccessibleDescription("No attempts yet")

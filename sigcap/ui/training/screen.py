@@ -11,7 +11,7 @@ from sigcap.study.study import Study
 from sigcap.ui.shell import Screen, Shell
 from sigcap.ui.training.practice import PracticeScreen
 from sigcap.ui.training.scores import LearningCurve
-from sigcap.ui.widgets.basics import STRETCH, Card, Line, Notice, button, label, row
+from sigcap.ui.widgets.basics import STRETCH, Card, ElidedLabel, Notice, button, label, row
 from sigcap.ui.widgets.signature_view import SignatureView
 from sigcap.ui.widgets.table import Column, TableView
 
@@ -68,7 +68,7 @@ class TrainingScreen(Screen):
             label("Trainee"),
             self.codes,
             button("Choose", self._open_trainee_list, "Ctrl+T"),
-            (Line(f"Attempts are kept under the code, in {kept_in}.", "muted"), 1),
+            (ElidedLabel(f"Attempts are kept under the code, in {kept_in}.", "muted"), 1),
         )
         details = Card(self._about, (self.preview, 1), (self.curve, 1))
         start = button("Practise", self._practise, "Enter", primary=True)

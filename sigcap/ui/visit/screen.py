@@ -23,11 +23,11 @@ from sigcap.ui.visit.operator_view import LivePanel, Messages, ProgressMarks
 from sigcap.ui.visit.signer_view import SignerView
 from sigcap.ui.widgets.basics import (
     STRETCH,
-    Line,
+    ElidedLabel,
     Notice,
     button,
     column,
-    keys_only,
+    keep_focus_off_buttons,
     label,
     panel,
     row,
@@ -71,7 +71,7 @@ class VisitScreen(Screen):
         self._second_screen = SecondScreen(self.signer_view)
         self._buttons = self._make_buttons()
         self._marks = ProgressMarks()
-        self.device = Line(role="muted")
+        self.device = ElidedLabel(role="muted")
         self.panel = LivePanel(visit)
         self._panel_hidden = label(visit_words.PANEL_HIDDEN, "caption")
         self.messages = Messages(visit, self._buttons)
@@ -140,7 +140,7 @@ class VisitScreen(Screen):
             act = partial(self._act, action)
             buttons[key] = button(caption, act, shortcut, primary=key in _PRIMARY_KEYS)
         # In a panel, because the button hides itself while there is only one monitor.
-        buttons[VisitKey.OTHER_MONITOR] = panel(row(self._second_screen.switch()))
+        buttons[VisitKey.OTHER_MONITOR] = panel(row(self._second_screen.toggle_button()))
         return buttons
 
     def _lay_out(self) -> None:
@@ -156,7 +156,7 @@ class VisitScreen(Screen):
         self.body.addWidget(self.unsaved)
         self.body.addLayout(row((signing, 1), side, spacing=16), 1)
         self.body.addWidget(panel(row(*left, STRETCH, *right, spacing=6)))
-        keys_only(self)
+        keep_focus_off_buttons(self)
 
     def _connect(self) -> None:
         self._save_retry.timeout.connect(partial(self._act, self.visit.save_held_takes))
@@ -238,7 +238,7 @@ class VisitScreen(Screen):
         self.device.setVisible(visit.on_other_monitor)  # Otherwise the pad's caption names it.
         self._marks.display(visit.sets)
         self.signer_view.refresh()
-        self._second_screen.echo(self.signer_view.prompt.text())
+        self._second_screen.show_prompt(self.signer_view.prompt.text())
         self.panel.setVisible(visit.shows_panel)
         self._panel_hidden.setVisible(not visit.shows_panel)
         self._show_results()

@@ -25,8 +25,10 @@ from PySide6.QtWidgets import (
     QWidget,
 )
 
+from sigcap.flows.messages import Tone
+
 TextStyle = Literal["body", "display", "title", "heading", "muted", "caption"]
-Tone = Literal["plain", "good", "warn", "bad"]
+
 STRETCH = None  # In a `row` or `column`: empty space that grows.
 LayoutPart = QWidget | QLayout | None
 LayoutItem = LayoutPart | tuple[LayoutPart, int]  # With its stretch factor.
@@ -106,7 +108,7 @@ def column(*items: LayoutItem, spacing: int = 10) -> QBoxLayout:
     return _box(QBoxLayout.Direction.TopToBottom, items, spacing)
 
 
-def keys_only(parent: QWidget) -> None:
+def keep_focus_off_buttons(parent: QWidget) -> None:
     """Let no button in `parent` take the focus, so that Space ends a take whatever was clicked."""
     for child in parent.findChildren(QPushButton):
         child.setFocusPolicy(Qt.FocusPolicy.NoFocus)
@@ -162,7 +164,7 @@ class Notice(QFrame):
         self.setVisible(bool(text))
 
 
-class Line(QLabel):
+class ElidedLabel(QLabel):
     """A one-line label that ends in an ellipsis if its text does not fit."""
 
     def __init__(self, text: str = "", role: TextStyle = "body") -> None:
@@ -182,7 +184,7 @@ class Line(QLabel):
             painter.drawText(self.rect(), Qt.AlignmentFlag.AlignVCenter, shown)
 
 
-class Prompt(Line):
+class Prompt(ElidedLabel):
     """A title that wraps, and shrinks its font if it still does not fit."""
 
     def __init__(self) -> None:

@@ -89,7 +89,7 @@ class TableView(QTableView, Generic[Row]):
             self.selectRow(keys.index(key))
         return key in keys
 
-    def follow(self, key: str) -> None:
+    def select_silently(self, key: str) -> None:
         """Select a row that was chosen elsewhere, without emitting `chosen`."""
         self._chosen_key = key
         if not self.select(key):

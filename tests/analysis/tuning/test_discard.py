@@ -2,7 +2,7 @@ import numpy as np
 import pytest
 
 from sigcap.analysis.tuning.discard import DISCARDED_SHARES, discard_curve, error_versus_discard
-from sigcap.engine.enrolment import MEASURE
+from sigcap.engine.enrolment import VERDICT_MEASURE
 from sigcap.errors import SigcapError
 from sigcap.synthetic import synthetic_corpus
 
@@ -16,8 +16,8 @@ def test_a_worked_curve():
 
 def test_the_verdict_rests_on_what_wins_with_writers_held_out(svc):
     result = error_versus_discard(svc)
-    assert result.winner == MEASURE
-    rates = result.held_out[MEASURE]
+    assert result.winner == VERDICT_MEASURE
+    rates = result.held_out[VERDICT_MEASURE]
     assert all(rates.flagged[key] > 2 * rates.accepted[key] for key in rates.accepted)
 
 

@@ -36,7 +36,7 @@ class OpenCheck:
 
 @pytest.fixture
 def open_check(shell, qtbot, monkeypatch):
-    monkeypatch.setattr(shell.engine, "run", run_now)
+    monkeypatch.setattr(shell.live_worker, "run", run_now)
     return lambda **options: OpenCheck(shell, qtbot, **options)
 
 

@@ -43,14 +43,14 @@ def test_tapping_the_sheet_calibrates_the_pad(screen):
     screen.calibration.toggle_tapping()
     for x, y in taps[::-1]:
         pen.tap(x, y)
-    assert "order of their numbers" in screen.remark.text()
+    assert "order of their numbers" in screen.message.text()
     for x, y in taps[[0, 0, 1, 2, 3]]:  # A bounce on the first cross is one tap.
         pen.tap(x, y)
     assert (screen.pad.calibration.mm_per_px_x, screen.pad.calibration.mm_per_px_y) == (0.2, 0.25)
     assert "0.2000 × 0.2500 mm" in screen.calibration.status.text()
     for _ in range(4):
         pen.sign(SIGNATURE, (100, 100, 250, 400))
-    assert float(screen.remark.text().split()[2]) == pytest.approx(250 * 0.2, abs=0.2)
+    assert float(screen.message.text().split()[2]) == pytest.approx(250 * 0.2, abs=0.2)
 
 
 def test_a_stated_size_calibrates_once_the_pen_is_known(screen):

@@ -19,7 +19,7 @@ TARGET, FORGER = SyntheticSigner(2), SyntheticSigner(500)
 @pytest.fixture(autouse=True)
 def engine_in_process(shell, monkeypatch):
     """The real worker is in the virtual pen's test."""
-    monkeypatch.setattr(shell.engine, "run", run_now)
+    monkeypatch.setattr(shell.live_worker, "run", run_now)
 
 
 @pytest.fixture

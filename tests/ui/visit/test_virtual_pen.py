@@ -52,7 +52,7 @@ def write(pen, app, signatures):
 
 
 def shown(app, scale):
-    app.wait_for("not shell.engine.busy")
+    app.wait_for("not shell.live_worker.busy")
     while app.ask("bool(screen.visit.query)"):
         app.press("K")
     return float(app.ask(f"screen.panel.profile.{scale}.reading").split()[0])

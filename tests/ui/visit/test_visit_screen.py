@@ -38,7 +38,7 @@ def begin_visit(shell, tmp_path):
         collect(study, earlier)
         shell.push(StartScreen(shell))
         navigation.show_study(shell, study)
-        shell.screens[-1].desk.start_visit(study.signers.enrol(ALL).code)
+        shell.screens[-1].visits.start_visit(study.signers.enrol(ALL).code)
         press(shell, "F12")  # Lets the window take its full size.
         screen = shell.screens[-1]
         return screen, OffscreenPen(screen.pad)
@@ -174,7 +174,7 @@ def test_the_checks_survive_a_crash_of_the_engine(shell, begin_visit):
     sign(pen, *SIGNER.sign(4))
     settle(shell)
     pids = []
-    shell.engine.run(os.getpid, pids.append)
+    shell.live_worker.run(os.getpid, pids.append)
     settle(shell)
     engine = psutil.Process(*pids)
     engine.suspend()
