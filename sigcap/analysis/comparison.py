@@ -224,7 +224,15 @@ def session_of(corpus: Corpus, session: int) -> Corpus:
 
 
 def medians(side: Survey) -> dict[str, float | None]:
-    """Each measure's median over the writers who have it, or None if nobody has."""
+    """Each measure's median over the writers who have it, or None if nobody has.
+
+    Examples
+    --------
+    >>> import sigcap
+    >>> side = survey(sigcap.load("demo.sigcap"), forgers=False)
+    >>> 2 < medians(side)["personal_entropy"] < 3
+    True
+    """
     values = {measure: side.values(measure).values() for measure in MEASURES}
     return {measure: median(found) if found else None for measure, found in values.items()}
 

@@ -65,7 +65,14 @@ def profile_writer(
 
 
 def profile_of(sets: WriterSets, norms: Norms, *, shape: bool = True) -> "Profile":
-    """As `profile_writer`, for a caller that keeps the sets and their fitted models."""
+    """As `profile_writer`, for a caller that keeps the sets and their fitted models.
+
+    Examples
+    --------
+    >>> from sigcap.synthetic import SyntheticSigner
+    >>> profile_of(WriterSets(SyntheticSigner(1).sign(7), []), builtin_norms()).k
+    5
+    """
     k, re_k = sets.genuine.k, sets.re_k
     profile = Profile(
         norms,

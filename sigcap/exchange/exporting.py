@@ -145,6 +145,14 @@ def write_corpus(corpus: Corpus, folder: Path, captures: Mapping[str, Capture]) 
         An existing folder, which is filled in place.
     captures : mapping of str to Capture
         The raw samples to write, by take id.
+
+    Examples
+    --------
+    >>> from sigcap.synthetic import synthetic_corpus
+    >>> Path("saved").mkdir()
+    >>> write_corpus(synthetic_corpus(1), Path("saved"), captures={})
+    >>> sorted(path.name for path in Path("saved").glob("*.csv"))
+    ['manifest.csv', 'signers.csv']
     """
     layout = Layout("csv", list(corpus))
     output = ExportFolder(folder, layout, with_raw=True)

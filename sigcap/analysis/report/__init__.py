@@ -106,7 +106,13 @@ def write_report(
 
 
 def tables_folder(out: Path) -> Path:
-    """The folder that holds the CSV files of the report at `out`."""
+    """The folder that holds the CSV files of the report at `out`.
+
+    Examples
+    --------
+    >>> tables_folder(Path("pilot.html")).name
+    'pilot-tables'
+    """
     return out.parent / f"{out.stem}-tables"
 
 
