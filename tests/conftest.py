@@ -9,6 +9,7 @@ from sigcap.flows.demo import create_demo
 
 DATA = Path(os.environ.get("SIGCAP_TEST_DATA", Path(__file__).parents[2] / "shared" / "data"))
 SVC2004 = DATA / "svc2004-task2"
+NFI = DATA / "sigcomp2009-nfi"
 
 os.environ["QT_QPA_PLATFORM"] = f"offscreen:configfile={Path(__file__).with_name('screen.json')}"
 settings.register_profile("quick", derandomize=True, deadline=None, max_examples=40, database=None)
@@ -31,6 +32,18 @@ def svc_folder(shared_data):
 @pytest.fixture(scope="session")
 def svc(svc_folder):
     return sigcap.load(svc_folder)
+
+
+@pytest.fixture(scope="session")
+def nfi_folder():
+    if not NFI.is_dir():
+        pytest.skip("NFI is absent: set SIGCAP_TEST_DATA to the folder that holds sigcomp2009-nfi")
+    return NFI
+
+
+@pytest.fixture(scope="session")
+def nfi(nfi_folder):
+    return sigcap.load(nfi_folder)
 
 
 @pytest.fixture(scope="session")

@@ -3,8 +3,8 @@
 A job is a picklable function without arguments. A flow hands it to a `Runner` and is called back.
 The window has two `BackgroundProcess`es, so that long work never queues ahead of a live check:
 
-- `Shell.engine` does what a signer waits for. `Screen.run` and `Shell.run` are its Runners.
-- `Shell.jobs` does long work behind a progress bar. `Shell.run_job` is its `NamedRunner`.
+- `Shell.live_worker` does what a signer waits for. `Screen.run` and `Shell.run` are its Runners.
+- `Shell.long_worker` does long work behind a progress bar. Its `NamedRunner` is `Shell.run_job`.
 """
 
 import atexit
