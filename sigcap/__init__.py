@@ -7,6 +7,7 @@ if TYPE_CHECKING:
     from sigcap.corpus import Corpus as Corpus
     from sigcap.corpus import Writer as Writer
     from sigcap.engine.checks import check as check
+    from sigcap.engine.checks import pause_limit as pause_limit
     from sigcap.engine.dtw import dtw_distances as dtw_distances
     from sigcap.engine.measures import instability as instability
     from sigcap.engine.measures import personal_entropy as personal_entropy
@@ -32,6 +33,7 @@ _HOMES = {
     "fit_writer_model": "engine.model",
     "instability": "engine.measures",
     "load": "exchange.loading",
+    "pause_limit": "engine.checks",
     "personal_entropy": "engine.measures",
     "read": "formats.registry",
     "relative_entropy": "engine.measures",

@@ -1,12 +1,13 @@
 """Quality checks: what is wrong with a take, how much it matters, and what to do about it.
 
 Start at `check`. `technical` judges a take by itself, `identity` against the signer's other takes,
-and `forgery` against its target. The last two compare shapes with `outline`, and their fitted
-limits are in `thresholds`. docs/checks.md lists every finding.
+and `forgery` against its target. `ending` says whether a take is over. The last three compare
+shapes with `outline`, and fitted limits are in `thresholds`. docs/checks.md lists every finding.
 """
 
 from collections.abc import Iterable
 
+from sigcap.engine.checks.ending import pause_limit
 from sigcap.engine.checks.forgery import check_forgery
 from sigcap.engine.checks.identity import (
     check_drift,
@@ -31,17 +32,22 @@ __all__ = [
     "check_forgery",
     "check_identity",
     "check_steadiness",
+    "pause_limit",
 ]
 
 
-def check(signature: Signature, references: Iterable[Signature] = ()) -> list[Finding]:
-    """Check a genuine signature, by itself and against the signer's other signatures.
+def check(
+    signature: Signature, references: Iterable[Signature] = (), imitating: bool = False
+) -> list[Finding]:
+    """Check a take, by itself and against the signer's other signatures or a forger's target.
 
     Parameters
     ----------
     signature : Signature
     references : iterable of Signature, optional
         The signer's other genuine signatures. Without any, only the technical checks run.
+    imitating : bool
+        Whether the signature is a forgery. The references are then its target's.
 
     Returns
     -------
@@ -63,5 +69,5 @@ def check(signature: Signature, references: Iterable[Signature] = ()) -> list[Fi
     findings = check_signature(signature)
     if not any(finding.severity is Severity.FAULT for finding in findings):
         findings += check_size(signature, references) + check_lone_gap(signature, references)
-    findings += check_identity(signature, references)
+    findings += (check_forgery if imitating else check_identity)(signature, references)
     return sorted(findings, key=lambda finding: not finding.redo)

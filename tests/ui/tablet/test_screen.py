@@ -25,7 +25,9 @@ def results(screen):
 
 
 def test_three_takes_fill_in_the_results(screen, qtbot, monkeypatch):
-    monkeypatch.setattr(tablet_screen.platforms, "smoothing_fix_command", lambda pen: f"unsmooth {pen}")
+    monkeypatch.setattr(
+        tablet_screen.platforms, "smoothing_fix_command", lambda pen: f"unsmooth {pen}"
+    )
     pen = OffscreenPen(screen.pad)
     for step in (1, 2, 3):
         assert screen.instruction.text().startswith(f"Step {step} of 3")
