@@ -5,13 +5,18 @@ for the end delay. A dot just before or after it is kept if it is close in time 
 otherwise dropped as a stray tap.
 """
 
+from collections.abc import Callable
 from dataclasses import dataclass
 from math import hypot
 
 import numpy as np
 
 from sigcap.capture.samples import SAMPLE, Sample, Samples
+from sigcap.signature import Signature
 
+PauseJudge = Callable[[Signature, Callable[[float], None]], None]
+
+GESTURE_HOLD_S = 1.0
 END_DELAY_S = 2.0
 MAX_TAKE_S = 150.0
 _UNPLUGGED_AFTER_S = 5.0  # Added to the end delay when the samples stop in mid-stroke.
@@ -56,6 +61,10 @@ class Recorder:
     def __init__(self, tap_size: float, end_delay: float = END_DELAY_S) -> None:
         self.tap_size = tap_size
         self.end_delay = end_delay
+        self.on_pause: Callable[[Samples, Callable[[float], None]], None] | None = None
+        self.on_gesture: Callable[[], None] | None = None
+        self._asked_after = -1  # The stroke's last sample.
+        self._judged_s: float | None = None
         self._samples: list[Sample] = []
         self._strokes: list[_StrokeBounds] = []
         self.started = False  # Whether a stroke has grown larger than a dot.
@@ -88,6 +97,7 @@ class Recorder:
             del self._samples[: _MAX_IDLE_SAMPLES // 2]
         self._samples.append(sample)
         self._touching, self._skipping_stroke = sample.contact, False
+        self._ask_judge(0.0)
         return take
 
     def poll(self, now_ns: int) -> Samples | None:
@@ -99,6 +109,7 @@ class Recorder:
         if not self._strokes:
             return None
         latest = self._samples[-1]
+        self._ask_judge((now_ns - latest.arrival_ns) / 1e9)
         seemed_over_before = self._seemed_over
         self._seemed_over = self._is_over(latest, (now_ns - latest.arrival_ns) / 1e9)
         return self.finish() if seemed_over_before and self._seemed_over else None
@@ -127,7 +138,23 @@ class Recorder:
         first, last = self._with_hover(strokes[0].first, -1), self._with_hover(strokes[-1].last, 1)
         return np.array(self._samples[first : last + 1], SAMPLE)
 
+    def _ask_judge(self, silent_s: float) -> None:
+        if not self.on_pause or not self.started or self._touching:
+            return
+        strokes, last = self._strokes, self._strokes[-1].last
+        up_s = seconds_between(self._samples[last], self._samples[-1]) + silent_s
+        if up_s < 0.2 or last == self._asked_after:
+            return
+        self._asked_after = last
+
+        def answer(seconds: float) -> None:
+            if self._strokes is strokes and strokes[-1].last == last:
+                self._judged_s = seconds
+
+        self.on_pause(self.so_far(), answer)
+
     def _extend_stroke(self, sample: Sample) -> None:
+        self._asked_after, self._judged_s = -1, None
         index, x, y = len(self._samples), sample.x, sample.y
         if not self._touching:
             self._strokes.append(_StrokeBounds(index, index, x, y, x, y))
@@ -137,7 +164,9 @@ class Recorder:
     def _is_over(self, latest: Sample, silent_s: float) -> bool:
         """Whether the take has ended, `silent_s` seconds after the sample `latest`."""
         first, last = self._samples[self._strokes[0].first], self._samples[self._strokes[-1].last]
-        max_pause_s = self.end_delay + (_UNPLUGGED_AFTER_S if self._touching else 0)
+        max_pause_s = (self._judged_s or self.end_delay) + (
+            _UNPLUGGED_AFTER_S if self._touching else 0
+        )
         return (
             seconds_between(last, latest) + silent_s >= max_pause_s
             or seconds_between(first, latest) >= MAX_TAKE_S

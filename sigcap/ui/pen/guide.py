@@ -40,6 +40,7 @@ class Guide:
     sheet: Sheet | None = None
     index: int = 0
     underlay: Signature | None = None
+    inviting: bool = True
 
     def screen_view(self, pad: QWidget, pen_calibration: PenCalibration | None) -> PadView:
         """A view with the ink right under the pen, and the frame at its true size on the tablet."""

@@ -6,16 +6,17 @@ derives its signature and emits `take_finished`.
 """
 
 import time
+from collections.abc import Callable
 from enum import Enum, auto
 
 import numpy as np
-from PySide6.QtCore import QEvent, QPointF, Qt, QTimer, Signal
+from PySide6.QtCore import QEvent, QPointF, QRectF, Qt, QTimer, Signal
 from PySide6.QtGui import QGuiApplication, QMouseEvent, QPainter, QPaintEvent, QShowEvent
 from PySide6.QtWidgets import QSizePolicy, QWidget
 
 from sigcap.capture.calibration import PenCalibration, stored_calibration
 from sigcap.capture.derive import derive
-from sigcap.capture.recorder import Recorder
+from sigcap.capture.recorder import PauseJudge, Recorder
 from sigcap.capture.samples import (
     SAMPLE,
     Calibration,
@@ -57,6 +58,9 @@ class Pad(QWidget):
     take_finished = Signal(Capture)
     input_changed = Signal(str)  # The new `input_description`.
     sampled = Signal(object)  # Every Sample, whether the pad is armed or held.
+    gesture_made = Signal()
+    pen_problem_changed = Signal(str)  # A sentence for the operator, or "".
+    scale_changed = Signal()
 
     def __init__(self) -> None:
         super().__init__()
@@ -104,6 +108,33 @@ class Pad(QWidget):
         rate = f"{self._rate_hz:.0f} Hz" if self._rate_hz else ""
         parts = self.device.name or "Pen", rate, "" if self._pen_calibration else "not calibrated"
         return " · ".join(filter(None, parts))
+
+    @property
+    def pixels_per_mm(self) -> float | None:
+        """The scale at which the signer's ink is drawn, where that is known."""
+        scale = self._view().px_per_mm
+        return scale[0] if scale else None
+
+    @property
+    def frame_rect(self) -> QRectF:
+        """The frame, in the pad's own pixels."""
+        return self._view().frame
+
+    def set_pause_judge(self, judge: PauseJudge | None) -> None:
+        """Have `judge` say, at each lift, how long the pen may stay up."""
+
+        def ask(samples: Samples, answer: Callable[[float], None]) -> None:
+            if judge and self.device and self._mode is _PadMode.ARMED:
+                judge(derive(Recording(samples, self.device, self.calibration)).signature, answer)
+
+        self._recorder.on_pause = ask if judge else None
+
+    def set_gesture_enabled(self, enabled: bool) -> None:
+        self._recorder.on_gesture = self.gesture_made.emit if enabled else None
+
+    def set_inviting(self, inviting: bool) -> None:
+        """While not inviting, the pad looks closed but still makes takes."""
+        self._set_guide(inviting=inviting)
 
     def arm(self) -> None:
         """Record one take after another. A take begun just before, while held, is kept whole."""
@@ -229,7 +260,8 @@ class Pad(QWidget):
             if not (self.device.source is Source.MOUSE and sample.contact):
                 return False
             self.discard()
-        self._recorder = Recorder(_TAP_PX, self._recorder.end_delay)
+        self._recorder.discard()
+        self._recorder.lift()
         self.device, self._rate_hz, self._last_sample = device, 0.0, None
         self._refresh_calibration()
         self._redraw()
