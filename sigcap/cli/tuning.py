@@ -2,7 +2,7 @@
 
 from dataclasses import asdict
 from pathlib import Path
-from typing import Annotated
+from typing import TYPE_CHECKING, Annotated
 
 import typer
 
@@ -10,19 +10,35 @@ from sigcap.cli.opening import opened_corpus
 from sigcap.cli.options import CorpusPath, JsonFlag
 from sigcap.cli.output import print_json, print_tables, progress_bar
 
+if TYPE_CHECKING:
+    from sigcap.corpus import Corpus
+
 commands = typer.Typer()
 
 
 @commands.command(hidden=True)
-def tune_checks(path: CorpusPath, as_json: JsonFlag = False) -> None:
+def tune_checks(
+    path: CorpusPath,
+    fit_on: Annotated[
+        Path | None,
+        typer.Option(metavar="PATH", help="Choose the thresholds on this data set or study."),
+    ] = None,
+    visits: Annotated[
+        bool, typer.Option("--visits", help="Replay whole visits, with and without mistakes.")
+    ] = False,
+    as_json: JsonFlag = False,
+) -> None:
     """Choose the quality checks' thresholds, and measure them on held-out writers."""
     from sigcap.analysis.tables import FORMATTED, TEXT, Table
     from sigcap.analysis.tuning import thresholds
     from sigcap.analysis.tuning.trials import ProbeKind
 
-    corpus = opened_corpus(path)
+    corpus, training = opened_corpus(path), opened_corpus(fit_on) if fit_on else None
+    if visits:
+        _print_visit_rates(corpus, training, as_json)
+        return
     with progress_bar("Trying the checks") as progress:
-        tuning = thresholds.tune_checks(corpus, progress)
+        tuning = thresholds.tune_checks(corpus, progress, training)
     if as_json:
         print_json(asdict(tuning))
         return
@@ -54,6 +70,36 @@ def tune_checks(path: CorpusPath, as_json: JsonFlag = False) -> None:
                 [writer, *(f"{alarms} of {takes}" for alarms, takes in counts.values())]
                 for writer, counts in tuning.false_alarms.items()
                 if any(alarms for alarms, _ in counts.values())
+            ],
+        ),
+    )
+
+
+def _print_visit_rates(corpus: "Corpus", training: "Corpus | None", as_json: bool) -> None:
+    from sigcap.analysis.tables import TEXT, Table
+    from sigcap.analysis.tuning.thresholds import folds
+    from sigcap.analysis.tuning.visits import visit_rates
+
+    with progress_bar("Replaying visits") as progress:
+        rates = visit_rates(folds(corpus, training), progress)
+    if as_json:
+        print_json(asdict(rates))
+        return
+    print_tables(
+        Table(
+            "genuine_visits",
+            "Visits without mistakes",
+            {"Takes": "d", "With a finding, %": ".2f", "Queried, %": ".2f"},
+            [[rates.takes, 100 * rates.with_finding, 100 * rates.queried]],
+        ),
+        Table(
+            "mistaken_visits",
+            "Visits with a mistake, %",
+            {"Mistake": TEXT, "Takes": "d"}
+            | dict.fromkeys(("Queried", "Rightly named", "Good takes queried"), ".1f"),
+            [
+                [name, each.takes, 100 * each.queried, 100 * each.named, 100 * each.good_queried]
+                for name, each in rates.mistakes.items()
             ],
         ),
     )

@@ -28,6 +28,13 @@ def test_tune_checks_prints_rates_and_the_thresholds_that_it_chose(run):
     assert "same sitting" in result["queried"]["as recorded"]
 
 
+def test_tune_checks_replays_visits_under_another_data_sets_thresholds(run):
+    assert "stranger among three" in run("tune-checks", "corpus", "--visits").stdout
+    result = json.loads(run("tune-checks", "a", "--fit-on", "b", "--visits", "--json").stdout)
+    assert (result["takes"], result["queried"]) == (60, 0)
+    assert result["mistakes"]["doubled as sixth"]["named"] >= 0.9
+
+
 def test_tune_verdict_names_a_winner_and_draws_the_curves(run, tmp_path):
     result = json.loads(
         run("tune-verdict", "corpus", "--json", "--plot", tmp_path / "c.svg").stdout

@@ -1,27 +1,38 @@
 """Choosing the quality checks' thresholds on some writers, and measuring them on the others."""
 
 from collections import defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 
 import numpy as np
 
 from sigcap.analysis.tuning.trials import DEVICES, CheckTrial, ProbeKind, trials
+from sigcap.arrays import Floats
 from sigcap.corpus import ENROLMENT_K, Corpus, Writer
+from sigcap.engine.cache import CachedSignature
 from sigcap.engine.checks import check_forgery
-from sigcap.engine.checks.identity import IdentityCheck
+from sigcap.engine.checks.identity import UNSTEADY_PERCENTILE, IdentityCheck, unsteadiness
 from sigcap.engine.checks.outline import least_distance, outline
 from sigcap.engine.checks.thresholds import ScoreLimits, Thresholds
 from sigcap.engine.verifiers import enroll
 from sigcap.errors import SigcapError
 from sigcap.parallel import Progress, unreported
+from sigcap.signature import Signature
 
 _MIN_WRITERS = 8
+_MIN_FORGED_WRITERS = 4  # Two in each half, so that one can be the other's wrong target.
+_OUTLINE_SHARE = 0.5  # How much the outline counts beside the score, each in its own spread.
+_TAIL = 0.01  # The share of good takes, and of bad ones, that a limit may disregard.
+_FORGERY_TAIL = 0.05  # Poor forgeries are as far from their target as other names are.
+_GENUINE_KINDS = (ProbeKind.SAME_SESSION, ProbeKind.OTHER_SESSION)
+
+# For each kind of probe, rows of the tuned score and the outline distance.
+_Measures = dict[ProbeKind, Floats]
 
 
 @dataclass(frozen=True)
 class CheckTuning:
-    """Thresholds fitted to all the writers, and rates from two-fold cross-validation."""
+    """Fitted thresholds, and the rates on writers that they were not fitted to."""
 
     thresholds: Thresholds
     queried: dict[str, dict[ProbeKind, float]]  # The share put to the operator, by device.
@@ -29,28 +40,28 @@ class CheckTuning:
     forgeries_queried: dict[str, float]  # The share, by what was written.
 
 
-def tune_checks(corpus: Corpus, progress: Progress = unreported) -> CheckTuning:
-    """Fit the thresholds to each half of the writers, and count the queries on the other half."""
-    writers = eligible_writers(corpus)
-    halves = writers[::2], writers[1::2]
+def tune_checks(
+    corpus: Corpus, progress: Progress = unreported, fit_on: Corpus | None = None
+) -> CheckTuning:
+    """Count the queries on each of `folds`."""
+    writers, held_out_folds = eligible_writers(corpus), folds(corpus, fit_on)
     queried: dict[str, dict[ProbeKind, list[bool]]] = defaultdict(lambda: defaultdict(list))
     alarms: dict[str, dict[ProbeKind, list[bool]]] = {
         writer.id: defaultdict(list) for writer in writers
     }
     forgeries: dict[str, list[bool]] = defaultdict(list)
-    for half, (training, held_out) in enumerate((halves, halves[::-1])):
-        thresholds = choose_thresholds(training, corpus.name)
+    for fold, (thresholds, held_out) in enumerate(held_out_folds):
         for step, device in enumerate(DEVICES):
-            progress(half * len(DEVICES) + step, 2 * len(DEVICES))
-            for trial in trials([_on_device(device, writer) for writer in held_out]):
+            progress(fold * len(DEVICES) + step, len(held_out_folds) * len(DEVICES))
+            for trial in trials([_with_signatures(DEVICES[device], writer) for writer in held_out]):
                 for kind, outcomes in _queried(trial, thresholds).items():
                     queried[device][kind] += outcomes
-                    if step == 0 and kind in (ProbeKind.SAME_SESSION, ProbeKind.OTHER_SESSION):
+                    if step == 0 and kind in _GENUINE_KINDS:
                         alarms[trial.writer][kind] += outcomes
         for attempt, outcome in _forgeries_queried(held_out, thresholds):
             forgeries[attempt].append(outcome)
     return CheckTuning(
-        choose_thresholds(writers, corpus.name),
+        held_out_folds[0][0] if fit_on else choose_thresholds({corpus.name: writers}),
         {
             device: {kind: float(np.mean(outcomes)) for kind, outcomes in kinds.items() if outcomes}
             for device, kinds in queried.items()
@@ -63,46 +74,124 @@ def tune_checks(corpus: Corpus, progress: Progress = unreported) -> CheckTuning:
     )
 
 
+def folds(corpus: Corpus, fit_on: Corpus | None = None) -> list[tuple[Thresholds, list[Writer]]]:
+    """The corpus's writers, in groups, each with thresholds that were fitted without them.
+
+    The thresholds are those of `fit_on`, or without it those of the other half of the writers.
+    """
+    writers = eligible_writers(corpus)
+    if fit_on is not None:
+        return [(choose_thresholds({fit_on.name: eligible_writers(fit_on)}), writers)]
+    writers.sort(key=lambda writer: not writer.forged_takes)  # Share out the forged ones evenly.
+    halves = writers[::2], writers[1::2]
+    return [
+        (choose_thresholds({corpus.name: training}), held_out)
+        for training, held_out in (halves, halves[::-1])
+    ]
+
+
 def eligible_writers(corpus: Corpus) -> list[Writer]:
     """The writers with enough signatures. Raises SigcapError if they cannot set thresholds."""
     writers = [writer for writer in corpus.values() if len(writer.genuine_takes) > ENROLMENT_K]
-    if len(writers) < _MIN_WRITERS or not all(writer.forged_takes for writer in writers):
+    forged = sum(bool(writer.forged_takes) for writer in writers)
+    if len(writers) < _MIN_WRITERS or forged < _MIN_FORGED_WRITERS:
         raise SigcapError(
             f"Setting the thresholds needs {_MIN_WRITERS} writers with over {ENROLMENT_K}"
-            f" signatures, and forgeries of each, which {corpus.name} does not have."
+            f" signatures, and forgeries of {_MIN_FORGED_WRITERS} of them, which {corpus.name}"
+            " does not have."
         )
-    return writers
+    return [_with_signatures(CachedSignature.of, writer) for writer in writers]
 
 
-def choose_thresholds(writers: Sequence[Writer], name: str) -> Thresholds:
-    """Fit every threshold to these writers. `name` is their corpus's, for `Thresholds.origin`."""
-    all_trials = list(trials(writers))
+def choose_thresholds(data_sets: Mapping[str, Sequence[Writer]]) -> Thresholds:
+    """Fit every threshold to these writers, who are given by the name of their data set.
+
+    Each limit answers to the hardest data set, so that a large or tidy one cannot outvote another.
+    Nothing here assumes a scale for the tuned score.
+    """
+    groups = data_sets.values()
+    measures = [
+        [_measures(writers, references) for writers in groups]
+        for references in range(1, ENROLMENT_K + 1)
+    ]
+    genuine = np.concatenate([each[ProbeKind.SAME_SESSION] for each in measures[-1]])
+    score_spread, outline_spread = np.subtract(*np.quantile(genuine, (0.75, 0.25), axis=0))
+    weight = _rounded(_OUTLINE_SHARE * score_spread / outline_spread)
+    skilled, unrelated = zip(*map(_forgery_distances, groups), strict=True)
+    thresholds = Thresholds(
+        "; ".join(f"{name}, {len(writers)} writers" for name, writers in sorted(data_sets.items())),
+        tuple(_score_limits(by_data_set, weight) for by_data_set in measures),
+        _midpoint(skilled, unrelated, _FORGERY_TAIL),
+        _midpoint(*_good_and_bad(measures[-1], (0, 1))),
+        weight,
+        unsteady=np.inf,
+    )
+    unsteady = max(
+        np.percentile(
+            [unsteadiness(writer.genuine[:ENROLMENT_K], thresholds) for writer in writers],
+            UNSTEADY_PERCENTILE,
+        )
+        for writers in groups
+    )
+    # Populations differ, so leave room: halfway to where a signer's typical pair is itself unusual.
+    return replace(thresholds, unsteady=_rounded((unsteady + thresholds.scores[0].unusual) / 2))
+
+
+def _measures(writers: Sequence[Writer], references: int) -> _Measures:
+    rows: dict[ProbeKind, list[tuple[float, float]]] = defaultdict(list)
+    for trial in trials(writers):
+        template = enroll(trial.references[:references])
+        outlines = list(map(outline, trial.references[:references]))
+        for kind in (*_GENUINE_KINDS, ProbeKind.STRANGER):
+            for probe in trial.probes[kind]:
+                rows[kind].append((template.score(probe), least_distance(outline(probe), outlines)))
+    if not rows:
+        raise SigcapError(
+            f"Setting the thresholds needs sessions with over {ENROLMENT_K} usable signatures."
+        )
+    return {kind: np.array(each) for kind, each in rows.items()}
+
+
+def _score_limits(by_data_set: Sequence[_Measures], outline_weight: float) -> ScoreLimits:
+    good, bad = _good_and_bad(by_data_set, (1, outline_weight))
+    stranger = _midpoint(good, bad)
+    return ScoreLimits(min(_rounded(_highest(good)), stranger), stranger)
+
+
+def _good_and_bad(
+    by_data_set: Sequence[_Measures], weights: tuple[float, float]
+) -> tuple[list[Floats], list[Floats]]:
+    """Weighted sums of the measures: for each kind of genuine take, and for other people's."""
+
+    def sums(*kinds: ProbeKind) -> list[Floats]:
+        present = (each[kind] for each in by_data_set for kind in kinds if kind in each)
+        return [rows @ np.array(weights, float) for rows in present]
+
+    return sums(*_GENUINE_KINDS), sums(ProbeKind.STRANGER)
+
+
+def _forgery_distances(writers: Sequence[Writer]) -> tuple[Floats, Floats]:
+    """The outline distances to each target of its forgeries, and of another target's."""
     skilled, unrelated = [], []
-    for writer, previous in _with_previous(writers):
+    for writer, previous in _forged_with_previous(writers):
         target = [outline(take) for take in writer.genuine[:ENROLMENT_K]]
         skilled += [least_distance(outline(take), target) for take in writer.forgeries]
         unrelated += [least_distance(outline(take), target) for take in previous.forgeries]
-    return Thresholds(
-        f"{name}, {len(writers)} writers",
-        tuple(_score_limits(all_trials, count) for count in range(1, ENROLMENT_K + 1)),
-        _midpoint(skilled, unrelated),
-    )
+    return np.array(skilled), np.array(unrelated)
 
 
-def _score_limits(all_trials: Sequence[CheckTrial], references: int) -> ScoreLimits:
-    scores: dict[ProbeKind, list[float]] = defaultdict(list)
-    for trial in all_trials:
-        template = enroll(trial.references[:references])
-        for kind in (ProbeKind.SAME_SESSION, ProbeKind.OTHER_SESSION, ProbeKind.STRANGER):
-            scores[kind] += template.scores(trial.probes[kind]).tolist()
-    unusual = round(float(np.quantile(scores[ProbeKind.SAME_SESSION], 0.99)), 3)
-    worst_case = scores[ProbeKind.OTHER_SESSION] or scores[ProbeKind.SAME_SESSION]
-    return ScoreLimits(unusual, _midpoint(worst_case, scores[ProbeKind.STRANGER]))
+def _midpoint(good: Sequence[Floats], bad: Sequence[Floats], tail: float = _TAIL) -> float:
+    """Midway between the highest of `good` and the lowest of `bad`, each less its `tail`."""
+    lowest_bad = min(float(np.quantile(each, tail)) for each in bad)
+    return _rounded((_highest(good, tail) + lowest_bad) / 2)
 
 
-def _midpoint(good: Sequence[float], bad: Sequence[float]) -> float:
-    """Midway between the 99th percentile of `good` and the 1st of `bad`, for the widest margin."""
-    return round(float(np.quantile(good, 0.99) + np.quantile(bad, 0.01)) / 2, 3)
+def _highest(good: Sequence[Floats], tail: float = _TAIL) -> float:
+    return max(float(np.quantile(each, 1 - tail)) for each in good)
+
+
+def _rounded(value: float) -> float:
+    return float(f"{value:.4g}")
 
 
 def _queried(trial: CheckTrial, thresholds: Thresholds) -> dict[ProbeKind, list[bool]]:
@@ -117,7 +206,7 @@ def _forgeries_queried(
     writers: Sequence[Writer], thresholds: Thresholds
 ) -> Iterator[tuple[str, bool]]:
     """Whether each attempt is queried. The previous writer acts as forger and as wrong target."""
-    for writer, previous in _with_previous(writers):
+    for writer, previous in _forged_with_previous(writers):
         target, theirs = writer.genuine[:ENROLMENT_K], previous.genuine[:ENROLMENT_K]
         attempts = {
             "right target": writer.forgeries,
@@ -130,11 +219,11 @@ def _forgeries_queried(
                 yield kind, any(finding.redo for finding in findings)
 
 
-def _with_previous(writers: Sequence[Writer]) -> Iterator[tuple[Writer, Writer]]:
-    return ((writer, writers[index - 1]) for index, writer in enumerate(writers))
+def _forged_with_previous(writers: Sequence[Writer]) -> Iterator[tuple[Writer, Writer]]:
+    forged = [writer for writer in writers if writer.forged_takes]
+    return ((writer, forged[index - 1]) for index, writer in enumerate(forged))
 
 
-def _on_device(device: str, writer: Writer) -> Writer:
-    simulate = DEVICES[device]
-    takes = (replace(take, signature=simulate(take.signature)) for take in writer.genuine_takes)
-    return Writer(writer.id, tuple(takes))
+def _with_signatures(change: Callable[[Signature], Signature], writer: Writer) -> Writer:
+    takes = (replace(take, signature=change(take.signature)) for take in writer.genuine_takes)
+    return replace(writer, genuine_takes=tuple(takes))

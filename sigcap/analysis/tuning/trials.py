@@ -70,14 +70,39 @@ def trials(writers: Sequence[Writer]) -> Iterator[CheckTrial]:
 
 def cut(signature: Signature, share: float) -> Signature:
     """The take of a signer who stopped after that share of the time."""
-    stop = np.flatnonzero(signature.contact[: round(share * len(signature))])[-1] + 1
+    return _piece(signature, 0, round(share * len(signature)))
+
+
+def ending(signature: Signature, share: float) -> Signature:
+    """The last `share` of a take's time, as when its beginning went into another take."""
+    return _piece(signature, round((1 - share) * len(signature)), len(signature))
+
+
+def split_at_longest_pause(signature: Signature) -> list[Signature]:
+    """The two pieces of a take that was ended at its longest lift, or none if it has no lift."""
+    lifts = [(before.stop, after.start) for before, after in pairwise(signature.strokes)]
+    if not lifts:
+        return []
+    stop, start = max(lifts, key=lambda lift: lift[1] - lift[0])
+    return [_piece(signature, 0, stop), _piece(signature, start, len(signature))]
+
+
+def _piece(signature: Signature, start: int, stop: int) -> Signature:
+    ink = start + np.flatnonzero(signature.contact[start:stop])
+    kept = slice(ink[0], ink[-1] + 1)
+    pressure, azimuth, altitude = (
+        None if channel is None else channel[kept]
+        for channel in (signature.pressure, signature.azimuth, signature.altitude)
+    )
     return Signature(
-        signature.x[:stop],
-        signature.y[:stop],
-        signature.contact[:stop],
-        signature.bridged[:stop],
-        None if signature.pressure is None else signature.pressure[:stop],
-        in_mm=signature.in_mm,
+        signature.x[kept],
+        signature.y[kept],
+        signature.contact[kept],
+        signature.bridged[kept],
+        pressure,
+        azimuth,
+        altitude,
+        signature.in_mm,
     )
 
 

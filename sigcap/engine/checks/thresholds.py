@@ -13,10 +13,10 @@ THRESHOLDS_FILE = Path(__file__).with_name("thresholds.json")
 
 @dataclass(frozen=True, slots=True)
 class ScoreLimits:
-    """Thresholds on the tuned verifier's score, for one number of references."""
+    """Thresholds on a take's mismatch (see `matching.Matcher`), for one number of references."""
 
-    unusual: float  # The 99th percentile of genuine takes from the references' session.
-    stranger: float  # Between genuine takes from another session and other people's signatures.
+    unusual: float  # The 99th percentile of genuine takes.
+    stranger: float  # Between genuine takes and other people's signatures.
 
 
 @dataclass(frozen=True, slots=True)
@@ -26,6 +26,9 @@ class Thresholds:
     origin: str  # The data that they were fitted to.
     scores: tuple[ScoreLimits, ...]  # For one reference, two, and so on up to five.
     unlike_outline: float  # The outline distance between skilled forgeries and other names.
+    stranger_outline: float  # The outline distance between genuine takes and other people's.
+    outline_weight: float  # What an outline distance of 1 adds to the tuned score in a mismatch.
+    unsteady: float  # The limit on `identity.unsteadiness`.
 
     @staticmethod
     def from_json(text: str) -> "Thresholds":
@@ -37,7 +40,7 @@ class Thresholds:
 
 @cache
 def builtin_thresholds() -> Thresholds:
-    """The shipped thresholds, fitted to SVC2004 Task 2."""
+    """The shipped thresholds, fitted to SVC2004 Task 2 and NFI."""
     return Thresholds.from_json(THRESHOLDS_FILE.read_text("utf-8"))
 
 

@@ -1,10 +1,12 @@
 import numpy as np
 import pytest
 
-from sigcap.analysis.tuning.thresholds import tune_checks
+from sigcap.analysis.tuning.thresholds import choose_thresholds, eligible_writers, tune_checks
 from sigcap.analysis.tuning.trials import ProbeKind, trials
+from sigcap.analysis.tuning.visits import replay
 from sigcap.corpus import Corpus
 from sigcap.engine.checks import check
+from sigcap.engine.verifiers import TunedTemplate
 from sigcap.errors import SigcapError
 from sigcap.synthetic import synthetic_corpus
 
@@ -24,7 +26,7 @@ def assert_on_target(shares):
 
 
 def test_the_targets_hold_on_real_signatures(svc):
-    assert_on_target(queried_shares(list(svc.values())[::2]))
+    assert_on_target(queried_shares(eligible_writers(svc)[::3]))
 
 
 def test_the_targets_hold_on_synthetic_signers_that_the_thresholds_were_not_fitted_to():
@@ -39,6 +41,20 @@ def test_tuning_reports_every_writer_and_device():
     assert all(shares[ProbeKind.STRANGER] > 0.8 for shares in tuning.queried.values())
     assert tuning.forgeries_queried["right target"] == 0
     assert tuning.forgeries_queried["own signature"] == 1
+
+
+def test_the_findings_do_not_depend_on_the_scale_of_the_score(monkeypatch):
+    corpus = synthetic_corpus(8, genuine=7, forgeries=2)
+    first, second, *_ = corpus.values()
+    takes = [*first.genuine[:2], second.genuine[0], *first.genuine[2:]]
+
+    def findings():
+        return replay(takes, choose_thresholds({"synthetic": eligible_writers(corpus)}))
+
+    expected, compare = findings(), TunedTemplate.compare
+    assert expected[2][0].code == "not_this_signer"
+    monkeypatch.setattr(TunedTemplate, "compare", lambda *given: compare(*given) / 500 - 0.001)
+    assert findings() == expected
 
 
 @pytest.mark.parametrize(

@@ -4,8 +4,9 @@ import numpy as np
 import pytest
 
 import sigcap
-from sigcap.analysis.tuning.trials import cut, joined
-from sigcap.engine.checks import check_drift, check_each_other, check_steadiness
+from sigcap.analysis.tuning.trials import cut, ending, joined, split_at_longest_pause
+from sigcap.analysis.tuning.visits import replay
+from sigcap.engine.checks import check_drift, check_each_other, check_identity, check_steadiness
 from sigcap.engine.checks.identity import choose_references
 from sigcap.findings import Severity
 from sigcap.synthetic import SyntheticSigner
@@ -74,6 +75,76 @@ def test_the_first_five_expose_the_minority(strangers):
     assert list(map(codes, check_each_other(takes))) == expected
 
 
+MISTAKES = [
+    ("not_this_signer", THEIRS[0]),
+    ("not_this_signer", cut(THEIRS[0], 0.5)),
+    ("not_this_signer", slowed(THEIRS[0], 5)),
+    ("cut_short", cut(OWN[9], 0.6)),
+    ("cut_short", ending(OWN[9], 0.5)),
+    ("doubled", joined(OWN[8], OWN[9])),
+]
+
+
+@pytest.mark.parametrize("place", range(3))
+@pytest.mark.parametrize(("code", "mistake"), MISTAKES)
+def test_the_odd_one_of_three_is_named_wherever_it_comes(code, mistake, place):
+    takes = [*OWN[:place], mistake, *OWN[place:2]]
+    assert list(map(codes, check_each_other(takes))) == [
+        [code] if index == place else [] for index in range(3)
+    ]
+
+
+@pytest.mark.parametrize("good", [1, 2, 4])
+@pytest.mark.parametrize("mistake", [mistake for _, mistake in MISTAKES])
+def test_a_wrong_reference_casts_no_doubt_on_a_good_take(mistake, good):
+    assert check_identity(OWN[5], [mistake, *OWN[:good]]) == []
+
+
+def test_a_stranger_among_the_references_does_not_vouch_for_their_next_take():
+    assert codes(check_identity(THEIRS[1], [*OWN[:2], THEIRS[0]])) == ["not_this_signer"]
+
+
+@pytest.mark.parametrize(
+    "takes",
+    [
+        [OWN[0], THEIRS[0]],
+        [*OWN[:2], *THEIRS[:2]],
+        [cut(OWN[0], 0.5), ending(OWN[0], 0.5), OWN[1]],
+    ],
+)
+def test_nothing_is_said_while_nobody_can_tell_which_take_is_wrong(takes):
+    assert check_each_other(takes) == [[]] * len(takes)
+    assert check_identity(OWN[5], takes) == []
+
+
+def test_the_fourth_take_shows_up_the_pieces_of_the_first():
+    takes = [cut(OWN[0], 0.5), ending(OWN[0], 0.5), *OWN[1:4]]
+    assert list(map(codes, replay(takes))) == [["cut_short"], ["cut_short"], [], [], []]
+
+
+def test_a_stranger_is_not_blamed_on_the_signers_steadiness_or_set():
+    takes = [OWN[0], THEIRS[0], OWN[1], THEIRS[1], OWN[2]]
+    assert check_steadiness(takes) == check_drift(takes, OWN[5:10]) == []
+    assert check_drift(OWN[5:10], takes) == []
+
+
+@pytest.mark.parametrize("place", range(3))
+def test_a_real_stranger_is_caught_at_the_third_take(nfi, place):
+    own, stranger = nfi["016"].genuine, nfi["093"].genuine[0]
+    takes = [*own[:place], stranger, *own[place:4]]
+    expected = [["not_this_signer"] if index == place else [] for index in range(5)]
+    assert list(map(codes, replay(takes[:3]))) == expected[:3]
+    assert list(map(codes, replay(takes))) == expected
+    assert "not_this_signer" in codes(sigcap.check(stranger, own[:2]))
+
+
+def test_the_pieces_of_a_real_take_are_accused_and_not_its_neighbours(nfi):
+    own = nfi["016"].genuine
+    found = replay([own[0], *split_at_longest_pause(own[1]), *own[2:4]])
+    assert found[0] == found[3] == found[4] == []
+    assert "cut_short" in codes(found[1] + found[2])
+
+
 def test_the_first_five_expose_a_fragment_and_a_double():
     takes = [cut(OWN[0], 0.3), *OWN[1:4], joined(OWN[4], OWN[5])]
     assert list(map(codes, check_each_other(takes))) == [["cut_short"], [], [], [], ["doubled"]]
@@ -92,6 +163,8 @@ def test_drift_says_what_changed():
     (slower,) = check_drift([slowed(each, 1.6) for each in latest], earlier)
     assert (slower.code, slower.redo) == ("drift", False)
     assert "slower" in slower.message
+    assert "rest" in slower.message
+    assert "hurry" in check_drift([slowed(each, 0.6) for each in latest], earlier)[0].message
     small = [replace(each, x=each.x / 2, y=each.y / 2) for each in latest]
     assert "smaller" in check_drift(small, earlier)[0].message
     assert check_drift([replace(each, in_mm=False) for each in small], earlier) == []
