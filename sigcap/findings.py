@@ -10,6 +10,12 @@ class Severity(StrEnum):
     NOTE = "note"  # Kept and labelled, since dropping poor takes would bias the database.
 
 
+FRAGMENT = "fragment"  # The code of the query about a forgery that is only part of one.
+
+# A take by the wrong hand or of the wrong name spoils a database more than an incomplete one.
+_GRAVEST_CODES = ("not_this_signer", "own_signature", "wrong_target", FRAGMENT, "cut_short")
+
+
 @dataclass(frozen=True, slots=True)
 class Finding:
     """One result of `sigcap.check`.
@@ -37,3 +43,9 @@ class Finding:
     def redo(self) -> bool:
         """Whether the take should be made again: True for a fault or a query."""
         return self.severity is not Severity.NOTE
+
+    @property
+    def rank(self) -> tuple[int, int]:
+        """A key that sorts the gravest finding first."""
+        codes = (*_GRAVEST_CODES, self.code)
+        return list(Severity).index(self.severity), codes.index(self.code)

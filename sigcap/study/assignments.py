@@ -7,7 +7,7 @@ it is normally offered to nobody else.
 from sigcap.corpus import most_typical
 from sigcap.study.storage.blobs import read_signature
 from sigcap.study.storage.connection import Row
-from sigcap.study.storage.rules import COUNTED_FORGERY, SHOWABLE
+from sigcap.study.storage.rules import COUNTED_FORGERY, SOUND_GENUINE
 from sigcap.study.storage.store import Store, now
 from sigcap.study.storage.tallies import recount
 
@@ -107,7 +107,7 @@ def showable_takes(store: Store, signer_id: str) -> list[str]:
     without forgeries.
     """
     rows = store.rows(
-        f"SELECT id, severity FROM takes WHERE signer = ? AND {SHOWABLE} ORDER BY made, id",
+        f"SELECT id, severity FROM takes WHERE signer = ? AND {SOUND_GENUINE} ORDER BY made, id",
         signer_id,
     )
     without_findings = [row for row in rows if row["severity"] is None]

@@ -6,7 +6,7 @@ from datetime import date, datetime
 from sigcap.corpus import ENROLMENT_K
 from sigcap.study.signers import Participation, Signer
 from sigcap.study.storage.connection import Row
-from sigcap.study.storage.rules import COUNTED, COUNTED_FORGERY, COUNTED_GENUINE, SHOWABLE
+from sigcap.study.storage.rules import COUNTED, COUNTED_FORGERY, COUNTED_GENUINE, SOUND_GENUINE
 from sigcap.study.storage.store import Store, local_day, local_time
 
 _TALLY_COLUMNS = ("genuine", "forgeries", "forgers", "warnings", "queries", "session", "revision")
@@ -85,7 +85,7 @@ class Overview:
         rows = self._store.rows(
             "SELECT code, avg(duration) FROM people CROSS JOIN takes ON signer = people.id"
             f" WHERE training AND {COUNTED_GENUINE} GROUP BY people.id"
-            f" HAVING count(*) >= ? AND max({SHOWABLE}) ORDER BY enrolled",
+            f" HAVING count(*) >= ? AND max({SOUND_GENUINE}) ORDER BY enrolled",
             ENROLMENT_K,
         )
         return {row[0]: row[1] for row in rows}

@@ -55,6 +55,9 @@ class Prompts(_ProtocolTable):
     practice: NonEmptyText
     next_genuine: NonEmptyText
     next_forgery: NonEmptyText
+    wait: NonEmptyText
+    gesture: NonEmptyText
+    gesture_practice: NonEmptyText
     redo: NonEmptyText
     paper_frame: Annotated[NonEmptyText, _placeholders("number")]
     new_sheet: NonEmptyText
@@ -91,9 +94,11 @@ class Protocol(_ProtocolTable):
     forger_sees : {"still", "replay", "traced"}
         How the target's signature is shown.
     end_of_take_s : float
-        A take ends once the pen has been up for this many seconds.
+        How long the pen must stay up to end a take, where there is nothing to judge that by.
     show_feedback, allow_mouse, paper : bool
         Whether signers see the live panel, may use a mouse, and sign on printed sheets.
+    pen_gesture : bool
+        Whether the signer can begin a set, and end the practice, with a gesture of the pen.
     frame_mm, sheet_mm : tuple of float
         Width and height in mm of a frame, and of the area that frames fill.
     prompts : Prompts
@@ -119,6 +124,7 @@ class Protocol(_ProtocolTable):
     show_feedback: bool
     allow_mouse: bool
     paper: bool
+    pen_gesture: bool
     frame_mm: tuple[Millimetres, Millimetres]
     sheet_mm: tuple[Millimetres, Millimetres]
     prompts: Prompts

@@ -2,7 +2,7 @@
 
 import json
 import uuid
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from datetime import datetime
 from enum import StrEnum
@@ -64,6 +64,8 @@ class Step:
         For a forgery, the code of the signer to imitate.
     shown : str or None
         For a forgery, the id of the target's take to show.
+    practice_over : bool
+        For a forgery, whether the forger has finished practising this target at this visit.
     """
 
     signer: str
@@ -75,10 +77,16 @@ class Step:
     total: int
     target: str | None = None
     shown: str | None = None
+    practice_over: bool = False
 
     @property
     def role(self) -> Role:
         return Role.FORGERY if self.target else Role.GENUINE
+
+    def is_in_set_of(self, other: "Step | None") -> bool:
+        if other is None or self.target != other.target:
+            return False
+        return self.target is not None or self.set_number == other.set_number
 
 
 @dataclass(frozen=True, slots=True)
@@ -103,8 +111,8 @@ class Draft:
         What the forger saw, if not what the protocol says.
     replays : int
         How often the forger replayed the target.
-    joins : tuple of str
-        The ids of the parts of a split take, which this one replaces.
+    set_aside : str
+        Why the take is not to count, if it is not: it was written unasked, say.
 
     Examples
     --------
@@ -126,7 +134,7 @@ class Draft:
     paper_frame: int | None = None
     kind: ForgeryKind | None = None
     replays: int = 0
-    joins: tuple[str, ...] = ()
+    set_aside: str = ""
     id: str = field(default_factory=new_id)
 
 
@@ -202,7 +210,8 @@ class TakeRecord:
     reason : str
         Why it was redone or excluded. For a joined part, the id of the whole take.
     findings : tuple of Finding
-    answer : OperatorAnswer or None
+    answers : mapping of str to OperatorAnswer
+        The operator's answers, by the code of the finding.
     note : str
         The operator's latest annotation.
 
@@ -231,7 +240,7 @@ class TakeRecord:
     status: Status
     reason: str
     findings: tuple[Finding, ...]
-    answer: OperatorAnswer | None
+    answers: Mapping[str, OperatorAnswer]
     note: str
 
     @property
@@ -240,17 +249,25 @@ class TakeRecord:
         return self.status is Status.KEPT and self.role in (Role.GENUINE, Role.FORGERY)
 
     @property
+    def open_queries(self) -> list[Finding]:
+        """The queries that the operator has yet to answer, if the take counts."""
+        queries = (found for found in self.findings if found.severity is Severity.QUERY)
+        return [query for query in queries if self.counts and query.code not in self.answers]
+
+    @property
     def awaits_answer(self) -> bool:
-        """Whether it counts and has a query that the operator has not answered."""
-        queried = any(finding.severity is Severity.QUERY for finding in self.findings)
-        return queried and self.counts and self.answer is None
+        return bool(self.open_queries)
 
     @classmethod
     def from_row(cls, row: Row) -> "TakeRecord":
+        stored = json.loads(row["findings"])
         findings = tuple(
-            Finding(stored["code"], stored["message"], Severity(stored["severity"]))
-            for stored in json.loads(row["findings"])
+            Finding(found["code"], found["message"], Severity(found["severity"]))
+            for found in stored
         )
+        answers = {found["code"]: found["answer"] for found in stored if "answer" in found}
+        if row["decision"] and not answers:  # Release 0.1.0 kept one answer for the whole take.
+            answers = {finding.code: row["decision"] for finding in findings if finding.redo}
         return cls(
             row["id"],
             Role(row["role"]),
@@ -268,6 +285,6 @@ class TakeRecord:
             Status(row["status"]),
             row["reason"],
             findings,
-            OperatorAnswer(row["decision"]) if row["decision"] else None,
+            {code: OperatorAnswer(answer) for code, answer in answers.items()},
             row["note"] or "",
         )

@@ -36,6 +36,15 @@ class SetProgress:
         return self.done + self.skipped < self.total
 
 
+@dataclass(frozen=True, slots=True)
+class Skip:
+    """Takes that were passed over in one set. A skip of none is the end of a forger's practice."""
+
+    id: str
+    takes: int
+    target: str | None
+
+
 class Schedule:
     """Leads each signer through the protocol, as `study.schedule`.
 
@@ -179,15 +188,24 @@ class Schedule:
 
     def skip(self, step: Step, *, whole_set: bool = False) -> None:
         """Pass over a take, or the rest of its set, until the visit ends."""
-        with self._store.transaction():
-            self._reserve(step)
-            self._store.insert(
-                "skips",
-                id=new_id(),
-                visit=step.visit,
-                target=self._signers.get(step.target).id if step.target else None,
-                takes=step.total - step.number + 1 if whole_set else 1,
-            )
+        self._add_skip(step, step.total - step.number + 1 if whole_set else 1)
+
+    def end_practice(self, step: Step) -> None:
+        """Note that the forger has practised this target, so that resuming goes on from here."""
+        self._add_skip(step, 0)
+
+    def skips(self, code: str) -> list[Skip]:
+        """What has been skipped in the visit under way, oldest first."""
+        rows = self._store.rows(
+            "SELECT skips.id, takes, code FROM visits JOIN skips ON visit = visits.id"
+            " LEFT JOIN signers ON signers.id = target WHERE signer = ? AND outcome IS NULL"
+            " ORDER BY skips.rowid",
+            self._signers.get(code).id,
+        )
+        return [Skip(*row) for row in rows]
+
+    def undo_skip(self, skip: Skip) -> None:
+        self._store.run("DELETE FROM skips WHERE id = ?", skip.id)
 
     def assign_owed_sets(self, code: str, limit: int | None = None) -> list[str]:
         """Assign someone, such as a good trainee, sets that the study lacks.
@@ -206,6 +224,12 @@ class Schedule:
                     assign(store, forger.id, target, session)
                     targets.append(store.value("SELECT code FROM signers WHERE id = ?", target))
             return targets
+
+    def _add_skip(self, step: Step, takes: int) -> None:
+        with self._store.transaction():
+            self._reserve(step)
+            target = self._signers.get(step.target).id if step.target else None
+            self._store.insert("skips", id=new_id(), visit=step.visit, target=target, takes=takes)
 
     def _reserve(self, step: Step) -> None:
         if step.target:
@@ -302,6 +326,8 @@ class Schedule:
             total=take_set.total,
             target=take_set.target,
             shown=take_to_show(self._store, signer.id, target_id) if target_id else None,
+            practice_over=target_id is not None
+            and target_id in self._skipped(signer, visit["session"]),
         )
 
 

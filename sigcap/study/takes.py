@@ -1,25 +1,38 @@
 """Saving takes, reading them back, and the operator's changes to them."""
 
 import json
-from collections.abc import Sequence
-from dataclasses import asdict
+from collections.abc import Mapping, Sequence
+from dataclasses import asdict, replace
 from datetime import datetime
+from typing import cast
 
 from sigcap.capture.samples import Capture
 from sigcap.errors import SigcapError
 from sigcap.findings import Finding, Severity
 from sigcap.signature import Signature
 from sigcap.study.assignments import reserve, showable_takes, typical_take
-from sigcap.study.records import Attempt, Draft, OperatorAnswer, Role, Status, TakeRecord, new_id
+from sigcap.study.records import (
+    Attempt,
+    Circumstances,
+    Draft,
+    OperatorAnswer,
+    Role,
+    Status,
+    TakeRecord,
+    new_id,
+)
 from sigcap.study.signers import Signers, require_open
 from sigcap.study.storage.blobs import insert_take, read_capture, read_signature
 from sigcap.study.storage.rules import (
     AWAITS_ANSWER,
     COUNTED_FORGERY,
     COUNTED_GENUINE,
+    SOUND_GENUINE,
 )
 from sigcap.study.storage.store import Store, local_time, now
 from sigcap.study.storage.tallies import recount
+
+_PIECE_CANNOT_COUNT = "This take is a piece of a joined one, and cannot count."
 
 
 class Takes:
@@ -69,7 +82,8 @@ class Takes:
                 "paper_frame": draft.paper_frame,
             }
             if target:
-                reserve(store, signer, target, step.session, step.shown)
+                if not draft.set_aside:
+                    reserve(store, signer, target, step.session, step.shown)
                 circumstances |= {"shown": step.shown, "replays": draft.replays}
                 circumstances |= self._practice_counts(signer, target)
             insert_take(
@@ -84,13 +98,39 @@ class Takes:
                 visit=step.visit,
                 session=step.session,
                 kind=(draft.kind or store.protocol.forger_sees) if target else None,
+                status=Status.REDONE if draft.set_aside else Status.KEPT,
+                reason=draft.set_aside,
             )
-            for part_id in draft.joins:
-                self._change(part_id, "joined", status=Status.JOINED, reason=draft.id)
             if draft.findings:
                 return self.set_findings(draft.id, draft.findings)
             recount(store, signer, target)
             return self.get(draft.id)
+
+    def join(
+        self,
+        pieces: Sequence[str],
+        whole: Capture,
+        findings: Sequence[Finding],
+        set_aside: str = "",
+    ) -> TakeRecord:
+        """Store `whole` in the place and role of the first of its pieces, which stop counting."""
+        store, whole_id = self._store, new_id()
+        with store.transaction():
+            first = store.rows("SELECT * FROM takes WHERE id = ?", self.get(pieces[0]).id)[0]
+            shared = "role", "signer", "target", "visit", "session", "kind"
+            insert_take(
+                store,
+                whole_id,
+                whole,
+                first["made"] + 1,
+                json.loads(first["circumstances"]),
+                status=Status.REDONE if set_aside else Status.KEPT,
+                reason=set_aside,
+                **{column: first[column] for column in shared},
+            )
+            for piece in pieces:
+                self._change(piece, "joined", status=Status.JOINED, reason=whole_id)
+            return self.set_findings(whole_id, findings)
 
     def save_attempt(self, attempt: Attempt) -> TakeRecord:
         """Store a training attempt, which never counts as a forgery of the protocol."""
@@ -161,6 +201,11 @@ class Takes:
         genuine = [row["id"] for row in rows if not row["target"]]
         return genuine, [row["id"] for row in rows if row["target"]]
 
+    def references(self, code: str) -> list[str]:
+        """The ids of the genuine takes that others are compared with: those never in doubt."""
+        query = f"SELECT id FROM takes WHERE signer = ? AND {SOUND_GENUINE} ORDER BY made, id"
+        return self._store.column(query, self._signers.get(code).id)
+
     def attempts(self, trainee: str) -> list[TakeRecord]:
         """A trainee's attempts, in the order made."""
         return self._select("signer = ? AND role = 'training'", self._signers.get(trainee).id)
@@ -216,30 +261,33 @@ class Takes:
         ]
 
     def set_findings(self, take_id: str, findings: Sequence[Finding]) -> TakeRecord:
-        """Replace a take's findings. A fault has it redone, unless the operator has answered."""
+        """Replace a take's findings. A fault has it redone, unless the operator overruled it."""
         with self._store.transaction():
             take = self.get(take_id)
-            severities = {finding.severity for finding in findings}
-            columns: dict[str, object] = {
-                "findings": json.dumps([asdict(finding) for finding in findings]),
-                "severity": next((level for level in Severity if level in severities), None),
-            }
-            faults = [finding.code for finding in findings if finding.severity is Severity.FAULT]
-            if faults and take.status is Status.KEPT and take.answer is None:
+            columns = _finding_columns(findings, take.answers)
+            faults = [
+                finding.code
+                for finding in findings
+                if finding.severity is Severity.FAULT and finding.code not in take.answers
+            ]
+            if faults and take.status is Status.KEPT:
                 columns |= {"status": Status.REDONE, "reason": f"fault: {', '.join(faults)}"}
             return self._change(take_id, None, **columns)
 
-    def answer(self, take_id: str, answer: OperatorAnswer) -> TakeRecord:
-        """Agreeing with a query or a fault has the take redone; overruling lets it count."""
+    def answer(self, take_id: str, answer: OperatorAnswer, code: str | None = None) -> TakeRecord:
+        """Answer the finding with this code, or else all of the take's faults and queries.
+
+        Agreeing has the take redone. Overruling lets it count, if nothing else is against it.
+        """
         take = self.get(take_id)
-        columns: dict[str, object] = {}
-        if answer is OperatorAnswer.OVERRULED and take.status is Status.REDONE:
+        codes = [found.code for found in take.findings if found.redo and code in (None, found.code)]
+        columns = _finding_columns(take.findings, {**take.answers, **dict.fromkeys(codes, answer)})
+        if answer is OperatorAnswer.AGREED and take.status is Status.KEPT:
+            columns |= {"status": Status.REDONE, "reason": f"query: {', '.join(codes)}"}
+        elif answer is OperatorAnswer.OVERRULED and take.status is Status.REDONE and not code:
             self._require_may_count(take)
-            columns = {"status": Status.KEPT, "reason": ""}
-        elif answer is OperatorAnswer.AGREED and take.status is Status.KEPT:
-            codes = ", ".join(finding.code for finding in take.findings if finding.redo)
-            columns = {"status": Status.REDONE, "reason": f"query: {codes}"}
-        return self._change(take_id, answer, decision=answer, **columns)
+            columns |= {"status": Status.KEPT, "reason": ""}
+        return self._change(take_id, answer, **columns)
 
     def redo(self, take_id: str, reason: str) -> TakeRecord:
         """Set a take aside during a visit, so that the schedule asks for it again."""
@@ -249,20 +297,53 @@ class Takes:
         """Set a take aside on review. It stays in the study and can be restored."""
         return self._change(take_id, "excluded", status=Status.EXCLUDED, reason=reason)
 
-    def restore(self, take_id: str) -> TakeRecord:
-        """Let a take count again, which overrules whatever was found against it."""
+    def restore(self, take_id: str, role: Role | None = None) -> TakeRecord:
+        """Let a take count, overruling its faults and the queries that were agreed with.
+
+        A query that was never answered is then asked. `role` makes a practice take count as a
+        forgery, or as a genuine take of whoever wrote it.
+        """
         take = self.get(take_id)
-        self._require_may_count(take)
-        answer = (
-            OperatorAnswer.OVERRULED if any(finding.redo for finding in take.findings) else None
+        take = replace(take, role=role or take.role)
+        if take.role is Role.GENUINE and take.target:
+            seen = take.circumstances
+            own = Circumstances(seen.feedback_visible, seen.paper_frame)
+            take = replace(take, target=None, kind=None, circumstances=own, findings=_faults(take))
+        overruled = [*take.answers, *(fault.code for fault in _faults(take))]
+        answers = dict.fromkeys(overruled, OperatorAnswer.OVERRULED)
+        if take.status is Status.JOINED:
+            raise SigcapError(_PIECE_CANNOT_COUNT)
+        return self._rewrite(
+            replace(take, status=Status.KEPT, reason="", answers=answers), "restored"
         )
-        return self._change(take_id, "restored", status=Status.KEPT, reason="", decision=answer)
+
+    def revert(self, earlier: TakeRecord) -> TakeRecord:
+        """Undo what was done to a take since `earlier` was read. Later findings stay."""
+        known = {finding.code for finding in earlier.findings}
+        later = [found for found in self.get(earlier.id).findings if found.code not in known]
+        return self._rewrite(replace(earlier, findings=(*earlier.findings, *later)), "undone")
 
     def annotate(self, take_id: str, note: str) -> TakeRecord:
         """Replace a take's note. Earlier notes stay in its history."""
         with self._store.transaction():
             record_event(self._store, self.get(take_id).id, "annotated", note)
             return self.get(take_id)
+
+    def _rewrite(self, take: TakeRecord, action: str) -> TakeRecord:
+        """Store everything about `take` that an operator can change."""
+        if take.counts:
+            self._require_may_count(take)
+        return self._update(
+            take.id,
+            action,
+            role=take.role,
+            target=self._signers.get(take.target).id if take.target else None,
+            kind=take.kind,
+            circumstances=json.dumps(asdict(take.circumstances)),
+            status=take.status,
+            reason=take.reason,
+            **_finding_columns(take.findings, take.answers),
+        )
 
     def _require_may_count(self, take: TakeRecord) -> None:
         if take.target and take.target == take.signer:
@@ -271,15 +352,19 @@ class Takes:
             self._permitting_target_id(take.target, "forged", "being forged")
 
     def _change(self, take_id: str, action: str | None, **columns: object) -> TakeRecord:
+        if self.get(take_id).status is Status.JOINED and "status" in columns:
+            raise SigcapError(_PIECE_CANNOT_COUNT)
+        return self._update(take_id, action, **columns)
+
+    def _update(self, take_id: str, action: str | None, **columns: object) -> TakeRecord:
         """Update a take's columns and the tallies, and add `action` to its history if given."""
         store = self._store
         with store.transaction():
-            if self.get(take_id).status is Status.JOINED and "status" in columns:
-                raise SigcapError("This take is a part of a joined one, and cannot count.")
+            people = store.rows("SELECT signer, target FROM takes WHERE id = ?", take_id)[0]
             store.update("takes", take_id, now(), **columns)
             if action:
                 record_event(store, take_id, action, str(columns.get("reason", "")))
-            recount(store, *store.rows("SELECT signer, target FROM takes WHERE id = ?", take_id)[0])
+            recount(store, *people, cast(str | None, columns.get("target")))
             return self.get(take_id)
 
     def _select(self, condition: str, *parameters: object) -> list[TakeRecord]:
@@ -321,6 +406,29 @@ class Takes:
             target,
         )[0]
         return dict(row)
+
+
+def _faults(take: TakeRecord) -> tuple[Finding, ...]:
+    return tuple(finding for finding in take.findings if finding.severity is Severity.FAULT)
+
+
+def _finding_columns(
+    findings: Sequence[Finding], answers: Mapping[str, OperatorAnswer]
+) -> dict[str, object]:
+    """The findings with their answers, and the two columns that sum them up for SQL."""
+    given = {answers[finding.code] for finding in findings if finding.code in answers}
+    is_open = any(
+        finding.severity is Severity.QUERY and finding.code not in answers for finding in findings
+    )
+    decision = OperatorAnswer.OVERRULED if given and not is_open else None
+    if OperatorAnswer.AGREED in given:
+        decision = OperatorAnswer.AGREED
+    stored = [
+        asdict(finding) | ({"answer": answers[finding.code]} if finding.code in answers else {})
+        for finding in findings
+    ]
+    severity = min(findings, key=lambda finding: finding.rank).severity if findings else None
+    return {"findings": json.dumps(stored), "severity": severity, "decision": decision}
 
 
 def record_event(store: Store, take_id: str, action: str, detail: str = "") -> None:

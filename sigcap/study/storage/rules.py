@@ -5,14 +5,22 @@ They are SQL fragments and not views, because a view cannot be given `INDEXED BY
 tests/study/storage/test_rules.py keeps the two forms in agreement.
 """
 
+from sigcap.findings import FRAGMENT
+
 _KEPT = "status = 'kept'"
 
 COUNTED = f"({_KEPT} AND role IN ('genuine', 'forgery'))"
 COUNTED_GENUINE = f"({_KEPT} AND role = 'genuine')"
 COUNTED_FORGERY = f"({_KEPT} AND role = 'forgery')"
 
-# `severity` is that of the take's gravest finding, and `decision` is the operator's answer.
+# `severity` is that of the take's gravest finding. `decision` is NULL while a query is unanswered.
 AWAITS_ANSWER = f"({COUNTED} AND severity = 'query' AND decision IS NULL)"
 
-# What a forger or trainee may be shown: never a take with a query or a fault, even if overruled.
-SHOWABLE = f"({COUNTED_GENUINE} AND coalesce(severity, 'note') = 'note')"
+# A forgery that may be only part of one does not complete its set until the operator has kept it.
+OPEN_FRAGMENT = (
+    f"({AWAITS_ANSWER} AND EXISTS (SELECT 1 FROM json_each(findings)"
+    f" WHERE value ->> 'code' = '{FRAGMENT}' AND value ->> 'answer' IS NULL))"
+)
+
+# What may be a reference, or be shown to a forger: no take with a query or fault, even overruled.
+SOUND_GENUINE = f"({COUNTED_GENUINE} AND coalesce(severity, 'note') = 'note')"

@@ -1,6 +1,6 @@
 -- Format 1. Ids are globally unique. Times are microseconds since 1970, UTC.
--- Only a withdrawal deletes rows. Where a row can change, a merge keeps the version with the
--- latest `changed`.
+-- Only a withdrawal, or undoing a skip, deletes rows. Where a row can change, a merge keeps the
+-- version with the latest `changed`. A skip of no takes marks the end of a forger's practice.
 
 CREATE TABLE settings (name TEXT PRIMARY KEY, value TEXT NOT NULL) STRICT;  -- Values are JSON.
 

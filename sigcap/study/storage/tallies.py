@@ -8,7 +8,8 @@ from sigcap.study.storage.rules import (
     AWAITS_ANSWER,
     COUNTED,
     COUNTED_FORGERY,
-    SHOWABLE,
+    OPEN_FRAGMENT,
+    SOUND_GENUINE,
 )
 from sigcap.study.storage.store import MICROSECONDS_PER_DAY, Store
 
@@ -32,14 +33,16 @@ def tally(store: Store, person: Row) -> dict[str, object]:
     protocol, signer_id = store.protocol, person["id"]
     written = store.rows(
         f"SELECT id, role, signer, session, made, severity, {AWAITS_ANSWER} AS awaits_answer,"
-        f" {SHOWABLE} AS showable FROM takes WHERE signer = ? AND {COUNTED}",
+        f" {SOUND_GENUINE} AS showable FROM takes WHERE signer = ? AND {COUNTED}",
         signer_id,
     )
     forgeries = store.rows(
-        f"SELECT id, signer FROM takes WHERE target = ? AND {COUNTED_FORGERY}", signer_id
+        f"SELECT id, signer, {OPEN_FRAGMENT} AS is_fragment FROM takes"
+        f" WHERE target = ? AND {COUNTED_FORGERY}",
+        signer_id,
     )
     genuine = [take for take in written if take["role"] == "genuine"]
-    forgeries_by_forger = Counter(take["signer"] for take in forgeries)
+    forgeries_by_forger = Counter(take["signer"] for take in forgeries if not take["is_fragment"])
     forgers = {
         forger
         for forger, count in forgeries_by_forger.items()

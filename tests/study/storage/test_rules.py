@@ -52,5 +52,7 @@ def test_sql_and_python_agree(study, role):
     assert matching(rules.COUNTED_GENUINE) == genuine
     assert matching(rules.COUNTED_FORGERY) == [t for t in counted if t.role is Role.FORGERY]
     assert matching(rules.AWAITS_ANSWER) == study.takes.open_queries() == waiting
-    assert matching(rules.SHOWABLE) == [t for t in genuine if not any(f.redo for f in t.findings)]
+    assert matching(rules.SOUND_GENUINE) == [
+        t for t in genuine if not any(f.redo for f in t.findings)
+    ]
     assert study.overview.progress_of(study.signers.get(code)).queries == len(waiting)
