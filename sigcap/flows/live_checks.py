@@ -4,7 +4,7 @@
 jobs, and stores the findings that come back.
 """
 
-from collections.abc import Callable, Iterable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence, Set
 from dataclasses import dataclass
 from functools import cache, lru_cache, partial
 from typing import NoReturn
@@ -18,11 +18,12 @@ from sigcap.engine.profile import Profile, profile_of
 from sigcap.findings import Finding
 from sigcap.flows.jobs import Runner
 from sigcap.signature import Signature
-from sigcap.study.records import Role, TakeRecord
+from sigcap.study.records import Status, TakeRecord
 from sigcap.study.study import Study
 
 SignaturesById = Mapping[str, Signature]  # Oldest first.
 
+_FEWEST_TO_COMPARE = 3  # Of two takes that disagree, nobody can tell which is wrong.
 _FORGER_OWN_SIGNATURES = 3  # How many a forgery is compared with, in case it is just one more.
 
 # A take changes the genuine set or the forgeries, never both, so one model can be reused.
@@ -74,24 +75,28 @@ class LiveChecks:
         self._has_failed = False
         visits = study.overview.visits(study.signers.get(self._code))
         unfinished = {visit.id for visit in visits if visit.outcome is None}
-        written, genuine_count = study.takes.by(self._code), 0
+        written = study.takes.by(self._code)
         for number, take in enumerate(written, 1):
-            if take.counts and take.role is Role.GENUINE:
-                genuine_count += 1
             if not (take.counts and take.visit in unfinished):
                 continue
             if take.target:
                 self.assess_target(take.target, take.id, written[:number])
             else:
-                self.assess_signer(up_to=genuine_count)
+                self.assess_signer(take.id)
 
-    def assess_signer(self, up_to: int | None = None) -> None:
-        """Profile the signer and check their latest genuine take, or else number `up_to`."""
+    def references(self, code: str) -> list[Signature]:
+        """The signer's or a target's genuine signatures, without any that were ever in doubt."""
+        return self._signatures(self._study.takes.references(code))
+
+    def assess_signer(self, take_id: str | None = None) -> None:
+        """Profile the signer, and check one of their counted genuine takes."""
         genuine, forgeries = self._study.takes.counted(self._code)
         job = partial(
             assess_genuine,
             self._code,
-            {take_id: self.signature(take_id) for take_id in genuine[:up_to]},
+            {counted_id: self.signature(counted_id) for counted_id in genuine},
+            set(self._study.takes.references(self._code)),
+            take_id if take_id in genuine else None,
             self._signatures(forgeries),
             self._norms,
             self._study.protocol.genuine_per_set,
@@ -101,7 +106,6 @@ class LiveChecks:
     def assess_target(self, target: str, take_id: str | None, written: list[TakeRecord]) -> None:
         """Profile a target, and check one imitation given all that its forger has written."""
         genuine, forgeries = self._study.takes.counted(target)
-        own = [take.id for take in written if take.counts and take.role is Role.GENUINE]
         seen = {take.circumstances.shown for take in written if take.target != target}
         job = partial(
             assess_forgery,
@@ -110,7 +114,8 @@ class LiveChecks:
             self._signatures(forgeries),
             self._norms,
             {take_id: self.signature(take_id)} if take_id else {},
-            self._signatures(own[:_FORGER_OWN_SIGNATURES]),
+            self.references(target),
+            self.references(self._code)[:_FORGER_OWN_SIGNATURES],
             [[self.signature(shown)] for shown in seen if shown],
         )
         self._submit(job)
@@ -138,6 +143,9 @@ class LiveChecks:
         raise error
 
     def _store_new_findings(self, findings: dict[str, list[Finding]]) -> list[TakeRecord]:
+        # What was found beside a piece of a split take says nothing once it has been joined.
+        if any(self._study.takes.get(take_id).status is Status.JOINED for take_id in findings):
+            return []
         flagged = []
         for take_id, found in findings.items():
             known = self._study.takes.get(take_id).findings if found else ()
@@ -150,21 +158,43 @@ class LiveChecks:
 def assess_genuine(
     writer: str,
     genuine: SignaturesById,
+    sound: Set[str],
+    take_id: str | None,
     forgeries: Sequence[Signature],
     norms: Norms,
     set_size: int,
 ) -> LiveResult:
-    """Check the last of a signer's takes. The first five are checked against each other."""
-    ids, takes = list(genuine), list(genuine.values())
-    findings: dict[str, list[Finding]] = {}
-    if len(takes) == ENROLMENT_K:
-        findings = dict(zip(ids, checks.check_each_other(takes), strict=True))
-        findings[ids[-1]] += checks.check_steadiness(takes)
-    elif len(takes) > ENROLMENT_K:
-        findings[ids[-1]] = checks.check_identity(takes[-1], takes[:-1])
-        if len(takes) % set_size == 0:
-            findings[ids[-1]] += checks.check_drift(takes[-set_size:], takes[:-set_size])
-    return LiveResult(writer, _profile(takes, forgeries, norms), findings)
+    """Profile a signer and check one take. Only the `sound` takes serve as references."""
+    findings = _check_genuine(genuine, sound, take_id, set_size) if take_id else {}
+    return LiveResult(writer, _profile(list(genuine.values()), forgeries, norms), findings)
+
+
+def _check_genuine(
+    genuine: SignaturesById, sound: Set[str], take_id: str, set_size: int
+) -> dict[str, list[Finding]]:
+    """A take is checked against earlier ones, and the first five against each other."""
+    ids = list(genuine)
+    ids = ids[: max(ids.index(take_id) + 1, ENROLMENT_K)]
+    references = {other: genuine[other] for other in ids if other in sound}
+    if len(ids) < _FEWEST_TO_COMPARE:
+        return {}
+    findings = {}
+    if _FEWEST_TO_COMPARE <= len(references) <= ENROLMENT_K:
+        takes = list(references.values())
+        findings = dict(zip(references, checks.check_each_other(takes), strict=True))
+        findings[[*references][-1]] += checks.check_steadiness(takes)
+    # An early take that is in doubt for one reason may turn out to be so for another.
+    doubted = [other for other in ids if other not in sound] if len(ids) <= ENROLMENT_K else []
+    for other in {take_id, *doubted} - findings.keys():
+        rest = [signature for reference, signature in references.items() if reference != other]
+        findings[other] = checks.check_identity(genuine[other], rest)
+    if len(ids) > ENROLMENT_K and len(ids) % set_size == 0:
+        earlier, latest = (
+            [references[other] for other in part if other in references]
+            for part in (ids[:-set_size], ids[-set_size:])
+        )
+        findings[take_id] += checks.check_drift(latest, earlier)
+    return findings
 
 
 def assess_forgery(
@@ -173,12 +203,13 @@ def assess_forgery(
     forgeries: Sequence[Signature],
     norms: Norms,
     to_check: SignaturesById,
+    references: Sequence[Signature],
     forger_own: Sequence[Signature],
     earlier_targets: Sequence[Sequence[Signature]],
 ) -> LiveResult:
     """Profile a target, and check the forgery or practice take in `to_check`, if there is one."""
     findings = {
-        take_id: checks.check_forgery(signature, genuine, forger_own, earlier_targets)
+        take_id: checks.check_forgery(signature, references, forger_own, earlier_targets)
         for take_id, signature in to_check.items()
     }
     return LiveResult(target, _profile(genuine, forgeries, norms), findings)

@@ -1,31 +1,36 @@
 """One signer's visit: what is asked of them next, and what becomes of each take.
 
 `Visit` has a method for each thing that can happen, and read-only properties for what follows.
-`visit_words` turns that state into text, `visit_keys` into the keys on offer, and `live_checks`
-has each take checked in the background.
+`visit_takes` saves and joins its takes, `live_checks` has them checked in the background, and
+`visit_undo` takes the operator's actions back. `visit_words` turns its state into text, and
+`visit_keys` into the keys on offer.
 """
 
-from collections.abc import Callable, Sequence
-from dataclasses import dataclass, replace
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager
+from dataclasses import dataclass
 from enum import Enum, auto
 from pathlib import Path
 
 from sigcap.capture.calibration import why_uncalibrated
 from sigcap.capture.derive import join
 from sigcap.capture.samples import Capture
+from sigcap.corpus import most_typical
 from sigcap.engine.checks import check_capture
-from sigcap.errors import SigcapError
+from sigcap.findings import Finding
 from sigcap.flows.jobs import Runner
 from sigcap.flows.live_checks import LiveChecks
+from sigcap.flows.pauses import judge_pause
+from sigcap.flows.visit_takes import UNASKED, WRITTEN_EARLY, VisitTakes
+from sigcap.flows.visit_undo import UndoHistory, VisitAction
 from sigcap.signature import Signature
-from sigcap.study.errors import StorageError
-from sigcap.study.records import Draft, OperatorAnswer, Role, Status, Step, TakeRecord, new_id
+from sigcap.study.records import Draft, OperatorAnswer, Role, Step, TakeRecord
 from sigcap.study.schedule import SetProgress
 from sigcap.study.study import Study
 
 
 class Phase(Enum):
-    WAITING = auto()  # Between two sets, for a key.
+    WAITING = auto()  # Between two sets, for a key or the pen's gesture.
     PRACTISING = auto()  # Before a set of forgeries. These takes do not count.
     SIGNING = auto()
     DONE = auto()
@@ -46,6 +51,15 @@ class ExitState(Enum):
     OVER = auto()
 
 
+@dataclass(frozen=True, slots=True)
+class LastAction:
+    """What was last done since the pen wrote, for the operator to be told."""
+
+    action: VisitAction
+    undone: bool = False
+    replaced_take: bool = False  # A set was full, so one of its takes was set aside.
+
+
 class Visit:
     """Progress is read from the study, so a new Visit resumes an interrupted one."""
 
@@ -54,10 +68,10 @@ class Visit:
         study: Study,
         code: str,
         run: Runner,
-        checked: Callable[[bool], None],
+        changed: Callable[[bool], None],
         early: bool = False,
     ) -> None:
-        """`checked` is called after each background check, with whether a new query is open.
+        """`changed` is called after each check or join, with whether it raised a new query.
 
         `early` begins the signer's next session before it is due.
         """
@@ -65,24 +79,23 @@ class Visit:
         self.study, self.code = study, code
         self.live = LiveChecks(study, code, run, self._check_finished)
         self.sheet = protocol.sheet if protocol.paper else None
-        self._checked = checked
+        self._run, self._changed = run, changed
         self._paused = False
         self._on_other_monitor = False
-        self._calibration_problem = ""
-        self._replays = 0
-        self._frames_used = 0
-        self._unsaved: list[Draft] = []
-        self._save_error = ""
-        self._last_two: list[_Written] = []
-        self._last_take_id: str | None = None
-        self._announced_query_id: str | None = None
+        self._calibration_problem = self._pen_problem = ""
+        self._replays = self._frames_used = 0
+        self._selected_id: str | None = None
+        self._last_action: LastAction | None = None
+        self._announced_queries: set[tuple[str, str]] = set()
         self._exit_state: ExitState | None = None
         self._exit_ends_visit = False
-        study.schedule.begin_visit(code, early=early)
-        self._advance_schedule()
-        self._phase = self._first_phase_of_set()
+        session = study.schedule.begin_visit(code, early=early)
+        self._takes = VisitTakes(study, code, session, self.live)
+        self._advance()
         self._shown_step = self._step
-        self._asked_at_pen_down = self._step, self._phase
+        self._history = UndoHistory(study, code, self._step)
+        self._asked_at_pen_down = self._asked()
+        self._resume_after(self._takes.shown[-1] if self._takes.shown else None)
 
     def start(self) -> None:
         """Have the profiles made, and the takes of an interrupted visit checked again."""
@@ -95,27 +108,54 @@ class Visit:
     def pen_started(self) -> None:
         """A take belongs to what was asked when it began, whatever is decided meanwhile."""
         self._cancel_exit()
-        self._asked_at_pen_down = self._step, self._phase
+        self._asked_at_pen_down = self._asked()
+
+    def pen_paused(self, so_far: Signature, then: Callable[[float], None]) -> None:
+        """Call `then` with the seconds that the pen may stay up before the take ends."""
+        asked, default_s = self._asked_at_pen_down, self.study.protocol.end_of_take_s
+        if asked is None or asked.set_aside:
+            then(default_s)
+            return
+        target = asked.step.target
+        references = self._takes.references(target)
+        judge_pause(self._run, so_far, references, target is not None, default_s, then)
 
     def pen_finished(self, capture: Capture, frame: int | None = None) -> TakeOutcome:
         """Save a take. On paper, `frame` is the index of the frame in which it was written."""
         self._cancel_exit()
+        if (asked := self._asked_at_pen_down) is None:
+            return TakeOutcome.NOT_KEPT
         if self.sheet and frame is not None:
             self._frames_used = frame
-        phase_before = self._phase
-        if draft := self._draft_of(capture):
-            self._save(draft)
-        self._last_take_id = draft.id if draft else None
-        self._last_two = [*self._last_two[-1:], _Written(capture, draft)]
+        draft = Draft(
+            asked.step,
+            capture,
+            check_capture(capture),
+            practice=asked.practice,
+            feedback_visible=self.feedback_visible,
+            paper_frame=self._frames_used + 1 if self.sheet else None,
+            replays=self._replays,
+            set_aside=asked.set_aside,
+        )
         if self.sheet:
             self._frames_used += 1
-        if draft is None or self._unsaved or self.restorable:
+        phase_before, self._selected_id, self._last_action = self.phase, draft.id, None
+        self._takes.unsaved.append(draft)
+        self.save_held_takes()
+        if self.unsaved or self.selected is None or self.selected.reason:
             return TakeOutcome.NOT_KEPT
-        return TakeOutcome.KEPT if self._phase is phase_before else TakeOutcome.ENDED_SET
+        return TakeOutcome.KEPT if self.phase is phase_before else TakeOutcome.ENDED_SET
+
+    def pen_gestured(self) -> None:
+        if self.accepts_gesture:
+            self.proceed()
 
     def pen_changed(self, pen: str | None, screens: str) -> None:
         """Note which pen is in use on which monitors. None is the mouse."""
         self._calibration_problem = "" if pen is None else why_uncalibrated(screens, pen)
+
+    def pen_problem_changed(self, problem: str) -> None:
+        self._pen_problem = problem
 
     def replay_shown(self) -> None:
         self._replays += 1
@@ -123,65 +163,89 @@ class Visit:
     def signer_view_moved(self, to_other_monitor: bool) -> None:
         self._on_other_monitor = to_other_monitor
 
-    # What the operator does
+    # What the operator does. Whatever changes a take or the place in the protocol can be undone.
 
     def proceed(self) -> None:
         """Begin the next set, or end the practice."""
-        self._cancel_exit()
-        if self._phase is Phase.WAITING:
-            self._phase, self._shown_step = self._first_phase_of_set(), self._step
-            self._replays = 0
+        if not (self.may_proceed and self._step):
+            return
+        self._selected_id = None
+        self._takes.stop_joining()
+        if self.phase is Phase.PRACTISING:
+            with self._undoable(VisitAction.END_PRACTICE):
+                self.study.schedule.end_practice(self._step)
+        else:
+            with self._undoable(VisitAction.BEGIN_SET):
+                self._shown_step, self._replays = self._step, 0
             self._profile_target()
-        elif self._phase is Phase.PRACTISING:
-            self._phase = Phase.SIGNING
-        self._forget_last_takes()
+
+    def select(self, take_id: str) -> None:
+        """Choose the take that `redo`, `count` and `join` act on. By default it is the last."""
+        self._selected_id, self._last_action = take_id, None
+
+    def select_neighbour(self, offset: int) -> None:
+        """Move the selection along the thumbnails."""
+        if ids := [take.id for take in self.shown_takes]:
+            place = ids.index(self._selected_id) if self._selected_id in ids else len(ids)
+            self.select(ids[min(max(place + offset, 0), len(ids) - 1)])
 
     def redo(self) -> None:
-        """Set the last counted take aside, and ask for it again."""
-        self._cancel_exit()
-        take = self.redoable
-        if take is None or self._unsaved:  # With a take unsaved, it would hit the one before.
-            return
-        if take.awaits_answer:
-            self._answer(take, OperatorAnswer.AGREED)
-        else:
-            self._take_changed(self.study.takes.redo(take.id, "operator's choice"))
-            self._last_take_id = take.id
+        """Set the selected take aside, and ask for it again."""
+        if take := self.redoable:
+            with self._undoable(VisitAction.REDO):
+                if queries := take.open_queries:
+                    self.study.takes.answer(take.id, OperatorAnswer.AGREED, queries[0].code)
+                else:
+                    self.study.takes.redo(take.id, "operator's choice")
+
+    def count(self) -> None:
+        """Let the selected take count, though it was set aside or written as practice."""
+        if take := self.countable:
+            role = self.role_if_counted(take)
+            with self._undoable(VisitAction.COUNT):
+                self.study.takes.restore(take.id, role)
+                if take.reason == WRITTEN_EARLY and self._step and not self._step.target:
+                    self._shown_step = self._step
+                replaced_take = self._takes.make_room([take.id])
+            self._last_action = LastAction(VisitAction.COUNT, replaced_take=replaced_take)
 
     def answer(self, answer: OperatorAnswer) -> None:
-        """Answer the open query."""
-        self._cancel_exit()
-        if take := self.query:
-            self._answer(take, answer)
+        """Answer the first of the `queries`."""
+        if self.queries:
+            take, query = self.queries[0]
+            self._selected_id = take.id
+            action = VisitAction.REDO if answer is OperatorAnswer.AGREED else VisitAction.KEEP
+            with self._undoable(action):
+                self.study.takes.answer(take.id, answer, query.code)
 
-    def restore_last(self) -> None:
-        """Let the last take count after all, despite a fault or a redo."""
-        self._cancel_exit()
-        if take := self.restorable:
-            self._take_changed(self.study.takes.restore(take.id))
-
-    def join_last_two(self) -> Capture | None:
-        """Make one take of two that a long pause split, and return it."""
-        self._cancel_exit()
-        if not self.can_join:
-            return None
-        first, second = self._last_two
-        assert first.draft
-        whole = join(first.capture.recording, second.capture.recording)
-        half_ids = tuple(half.draft.id for half in self._last_two if half.draft)
-        draft = replace(
-            first.draft, pen=whole, findings=check_capture(whole), joins=half_ids, id=new_id()
-        )
-        self._save(draft)
-        self._last_two, self._last_take_id = [_Written(whole, draft)], draft.id
-        return whole
+    def join(self) -> None:
+        """Make one take of the selected take and the one before it."""
+        if (second := self.selected) and (first := self.joinable):
+            recordings = (self._takes.capture(take).recording for take in (first, second))
+            self._join(first, second, join(*recordings))
 
     def skip(self, *, whole_set: bool = False) -> None:
-        self._cancel_exit()
         if self._step:
-            self.study.schedule.skip(self._step, whole_set=whole_set)
-            self._forget_last_takes()
-            self._advance()
+            self._selected_id = None
+            self._takes.stop_joining()
+            with self._undoable(VisitAction.SKIP):
+                self.study.schedule.skip(self._step, whole_set=whole_set)
+
+    def undo(self) -> None:
+        """Take back the latest action, as named by `undoable`."""
+        self._cancel_exit()
+        if self.unsaved or (change := self._history.latest(self._step)) is None:
+            return
+        take_ids = [take.id for take in change.earlier_takes]
+        with self.study.transaction():
+            self._history.undo(change)
+            replaced_take = self._takes.make_room(take_ids)
+        if change.action in (VisitAction.BEGIN_SET, VisitAction.COUNT):
+            self._shown_step = change.shown_step
+        self._selected_id = take_ids[-1] if take_ids else None
+        self._last_action = LastAction(change.action, True, replaced_take)
+        self._advance()
+        self._check(take_ids)
 
     def pause(self) -> None:
         self._cancel_exit()
@@ -198,17 +262,9 @@ class Visit:
             self._frames_used += -self._frames_used % len(self.sheet)
 
     def save_held_takes(self) -> None:
-        """Try again to write the unsaved takes. While the disk refuses, they stay in memory."""
+        """Try again to write the takes that the disk has refused."""
         self._cancel_exit()
-        try:
-            while self._unsaved:
-                self._take_changed(self.study.takes.save(self._unsaved[0]))
-                del self._unsaved[0]
-        except StorageError as error:
-            self._save_error = str(error)
-        except SigcapError:
-            del self._unsaved[0]  # The study forbids it, as it may a mouse: retrying cannot help.
-            raise
+        self._takes.save(self._take_saved)
 
     def continue_in(self, path: Path) -> str:
         """Go on in a copy of a study that can no longer be written. Returns what to tell."""
@@ -228,7 +284,12 @@ class Visit:
 
     @property
     def phase(self) -> Phase:
-        return self._phase
+        step = self._step
+        if step is None:
+            return Phase.DONE
+        if not step.is_in_set_of(self._shown_step):
+            return Phase.WAITING
+        return Phase.PRACTISING if step.target and not step.practice_over else Phase.SIGNING
 
     @property
     def step(self) -> Step | None:
@@ -250,7 +311,30 @@ class Visit:
 
     @property
     def records_pen(self) -> bool:
-        return not (self._paused or self._unsaved)
+        """False only if this visit has nothing to collect. What is written unasked is set aside."""
+        return self._shown_step is not None
+
+    @property
+    def invites_writing(self) -> bool:
+        """Whether what is written now is a take of the protocol, or practice for one."""
+        asking = self.phase in (Phase.SIGNING, Phase.PRACTISING)
+        return asking and not (self._paused or self.unsaved)
+
+    @property
+    def may_proceed(self) -> bool:
+        """A set is not left behind while one of its takes is in question."""
+        if self._paused or self.unsaved:
+            return False
+        return self.phase is Phase.PRACTISING or (self.phase is Phase.WAITING and not self.queries)
+
+    @property
+    def accepts_gesture(self) -> bool:
+        return self.study.protocol.pen_gesture and self.may_proceed
+
+    @property
+    def is_first_visit(self) -> bool:
+        """If so, the signer has yet to be given the slip with their code."""
+        return self._takes.is_first_visit
 
     @property
     def frames_used(self) -> int:
@@ -262,82 +346,88 @@ class Visit:
         return self._calibration_problem
 
     @property
+    def pen_problem(self) -> str:
+        return self._pen_problem
+
+    @property
     def exit_state(self) -> ExitState | None:
         """None unless the operator's last action was `leave` or `end`."""
         return self._exit_state
+
+    @property
+    def last_action(self) -> LastAction | None:
+        return self._last_action
+
+    @property
+    def undoable(self) -> VisitAction | None:
+        change = self._history.latest(self._step)
+        return change.action if change else None
 
     # The takes
 
     @property
     def takes(self) -> Sequence[TakeRecord]:
         """All that this signer has written, at any visit, oldest first."""
-        return self._takes
+        return self._takes.all
 
     @property
-    def set_takes(self) -> list[TakeRecord]:
-        """The counted takes of the set on show."""
-        step = self._shown_step
-        if step is None:
-            return []
-        takes = [take for take in self._takes if take.counts and take.target == step.target]
-        if step.target:
-            return takes
-        counts = [progress.done for progress in self._sets if progress.role is Role.GENUINE]
-        first = sum(counts[: step.set_number - 1])
-        in_session = [take for take in takes if take.session == step.session]
-        return in_session[first : first + counts[step.set_number - 1]]
+    def shown_takes(self) -> Sequence[TakeRecord]:
+        """This visit's takes, counted or not, as the thumbnails show them."""
+        return self._takes.shown
 
     @property
-    def last_take(self) -> TakeRecord | None:
-        """The take of this set that was last written or set aside."""
-        return next((take for take in self._takes if take.id == self._last_take_id), None)
-
-    @property
-    def wrote_unasked(self) -> bool:
-        """Whether the pen last wrote while no take was being asked for."""
-        return bool(self._last_two) and self._last_take_id is None
-
-    @property
-    def query(self) -> TakeRecord | None:
-        """The oldest take that awaits the operator's answer."""
-        return next((take for take in self._takes if take.awaits_answer), None)
+    def selected(self) -> TakeRecord | None:
+        return self._takes.get(self._selected_id)
 
     @property
     def redoable(self) -> TakeRecord | None:
-        """The take that `redo` sets aside. None just after one was, to spare the one before."""
-        if self._phase is Phase.PRACTISING or self.restorable or not self.set_takes:
-            return None
-        return self.set_takes[-1]
+        take = self.selected
+        return take if take and take.counts and not self.unsaved else None
 
     @property
-    def restorable(self) -> TakeRecord | None:
-        """The last take, if it was set aside and `restore_last` can make it count."""
-        take = self.last_take
-        if take and take.status is Status.REDONE and take.role is not Role.PRACTICE:
-            return take
-        return None
+    def countable(self) -> TakeRecord | None:
+        take = self.selected
+        return take if take and not take.counts and not self.unsaved else None
 
     @property
-    def can_join(self) -> bool:
-        if len(self._last_two) < 2 or self._unsaved:
-            return False
-        return self._last_two[0].draft is not None
+    def joinable(self) -> TakeRecord | None:
+        """The take that `join` would put before the selected one."""
+        return self._takes.before(self.selected) if self.selected and not self.unsaved else None
+
+    @property
+    def queries(self) -> Sequence[tuple[TakeRecord, Finding]]:
+        """Every unanswered query with its take, the gravest first."""
+        return self._takes.queries
 
     @property
     def unsaved(self) -> Sequence[Draft]:
         """The takes that the disk has refused, for the reason in `save_error`."""
-        return self._unsaved
+        return self._takes.unsaved
 
     @property
     def save_error(self) -> str:
-        return self._save_error
+        return self._takes.save_error
+
+    def number_of(self, take: TakeRecord) -> int:
+        return self._takes.number_of(take)
+
+    def role_if_counted(self, take: TakeRecord) -> Role:
+        """What is written after a set of forgeries, under the prompt for signatures, is one."""
+        return Role.FORGERY if take.target and take.reason != WRITTEN_EARLY else Role.GENUINE
+
+    def compared_with(self, take: TakeRecord) -> Signature | None:
+        """What to show beside a take in question: its target, or the signer's typical take."""
+        if take.target and take.circumstances.shown:
+            return self.live.signature(take.circumstances.shown)
+        references = self._takes.references(take.target)
+        return references[most_typical(references)] if references else None
 
     # What the signer and the operator are shown
 
     @property
     def target_signature(self) -> Signature | None:
         """The signature to imitate, during a set of forgeries or its practice."""
-        if self._phase in (Phase.PRACTISING, Phase.SIGNING) and self._step and self._step.shown:
+        if self.phase in (Phase.PRACTISING, Phase.SIGNING) and self._step and self._step.shown:
             return self.live.signature(self._step.shown)
         return None
 
@@ -366,12 +456,12 @@ class Visit:
 
     @property
     def shows_panel(self) -> bool:
-        return self.feedback_visible or self._on_other_monitor or self._phase is Phase.DONE
+        return self.feedback_visible or self._on_other_monitor or self.phase is Phase.DONE
 
     @property
     def panel_writer(self) -> str:
         """The code of the writer whose profile the live panel shows."""
-        if self._phase is Phase.DONE and not self.study.protocol.show_feedback:
+        if self.phase is Phase.DONE and not self.study.protocol.show_feedback:
             return self.code  # Their own result, which was hidden until now.
         if self._shown_step and self._shown_step.target:
             return self._shown_step.target
@@ -379,78 +469,79 @@ class Visit:
 
     # Saving and changing takes
 
-    def _draft_of(self, capture: Capture) -> Draft | None:
-        step, phase = self._asked_at_pen_down
-        if step is None or phase not in (Phase.SIGNING, Phase.PRACTISING):
+    def _asked(self) -> "_Asked | None":
+        """Under which step, and as what, a take that begins now is stored."""
+        if self.invites_writing and self._step:
+            return _Asked(self._step, self.phase is Phase.PRACTISING)
+        if (shown := self._shown_step) is None:
             return None
-        return Draft(
-            step,
-            capture,
-            check_capture(capture),
-            practice=phase is Phase.PRACTISING,
-            feedback_visible=self.feedback_visible,
-            paper_frame=self._frames_used + 1 if self.sheet else None,
-            replays=self._replays,
-        )
+        # After forgeries it may imitate the target, whose withdrawal must then erase it.
+        is_early = self.phase is Phase.WAITING and self._step and not self._step.target
+        return _Asked(shown, shown.target is not None, WRITTEN_EARLY if is_early else UNASKED)
 
-    def _save(self, draft: Draft) -> None:
-        self._unsaved.append(draft)
-        self.save_held_takes()
-
-    def _answer(self, take: TakeRecord, answer: OperatorAnswer) -> None:
-        if answer is OperatorAnswer.AGREED and take in self.set_takes:
-            self._last_take_id = take.id
-        self._take_changed(self.study.takes.answer(take.id, answer))
-
-    def _forget_last_takes(self) -> None:
-        self._last_two, self._last_take_id = [], None
-
-    def _take_changed(self, take: TakeRecord) -> None:
-        # The job goes first, so that it runs while the screen is redrawn.
-        if take.target:
-            forgery_id = take.id if take.status is Status.KEPT else None
-            self.live.assess_target(take.target, forgery_id, self._takes)
-        else:
-            self.live.assess_signer()
+    def _take_saved(self, take: TakeRecord) -> None:
+        self._takes.read()
+        # The jobs go first, so that they run while the screen is redrawn.
+        self._takes.look_for_pieces(self._run, self._pieces_found)
+        self._check([take.id])
         self._advance()
 
-    # Moving through the protocol
+    def _pieces_found(self, first: TakeRecord, second: TakeRecord, whole: Capture) -> None:
+        try:
+            self._join(first, second, whole)
+            self._takes.look_for_pieces(self._run, self._pieces_found)
+        finally:
+            self._changed(False)
+
+    def _join(self, first: TakeRecord, second: TakeRecord, whole: Capture) -> None:
+        findings = check_capture(whole)
+        with self._undoable(VisitAction.JOIN):
+            take = self._takes.join(first, second, whole, findings)
+        if self._selected_id in (first.id, second.id):
+            self._selected_id = take.id
+
+    @contextmanager
+    def _undoable(self, action: VisitAction) -> Iterator[None]:
+        """Do one of the operator's actions, and then whatever follows from what it changed."""
+        if action is not VisitAction.JOIN:  # Which happens unasked, even as the visit is ending.
+            self._cancel_exit()
+        with self._history.recording(action, self._step, self._shown_step) as change:
+            yield
+        self._last_action = LastAction(action)
+        self._advance()
+        self._check([*(take.id for take in change.earlier_takes), *change.added_takes])
+
+    def _check(self, take_ids: Sequence[str]) -> None:
+        for take in filter(None, map(self._takes.get, take_ids)):
+            self._takes.check(take)
 
     def _advance(self) -> None:
-        self._advance_schedule()
-        if self._step is None:
-            self._phase = Phase.DONE
-        elif self._shown_step is None or not _same_set(self._step, self._shown_step):
-            self._phase = Phase.WAITING
-        elif self._phase is not Phase.PRACTISING:
-            self._phase = Phase.SIGNING
-
-    def _advance_schedule(self) -> None:
-        self._takes = self.study.takes.by(self.code)
+        self._takes.read()
         self._step = self.study.schedule.advance(self.code)
         self._sets = self.study.schedule.sets(self.code)
 
-    def _first_phase_of_set(self) -> Phase:
-        if self._step is None:
-            return Phase.DONE
-        return Phase.PRACTISING if self._step.target else Phase.SIGNING
+    def _resume_after(self, last: TakeRecord | None) -> None:
+        """Go on from the last take of an interrupted visit, if there is one."""
+        in_this_set = last if last and self._step and last.target == self._step.target else None
+        self._selected_id = in_this_set.id if in_this_set else None
+        self._replays = in_this_set.circumstances.replays if in_this_set else 0
+        self._frames_used = (last.circumstances.paper_frame or 0) if last else 0
 
     # Background checks, and the exit that waits for them
 
     def _profile_target(self) -> None:
         if self._step and self._step.target:
-            self.live.assess_target(self._step.target, None, self._takes)
+            self.live.assess_target(self._step.target, None, self._takes.all)
 
     def _check_finished(self, flagged: list[TakeRecord]) -> None:
-        by_id = {take.id: take for take in flagged}
-        self._takes = [by_id.get(take.id, take) for take in self._takes]
-        query, is_new_query = self.query, False
-        if query and query.id != self._announced_query_id:
-            self._announced_query_id, is_new_query = query.id, True
+        self._takes.update(flagged)
+        waiting = {(take.id, query.code) for take, query in self.queries}
+        is_new_query = not waiting <= self._announced_queries
+        self._announced_queries |= waiting
         try:
             self._exit_if_checked()
         finally:
-            self._checked(is_new_query)
+            self._changed(is_new_query)
 
     def _request_exit(self, *, end_visit: bool) -> None:
         self._exit_state, self._exit_ends_visit = ExitState.CHECKING, end_visit
@@ -464,7 +555,7 @@ class Visit:
             self._exit_state = ExitState.OVER
         elif self.live.has_failed:
             self._exit_state = ExitState.CHECKS_FAILED
-        elif self.query:
+        elif self.queries:
             self._exit_state = ExitState.QUERY_OPEN
         else:
             self.study.schedule.end_visit(self.code)
@@ -477,14 +568,7 @@ class Visit:
 
 
 @dataclass(frozen=True, slots=True)
-class _Written:
-    """Something that the pen wrote. It has no draft if no take was being asked for."""
-
-    capture: Capture
-    draft: Draft | None
-
-
-def _same_set(step: Step, other: Step) -> bool:
-    if step.target or other.target:
-        return step.target == other.target
-    return step.set_number == other.set_number
+class _Asked:
+    step: Step
+    practice: bool
+    set_aside: str = ""  # The reason, if no take was being asked for.

@@ -9,14 +9,27 @@ class VisitKey(Enum):
     """Each value is a caption and a key."""
 
     END_TAKE = "End take", "Space"
-    REDO = "Redo", "R"
-    JOIN = "Join", "J"
     SKIP = "Skip", "S"
+    UNDO = "Undo", "U"
     REPLAY = "Replay", "P"
     BEGIN = "Begin", "Enter"
     START_FORGING = "Start forging", "Enter"
     FINISH = "Finish", "Enter"
+    FINISH_WITH_SLIP = "Finish, with the slip", "Enter"
+    FINISH_WITHOUT_SLIP = "No slip", "F"
 
+    # For the selected take
+    EARLIER = "Earlier take", "Left"
+    LATER = "Later take", "Right"
+    REDO = "Redo", "R"
+    COUNT = "Count it", "C"
+    JOIN = "Join", "J"
+
+    # For the first query
+    AGREE = "Redo it", "Y"
+    OVERRULE = "Keep", "K"
+
+    # While paused
     LEAVE = "Leave for now", "L"
     END_VISIT = "End the visit", "E"
     SKIP_SET = "Skip set", "Shift+S"
@@ -24,43 +37,40 @@ class VisitKey(Enum):
     PRINT_TARGET = "Print target…", "T"
     OTHER_MONITOR = "Other monitor", "M"
 
-    AGREE = "Redo it", "Y"
-    OVERRULE = "Keep", "K"
-    RESTORE = "Count it after all", "U"
-
-
-_ENTER_KEYS = {
-    Phase.WAITING: VisitKey.BEGIN,
-    Phase.PRACTISING: VisitKey.START_FORGING,
-    Phase.DONE: VisitKey.FINISH,
-}
-
 
 def keys_on_offer(visit: Visit, writing: bool) -> dict[VisitKey, bool]:
-    """The keys to show, each with whether it works now. `writing`: a take is under way."""
-    keys = _while_paused(visit) if visit.paused else _while_signing(visit, writing)
+    """The keys to show, each with whether it works now. `writing`: a take is under way.
+
+    Redo, Join and Enter end a take that is under way, and then act.
+    """
     if visit.unsaved:
-        keys = dict.fromkeys(keys, False)
-    if visit.query:
+        return {}
+    keys = _while_paused(visit) if visit.paused else _while_signing(visit, writing)
+    keys[VisitKey.UNDO] = visit.undoable is not None and not writing
+    keys[VisitKey.EARLIER] = keys[VisitKey.LATER] = bool(visit.shown_takes) and not writing
+    if visit.countable and not writing:
+        keys[VisitKey.COUNT] = True
+    else:
+        asks_for_take = visit.phase is Phase.SIGNING and visit.invites_writing
+        keys[VisitKey.REDO] = asks_for_take if writing else visit.redoable is not None
+    keys[VisitKey.JOIN] = (visit.selected if writing else visit.joinable) is not None
+    if visit.queries:
         keys[VisitKey.AGREE] = keys[VisitKey.OVERRULE] = True
-    if visit.restorable:
-        keys[VisitKey.RESTORE] = not writing  # Or its replacement is being written.
     return keys
 
 
 def _while_signing(visit: Visit, writing: bool) -> dict[VisitKey, bool]:
-    """During a take, Redo and Join end that take and then act on it."""
-    signing = visit.phase is Phase.SIGNING
-    keys = {
-        VisitKey.END_TAKE: writing,
-        VisitKey.REDO: signing if writing else visit.redoable is not None,
-        VisitKey.JOIN: visit.last_take is not None if writing else visit.can_join,
-        VisitKey.SKIP: signing and not writing,
-    }
+    keys = {VisitKey.END_TAKE: writing, VisitKey.SKIP: visit.phase is Phase.SIGNING and not writing}
     if visit.may_replay:
         keys[VisitKey.REPLAY] = True
-    if not signing:
-        keys[_ENTER_KEYS[visit.phase]] = not writing
+    if visit.phase is Phase.WAITING:
+        keys[VisitKey.BEGIN] = visit.may_proceed
+    elif visit.phase is Phase.PRACTISING:
+        keys[VisitKey.START_FORGING] = visit.may_proceed
+    elif visit.phase is Phase.DONE and visit.is_first_visit:
+        keys[VisitKey.FINISH_WITH_SLIP] = keys[VisitKey.FINISH_WITHOUT_SLIP] = True
+    elif visit.phase is Phase.DONE:
+        keys[VisitKey.FINISH] = True
     return keys
 
 

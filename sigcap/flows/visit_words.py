@@ -1,36 +1,54 @@
-"""What a visit says: to the signer in the protocol's words, and to the operator in sigcap's."""
+"""What a visit says: to the signer in the protocol's words, and to the operator in sigcap's.
+
+The signer may be looking at any of it, so none of it gives another person's code.
+"""
 
 from sigcap.findings import Severity
 from sigcap.flows.messages import Message
 from sigcap.flows.visit import ExitState, Phase, Visit
-from sigcap.study.records import Role, TakeRecord
+from sigcap.flows.visit_takes import UNASKED, WRITTEN_EARLY
+from sigcap.flows.visit_undo import VisitAction
+from sigcap.study.records import Role, Status, TakeRecord
 
 PANEL_HIDDEN = "This protocol shows results when the visit is done."
 CANNOT_CLOSE = Message("A take is not saved yet, and closing now would lose it.", "bad")
-EXIT_REMARKS = {
+EXIT_MESSAGES = {
     ExitState.CHECKING: Message("Checking the last takes…"),
     ExitState.CHECKS_FAILED: Message(
         "The takes are saved, but some could not be checked. Try again, or pause and leave for "
         "now: they are checked when the visit resumes.",
         "warn",
     ),
-    ExitState.QUERY_OPEN: Message("Decide about the take in question first: Y or K.", "warn"),
+    ExitState.QUERY_OPEN: Message("Answer the question first: Y or K.", "warn"),
     ExitState.OVER: Message(),
+}
+_DONE = {
+    VisitAction.BEGIN_SET: "The set has begun.",
+    VisitAction.END_PRACTICE: "The practice is over: takes count from now on.",
+    VisitAction.SKIP: "Skipped.",
+    VisitAction.REDO: "The take is set aside, and will be asked for again.",
+    VisitAction.KEEP: "The take is kept.",
+    VisitAction.COUNT: "The take counts.",
+    VisitAction.JOIN: "A pause had split one take in two. The pieces are joined.",
 }
 
 
 def prompt(visit: Visit) -> str:
-    """What the signer is asked to do."""
+    """What the signer is asked to do. It asks for writing only while that will be used."""
     words, step = visit.study.protocol.prompts, visit.step
-    if not visit.records_pen:
+    if visit.paused or visit.unsaved:
         return words.paused
+    if visit.queries and not visit.invites_writing:
+        return words.wait
     if step is None:
         due = visit.study.overview.progress_of(visit.study.signers.get(visit.code)).due_back
         come_back = words.come_back.format(date=due) if due else ""
         return f"{words.finished} {come_back}".strip()
     if visit.phase is Phase.WAITING:
-        return words.next_forgery if step.target else words.next_genuine
-    phrases = [words.redo] if visit.restorable else []
+        return words.wait
+    last = visit.shown_takes[-1] if visit.shown_takes else None
+    is_repeat = last and last.status is Status.REDONE and last.target == step.target
+    phrases = [words.redo] if is_repeat and last and not _was_unasked(last) else []
     if visit.phase is Phase.PRACTISING:
         phrases.append(words.practice)
     else:
@@ -44,6 +62,17 @@ def prompt(visit: Visit) -> str:
     return " · ".join(phrases)
 
 
+def hint(visit: Visit) -> str:
+    """The smaller line under the prompt: what comes next, and how the signer goes on to it."""
+    words, step = visit.study.protocol.prompts, visit.step
+    if step is None or not visit.may_proceed:
+        return ""
+    if visit.phase is Phase.PRACTISING:
+        return words.gesture_practice if visit.accepts_gesture else ""
+    coming = words.next_forgery if step.target else words.next_genuine
+    return f"{coming} · {words.gesture}" if visit.accepts_gesture else coming
+
+
 def heading(visit: Visit) -> str:
     phrases = [visit.code]
     if step := visit.step:
@@ -55,53 +84,79 @@ def heading(visit: Visit) -> str:
 
 
 def panel_caption(visit: Visit) -> str:
-    whose = "This signer" if visit.panel_writer == visit.code else "The target, not the forger"
-    return f"{whose}: {visit.panel_writer}"
+    return "This signer" if visit.panel_writer == visit.code else "The signature being imitated"
 
 
-def query_remark(visit: Visit) -> Message:
-    if (take := visit.query) is None:
+def take_name(take: TakeRecord, visit: Visit) -> str:
+    """The caption of a take's thumbnail, by which every message calls it too."""
+    if take.counts:
+        return f"{'Signature' if take.role is Role.GENUINE else 'Forgery'} {visit.number_of(take)}"
+    return "Practice" if take.status is Status.KEPT else "Not counted"
+
+
+def query_heading(visit: Visit) -> str:
+    """Such as "Question 1 of 2: Signature 7"."""
+    if not (queries := visit.queries):
+        return ""
+    which = f"Question 1 of {len(queries)}" if len(queries) > 1 else "Question"
+    return f"{which}: {take_name(queries[0][0], visit)}"
+
+
+def comparison_caption(take: TakeRecord) -> str:
+    """What `Visit.compared_with` is."""
+    return "The original" if take.target else "Their usual signature"
+
+
+def undo_caption(visit: Visit) -> str:
+    return f"Undo {visit.undoable.value}" if visit.undoable else "Undo"
+
+
+def status_message(visit: Visit) -> Message:
+    """What was last done, or else what became of the selected take. A fault's tone is "bad"."""
+    if last := visit.last_action:
+        text = f"Undone: {last.action.value}." if last.undone else _DONE[last.action]
+        if last.replaced_take:
+            text += " The set was full, so its last take is set aside."
+        return Message(text if last.undone else f"{text} U undoes it.")
+    take = visit.selected
+    if take is None or visit.unsaved or take.awaits_answer:
         return Message()
-    reasons = " ".join(finding.message for finding in take.findings if finding.redo)
-    return Message(f"{take_name(take, visit)}. {reasons}", "warn")
-
-
-def take_remark(visit: Visit) -> Message:
-    """What became of the last take."""
-    if visit.wrote_unasked:
-        join = " If it belongs to the last take, join them (J)." if visit.can_join else ""
-        return Message(f"That was not recorded: no take was being asked for.{join}", "warn")
-    take = visit.last_take
-    if take is None or visit.unsaved:
-        return Message()
-    if visit.restorable:
+    if _was_unasked(take):
+        kind = "a signature" if visit.role_if_counted(take) is Role.GENUINE else "a forgery"
+        return Message(
+            f"Saved but not counted: it was {take.reason}. C counts it as {kind}.", "bad"
+        )
+    if take.status is Status.REDONE:
         faults = [found.message for found in take.findings if found.severity is Severity.FAULT]
         return Message(" ".join(["Not counted.", *faults]), "bad" if faults else "plain")
-    if notes := [finding.message for finding in take.findings if not finding.redo]:
-        return Message("\n".join(notes), "warn")
-    if visit.query:
-        return Message()
-    return Message("Practice: not counted." if take.role is Role.PRACTICE else "Saved.", "good")
+    if take.role is Role.PRACTICE:
+        return Message("Practice: not counted.", "good")
+    return Message(f"{take_name(take, visit)} is saved.", "good")
 
 
-def calibration_remark(visit: Visit) -> Message:
-    """Why the tablet is not calibrated, unless a take needs the operator's attention."""
-    if visit.query or visit.restorable or take_remark(visit).tone == "warn":
+def notes(visit: Visit) -> list[str]:
+    """What the checks noted about the selected take. None of it needs an answer."""
+    if (take := visit.selected) is None or take.status is not Status.KEPT:
+        return []
+    is_practice = take.role is Role.PRACTICE  # Its queries are not asked, and make good advice.
+    return [found.message for found in take.findings if is_practice or not found.redo]
+
+
+def station_message(visit: Visit) -> Message:
+    """What is wrong with the pen or, while no take needs attention, with the calibration."""
+    if visit.pen_problem:
+        return Message(visit.pen_problem, "bad")
+    if visit.queries or status_message(visit).tone == "bad":
         return Message()
     return Message(visit.calibration_problem, "warn")
 
 
-def unsaved_remark(visit: Visit) -> Message:
+def unsaved_message(visit: Visit) -> Message:
     if not visit.unsaved:
         return Message()
     held = "The take is held in memory, and saving is tried again every few seconds."
     return Message(f"{visit.save_error} {held}", "bad")
 
 
-def take_name(take: TakeRecord, visit: Visit) -> str:
-    """Such as "Signature 7" or "Forgery 2 of D0137"."""
-    same_kind = [other.id for other in visit.takes if other.counts and other.target == take.target]
-    number = same_kind.index(take.id) + 1
-    if take.role is Role.GENUINE:
-        return f"Signature {number}"
-    return f"Forgery {number} of {take.target}"
+def _was_unasked(take: TakeRecord) -> bool:
+    return take.reason in (UNASKED, WRITTEN_EARLY)

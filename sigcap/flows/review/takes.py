@@ -48,7 +48,7 @@ class ReviewedTake:
                 remarks.insert(0, "A part of a take that was joined after a pause.")
             elif not record.counts:
                 remarks.insert(0, f"{record.status.capitalize()}: {record.reason or 'no reason'}.")
-            elif record.answer:
+            elif record.answers and not record.awaits_answer:
                 remarks.append("The operator let it count.")
             if record.note:
                 remarks.insert(0, f"Note: {record.note}")

@@ -1,0 +1,173 @@
+"""The takes of one visit: saving them, joining pieces, and keeping each set to its size."""
+
+from collections.abc import Callable, Collection, Sequence
+from functools import partial
+from itertools import pairwise
+
+from sigcap.capture.samples import Capture
+from sigcap.errors import SigcapError
+from sigcap.findings import Finding
+from sigcap.flows.jobs import Runner
+from sigcap.flows.live_checks import LiveChecks
+from sigcap.flows.pauses import try_join
+from sigcap.signature import Signature
+from sigcap.study.errors import StorageError
+from sigcap.study.records import Draft, Role, Status, TakeRecord
+from sigcap.study.study import Study
+
+# The stored reasons of takes that were written while none was asked for.
+UNASKED = "written while no take was asked for"
+WRITTEN_EARLY = "written before the set of signatures began"
+
+_REPLACED = "replaced by a take that the operator counted"
+
+
+class VisitTakes:
+    def __init__(self, study: Study, code: str, session: int, live: LiveChecks) -> None:
+        self._study, self._code, self._session, self._live = study, code, session, live
+        visits = study.overview.visits(study.signers.get(code))
+        self._open_visits = {visit.id for visit in visits if visit.outcome is None}
+        self.is_first_visit = len(self._open_visits) == len(visits)
+        self.all: list[TakeRecord] = []  # Of any visit, oldest first.
+        self.unsaved: list[Draft] = []
+        self.save_error = ""
+        self._joinable: dict[str, Capture] = {}  # Written since the operator last moved on.
+        self._judged_pairs: set[tuple[str, str]] = set()
+        self.read()
+
+    def read(self) -> None:
+        self.all = self._study.takes.by(self._code)
+
+    def update(self, changed: Sequence[TakeRecord]) -> None:
+        by_id = {take.id: take for take in changed}
+        self.all = [by_id.get(take.id, take) for take in self.all]
+
+    def get(self, take_id: str | None) -> TakeRecord | None:
+        return next((take for take in self.all if take.id == take_id), None)
+
+    @property
+    def shown(self) -> list[TakeRecord]:
+        """This visit's takes, counted or not. Joined pieces appear as their whole."""
+        return [
+            take
+            for take in self.all
+            if take.visit in self._open_visits and take.status in (Status.KEPT, Status.REDONE)
+        ]
+
+    @property
+    def queries(self) -> list[tuple[TakeRecord, Finding]]:
+        """Every unanswered query with its take, the gravest first and then the oldest."""
+        waiting = [(take, query) for take in self.all for query in take.open_queries]
+        return sorted(waiting, key=lambda pair: pair[1].rank)
+
+    def number_of(self, take: TakeRecord) -> int:
+        """A counted take's place among its session's signatures, or among its forgeries."""
+        ids = [
+            other.id
+            for other in self.all
+            if other.counts and (other.role, other.session) == (take.role, take.session)
+        ]
+        return ids.index(take.id) + 1
+
+    def references(self, target: str | None) -> list[Signature]:
+        """What a take is compared with: its target's signatures, or else the signer's."""
+        return self._live.references(target or self._code)
+
+    def save(self, saved: Callable[[TakeRecord], None]) -> None:
+        """Write the unsaved takes. While the disk refuses, they stay in memory."""
+        try:
+            while self.unsaved:
+                draft = self.unsaved[0]
+                take = self._study.takes.save(draft)
+                if isinstance(draft.pen, Capture):
+                    self._joinable[take.id] = draft.pen
+                saved(take)
+                del self.unsaved[0]
+        except StorageError as error:
+            self.save_error = str(error)
+        except SigcapError:
+            del self.unsaved[0]  # The study forbids it, as it may a mouse: retrying cannot help.
+            raise
+
+    def check(self, take: TakeRecord) -> None:
+        """Have a take checked if it is kept, and its writer profiled again either way."""
+        take_id = take.id if take.status is Status.KEPT else None
+        if take.target:
+            self._live.assess_target(take.target, take_id, self.all)
+        else:
+            self._live.assess_signer(take_id)
+
+    def make_room(self, for_ids: Collection[str]) -> bool:
+        """Where these takes overfill their set, set its latest other take aside. Say if so."""
+        self.read()
+        protocol, counted = self._study.protocol, [take for take in self.all if take.counts]
+        surplus: list[TakeRecord] = []
+        for target in {take.target for take in counted if take.id in for_ids}:
+            alike = [take for take in counted if take.target == target]
+            if target is None:
+                alike = [take for take in alike if take.session == self._session]
+            room = protocol.forgeries_per_set if target else protocol.genuine_per_session
+            surplus += sorted(alike, key=lambda take: take.id not in for_ids)[room:]
+        for take in surplus:
+            self._study.takes.redo(take.id, _REPLACED)
+        return bool(surplus)
+
+    # Joining
+
+    def before(self, take: TakeRecord) -> TakeRecord | None:
+        """The take that was written just before, if this one could be its continuation."""
+        earlier = [other for other, later in pairwise(self.shown) if later.id == take.id]
+        return earlier[0] if earlier and earlier[0].target == take.target else None
+
+    def capture(self, take: TakeRecord) -> Capture:
+        if capture := self._joinable.get(take.id) or self._study.takes.capture(take.id):
+            return capture
+        raise SigcapError("These takes cannot be joined: one has no raw samples.")
+
+    def join(
+        self, first: TakeRecord, second: TakeRecord, whole: Capture, findings: Sequence[Finding]
+    ) -> TakeRecord:
+        still_unasked = first.reason if first.reason in (UNASKED, WRITTEN_EARLY) else ""
+        take = self._study.takes.join((first.id, second.id), whole, findings, still_unasked)
+        self._joinable[take.id] = whole
+        self.make_room([take.id])
+        return take
+
+    def look_for_pieces(
+        self, run: Runner, found: Callable[[TakeRecord, TakeRecord, Capture], None]
+    ) -> None:
+        """Call `found` with any two neighbours that prove to be one take, and with that take.
+
+        A signer's first two takes are judged once there is a third to compare them with.
+        """
+        for first, second in pairwise(self.shown):
+            pair = first.id, second.id
+            if pair in self._judged_pairs or not self._may_be_pieces(first, second):
+                continue
+            pieces = [self._live.signature(take_id) for take_id in pair]
+            references = [
+                reference for reference in self.references(first.target) if reference not in pieces
+            ]
+            if references:
+                self._judged_pairs.add(pair)
+                captures = self._joinable[first.id], self._joinable[second.id]
+                then = partial(self._judged, found, *pair)
+                try_join(run, *captures, references, first.role is not Role.GENUINE, then)
+
+    def stop_joining(self) -> None:
+        """What is written from now on is not the rest of anything written so far."""
+        self._joinable.clear()
+
+    def _may_be_pieces(self, first: TakeRecord, second: TakeRecord) -> bool:
+        return first.target == second.target and {first.id, second.id} <= self._joinable.keys()
+
+    def _judged(
+        self,
+        found: Callable[[TakeRecord, TakeRecord, Capture], None],
+        first_id: str,
+        second_id: str,
+        whole: Capture | None,
+    ) -> None:
+        shown = {take.id: take for take in self.shown}
+        if whole and first_id in shown and second_id in shown:  # Neither was joined meanwhile.
+            found(shown[first_id], shown[second_id], whole)
