@@ -179,7 +179,7 @@ def _long_day(path: Path, signers: int = 104) -> Figure:
                 )
                 pen.sign(made.signature())
                 _wait(lambda: not shell.live_worker.busy)
-                while visit.query:
+                while visit.queries:
                     visit.answer(OperatorAnswer.OVERRULED)
             visit.end()
             shell.pop()

@@ -68,20 +68,19 @@ class Messages(QWidget):
         )
         notices = scrolling(self._notices)
         notices.setAccessibleName("Quality warnings")
-        self.setLayout(column((notices, 1), self._answer_row, buttons[VisitKey.RESTORE], spacing=6))
+        self.setLayout(column((notices, 1), self._answer_row, spacing=6))
         self.setMinimumHeight(_MESSAGES_HEIGHT_PX)
 
     def refresh(self) -> None:
         visit = self._visit
-        self.query.say(*visit_words.query_remark(visit))
-        self.last_take.say(*visit_words.take_remark(visit))
-        self.calibration.say(*visit_words.calibration_remark(visit))
-        self._answer_row.setVisible(visit.query is not None)
+        asked = [query.message for _, query in visit.queries[:1]]
+        self.query.say(". ".join([visit_words.query_heading(visit), *asked]), "warn")
+        self.last_take.say(*visit_words.status_message(visit))
+        self.calibration.say(*visit_words.station_message(visit))
+        self._answer_row.setVisible(bool(visit.queries))
         height = self._notices.heightForWidth(self.width())
-        if take := visit.query:
+        for take, _ in visit.queries[:1]:
             self._queried_take.display(visit.live.signature(take.id))
-            height += _BUTTON_ROW_HEIGHT_PX
-        if visit.restorable:
             height += _BUTTON_ROW_HEIGHT_PX
         self.setMaximumHeight(max(height, _MESSAGES_HEIGHT_PX))  # The zoo plot gives way.
 

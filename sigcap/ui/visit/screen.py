@@ -44,8 +44,8 @@ _SOUNDS = {
     TakeOutcome.ENDED_SET: Sound.FINISHED,
     TakeOutcome.NOT_KEPT: Sound.ATTENTION,
 }
-_MESSAGE_KEYS = VisitKey.AGREE, VisitKey.OVERRULE, VisitKey.RESTORE
-_PRIMARY_KEYS = VisitKey.BEGIN, VisitKey.START_FORGING, VisitKey.FINISH
+_MESSAGE_KEYS = VisitKey.AGREE, VisitKey.OVERRULE
+_PRIMARY_KEYS = VisitKey.BEGIN, VisitKey.START_FORGING, VisitKey.FINISH, VisitKey.FINISH_WITH_SLIP
 
 
 class VisitScreen(Screen):
@@ -132,7 +132,9 @@ class VisitScreen(Screen):
             VisitKey.PRINT_TARGET: self._print_target,
             VisitKey.AGREE: partial(visit.answer, OperatorAnswer.AGREED),
             VisitKey.OVERRULE: partial(visit.answer, OperatorAnswer.OVERRULED),
-            VisitKey.RESTORE: visit.restore_last,
+            VisitKey.UNDO: visit.undo,
+            VisitKey.COUNT: visit.count,
+            VisitKey.FINISH_WITH_SLIP: partial(self._request_exit, visit.end),
         }
         buttons: dict[VisitKey, QWidget] = {}
         for key, action in actions.items():
@@ -151,7 +153,9 @@ class VisitScreen(Screen):
         signing = panel(column((self.signer_view, 1), traces))
         side = panel(column((self.panel, 100), self._panel_hidden, STRETCH, (self.messages, 1000)))
         side.setFixedWidth(_SIDE_WIDTH_PX)
-        left = [self._buttons[key] for key in VisitKey if key not in _MESSAGE_KEYS + _PRIMARY_KEYS]
+        left = [
+            self._buttons[key] for key in self._buttons if key not in _MESSAGE_KEYS + _PRIMARY_KEYS
+        ]
         right = [self._buttons[key] for key in _PRIMARY_KEYS]
         self.body.addWidget(self.unsaved)
         self.body.addLayout(row((signing, 1), side, spacing=16), 1)
@@ -208,11 +212,10 @@ class VisitScreen(Screen):
 
     def _join(self) -> None:
         self.pad.finish()
-        if whole := self.visit.join_last_two():
-            self.pad.show_take(whole)
-            self._plot(whole)
+        self.visit.join()
 
     def _proceed(self) -> None:
+        self.pad.finish()
         self.visit.proceed()
         self.pad.clear()
 
@@ -242,7 +245,7 @@ class VisitScreen(Screen):
         self.panel.setVisible(visit.shows_panel)
         self._panel_hidden.setVisible(not visit.shows_panel)
         self._show_results()
-        self.unsaved.say(*visit_words.unsaved_remark(visit))
+        self.unsaved.say(*visit_words.unsaved_message(visit))
         if visit.unsaved:
             self._save_retry.start()
         else:
@@ -256,7 +259,7 @@ class VisitScreen(Screen):
             QTimer.singleShot(0, self, self._show_exit)  # After the job's error, if it has one.
 
     def _show_results(self) -> None:
-        visit, takes = self.visit, self.visit.set_takes
+        visit, takes = self.visit, self.visit.shown_takes[-5:]
         self.panel.refresh()
         self.messages.refresh()
         self._strip.display(
@@ -277,7 +280,7 @@ class VisitScreen(Screen):
         if state is None or state is self._exit_shown or not self.is_open:
             return
         self._exit_shown = state
-        self.shell.notify(*visit_words.EXIT_REMARKS[state])
+        self.shell.notify(*visit_words.EXIT_MESSAGES[state])
         if state is ExitState.OVER:
             self.shell.pop()
 

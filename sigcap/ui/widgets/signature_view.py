@@ -230,17 +230,24 @@ class TargetCard(Card):
         self.size_note = label(role="caption")
         self._zoom = button("", self._switch_size, "Z")
         self._pixel_scale = pixel
+        self._ink_scale: PixelsPerUnit | None = None
         self._enlarged = False
         super().__init__(row((self.view, 1), column(self.size_note, STRETCH, self._zoom)))
         for key in self.findChildren(QShortcut):  # The card may be on the signer's monitor.
             key.setContext(Qt.ShortcutContext.ApplicationShortcut)
 
     def display(self, target: Signature | None) -> None:
-        scale = true_scale(self) if target is not None and target.in_mm else self._pixel_scale
+        in_mm = target is not None and target.in_mm
+        scale = (self._ink_scale or true_scale(self)) if in_mm else self._pixel_scale
         self.view.display(target, true_scale=None if self._enlarged else scale)
         self._zoom.setVisible(scale is not None)
         set_caption(self._zoom, zoom_caption(self._enlarged))
         self._update_size_note()
+
+    def match_scale(self, pixels_per_mm: float | None) -> None:
+        """Make "true size" the scale of the forger's own ink. None: it is not known."""
+        self._ink_scale = (pixels_per_mm, pixels_per_mm) if pixels_per_mm else None
+        self.display(self.view.signature)
 
     def resizeEvent(self, event: QResizeEvent) -> None:
         self._update_size_note()

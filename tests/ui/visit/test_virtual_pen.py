@@ -53,7 +53,7 @@ def write(pen, app, signatures):
 
 def shown(app, scale):
     app.wait_for("not shell.live_worker.busy")
-    while app.ask("bool(screen.visit.query)"):
+    while app.ask("bool(screen.visit.queries)"):
         app.press("K")
     return float(app.ask(f"screen.panel.profile.{scale}.reading").split()[0])
 
@@ -84,7 +84,7 @@ def test_two_signers_through_a_shortened_protocol(tmp_path):
         app.press("Return")
         sent += write(pen, app, forgeries)
         relative_entropy = shown(app, "relative")
-        assert "target" in app.ask("screen.panel.caption.text()")
+        assert "imitated" in app.ask("screen.panel.caption.text()")
         app.press("Return")
         app.reach("StudyScreen")
 

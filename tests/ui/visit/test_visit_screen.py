@@ -61,15 +61,14 @@ def test_keys_end_redo_restore_and_skip_a_take(shell, begin_visit):
     assert numbers == [1, 2, 1, 2, 3]
 
 
-def test_pausing_saves_the_take_under_way_and_then_records_nothing(shell, begin_visit):
+def test_pausing_saves_the_take_under_way_and_then_counts_nothing(shell, begin_visit):
     screen, pen = begin_visit()
     pen.write(SIGNER.sign(1)[0])
     press(shell, "Esc")
     sign(pen, *SIGNER.sign(1, 1))
-    assert len(screen.visit.takes) == 1
     press(shell, "Esc")
     sign(pen, *SIGNER.sign(1, 2))
-    assert len(screen.visit.takes) == 2
+    assert [take.counts for take in screen.visit.takes] == [True, False, True]
 
 
 def test_the_visit_cannot_end_with_a_query_open_and_is_backed_up(qtbot, shell, begin_visit):
@@ -140,8 +139,8 @@ def test_a_key_in_mid_take_neither_cuts_it_nor_hits_another_take(shell, begin_vi
     press(shell, "S", "Return")
     pen.write(STRANGER.sign(1)[0])
     press(shell, "Return")
-    assert screen.pad.writing
-    assert (screen.visit.phase, screen.visit.step.number) == (Phase.PRACTISING, 1)
+    assert screen.visit.takes[-1].role is Role.PRACTICE
+    assert (screen.visit.phase, screen.visit.step.number) == (Phase.SIGNING, 1)
 
 
 def test_a_take_finished_just_as_the_pause_ends_is_filed_under_what_is_asked_now(
@@ -165,7 +164,7 @@ def test_a_join_on_paper_does_not_ask_for_the_used_frame_again(shell, begin_visi
     for half in SIGNER.sign(2):
         pen.sign(half, box)
     press(shell, "J")
-    assert screen.visit.last_take.circumstances.paper_frame == 1
+    assert screen.visit.selected.circumstances.paper_frame == 1
     assert screen.signer_view.prompt.text().endswith("Use frame 2")
 
 
@@ -195,7 +194,7 @@ def test_a_query_that_could_not_be_stored_is_raised_before_the_visit_ends(
     with monkeypatch.context() as patch, qtbot.captureExceptions():
         patch.setattr(screen.visit.study.takes, "set_findings", refuse)
         settle(shell)
-    assert screen.visit.query is None
+    assert not screen.visit.queries
     press(shell, "Return")
     settle(shell)
     assert screen.is_open
