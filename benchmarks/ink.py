@@ -54,8 +54,8 @@ def _ink_latency() -> Figure:
             for moment, x, y in path.tolist():
                 wait_until(moment)
                 sent.append(time.monotonic_ns())
-                pen.move(x, y, 0.5)
-            pen.move(x, y)
+                (pen.move if moment else pen.down)(x, y, 0.5)
+            pen.up(x, y)
             stored, painted = read()
         finally:
             engine.kill()

@@ -6,6 +6,7 @@ from dataclasses import replace
 import numpy as np
 
 from sigcap.arrays import Floats
+from sigcap.capture.glitches import mend
 from sigcap.capture.samples import Capture, Recording, Samples, Source, Timing, pen_angles
 from sigcap.errors import SigcapError
 from sigcap.sampling.clock import unwrap
@@ -23,15 +24,16 @@ _WINDOWS_DEFAULT_PRESSURE = 0.5  # What Windows reports for a pen without a pres
 
 def derive(recording: Recording) -> Capture:
     """Resample a recording to 100 Hz, using the best of its clocks that gives valid times."""
-    channels = _channels(recording)
-    *preferred, last_resort = _clocks(recording.samples)
+    samples, repairs = mend(recording)
+    channels = _channels(replace(recording, samples=samples))
+    *preferred, last_resort = _clocks(samples)
     for clock, t in preferred:
         try:
-            return _capture(recording, clock, resample(checked_points(t, **channels)))
+            return _capture(recording, clock, resample(checked_points(t, **channels)), repairs)
         except SigcapError:
             continue
     clock, t = last_resort
-    return _capture(recording, clock, resample(checked_points(t, **channels)))
+    return _capture(recording, clock, resample(checked_points(t, **channels)), repairs)
 
 
 def join(first: Recording, second: Recording) -> Capture:
@@ -84,9 +86,11 @@ def _has_pressure(recording: Recording) -> bool:
     return recording.device.source is not Source.MOUSE and bool(pressure.any())
 
 
-def _capture(recording: Recording, clock: str, resampled: Resampled) -> Capture:
+def _capture(
+    recording: Recording, clock: str, resampled: Resampled, mended: dict[str, int]
+) -> Capture:
     axis, source = resampled.axis, recording.device.source
-    repairs = dict(axis.repairs)
+    repairs = axis.repairs | mended
     if source is Source.PEN and recording.samples["contact"][-1]:
         repairs["unfinished stroke"] = 1
     timing = Timing(

@@ -1,61 +1,73 @@
 """Cut a stream of pen samples into takes.
 
-A take starts with the first stroke that is larger than a dot, and ends once the pen has stayed up
-for the end delay. A dot just before or after it is kept if it is close in time and place, and is
-otherwise dropped as a stray tap.
+A take starts with the first stroke that is larger than a dot. It ends once the pen has stayed up
+for its *limit*: the end delay, or what a judge says after looking at the take so far.
 """
 
-from collections.abc import Callable
+from bisect import bisect_left, bisect_right
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from math import hypot
 
 import numpy as np
 
+from sigcap.capture import gesture
+from sigcap.capture.live_clock import LiveClock, Timed
 from sigcap.capture.samples import SAMPLE, Sample, Samples
+from sigcap.capture.strokes import (
+    BRIEF_PAUSE_S,
+    LONE_DOT_S,
+    Box,
+    Stroke,
+    is_near,
+    usual_dot_pause_s,
+    without_stray_taps,
+)
 from sigcap.signature import Signature
 
+# Is given the take so far, and calls back, at once or later, with the limit in seconds.
 PauseJudge = Callable[[Signature, Callable[[float], None]], None]
 
-GESTURE_HOLD_S = 1.0
 END_DELAY_S = 2.0
 MAX_TAKE_S = 150.0
+GESTURE_HOLD_S = 1.0
+
+_ASK_AFTER_S = 0.2  # Most lifts are shorter, and cost nothing.
+_SHOW_WAIT_AFTER_S = 0.3
 _UNPLUGGED_AFTER_S = 5.0  # Added to the end delay when the samples stop in mid-stroke.
 _HOVER_MARGIN_S = 0.25  # Hover kept before and after the ink.
 _MAX_IDLE_SAMPLES = 1024  # Hover buffered while no take is under way.
 
-# When a dot belongs to the signature.
-_FIRST_DOT_PAUSE_S = 0.4  # The longest pause after a leading dot.
-_LAST_DOT_PAUSE_S = 0.8  # The longest before a final dot; or twice the take's longest pause.
-_MAX_DOT_DISTANCE_SHARE = 0.75  # From the signature's bounding box, as a share of its diagonal.
+# A take that was judged unfinished is given a grace while the pen moves in the air over it.
+_UNFINISHED_LIMIT_S = 2.0
+_GRACE_S = 1.5
+_MOVING_S = 1.0  # The pen has moved by more than a dot in this time.
+
+# A pen that touches without moving. Forgers rest like this for up to 5 s.
+_RESTING_S = 1.0
+_LYING_S = 6.0
+_ABANDONED_S = 15.0
+_WAKING_TAPS = 4  # How far a parked pen must move to be writing again.
 
 
 @dataclass(slots=True)
-class _StrokeBounds:
-    """The indices of a stroke's first and last samples, and its bounding box in pixels."""
+class _Wait:
+    """The pause after the last stroke that belongs to the take."""
 
-    first: int
-    last: int
-    left: float
-    top: float
-    right: float
-    bottom: float
-
-    def grow(self, index: int, x: float, y: float) -> None:
-        self.last = index
-        self.left, self.right = min(self.left, x), max(self.right, x)
-        self.top, self.bottom = min(self.top, y), max(self.bottom, y)
-
-    @property
-    def size(self) -> float:
-        return hypot(self.right - self.left, self.bottom - self.top)
+    since_s: float
+    asked: bool = False
+    judged_s: float | None = None
 
 
 class Recorder:
-    """Call `add` with every sample and `poll` a few times a second. Either may return a take.
+    """Call `add` with every sample and `poll` many times a second. Either may return a take.
 
-    Pauses are measured by the samples' timestamps, so a take ends in the same place however late
-    its samples are delivered. A stroke no larger than `tap_size` pixels is a dot, and dots alone do
-    not make a take. `end_delay` is in seconds.
+    A stroke no larger than `tap_size` pixels is a dot, and dots alone do not make a take.
+    `end_delay` is in seconds.
+
+    `on_pause` is called once in each lift with the take so far, and a function to call with the
+    limit. An answer that comes after the take has grown is ignored. `on_gesture` is called for each
+    gesture, after any take that it ended has been returned. While it is None, none is looked for.
     """
 
     def __init__(self, tap_size: float, end_delay: float = END_DELAY_S) -> None:
@@ -63,14 +75,23 @@ class Recorder:
         self.end_delay = end_delay
         self.on_pause: Callable[[Samples, Callable[[float], None]], None] | None = None
         self.on_gesture: Callable[[], None] | None = None
-        self._asked_after = -1  # The stroke's last sample.
-        self._judged_s: float | None = None
         self._samples: list[Sample] = []
-        self._strokes: list[_StrokeBounds] = []
-        self.started = False  # Whether a stroke has grown larger than a dot.
+        self._times: list[float] = []
+        self._strokes: list[Stroke] = []
+        self._started_s: float | None = None
+        self._wait: _Wait | None = None
         self._touching = False
-        self._skipping_stroke = False  # The take ended in mid-stroke, and the pen is still down.
         self._seemed_over = False  # At the last poll, with no sample since.
+        self._gesture_is_due = False
+        self._skipping_stroke = False  # The take ended in mid-stroke, and the pen is still down.
+        self._clock = LiveClock()
+        self._moved: Timed | None = None  # When the pen last landed, lifted, or left a dot's reach.
+        self._parked: list[Timed] | None = None  # Its spot, and its samples since it left that.
+
+    @property
+    def started(self) -> bool:
+        """Whether a stroke has grown larger than a dot."""
+        return self._started_s is not None
 
     @property
     def has_ink(self) -> bool:
@@ -81,148 +102,289 @@ class Recorder:
         """Whether the pen is touching, or touched only a moment ago."""
         if not self._strokes:
             return False
-        return now_ns - self._samples[self._strokes[-1].last].arrival_ns < _FIRST_DOT_PAUSE_S * 1e9
+        return now_ns - self._samples[self._strokes[-1].last].arrival_ns < BRIEF_PAUSE_S * 1e9
+
+    def pen_is_lying(self, now_ns: int) -> bool:
+        """Whether the pen has touched one spot for longer than a writer rests."""
+        return self._rest_s(self._clock.now(now_ns)) >= _LYING_S
+
+    def wait_left(self, now_ns: int) -> float | None:
+        """The share of the limit that is left, or None unless the pen has paused in a take."""
+        if self._wait is None or self._touching:
+            return None
+        waited_s = self._clock.now(now_ns) - self._wait.since_s - _SHOW_WAIT_AFTER_S
+        if waited_s < 0:
+            return None
+        return max(0.0, 1 - waited_s / max(self._limit_s - _SHOW_WAIT_AFTER_S, 1e-3))
+
+    def gesture_progress(self, now_ns: int) -> float | None:
+        """How much of a gesture's hold has passed, from 0 to 1, or None if there is none."""
+        if (hold := self._hold()) is None:
+            return None
+        return min(1.0, (self._clock.now(now_ns) - hold.start_s) / GESTURE_HOLD_S)
 
     def add(self, sample: Sample) -> Samples | None:
         """Record a sample. If it comes after the end of the current take, return that take."""
         self._seemed_over = False
-        if sample.entered:
-            self.lift()
-        take = self.finish() if self._strokes and self._is_over(sample, 0.0) else None
-        if self._skipping_stroke and sample.contact:
-            return take
-        if sample.contact:
-            self._extend_stroke(sample)
-        elif not self._strokes and len(self._samples) > _MAX_IDLE_SAMPLES:
-            del self._samples[: _MAX_IDLE_SAMPLES // 2]
-        self._samples.append(sample)
-        self._touching, self._skipping_stroke = sample.contact, False
-        self._ask_judge(0.0)
-        return take
+        self._announce_gesture()
+        return self._add_all(self._clock.add(sample))
 
     def poll(self, now_ns: int) -> Samples | None:
-        """End the take and return it, if no sample has touched for long enough.
+        """End the take and return it, if its time has run out without a sample.
 
         This must hold at two polls in a row, because after a stall the timer can fire before the
         queued samples are delivered.
         """
-        if not self._strokes:
-            return None
-        latest = self._samples[-1]
-        self._ask_judge((now_ns - latest.arrival_ns) / 1e9)
+        self._announce_gesture()
+        take = self._add_all(self._clock.flush_if_old(now_ns), ask=False)
+        if take is not None or not self._strokes:
+            return take
+        now = self._clock.now(now_ns)
+        self._ask_judge(now)
+        hold = self._completed_hold(now)
         seemed_over_before = self._seemed_over
-        self._seemed_over = self._is_over(latest, (now_ns - latest.arrival_ns) / 1e9)
-        return self.finish() if seemed_over_before and self._seemed_over else None
+        self._seemed_over = hold is not None or self._is_over(now)
+        if not (seemed_over_before and self._seemed_over):
+            return None
+        return self._end_with_gesture(hold) if hold else self._end(now)
 
     def lift(self) -> None:
         """End the stroke, when the pen has left the tablet's range without reporting a lift."""
-        self._touching = self._skipping_stroke = False
+        self._end_stroke()
+        self._skipping_stroke = False
+        self._parked = self._moved = None
 
     def finish(self) -> Samples | None:
         """End the take now and return it, or None if none had started."""
-        take = self.so_far() if self.started else None
+        take = self._add_all(self._clock.flush(), ask=False)
+        if self._clock.latest and self._rest_s(self._clock.latest[1]) >= _LYING_S:
+            return self.abandon()
+        if self.started:
+            take = self.so_far()
         self.discard()
         return take
+
+    def abandon(self) -> Samples | None:
+        """End a take whose pen was put down, and return it without the time that the pen lay."""
+        if self._touching and self._moved:
+            stroke, rest_began_s = self._strokes[-1], self._moved[1]
+            if stroke.box.size <= self.tap_size:
+                self._strokes.pop()
+            elif stroke.end_s - rest_began_s >= _RESTING_S:
+                stroke.last = bisect_right(self._times, rest_began_s + _HOVER_MARGIN_S) - 1
+        return self._park()
 
     def discard(self) -> None:
         """Drop the take, and ignore the rest of any stroke that is under way."""
         self._skipping_stroke |= self._touching
-        self._samples, self._strokes = [], []
-        self.started = self._touching = self._seemed_over = False
+        self._samples, self._times, self._strokes = [], [], []
+        self._started_s = self._wait = None
+        self._touching = self._seemed_over = False
+
+    def change_pen(self) -> None:
+        """Drop the take, and forget all about the pen that wrote it."""
+        self.discard()
+        self.lift()
+        self._clock = LiveClock()
 
     def so_far(self) -> Samples:
         """The samples of the take, without stray taps and with a little hover at each end."""
-        strokes = self._without_stray_taps() if self.started else self._strokes
+        return self._samples_of(self._kept() if self.started else self._strokes)
+
+    def _add_all(self, timed: list[Timed], *, ask: bool = True) -> Samples | None:
+        take = None
+        for sample, now in timed:
+            ended = self._add(sample, now)
+            take = take if ended is None else ended
+        if timed and ask:
+            self._ask_judge(timed[-1][1])
+        return take
+
+    def _add(self, sample: Sample, now: float) -> Samples | None:
+        if sample.entered:
+            self.lift()
+        take = self._end(now) if self._strokes and self._is_over(now) else None
+        self._note_movement(sample, now)
+        self._skipping_stroke &= sample.contact
+        if not self._skipping_stroke:
+            for timed in self._unless_parked(sample, now):
+                self._append(*timed)
+        hold = self._completed_hold(now)
+        return self._end_with_gesture(hold) if hold else take
+
+    def _note_movement(self, sample: Sample, now: float) -> None:
+        before, moved_s = self._moved or (None, now)
+        if before and not before.contact and now - moved_s >= gesture.BOUNCE_S:
+            self._parked = None  # It was picked up.
+        if (
+            not before
+            or before.contact != sample.contact
+            or _distance(before, sample) > self.tap_size
+        ):
+            self._moved = sample, now
+
+    def _append(self, sample: Sample, now: float) -> None:
+        if sample.contact:
+            self._extend_stroke(sample, now)
+        elif self._touching:
+            self._strokes[-1].end_s = now  # A mouse sends nothing while it is held still.
+            self._end_stroke()
+        elif not self._strokes and len(self._samples) > _MAX_IDLE_SAMPLES:
+            del self._samples[: _MAX_IDLE_SAMPLES // 2], self._times[: _MAX_IDLE_SAMPLES // 2]
+        self._samples.append(sample)
+        self._times.append(now)
+
+    def _extend_stroke(self, sample: Sample, now: float) -> None:
+        index = len(self._samples)
+        if not self._touching:
+            place = Box.at(sample.x, sample.y)
+            self._strokes.append(Stroke(index, index, now, now, place, place))
+            self._touching = True
+        stroke = self._strokes[-1]
+        stroke.grow(index, sample, now)
+        if stroke.box.size > self.tap_size:
+            self._wait = None
+            if self._started_s is None:
+                self._started_s = stroke.start_s
+
+    def _end_stroke(self) -> None:
+        """Start the wait anew, unless the stroke was a stray tap."""
+        if not self._touching:
+            return
+        self._touching, stroke = False, self._strokes[-1]
+        stroke.stray = stroke.box.size <= self.tap_size and self._is_stray(stroke)
+        if self.started and not stroke.stray:
+            self._wait = _Wait(stroke.end_s)
+
+    def _is_stray(self, dot: Stroke) -> bool:
+        if dot.end_s - dot.start_s >= _LYING_S:
+            return True
+        if self._wait is None:
+            return False
+        ink = without_stray_taps(self._strokes[:-1], self.tap_size)
+        if not ink:  # A new calibration has made dots larger.
+            return False
+        in_time = self._is_judged or dot.start_s - self._wait.since_s < usual_dot_pause_s(ink)
+        return not (in_time and is_near(dot.box, ink, self.tap_size))
+
+    def _kept(self) -> Sequence[Stroke]:
+        return without_stray_taps(self._strokes, self.tap_size)
+
+    def _samples_of(self, strokes: Sequence[Stroke]) -> Samples:
         if not strokes:
             return np.empty(0, SAMPLE)
-        first, last = self._with_hover(strokes[0].first, -1), self._with_hover(strokes[-1].last, 1)
-        return np.array(self._samples[first : last + 1], SAMPLE)
-
-    def _ask_judge(self, silent_s: float) -> None:
-        if not self.on_pause or not self.started or self._touching:
-            return
-        strokes, last = self._strokes, self._strokes[-1].last
-        up_s = seconds_between(self._samples[last], self._samples[-1]) + silent_s
-        if up_s < 0.2 or last == self._asked_after:
-            return
-        self._asked_after = last
-
-        def answer(seconds: float) -> None:
-            if self._strokes is strokes and strokes[-1].last == last:
-                self._judged_s = seconds
-
-        self.on_pause(self.so_far(), answer)
-
-    def _extend_stroke(self, sample: Sample) -> None:
-        self._asked_after, self._judged_s = -1, None
-        index, x, y = len(self._samples), sample.x, sample.y
-        if not self._touching:
-            self._strokes.append(_StrokeBounds(index, index, x, y, x, y))
-        self._strokes[-1].grow(index, x, y)
-        self.started = self.started or self._strokes[-1].size > self.tap_size
-
-    def _is_over(self, latest: Sample, silent_s: float) -> bool:
-        """Whether the take has ended, `silent_s` seconds after the sample `latest`."""
-        first, last = self._samples[self._strokes[0].first], self._samples[self._strokes[-1].last]
-        max_pause_s = (self._judged_s or self.end_delay) + (
-            _UNPLUGGED_AFTER_S if self._touching else 0
-        )
-        return (
-            seconds_between(last, latest) + silent_s >= max_pause_s
-            or seconds_between(first, latest) >= MAX_TAKE_S
-        )
-
-    def _without_stray_taps(self) -> list[_StrokeBounds]:
-        strokes = self._strokes
-        not_dots = [index for index, stroke in enumerate(strokes) if stroke.size > self.tap_size]
-        first, last = not_dots[0], not_dots[-1]
-        body = strokes[first : last + 1]
-        left, right = min(stroke.left for stroke in body), max(stroke.right for stroke in body)
-        top, bottom = min(stroke.top for stroke in body), max(stroke.bottom for stroke in body)
-        max_distance = _MAX_DOT_DISTANCE_SHARE * hypot(right - left, bottom - top)
-
-        def is_near(dot: _StrokeBounds) -> bool:
-            across = max(left - dot.right, dot.left - right, 0)
-            down = max(top - dot.bottom, dot.top - bottom, 0)
-            return hypot(across, down) <= max_distance
-
-        def pause_before(index: int) -> float:
-            lifted, landed = strokes[index - 1].last, strokes[index].first
-            return seconds_between(self._samples[lifted], self._samples[landed])
-
-        while (
-            first > 0 and is_near(strokes[first - 1]) and pause_before(first) < _FIRST_DOT_PAUSE_S
-        ):
+        samples, times, first, last = self._samples, self._times, strokes[0].first, strokes[-1].last
+        earliest = bisect_left(times, times[first] - _HOVER_MARGIN_S - 1e-6)
+        # The sample that reports the lift is kept however late it comes.
+        latest = max(bisect_right(times, times[last] + _HOVER_MARGIN_S + 1e-6) - 1, last + 1)
+        while first > earliest and not samples[first - 1].contact:
             first -= 1
-        pauses = [pause_before(index + 1) for index in range(first, last)]
-        max_pause_s = max(_LAST_DOT_PAUSE_S, 2 * max(pauses, default=0))
-        while (
-            last + 1 < len(strokes)
-            and is_near(strokes[last + 1])
-            and pause_before(last + 1) < max_pause_s
-        ):
+        while last < min(latest, len(samples) - 1) and not samples[last + 1].contact:
             last += 1
-        return strokes[first : last + 1]
+        return np.array(samples[first : last + 1], SAMPLE)
 
-    def _with_hover(self, edge: int, direction: int) -> int:
-        """The index of the last hover sample to keep, going from `edge` in `direction` (1 or -1).
+    @property
+    def _limit_s(self) -> float:
+        judged_s = self._wait.judged_s if self._wait else None
+        return self.end_delay if judged_s is None else judged_s
 
-        The sample that reports the lift is kept however late it comes.
-        """
-        samples, index = self._samples, edge
-        while 0 <= index + direction < len(samples) and not samples[index + direction].contact:
-            earlier, later = sorted((edge, index + direction))
-            is_lift = (earlier, later) == (edge, edge + 1)
-            if not is_lift and seconds_between(samples[earlier], samples[later]) > _HOVER_MARGIN_S:
-                break
-            index += direction
-        return index
+    @property
+    def _is_judged(self) -> bool:
+        """A judge that has nothing to judge by answers with the end delay."""
+        return self._limit_s != self.end_delay
+
+    def _ask_judge(self, now: float) -> None:
+        wait = self._wait
+        if not self.on_pause or wait is None or wait.asked or self._touching:
+            return
+        if now - wait.since_s >= _ASK_AFTER_S:
+            wait.asked = True
+            self.on_pause(self.so_far(), lambda seconds: setattr(wait, "judged_s", seconds))
+
+    def _is_over(self, now: float) -> bool:
+        if self._started_s is not None and now - self._started_s >= MAX_TAKE_S:
+            return True
+        last = self._strokes[-1]
+        up_s = now - last.end_s
+        if self._touching:
+            return up_s >= self.end_delay + _UNPLUGGED_AFTER_S or self._rest_s(now) >= _ABANDONED_S
+        if self._wait is None:
+            return up_s >= LONE_DOT_S
+        overdue_s = now - self._wait.since_s - self._limit_s
+        if overdue_s < 0 or (last.stray and up_s < BRIEF_PAUSE_S):
+            return False
+        may_be_gesture = self.on_gesture is not None and up_s <= gesture.MAX_GAP_S
+        if may_be_gesture and gesture.ends_with_tap(self._strokes, self.tap_size):
+            return False
+        return not (overdue_s < _GRACE_S and self._may_land_again(now))
+
+    def _may_land_again(self, now: float) -> bool:
+        if not self._is_judged or self._limit_s < _UNFINISHED_LIMIT_S or self._moved is None:
+            return False
+        sample, moved_s = self._moved
+        place = Box.at(sample.x, sample.y)
+        return now - moved_s < _MOVING_S and is_near(place, self._strokes, self.tap_size)
+
+    def _rest_s(self, now: float) -> float:
+        """For how long the pen has touched one spot."""
+        return now - self._moved[1] if self._moved and self._moved[0].contact else 0.0
+
+    def _end(self, now: float) -> Samples | None:
+        """End the take because its time has run out."""
+        if self._touching and now - self._strokes[-1].end_s >= _UNPLUGGED_AFTER_S:
+            return self._park()
+        if self._rest_s(now) >= _LYING_S:
+            return self.abandon()
+        take = self.so_far() if self.started else None
+        self.discard()
+        return take
+
+    def _hold(self) -> gesture.Hold | None:
+        if self.on_gesture is None or not self._touching:
+            return None
+        return gesture.find_hold(self._strokes, self.tap_size)
+
+    def _completed_hold(self, now: float) -> gesture.Hold | None:
+        hold = self._hold()
+        return hold if hold and hold.is_firm and now - hold.start_s >= GESTURE_HOLD_S else None
+
+    def _end_with_gesture(self, hold: gesture.Hold) -> Samples | None:
+        del self._strokes[hold.tap_index :]
+        take = self._park()
+        self._gesture_is_due = True
+        if take is None:
+            self._announce_gesture()
+        return take
+
+    def _announce_gesture(self) -> None:
+        is_due, self._gesture_is_due = self._gesture_is_due, False
+        if is_due and self.on_gesture:
+            self.on_gesture()
+
+    def _park(self) -> Samples | None:
+        """End the take with the pen at rest on the tablet. It makes no ink until it moves on."""
+        kept = self._kept()
+        take = self._samples_of(kept) if kept else None
+        resting = [(self._samples[-1], self._times[-1])] if self._touching else None
+        self._touching = False
+        self.discard()
+        self._parked = resting
+        return take
+
+    def _unless_parked(self, sample: Sample, now: float) -> list[Timed]:
+        """The samples to record. A parked pen that writes on gives all since it left its spot."""
+        if self._parked is None or not sample.contact:
+            return [(sample, now)]
+        (spot, _), *since = self._parked
+        distance = _distance(spot, sample)
+        if distance > _WAKING_TAPS * self.tap_size:
+            self._parked = None
+            return [*since, (sample, now)]
+        if distance < self.tap_size / 3 or self._rest_s(now) >= _RESTING_S:
+            del self._parked[1:]
+        self._parked.append((sample, now))
+        return []
 
 
-def seconds_between(earlier: Sample, later: Sample) -> float:
-    """The time between two samples, by their stamps or, if those are unusable, by arrival."""
-    # The difference is taken modulo 2**32, since the stamps wrap.
-    stamped = ((later.stamp_ms - earlier.stamp_ms + 2**31) % 2**32 - 2**31) / 1000
-    if stamped < -1 or earlier.stamp_ms == later.stamp_ms == 0:  # Set back, or never set.
-        return (later.arrival_ns - earlier.arrival_ns) / 1e9
-    return stamped
+def _distance(one: Sample, other: Sample) -> float:
+    return hypot(one.x - other.x, one.y - other.y)

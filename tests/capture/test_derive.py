@@ -98,3 +98,17 @@ def test_a_hiccup_of_the_clock_in_a_fast_stroke_is_no_loss():
     fastest = np.hypot(*np.diff(position(T))).argmax()
     stamps = T * 1000 + 120 * (np.arange(len(T)) > fastest)
     assert derive(recording(T, stamp_ms=np.rint(stamps))).timing.lost_s == 0
+
+
+@pytest.mark.parametrize("stamped", [lambda t: t, in_ticks])
+def test_a_very_slow_forgery_keeps_its_long_pauses_whole_or_joined(stamped):
+    pieces = [T + start for start in (0, 33, 66, 87)]
+    t = np.concatenate(pieces)
+    whole = derive(recording(t, stamp_ms=stamped(t) * 1000, entered=np.isin(t, (33, 66, 87))))
+    first, *rest = (recording(each, stamp_ms=stamped(each) * 1000) for each in pieces)
+    for piece in rest:
+        first = join(first, piece).recording
+    for capture in (whole, derive(first)):
+        starts = [stroke.start for stroke in capture.signature.strokes]
+        assert starts == pytest.approx([0, 3300, 6600, 8700], abs=2)
+        assert capture.timing.lost_s == 0

@@ -10,6 +10,7 @@ import numpy as np
 from numpy.lib.stride_tricks import sliding_window_view
 
 from sigcap.arrays import Bools, Floats, runs
+from sigcap.capture.glitches import FLICKERS, STUCK_POSITIONS
 from sigcap.capture.samples import Capture, Recording, Source
 from sigcap.engine.usable import SMALLEST_RADIUS_MM, Flaw, why_unusable
 from sigcap.findings import Finding, Severity
@@ -24,7 +25,16 @@ _LONE_GAP_S = 0.1
 _SMALL_RADIUS_MM = 1.5
 _GREATEST_RADIUS_M = 0.05  # A smaller radius in unknown units may be in metres.
 _FAR_SMALLER_RATIO = 0.3  # Of a reference's radius.
-_OUTSIDE_SHARE = 0.02  # Of the ink, outside the frame.
+
+# The frame is only a guide: most real signatures are larger than MCYT's.
+_BEYOND_SHARE = 0.45  # Of the ink, beyond one side of the frame.
+_NEEDLESS_SHARE = 0.3  # Of the frame: how much further out the ink reaches than its size explains.
+_MAX_FRAMES_WIDE, _MAX_FRAMES_TALL = 2, 3  # On paper, such a take runs through its neighbours.
+
+_MIN_FLICKERS = 3
+_BRIEF_LIFT_POINTS = 2
+_MIN_BRIEF_LIFTS, _MIN_BRIEF_LIFTS_PER_S = 6, 2  # More than a bouncing tip makes.
+_STUCK_NOTE_S = 0.05
 
 _CLIPPED_LEVEL = 0.99
 _CLIPPED_SHARE = 0.2
@@ -83,6 +93,7 @@ def check_capture(capture: Capture) -> list[Finding]:
     if unusable := _check_usable(signature):
         return unusable
     findings = _check_lost_samples(capture.timing.lost_s) + _check_spikes(signature)
+    findings += _check_glitches(capture)
     if capture.timing.repairs.get("unfinished stroke"):
         findings.append(_UNFINISHED)
     # A pen whose pressure never varies is stored without the channel, which hides the fault.
@@ -196,16 +207,68 @@ def _check_lost_samples(lost_s: float) -> list[Finding]:
     return [Finding("samples_lost", f"{lost}: {remedy}, then sign again.", Severity.FAULT)]
 
 
+def _check_glitches(capture: Capture) -> list[Finding]:
+    """Note the glitches that were mended by guessing at ink, and that the operator can cure."""
+    signature, timing, findings = capture.signature, capture.timing, []
+    flickers = timing.repairs.get(FLICKERS, 0)
+    # Without a pressure that varies they cannot be told from real lifts, except by their number.
+    brief = sum(stop - start <= _BRIEF_LIFT_POINTS for start, stop in runs(~signature.contact))
+    if brief >= max(_MIN_BRIEF_LIFTS, _MIN_BRIEF_LIFTS_PER_S * signature.duration):
+        flickers += brief
+    if flickers >= _MIN_FLICKERS:
+        message = (
+            f"The pen's contact flickered {flickers} times in mid-stroke:"
+            " change the nib, or lower the driver's click threshold."
+        )
+        findings.append(Finding("contact_flickers", message, Severity.NOTE))
+    stuck_s = timing.repairs.get(STUCK_POSITIONS, 0) / (timing.rate_hz or RATE_HZ)
+    if stuck_s >= _STUCK_NOTE_S:
+        message = (
+            f"The pen's position stuck for {stuck_s * 1000:.0f} ms, now drawn as straight lines:"
+            " turn off press-and-hold and the double-click distance in the driver."
+        )
+        findings.append(Finding("position_stuck", message, Severity.NOTE))
+    return findings
+
+
 def _check_frame(recording: Recording) -> list[Finding]:
     frame, ink = recording.frame, recording.samples[recording.samples["contact"]]
-    if frame is None:
+    if frame is None or min(frame.width, frame.height) <= 0:
         return []
-    x, y = ink["x"] - frame.left, ink["y"] - frame.top
-    outside = np.mean((x < 0) | (x > frame.width) | (y < 0) | (y > frame.height))
-    if outside < _OUTSIDE_SHARE:
+    across, down = (ink["x"] - frame.left) / frame.width, (ink["y"] - frame.top) / frame.height
+    ways = [
+        way
+        for way, place in (
+            ("further left", across),
+            ("further right", 1 - across),
+            ("higher", down),
+            ("lower", 1 - down),
+        )
+        if _is_beyond_frame(place)
+    ]
+    wide, tall = (float(np.ptp(_reach(place))) for place in (across, down))
+    if ways:
+        message = f"Much of the take lies outside the frame: sign {' and '.join(ways)}."
+    elif wide > _MAX_FRAMES_WIDE or tall > _MAX_FRAMES_TALL:
+        size = (
+            f"{wide:.1f} times as wide" if wide > _MAX_FRAMES_WIDE else f"{tall:.1f} times as tall"
+        )
+        message = f"The take is {size} as the frame: unless that is its usual size, sign smaller."
+    else:
         return []
-    message = f"{outside:.0%} of the ink lies outside the frame: start nearer its left edge."
     return [Finding("left_frame", message, Severity.NOTE)]
+
+
+def _is_beyond_frame(place: Floats) -> bool:
+    """Whether ink lies needlessly far beyond 1, on an axis where the frame runs from 0 to 1."""
+    low, high = _reach(place)
+    needless = min(low, high - 1)  # How far it could move back without leaving the other side.
+    return bool(np.mean(place > 1) >= _BEYOND_SHARE and needless > _NEEDLESS_SHARE)
+
+
+def _reach(place: Floats) -> Floats:
+    """Where the ink begins and ends, leaving out any wild sample."""
+    return np.quantile(place, (0.01, 0.99))
 
 
 def _check_pressure(signature: Signature) -> list[Finding]:
@@ -214,6 +277,8 @@ def _check_pressure(signature: Signature) -> list[Finding]:
     pressure = signature.pressure[signature.contact]
     # Quantiles, because resampling leaves a few points on the ramps at each stroke's ends.
     low, high = np.quantile(pressure, (0.1, 0.9))
+    if np.ptp(pressure) < _CONSTANT_RANGE * high:  # Even at the limit: no hand lands so abruptly.
+        return [_CONSTANT_PRESSURE]
     varies = high - low >= _CONSTANT_RANGE * high
     # A pen or its driver may top out below the full scale, which shows as a plateau.
     limit = (

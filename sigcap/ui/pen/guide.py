@@ -7,7 +7,7 @@ from PySide6.QtGui import QPainter, QPalette, QTransform
 from PySide6.QtWidgets import QWidget
 
 from sigcap.capture.calibration import PenCalibration
-from sigcap.capture.samples import Frame
+from sigcap.capture.samples import Calibration, Frame
 from sigcap.capture.sheets import Sheet, Size
 from sigcap.signature import Signature
 from sigcap.ui.widgets.canvas import pen
@@ -16,6 +16,12 @@ from sigcap.ui.widgets.signature_view import draw_strokes, fitting_scale
 _MARGIN_PX = 16
 _CAPTION_HEIGHT_PX = 28
 _MAP_WIDTH_PX = 96
+
+# Real signatures overflow a small frame, so the view shows this much of the tablet around it.
+_ROOM_MM = 84.0, 44.0
+_MAX_FRAME_SHARE = 0.9  # Of the view's width or height.
+_UNCALIBRATED_FRAME_SHARE = 0.75
+_PEN_DISPLAY_TOLERANCE = 0.04
 
 
 @dataclass(frozen=True)
@@ -29,7 +35,8 @@ class PadView:
     @property
     def desktop_frame(self) -> Frame:
         frame = self.to_pad.inverted()[0].mapRect(self.frame)
-        return Frame(frame.left(), frame.top(), frame.width(), frame.height())
+        sides = frame.left(), frame.top(), frame.width(), frame.height()
+        return Frame(*(round(side, 6) for side in sides))
 
 
 @dataclass
@@ -43,28 +50,43 @@ class Guide:
     inviting: bool = True
 
     def screen_view(self, pad: QWidget, pen_calibration: PenCalibration | None) -> PadView:
-        """A view with the ink right under the pen, and the frame at its true size on the tablet."""
+        """A view around a frame that lies, at its true size, under the middle of the pad.
+
+        It is enlarged to suit the pad, except where the ink must stay right under the pen.
+        """
         origin, area = pad.mapToGlobal(QPointF()), _usable_area(pad)
-        calibration = pen_calibration.calibration if pen_calibration else None
-        scale = (1 / calibration.mm_per_px_x, 1 / calibration.mm_per_px_y) if calibration else None
-        size = area.size()
-        if self.frame_mm and scale:
-            size = QSizeF(self.frame_mm[0] * scale[0], self.frame_mm[1] * scale[1]).boundedTo(size)
-        elif self.frame_mm:
-            size = QSizeF(*self.frame_mm).scaled(size, Qt.AspectRatioMode.KeepAspectRatio)
-        return PadView(
-            QTransform.fromTranslate(-origin.x(), -origin.y()), _centred(size, area), scale
+        under_pen = QTransform.fromTranslate(-origin.x(), -origin.y())
+        if pen_calibration is None:
+            size = area.size()
+            if self.frame_mm:
+                size = QSizeF(*self.frame_mm).scaled(size, Qt.AspectRatioMode.KeepAspectRatio)
+                size *= _UNCALIBRATED_FRAME_SHARE
+            return PadView(under_pen, _centred(size, area), None)
+        calibration = pen_calibration.calibration
+        scale = 1 / calibration.mm_per_px_x, 1 / calibration.mm_per_px_y
+        if self.frame_mm is None:
+            return PadView(under_pen, area, scale)
+        if _is_pen_display(pad, calibration):
+            size = QSizeF(self.frame_mm[0] * scale[0], self.frame_mm[1] * scale[1])
+            return PadView(under_pen, _centred(size.boundedTo(area.size()), area), scale)
+        zoom, centre = _zoom(self.frame_mm, area), area.center()
+        to_pad = (
+            under_pen
+            * QTransform.fromTranslate(-centre.x(), -centre.y())
+            * QTransform.fromScale(zoom / scale[0], zoom / scale[1])
+            * QTransform.fromTranslate(centre.x(), centre.y())
         )
+        return PadView(to_pad, _centred(QSizeF(*self.frame_mm) * zoom, area), (zoom, zoom))
 
     def paper_view(
         self, pad: QWidget, sheet: Sheet, pen_calibration: PenCalibration | None
     ) -> PadView:
-        """A view that enlarges the paper's current frame to fill the pad."""
+        """A view that enlarges the paper around its current frame."""
         area, frame = (
             _usable_area(pad).adjusted(_MAP_WIDTH_PX + _MARGIN_PX, 0, 0, 0),
             sheet.frame(self.index),
         )
-        zoom = max(0.1, 0.85 * min(area.width() / frame.width, area.height() / frame.height))
+        zoom = _zoom((frame.width, frame.height), area)
         shown = _centred(QSizeF(frame.width, frame.height) * zoom, area)
         to_pad = (
             to_paper(pad, sheet, pen_calibration)
@@ -77,8 +99,10 @@ class Guide:
     def draw(self, painter: QPainter, pad: QWidget, view: PadView) -> None:
         palette, frame = pad.palette(), view.frame
         painter.setPen(pen(palette.mid().color().name(), 1.0))
-        painter.setBrush(palette.base())
+        painter.setBrush(palette.base() if self.inviting else palette.window())
         painter.drawRoundedRect(QRectF(pad.rect()).adjusted(0.5, 0.5, -0.5, -0.5), 8, 8)
+        if not self.inviting:
+            return
         painter.setPen(pen(palette.placeholderText().color().name(), 1.2, alpha=0.55))
         painter.drawRect(frame)
         if self.underlay is not None:
@@ -95,7 +119,7 @@ class Guide:
         painter.drawText(strip, middle | Qt.AlignmentFlag.AlignRight, device)
         metrics = painter.fontMetrics()
         free = strip.width() - metrics.horizontalAdvance(device) - _MARGIN_PX
-        parts = prompt, self.sheet.caption(self.index) if self.sheet else ""
+        parts = prompt, self.sheet.caption(self.index) if self.sheet and self.inviting else ""
         text = " · ".join(filter(None, parts))
         painter.setPen(palette.text().color())
         painter.drawText(strip, middle, metrics.elidedText(text, Qt.TextElideMode.ElideRight, free))
@@ -124,6 +148,26 @@ def caption_strip(pad: QWidget) -> QRect:
 
 def _usable_area(pad: QWidget) -> QRectF:
     return QRectF(pad.rect()).adjusted(_MARGIN_PX, _MARGIN_PX, -_MARGIN_PX, -_CAPTION_HEIGHT_PX)
+
+
+def _zoom(frame_mm: Size, area: QRectF) -> float:
+    """The pixels to a millimetre at which the frame, and room around it, fill `area`."""
+    width, height = (
+        max(side / _MAX_FRAME_SHARE, room) for side, room in zip(frame_mm, _ROOM_MM, strict=True)
+    )
+    return max(0.1, min(area.width() / width, area.height() / height))
+
+
+def _is_pen_display(pad: QWidget, calibration: Calibration) -> bool:
+    """Whether the tablet is as large as the monitor, and so is taken to be the monitor."""
+    size_mm, size_px = pad.screen().physicalSize(), pad.screen().size()
+    return all(
+        abs(px * mm_per_px - mm) < _PEN_DISPLAY_TOLERANCE * mm
+        for px, mm_per_px, mm in (
+            (size_px.width(), calibration.mm_per_px_x, size_mm.width()),
+            (size_px.height(), calibration.mm_per_px_y, size_mm.height()),
+        )
+    )
 
 
 def _centred(size: QSizeF, within: QRectF) -> QRectF:

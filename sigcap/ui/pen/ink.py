@@ -7,7 +7,7 @@ from PySide6.QtCore import QPointF, QRect, QRectF
 from PySide6.QtGui import QPainter, QPixmap, QTransform
 from PySide6.QtWidgets import QWidget
 
-from sigcap.capture.recorder import seconds_between
+from sigcap.capture.live_clock import seconds_between
 from sigcap.capture.samples import Sample, Samples
 from sigcap.ui.widgets.canvas import pen
 
@@ -24,11 +24,12 @@ class InkLayer:
     """
 
     def __init__(
-        self, pad: QWidget, to_pad: QTransform, backdrop: Callable[[QPainter], None]
+        self, pad: QWidget, to_pad: QTransform, backdrop: Callable[[QPainter], None], *, grey: bool
     ) -> None:
         self._to_pad = to_pad
         palette = pad.palette()
-        self._ink = pen(palette.text().color().name(), _MIN_WIDTH_PX)
+        colour = palette.placeholderText() if grey else palette.text()
+        self._ink = pen(colour.color().name(), _MIN_WIDTH_PX)
         self._hover = pen(palette.highlight().color().name(), 1.0, alpha=0.22)
         self.picture = QPixmap(pad.size() * pad.devicePixelRatio())
         self.picture.setDevicePixelRatio(pad.devicePixelRatio())

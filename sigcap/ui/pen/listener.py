@@ -1,9 +1,10 @@
 """Turns Qt's tablet events into samples, and keeps the pen from operating any control."""
 
 import time
+from collections import defaultdict
 from collections.abc import Callable
 
-from PySide6.QtCore import QEvent, QObject, Qt
+from PySide6.QtCore import QEvent, QObject
 from PySide6.QtGui import (
     QGuiApplication,
     QInputDevice,
@@ -14,6 +15,7 @@ from PySide6.QtGui import (
 )
 from PySide6.QtWidgets import QWidget
 
+from sigcap.capture.contact import TIP_BUTTON, ContactSensor
 from sigcap.capture.samples import Device, Sample, Source
 from sigcap.ui.pen import platforms
 from sigcap.ui.pen.windows import WindowsInk
@@ -35,7 +37,6 @@ _MOUSE_AND_TOUCH_EVENTS = {
 }
 _WATCHED_EVENTS = _SAMPLE_EVENTS | _PROXIMITY_EVENTS | _MOUSE_AND_TOUCH_EVENTS
 _BLOCKED_DEVICES = {QInputDevice.DeviceType.TouchScreen, QInputDevice.DeviceType.Stylus}
-_TIP_BUTTON = Qt.MouseButton.LeftButton.value
 
 
 class PenListener(QObject):
@@ -47,15 +48,18 @@ class PenListener(QObject):
     """
 
     def __init__(
-        self, pad: QWidget, on_sample: Callable[[Device, Sample], None], on_left: Callable[[], None]
+        self,
+        pad: QWidget,
+        on_sample: Callable[[Device, Sample], None],
+        on_left: Callable[[Device], None],
     ) -> None:
         super().__init__(pad)
         self._pad, self._on_sample, self._on_left = pad, on_sample, on_left
         self._windows_ink: WindowsInk | None = None
         self._device = Device("", Source.PEN, QGuiApplication.platformName())
         self._model = ""
-        self._has_pressure = False
-        self._entering = False
+        self._sensors: defaultdict[Device, ContactSensor] = defaultdict(ContactSensor)
+        self._entering: set[Device] = set()
 
     def start(self) -> None:
         self._windows_ink = platforms.prepare(self._pad.window())
@@ -74,8 +78,9 @@ class PenListener(QObject):
         if QGuiApplication.modalWindow():  # The pen may be the only way to answer the dialog.
             return False
         if kind in _PROXIMITY_EVENTS:
-            self._entering = True
-            self._on_left()
+            device = self._device_of(event) if isinstance(event, QTabletEvent) else self._device
+            self._entering.add(device)
+            self._on_left(device)
             return False
         if isinstance(event, QTabletEvent):
             if event.pointerType() != QPointingDevice.PointerType.Eraser:
@@ -85,23 +90,24 @@ class PenListener(QObject):
         event.accept()  # Qt makes a mouse event of any that is left unaccepted.
         return True
 
+    def _device_of(self, event: QTabletEvent) -> Device:
+        name = event.device().name()
+        return Device(
+            self._model if name == _WINDOWS_PEN_NAME else name, Source.PEN, self._device.platform
+        )
+
     def _report(self, event: QTabletEvent) -> None:
         arrival = time.perf_counter_ns()
-        if (name := event.device().name()) == _WINDOWS_PEN_NAME:
-            name = self._model
-        if name != self._device.name:
-            self._device = Device(name, Source.PEN, self._device.platform)
-            self._has_pressure = False
+        device = self._device = self._device_of(event)
         stamp, position, pressure = event.timestamp(), event.globalPosition(), event.pressure()
         buttons = event.buttons().value & 0xFF
-        # A barrel button can pose as the tip, so buttons decide only for a pen without pressure.
-        self._has_pressure |= pressure > 0
-        contact = pressure > 0 if self._has_pressure else bool(buttons & _TIP_BUTTON)
+        contact = self._sensors[device].touches(pressure, buttons)
         precise = self._windows_ink.precise_ns(stamp) if self._windows_ink else -1
         pose = position.x(), position.y(), pressure, event.xTilt(), event.yTilt(), event.z()
-        entered, self._entering = self._entering, False
+        entered = device in self._entering
+        self._entering.discard(device)
         sample = Sample(stamp, arrival, precise, *pose, buttons, contact, entered)
-        self._on_sample(self._device, sample)
+        self._on_sample(device, sample)
 
 
 def mouse_sample(event: QMouseEvent) -> tuple[Device, Sample]:
@@ -109,6 +115,6 @@ def mouse_sample(event: QMouseEvent) -> tuple[Device, Sample]:
     position, buttons = event.globalPosition(), event.buttons().value & 0xFF
     times = event.timestamp(), time.perf_counter_ns(), -1
     sample = Sample(
-        *times, position.x(), position.y(), buttons=buttons, contact=bool(buttons & _TIP_BUTTON)
+        *times, position.x(), position.y(), buttons=buttons, contact=bool(buttons & TIP_BUTTON)
     )
     return Device("Mouse", Source.MOUSE, QGuiApplication.platformName()), sample

@@ -16,6 +16,8 @@ from PySide6.QtWidgets import QSizePolicy, QWidget
 
 from sigcap.capture.calibration import PenCalibration, stored_calibration
 from sigcap.capture.derive import derive
+from sigcap.capture.glitches import mend
+from sigcap.capture.pen_choice import PenChoice
 from sigcap.capture.recorder import PauseJudge, Recorder
 from sigcap.capture.samples import (
     SAMPLE,
@@ -32,6 +34,7 @@ from sigcap.signature import Signature
 from sigcap.ui.pen.guide import Guide, PadView, caption_strip, to_paper
 from sigcap.ui.pen.ink import HoverCursor, InkLayer
 from sigcap.ui.pen.listener import PenListener, mouse_sample
+from sigcap.ui.pen.progress import GestureRing, WaitBar
 from sigcap.ui.pen.screens import screen_setup
 
 _POLL_MS = 40
@@ -39,6 +42,10 @@ _REDRAW_DELAY_MS = 200
 _TAP_MM, _TAP_PX = 1.5, 14.0  # The largest stroke that is a dot, with and without a calibration.
 _CURSOR_TIMEOUT_NS = 10**9
 _REDRAW_EVENTS = {QEvent.Type.Resize, QEvent.Type.PaletteChange, QEvent.Type.DevicePixelRatioChange}
+
+_PEN_LYING = "A pen is resting on the tablet: take it off, unless the signer is holding it."
+_OTHER_PEN_LYING = "A second pen is lying on the tablet: take it off."
+_OTHER_PEN_IGNORED = "A second pen wrote during the take and was not recorded: use one pen only."
 
 
 class _PadMode(Enum):
@@ -58,9 +65,9 @@ class Pad(QWidget):
     take_finished = Signal(Capture)
     input_changed = Signal(str)  # The new `input_description`.
     sampled = Signal(object)  # Every Sample, whether the pad is armed or held.
-    gesture_made = Signal()
+    gesture_made = Signal()  # Tap, then press and hold. Any take before it has been emitted.
     pen_problem_changed = Signal(str)  # A sentence for the operator, or "".
-    scale_changed = Signal()
+    scale_changed = Signal()  # `pixels_per_mm` has changed.
 
     def __init__(self) -> None:
         super().__init__()
@@ -71,6 +78,10 @@ class Pad(QWidget):
         self._pen_calibration: PenCalibration | None = None
         self._guide, self._prompt = Guide(), ""
         self._recorder = Recorder(_TAP_PX)
+        self._choice = PenChoice(self._recorder)
+        self._pen_problem = ""
+        self._announced_scale: float | None = None
+        self._wait_bar, self._ring = WaitBar(self), GestureRing(self)
         self._listener = PenListener(self, self._receive, self._pen_left)
         self._last_take: Samples = np.empty(0, SAMPLE)
         self._last_sample: Sample | None = None
@@ -130,7 +141,8 @@ class Pad(QWidget):
         self._recorder.on_pause = ask if judge else None
 
     def set_gesture_enabled(self, enabled: bool) -> None:
-        self._recorder.on_gesture = self.gesture_made.emit if enabled else None
+        """Look for the gesture, whether the pad is armed or held."""
+        self._recorder.on_gesture = self._gesture_made if enabled else None
 
     def set_inviting(self, inviting: bool) -> None:
         """While not inviting, the pad looks closed but still makes takes."""
@@ -153,7 +165,10 @@ class Pad(QWidget):
         self._listener.stop()
         self._poll_timer.stop()
         self.discard()
-        self._pen_left()
+        self._recorder.lift()
+        self._cursor.move(None)
+        self._choice.forget_pens()
+        self._show_progress(time.perf_counter_ns())
 
     def finish(self) -> None:
         """End the take now, if there is one."""
@@ -172,7 +187,7 @@ class Pad(QWidget):
 
     def show_take(self, capture: Capture) -> None:
         """Show this take's ink in place of the last take's."""
-        self._last_take = capture.recording.samples
+        self._last_take = mend(capture.recording)[0]
         self._redraw()
 
     def set_end_delay(self, seconds: float) -> None:
@@ -220,6 +235,8 @@ class Pad(QWidget):
             painter.drawPixmap(0, 0, self._view_and_ink()[1].picture)
             if event.rect().intersects(caption_strip(self)):
                 self._guide.draw_caption(painter, self, self._prompt, self.input_description)
+            self._wait_bar.draw(painter)
+            self._ring.draw(painter)
             self._cursor.draw(painter)
 
     def _start_listening(self, mode: _PadMode) -> None:
@@ -237,9 +254,15 @@ class Pad(QWidget):
             self._redraw()
 
     def _receive(self, device: Device, sample: Sample) -> None:
-        """Record one sample from the pen or the mouse, and draw its ink."""
-        if device != self.device and not self._change_device(device, sample):
-            return
+        """Pass on a sample from a pen or the mouse, if that is the device being recorded."""
+        samples = self._choice.route(device, sample)
+        if samples and device != self.device:
+            self._change_device(device)
+        for each in samples:
+            self._record(device, each)
+
+    def _record(self, device: Device, sample: Sample) -> None:
+        """Record one sample, and draw its ink."""
         previous, self._last_sample = self._last_sample or sample, sample
         self._emit_take(self._recorder.add(sample))
         if self._mode is _PadMode.ARMED:
@@ -251,22 +274,16 @@ class Pad(QWidget):
             self._cursor.move(self._view_and_ink()[0].to_pad.map(QPointF(sample.x, sample.y)))
         self.sampled.emit(sample)
 
-    def _change_device(self, device: Device, sample: Sample) -> bool:
-        """Switch to `device` if that is allowed, and return whether it was.
-
-        A take is written with one device. But a pen that touches down cancels a mouse's take.
-        """
-        if self.device and self._recorder.has_ink:
-            if not (self.device.source is Source.MOUSE and sample.contact):
-                return False
-            self.discard()
-        self._recorder.discard()
-        self._recorder.lift()
+    def _change_device(self, device: Device) -> None:
+        """Another pen's take is kept, but a pen that touches down cancels a mouse's."""
+        if self.pen_name is not None:
+            self._emit_take(self._recorder.abandon())
+        self._recorder.change_pen()
+        self.writing = False
         self.device, self._rate_hz, self._last_sample = device, 0.0, None
         self._refresh_calibration()
         self._redraw()
         self._announce_input()
-        return True
 
     def _refresh_calibration(self) -> None:
         is_mouse = self.device is not None and self.device.source is Source.MOUSE
@@ -283,7 +300,7 @@ class Pad(QWidget):
         self.input_changed.emit(self.input_description)
 
     def _begin_take(self) -> None:
-        self.writing = True
+        self.writing, self._choice.pen_was_ignored = True, False
         self._refresh_calibration()
         self._redraw()
         self.take_started.emit()
@@ -294,10 +311,34 @@ class Pad(QWidget):
         self._emit_take(self._recorder.poll(now))
         if had_ink and not self._recorder.has_ink:  # A take has ended, or a stray tap expired.
             QTimer.singleShot(_REDRAW_DELAY_MS, self, self._redraw)
+        self._show_progress(now)
         if self._last_sample and now - self._last_sample.arrival_ns > _CURSOR_TIMEOUT_NS:
             self._cursor.move(None)
         if self._picture and self._picture[0] != self._view():  # The window has moved.
             self._redraw()
+
+    def _show_progress(self, now_ns: int) -> None:
+        """Bring the wait's bar, the gesture's ring and the pen's problem up to date."""
+        view, last = self._view(), self._last_sample
+        self._wait_bar.show(self._recorder.wait_left(now_ns) if self.writing else None, view.frame)
+        place = view.to_pad.map(QPointF(last.x, last.y)) if last else QPointF()
+        self._ring.show(self._recorder.gesture_progress(now_ns), place)
+        if (problem := self._find_pen_problem(now_ns)) != self._pen_problem:
+            self._pen_problem = problem
+            self.pen_problem_changed.emit(problem)
+
+    def _find_pen_problem(self, now_ns: int) -> str:
+        if self._choice.pen_was_ignored:
+            return _OTHER_PEN_IGNORED
+        if self._choice.other_pen_touches:
+            return _OTHER_PEN_LYING
+        is_lying = self.pen_name is not None and self._recorder.pen_is_lying(now_ns)
+        return _PEN_LYING if is_lying else ""
+
+    def _gesture_made(self) -> None:
+        self.writing = False  # A hold that drifts can look like the start of a take.
+        self._redraw()
+        self.gesture_made.emit()
 
     def _emit_take(self, samples: Samples | None) -> None:
         """Derive the signature of a finished take, if there is one, and emit its capture."""
@@ -306,7 +347,7 @@ class Pad(QWidget):
         assert self.device is not None
         if not self.writing:  # The whole take was written just before the pad was armed.
             self.take_started.emit()
-        self.writing, self._last_take = False, samples
+        self.writing = False
         if sheet := self._sheet_in_use():
             ink = samples[samples["contact"]]
             middle = QPointF(np.median(ink["x"]), np.median(ink["y"]))
@@ -314,15 +355,18 @@ class Pad(QWidget):
             self._guide.index = sheet.frame_at((on_paper.x(), on_paper.y()), self._guide.index)
         frame = None if sheet and not self._pen_calibration else self._view().desktop_frame
         capture = derive(Recording(samples, self.device, self.calibration, frame))
+        self._last_take = mend(capture.recording)[0]
         QTimer.singleShot(_REDRAW_DELAY_MS, self, self._redraw)  # Erases stray taps and hover.
         if abs(capture.timing.rate_hz - self._rate_hz) > 0.05 * self._rate_hz:
             self._rate_hz = capture.timing.rate_hz
             self._announce_input()
         self.take_finished.emit(capture)
 
-    def _pen_left(self) -> None:
-        self._recorder.lift()
-        self._cursor.move(None)
+    def _pen_left(self, device: Device) -> None:
+        self._choice.pen_left(device)
+        if device == self.device:
+            self._recorder.lift()
+            self._cursor.move(None)
 
     def _sheet_in_use(self) -> Sheet | None:
         return None if self.device and self.device.source is Source.MOUSE else self._guide.sheet
@@ -335,12 +379,20 @@ class Pad(QWidget):
     def _redraw(self) -> None:
         self._picture = None
         self.update()
+        if (scale := self.pixels_per_mm) != self._announced_scale:
+            self._announced_scale = scale
+            self.scale_changed.emit()
 
     def _view_and_ink(self) -> tuple[PadView, InkLayer]:
         """The cached picture, drawn anew if it is out of date."""
         if self._picture is None:
             view = self._view()
-            ink = InkLayer(self, view.to_pad, lambda painter: self._guide.draw(painter, self, view))
+            ink = InkLayer(
+                self,
+                view.to_pad,
+                lambda painter: self._guide.draw(painter, self, view),
+                grey=not self._guide.inviting,
+            )
             if not self.writing:
                 ink.add_all(self._last_take)
             if self._mode is _PadMode.ARMED:

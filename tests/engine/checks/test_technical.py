@@ -188,10 +188,27 @@ def test_a_take_ended_with_the_pen_down_is_put_to_the_operator():
     assert (finding.code, finding.severity) == ("cut_short", Severity.QUERY)
 
 
-def test_ink_outside_the_frame_is_labelled():
-    recording = replace(as_recording(GOOD), frame=Frame(0, 0, 480, 480))
-    (finding,) = check_capture(derive(recording))
-    assert (finding.code, finding.redo) == ("left_frame", False)
+@pytest.mark.parametrize(
+    ("across", "down", "size", "remedy"),
+    [
+        (0, 0, 1, None),
+        (0, 0, 1.8, None),
+        (0.4, 0, 1.8, None),  # Begun at the left edge.
+        (0.8, 0, 1, "sign further left."),
+        (-0.8, 0, 1, "sign further right."),
+        (0, 1, 1, "sign higher."),
+        (1, -1, 1, "sign further left and lower."),
+        (0, 0, 2.5, "sign smaller."),
+    ],
+)
+def test_the_frame_matters_only_to_a_misplaced_or_huge_take(across, down, size, remedy):
+    """The take is `size` frames large, and `across` and `down` frames from the frame's middle."""
+    recording = as_recording(GOOD)
+    width, height = (np.ptp(recording.samples[axis]) / size for axis in "xy")
+    frame = Frame(480 - (across + 0.5) * width, 240 - (down + 0.5) * height, width, height)
+    findings = check_capture(derive(replace(recording, frame=frame)))
+    assert [(each.code, each.redo) for each in findings] == [("left_frame", False)] * bool(remedy)
+    assert all(each.message.endswith(remedy) for each in findings)
 
 
 def test_checking_a_capture_needs_no_slow_import():

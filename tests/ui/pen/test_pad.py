@@ -223,6 +223,52 @@ def test_the_pad_follows_the_frame_signed_in_on_paper(bench):
     )
 
 
+def test_the_view_grows_with_the_pad_and_leaves_room_around_the_frame(bench):
+    calibrate()
+    bench.pad.arm()
+    bench.pad.set_frame_size((37.5, 17.5))
+    small, scales = bench.pad.pixels_per_mm, []
+    bench.pad.scale_changed.connect(lambda: scales.append(bench.pad.pixels_per_mm))
+    bench.window.resize(1200, 700)
+    QApplication.processEvents()
+    assert scales[-1] > 1.4 * small
+    assert bench.pad.frame_rect.width() == pytest.approx(37.5 * scales[-1])
+    assert bench.pad.width() > 80 * scales[-1]
+
+
+def test_on_a_pen_display_the_ink_stays_under_the_pen(bench):
+    screen = bench.pad.screen()
+    mm_per_px = screen.physicalSize().width() / screen.size().width()
+    calibration = Calibration(mm_per_px, mm_per_px, "sheet", screen_setup())
+    save_calibration(PenCalibration(calibration, "Test pen", (400, 300)))
+    bench.pad.arm()
+    bench.pad.set_frame_size((37.5, 17.5))
+    assert bench.pad.pixels_per_mm == pytest.approx(1 / mm_per_px)
+
+
+def test_a_pad_that_is_not_inviting_looks_closed_but_records(bench):
+    inviting = bench.pad.grab().toImage()
+    bench.pad.set_inviting(False)
+    assert bench.pad.grab().toImage() != inviting
+    bench.pen.sign(SIGNATURE)
+    assert len(bench.takes) == 1
+
+
+def test_the_gesture_follows_the_take_that_it_ends(bench):
+    seen = []
+    bench.pad.gesture_made.connect(lambda: seen.append((len(bench.takes), bench.pad.writing)))
+    bench.pad.set_gesture_enabled(True)
+    bench.pen.write(SIGNATURE)
+    bench.pen.hover(300, 300, after=0.6)
+    bench.pen.tap(300, 300)
+    bench.pen.hover(300, 300, after=0.2)
+    for _ in range(60):
+        bench.pen.seconds += 0.02
+        bench.pen.down(300, 300, 0.5)
+    assert seen == [(1, False)]
+    assert bench.takes[0].signature.duration == SIGNATURE.duration
+
+
 def test_an_underlay_shows(bench):
     before = bench.pad.grab().toImage()
     bench.pad.set_underlay(SIGNATURE)
