@@ -59,7 +59,7 @@ def _relative_ms(samples: Samples) -> Floats:
     """The stamps relative to a typical one, so that neither a wrap nor a wild one matters."""
     stamps = samples["stamp_ms"]
     typical = int(median(stamps.astype(float)))
-    return ((stamps - typical + 2**31) % 2**32 - 2**31).astype(float)
+    return np.asarray((stamps - typical + 2**31) % 2**32 - 2**31, float)
 
 
 def _mend_stamps(samples: Samples) -> int:
