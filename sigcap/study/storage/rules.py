@@ -13,8 +13,9 @@ COUNTED = f"({_KEPT} AND role IN ('genuine', 'forgery'))"
 COUNTED_GENUINE = f"({_KEPT} AND role = 'genuine')"
 COUNTED_FORGERY = f"({_KEPT} AND role = 'forgery')"
 
-# `severity` is that of the take's gravest finding. `decision` is NULL while a query is unanswered.
-AWAITS_ANSWER = f"({COUNTED} AND severity = 'query' AND decision IS NULL)"
+# `severity` is that of the gravest finding, which may be a fault that was overruled. `decision` is
+# NULL while any query is unanswered.
+AWAITS_ANSWER = f"({COUNTED} AND severity IN ('query', 'fault') AND decision IS NULL)"
 
 # A forgery that may be only part of one does not complete its set until the operator has kept it.
 OPEN_FRAGMENT = (

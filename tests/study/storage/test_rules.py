@@ -14,6 +14,7 @@ ACTIONS = [
     lambda takes, take_id: None,
     lambda takes, take_id: takes.answer(take_id, OperatorAnswer.AGREED),
     lambda takes, take_id: takes.answer(take_id, OperatorAnswer.OVERRULED),
+    lambda takes, take_id: takes.answer(take_id, OperatorAnswer.OVERRULED, QUERY.code),
     lambda takes, take_id: takes.exclude(take_id, "blot"),
     lambda takes, take_id: takes.restore(take_id),
 ]
@@ -36,7 +37,7 @@ def test_sql_and_python_agree(study, role):
             before(study.takes, take_id)
             study.takes.set_findings(take_id, findings)
             after(study.takes, take_id)
-        save(joins=(save(findings=[QUERY]),))
+        study.takes.join([save(findings=[QUERY])], pen, [])
     takes = study.takes.by(code)
     assert {take.role for take in takes} == {role}
     assert {take.status for take in takes} >= set(Status) - {Status.JOINED}
