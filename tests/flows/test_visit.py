@@ -1,5 +1,8 @@
+import random
 from collections import Counter
 from dataclasses import replace
+from functools import partial
+from itertools import islice
 
 import numpy as np
 import pytest
@@ -11,16 +14,19 @@ from sigcap.errors import SigcapError
 from sigcap.flows.visit import ExitState, Phase, TakeOutcome, Visit
 from sigcap.flows.visit_keys import VisitKey, keys_on_offer
 from sigcap.flows.visit_words import (
-    calibration_remark,
     heading,
+    hint,
+    panel_caption,
     prompt,
-    query_remark,
+    query_heading,
+    station_message,
+    status_message,
     take_name,
-    take_remark,
-    unsaved_remark,
+    unsaved_message,
 )
 from sigcap.signature import Signature
 from sigcap.study.errors import StorageError
+from sigcap.study.integrity import check_integrity
 from sigcap.study.protocol import Protocol
 from sigcap.study.records import OperatorAnswer, Role, Status
 from sigcap.synthetic import SyntheticSigner, as_recording
@@ -28,6 +34,7 @@ from tests.flows.runner import run_now
 from tests.study.collecting import ALL, capture, collect, new_study, short
 
 SIGNER, STRANGER = SyntheticSigner(2, duration=2), SyntheticSigner(14, duration=2)
+ARROWS = "EARLIER", "LATER"
 DOT = Signature.from_points([0, 0.05], [0, 0.01], [0, 0.01], [0.5, 0.5], in_mm=True)
 
 
@@ -69,6 +76,10 @@ def working_keys(visit, writing=False):
     return {key.name for key, works in keys_on_offer(visit, writing).items() if works}
 
 
+def counted_takes(visit):
+    return [take for take in visit.takes if take.counts]
+
+
 def visit_is_open(visit):
     return visit.study.overview.interrupted_signer() == visit.code
 
@@ -98,7 +109,7 @@ def test_six_signers_complete_the_full_protocol(study):
             take, target = len(visit.takes), visit.step.target
             made = signer.imitation(signers[target], 0.7, take) if target else signer.gesture(take)
             write(visit, made.signature())
-            while visit.query:
+            while visit.queries:
                 visit.answer(OperatorAnswer.OVERRULED)
         visit.end()
         assert visit.exit_state is ExitState.OVER
@@ -138,8 +149,7 @@ def test_forging_waits_for_a_key_and_practice_is_recorded(study):
     write(visit, *SIGNER.sign(5))
     assert (visit.phase, visit.target_signature) == (Phase.WAITING, None)
     write(visit, *SIGNER.sign(1, 5))
-    assert visit.wrote_unasked
-    assert len(visit.takes) == 5
+    assert [take.counts for take in visit.takes] == [True] * 5 + [False]
     visit.proceed()
     write(visit, *STRANGER.sign(2))
     assert (visit.phase, visit.step.number, visit.panel_writer) == (Phase.PRACTISING, 1, target)
@@ -154,10 +164,10 @@ def test_forging_waits_for_a_key_and_practice_is_recorded(study):
 def test_a_fault_is_redone_without_asking_but_can_be_overruled(study):
     visit = begin_visit(study)
     write(visit, DOT)
-    assert (visit.step.number, visit.query) == (1, None)
+    assert (visit.step.number, visit.queries) == (1, [])
     assert prompt(visit).startswith(study.protocol.prompts.redo)
-    visit.restore_last()
-    assert (visit.step.number, visit.takes[0].answer) == (2, OperatorAnswer.OVERRULED)
+    visit.count()
+    assert (visit.step.number, visit.takes[0].answers) == (2, {"dot": OperatorAnswer.OVERRULED})
 
 
 @pytest.mark.parametrize(
@@ -166,21 +176,22 @@ def test_a_fault_is_redone_without_asking_but_can_be_overruled(study):
 def test_a_strangers_take_among_the_first_five_is_put_to_the_operator(study, answer, counted):
     visit = begin_visit(study)
     write(visit, *SIGNER.sign(1), *STRANGER.sign(1), *SIGNER.sign(3, 1))
-    assert take_name(visit.query, visit) == "Signature 2"
-    assert visit.query.counts
+    ((take, query),) = visit.queries
+    assert (take_name(take, visit), take.counts) == ("Signature 2", True)
     visit.answer(answer)
-    assert (visit.query, len(visit.set_takes)) == (None, counted)
-    assert study.takes.by(visit.code)[1].answer is answer
+    assert (visit.queries, len(counted_takes(visit))) == ([], counted)
+    assert study.takes.by(visit.code)[1].answers == {query.code: answer}
 
 
 def test_a_take_belongs_to_what_was_asked_when_it_began(study):
     (target,) = collect(study, 1)
     visit = begin_visit(study)
-    write(visit, *SIGNER.sign(4), *STRANGER.sign(1))
+    write(visit, *SIGNER.sign(5))
     visit.proceed()
     visit.proceed()
     visit.pen_started()
-    visit.answer(OperatorAnswer.AGREED)
+    visit.select(visit.takes[0].id)
+    visit.redo()
     visit.pen_finished(capture())
     assert visit.takes[-1].target == target
     assert (visit.phase, visit.step.target, visit.step.number) == (Phase.WAITING, None, 5)
@@ -196,18 +207,39 @@ def test_redo_reaches_back_into_a_finished_set(study):
     assert visit.live.profiles[visit.code].animal is None
 
 
-@pytest.mark.parametrize("before", [0, 4])
-def test_a_split_take_is_joined_even_at_the_end_of_a_set(study, before):
+@pytest.mark.parametrize("before", [1, 2, 4])
+def test_a_split_take_is_joined_unasked_even_at_the_end_of_a_set(study, before):
     visit, (whole, *others) = begin_visit(study), SIGNER.sign(5)
     write(visit, *others[:before], *halves(whole))
-    visit.join_last_two()
-    counted = [take for take in visit.takes if take.counts]
-    assert len(counted) == before + 1
-    joined = study.takes.signature(counted[-1].id)
+    assert len(counted_takes(visit)) == before + 1
+    joined = study.takes.signature(counted_takes(visit)[-1].id)
     assert joined.duration == pytest.approx(whole.duration + 2.5, abs=0.03)
     assert np.ptp(joined.x) == pytest.approx(np.ptp(whole.x), rel=0.01)
-    assert visit.query is None
-    assert not visit.can_join
+    assert visit.queries == []
+    assert "pieces are joined" in status_message(visit).text
+
+
+def test_a_split_first_take_is_joined_once_there_is_a_reference(study):
+    visit, (whole, other) = begin_visit(study), SIGNER.sign(2)
+    write(visit, *halves(whole))
+    assert len(counted_takes(visit)) == 2
+    write(visit, other)
+    durations = [take.duration for take in counted_takes(visit)]
+    assert durations == pytest.approx([whole.duration + 2.5, other.duration], abs=0.03)
+    assert visit.queries == []
+
+
+def test_a_join_that_was_undone_stays_undone_and_can_be_made_by_hand(study):
+    visit, (whole, *others) = begin_visit(study), SIGNER.sign(4)
+    write(visit, *others[:2], *halves(whole))
+    visit.undo()
+    second_piece = visit.takes[-1]
+    write(visit, others[2])
+    assert len(counted_takes(visit)) == 5
+    again = begin_visit(study, visit.code)
+    again.select(second_piece.id)
+    again.join()
+    assert (len(counted_takes(again)), again.queries) == (4, [])
 
 
 def test_skipping_and_resuming(study):
@@ -215,7 +247,7 @@ def test_skipping_and_resuming(study):
     write(visit, *SIGNER.sign(2))
     visit.skip()
     again = begin_visit(study, visit.code)
-    assert (again.step.number, len(again.set_takes)) == (4, 2)
+    assert (again.step.number, len(again.shown_takes)) == (4, 2)
     again.skip(whole_set=True)
     assert (again.phase, again.step.set_number) == (Phase.WAITING, 2)
 
@@ -227,8 +259,9 @@ def test_resuming_checks_every_take_whose_checks_were_cut_off(study, place):
     write(visit, *takes[:5])
     visit.proceed()
     write(visit, *takes[5:])
-    assert visit.query is None
-    assert begin_visit(study, visit.code).query.id == visit.takes[place].id
+    assert visit.queries == []
+    resumed = begin_visit(study, visit.code)
+    assert [take.id for take, _ in resumed.queries] == [visit.takes[place].id]
 
 
 def test_redo_never_falls_on_the_good_take_before_one_that_is_set_aside(study):
@@ -246,7 +279,7 @@ def test_a_redo_after_resuming_can_be_undone(study):
     write(visit, *SIGNER.sign(2))
     again = begin_visit(study, visit.code)
     again.redo()
-    again.restore_last()
+    again.undo()
     assert [take.counts for take in again.takes] == [True, True]
 
 
@@ -302,14 +335,14 @@ def test_the_state_is_read_only(study, name):
         setattr(begin_visit(study), name, None)
 
 
-def test_each_take_has_an_outcome_and_a_remark(study):
+def test_each_take_has_an_outcome_and_a_message(study):
     visit, takes = begin_visit(study), SIGNER.sign(6)
-    assert (outcome_of(visit, DOT), take_remark(visit).tone) == (TakeOutcome.NOT_KEPT, "bad")
-    assert (outcome_of(visit, takes[0]), take_remark(visit).text) == (TakeOutcome.KEPT, "Saved.")
+    assert (outcome_of(visit, DOT), status_message(visit).tone) == (TakeOutcome.NOT_KEPT, "bad")
+    assert (outcome_of(visit, takes[0]), status_message(visit).tone) == (TakeOutcome.KEPT, "good")
     write(visit, *takes[1:4])
     assert outcome_of(visit, takes[4]) is TakeOutcome.ENDED_SET
     assert outcome_of(visit, takes[5]) is TakeOutcome.NOT_KEPT
-    assert take_remark(visit).text.endswith("join them (J).")
+    assert status_message(visit).text.endswith("C counts it as a signature.")
 
 
 def test_a_new_query_is_announced_once(study):
@@ -319,7 +352,7 @@ def test_a_new_query_is_announced_once(study):
     visit.start()
     run.finish()
     assert announced.count(True) == 1
-    assert query_remark(visit).text.startswith("Signature 5. ")
+    assert query_heading(visit) == "Question: Signature 5"
 
 
 def test_the_keys_follow_the_visit(study):
@@ -328,18 +361,19 @@ def test_the_keys_follow_the_visit(study):
     assert working_keys(visit) == {"SKIP"}
     assert working_keys(visit, writing=True) == {"END_TAKE", "REDO"}
     write(visit, DOT)
-    assert working_keys(visit) == {"SKIP", "RESTORE"}
+    assert working_keys(visit) == {"SKIP", "COUNT", *ARROWS}
     assert working_keys(visit, writing=True) == {"END_TAKE", "REDO", "JOIN"}
     write(visit, *SIGNER.sign(4), *STRANGER.sign(1))
-    assert working_keys(visit) == {"REDO", "JOIN", "BEGIN", "AGREE", "OVERRULE"}
+    assert working_keys(visit) == {"REDO", "JOIN", "AGREE", "OVERRULE", *ARROWS}
     visit.answer(OperatorAnswer.OVERRULED)
+    assert working_keys(visit) == {"REDO", "JOIN", "BEGIN", "UNDO", *ARROWS}
     visit.proceed()
-    assert working_keys(visit) == {"START_FORGING"}  # MCYT shows a still image: no replay.
+    assert working_keys(visit) == {"START_FORGING", "UNDO", *ARROWS}  # A still image: no replay.
     visit.pause()
-    assert working_keys(visit) == {"LEAVE", "END_VISIT", "SKIP_SET", "OTHER_MONITOR"}
-    assert (visit.records_pen, prompt(visit)) == (False, study.protocol.prompts.paused)
+    assert working_keys(visit) >= {"LEAVE", "END_VISIT", "SKIP_SET", "OTHER_MONITOR"}
+    assert (visit.invites_writing, prompt(visit)) == (False, study.protocol.prompts.paused)
     visit.resume()
-    assert visit.records_pen
+    assert visit.invites_writing
 
 
 def test_an_unsaved_take_stops_the_pen_and_the_keys(study, monkeypatch):
@@ -347,8 +381,8 @@ def test_an_unsaved_take_stops_the_pen_and_the_keys(study, monkeypatch):
     write(visit, first)
     monkeypatch.setattr(study.takes, "save", refuse)
     assert outcome_of(visit, second) is TakeOutcome.NOT_KEPT
-    assert (visit.records_pen, working_keys(visit)) == (False, set())
-    assert unsaved_remark(visit).text.startswith("The disk is full. The take is held")
+    assert (visit.invites_writing, working_keys(visit)) == (False, set())
+    assert unsaved_message(visit).text.startswith("The disk is full. The take is held")
     visit.redo()
     assert visit.takes[0].counts
 
@@ -392,9 +426,9 @@ def test_paper_frames_follow_the_pen_and_a_new_sheet(tmp_path):
 def test_the_calibration_warning_gives_way_to_a_fault(study):
     visit = begin_visit(study)
     visit.pen_changed("Some pen", "one monitor")
-    assert calibration_remark(visit).text
+    assert station_message(visit).text
     write(visit, DOT)
-    assert not calibration_remark(visit).text
+    assert not station_message(visit).text
 
 
 def test_ending_waits_for_the_checks_and_for_the_answer_to_their_query(study):
@@ -417,7 +451,7 @@ def test_leaving_waits_for_the_checks_but_not_for_an_answer(study):
     visit.leave()
     assert visit.exit_state is ExitState.CHECKING
     run.finish()
-    assert visit.query
+    assert visit.queries
     assert (visit.exit_state, visit_is_open(visit)) == (ExitState.OVER, True)
 
 
@@ -444,3 +478,153 @@ def test_failed_checks_hold_the_visit_open_and_are_repeated(study):
     assert visit.exit_state is ExitState.CHECKING
     run.finish()
     assert visit.exit_state is ExitState.OVER
+
+
+def forging(study):
+    """A visit whose practice is over, and the hand that imitates its target."""
+    target = begin_visit(study)
+    while target.step:
+        write(target, *STRANGER.sign(5, len(target.takes)))
+        target.proceed()
+    target.end()
+    visit = begin_visit(study)
+    write(visit, *SIGNER.sign(5))
+    visit.proceed()
+    visit.proceed()
+    return visit, iter(SIGNER.forge(STRANGER, 0.8, 9))
+
+
+def test_a_stranger_is_caught_at_the_third_take_and_never_becomes_a_reference(study):
+    visit, own, strangers = begin_visit(study), SIGNER.sign(6), STRANGER.sign(2)
+    write(visit, *own[:2], strangers[0])
+    assert query_heading(visit) == "Question: Signature 3"
+    visit.answer(OperatorAnswer.OVERRULED)
+    write(visit, *own[2:4])
+    visit.proceed()
+    write(visit, *own[4:], strangers[1])
+    assert query_heading(visit) == "Question: Signature 8"
+
+
+def test_queries_are_counted_and_come_gravest_first(study):
+    visit, own = begin_visit(study), SIGNER.sign(4)
+    write(visit, *own[:3], halves(own[3])[0], *STRANGER.sign(1))
+    assert [query.code for _, query in visit.queries] == ["not_this_signer", "cut_short"]
+    assert query_heading(visit) == "Question 1 of 2: Signature 5"
+    assert visit.compared_with(visit.queries[0][0]).duration in [take.duration for take in own[:3]]
+
+
+def test_no_set_begins_while_a_query_waits(study):
+    visit = begin_visit(study)
+    write(visit, *SIGNER.sign(4), *STRANGER.sign(1))
+    visit.pen_gestured()
+    visit.proceed()
+    assert (visit.phase, prompt(visit)) == (Phase.WAITING, study.protocol.prompts.wait)
+
+
+@pytest.mark.parametrize("allowed", [False, True])
+def test_the_gesture_begins_a_set_unless_the_protocol_turns_it_off(tmp_path, allowed):
+    with new_study(tmp_path, protocol=short(pen_gesture=allowed)) as study:
+        visit = begin_visit(study)
+        write(visit, *SIGNER.sign(2))
+        visit.pen_gestured()
+        assert visit.phase is (Phase.SIGNING if allowed else Phase.WAITING)
+
+
+def position(visit):
+    takes = [(take.id, take.role, take.status, take.answers) for take in visit.shown_takes]
+    return visit.phase, visit.step, takes, [query.code for _, query in visit.queries]
+
+
+@pytest.mark.parametrize("seed", range(4))
+def test_any_run_of_actions_is_undone_step_by_step(study, seed):
+    visit, forgeries = forging(study)
+    write(visit, next(forgeries), DOT, *SIGNER.sign(1, 9), next(forgeries))
+    actions = [
+        visit.redo,
+        visit.count,
+        visit.skip,
+        partial(visit.answer, OperatorAnswer.AGREED),
+        partial(visit.answer, OperatorAnswer.OVERRULED),
+    ]
+    rng, before = random.Random(seed), []
+    while len(before) < 8:
+        visit.select(rng.choice(visit.shown_takes).id)
+        was = position(visit)
+        rng.choice(actions)()
+        if position(visit) != was:
+            before.append(was)
+    for was in reversed(before):
+        visit.undo()
+        assert position(visit) == was
+    assert check_integrity(study).problems == []
+
+
+def test_ending_the_practice_and_beginning_a_set_are_undone_even_after_resuming(study):
+    visit, _ = forging(study)
+    visit.undo()
+    assert visit.phase is Phase.PRACTISING
+    visit.undo()
+    assert visit.phase is Phase.WAITING
+    visit.proceed()
+    visit.proceed()
+    visit.skip()
+    again = begin_visit(study, visit.code)
+    again.undo()
+    assert (again.phase, again.step.number) == (Phase.SIGNING, 1)
+    again.undo()
+    assert again.phase is Phase.PRACTISING
+
+
+@pytest.mark.parametrize("written", [0, 1])
+def test_resuming_returns_to_the_very_forgery_and_paper_frame(tmp_path, written):
+    with new_study(tmp_path, protocol=Protocol.load("mcyt").adjusted(paper=True)) as study:
+        visit, forgeries = forging(study)
+        write(visit, *islice(forgeries, written))
+        again = begin_visit(study, visit.code)
+        assert (again.phase, again.step.number) == (Phase.SIGNING, 1 + written)
+        assert again.frames_used == 5 + written
+
+
+def test_a_signature_written_too_early_is_kept_and_one_key_counts_it(study):
+    visit, forgeries = forging(study)
+    write(visit, *islice(forgeries, 5))
+    assert (visit.phase, visit.invites_writing) == (Phase.WAITING, False)
+    write(visit, *SIGNER.sign(1, 5))
+    assert len(study.corpus()[visit.code].genuine) == 5
+    visit.count()
+    take = visit.takes[-1]
+    assert (take.role, take.target, take.circumstances.shown) == (Role.GENUINE, None, None)
+    assert (visit.phase, visit.step.number, take.counts) == (Phase.SIGNING, 2, True)
+    visit.undo()
+    assert (visit.phase, len(study.corpus()[visit.code].genuine)) == (Phase.WAITING, 5)
+
+
+def test_counting_a_take_in_a_full_set_replaces_its_last(study):
+    visit, forgeries = forging(study)
+    target = visit.step.target
+    visit.undo()
+    write(visit, next(forgeries))
+    practice = visit.takes[-1]
+    visit.proceed()
+    write(visit, *islice(forgeries, 5))
+    last = visit.takes[-1]
+    visit.select(practice.id)
+    visit.count()
+    ids = [take.id for take in study.corpus()[target].forged_takes]
+    assert (len(ids), practice.id in ids, last.id in ids) == (5, True, False)
+    assert "set was full" in status_message(visit).text
+
+
+def test_what_is_written_while_paused_is_stored_and_not_counted(study):
+    visit = begin_visit(study)
+    visit.pause()
+    write(visit, *SIGNER.sign(1))
+    assert [take.counts for take in study.takes.by(visit.code)] == [False]
+
+
+def test_the_signer_is_never_shown_the_targets_code(study):
+    visit, _ = forging(study)
+    write(visit, *SIGNER.sign(1, 9))
+    assert visit.queries
+    words = [say(visit) for say in (prompt, hint, heading, panel_caption, query_heading)]
+    assert visit.step.target not in " ".join([*words, visit.queries[0][1].message])

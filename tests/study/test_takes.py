@@ -6,6 +6,7 @@ import pytest
 from sigcap.capture.samples import Source
 from sigcap.corpus import ForgeryKind
 from sigcap.errors import SigcapError
+from sigcap.findings import FRAGMENT, Finding, Severity
 from sigcap.signature import Signature
 from sigcap.study.records import Attempt, Draft, OperatorAnswer, Status
 from sigcap.study.signers import Consent
@@ -73,9 +74,44 @@ def test_findings_and_the_operator_decide_what_counts(study, code, finding, answ
     if answer:
         study.takes.answer(take.id, answer)
     take = study.takes.set_findings(take.id, [finding, NOTE])  # The engine answers later.
-    assert (take.counts, take.answer, take.findings) == (counts, answer, (finding, NOTE))
+    assert (take.counts, take.findings) == (counts, (finding, NOTE))
+    assert take.answers == ({finding.code: answer} if answer else {})
     assert study.schedule.advance(code).number == 1 + counts
     assert study.takes.open_queries() == ([take] if finding == QUERY and not answer else [])
+
+
+def test_a_query_that_comes_after_an_answer_is_asked_too(study, code):
+    cut = Finding("cut_short", "Unfinished?", Severity.QUERY)
+    take = write(study, code, findings=[cut])
+    study.takes.answer(take.id, OperatorAnswer.OVERRULED, cut.code)
+    assert study.takes.open_queries() == []
+    take = study.takes.set_findings(take.id, [cut, QUERY])
+    assert (take.open_queries, study.takes.open_queries()) == ([QUERY], [take])
+    study.takes.redo(take.id, "a slip")
+    assert study.takes.restore(take.id).open_queries == [QUERY]
+
+
+def test_an_answer_stored_by_the_first_release_covers_the_whole_take(study, code):
+    take = write(study, code, findings=[QUERY, NOTE])
+    study.store.run("UPDATE takes SET decision = 'overruled' WHERE id = ?", take.id)
+    assert study.takes.get(take.id).answers == {QUERY.code: OperatorAnswer.OVERRULED}
+    assert not study.takes.set_findings(take.id, [QUERY, NOTE]).awaits_answer
+
+
+def test_a_take_that_was_ever_in_doubt_is_no_reference(study, code):
+    sound, noted, kept = (write(study, code, findings=found) for found in ([], [NOTE], [QUERY]))
+    study.takes.answer(kept.id, OperatorAnswer.OVERRULED)
+    assert study.takes.references(code) == [sound.id, noted.id]
+
+
+def test_a_fragment_completes_no_target_unless_the_operator_keeps_it(study):
+    (target,) = collect(study, 1)
+    forger = study.signers.enrol(ALL, forge_only=True).code
+    write(study, forger)
+    piece = write(study, forger, findings=[Finding(FRAGMENT, "Part of it?", Severity.QUERY)])
+    assert study.overview.progress_of(study.signers.get(target)).forgers == 0
+    study.takes.answer(piece.id, OperatorAnswer.OVERRULED, FRAGMENT)
+    assert study.overview.progress_of(study.signers.get(target)).forgers == 1
 
 
 def test_excluding_restoring_and_annotating_are_recorded(study, code):
@@ -93,9 +129,9 @@ def test_excluding_restoring_and_annotating_are_recorded(study, code):
 def test_a_joined_take_supersedes_its_first_part(study, code):
     step = study.schedule.advance(code)
     first = study.takes.save(Draft(step, capture()))
-    whole = study.takes.save(Draft(step, capture(), joins=(first.id,)))
+    whole = study.takes.join([first.id], capture(), [])
     assert [take.id for take in study.corpus()[code].genuine_takes] == [whole.id]
-    with pytest.raises(SigcapError, match="part of a joined"):
+    with pytest.raises(SigcapError, match="piece of a joined"):
         study.takes.restore(first.id)
 
 
@@ -149,6 +185,6 @@ def test_a_forgery_is_not_restored_against_its_target_s_wish(study):
 
 def test_a_part_of_a_joined_take_cannot_come_to_count_by_a_detour(study, code):
     part = write(study, code)
-    write(study, code, joins=(part.id,))
-    with pytest.raises(SigcapError, match="part of a joined one"):
+    study.takes.join([part.id], capture(), [])
+    with pytest.raises(SigcapError, match="piece of a joined one"):
         study.takes.exclude(part.id, "to be restored")
