@@ -26,6 +26,7 @@ def _figures(seconds: float) -> Iterator[Figure]:
         "Check a good take against 25 references": lambda: check_identity(take, stored),
         "Check a cut take against 25 references": lambda: check_identity(short, stored),
         "Check a forgery": lambda: check_forgery(forgery, stored, own, others),
+        "Check the first three against each other": lambda: check_each_other(stored[:3]),
         "Check the first five against each other": lambda: check_each_other(stored[:5]),
         "Enrolment verdict": lambda: judge_enrolment(stored[:5]),
     }
