@@ -47,6 +47,7 @@ _MOVING_S = 1.0  # The pen has moved by more than a dot in this time.
 _RESTING_S = 1.0
 _LYING_S = 6.0
 _ABANDONED_S = 15.0
+_CHATTER_S = 0.15  # A pen that lies there may lose contact for this long.
 _WAKING_TAPS = 4  # How far a parked pen must move to be writing again.
 
 
@@ -86,6 +87,7 @@ class Recorder:
         self._skipping_stroke = False  # The take ended in mid-stroke, and the pen is still down.
         self._clock = LiveClock()
         self._moved: Timed | None = None  # When the pen last landed, lifted, or left a dot's reach.
+        self._resting: Timed | None = None  # When it came to the spot that it touches.
         self._parked: list[Timed] | None = None  # Its spot, and its samples since it left that.
 
     @property
@@ -152,7 +154,7 @@ class Recorder:
         """End the stroke, when the pen has left the tablet's range without reporting a lift."""
         self._end_stroke()
         self._skipping_stroke = False
-        self._parked = self._moved = None
+        self._parked = self._moved = self._resting = None
 
     def finish(self) -> Samples | None:
         """End the take now and return it, or None if none had started."""
@@ -166,12 +168,12 @@ class Recorder:
 
     def abandon(self) -> Samples | None:
         """End a take whose pen was put down, and return it without the time that the pen lay."""
-        if self._touching and self._moved:
-            stroke, rest_began_s = self._strokes[-1], self._moved[1]
-            if stroke.box.size <= self.tap_size:
-                self._strokes.pop()
-            elif stroke.end_s - rest_began_s >= _RESTING_S:
-                stroke.last = bisect_right(self._times, rest_began_s + _HOVER_MARGIN_S) - 1
+        if self._resting:
+            strokes, rest_began_s = self._strokes, self._resting[1]
+            while strokes and strokes[-1].start_s >= rest_began_s and self._is_dot(strokes[-1]):
+                strokes.pop()
+            if strokes and strokes[-1].end_s - rest_began_s >= _RESTING_S:
+                strokes[-1].last = bisect_right(self._times, rest_began_s + _HOVER_MARGIN_S) - 1
         return self._park()
 
     def discard(self) -> None:
@@ -216,6 +218,12 @@ class Recorder:
         before, moved_s = self._moved or (None, now)
         if before and not before.contact and now - moved_s >= gesture.BOUNCE_S:
             self._parked = None  # It was picked up.
+        if not self._rest_s(now):
+            self._resting = None
+        if sample.contact and (
+            not self._resting or _distance(self._resting[0], sample) > self.tap_size
+        ):
+            self._resting = sample, now
         if (
             not before
             or before.contact != sample.contact
@@ -242,7 +250,7 @@ class Recorder:
             self._touching = True
         stroke = self._strokes[-1]
         stroke.grow(index, sample, now)
-        if stroke.box.size > self.tap_size:
+        if not self._is_dot(stroke):
             self._wait = None
             if self._started_s is None:
                 self._started_s = stroke.start_s
@@ -252,9 +260,12 @@ class Recorder:
         if not self._touching:
             return
         self._touching, stroke = False, self._strokes[-1]
-        stroke.stray = stroke.box.size <= self.tap_size and self._is_stray(stroke)
+        stroke.stray = self._is_dot(stroke) and self._is_stray(stroke)
         if self.started and not stroke.stray:
             self._wait = _Wait(stroke.end_s)
+
+    def _is_dot(self, stroke: Stroke) -> bool:
+        return stroke.box.size <= self.tap_size
 
     def _is_stray(self, dot: Stroke) -> bool:
         if dot.end_s - dot.start_s >= _LYING_S:
@@ -327,7 +338,10 @@ class Recorder:
 
     def _rest_s(self, now: float) -> float:
         """For how long the pen has touched one spot."""
-        return now - self._moved[1] if self._moved and self._moved[0].contact else 0.0
+        if not (self._resting and self._moved):
+            return 0.0
+        is_down = self._moved[0].contact or now - self._moved[1] < _CHATTER_S
+        return now - self._resting[1] if is_down else 0.0
 
     def _end(self, now: float) -> Samples | None:
         """End the take because its time has run out."""

@@ -216,3 +216,12 @@ def test_writing_that_goes_on_after_a_very_long_rest_is_not_thrown_away(bench):
     bench.stroke(100, 300, 1)
     bench.away(3)
     assert bench.inked()[1] == pytest.approx(100, abs=2)
+
+
+def test_a_lying_pen_whose_contact_chatters_is_noticed_too(bench):
+    bench.stroke(0, 100)
+    bench.hover(0.3, 60)
+    for _ in range(100):
+        bench.touch(60, 60, 0.1)
+        bench.hover(0.1, 60)
+    assert (bench.inked(), bench.recorder.pen_is_lying(bench.now_ns)) == ([50], True)

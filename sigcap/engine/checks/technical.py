@@ -28,6 +28,8 @@ _FAR_SMALLER_RATIO = 0.3  # Of a reference's radius.
 
 # The frame is only a guide: most real signatures are larger than MCYT's.
 _BEYOND_SHARE = 0.45  # Of the ink, beyond one side of the frame.
+_BEYOND_SHARE_IF_WELL_BEGUN = 0.9
+_WELL_BEGUN_ACROSS, _WELL_BEGUN_DOWN = (-0.1, 0.4), (0.2, 0.8)  # The first touch, in the frame.
 _NEEDLESS_SHARE = 0.3  # Of the frame: how much further out the ink reaches than its size explains.
 _MAX_FRAMES_WIDE, _MAX_FRAMES_TALL = 2, 3  # On paper, such a take runs through its neighbours.
 
@@ -236,16 +238,13 @@ def _check_frame(recording: Recording) -> list[Finding]:
     if frame is None or min(frame.width, frame.height) <= 0:
         return []
     across, down = (ink["x"] - frame.left) / frame.width, (ink["y"] - frame.top) / frame.height
-    ways = [
-        way
-        for way, place in (
-            ("further left", across),
-            ("further right", 1 - across),
-            ("higher", down),
-            ("lower", 1 - down),
-        )
-        if _is_beyond_frame(place)
-    ]
+    ways = []
+    for place, (low, high), back, forward in (
+        (across, _WELL_BEGUN_ACROSS, "further left", "further right"),
+        (down, _WELL_BEGUN_DOWN, "higher", "lower"),
+    ):
+        share = _BEYOND_SHARE_IF_WELL_BEGUN if low <= place[0] <= high else _BEYOND_SHARE
+        ways += [way for way, at in ((back, place), (forward, 1 - place)) if _is_beyond(at, share)]
     wide, tall = (float(np.ptp(_reach(place))) for place in (across, down))
     if ways:
         message = f"Much of the take lies outside the frame: sign {' and '.join(ways)}."
@@ -259,11 +258,11 @@ def _check_frame(recording: Recording) -> list[Finding]:
     return [Finding("left_frame", message, Severity.NOTE)]
 
 
-def _is_beyond_frame(place: Floats) -> bool:
-    """Whether ink lies needlessly far beyond 1, on an axis where the frame runs from 0 to 1."""
-    low, high = _reach(place)
-    needless = min(low, high - 1)  # How far it could move back without leaving the other side.
-    return bool(np.mean(place > 1) >= _BEYOND_SHARE and needless > _NEEDLESS_SHARE)
+def _is_beyond(place: Floats, share: float) -> bool:
+    """Whether `share` of the ink lies needlessly beyond 1, where the frame runs from 0 to 1."""
+    # How far it could move back without leaving the other side.
+    needless = min(place.min(), _reach(place)[1] - 1)
+    return bool(np.mean(place > 1) >= share and needless > _NEEDLESS_SHARE)
 
 
 def _reach(place: Floats) -> Floats:
