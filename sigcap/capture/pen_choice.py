@@ -36,7 +36,7 @@ class PenChoice:
         moved = travelled or before is None or before.contact != sample.contact
         if moved:
             self._moved[device] = sample
-        if travelled or before is None:
+        if device.source is Source.PEN and (travelled or before is None):
             self._last_to_travel = device
         wrote = travelled and sample.contact and before is not None and before.contact
         if device == self.device:

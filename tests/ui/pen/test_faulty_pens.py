@@ -164,8 +164,12 @@ def test_a_barrel_button_may_replace_the_tips(bench):
 
 
 def test_a_mouse_press_just_before_the_pens_is_ignored(bench):
-    QTest.mousePress(bench.pad, Qt.LeftButton, pos=QPoint(150, 320))
-    assert_is_true_take(bench.take(faulty.clean()))
+    def press_mouse():
+        if bench.seconds == pytest.approx(0.195):
+            QTest.mousePress(bench.pad, Qt.LeftButton, pos=QPoint(150, 320))
+
+    bench.play(faulty.clean(), press_mouse)
+    assert [take.signature.duration for take in bench.takes] == [2]
     QTest.mouseRelease(bench.pad, Qt.LeftButton)
 
 
