@@ -41,9 +41,12 @@ def try_join(
     imitating: bool,
     then: Callable[[Capture | None], None],
 ) -> None:
-    """Call `then` once: with the whole if the two prove to be pieces of one take, else None."""
+    """Call `then` once: with the whole if the two prove to be pieces of one take, else None.
+
+    The rule is the same whether or not the writer is `imitating`.
+    """
     if references and _follows(first, second):
-        job = partial(_join_if_one_take, first, second, list(references), imitating)
+        job = partial(_join_if_one_take, first, second, list(references))
         _run_or_fall_back(run, job, None, then)
     else:
         then(None)
@@ -59,7 +62,7 @@ def _follows(first: Capture, second: Capture) -> bool:
 
 
 def _join_if_one_take(
-    first: Capture, second: Capture, references: Sequence[Signature], imitating: bool
+    first: Capture, second: Capture, references: Sequence[Signature]
 ) -> Capture | None:
     try:
         whole = join(first.recording, second.recording)

@@ -119,7 +119,7 @@ def test_an_overruling_needs_a_reason_and_lapses_with_a_new_take():
 def test_five_forgeries_give_relative_entropy():
     flow = after(*OWN[:5])
     flow.forge()
-    after(FORGERIES[0], LINE, slowed(FORGERIES[1], 3), flow=flow)
+    after(FORGERIES[0], LINE, slowed(FORGERIES[1], 10), flow=flow)
     assert (len(flow.forgeries), flow.finding.code) == (2, "forgery_slow")
     flow.redo()
     value = after(*FORGERIES[1:], flow=flow).record.as_json()["relative_entropy"]

@@ -1,13 +1,16 @@
 """Quality checks: what is wrong with a take, how much it matters, and what to do about it.
 
 Start at `check`. `technical` judges a take by itself, `identity` against the signer's other takes,
-and `forgery` against its target. `ending` says whether a take is over. The last three compare
-shapes with `outline`, and fitted limits are in `thresholds`. docs/checks.md lists every finding.
+and `forgery` against its target. Both compare shapes with `outline`, and their fitted limits are
+in `thresholds`. docs/checks.md lists every finding.
+
+`ending` says whether a take is over. It and `forgery` ask `wholeness` whether the ink, measured by
+`inked_path`, is one whole signature.
 """
 
 from collections.abc import Iterable
 
-from sigcap.engine.checks.ending import pause_limit
+from sigcap.engine.checks.ending import checked_references, pause_limit
 from sigcap.engine.checks.forgery import check_forgery
 from sigcap.engine.checks.identity import (
     check_drift,
@@ -54,6 +57,11 @@ def check(
     list of Finding
         Empty for a good take. Faults and queries come before notes.
 
+    Raises
+    ------
+    SigcapError
+        If a signature is not one, or has no ink.
+
     Examples
     --------
     >>> import sigcap
@@ -65,7 +73,7 @@ def check(
     >>> finding.code, finding.redo
     ('not_this_signer', True)
     """
-    references = list(references)
+    references = checked_references(signature, references)
     findings = check_signature(signature)
     if not any(finding.severity is Severity.FAULT for finding in findings):
         findings += check_size(signature, references) + check_lone_gap(signature, references)

@@ -1,10 +1,34 @@
-"""Whether a take is over: how long to wait for more ink, and whether two pieces are one take."""
+"""Whether a take is over: how long to wait for more ink, and whether two pieces are one take.
 
+`wholeness` gives the odds; the rules here turn them into seconds. See docs/end-of-take.md.
+"""
+
+import math
 from collections.abc import Iterable, Sequence
+from numbers import Real
+from statistics import median
+
+import numpy as np
 
 from sigcap.engine.checks.identity import choose_references
-from sigcap.engine.checks.outline import MUCH_CLOSER_RATIO, least_distance, outline
+from sigcap.engine.checks.inked_path import inked_path
+from sigcap.engine.checks.wholeness import Doubt, InkMatch, Weights, log_odds
+from sigcap.errors import SigcapError
 from sigcap.signature import Signature
+
+SHORTEST_WAIT_S = 0.7
+LONGEST_WAIT_S = 45.0
+
+# A wait grows geometrically from its first value to its second as the log odds of "unfinished" do.
+# The second is generous, since a finished take hardly ever looks so unfinished.
+_GENUINE_LOG_ODDS = (-2.5, 4.0)
+_GENUINE_WAITS_S = (SHORTEST_WAIT_S, 4.0)
+_FORGERY_LOG_ODDS = (-3.0, 7.0)
+_FORGERY_WAITS_S = (1.3, 20.0)  # At a pace of 1.
+
+_HABIT_MARGIN = 1.25  # Over the pause that a signer usually makes.
+_UNGUIDED_MARGIN = 3.0  # Over a forger's longest pause, where there is no target to judge by.
+_JOIN_LOG_ODDS = 0.5  # Above 0, since a wrong join spoils two takes and a missed one is queried.
 
 
 def pause_limit(
@@ -16,23 +40,103 @@ def pause_limit(
 ) -> float:
     """The seconds that the pen may now stay up before the take ends.
 
+    The wait is short if the ink looks like a whole reference, and long if it looks like the
+    beginning of one. A forger gets longer, in step with their pace so far. Size, units, pressure
+    and hover play no part.
+
+    Parameters
+    ----------
+    so_far : Signature
+        What has been written, up to the latest lift.
+    references : iterable of Signature, optional
+        The signer's genuine signatures. At most five usable ones are used.
+    imitating : bool
+        Whether the take is a forgery. The references are then its target's.
+    default : float
+        The wait where no reference is usable. A slow forger then gets longer.
+
+    Returns
+    -------
+    float
+        With references, from 0.7 to 4 s for a genuine take, and from 1.3 to 45 s for a forgery.
+
+    Raises
+    ------
+    SigcapError
+        If a signature is not one or has no ink, or `default` is not a positive number.
+
     Examples
     --------
     >>> import sigcap
     >>> from sigcap.synthetic import SyntheticSigner
-    >>> sigcap.pause_limit(SyntheticSigner(14).sign(1)[0])
+    >>> *references, take = SyntheticSigner(1, duration=2).sign(6)
+    >>> sigcap.pause_limit(take, references)
+    0.7
+    >>> first = take.strokes[0]
+    >>> begun = sigcap.Signature.from_points(take.t[first], take.x[first], take.y[first])
+    >>> sigcap.pause_limit(begun, references)
+    4.0
+    >>> sigcap.pause_limit(begun)
     2.0
     """
-    if not (chosen := choose_references(list(references))):
-        return default
-    is_whole = least_distance(outline(so_far), map(outline, chosen)) < 0.25
-    return (2.0 if is_whole else 8.0) if imitating else (0.7 if is_whole else 3.0)
+    references = checked_references(so_far, references)
+    if not (isinstance(default, Real) and 0 < default < math.inf):
+        raise SigcapError(f"The default wait must be a positive number of seconds: {default!r}.")
+    if chosen := choose_references(references):
+        return wait_s(InkMatch(so_far, chosen), imitating)
+    if not imitating:
+        return float(default)
+    path = inked_path(so_far)
+    own_wait_s = max(_UNGUIDED_MARGIN * path.longest_pause_s, path.contact_s)
+    return float(max(default, min(own_wait_s, LONGEST_WAIT_S)))
+
+
+def wait_s(match: InkMatch, imitating: bool, weights: Weights | None = None) -> float:
+    """`pause_limit` where there are references."""
+    cues = match.unfinished_cues(imitating)
+    habit_s = _HABIT_MARGIN * median(each.longest_pause_s for each in match.references)
+    if not imitating:
+        odds = log_odds(Doubt.UNFINISHED_GENUINE, cues, weights)
+        wait = max(_between(odds, _GENUINE_LOG_ODDS, _GENUINE_WAITS_S), habit_s)
+        return round(min(wait, _GENUINE_WAITS_S[1]), 2)
+    pace = max(1.0, math.sqrt(match.slowness), match.take.longest_pause_s, habit_s)
+    finished_s, unfinished_s = _FORGERY_WAITS_S
+    # A slow forger stops for longer in mid-signature than before a last touch.
+    waits_s = finished_s * math.sqrt(pace), unfinished_s * pace
+    odds = log_odds(Doubt.UNFINISHED_FORGERY, cues, weights)
+    return round(min(_between(odds, _FORGERY_LOG_ODDS, waits_s), LONGEST_WAIT_S), 2)
 
 
 def is_one_take(
-    first: Signature, second: Signature, whole: Signature, references: Sequence[Signature]
+    first: Signature,
+    second: Signature,
+    whole: Signature,
+    references: Sequence[Signature],
+    weights: Weights | None = None,
 ) -> bool:
-    """Whether two pieces fit the references better together, as `whole`, than apart."""
-    outlines = [outline(reference) for reference in choose_references(references)]
-    apart = min(least_distance(outline(piece), outlines) for piece in (first, second))
-    return least_distance(outline(whole), outlines) < MUCH_CLOSER_RATIO * apart
+    """Whether two pieces fit the references better together, as `whole`, than apart.
+
+    The whole may still be only a beginning, so that a third piece can be joined to it in turn.
+    """
+    if not (chosen := choose_references(references)):
+        return False
+    cues = InkMatch(whole, chosen).split_cues(InkMatch(first, chosen), InkMatch(second, chosen))
+    return log_odds(Doubt.SPLIT, cues, weights) > _JOIN_LOG_ODDS
+
+
+def checked_references(take: Signature, references: Iterable[Signature]) -> list[Signature]:
+    """The references as a list. Raises SigcapError unless they and the take are all inked."""
+    if not isinstance(references, Iterable):
+        kind = type(references).__name__
+        raise SigcapError(f"The references must be a list of signatures, not one {kind}.")
+    references = list(references)
+    for signature in take, *references:
+        if not isinstance(signature, Signature):
+            raise SigcapError(f"A Signature is needed, not {type(signature).__name__}.")
+        if not (signature.contact.any() and np.isfinite(signature.x + signature.y).all()):
+            raise SigcapError("A signature must have ink, and finite positions.")
+    return references
+
+
+def _between(odds: float, odds_range: tuple[float, float], waits_s: tuple[float, float]) -> float:
+    return math.exp(np.interp(odds, odds_range, np.log(waits_s)))

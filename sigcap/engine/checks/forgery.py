@@ -1,4 +1,4 @@
-"""Whether a forgery imitates the right signature, and fluently."""
+"""Whether a forgery imitates the right signature, whole, once and fluently."""
 
 from collections.abc import Iterable, Sequence
 from itertools import pairwise
@@ -9,11 +9,21 @@ from sigcap.engine.cache import memoized
 from sigcap.engine.checks.identity import choose_references
 from sigcap.engine.checks.outline import MUCH_CLOSER_RATIO, least_distance, outline
 from sigcap.engine.checks.thresholds import Thresholds, builtin_thresholds
-from sigcap.engine.usable import kept_points, why_unusable
+from sigcap.engine.checks.wholeness import Doubt, InkMatch, Weights, log_odds
+from sigcap.engine.usable import Flaw, kept_points, why_unusable
 from sigcap.findings import Finding, Severity
 from sigcap.signature import RATE_HZ, Signature
 
-_SLOW_RATIO = 2.0
+# Skilled forgers are slow, halting and inexact, and a note that most of them get says nothing.
+# Each of these limits is passed by at most about 1 in 20 of NFI's forgeries.
+_SLOW_RATIO = 8.0
+_BREAKS_RATIO = 2.0  # To the most in any reference, with _SPARE_BREAKS added to both.
+_SPARE_BREAKS = 2
+_UNLIKE_MARGIN = 1.6  # Over the fitted distance, which is of forgers who had watched a replay.
+
+_FRAGMENT_LOG_ODDS = -0.6  # Below 0, since a needless query costs less than a counted piece.
+_FRAGMENT_TIME_RATIO = 0.5  # Of the target's contact time. No whole forgery is so quick.
+_DOUBLED_LOG_ODDS = 1.0
 _DROPOUT_POINTS = 1  # Light pressure can read 0 for one point, which is too brief for a lift.
 _HALT_POINTS = RATE_HZ // 5
 _HALT_SPEED_SHARE = 0.05  # Of the signature's mean speed.
@@ -27,6 +37,16 @@ _OWN_SIGNATURE = Finding(
 _WRONG_TARGET = Finding(
     "wrong_target",
     "This looks like a different person's signature: point out the target, and redo it.",
+    Severity.QUERY,
+)
+_FRAGMENT = Finding(
+    "fragment",
+    "This seems to be only part of the target's signature: if so, redo it in one go.",
+    Severity.QUERY,
+)
+_DOUBLED = Finding(
+    "doubled",
+    "The take seems to hold more than one attempt: redo it, and write it once, then wait.",
     Severity.QUERY,
 )
 _UNLIKE_TARGET = Finding(
@@ -43,7 +63,7 @@ def check_forgery(
     others: Iterable[Sequence[Signature]] = (),
     thresholds: Thresholds | None = None,
 ) -> list[Finding]:
-    """Check that a forgery imitates the right signature, and is written fluently.
+    """Check that a forgery imitates the right signature, whole and once, and is written fluently.
 
     Parameters
     ----------
@@ -60,8 +80,9 @@ def check_forgery(
     Returns
     -------
     list of Finding
-        One query (`own_signature` or `wrong_target`), or any of the notes `unlike_target`,
-        `forgery_breaks` and `forgery_slow`. Empty if the forgery or the target is unusable.
+        One query (`own_signature`, `wrong_target`, `doubled` or `fragment`), or any of the notes
+        `unlike_target`, `forgery_breaks` and `forgery_slow`. Empty if the target is unusable, or
+        the forgery is a dot or too long.
 
     Examples
     --------
@@ -72,12 +93,19 @@ def check_forgery(
     ['own_signature']
     """
     references = choose_references(target)
-    if not references or why_unusable(forgery):
+    flaw = why_unusable(forgery)
+    if not references or flaw in (Flaw.DOT, Flaw.TOO_LONG):
         return []
-    unlike_distance = (thresholds or builtin_thresholds()).unlike_outline
+    if flaw:
+        return [_FRAGMENT]  # A line or a flick, which no usable target is.
+    unlike_distance = _UNLIKE_MARGIN * (thresholds or builtin_thresholds()).unlike_outline
     forged_outline = outline(forgery)
     distance = least_distance(forged_outline, map(outline, references))
-    rival_limit = min(unlike_distance, MUCH_CLOSER_RATIO * distance)
+    match = InkMatch(forgery, references)
+    partial_or_doubled = check_wholeness(match)
+    # A piece is far from the whole target, so a rival must beat the target's parts too.
+    nearest = min(distance, match.distance_to_parts) if partial_or_doubled else distance
+    rival_limit = min(unlike_distance, MUCH_CLOSER_RATIO * nearest)
     rivals = [(_OWN_SIGNATURE, own), *((_WRONG_TARGET, other) for other in others)]
     for finding, rival in rivals:
         if (
@@ -87,14 +115,26 @@ def check_forgery(
             < rival_limit
         ):
             return [finding]
+    if partial_or_doubled:
+        return partial_or_doubled
     findings = [_UNLIKE_TARGET] if distance > unlike_distance else []
     return findings + _check_fluency(forgery, references)
+
+
+def check_wholeness(match: InkMatch, weights: Weights | None = None) -> list[Finding]:
+    """The query `doubled` or `fragment`, if the forgery is more or less than one signature."""
+    if log_odds(Doubt.DOUBLED, match.doubled_cues(), weights) > _DOUBLED_LOG_ODDS:
+        return [_DOUBLED]
+    odds = log_odds(Doubt.FRAGMENT, match.fragment_cues(), weights)
+    is_fragment = odds > _FRAGMENT_LOG_ODDS or match.time_ratio < _FRAGMENT_TIME_RATIO
+    return [_FRAGMENT] if is_fragment else []
 
 
 def _check_fluency(forgery: Signature, references: Sequence[Signature]) -> list[Finding]:
     findings = []
     target_breaks = [_count_breaks(reference) for reference in references]
-    if (breaks := _count_breaks(forgery)) > max(target_breaks) + max(1, median(target_breaks) / 2):
+    breaks = _count_breaks(forgery)
+    if breaks + _SPARE_BREAKS > _BREAKS_RATIO * (max(target_breaks) + _SPARE_BREAKS):
         message = _breaks_message(breaks, target_breaks)
         findings.append(Finding("forgery_breaks", message, Severity.NOTE))
     usual_length = median(int(kept_points(reference).sum()) for reference in references)

@@ -3,11 +3,15 @@ from dataclasses import replace
 import numpy as np
 import pytest
 
+import sigcap
+from sigcap.engine.cache import CachedSignature
 from sigcap.engine.checks import check_forgery
 from sigcap.engine.checks.forgery import _breaks_message
+from sigcap.engine.usable import Flaw, why_unusable
 from sigcap.signature import Signature
 from sigcap.synthetic import SyntheticSigner
-from tests.engine.checks.takes import DOT, codes, slowed
+from tests.engine.checks.takes import DOT, LINE, codes, slowed
+from tools.ending_trials import Writing
 
 TARGET, FORGER, EARLIER = (SyntheticSigner(seed, duration=2.5) for seed in (14, 2, 17))
 (GOOD,) = FORGER.forge(TARGET, 0.8, 1)
@@ -62,6 +66,54 @@ def test_lifts_and_halts_are_both_breaks():
 )
 def test_breaks_are_compared_with_the_original_in_words(breaks, target_breaks, words):
     assert words in _breaks_message(breaks, target_breaks)
+
+
+def test_the_pace_of_a_real_forger_gets_no_note():
+    assert found(slowed(GOOD, 4)) == []
+
+
+@pytest.mark.parametrize("pace", [1, 5])
+def test_a_beginning_an_end_or_one_stroke_is_a_fragment(pace):
+    take = Writing.of(GOOD).slowed(pace, pace)
+    ink = np.concatenate(take.strokes)
+    for points in ink[: len(ink) // 2], ink[len(ink) // 2 :], ink[60:110]:
+        (finding,) = found(Writing((points,), ()).signature)
+        assert (finding.code, finding.redo) == ("fragment", True)
+    assert codes(found(LINE)) == ["fragment"]
+
+
+def test_two_attempts_in_one_take_are_queried():
+    (finding,) = found(Writing.of(GOOD).then(Writing.of(GOOD)).signature)
+    assert (finding.code, finding.redo) == ("doubled", True)
+
+
+def test_a_forgery_gets_the_technical_checks_and_is_no_stranger():
+    slow, target = slowed(GOOD, 4), TARGET.sign(5)
+    assert codes(sigcap.check(slow, target)) != []
+    assert sigcap.check(slow, target, imitating=True) == sigcap.check(slow, imitating=True) == []
+    assert codes(sigcap.check(DOT, target, imitating=True)) == ["dot"]
+
+
+@pytest.mark.parametrize("name", ["NFI-01601077", "NFI-05902077"])
+def test_the_pieces_of_a_real_forgery_are_queried(nfi, nfi_folder, name):
+    take = Writing.of(sigcap.read(nfi_folder / "forgeries" / f"{name}.hwr"))
+    pieces = take.pieces(2.0)
+    assert len(pieces) > 1
+    for piece in pieces:
+        findings = sigcap.check(piece.signature, nfi["077"].genuine, imitating=True)
+        assert "fragment" in codes(findings) or why_unusable(piece.signature) is Flaw.DOT
+        assert any(finding.redo for finding in findings)
+
+
+def test_few_whole_real_forgeries_get_any_finding(nfi):
+    findings = [
+        check_forgery(forgery, target)
+        for writer in nfi.values()
+        for target in [list(map(CachedSignature.of, writer.genuine[:5]))]
+        for forgery in writer.forgeries
+    ]
+    assert np.mean([any(finding.redo for finding in each) for each in findings]) < 0.04
+    assert np.mean(list(map(bool, findings))) < 0.16
 
 
 def test_nothing_is_said_of_a_dot_or_without_a_target():
