@@ -29,6 +29,7 @@ from sigcap.ui.widgets.basics import (
     panel,
     row,
 )
+from sigcap.ui.widgets.text_keys import ShortcutsFirst
 
 _TOAST_DURATION_MS = 6000
 _TOAST_WIDTH_PX = 760
@@ -94,6 +95,7 @@ class Shell(QMainWindow):
         self.live_worker = Worker(self, tries=2)  # For what a signer waits for.
         self.long_worker = Worker(self)  # For long work.
         self._warned.connect(self._show_warning)
+        ShortcutsFirst(self)
         self._stack = QStackedWidget()
         self._job_name = label(role="muted")
         self._job_bar = self._make_job_bar()
