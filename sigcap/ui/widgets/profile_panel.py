@@ -2,10 +2,13 @@
 
 from PySide6.QtWidgets import QWidget
 
-from sigcap.engine.menagerie import Animal, Boundaries
-from sigcap.engine.profile import CaveatKind, Profile
+from sigcap.engine.menagerie import Animal, Boundaries, Level, animals_of
+from sigcap.engine.profile import Profile
 from sigcap.ui.widgets.basics import column, label
 from sigcap.ui.widgets.scale_bar import ScaleBar
+
+# A Sheep's PE is low or medium, so the words for it must be true of the zone that its marker is in.
+_MEDIUM_PE = "fairly easy"
 
 
 class ProfilePanel(QWidget):
@@ -27,19 +30,20 @@ class ProfilePanel(QWidget):
         animal = profile.animal if profile else None
         qualifier = " (borderline)" if profile and profile.borderline else ""
         self.animal.setText(animal.title() + qualifier if animal else "No animal yet")
-        self.meaning.setText(animal.meaning.capitalize() if animal else waiting)
+        self.meaning.setText(_meaning(profile, animal) if profile and animal else waiting)
         self._basis.setText(_basis(profile) if profile and animal else "")
         _show_entropy(
             self.personal,
-            (Animal.SHEEP.meaning, "medium", Animal.GOAT.meaning),
+            (Animal.SHEEP.meaning, _MEDIUM_PE, Animal.GOAT.meaning),
             profile.pe_boundaries if profile else None,
             profile.personal_entropy if profile else None,
             "bit/s",
             "not yet",
         )
+        high_re = "poor forgeries" if profile and profile.unearned else "hard to forge"
         _show_entropy(
             self.relative,
-            (Animal.LAMB.meaning, "medium", "hard to forge"),
+            (Animal.LAMB.meaning, "in between", high_re),
             profile.re_boundaries if profile else None,
             profile.relative_entropy if profile else None,
             "bit",
@@ -60,10 +64,19 @@ def _show_entropy(
     scale.set_value(value, waiting if value is None else f"{value:.2f} {unit}")
 
 
+def _meaning(profile: Profile, animal: Animal) -> str:
+    """The animal in plain words, and why it is not the one that its RE would suggest."""
+    is_medium_sheep = animal is Animal.SHEEP and profile.pe_level is Level.MEDIUM
+    words = (f"{_MEDIUM_PE} to recognise" if is_medium_sheep else animal.meaning).capitalize()
+    if not profile.unearned or profile.pe_level is None:
+        return words
+    withheld = animals_of(profile.pe_level, Level.HIGH)[-1]
+    not_yet = f"Not a {withheld.title()} yet: the" if withheld is not animal else "The"
+    return f"{words}. {not_yet} forgeries are too poor to tell whether it is hard to forge."
+
+
 def _basis(profile: Profile) -> str:
     """The sentence that says how many signatures the profile was measured from."""
     forgeries = f" and {profile.re_k} forgeries" if profile.relative_entropy is not None else ""
     lead = "Provisional, from" if profile.provisional else "From"
-    basis = f"{lead} {profile.k} signatures{forgeries}."
-    poor = profile.caveats.get(CaveatKind.POOR_FORGERIES)
-    return f"{basis} {poor.sentence}" if poor else basis
+    return f"{lead} {profile.k} signatures{forgeries}."

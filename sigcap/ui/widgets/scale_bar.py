@@ -4,6 +4,7 @@ It is not a `Chart`. It has no axes or series, and the enrolment screen, which s
 open without importing pyqtgraph.
 """
 
+from bisect import bisect
 from collections.abc import Sequence
 from itertools import pairwise
 
@@ -40,12 +41,17 @@ class ScaleBar(Canvas):
         self.setAccessibleDescription(reading)
         self.update()
 
+    @property
+    def zone(self) -> str | None:
+        """The name of the zone that the marker is in. On an edge, that is the higher one."""
+        return None if self.value is None else self._zones[bisect(self._edges[1:-1], self.value)]
+
     def draw(self, painter: QPainter) -> None:
         theme, align = colors(), Qt.AlignmentFlag
         stops = np.linspace(6, self.width() - 6, len(self._edges))
         marker = None if self.value is None else float(np.interp(self.value, self._edges, stops))
         for name, (start, stop) in zip(self._zones, pairwise(stops), strict=True):
-            inside = marker is not None and start <= marker <= stop
+            inside = name == self.zone
             painter.setPen(pen(theme.accent if inside else theme.line, 5, 0.45 if inside else 1))
             painter.drawLine(QPointF(start + 4, _BAR_Y_PX), QPointF(stop - 4, _BAR_Y_PX))
             painter.setPen(theme.text if inside else theme.muted)
