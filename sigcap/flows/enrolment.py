@@ -5,7 +5,7 @@
 
 import json
 import uuid
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import asdict, dataclass
 from datetime import datetime
 from enum import Enum, auto
@@ -22,10 +22,13 @@ from sigcap.errors import SigcapError
 from sigcap.files import atomic_folder, write_atomically
 from sigcap.findings import Finding, Severity
 from sigcap.flows.jobs import Runner
+from sigcap.flows.pauses import judge_pause
+from sigcap.flows.pieces import Joiner, is_among
 from sigcap.signature import Signature
 
 MAX_REQUESTS = 2  # How often a signer is asked to replace the odd one out.
 MAX_FAULTS = 5  # How many faulty takes are asked for again. After that they are judged as they are.
+END_OF_TAKE_S = 2.0  # The wait after a lift where there is nothing to judge it by.
 
 _MOUSE_NOTE = Finding(
     "mouse",
@@ -43,69 +46,121 @@ class Stage(Enum):
 
 
 class Enrolment:
-    """Nothing is stored: `record` is what a caller may print or save, once there is a verdict."""
+    """Nothing is stored: `record` is what a caller may print or save, once there is a verdict.
 
-    def __init__(self, run: Runner, changed: Callable[[], None], *, kiosk: bool = False) -> None:
-        """A kiosk has no clerk: it ends by itself, and does not wait long for a replacement."""
+    A take is counted at once, so that nobody waits for the engine between two. It is taken back if
+    it then proves to be a piece of another, or only part of a forgery.
+    """
+
+    def __init__(
+        self,
+        run: Runner,
+        changed: Callable[[], None],
+        *,
+        kiosk: bool = False,
+        is_writing: Callable[[], bool] = lambda: False,
+    ) -> None:
+        """A kiosk has no clerk: it ends by itself, and does not wait long for a replacement.
+
+        The verdict waits while `is_writing`, since it would cut the take off.
+        """
         self.stage = Stage.SIGNING
         self.record: EnrolmentRecord | None = None
         self.forgeries: list[Capture] = []
-        self.finding: Finding | None = None  # The first finding about the last take.
+        self.finding: Finding | None = None  # The gravest finding about the last take.
         self.replacing = 0  # In ONCE_MORE, the index of the take to be replaced.
+        self.fragment: Capture | None = None  # The last forgery, if it is only a part.
+        self.joined: Capture | None = None  # The last take, if it was joined from pieces.
+        self.extras: list[Capture] = []  # Written when no take was asked for.
+        self.extra_used_as: int | None = None  # The index that one of those was just given.
         self._run, self._changed, self._kiosk = run, changed, kiosk
+        self._is_writing = is_writing
         self._id = uuid.uuid4().hex[:12]
         self._takes: list[_CheckedCapture] = []
         self._result: EnrolmentResult | None = None
         self._overruling: Verdict | None = None
         self._requests = self._faults = 0
         self._job_failed = False
+        self._forging = False
+        self._joiner = self._new_joiner()
+        self._unplaced: list[Capture] = []
+        self._unchecked: list[Capture] = []  # Forgeries.
+        self._checking: Capture | None = None
+        self._judgement: _Judgement | None = None
 
     # What happens
 
+    def judge_pause(self, so_far: Signature, then: Callable[[float], None]) -> None:
+        """The pad's PauseJudge."""
+        judge_pause(self._run, so_far, self._references(), self._forging, END_OF_TAKE_S, then)
+
     def add(self, capture: Capture) -> None:
-        """Take what was just written. While no signature is asked for, it is ignored."""
+        """Take what was just written. One that was not asked for is kept among the `extras`."""
         if not self.records_pen:
             return
-        findings = check_capture(capture)
-        if capture.recording.device.source is Source.MOUSE:
-            findings.append(_MOUSE_NOTE)
-        self.finding = findings[0] if findings else None
-        fault = next((found for found in findings if found.severity is Severity.FAULT), None)
-        if self.stage is Stage.FORGING:
-            self._add_forgery(None if fault else capture)
-        elif fault and self._faults < MAX_FAULTS:
-            if fault.code != Flaw.DOT:  # A stray touch does not count as a fault.
-                self._faults += 1
+        self.fragment = self.joined = self.extra_used_as = None
+        if self.stage in (Stage.SIGNING, Stage.FORGING):
+            self._place(capture)
+        else:  # It may be the rest of the last take, and must not replace another until we know.
+            self._unplaced.append(capture)
+        self._joiner.add(capture)
+        if self._joiner.waiting:
             self._changed()
-        elif why_unusable(capture.signature):
-            self._requests = MAX_REQUESTS  # Asking again would not help.
-            self._judge()
-        else:
-            self._add_genuine(_CheckedCapture(capture, findings))
 
     def redo(self) -> None:
         """Drop the last of the signatures or forgeries being collected."""
-        if self.stage is Stage.SIGNING:
-            del self._takes[-1:]
-        elif self.stage is Stage.FORGING:
-            del self.forgeries[-1:]
-        self._enter(self.stage)
+        if not self.can_redo:
+            return
+        dropped = self.fragment or self.shown_takes[-1]
+        self._remove([dropped])
+        self._joiner.drop(dropped)
+        self._ask(self.stage)
 
-    def replace(self, index: int) -> None:
-        """Ask for a signature in place of this one."""
+    def keep_fragment(self) -> None:
+        """Count a forgery that seems to be only a part, since the clerk says that it is whole."""
+        if self.fragment:
+            self.forgeries.append(self.fragment)
+            self.fragment = self.finding = None
+            self._judge_if_complete()
+            self.proceed()
+
+    def replace(self, index: int, *, with_extra: bool = False) -> None:
+        """Ask for a signature in place of this one, or use the extra one that was written."""
         self.replacing = index
-        self._enter(Stage.ONCE_MORE)
+        self.extras = self.extras if with_extra and self.can_use_extra else []
+        self._begin(Stage.ONCE_MORE)
 
     def forge(self) -> None:
         """Ask someone else for forgeries, from which Relative Entropy is measured."""
-        self.forgeries = []
-        self._enter(Stage.FORGING)
+        self.forgeries, self.extras = [], []
+        self._begin(Stage.FORGING)
 
     def decline(self) -> None:
         """Go to the verdict without the signature or forgeries that were asked for."""
         if self.stage is Stage.FORGING:
             self.forgeries = list(self.record.forgeries) if self.record else []
+        self._joiner.clear()
+        self._unplaced, self._unchecked, self.fragment = [], [], None
         self._conclude()
+
+    def proceed(self) -> None:
+        """Do whatever was waiting for the engine or the pen. It is harmless to call at any time."""
+        while self.extras and self.invites_pen:
+            extra = self.extras.pop(0)
+            self._place(extra)
+            self.extra_used_as = self._index_of([extra])
+        if self._joiner.waiting or self._checking:
+            self._changed()
+        elif self._unchecked:
+            self._check_forgery(self._unchecked.pop(0))
+        elif self.stage is not Stage.JUDGING:
+            self._changed()
+        elif self._judgement is None:
+            self._judge()
+        elif self._judgement.result:
+            self._act_on(self._judgement.result)
+        else:
+            self._changed()
 
     def overrule(self, decision: EnrolmentOutcome, reason: str) -> None:
         if not reason.strip():
@@ -123,18 +178,32 @@ class Enrolment:
     @property
     def shown_takes(self) -> list[Capture]:
         """The signatures or the forgeries, whichever are being collected."""
-        return self.forgeries if self.stage is Stage.FORGING else self.takes
+        return self.forgeries if self._forging else self.takes
 
     @property
     def target(self) -> Signature | None:
         """The signature to imitate, while forgeries are asked for."""
-        if self.stage is not Stage.FORGING or self.record is None:
+        if not self._forging or self.stage is Stage.VERDICT or self.record is None:
             return None
         return self.takes[self.record.result.typical or 0].signature
 
     @property
     def records_pen(self) -> bool:
+        return self.stage is not Stage.VERDICT
+
+    @property
+    def invites_pen(self) -> bool:
+        """Whether a take is asked for."""
         return self.stage not in (Stage.JUDGING, Stage.VERDICT)
+
+    @property
+    def waits_for_pen(self) -> bool:
+        """Whether the verdict is ready, and held back by a take under way."""
+        return self.stage is Stage.JUDGING and bool(self._judgement and self._judgement.result)
+
+    @property
+    def can_use_extra(self) -> bool:
+        return bool(self.extras) and not self._forging and len(self._takes) == ENROLMENT_K
 
     @property
     def needs_attention(self) -> bool:
@@ -146,7 +215,8 @@ class Enrolment:
         """False just after a fault, when a redo would drop the good take before it."""
         if self.finding and self.finding.severity is Severity.FAULT:
             return False
-        return self.stage in (Stage.SIGNING, Stage.FORGING) and bool(self.shown_takes)
+        has_take = bool(self.fragment or self.shown_takes)
+        return self.stage in (Stage.SIGNING, Stage.FORGING) and has_take
 
     @property
     def sets_available(self) -> bool:
@@ -158,54 +228,138 @@ class Enrolment:
 
     @property
     def declines_on_timeout(self) -> bool:
-        return self.stage is Stage.ONCE_MORE and self._kiosk
+        return self.stage is Stage.ONCE_MORE and self._kiosk and not self._unplaced
 
     @property
     def is_over(self) -> bool:
         """A kiosk ends with its verdict, or with a failure, so that its caller never hangs."""
         return self._kiosk and (self.stage is Stage.VERDICT or self._job_failed)
 
-    def _add_genuine(self, take: "_CheckedCapture") -> None:
-        if self.stage is Stage.ONCE_MORE:
-            self._takes[self.replacing : self.replacing + 1] = [take]
+    # Placing takes
+
+    def _new_joiner(self) -> Joiner:
+        return Joiner(self._run, self._references, self._settled, imitating=self._forging)
+
+    def _references(self, but: Sequence[Capture] = ()) -> list[Signature]:
+        """The signatures so far that nothing puts in doubt."""
+        return [
+            take.capture.signature
+            for take in self._takes
+            if not (take.in_doubt or is_among(take.capture, but))
+        ]
+
+    def _place(self, capture: Capture, index: int = ENROLMENT_K) -> None:
+        """Put a take where the stage wants it: at `index`, or else after the others."""
+        findings = check_capture(capture)
+        if capture.recording.device.source is Source.MOUSE:
+            findings.append(_MOUSE_NOTE)
+        self.finding = _gravest(findings)
+        fault = next((found for found in findings if found.severity is Severity.FAULT), None)
+        if not self.invites_pen:
+            self.extras += [] if fault else [capture]
+        elif self._forging:
+            if not fault:
+                self.forgeries.insert(index, capture)
+                self._unchecked.append(capture)
+                self._judge_if_complete()
+        elif fault and self._faults < MAX_FAULTS:
+            if fault.code != Flaw.DOT:  # A stray touch does not count as a fault.
+                self._faults += 1
+        elif why_unusable(capture.signature):
+            self._requests = MAX_REQUESTS  # Asking again would not help.
+            self._enter(Stage.JUDGING)
         else:
-            self._takes.append(take)
-        self._overruling = None
-        self._judge_if_complete()
+            take = _CheckedCapture(capture, findings, any(found.redo for found in findings))
+            if self.stage is Stage.ONCE_MORE:
+                self._takes[self.replacing : self.replacing + 1] = [take]
+            else:
+                self._takes.insert(index, take)
+            self._overruling = None
+            self._judge_if_complete()
 
-    def _add_forgery(self, capture: Capture | None) -> None:
-        if capture:
-            self.forgeries.append(capture)
-            genuine = [take.signature for take in self.takes]
-            job = partial(check_forgery, capture.signature, genuine)
-            self._run(job, self._forgery_checked, self._fail)
-        self._judge_if_complete()
+    def _settled(self, capture: Capture, pieces: Sequence[Capture]) -> None:
+        if pieces:
+            index = self._index_of(pieces)
+            if index is not None and self.stage is Stage.ONCE_MORE:
+                self._requests -= 1  # What was judged was a piece.
+            self._remove(pieces)
+            self._place(capture, ENROLMENT_K if index is None else index)
+            is_placed = is_among(capture, [*self.shown_takes, *self.extras])
+            self.joined = capture if is_placed else None
+        elif is_among(capture, self._unplaced):
+            self._unplaced = _without(self._unplaced, [capture])
+            self._place(capture)
+        self.proceed()
 
-    def _forgery_checked(self, findings: list[Finding]) -> None:
-        if findings and self.stage is Stage.FORGING:
-            self.finding = findings[0]
-            self._changed()
+    def _index_of(self, captures: Sequence[Capture]) -> int | None:
+        """Where the first of these stands among the takes that count."""
+        places = (i for i, take in enumerate(self.shown_takes) if is_among(take, captures))
+        return next(places, None)
+
+    def _remove(self, captures: Sequence[Capture]) -> None:
+        """Take these back, wherever they are. If one of them counted, its place is open again."""
+        if self._index_of(captures) is not None:
+            self._enter(Stage.FORGING if self._forging else Stage.SIGNING)
+        self._takes = [take for take in self._takes if not is_among(take.capture, captures)]
+        self.forgeries = _without(self.forgeries, captures)
+        self.extras = _without(self.extras, captures)
+        self._unplaced = _without(self._unplaced, captures)
+        self._unchecked = _without(self._unchecked, captures)
+        if self.fragment and is_among(self.fragment, captures):
+            self.fragment = None
+
+    def _check_forgery(self, forgery: Capture) -> None:
+        def checked(findings: list[Finding]) -> None:
+            self._checking = None
+            if self.stage is not Stage.VERDICT and is_among(forgery, self.forgeries):
+                if fragment := next((each for each in findings if each.code == "fragment"), None):
+                    self._remove([forgery])
+                    self.fragment, self.finding = forgery, fragment
+                elif findings:
+                    self.finding = _gravest(findings)
+            self.proceed()
+
+        def failed(error: BaseException) -> None:
+            checked([])
+            raise error
+
+        self._checking = forgery
+        self._changed()
+        self._run(partial(check_forgery, forgery.signature, self._references()), checked, failed)
+
+    # Judging
 
     def _judge_if_complete(self) -> None:
         if len(self.shown_takes) == ENROLMENT_K:
-            self._judge()
-        else:
-            self._changed()
+            self._enter(Stage.JUDGING)
 
     def _judge(self) -> None:
-        self._enter(Stage.JUDGING)
+        judgement = self._judgement = _Judgement()
+
+        def judged(result: EnrolmentResult) -> None:
+            if judgement is self._judgement:  # Otherwise the takes have changed since.
+                judgement.result = result
+                self.proceed()
+
         genuine = [take.capture.signature for take in self._takes]
         findings = [take.findings for take in self._takes]
         forged = [take.signature for take in self.forgeries]
-        self._run(partial(judge_enrolment, genuine, forged, findings), self._judged, self._fail)
+        self._changed()
+        self._run(partial(judge_enrolment, genuine, forged, findings), judged, self._fail)
 
-    def _judged(self, result: EnrolmentResult) -> None:
+    def _act_on(self, result: EnrolmentResult) -> None:
         self._result = result
+        for take, findings in zip(self._takes, result.findings, strict=True):
+            take.in_doubt = any(found.redo for found in findings)
         # Once a clerk has seen a verdict, only they choose what to replace.
         may_ask = self.record is None and self._requests < MAX_REQUESTS
         if may_ask and result.worth_replacing and result.odd_one is not None:
             self._requests += 1
-            self.replace(result.odd_one)
+            self.replacing = result.odd_one
+            self._enter(Stage.ONCE_MORE)
+            self.proceed()
+        elif self._is_writing():
+            self._changed()
         else:
             self._conclude()
 
@@ -218,13 +372,30 @@ class Enrolment:
         assert self._result is not None
         takes, forgeries = tuple(self.takes), tuple(self.forgeries)
         self.record = EnrolmentRecord(
-            self._id, takes, forgeries, self._result, self._requests, self._overruling
+            self._id,
+            takes,
+            forgeries,
+            self._result,
+            self._requests,
+            self._overruling,
+            len(self.extras),
         )
         self._enter(Stage.VERDICT)
+        self._changed()
+
+    def _begin(self, stage: Stage) -> None:
+        """Ask for something from the verdict. It continues nothing that was written before."""
+        self._forging = stage is Stage.FORGING
+        self._joiner = self._new_joiner()
+        self._ask(stage)
+
+    def _ask(self, stage: Stage) -> None:
+        self.joined = self.extra_used_as = None
+        self._enter(stage)
+        self.proceed()
 
     def _enter(self, stage: Stage) -> None:
-        self.stage, self.finding = stage, None
-        self._changed()
+        self.stage, self.finding, self._judgement = stage, None, None
 
 
 @dataclass(frozen=True, slots=True)
@@ -237,6 +408,7 @@ class EnrolmentRecord:
     result: EnrolmentResult
     requests: int  # How often the signer was asked to sign once more.
     overruling: Verdict | None
+    extra_takes: int = 0  # Written when none was asked for, and no part of the verdict.
 
     @property
     def verdict(self) -> Verdict:
@@ -251,6 +423,7 @@ class EnrolmentRecord:
             "advice": self.verdict.advice,
             "overruled": overruled if self.overruling else None,
             "requests": self.requests,
+            "extra_takes": self.extra_takes,
             "takes": [
                 {
                     "duration": take.signature.duration,
@@ -282,10 +455,26 @@ class EnrolmentRecord:
         return folder
 
 
-@dataclass(frozen=True, slots=True)
+@dataclass(slots=True)
 class _CheckedCapture:
     capture: Capture
-    findings: list[Finding]
+    findings: list[Finding]  # The technical ones.
+    in_doubt: bool
+
+
+@dataclass(slots=True)
+class _Judgement:
+    """One request for a verdict, with its answer once that has come."""
+
+    result: EnrolmentResult | None = None
+
+
+def _gravest(findings: Sequence[Finding]) -> Finding | None:
+    return min(findings, key=lambda found: list(Severity).index(found.severity), default=None)
+
+
+def _without(captures: Sequence[Capture], unwanted: Sequence[Capture]) -> list[Capture]:
+    return [capture for capture in captures if not is_among(capture, unwanted)]
 
 
 def _as_takes(captures: dict[str, Capture], kind: ForgeryKind | None) -> tuple[Take, ...]:

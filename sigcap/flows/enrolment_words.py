@@ -12,6 +12,7 @@ OUTCOME_NAMES = {
     EnrolmentOutcome.FLAG: "Accept with a flag",
     EnrolmentOutcome.REJECT: "Reject",
 }
+_JOINED = "Two pieces with a pause between them were joined into one take."
 _OUTCOME_MARKS = {
     EnrolmentOutcome.ACCEPT: Message("✓", "good"),
     EnrolmentOutcome.FLAG: Message("!", "warn"),
@@ -29,8 +30,45 @@ def prompt_and_hint(flow: Enrolment) -> tuple[str, str]:
         case Stage.FORGING:
             hint = "Hand the pen to someone else. Imitate the shape and the pace."
             return f"Forgery {len(flow.forgeries) + 1} of {ENROLMENT_K}", hint
+        case _ if flow.waits_for_pen:
+            return "That was enough, thank you", "The result comes once the pen stays up."
         case _:
             return "Thank you", "Comparing the signatures. The very first time takes longer."
+
+
+def pad_prompt(flow: Enrolment) -> str:
+    if not flow.invites_pen:
+        return "Nothing more to write"
+    return "Imitate the signature here" if flow.stage is Stage.FORGING else "Sign inside the frame"
+
+
+def take_remark(flow: Enrolment) -> Message:
+    """What there is to say about the last take."""
+    if flow.fragment:
+        return Message(
+            "Only part of the signature, so not counted. Carry on, or write it again.", "warn"
+        )
+    if flow.finding and flow.finding.redo:
+        return Message(flow.finding.message, "warn")
+    if flow.joined:
+        return Message(_JOINED, "good")
+    if flow.extra_used_as is not None:
+        more = ", and one more is needed" if flow.invites_pen else ""
+        return Message(f"Your extra take was used as number {flow.extra_used_as + 1}{more}.")
+    if flow.extras:
+        return Message("That was one more than is needed. It is kept in reserve.")
+    return Message(flow.finding.message if flow.finding else "")
+
+
+def verdict_remark(flow: Enrolment) -> Message:
+    """What happened to the last takes too late to be read on the pad's page."""
+    lines = [_JOINED] if flow.joined else []
+    if flow.extra_used_as is not None:
+        lines.append(f"An extra take counts as number {flow.extra_used_as + 1}.")
+    if count := len(flow.extras):
+        extra = "One extra take is" if count == 1 else f"{count} extra takes are"
+        lines.append(f"{extra} not part of this result.")
+    return Message(" ".join(lines))
 
 
 def headline(record: EnrolmentRecord) -> Message:

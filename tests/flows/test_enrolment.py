@@ -8,8 +8,10 @@ from sigcap.capture.derive import derive
 from sigcap.capture.samples import Device, Source
 from sigcap.engine.enrolment import NO_SIGNATURE, EnrolmentOutcome
 from sigcap.flows.enrolment import MAX_FAULTS, MAX_REQUESTS, Enrolment, Stage
+from sigcap.flows.enrolment_words import take_remark, verdict_remark
 from sigcap.synthetic import SyntheticSigner, as_recording
 from tests.engine.checks.takes import DOT, LINE, captured, slowed
+from tests.flows.pieces import HeldRunner, in_pieces
 from tests.flows.runner import run_now
 
 SIGNER = SyntheticSigner(14, duration=2.6)
@@ -51,13 +53,92 @@ def test_faults_and_redone_takes_do_not_count():
     assert taken(after(*OWN[1:5], flow=flow)) == durations(OWN[:5])
 
 
-def test_takes_written_while_the_engine_works_are_ignored():
-    waiting = []
-    flow = after(*OWN[:7], flow=Enrolment(lambda *call: waiting.append(call), lambda: None))
-    assert flow.stage is Stage.JUDGING
-    (call,) = waiting
-    run_now(*call)
+def test_a_take_written_while_the_engine_works_is_kept_and_offered():
+    run = HeldRunner()
+    flow = after(*OWN[:6], flow=Enrolment(run, lambda: None))
+    assert (flow.stage, flow.invites_pen) == (Stage.JUDGING, False)
+    run.finish()
     assert taken(flow) == durations(OWN[:5])
+    assert flow.record.as_json()["extra_takes"] == 1
+    assert "One extra take" in verdict_remark(flow).text
+    flow.replace(2, with_extra=True)
+    run.finish()
+    assert taken(flow) == durations([*OWN[:2], OWN[5], *OWN[3:5]])
+    assert flow.record.extra_takes == 0
+
+
+def test_an_extra_take_answers_the_request_to_sign_once_more():
+    run = HeldRunner()
+    flow = after(OWN[0], STRANGER, *OWN[2:5], OWN[1], flow=Enrolment(run, lambda: None))
+    run.finish()
+    assert taken(flow) == durations(OWN[:5])
+    assert "counts as number 2" in verdict_remark(flow).text
+
+
+def test_the_verdict_waits_for_a_take_under_way():
+    writing = [True]
+    flow = after(*OWN[:5], flow=Enrolment(run_now, lambda: None, is_writing=lambda: bool(writing)))
+    assert (flow.waits_for_pen, flow.record) == (True, None)
+    writing.clear()
+    assert after(OWN[5], flow=flow).record.extra_takes == 1
+
+
+@pytest.mark.parametrize("split", [1, 3, 4])
+@pytest.mark.parametrize("slow_engine", [False, True])
+def test_the_pieces_of_a_signature_are_joined_wherever_it_comes(split, slow_engine):
+    run = HeldRunner() if slow_engine else run_now
+    flow = after(*OWN[:split], flow=Enrolment(run, lambda: None, kiosk=True))
+    for piece in in_pieces(OWN[split], 0.5):
+        flow.add(piece)
+    if not slow_engine:
+        assert "joined" in take_remark(flow).text
+    after(*OWN[split + 1 : 5], flow=flow)
+    if slow_engine:
+        run.finish()
+    assert (flow.is_over, flow.record.extra_takes) == (True, 0)
+    lengths = taken(flow)
+    assert lengths.pop(split) > OWN[split].duration
+    assert lengths == durations(OWN[:split] + OWN[split + 1 : 5])
+
+
+def test_nothing_is_joined_to_a_take_that_was_redone():
+    flow = after(*OWN[:2])
+    first, second = in_pieces(OWN[2], 0.5)
+    flow.add(first)
+    flow.redo()
+    flow.add(second)
+    assert (flow.joined, flow.takes[-1] is second) == (None, True)
+
+
+@pytest.mark.parametrize("then", ["carries on", "writes it again", "is overruled"])
+def test_part_of_a_forgery_never_completes_the_five(then):
+    flow = after(*OWN[:5])
+    flow.forge()
+    first, second = in_pieces(FORGERIES[4], 0.4)
+    after(*FORGERIES[:4], flow=flow).add(first)
+    assert (flow.stage, len(flow.forgeries)) == (Stage.FORGING, 4)
+    assert "not counted" in take_remark(flow).text
+    if then == "carries on":
+        flow.add(second)
+    elif then == "writes it again":
+        after(FORGERIES[4], flow=flow)
+    else:
+        flow.keep_fragment()
+    is_whole = flow.record.forgeries[4].signature.duration > 0.9 * FORGERIES[4].duration
+    assert is_whole == (then != "is overruled")
+
+
+def test_a_pause_is_judged_by_the_takes_that_are_not_in_doubt(monkeypatch):
+    asked = []
+    monkeypatch.setattr("sigcap.flows.enrolment.judge_pause", lambda *call: asked.append(call[2:4]))
+    flow = after(OWN[0], STRANGER, *OWN[2:5])
+    flow.judge_pause(OWN[1], print)
+    after(OWN[1], flow=flow).forge()
+    flow.judge_pause(FORGERIES[0], print)
+    assert [(len(references), imitating) for references, imitating in asked] == [
+        (4, False),
+        (5, True),
+    ]
 
 
 def test_the_odd_one_out_is_asked_for_again():

@@ -9,7 +9,7 @@ from PySide6.QtWidgets import QLineEdit, QStackedWidget
 from sigcap.capture.samples import Capture
 from sigcap.engine.enrolment import EnrolmentOutcome
 from sigcap.flows.enrolment import Enrolment, EnrolmentRecord, Stage
-from sigcap.flows.enrolment_words import OUTCOME_NAMES, saved_remark
+from sigcap.flows.enrolment_words import OUTCOME_NAMES, saved_remark, verdict_remark
 from sigcap.ui.enrolment.signing import SigningPage
 from sigcap.ui.enrolment.verdict import VerdictPage
 from sigcap.ui.shell import Screen, Shell
@@ -18,6 +18,7 @@ from sigcap.ui.widgets.basics import button, set_caption
 from sigcap.ui.widgets.dialogs import Dialog, choice, form, pick_folder
 
 _KIOSK_TIMEOUT_MS = 10_000
+_PEN_POLL_MS = 250
 
 
 class EnrolmentScreen(Screen):
@@ -38,11 +39,14 @@ class EnrolmentScreen(Screen):
         super().__init__(shell, "Enrolment check")
         self._kiosk, self._finished = kiosk, finished
         self.flow = self._new_flow()
-        self.signing = SigningPage(redo=lambda: self.flow.redo())
+        self.signing = SigningPage(
+            redo=lambda: self.flow.redo(), keep=lambda: self.flow.keep_fragment()
+        )
+        self.signing.pad.set_pause_judge(lambda so_far, then: self.flow.judge_pause(so_far, then))
         self.signing.pad.take_finished.connect(self._take_finished)
         self.forge_button = button("Try to forge it", lambda: self.flow.forge(), "F")
         self.verdict = VerdictPage(
-            lambda index: self.flow.replace(index),
+            lambda index, extra: self.flow.replace(index, with_extra=extra),
             self.forge_button,
             button("Overrule…", self._ask_to_overrule, "O"),
             button("Save…", self._ask_where_to_save, "S"),
@@ -56,6 +60,10 @@ class EnrolmentScreen(Screen):
         self.body.addWidget(self._pages, 1)
         self._timeout = QTimer(self, interval=_KIOSK_TIMEOUT_MS)
         self._timeout.timeout.connect(self._stop_waiting)
+        # No signal says that a take was given up rather than finished.
+        self._pen_poll = QTimer(self, interval=_PEN_POLL_MS)
+        self._pen_poll.timeout.connect(self._see_if_pen_is_done)
+        self._warned_of: Capture | None = None
 
     def entered(self) -> None:
         self._refresh()
@@ -63,6 +71,7 @@ class EnrolmentScreen(Screen):
     def left(self) -> None:
         self.signing.pad.disarm()
         self._timeout.stop()
+        self._pen_poll.stop()
 
     def closed(self) -> None:
         if self._finished and self.flow.record:
@@ -75,13 +84,22 @@ class EnrolmentScreen(Screen):
             super().go_back()
 
     def _new_flow(self) -> Enrolment:
-        return Enrolment(self.run, self._refresh, kiosk=self._kiosk)
+        return Enrolment(
+            self.run, self._refresh, kiosk=self._kiosk, is_writing=lambda: self.signing.pad.writing
+        )
 
     def _refresh(self) -> None:
         flow = self.flow
         leave = "Cancel" if self._finished and not flow.record else "Back"
         set_caption(self.back_button, "To the verdict" if flow.clerk_can_decline else leave)
-        if flow.declines_on_timeout:
+        if flow.waits_for_pen:
+            self._pen_poll.start()
+        else:
+            self._pen_poll.stop()
+        if flow.fragment and flow.fragment is not self._warned_of:
+            self._warned_of = flow.fragment
+            self.shell.play(Sound.ATTENTION)
+        if flow.declines_on_timeout or (self._kiosk and flow.waits_for_pen):
             self._timeout.start()
         else:
             self._timeout.stop()
@@ -90,7 +108,7 @@ class EnrolmentScreen(Screen):
         elif flow.stage is Stage.VERDICT and flow.record:
             self.signing.clear()
             self.forge_button.setEnabled(flow.sets_available)
-            self.verdict.display(flow.record)
+            self.verdict.display(flow.record, verdict_remark(flow), flow.can_use_extra)
             self._pages.setCurrentWidget(self.verdict)
         else:
             self._pages.setCurrentWidget(self.signing)
@@ -101,8 +119,14 @@ class EnrolmentScreen(Screen):
         self.shell.play(Sound.ATTENTION if self.flow.needs_attention else Sound.TAKEN)
 
     def _stop_waiting(self) -> None:
-        if not self.signing.pad.writing:
+        if self.flow.waits_for_pen:  # Nobody may keep a kiosk's caller waiting by writing on.
+            self.signing.pad.finish()
+        elif not self.signing.pad.writing:
             self.flow.decline()
+
+    def _see_if_pen_is_done(self) -> None:
+        if not self.signing.pad.writing:
+            self.flow.proceed()
 
     def _next_person(self) -> None:
         self.flow = self._new_flow()

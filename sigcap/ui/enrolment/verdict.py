@@ -8,9 +8,11 @@ from sigcap.corpus import ENROLMENT_K
 from sigcap.engine.enrolment import FLAG_PERCENTILE, percentile
 from sigcap.flows import enrolment_words
 from sigcap.flows.enrolment import EnrolmentRecord
+from sigcap.flows.messages import Message
 from sigcap.ui.widgets.basics import (
     STRETCH,
     Card,
+    Notice,
     button,
     column,
     label,
@@ -31,7 +33,8 @@ _ZONE_NAMES = {
 
 
 class VerdictPage(QWidget):
-    def __init__(self, replace: Callable[[int], None], *actions: QPushButton) -> None:
+    def __init__(self, replace: Callable[[int, bool], None], *actions: QPushButton) -> None:
+        """`replace` is given a take's index, and whether the extra take is to be used for it."""
         super().__init__()
         self._record: EnrolmentRecord | None = None
         self._chosen = 0
@@ -46,7 +49,9 @@ class VerdictPage(QWidget):
         self.scales = {measure: ScaleBar(measure.title()) for measure in _ZONE_NAMES}
         for measure, scale in self.scales.items():
             scale.set_zones((0, 100 - FLAG_PERCENTILE, FLAG_PERCENTILE, 100), _ZONE_NAMES[measure])
-        self._replace = button("Replace", lambda: replace(self._chosen), "R")
+        self._replace = button("Replace", lambda: replace(self._chosen, False), "R")
+        self._use_extra = button("Use the extra take", lambda: replace(self._chosen, True), "U")
+        self.remark = Notice(self._use_extra)
         self._next = button("Look at the next", lambda: self._choose(self._chosen + 1), "L")
 
         words = column(self.reason, self.advice, spacing=2)
@@ -58,9 +63,10 @@ class VerdictPage(QWidget):
             (self.unsteady, 1),
             label("Thicker, coloured ink varies most from take to take.", "caption", wrap=True),
         )
-        evidence = column((row((overlay, 1), (unsteady, 1)), 1), self.strip)
+        evidence = column((row((overlay, 1), (unsteady, 1)), 1), self.remark, self.strip)
         ranks = Card(label("Against other people", "heading"), *self.scales.values(), spacing=6)
-        measures = panel(column(ranks, (Card(self.profile, STRETCH), 1)))
+        aside = label("The animal plays no part in the verdict.", "caption")
+        measures = panel(column(ranks, (Card(self.profile, aside, STRETCH, spacing=2), 1)))
         measures.setFixedWidth(380)
         self.setLayout(
             column(
@@ -70,8 +76,10 @@ class VerdictPage(QWidget):
             )
         )
 
-    def display(self, record: EnrolmentRecord) -> None:
+    def display(self, record: EnrolmentRecord, remark: Message, can_use_extra: bool) -> None:
         self._record, result = record, record.result
+        self.remark.say(*remark)
+        self._use_extra.setVisible(can_use_extra)
         headline, tone = enrolment_words.headline(record)
         self.headline.setText(headline)
         set_tone(self.headline, tone)
@@ -99,6 +107,7 @@ class VerdictPage(QWidget):
         takes = [take.signature for take in self._record.takes]
         self._chosen = index = index % ENROLMENT_K
         set_caption(self._replace, f"Replace number {index + 1}")
+        set_caption(self._use_extra, f"Use it as number {index + 1}")
         for control in (self._replace, self._next):
             control.setEnabled(len(takes) == ENROLMENT_K)
         if len(takes) < ENROLMENT_K:

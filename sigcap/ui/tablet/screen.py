@@ -57,6 +57,7 @@ class TabletScreen(Screen):
         self._smoothing_found.connect(self._note_smoothing)
         self.instruction = label(role="heading", wrap=True)
         self.message = Notice()
+        self.pad.pen_problem_changed.connect(lambda problem: self.message.say(problem, "bad"))
         self.readings = Readings()
         print_calibration_sheet = partial(self._print, "calibration", save_calibration_sheet)
         self.calibration = card = CalibrationCard(

@@ -3,11 +3,15 @@ from PySide6.QtCore import QPoint, QRect, Qt
 from PySide6.QtWidgets import QAbstractButton, QDialog, QFileDialog, QLineEdit
 
 import sigcap
+from sigcap.capture.calibration import from_stated_size, save_calibration
+from sigcap.capture.samples import Frame
 from sigcap.flows.enrolment import Stage
 from sigcap.synthetic import SyntheticSigner
 from sigcap.ui.enrolment import screen as screen_module
 from sigcap.ui.enrolment.screen import EnrolmentScreen
+from sigcap.ui.pen.screens import screen_setup
 from tests.engine.checks.takes import LINE
+from tests.flows.pieces import HeldRunner
 from tests.flows.runner import run_now
 from tests.pens.offscreen import OffscreenPen
 
@@ -80,6 +84,40 @@ def test_redo_drops_the_take_under_way_and_never_the_good_one_before_a_fault(ope
     check.press(Qt.Key_R)
     (kept,) = check.screen.flow.takes
     assert kept.signature.duration == pytest.approx(OWN[0].duration, abs=0.02)
+
+
+def test_the_target_is_shown_at_the_scale_of_the_forgers_ink(open_check, qtbot):
+    save_calibration(
+        from_stated_size((256, 144), Frame(0, 0, 1280, 720), "Test pen", screen_setup())
+    )
+    check = open_check()
+    for signature in OWN[:5]:
+        check.pen.sign(signature, check.pen.box(0.25))
+    check.press(Qt.Key_F)
+    qtbot.wait(10)
+    card = check.screen.signing.target
+    assert card.size_note.text() == "True size"
+    assert card.view._scale(card.view.signature) == pytest.approx((5, 5))
+
+
+def test_a_sixth_signature_under_way_is_waited_for_and_reported(open_check, shell, monkeypatch):
+    check = open_check()
+    check.sign(*OWN[:4])
+    monkeypatch.setattr(shell.live_worker, "run", held := HeldRunner())
+    check.sign(OWN[4])
+    check.pen.write(OWN[5])
+    held.finish()
+    assert check.screen.flow.waits_for_pen
+    check.press(Qt.Key_Space)
+    held.finish()
+    assert "One extra take" in check.screen.verdict.remark.text()
+
+
+def test_a_problem_with_the_pen_is_shown_while_it_lasts(open_check):
+    page = open_check().screen.signing
+    for problem in ("A pen is lying on the tablet.", ""):
+        page.pad.pen_problem_changed.emit(problem)
+        assert page.notice.text() == problem
 
 
 def test_overruling_and_saving(open_check, qtbot, tmp_path):
