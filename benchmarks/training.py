@@ -14,6 +14,7 @@ from sigcap.capture.derive import derive
 from sigcap.flows.jobs import BackgroundProcess
 from sigcap.flows.training import Practice, training_targets
 from sigcap.study.protocol import Protocol
+from sigcap.study.signers import Consent
 from sigcap.study.study import Study
 from sigcap.synthetic import SyntheticSigner, as_recording, synthetic_corpus
 from tests.engine.coach import distortions, measuring
@@ -44,7 +45,7 @@ def _timings() -> Iterator[Figure]:
         TemporaryDirectory() as folder,
         Study.create(Path(folder, "training.sigcap"), Protocol.load("mcyt")) as study,
     ):
-        trainee, targets = study.signers.enrol(None, forge_only=True).code, training_targets(study)
+        trainee, targets = study.signers.enrol(Consent()).code, training_targets(study)
         for target, slowness in ((targets[0], 1), (targets[-1], 1), (targets[-1], 12)):
             practice = Practice(
                 study,

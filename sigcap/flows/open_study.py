@@ -101,6 +101,13 @@ class OpenStudy:
         except SigcapError:
             return typed.strip().upper()
 
+    def names_someone(self, text: str) -> bool:
+        """Whether `text` holds a person's code, which nobody else who signs may see."""
+        return bool(text) and any(
+            signer.code in text and signer.participation is not Participation.IMPORTED
+            for signer in self.study.signers.all()
+        )
+
     def visit_ended(self) -> None:
         """Back up the study, on a thread so that the next visit can start at once."""
         self._latest_backup = self._backup_thread.submit(self._back_up, self.study)

@@ -16,18 +16,20 @@ from statistics import median
 
 from sigcap.capture.samples import Capture
 from sigcap.corpus import ENROLMENT_K, FULL_K, ForgeryKind
-from sigcap.engine.checks import check_capture
+from sigcap.engine.checks import check_capture, check_forgery
 from sigcap.engine.coach import Coach, Feedback
 from sigcap.engine.measures import UsableSignatures
 from sigcap.engine.profile import Profile
 from sigcap.errors import SigcapError
-from sigcap.findings import Severity
+from sigcap.findings import Finding, Severity
 from sigcap.flows.jobs import Runner
+from sigcap.flows.pauses import judge_pause
+from sigcap.flows.pieces import Joiner, is_among
 from sigcap.flows.profiles import stored_profiles
 from sigcap.signature import Signature
 from sigcap.study.errors import StorageError
-from sigcap.study.records import Attempt, TakeRecord, new_id
-from sigcap.study.signers import Participation
+from sigcap.study.records import Attempt, Status, TakeRecord, new_id
+from sigcap.study.signers import Consent, Details, Participation, Signer
 from sigcap.study.study import Study
 from sigcap.synthetic import SyntheticSigner
 
@@ -43,12 +45,13 @@ _SYNTHETIC_SEEDS = dict(zip("ABCDEFGHIJ", (26, 28, 4, 18, 34, 2, 14, 32, 17, 24)
 
 @dataclass(frozen=True, slots=True)
 class TrainingTarget:
-    """A signer of the study, named by their code, or the synthetic signer with `seed`."""
+    """The study's signer with `code`, or the synthetic signer with `seed`."""
 
-    name: str
+    name: str  # What the trainee sees. It says nothing of who the signer is.
     duration: float  # The mean, in seconds.
     difficulty: float  # The duration, scaled up for a high RE and down for a low one.
     seed: int | None = None
+    code: str | None = None
 
     @property
     def level(self) -> str:
@@ -57,7 +60,7 @@ class TrainingTarget:
     @property
     def stored_as(self) -> tuple[str | None, str | None]:
         """The `target` and the `synthetic_target` of an attempt at it."""
-        return (self.name, None) if self.seed is None else (None, str(self.seed))
+        return (self.code, None) if self.seed is None else (None, str(self.seed))
 
 
 @dataclass(frozen=True, slots=True)
@@ -79,39 +82,73 @@ class CurvePoint:
 
 
 class Training:
-    """Who is training, and what they can train on. `trainee` is None for someone new."""
+    """Who is training, and what they can train on. `trainee` is None until someone is chosen.
+
+    In a study a trainee consents like anyone else. The user's own training file asks for no
+    consent: it belongs to no collection, and offers only synthetic targets.
+    """
 
     def __init__(self, study: Study | None = None) -> None:
-        """Without a study, attempts go to the user's own training file."""
+        """Without a study, attempts go to the user's own training file, and its latest trainee."""
         self.uses_own_file = study is None
         self.study = study or Study.for_training()
         self.trainee: Trainee | None = None
-        self.codes = [
-            signer.code
-            for signer in self.study.signers.all()
-            if signer.participation is not Participation.IMPORTED
-        ]
-        if self.uses_own_file and self.codes:
-            self.choose(self.codes[-1])
+        self.code_is_known = False  # The trainee typed it or was just given it, so it may be shown.
+        if self.uses_own_file and (everyone := self.study.signers.all()):
+            self.trainee = Trainee(self.study, everyone[-1].code)
 
-    def choose(self, code: str | None) -> None:
-        """Choose the trainee, and read their attempts afresh."""
-        self.trainee = Trainee(self.study, code) if code else None
+    def find(self, typed: str) -> Signer | None:
+        """The person whose code was typed. Nothing typed stands for someone new, who is None."""
+        if not typed.strip():
+            if self.study.is_closed:
+                raise SigcapError("This collection is closed, and takes no new trainee.")
+            return None
+        person = self.study.signers.get(typed)
+        if person.participation is Participation.IMPORTED:
+            raise SigcapError(f"{person.code} is a writer of an imported data set, not a trainee.")
+        return person
 
-    def enrol_if_new(self) -> str:
-        """Give a new trainee a code, and return the trainee's code."""
+    def needs_consent(self, person: Signer | None) -> bool:
+        return not self.uses_own_file and (person is None or person.consent is None)
+
+    def choose(
+        self, person: Signer | None, consent: Consent | None = None, details: Details | None = None
+    ) -> None:
+        """Make `person` the trainee, or with None someone new, and record any consent they gave."""
+        signers = self.study.signers
+        if consent is None and self.needs_consent(person):
+            raise SigcapError("A trainee consents before training in a study.")
+        if person is None:
+            person = signers.enrol(consent, details, forge_only=True)
+        elif consent:
+            with self.study.transaction():
+                signers.set_consent(person.code, consent)
+                signers.set_details(person.code, details or person.details)
+        self.trainee, self.code_is_known = Trainee(self.study, person.code), True
+
+    def read_attempts(self) -> None:
+        """Read the trainee's learning curves afresh."""
+        if self.trainee:
+            self.trainee = Trainee(self.study, self.trainee.code)
+
+    def targets(self) -> list[TrainingTarget]:
+        """What the trainee may imitate. Nobody sees a real signature before they are chosen."""
+        if self.uses_own_file or self.trainee is None:
+            return _synthetic_targets()
+        return training_targets(self.study, but=self.trainee.code)
+
+    def practise(
+        self, target: TrainingTarget, run: Runner, changed: Callable[[], None]
+    ) -> "Practice":
         if self.trainee is None:
-            self.codes.append(self.study.signers.enrol(None, forge_only=True).code)
-            self.trainee = Trainee(self.study, self.codes[-1])
-        return self.trainee.code
+            self.choose(None)
+        assert self.trainee is not None
+        is_private = self.uses_own_file
+        return Practice(self.study, self.trainee.code, target, run, changed, private=is_private)
 
     def close(self) -> None:
         if self.uses_own_file:
             self.study.close()
-
-    def offers(self, target: TrainingTarget) -> bool:
-        """Nobody is offered their own signature."""
-        return self.trainee is None or target.name != self.trainee.code
 
     def marks(self, target: TrainingTarget | None) -> list[CurvePoint]:
         return self.trainee.marks(target) if self.trainee and target else []
@@ -140,9 +177,14 @@ class Practice:
         target: TrainingTarget,
         run: Runner,
         changed: Callable[[], None],
+        *,
+        private: bool = False,
     ) -> None:
-        if trainee == target.name:
+        """`private` says that `study` is the user's own training file."""
+        if trainee == target.code:
             raise SigcapError(f"{trainee} cannot train on their own signature.")
+        if target.code or not private:
+            study.signers.consenting(trainee)
         self._study, self._run, self._changed = study, run, changed
         self.trainee, self.target = trainee, target
         self.lesson = lesson_on(target, study)
@@ -152,20 +194,29 @@ class Practice:
         self.feedback: Feedback | None = None  # About `attempt`, the latest that was scored.
         self.problem = ""
         self.refused = False  # The latest take did not count, and `problem` says why.
+        self.joined: Capture | None = None  # The latest take, if it was joined from pieces.
         earlier = [
             take
-            for take in study.takes.attempts(trainee)
+            for take in _kept_attempts(study, trainee)
             if _stored_target(take) == target.stored_as
         ]
-        self._recent = [study.takes.signature(take.id) for take in earlier[-ENROLMENT_K:]]
-        self._unjudged: list[Attempt] = []
-        self._unsaved: list[Attempt] = []
+        self._scored = [study.takes.signature(take.id) for take in earlier[-ENROLMENT_K:]]
+        self._joiner = Joiner(run, lambda _: self.lesson.references, self._settled, imitating=True)
+        self._latest: _Entry | None = None  # The latest that was scored.
+        self._fragment: _Entry | None = None
+        self._unjudged: list[_Entry] = []
+        self._unsaved: list[_Entry] = []
         self._warned_of_loss = False
         run(partial(_prepare, self.lesson), lambda _: None)
 
     @property
     def is_judging(self) -> bool:
-        return bool(self._unjudged)
+        return bool(self._unjudged or self._joiner.waiting)
+
+    @property
+    def has_fragment(self) -> bool:
+        """Whether the latest take is only part of the signature, and so has not been scored."""
+        return self._fragment is not None
 
     @property
     def suggested_stage(self) -> ForgeryKind | None:
@@ -186,27 +237,41 @@ class Practice:
     def set_stage(self, stage: ForgeryKind) -> None:
         self.stage = stage
 
+    def judge_pause(self, so_far: Signature, then: Callable[[float], None]) -> None:
+        """The pad's PauseJudge."""
+        default_s = self._study.protocol.end_of_take_s
+        judge_pause(self._run, so_far, self.lesson.references, True, default_s, then)
+
     def submit(self, capture: Capture) -> None:
-        """Have what was just written scored, unless it has a fault."""
-        faults = [found for found in check_capture(capture) if found.severity is Severity.FAULT]
-        self.refused = bool(faults)
-        self.problem = faults[0].message if faults else ""
-        if not faults:
-            signature = capture.signature
-            attempt = Attempt(self.trainee, capture, self.stage, {}, *self.target.stored_as)
-            self._unjudged.append(attempt)
-            self._recent = [*self._recent, signature][-ENROLMENT_K:]
-            self._run(
-                partial(_judge, self.lesson, self._recent),
-                partial(self._judged, attempt, signature),
-                partial(self._failed, attempt, signature),
-            )
+        """Have what was just written scored, together with the last take if it continues that."""
+        self._set_fragment_aside()
+        self._joiner.add(capture)
         self._changed()
+
+    def score_fragment(self) -> None:
+        """Score a take that seems to be only a part, since the trainee says that it is whole."""
+        if entry := self._fragment:
+            self._fragment, self.problem, self.refused = None, "", False
+            entry.sent, entry.said_whole = False, True
+            self._score(entry)
+            self._changed()
+
+    def start_over(self) -> None:
+        """Let what is written next be a new attempt, whatever came before it."""
+        if not self.is_judging:
+            self._joiner.clear()
+        if self._fragment:
+            self.problem, self.refused = "", False
+            self._set_fragment_aside()
+            self._changed()
 
     def finish(self) -> bool:
         """Store what is still waiting, with or without its scores. False if that failed."""
-        self._unsaved += self._unjudged
+        waiting = [capture for capture in self._joiner.waiting if not _fault_of(capture)]
+        self._joiner.clear()
+        self._unsaved += [*self._unjudged, *map(self._entry, waiting)]
         self._unjudged = []
+        self._set_fragment_aside()
         self._save()
         return not self._unsaved
 
@@ -217,37 +282,113 @@ class Practice:
         self._warned_of_loss = True
         return False
 
-    def _judged(self, attempt: Attempt, signature: Signature, judgement: "_Judgement") -> None:
-        if attempt not in self._unjudged:  # `finish` has taken it.
-            return
-        self._unjudged.remove(attempt)
-        self.attempt, self.feedback = signature, judgement.feedback
-        self.marks.append(
-            CurvePoint(attempt.kind, self.feedback.closeness, judgement.relative_entropy)
-        )
-        self._unsaved.append(replace(attempt, scores=_scores(judgement)))
-        self._save()
+    def _entry(self, capture: Capture) -> "_Entry":
+        attempt = Attempt(self.trainee, capture, self.stage, {}, *self.target.stored_as)
+        return _Entry(capture, attempt)
+
+    def _settled(self, capture: Capture, pieces: Sequence[Capture]) -> None:
+        self.joined = capture if pieces else None
+        self._take_back(pieces)
+        fault = _fault_of(capture)
+        self.refused, self.problem = bool(fault), fault.message if fault else ""
+        self._set_fragment_aside()
+        if not fault:
+            self._score(self._entry(capture))
         self._changed()
 
-    def _failed(self, attempt: Attempt, signature: Signature, error: BaseException) -> None:
-        if not isinstance(error, _UnscorableError):
-            raise error  # The attempt stays, and `finish` stores it without scores.
-        if attempt in self._unjudged:
-            self._unjudged.remove(attempt)
-            self.problem, self.refused = str(error), True
-            self._recent = [other for other in self._recent if other is not signature]
+    def _take_back(self, pieces: Sequence[Capture]) -> None:
+        """A piece of a joined attempt is no attempt of its own, even if it has been scored."""
+        self._unjudged = [each for each in self._unjudged if not is_among(each.capture, pieces)]
+        if (entry := self._latest) and is_among(entry.capture, pieces):
+            del self.marks[-1], self._scored[-1]
+            self._latest = self.attempt = self.feedback = None
+            self._set_aside(entry, "joined into the next attempt")
+
+    def _score(self, entry: "_Entry") -> None:
+        self._unjudged.append(entry)
+        self._score_next()
+
+    def _score_next(self) -> None:
+        """One at a time, since an attempt's RE depends on which of those before it count."""
+        if self._unjudged and not (entry := self._unjudged[0]).sent:
+            entry.sent = True
+            recent = [*self._scored, entry.capture.signature][-ENROLMENT_K:]
+            job = partial(_judge if entry.said_whole else _judge_if_whole, self.lesson, recent)
+            self._run(job, partial(self._judged, entry), partial(self._failed, entry))
+
+    def _judged(self, entry: "_Entry", judgement: "_Judgement | Finding") -> None:
+        if entry not in self._unjudged:  # It was joined, or `finish` has taken it.
+            return
+        self._unjudged.remove(entry)
+        self._set_fragment_aside()
+        if isinstance(judgement, Finding):
+            self._fragment, self.refused = entry, True
+        else:
+            self._latest, self.attempt = entry, entry.capture.signature
+            self.feedback = judgement.feedback
+            self.refused = self.refused and bool(self.problem)  # A later take may have a fault.
+            self._scored = [*self._scored[-ENROLMENT_K:], self.attempt]
+            closeness, kind = self.feedback.closeness, entry.attempt.kind
+            self.marks.append(CurvePoint(kind, closeness, judgement.relative_entropy))
+            entry.attempt = replace(entry.attempt, scores=_scores(judgement))
+            self._unsaved.append(entry)
+            self._save()
+        self._score_next()
+        self._changed()
+
+    def _failed(self, entry: "_Entry", error: BaseException) -> None:
+        is_crash = not isinstance(error, _UnscorableError)
+        if entry in self._unjudged:
+            self._unjudged.remove(entry)
+            if is_crash:  # The attempt is kept, without scores.
+                self._unsaved.append(entry)
+                self._save()
+            else:
+                self.problem, self.refused = str(error), True
+            self._score_next()
             self._changed()
+        if is_crash:
+            raise error
+
+    def _set_fragment_aside(self) -> None:
+        if entry := self._fragment:
+            self._fragment = None
+            self._set_aside(entry, "only part of the signature")
+
+    def _set_aside(self, entry: "_Entry", reason: str) -> None:
+        """Keep what was written in the study, but off the learning curve."""
+        entry.set_aside_as = reason
+        if entry not in self._unsaved:
+            self._unsaved.append(entry)
+        self._save()
 
     def _save(self) -> None:
         while self._unsaved:
+            entry = self._unsaved[0]
             try:
-                self._study.takes.save_attempt(self._unsaved[0])
+                with self._study.transaction():
+                    self._study.takes.save_attempt(entry.attempt)
+                    if entry.set_aside_as:
+                        self._study.takes.redo(entry.attempt.id, entry.set_aside_as)
             except StorageError as error:
                 self.problem = f"Not saved yet, and tried again after the next attempt. {error}"
                 return
             except SigcapError as error:
-                self.problem = f"This attempt is not kept. {error}"
+                name = self.target.name
+                why = str(error).replace(self.target.code or name, name)
+                self.problem = f"This attempt is not kept. {why}"
             del self._unsaved[0]
+
+
+@dataclass(eq=False, slots=True)
+class _Entry:
+    """An attempt on its way to its scores and into the study."""
+
+    capture: Capture
+    attempt: Attempt
+    sent: bool = False  # To be scored.
+    said_whole: bool = False  # By the trainee.
+    set_aside_as: str = ""
 
 
 class Trainee:
@@ -256,7 +397,7 @@ class Trainee:
     def __init__(self, study: Study, code: str) -> None:
         self._study, self.code = study, code
         self._marks: defaultdict[object, list[CurvePoint]] = defaultdict(list)
-        for take in study.takes.attempts(code):
+        for take in _kept_attempts(study, code):
             scores = take.circumstances.scores
             if take.kind and (closeness := scores.get("closeness")) is not None:
                 mark = CurvePoint(take.kind, closeness, scores["relative_entropy"])
@@ -291,17 +432,23 @@ class Trainee:
         return targets
 
 
-def training_targets(study: Study) -> list[TrainingTarget]:
-    """The signers whose consent covers training, and the synthetic ones, easiest first."""
+def training_targets(study: Study, but: str | None = None) -> list[TrainingTarget]:
+    """The signers whose consent covers training, and the synthetic ones, easiest first.
+
+    `but` is the trainee's own code. Real signers are numbered by difficulty, since the order in
+    which they enrolled would give their codes away.
+    """
     profiles = stored_profiles(study)
-    targets = [
-        TrainingTarget(code, duration, duration * _re_ratio(profiles.get(code)))
+    ranked = sorted(
+        (duration * _re_ratio(profiles.get(code)), duration, code)
         for code, duration in study.overview.training_targets().items()
+        if code != but
+    )
+    real = [
+        TrainingTarget(f"Signature {number}", duration, difficulty, code=code)
+        for number, (difficulty, duration, code) in enumerate(ranked, 1)
     ]
-    for letter, seed in _SYNTHETIC_SEEDS.items():
-        duration = SyntheticSigner(seed).gesture(0).duration
-        targets.append(TrainingTarget(f"Synthetic {letter}", duration, duration, seed))
-    return sorted(targets, key=lambda target: target.difficulty)
+    return sorted([*real, *_synthetic_targets()], key=lambda target: target.difficulty)
 
 
 def lesson_on(target: TrainingTarget, study: Study) -> Lesson:
@@ -309,16 +456,36 @@ def lesson_on(target: TrainingTarget, study: Study) -> Lesson:
     if target.seed is not None:
         takes = SyntheticSigner(target.seed).sign(FULL_K)
         return Lesson(takes[0], takes)
-    consent = study.signers.get(target.name).consent
+    assert target.code is not None
+    consent = study.signers.get(target.code).consent
     if not (consent and consent.training):
-        raise SigcapError(f"{target.name} has not consented to being a training target.")
-    usable = UsableSignatures.of_usable(study.corpus()[target.name].genuine)
+        raise SigcapError(
+            f"The signer of {target.name} has not consented to being a training target."
+        )
+    usable = UsableSignatures.of_usable(study.corpus()[target.code].genuine)
     if usable.k is None:
         raise SigcapError(
             f"A training target needs {ENROLMENT_K} usable signatures, "
             f"and {target.name} has {len(usable)}."
         )
-    return Lesson(study.takes.signature(study.takes.typical(target.name)), usable.chosen(usable.k))
+    return Lesson(study.takes.signature(study.takes.typical(target.code)), usable.chosen(usable.k))
+
+
+def _synthetic_targets() -> list[TrainingTarget]:
+    targets = []
+    for letter, seed in _SYNTHETIC_SEEDS.items():
+        duration = SyntheticSigner(seed).gesture(0).duration
+        targets.append(TrainingTarget(f"Synthetic {letter}", duration, duration, seed))
+    return sorted(targets, key=lambda target: target.difficulty)
+
+
+def _kept_attempts(study: Study, trainee: str) -> list[TakeRecord]:
+    return [take for take in study.takes.attempts(trainee) if take.status is Status.KEPT]
+
+
+def _fault_of(capture: Capture) -> Finding | None:
+    faults = (found for found in check_capture(capture) if found.severity is Severity.FAULT)
+    return next(faults, None)
 
 
 def _re_ratio(profile: Profile | None) -> float:
@@ -361,7 +528,14 @@ def _coach(lesson: Lesson) -> Coach:
 def _prepare(lesson: Lesson) -> None:
     """Fit the coach and load its kernels while the trainee is still looking at the target."""
     with suppress(_UnscorableError):
-        _judge(lesson, lesson.references[:ENROLMENT_K])
+        _judge_if_whole(lesson, lesson.references[:ENROLMENT_K])
+
+
+def _judge_if_whole(lesson: Lesson, recent: Sequence[Signature]) -> _Judgement | Finding:
+    """As `_judge`, but part of a signature gets the finding that says so, and no scores."""
+    findings = check_forgery(recent[-1], lesson.references)
+    fragment = next((found for found in findings if found.code == "fragment"), None)
+    return fragment or _judge(lesson, recent)
 
 
 def _judge(lesson: Lesson, recent: Sequence[Signature]) -> _Judgement:

@@ -10,13 +10,14 @@ from sigcap.engine.coach import Coach
 from sigcap.engine.measures import UsableSignatures
 from sigcap.flows.profiles import measuring_job, store_profiles
 from sigcap.flows.training import Practice, Trainee, Training, lesson_on, training_targets
-from sigcap.flows.training_words import hint
+from sigcap.flows.training_words import hint, trainee_line
 from sigcap.study.errors import StorageError
 from sigcap.study.protocol import Protocol
-from sigcap.study.records import Draft
+from sigcap.study.records import Draft, Status
 from sigcap.study.signers import Consent
 from sigcap.study.study import Study
 from sigcap.synthetic import SyntheticSigner, as_recording
+from tests.flows.pieces import HeldRunner, in_pieces
 from tests.flows.runner import run_now
 
 FORGER = SyntheticSigner(500)
@@ -40,11 +41,11 @@ def add_signer(study, signer, consent=WILLING, takes=10):
 
 
 def target_named(study, name):
-    return next(target for target in training_targets(study) if target.name == name)
+    return next(target for target in training_targets(study) if name in (target.name, target.code))
 
 
 def practice_on(study, name, trainee=None, run=run_now):
-    trainee = trainee or study.signers.enrol(None, forge_only=True).code
+    trainee = trainee or study.signers.enrol(Consent(), forge_only=True).code
     return Practice(study, trainee, target_named(study, name), run, lambda: None)
 
 
@@ -62,9 +63,9 @@ def test_only_consenting_signers_with_five_signatures_are_targets_the_easiest_fi
     add_signer(study, SyntheticSigner(3), Consent(forged=True, published=True))
     add_signer(study, SyntheticSigner(4), takes=4)
     targets = training_targets(study)
-    assert [(each.name, each.level) for each in targets if each.seed is None] == [
-        (short, "Easy"),
-        (long, "Hard"),
+    assert [(each.name, each.code, each.level) for each in targets if each.seed is None] == [
+        ("Signature 1", short, "Easy"),
+        ("Signature 2", long, "Hard"),
     ]
     assert {each.level for each in targets if each.seed} == {"Easy", "Medium", "Hard"}
 
@@ -145,7 +146,6 @@ def test_a_good_trainee_gives_owed_forgeries_which_record_the_training(study):
 
     trainee = Trainee(study, practice.trainee)
     assert trainee.take_on_owed() == trainee.take_on_owed() == [code]
-    study.signers.set_consent(trainee.code, Consent())
     step = study.schedule.advance(trainee.code)
     forgery = study.takes.save(Draft(step, FORGER.forge(signer, 0.9, 1, start=50)[0]))
     assert (forgery.target, forgery.circumstances.training_on_target) == (code, 8)
@@ -228,12 +228,84 @@ def test_an_attempt_whose_job_crashed_is_kept_without_scores(study):
     assert len(study.takes.attempts(practice.trainee)) == 1
 
 
-def test_a_new_trainee_gets_one_code_and_is_chosen_next_time_in_their_own_file():
+def test_the_own_file_asks_no_consent_offers_no_real_target_and_keeps_the_last_code_hidden():
     first = Training()
-    assert first.trainee is None
-    code = first.enrol_if_new()
-    assert (first.enrol_if_new(), first.codes) == (code, [code])
+    add_signer(first.study, SyntheticSigner(1), takes=5)
+    first.choose(None)
+    assert all(target.seed for target in first.targets())
+    code = first.practise(first.targets()[0], run_now, lambda: None).trainee
+    assert first.study.signers.get(code).consent is None
+    assert code in trainee_line(first)
     first.close()
     second = Training()
     assert (second.trainee.code, second.study_lacks_forgeries) == (code, False)
+    assert code not in trainee_line(second)
     second.close()
+
+
+def test_in_a_study_nobody_sees_a_real_signature_or_is_recorded_before_consenting(study):
+    target = add_signer(study, SyntheticSigner(1))
+    earlier = study.signers.enrol(None, forge_only=True)
+    training = Training(study)
+    assert all(each.seed for each in training.targets())
+    for person in (None, earlier):
+        assert training.needs_consent(person)
+        with pytest.raises(SigcapError, match="consents before"):
+            training.choose(person)
+    for name in (target, "Synthetic F"):
+        with pytest.raises(SigcapError, match="has not consented"):
+            practice_on(study, name, earlier.code)
+    assert len(study.signers.all()) == 2
+
+    training.choose(training.find(earlier.code.lower()), Consent(published=True))
+    assert not training.needs_consent(study.signers.get(earlier.code))
+    assert [each.code for each in training.targets() if each.code] == [target]
+
+
+def test_a_closed_collection_says_so_before_the_consent_form(study):
+    study.close_collection()
+    with pytest.raises(SigcapError, match="closed"):
+        Training(study).find(" ")
+
+
+def kept(study, practice):
+    attempts = study.takes.attempts(practice.trainee)
+    return [take.duration for take in attempts if take.status is Status.KEPT]
+
+
+@pytest.mark.parametrize("cuts", [(0.35,), (0.3, 0.6)])
+@pytest.mark.parametrize("slow_engine", [False, True])
+def test_the_pieces_of_an_attempt_are_joined_and_scored_once(study, cuts, slow_engine):
+    run = HeldRunner() if slow_engine else run_now
+    practice = practice_on(study, "Synthetic F", run=run)
+    (forgery,) = FORGER.forge(SyntheticSigner(2), 0.8, 1)
+    for piece in in_pieces(forgery, *cuts):
+        practice.submit(piece)
+    if slow_engine:
+        run.finish()
+    assert hint(practice).text.startswith("Joined")
+    assert len(practice.marks) == 1
+    assert Trainee(study, practice.trainee).marks(practice.target) == practice.marks
+    (duration,) = kept(study, practice)
+    assert duration > forgery.duration
+
+
+def test_a_piece_that_was_scored_leaves_the_curve_once_it_is_joined(study):
+    practice = practice_on(study, "Synthetic F")
+    first, second = in_pieces(FORGER.forge(SyntheticSigner(2), 0.8, 1)[0], 0.4)
+    practice.submit(first)
+    assert (practice.marks, hint(practice).tone) == ([], "warn")
+    practice.score_fragment()
+    assert len(practice.marks) == len(kept(study, practice)) == 1
+    practice.submit(second)
+    assert len(practice.marks) == len(kept(study, practice)) == 1
+    assert len(study.takes.attempts(practice.trainee)) == 2
+
+
+def test_part_of_a_signature_is_stored_but_never_scored(study):
+    practice = practice_on(study, "Synthetic F")
+    practice.submit(in_pieces(FORGER.forge(SyntheticSigner(2), 0.8, 1)[0], 0.4)[0])
+    assert "only part" in hint(practice).text
+    assert practice.finish()
+    assert (practice.marks, kept(study, practice)) == ([], [])
+    assert len(study.takes.attempts(practice.trainee)) == 1

@@ -140,6 +140,7 @@ def _demo(shell, folder):
     yield "withdraw"
     yield from _review(shell)
     yield from _training(shell)
+    home.people.table.selectRow(0)
     choose(home, "Withdraw and erase…")
     dialog(shell).findChild(QLineEdit).setText(home.people.table.selected.signer.code)
     dialog(shell).confirm_button.click()
@@ -163,6 +164,10 @@ def _review(shell):
 
 def _training(shell):
     press(shell, "Ctrl+T")
+    yield "training, who"
+    press(shell, "Backspace", "Return")
+    yield "training, consent"
+    press(shell, "Space", "Return")
     yield "training"
     shell.screens[-1].targets.select("Synthetic F")
     press(shell, "Return")

@@ -76,6 +76,11 @@ class StudyScreen(Screen):
         self.flow.measure_profiles()
         self.people.focus_search()
 
+    def left(self) -> None:
+        # A message stays over the next screen, where someone else may sit down.
+        if not self.flow.held_by_job and self.flow.names_someone(self.shell.toast.text()):
+            self.shell.toast.say("")
+
     def may_close(self) -> bool:
         if self.flow.held_by_job:
             self.shell.notify("Wait until the work on this study has finished.", "warn")
@@ -108,9 +113,13 @@ class StudyScreen(Screen):
         )
 
     def train(self) -> None:
-        from sigcap.ui.training.screen import TrainingScreen
+        """Open training, for the selected person if there is one."""
+        from sigcap.ui.training.screen import train_in
 
-        self.shell.push(TrainingScreen(self.shell, self.flow.study, self.visits.start_visit))
+        selected = self.people.table.selected
+        self.people.table.clearSelection()  # The next trainee must not be offered this code.
+        code = selected.signer.code if selected else ""
+        train_in(self.shell, self.flow.study, self.visits.start_visit, code)
 
     def dragEnterEvent(self, event: QDragEnterEvent) -> None:
         urls = event.mimeData().urls()

@@ -3,16 +3,15 @@
 from functools import partial
 from itertools import cycle
 
+from PySide6.QtGui import QResizeEvent
 from PySide6.QtWidgets import QPushButton
 
 from sigcap.capture.samples import Capture
 from sigcap.corpus import ENROLMENT_K, ForgeryKind
 from sigcap.engine.norms import norms_of
 from sigcap.flows import training_words
-from sigcap.flows.training import Practice, TrainingTarget
-from sigcap.study.study import Study
+from sigcap.flows.training import Training, TrainingTarget
 from sigcap.ui.pen.pad import Pad
-from sigcap.ui.pen.screens import true_scale
 from sigcap.ui.shell import Screen, Shell
 from sigcap.ui.sounds import Sound
 from sigcap.ui.training.scores import ScoreCard
@@ -37,15 +36,22 @@ _LEGEND = "Thick, red ink departs from the target. The halo marks the hint."
 class PracticeScreen(Screen):
     full_screen = True
 
-    def __init__(self, shell: Shell, study: Study, trainee: str, target: TrainingTarget) -> None:
-        super().__init__(shell, f"{trainee} practises {target.name}")
-        self.practice = Practice(study, trainee, target, self.run, self._show_feedback)
+    def __init__(self, shell: Shell, training: Training, target: TrainingTarget) -> None:
+        super().__init__(shell, f"Practising {target.name}")
+        study = training.study
+        self.practice = training.practise(target, self.run, self._show_feedback)
+        self._unannounced = False  # A take has ended, and has not had its sound.
+        self._pen_problem = ""
+        self._inked: Capture | None = None
         self._speeds = cycle(_REPLAY_SPEEDS)
         self._speed, speed_name = next(self._speeds)
-        self._enlarged = True
+        self._enlarged = self._wants_true_size = False
 
         self.pad = Pad()
         self.pad.set_end_delay(study.protocol.end_of_take_s)
+        self.pad.set_pause_judge(self.practice.judge_pause)
+        self.pad.pen_problem_changed.connect(self._show_pen_problem)
+        self.pad.scale_changed.connect(self._show_signatures)
         self.pad.take_started.connect(self._show_signatures)
         self.pad.take_finished.connect(self._submit)
         self.target_view = SignatureView("Target")
@@ -53,7 +59,8 @@ class PracticeScreen(Screen):
         self.speeds = LineChart("Speed, yours laid along the target's")
         self.target_view.time_changed.connect(self.speeds.set_cursor)
         self.target_view.replay_finished.connect(lambda: self.speeds.set_cursor(None))
-        self.hint = Notice()
+        self._keep_button = button("Score it as it is", self.practice.score_fragment, "K")
+        self.hint = Notice(self._keep_button)
         self.scores = ScoreCard(norms_of(study.norms).re_boundaries(ENROLMENT_K))
         self._attempt_caption = label("Your attempt", "muted")
         self._target_caption = label(role="muted")
@@ -64,12 +71,10 @@ class PracticeScreen(Screen):
         self._replay_button = button("Replay", self._replay, "P")
         self._speed_button = button(speed_name, self._next_speed, "L")
         self._size_button = button("", self._switch_size, "Z")
-        self._size_button.setEnabled(self.practice.lesson.shown.in_mm)
         self._lay_out()
 
     def entered(self) -> None:
         self.pad.arm()
-        self._enlarged = not (self._size_button.isEnabled() and self.pad.calibration)
         self._show_feedback()
         self._set_stage(self.practice.stage)
 
@@ -82,25 +87,23 @@ class PracticeScreen(Screen):
         self.hint.say(*training_words.unsaved_remark(self.practice))
         return False
 
+    def resizeEvent(self, event: QResizeEvent) -> None:
+        self._fit_target()
+
     def _lay_out(self) -> None:
         self.header.addWidget(label("Stage", "muted"))
         for toggle in self._stage_buttons.values():
             self.header.addWidget(toggle)
-        signatures = Card(
-            (
-                row(
-                    (column(self._target_caption, (self.target_view, 1), spacing=0), 1),
-                    (column(self._attempt_caption, (self.attempt_view, 1), spacing=0), 1),
-                    spacing=24,
-                ),
-                5,
-            ),
-            (self.speeds, 2),
-            spacing=4,
+        self._signatures = signatures = Card(
+            row(
+                (column(self._target_caption, (self.target_view, 1), spacing=0), 1),
+                (column(self._attempt_caption, (self.attempt_view, 1), spacing=0), 1),
+                spacing=24,
+            )
         )
         keys = row(
             button("End take", self.pad.finish, "Space"),
-            button("Redo", self.pad.clear, "R"),
+            button("Redo", self._start_over, "R"),
             self._replay_button,
             self._speed_button,
             self._size_button,
@@ -110,6 +113,9 @@ class PracticeScreen(Screen):
         # The pad must not move under the pen when a longer or shorter hint appears.
         self.hint.setFixedHeight(56)
         self.scores.setFixedWidth(300)
+        self.speeds.setFixedHeight(64)
+        signatures.body.setStretch(0, 1)
+        signatures.body.addWidget(self.speeds)
         work = column((signatures, 6), self.hint, (self.pad, 5), keys, spacing=8)
         self.body.addLayout(row((work, 1), self.scores, spacing=12))
         keep_focus_off_buttons(self)
@@ -125,7 +131,7 @@ class PracticeScreen(Screen):
         self.pad.set_underlay(practice.signature_to_trace)
         if not self.pad.writing:
             self.pad.clear()
-        self.hint.say(*training_words.hint(practice))
+        self._show_hint()
         if stage is ForgeryKind.REPLAY:
             self._replay()
         else:
@@ -143,15 +149,38 @@ class PracticeScreen(Screen):
         self._enlarged = not self._enlarged
         self._show_signatures()
 
+    def _start_over(self) -> None:
+        self.pad.clear()
+        self.practice.start_over()
+
     def _submit(self, capture: Capture) -> None:
+        self._unannounced = True
         self.practice.submit(capture)
-        self.shell.play(Sound.ATTENTION if self.practice.problem else Sound.TAKEN)
+
+    def _show_pen_problem(self, problem: str) -> None:
+        self._pen_problem = problem
+        self._show_hint()
+
+    def _show_hint(self) -> None:
+        self._keep_button.setVisible(self.practice.has_fragment)
+        if self._pen_problem:
+            self.hint.say(self._pen_problem, "bad")
+        else:
+            self.hint.say(*training_words.hint(self.practice))
 
     def _show_feedback(self) -> None:
         practice, shown = self.practice, self.practice.lesson.shown
-        self.hint.say(*training_words.hint(practice))
+        self._show_hint()
         if practice.is_judging:
             return
+        if self._unannounced:
+            self._unannounced = False
+            self.shell.play(
+                Sound.ATTENTION if practice.refused or practice.problem else Sound.TAKEN
+            )
+        if practice.joined and practice.joined is not self._inked:
+            self._inked = practice.joined
+            self.pad.show_take(practice.joined)
         self.scores.show_scores(practice.feedback, practice.marks)
         self._show_signatures()
         if practice.feedback and practice.attempt:
@@ -168,7 +197,11 @@ class PracticeScreen(Screen):
     def _show_signatures(self) -> None:
         """While the trainee writes, the target is shown without the last attempt's colouring."""
         practice, feedback = self.practice, self.practice.feedback
-        scale = None if self._enlarged else true_scale(self)
+        # True size is the scale of the trainee's own ink, and not that of the monitor.
+        pixels = self.pad.pixels_per_mm if practice.lesson.shown.in_mm else None
+        scale = (pixels, pixels) if pixels and not self._enlarged else None
+        self._wants_true_size = scale is not None
+        self._size_button.setEnabled(pixels is not None)
         set_caption(self._size_button, zoom_caption(self._enlarged))
         overlay = None if self.pad.writing else feedback
         self.target_view.display(
@@ -177,9 +210,7 @@ class PracticeScreen(Screen):
             highlight=overlay.hint.target_part if overlay else None,
             true_scale=scale,
         )
-        timing = f" · {practice.lesson.shown.duration:.1f} s" if feedback else ""
-        size = " · true size" if self.target_view.at_true_size else ""
-        self._target_caption.setText("Target" + timing + size)
+        self._fit_target()
         if feedback and practice.attempt:
             self.attempt_view.display(
                 practice.attempt,
@@ -187,6 +218,20 @@ class PracticeScreen(Screen):
                 highlight=feedback.hint.attempt_part,
                 true_scale=scale if practice.attempt.in_mm else None,
             )
+        else:
+            self.attempt_view.display(None)
+
+    def _fit_target(self) -> None:
+        """The speed curves give way if that lets the target be shown at true size."""
+        practice = self.practice
+        for with_curves in (True, False, True):
+            self.speeds.setVisible(with_curves)
+            self._signatures.body.activate()
+            if self.target_view.at_true_size or not self._wants_true_size:
+                break
+        timing = f" · {practice.lesson.shown.duration:.1f} s" if practice.feedback else ""
+        size = "true size" if self.target_view.at_true_size else "not to scale"
+        self._target_caption.setText(f"Target{timing} · {size}")
 
 
 def _checkable(toggle: QPushButton) -> QPushButton:

@@ -70,7 +70,7 @@ class LearningCurve(LineChart):
             return
         closeness = np.array([mark.closeness for mark in marks])
         span = np.array([0, max(len(marks) - 1, 4)], float)
-        note = f"best {int(closeness.max())} of {len(marks)}"
+        note = f"best: {int(closeness.max())}"
         self.plot(
             ChartLine(
                 "closeness", np.arange(len(marks), dtype=float), closeness, dots=len(marks) < 40
@@ -79,4 +79,6 @@ class LearningCurve(LineChart):
             y_range=(0, 100),
             note=note,
         )
-        self.setAccessibleDescription(f"Latest {int(closeness[-1])}, {note} attempts")
+        self.setAccessibleDescription(
+            f"Latest {int(closeness[-1])}, {note}, of {len(marks)} attempts"
+        )

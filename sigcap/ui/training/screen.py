@@ -1,25 +1,34 @@
-"""Forger training's first screen: who is training, and on which target."""
+"""The screen on which a trainee chooses a target."""
 
 from collections.abc import Callable
 from operator import attrgetter
 
-from PySide6.QtWidgets import QComboBox
-
-from sigcap.flows.training import Training, TrainingTarget, lesson_on, training_targets
-from sigcap.flows.training_words import missing_forgeries_remark
+from sigcap.flows import training_words
+from sigcap.flows.training import Training, TrainingTarget, lesson_on
 from sigcap.study.study import Study
 from sigcap.ui.shell import Screen, Shell
 from sigcap.ui.training.practice import PracticeScreen
 from sigcap.ui.training.scores import LearningCurve
+from sigcap.ui.training.trainee import TraineeScreen
 from sigcap.ui.widgets.basics import STRETCH, Card, ElidedLabel, Notice, button, label, row
 from sigcap.ui.widgets.signature_view import SignatureView
 from sigcap.ui.widgets.table import Column, TableView
 
-_NEW_TRAINEE = "New trainee"
+
+def train_in(
+    shell: Shell, study: Study, start_visit: Callable[[str], None], code: str = ""
+) -> None:
+    """Ask who is training, starting from `code`, and then offer them the study's targets."""
+    training = Training(study)
+
+    def show_targets() -> None:
+        shell.pop(then=TrainingScreen(shell, training, start_visit))
+
+    shell.push(TraineeScreen(shell, training, show_targets, code))
 
 
 class TrainingScreen(Screen):
-    """Without a study, attempts go to the user's own training file.
+    """Without a `training`, attempts go to the user's own training file.
 
     `start_visit` is given the code of a good trainee who has taken on forgeries for the study.
     """
@@ -27,21 +36,15 @@ class TrainingScreen(Screen):
     def __init__(
         self,
         shell: Shell,
-        study: Study | None = None,
+        training: Training | None = None,
         start_visit: Callable[[str], None] | None = None,
     ) -> None:
         super().__init__(shell, "Forger training")
-        self.training = training = Training(study)
-        self.study = training.study
+        self.training = training or Training()
+        self.study = self.training.study
         self._start_visit = start_visit
 
-        self.codes = QComboBox()
-        self.codes.setAccessibleName("Trainee")
-        self.codes.setMinimumWidth(170)
-        self.codes.addItems([_NEW_TRAINEE, *training.codes])
-        if training.trainee:
-            self.codes.setCurrentText(training.trainee.code)
-        self.codes.currentIndexChanged.connect(self._show_trainee)
+        self.who = ElidedLabel()
         self.targets = TableView(
             "Targets, the easiest first", self._columns(), lambda target: target.name
         )
@@ -55,21 +58,25 @@ class TrainingScreen(Screen):
         self._lay_out()
 
     def entered(self) -> None:
-        self.targets.show_rows(training_targets(self.study))
-        self._show_trainee()
+        training = self.training
+        training.read_attempts()
+        self.who.setText(training_words.trainee_line(training))
+        self.targets.show_rows(training.targets())
+        if self.targets.selected is None:
+            self.targets.selectRow(0)
+        self._show_target()
+        self._owed_button.setVisible(training.trainee_is_good)
+        self.missing_forgeries.say(*training_words.missing_forgeries_remark(training))
         self.targets.setFocus()
 
     def closed(self) -> None:
         self.training.close()
 
     def _lay_out(self) -> None:
-        kept_in = "your own training file" if self.training.uses_own_file else self.study.name
-        who = row(
-            label("Trainee"),
-            self.codes,
-            button("Choose", self._open_trainee_list, "Ctrl+T"),
-            (ElidedLabel(f"Attempts are kept under the code, in {kept_in}.", "muted"), 1),
-        )
+        who = row((self.who, 1))
+        if not self.training.uses_own_file:
+            who.addWidget(button("Print the slip…", self._print_slip, "Ctrl+P"))
+        who.addWidget(button("Another trainee", self._change_trainee, "Ctrl+T"))
         details = Card(self._about, (self.preview, 1), (self.curve, 1))
         start = button("Practise", self._practise, "Enter", primary=True)
         self.body.addLayout(who)
@@ -92,19 +99,17 @@ class TrainingScreen(Screen):
             Column("Best", lambda target: str(best(target) or ""), 70, best),
         ]
 
-    def _open_trainee_list(self) -> None:
-        self.codes.setFocus()
-        self.codes.showPopup()
+    def _change_trainee(self) -> None:
+        def show_targets() -> None:
+            self.shell.pop()
 
-    def _show_trainee(self) -> None:
-        training = self.training
-        training.choose(self.codes.currentText() if self.codes.currentIndex() else None)
-        self.targets.filter(training.offers)
-        if self.targets.selected is None:
-            self.targets.selectRow(0)
-        self._show_target()
-        self._owed_button.setVisible(training.trainee_is_good)
-        self.missing_forgeries.say(*missing_forgeries_remark(training))
+        self.shell.push(TraineeScreen(self.shell, self.training, show_targets))
+
+    def _print_slip(self) -> None:
+        from sigcap.ui.printing import print_slip
+
+        assert self.training.trainee is not None
+        print_slip(self, self.study, self.training.trainee.code)
 
     def _show_target(self) -> None:
         target = self.targets.selected
@@ -115,18 +120,12 @@ class TrainingScreen(Screen):
             self.preview.display(lesson_on(target, self.study).shown)
 
     def _practise(self) -> None:
-        if not (target := self.targets.selected):
-            return
-        code = self.training.enrol_if_new()
-        if self.codes.findText(code) < 0:
-            self.codes.addItem(code)
-        self.codes.setCurrentText(code)
-        self.shell.push(PracticeScreen(self.shell, self.study, code, target))
+        if target := self.targets.selected:
+            self.shell.push(PracticeScreen(self.shell, self.training, target))
 
     def _give_owed(self) -> None:
         trainee = self.training.trainee
         assert trainee is not None
-        code, targets = trainee.code, trainee.take_on_owed()
-        self.shell.notify(f"{code} is to forge {', '.join(targets)}.", "good")
+        trainee.take_on_owed()
         if self._start_visit:
-            self._start_visit(code)
+            self._start_visit(trainee.code)

@@ -39,6 +39,14 @@ def codes(home):
     return [each.signer.code for each in home.people.table.rows][::-1]
 
 
+@pytest.mark.parametrize("key", ["Ctrl+E", "Ctrl+K", "Ctrl+R", "Ctrl+T", "F2"])
+def test_shortcuts_work_while_the_code_box_has_the_focus(shell, home, key):
+    assert home.people.search.hasFocus()
+    press(shell, key)
+    settle(shell)
+    assert shell.screens[-1] is not home or dialog(shell).close()
+
+
 def test_an_encrypted_study_is_made_and_opened_again(shell, start, tmp_path):
     press(shell, "N")
     form = shell.screens[-1]
@@ -266,10 +274,11 @@ def test_training_in_a_study_leads_a_good_trainee_to_a_visit(shell, start, tmp_p
     study = new_study(tmp_path)
     collect(study, 1)
     navigation.train_in(shell, study)
+    press(shell, "Return", "Space", "Return")
     shell.screens[-1].targets.select("Synthetic F")
     press(shell, "Return")
     for own in SyntheticSigner(2).sign(5, start=10):
         OffscreenPen(shell.screens[-1].pad).sign(own)
     settle(shell)
-    press(shell, "Esc", "G", "Space", "Return")
+    press(shell, "Esc", "G")
     assert shell.screens[-1].visit.step.target == study.signers.all()[0].code

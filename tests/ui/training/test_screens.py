@@ -1,14 +1,24 @@
+from dataclasses import replace
+
+import numpy as np
 import pytest
 from PySide6.QtCore import Qt
+from PySide6.QtWidgets import QLabel, QLineEdit
 
+from sigcap.capture.calibration import from_stated_size, save_calibration
+from sigcap.capture.samples import Frame
 from sigcap.corpus import ForgeryKind
 from sigcap.flows.demo import create_demo
 from sigcap.study.errors import StorageError
 from sigcap.study.study import Study
 from sigcap.synthetic import SyntheticSigner
+from sigcap.ui import navigation
+from sigcap.ui.pen.screens import screen_setup
 from sigcap.ui.shell import Screen
+from sigcap.ui.start import StartScreen
+from sigcap.ui.study.consent import ConsentScreen
 from sigcap.ui.training.practice import PracticeScreen
-from sigcap.ui.training.screen import TrainingScreen
+from sigcap.ui.training.screen import TrainingScreen, train_in
 from tests.engine.coach import distortions
 from tests.flows.runner import run_now
 from tests.pens.offscreen import OffscreenPen
@@ -39,8 +49,13 @@ def demo(tmp_path):
 
 
 def practise(shell, press, *arguments):
-    chooser = TrainingScreen(shell, *arguments)
-    shell.push(chooser)
+    if arguments:
+        train_in(shell, *arguments)
+        for key in (Qt.Key_Return, Qt.Key_Space, Qt.Key_Return):
+            press(key)
+    else:
+        shell.push(TrainingScreen(shell))
+    chooser = shell.screens[-1]
     assert chooser.targets.select("Synthetic F")
     press(Qt.Key_Return)
     screen = shell.screens[-1]
@@ -60,12 +75,12 @@ def test_a_newcomer_gets_a_code_feedback_and_a_curve_that_is_there_next_time(she
     assert int(screen.scores.closeness.text()) > 85
 
     press(Qt.Key_Escape)
-    code = chooser.codes.currentText()
+    code = chooser.training.trainee.code
     shell.pop(then=Screen(shell, "Start"))
     again = TrainingScreen(shell)
     shell.push(again)
     again.targets.select("Synthetic F")
-    assert again.codes.currentText() == code
+    assert again.training.trainee.code == code
     assert "of 2 attempts" in again.curve.accessibleDescription()
 
 
@@ -100,11 +115,41 @@ def test_the_replay_can_be_slowed(shell, press, monkeypatch):
     assert speeds == [1, 0.5, 0.25, 0.25, 1]
 
 
-def test_the_target_can_be_shown_at_true_size(shell, press):
-    _, screen, _ = practise(shell, press)
-    assert not screen.target_view.at_true_size
+def test_true_size_is_the_scale_of_the_trainees_own_ink(shell, press):
+    save_calibration(
+        from_stated_size((256, 144), Frame(0, 0, 1280, 720), "Test pen", screen_setup())
+    )
+    _, screen, pen = practise(shell, press)
+    pen.hover(*pen.box()[:2], after=0.1)
+    view = screen.target_view
+    assert view.at_true_size
+    assert view._scale(view.signature) == pytest.approx((5, 5))
     press(Qt.Key_Z)
-    assert screen.target_view.at_true_size
+    assert not view.at_true_size
+
+
+def test_the_speed_curves_give_way_to_a_tall_target_at_true_size(shell, press, qtbot):
+    _, screen, pen = practise(shell, press)
+    qtbot.wait(10)
+    view, shown = screen.target_view, screen.practice.lesson.shown
+    tall = replace(shown, y=shown.y * 2)
+    screen.practice.lesson = replace(screen.practice.lesson, shown=tall)
+    pixels = (view.height() + 20) / np.ptp(tall.y[tall.contact])
+    size_mm = 1280 / pixels, 720 / pixels
+    save_calibration(from_stated_size(size_mm, Frame(0, 0, 1280, 720), "Test pen", screen_setup()))
+    place = screen.pad.geometry()
+    pen.hover(*pen.box()[:2], after=0.1)
+    qtbot.wait(10)
+    assert (view.at_true_size, screen.speeds.isVisible()) == (True, False)
+    assert screen.pad.geometry() == place
+    press(Qt.Key_Z)
+    assert screen.speeds.isVisible()
+
+
+def test_an_uncalibrated_tablet_has_no_true_size(shell, press):
+    _, screen, _ = practise(shell, press)
+    press(Qt.Key_Z)
+    assert not screen.target_view.at_true_size
 
 
 def test_a_good_trainee_is_sent_on_to_the_forgeries_that_the_study_lacks(shell, press, demo):
@@ -120,12 +165,58 @@ def test_a_good_trainee_is_sent_on_to_the_forgeries_that_the_study_lacks(shell, 
     assert owed == set(demo.corpus())
 
 
-def test_a_signer_is_not_offered_their_own_signature(shell, demo):
-    chooser = TrainingScreen(shell, demo)
-    shell.push(chooser)
+def test_a_signer_is_not_offered_their_own_signature(shell, press, demo):
     first, *others = demo.corpus()
-    chooser.codes.setCurrentText(first)
-    assert {row.name for row in chooser.targets.rows if row.seed is None} == set(others)
+    train_in(shell, demo, print, first)
+    press(Qt.Key_Return)
+    assert {row.code for row in shell.screens[-1].targets.rows if row.code} == set(others)
+
+
+def on_show(shell):
+    texts = [
+        each.text()
+        for kind in (QLabel, QLineEdit)
+        for each in shell.findChildren(kind)
+        if each.isVisible()
+    ]
+    table = getattr(shell.screens[-1], "targets", None)
+    return " ".join([*texts, *(row.name for row in (table.rows if table else ()))])
+
+
+@pytest.mark.parametrize("is_new", [True, False])
+def test_a_trainee_consents_first_and_never_sees_another_code(shell, press, demo, is_new):
+    others = list(demo.corpus())
+    shell.push(StartScreen(shell))
+    code = None if is_new else demo.signers.enrol(None, forge_only=True).code
+    home = navigation.show_study(shell, demo)
+    home.people.table.select(code or "")
+    shell.notify(f"{others[0]} has no visit with takes.", "bad")
+    home.train()
+    seen = [on_show(shell)]
+    press(Qt.Key_Return)
+    assert isinstance(shell.screens[-1], ConsentScreen)
+    press(Qt.Key_Return)
+    press(Qt.Key_Escape)
+    assert [each.code for each in demo.signers.all() if each.consent] == others
+    for key in (Qt.Key_Return, Qt.Key_Space, Qt.Key_Return):
+        press(key)
+        seen.append(on_show(shell))
+    chooser = shell.screens[-1]
+    trainee = demo.signers.get(chooser.training.trainee.code)
+    assert (trainee.consent is not None, len(demo.signers.all())) == (True, len(others) + 1)
+    assert trainee.code in seen[-1]
+    assert chooser.targets.select("Signature 1")
+    press(Qt.Key_Return)
+    seen.append(on_show(shell))
+    assert [code for code in others if code in " ".join(seen)] == []
+    shell.pop_to_first()
+
+
+def test_a_mistyped_code_enrols_nobody(shell, press, demo):
+    train_in(shell, demo, print, "D-001-?")
+    press(Qt.Key_Return)
+    assert "check the slip" in shell.screens[-1].problem.text()
+    assert len(demo.signers.all()) == 3
 
 
 def test_leaving_with_an_unsaved_attempt_must_be_asked_twice(shell, press, monkeypatch):

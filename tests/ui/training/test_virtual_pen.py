@@ -40,9 +40,19 @@ def test_ten_attempts_give_a_rising_learning_curve(tmp_path):
         def press(key):
             subprocess.run(["xdotool", "key", key], env=pen.environ(), check=True)
 
+        def consent():
+            for key in ("Return", "space", "Return"):
+                if study.signers.all():
+                    break
+                press(key)
+                time.sleep(0.5)
+            return study.signers.all()
+
         app = subprocess.Popen([sys.executable, "-m", "sigcap", "train", path], env=pen.environ())
         try:
-            (trainee,) = wait_for(lambda: press("Return") or study.signers.all())
+            (trainee,) = wait_for(consent)
+            time.sleep(0.5)
+            press("Return")
             time.sleep(0.5)
             for done, signature in enumerate(sent):
                 if done in KEY_BEFORE:

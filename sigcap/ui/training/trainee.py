@@ -1,0 +1,70 @@
+"""Forger training's first screen: who is training. It lists no codes, since the trainee sees it."""
+
+from collections.abc import Callable
+
+from PySide6.QtWidgets import QLineEdit
+
+from sigcap.errors import SigcapError
+from sigcap.flows import training_words
+from sigcap.flows.training import Training
+from sigcap.study.signers import Consent, Details
+from sigcap.ui.shell import Screen, Shell
+from sigcap.ui.study.consent import ConsentScreen
+from sigcap.ui.widgets.basics import STRETCH, Card, Notice, button, column, label, row, set_caption
+
+
+class TraineeScreen(Screen):
+    """Leads through the consent form where that is needed, and then calls `chosen`."""
+
+    def __init__(
+        self, shell: Shell, training: Training, chosen: Callable[[], None], code: str = ""
+    ) -> None:
+        super().__init__(shell, "Forger training")
+        self._training, self._chosen = training, chosen
+        self.code = QLineEdit(placeholderText="The code on your slip")
+        self.code.setAccessibleName("Your code")
+        self.problem = Notice()
+        self._go_on = button("Start as a new trainee", self._choose, "Enter", primary=True)
+        self.code.textChanged.connect(self._code_changed)
+        self.code.setText(code)
+        card = Card(
+            label("Who is training?", "title"),
+            label(training_words.who_hint(training), "muted", wrap=True),
+            row((self.code, 1), self._go_on),
+            self.problem,
+            spacing=12,
+        )
+        card.body.setContentsMargins(24, 20, 24, 20)
+        card.setFixedWidth(640)
+        self.body.addLayout(column((STRETCH, 2), row(STRETCH, card, STRETCH), (STRETCH, 3)))
+
+    def entered(self) -> None:
+        self.code.setFocus()
+        self.code.selectAll()
+
+    def _code_changed(self, typed: str) -> None:
+        self.problem.say("")
+        set_caption(self._go_on, "Continue" if typed.strip() else "Start as a new trainee")
+
+    def _choose(self) -> None:
+        training = self._training
+        try:
+            person = training.find(self.code.text())
+        except SigcapError as error:
+            self.problem.say(str(error), "bad")
+            return
+
+        def consented(consent: Consent, details: Details) -> None:
+            training.choose(person, consent, details)
+            self.shell.pop()
+            self._chosen()
+
+        if training.needs_consent(person):
+            self.shell.push(
+                ConsentScreen(
+                    self.shell, training.study, consented, signer=person, forge_only=person is None
+                )
+            )
+        else:
+            training.choose(person)
+            self._chosen()
