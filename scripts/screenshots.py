@@ -77,7 +77,7 @@ def enrolment(shell):
 def training(shell):
     press(shell, "T")
     shell.screens[-1].targets.select("Synthetic F")
-    press(shell, "Return")
+    press(shell, "Return", "Z")
     for take, skill in enumerate(np.linspace(0.2, 0.75, 8)):
         attempt = SIGNER.imitation(SyntheticSigner(2), skill, take).signature()
         write(shell, shell.screens[-1].pad, attempt)

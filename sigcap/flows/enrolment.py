@@ -86,7 +86,7 @@ class Enrolment:
         self._unplaced: list[Capture] = []
         self._unchecked: list[Capture] = []  # Forgeries.
         self._checking: Capture | None = None
-        self._judgement: _Judgement | None = None
+        self._judgement: _VerdictRequest | None = None
 
     # What happens
 
@@ -334,7 +334,7 @@ class Enrolment:
             self._enter(Stage.JUDGING)
 
     def _judge(self) -> None:
-        judgement = self._judgement = _Judgement()
+        judgement = self._judgement = _VerdictRequest()
 
         def judged(result: EnrolmentResult) -> None:
             if judgement is self._judgement:  # Otherwise the takes have changed since.
@@ -463,7 +463,7 @@ class _CheckedCapture:
 
 
 @dataclass(slots=True)
-class _Judgement:
+class _VerdictRequest:
     """One request for a verdict, with its answer once that has come."""
 
     result: EnrolmentResult | None = None
