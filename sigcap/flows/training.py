@@ -202,10 +202,10 @@ class Practice:
         ]
         self._scored = [study.takes.signature(take.id) for take in earlier[-ENROLMENT_K:]]
         self._joiner = Joiner(run, lambda _: self.lesson.references, self._settled, imitating=True)
-        self._latest: _Entry | None = None  # The latest that was scored.
-        self._fragment: _Entry | None = None
-        self._unjudged: list[_Entry] = []
-        self._unsaved: list[_Entry] = []
+        self._latest: _Submission | None = None  # The latest that was scored.
+        self._fragment: _Submission | None = None
+        self._unjudged: list[_Submission] = []
+        self._unsaved: list[_Submission] = []
         self._warned_of_loss = False
         run(partial(_prepare, self.lesson), lambda _: None)
 
@@ -282,9 +282,9 @@ class Practice:
         self._warned_of_loss = True
         return False
 
-    def _entry(self, capture: Capture) -> "_Entry":
+    def _entry(self, capture: Capture) -> "_Submission":
         attempt = Attempt(self.trainee, capture, self.stage, {}, *self.target.stored_as)
-        return _Entry(capture, attempt)
+        return _Submission(capture, attempt)
 
     def _settled(self, capture: Capture, pieces: Sequence[Capture]) -> None:
         self.joined = capture if pieces else None
@@ -304,7 +304,7 @@ class Practice:
             self._latest = self.attempt = self.feedback = None
             self._set_aside(entry, "joined into the next attempt")
 
-    def _score(self, entry: "_Entry") -> None:
+    def _score(self, entry: "_Submission") -> None:
         self._unjudged.append(entry)
         self._score_next()
 
@@ -316,7 +316,7 @@ class Practice:
             job = partial(_judge if entry.said_whole else _judge_if_whole, self.lesson, recent)
             self._run(job, partial(self._judged, entry), partial(self._failed, entry))
 
-    def _judged(self, entry: "_Entry", judgement: "_Judgement | Finding") -> None:
+    def _judged(self, entry: "_Submission", judgement: "_Judgement | Finding") -> None:
         if entry not in self._unjudged:  # It was joined, or `finish` has taken it.
             return
         self._unjudged.remove(entry)
@@ -336,7 +336,7 @@ class Practice:
         self._score_next()
         self._changed()
 
-    def _failed(self, entry: "_Entry", error: BaseException) -> None:
+    def _failed(self, entry: "_Submission", error: BaseException) -> None:
         is_crash = not isinstance(error, _UnscorableError)
         if entry in self._unjudged:
             self._unjudged.remove(entry)
@@ -355,7 +355,7 @@ class Practice:
             self._fragment = None
             self._set_aside(entry, "only part of the signature")
 
-    def _set_aside(self, entry: "_Entry", reason: str) -> None:
+    def _set_aside(self, entry: "_Submission", reason: str) -> None:
         """Keep what was written in the study, but off the learning curve."""
         entry.set_aside_as = reason
         if entry not in self._unsaved:
@@ -381,7 +381,7 @@ class Practice:
 
 
 @dataclass(eq=False, slots=True)
-class _Entry:
+class _Submission:
     """An attempt on its way to its scores and into the study."""
 
     capture: Capture
