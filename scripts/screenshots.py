@@ -44,7 +44,7 @@ def main():
 
 
 def collecting(shell):
-    calibrate(px_per_mm=16)
+    calibrate(px_per_mm=10)
     press(shell, "D")
     save(shell, "study")
     codes = [signer.code for signer in shell.screens[-1].flow.study.signers.all()]
@@ -61,7 +61,6 @@ def collecting(shell):
         if visit.step.number == 4 and profile and len(profile.animals) > 1:
             break
         write(shell, pad, gesture.signature(), widest_mm=34)
-    press(shell, "Z")
     write(shell, pad, gesture.signature(), widest_mm=34, share=0.97)
     save(shell, "visit")
 

@@ -70,7 +70,7 @@ def hint(visit: Visit) -> str:
     if visit.phase is Phase.PRACTISING:
         return words.gesture_practice if visit.accepts_gesture else ""
     coming = words.next_forgery if step.target else words.next_genuine
-    return f"{coming} · {words.gesture}" if visit.accepts_gesture else coming
+    return f"{coming}\n{words.gesture}" if visit.accepts_gesture else coming
 
 
 def heading(visit: Visit) -> str:
@@ -113,14 +113,20 @@ def undo_caption(visit: Visit) -> str:
 
 def status_message(visit: Visit) -> Message:
     """What was last done, or else what became of the selected take. A fault's tone is "bad"."""
+    if visit.unsaved:
+        return Message()
+    if visit.exit_state:
+        return EXIT_MESSAGES[visit.exit_state]
     if last := visit.last_action:
         text = f"Undone: {last.action.value}." if last.undone else _DONE[last.action]
         if last.replaced_take:
             text += " The set was full, so its last take is set aside."
         return Message(text if last.undone else f"{text} U undoes it.")
     take = visit.selected
-    if take is None or visit.unsaved or take.awaits_answer:
+    if take is None:
         return Message()
+    if take.awaits_answer:
+        return Message(f"{take_name(take, visit)} is saved, with a question.")
     if _was_unasked(take):
         kind = "a signature" if visit.role_if_counted(take) is Role.GENUINE else "a forgery"
         return Message(

@@ -4,6 +4,7 @@ import math
 from collections.abc import Callable
 from functools import partial
 from html import escape
+from itertools import count
 from pathlib import Path
 
 from PySide6.QtCore import QBuffer, QLineF, QLocale, QMarginsF, QPointF, QRectF, Qt, QUrl
@@ -155,7 +156,10 @@ def print_sheets(parent: QWidget, study: Study, target: Signature | None = None)
 
 
 def print_slip(parent: QWidget, study: Study, code: str) -> None:
-    offer_pdf(parent, study.path.with_name("slip.pdf"), partial(save_slip, study=study, code=code))
+    """Offer the slip under a free name: not the code, which the next signer would see listed."""
+    names = ("slip.pdf" if number == 1 else f"slip-{number}.pdf" for number in count(1))
+    suggestion = next(path for path in map(study.path.with_name, names) if not path.exists())
+    offer_pdf(parent, suggestion, partial(save_slip, study=study, code=code))
 
 
 def save_slip(path: Path, study: Study, code: str) -> None:

@@ -5,9 +5,10 @@ from concurrent.futures import Future
 from functools import partial
 
 import shiboken6
-from PySide6.QtCore import QObject, QSize, Qt, QTimer, Signal
+from PySide6.QtCore import QObject, QRect, QSize, Qt, QTimer, Signal
 from PySide6.QtGui import QCloseEvent, QResizeEvent, QScreen
 from PySide6.QtWidgets import (
+    QLabel,
     QMainWindow,
     QProgressBar,
     QStackedWidget,
@@ -15,7 +16,7 @@ from PySide6.QtWidgets import (
 )
 
 from sigcap.flows.jobs import BackgroundProcess, Result, Runner, while_open
-from sigcap.flows.messages import Tone
+from sigcap.flows.messages import Message, Tone
 from sigcap.ui import sounds
 from sigcap.ui.settings import Settings
 from sigcap.ui.widgets.basics import (
@@ -29,10 +30,12 @@ from sigcap.ui.widgets.basics import (
     panel,
     row,
 )
+from sigcap.ui.widgets.canvas import Canvas
 from sigcap.ui.widgets.text_keys import ShortcutsFirst
 
 _TOAST_DURATION_MS = 6000
-_TOAST_WIDTH_PX = 760
+_TOAST_MARGIN_PX = 6
+_TOAST_MIN_WIDTH_PX = 500
 _TITLE_BAR_SIZE = QSize(0, 40)
 
 
@@ -66,6 +69,16 @@ class Screen(QWidget):
     def is_open(self) -> bool:
         return shiboken6.isValid(self) and self in self.shell.screens
 
+    def spare_header(self) -> QRect:
+        """The part of the header after the Back button that holds no control."""
+        back, right = self.back_button.geometry(), self.header.geometry().right()
+        for index in range(1, self.header.count()):
+            item = self.header.itemAt(index)
+            if item and not item.isEmpty() and not isinstance(item.widget(), QLabel | Canvas):
+                right = min(right, item.geometry().left() - _TOAST_MARGIN_PX)
+        left, top = back.right() + _TOAST_MARGIN_PX, _TOAST_MARGIN_PX
+        return QRect(left, top, right - left, self.body.geometry().top() - 2 * top)
+
     def go_back(self) -> None:
         self.shell.pop()
 
@@ -84,7 +97,7 @@ class Screen(QWidget):
 
 
 class Shell(QMainWindow):
-    """Shows the last of `screens`, with messages over it and a progress bar below."""
+    """Shows the last of `screens`, with a progress bar and messages below it."""
 
     _warned = Signal(str)
 
@@ -99,13 +112,15 @@ class Shell(QMainWindow):
         self._stack = QStackedWidget()
         self._job_name = label(role="muted")
         self._job_bar = self._make_job_bar()
-        self.setCentralWidget(panel(column((self._stack, 1), self._job_bar, spacing=0)))
-        self.toast = Notice(button("Dismiss", lambda: self.toast.say(""), "Ctrl+D"))
+        self._central = panel(column((self._stack, 1), self._job_bar, spacing=0))
+        self.setCentralWidget(self._central)
+        self.toast = Notice(button("Dismiss", self._dismiss_toast, "Ctrl+D"), fitted=True)
+        self._toast_message = self._held_warning = Message()
         keep_focus_off_buttons(self.toast)
         self.toast.setObjectName("toast")
         self.toast.setParent(self)
         self._toast_timer = QTimer(self, singleShot=True, interval=_TOAST_DURATION_MS)
-        self._toast_timer.timeout.connect(lambda: self.toast.say(""))
+        self._toast_timer.timeout.connect(self._dismiss_toast)
         self.setWindowTitle("sigcap")
         self.setMinimumSize(960, 540)  # Otherwise a screen could force the window larger.
         self.resize(QSize(1280, 720).boundedTo(self.screen().availableSize() - _TITLE_BAR_SIZE))
@@ -154,10 +169,11 @@ class Shell(QMainWindow):
         return True
 
     def notify(self, text: str, tone: Tone = "plain") -> None:
-        """Show a message over the screen. Never modal: a dialog would block the pen."""
+        """Show a message clear of every control. Never modal: a dialog would block the pen."""
+        self._toast_message = Message(text, tone)
         self.toast.say(text, tone)
         self._place_toast()
-        if tone in ("plain", "good"):
+        if text and tone in ("plain", "good"):
             self._toast_timer.start()
         else:  # Warnings and errors stay until they are dismissed.
             self._toast_timer.stop()
@@ -218,9 +234,12 @@ class Shell(QMainWindow):
         if screen.full_screen and not self.isFullScreen():
             self._windowed_geometry = self.saveGeometry()
             fill_screen(self, self.screen())
+            self._hold_toast()
         elif self.isFullScreen() and not screen.full_screen:
             self.showNormal()
             self.restoreGeometry(self._windowed_geometry)
+            self._release_toast()
+        self._place_toast()
         screen.setFocus()
         screen.entered()
 
@@ -248,11 +267,39 @@ class Shell(QMainWindow):
         self.notify(text, "warn")
 
     def _place_toast(self) -> None:
-        width = min(_TOAST_WIDTH_PX, self.width() - 40)
-        height = self.toast.heightForWidth(width)
-        left, top = (self.width() - width) // 2, self.height() - height - 70
-        self.toast.setGeometry(left, top, width, height)
+        """The screen makes room below it. Where that would move a pad, the title makes way."""
+        central, margin = self._central, _TOAST_MARGIN_PX
+        central.setContentsMargins(0, 0, 0, 0)
+        if not self.toast.text():
+            return
+        place = QRect()
+        if self.screens and (screen := self.screens[-1]).full_screen:
+            for widget in (self, central, self._stack, screen):  # It may only just have opened.
+                if layout := widget.layout():
+                    layout.activate()
+            place = screen.spare_header()
+            place.moveTopLeft(screen.mapTo(self, place.topLeft()))
+        if place.width() < _TOAST_MIN_WIDTH_PX:
+            width = self.width() - 2 * margin
+            height = min(self.toast.height_wanted(width), self.height() // 4)
+            place = QRect(margin, self.height() - height - margin, width, height)
+            central.setContentsMargins(0, 0, 0, height + margin)
+        self.toast.setGeometry(place)
         self.toast.raise_()
+
+    def _dismiss_toast(self) -> None:
+        self.notify("")
+
+    def _hold_toast(self) -> None:
+        """What the operator was told before may name people, so a signer is not shown it."""
+        if self._toast_message.tone in ("warn", "bad"):
+            self._held_warning = self._toast_message
+        self._dismiss_toast()
+
+    def _release_toast(self) -> None:
+        held, self._held_warning = self._held_warning, Message()
+        if held.text:
+            self.notify(f"{held.text} {self.toast.text()}".strip(), held.tone)
 
 
 def fill_screen(window: QWidget, monitor: QScreen) -> None:

@@ -21,11 +21,12 @@ class Sound(Enum):
 
     TAKEN = (880,)
     FINISHED = (660, 880, 1320)
+    GESTURE = (587, 784)
     ATTENTION = (330, 247)
 
 
 def play(sound: Sound) -> None:
-    # Qt's own audio module would double the size of the install for three beeps.
+    # Qt's own audio module would double the size of the install for a few beeps.
     if sys.platform == "win32":
         import winsound
 

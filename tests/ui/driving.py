@@ -42,3 +42,12 @@ def choose(parent, text):
     """Trigger the menu entry that reads `text`."""
     (action,) = (a for a in parent.findChildren(QAction) if a.text().replace("&", "") == text)
     action.trigger()
+
+
+def answer(shell, key):
+    """Answer a visit's question, once it has been on show for long enough."""
+    deadline = time.monotonic() + 60
+    while not shell.screens[-1].question.is_answerable:
+        assert time.monotonic() < deadline
+        QTest.qWait(20)
+    press(shell, key)

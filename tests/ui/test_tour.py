@@ -7,7 +7,7 @@ from PySide6.QtGui import QFontMetrics
 from PySide6.QtWidgets import QLabel, QPushButton, QWidget
 
 from sigcap.ui.shell import Screen
-from sigcap.ui.widgets.basics import ElidedLabel, Prompt
+from sigcap.ui.widgets.basics import ElidedLabel, FittedLabel
 from sigcap.ui.widgets.canvas import Canvas
 from sigcap.ui.widgets.chart import Chart
 from tests.ui.tour import tour
@@ -40,7 +40,7 @@ def unreadable(front):
     for each in visible(front, QLabel):
         if each.textFormat() != Qt.PlainText:
             yield f"{each.text()!r} may be taken for markup"
-        if isinstance(each, Prompt):
+        if isinstance(each, FittedLabel):
             room = QRect(0, 0, each.width(), 10_000)
             metrics = QFontMetrics(each.fitting_font())
             fits = (

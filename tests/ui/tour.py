@@ -10,7 +10,7 @@ from sigcap.ui import navigation
 from sigcap.ui.start import StartScreen
 from tests.engine.checks.takes import LINE
 from tests.pens.offscreen import OffscreenPen
-from tests.ui.driving import choose, dialog, press, settle
+from tests.ui.driving import answer, choose, dialog, press, settle
 
 SIGNER, STRANGER = SyntheticSigner(17, duration=2), SyntheticSigner(14, duration=2)
 LONG_TEXT = "<b>Bitte unterschreiben Sie so, wie Sie es auf einem amtlichen Schriftstück tun würden"
@@ -99,7 +99,7 @@ def _wordy_study(shell, folder):
     press(shell, "Esc")
     _sign(shell, pad, *SIGNER.sign(4, 1))
     yield "visit, done"
-    press(shell, "Return")
+    press(shell, "F")
     yield "study, one signer"
     shell.screens[-1].people.table.selectRow(0)
     press(shell, "Return")
@@ -118,7 +118,8 @@ def _demo(shell, folder):
     pad = shell.screens[-1].pad
     _sign(shell, pad, *SIGNER.sign(4), *STRANGER.sign(1))
     yield "visit, a query"
-    press(shell, "K", "Return", "Return")
+    answer(shell, "K")
+    press(shell, "Return", "Return")
     _sign(shell, pad, *SIGNER.forge(target, 0.7, 3))
     yield "visit, forging"
     press(shell, "Esc")

@@ -5,8 +5,9 @@ from collections.abc import Callable
 from functools import partial
 from pathlib import Path
 
-from PySide6.QtCore import QTimer
-from PySide6.QtWidgets import QWidget
+from PySide6.QtCore import Qt, QTimer
+from PySide6.QtGui import QKeySequence, QResizeEvent, QShortcut
+from PySide6.QtWidgets import QDialog, QPushButton, QSizePolicy, QWidget
 
 from sigcap.capture.samples import Capture
 from sigcap.flows import visit_words
@@ -16,40 +17,41 @@ from sigcap.study.records import OperatorAnswer
 from sigcap.study.study import Study
 from sigcap.ui.pen.screens import screen_setup
 from sigcap.ui.pen.second_screen import SecondScreen
-from sigcap.ui.printing import print_sheets
+from sigcap.ui.printing import print_sheets, print_slip
 from sigcap.ui.shell import Screen, Shell
 from sigcap.ui.sounds import Sound
-from sigcap.ui.visit.operator_view import LivePanel, Messages, ProgressMarks
+from sigcap.ui.visit.operator_view import ProgressMarks, SideColumn, StatusLine
 from sigcap.ui.visit.signer_view import SignerView
+from sigcap.ui.visit.thumbnails import VisitThumbnails
 from sigcap.ui.widgets.basics import (
     STRETCH,
     ElidedLabel,
-    Notice,
     button,
     column,
     keep_focus_off_buttons,
-    label,
     panel,
     row,
     set_caption,
 )
 from sigcap.ui.widgets.dialogs import pick_new_file
-from sigcap.ui.widgets.line_chart import ChartLine, LineChart
-from sigcap.ui.widgets.signature_view import TakeStrip
 
 _SAVE_RETRY_MS = 2000
-_SIDE_WIDTH_PX = 370
 _SOUNDS = {
     TakeOutcome.KEPT: Sound.TAKEN,
     TakeOutcome.ENDED_SET: Sound.FINISHED,
     TakeOutcome.NOT_KEPT: Sound.ATTENTION,
 }
-_MESSAGE_KEYS = VisitKey.AGREE, VisitKey.OVERRULE
+_ANSWER_KEYS = VisitKey.AGREE, VisitKey.OVERRULE
+_TAKE_KEYS = VisitKey.REDO, VisitKey.COUNT, VisitKey.JOIN
+_ARROWS = {VisitKey.EARLIER: "‹", VisitKey.LATER: "›"}  # noqa: RUF001
 _PRIMARY_KEYS = VisitKey.BEGIN, VisitKey.START_FORGING, VisitKey.FINISH, VisitKey.FINISH_WITH_SLIP
 
 
 class VisitScreen(Screen):
-    """Full screen, with the pen kept off the controls and every action on a key."""
+    """Full screen, with the pen kept off the controls and every action on a key.
+
+    The parts' sizes follow from the screen's alone, so that no message moves the pad under the pen.
+    """
 
     full_screen = True
 
@@ -65,19 +67,19 @@ class VisitScreen(Screen):
         super().__init__(shell, code)
         self.visit = visit = Visit(study, code, self.run, self._checked, early)
         self._on_over = on_over
-        self._exit_shown: ExitState | None = None
+        self._wants_slip = self._dialog_is_open = False
+        self._inked_id: str | None = None  # The take that the pad and the plot show.
         self.signer_view = SignerView(visit)
         self.pad = self.signer_view.pad
         self._second_screen = SecondScreen(self.signer_view)
-        self._buttons = self._make_buttons()
+        self.buttons = self._make_buttons()
         self._marks = ProgressMarks()
         self.device = ElidedLabel(role="muted")
-        self.panel = LivePanel(visit)
-        self._panel_hidden = label(visit_words.PANEL_HIDDEN, "caption")
-        self.messages = Messages(visit, self._buttons)
-        self._curves = LineChart("Speed and pressure over time")
-        self._strip = TakeStrip()
-        self.unsaved = Notice(button("Continue in a copy…", self._ask_where_to_continue, "C"))
+        self.side = SideColumn(visit, *(self.buttons[key] for key in _ANSWER_KEYS))
+        self.panel, self.question = self.side.panel, self.side.question
+        self.thumbnails = VisitThumbnails(visit)
+        rescue = button("Continue in a copy…", self._ask_where_to_continue, "C")
+        self.status_line = StatusLine(visit, self.buttons[VisitKey.UNDO], rescue)
         self._save_retry = QTimer(self, interval=_SAVE_RETRY_MS)
         self._lay_out()
         self._connect()
@@ -95,7 +97,7 @@ class VisitScreen(Screen):
         self.pad.disarm()
 
     def go_back(self) -> None:
-        self._act(self.visit.resume if self.visit.paused else self._pause)
+        self._act(self._after_take(self.visit.resume if self.visit.paused else self.visit.pause))
 
     def may_close(self) -> bool:
         self.pad.finish()
@@ -112,62 +114,88 @@ class VisitScreen(Screen):
         self.shell.settings.remember_study(path)
         self._act(self.visit.save_held_takes)
 
+    def resizeEvent(self, event: QResizeEvent) -> None:
+        self.side.setFixedWidth(max(316, round(0.23 * self.width())))
+        self._takes_row.setFixedHeight(max(72, self.height() // 11))
+        self.status_line.setFixedHeight(max(42, self.height() // 20))
+
     # Building
 
-    def _make_buttons(self) -> dict[VisitKey, QWidget]:
-        visit = self.visit
+    def _make_buttons(self) -> dict[VisitKey, QPushButton]:
+        visit, after_take = self.visit, self._after_take
         actions: dict[VisitKey, Callable[[], object]] = {
             VisitKey.END_TAKE: self.pad.finish,
-            VisitKey.REDO: self._redo,
-            VisitKey.JOIN: self._join,
             VisitKey.SKIP: visit.skip,
+            VisitKey.UNDO: visit.undo,
             VisitKey.REPLAY: self.signer_view.replay,
-            VisitKey.BEGIN: self._proceed,
-            VisitKey.START_FORGING: self._proceed,
+            VisitKey.BEGIN: after_take(visit.proceed),
+            VisitKey.START_FORGING: after_take(visit.proceed),
             VisitKey.FINISH: partial(self._request_exit, visit.end),
-            VisitKey.LEAVE: partial(self._request_exit, visit.leave),
-            VisitKey.END_VISIT: partial(self._request_exit, visit.end),
-            VisitKey.SKIP_SET: partial(visit.skip, whole_set=True),
-            VisitKey.NEW_SHEET: visit.new_sheet,
-            VisitKey.PRINT_TARGET: self._print_target,
+            VisitKey.FINISH_WITH_SLIP: partial(self._request_exit, visit.end, slip=True),
+            VisitKey.FINISH_WITHOUT_SLIP: partial(self._request_exit, visit.end),
+            VisitKey.EARLIER: partial(visit.select_neighbour, -1),
+            VisitKey.LATER: partial(visit.select_neighbour, 1),
+            VisitKey.REDO: after_take(visit.redo),
+            VisitKey.COUNT: visit.count,
+            VisitKey.JOIN: after_take(visit.join),
             VisitKey.AGREE: partial(visit.answer, OperatorAnswer.AGREED),
             VisitKey.OVERRULE: partial(visit.answer, OperatorAnswer.OVERRULED),
-            VisitKey.UNDO: visit.undo,
-            VisitKey.COUNT: visit.count,
-            VisitKey.FINISH_WITH_SLIP: partial(self._request_exit, visit.end),
+            VisitKey.LEAVE: partial(self._request_exit, visit.leave),
+            VisitKey.END_VISIT: partial(self._request_exit, visit.end),
+            VisitKey.SKIP_SET: after_take(partial(visit.skip, whole_set=True)),
+            VisitKey.NEW_SHEET: after_take(visit.new_sheet),
+            VisitKey.PRINT_TARGET: self._print_target,
         }
-        buttons: dict[VisitKey, QWidget] = {}
+        buttons = {}
         for key, action in actions.items():
             caption, shortcut = key.value
             act = partial(self._act, action)
             buttons[key] = button(caption, act, shortcut, primary=key in _PRIMARY_KEYS)
-        # In a panel, because the button hides itself while there is only one monitor.
-        buttons[VisitKey.OTHER_MONITOR] = panel(row(self._second_screen.toggle_button()))
+            buttons[key].setProperty("compact", key in (*_TAKE_KEYS, *_ARROWS))
+        for key, arrow in _ARROWS.items():
+            buttons[key].setToolTip(buttons[key].text())
+            buttons[key].setText(arrow)
+            buttons[key].setSizePolicy(QSizePolicy.Policy.Fixed, QSizePolicy.Policy.Preferred)
+            for shortcut_of_arrow in buttons[key].findChildren(QShortcut):
+                shortcut_of_arrow.setAutoRepeat(True)
+        undo = buttons[VisitKey.UNDO]
+        QShortcut(QKeySequence("Ctrl+Z"), undo, undo.click, autoRepeat=False)
         return buttons
 
     def _lay_out(self) -> None:
+        buttons = self.buttons
         self.header.takeAt(self.header.count() - 1)  # The marks take the place of the stretch.
         self.header.addWidget(self._marks, 1)
         self.header.addWidget(self.device)
-        traces = row((self._strip, 3), (self._curves, 2), spacing=14)
-        signing = panel(column((self.signer_view, 1), traces))
-        side = panel(column((self.panel, 100), self._panel_hidden, STRETCH, (self.messages, 1000)))
-        side.setFixedWidth(_SIDE_WIDTH_PX)
-        left = [
-            self._buttons[key] for key in self._buttons if key not in _MESSAGE_KEYS + _PRIMARY_KEYS
-        ]
-        right = [self._buttons[key] for key in _PRIMARY_KEYS]
-        self.body.addWidget(self.unsaved)
-        self.body.addLayout(row((signing, 1), side, spacing=16), 1)
-        self.body.addWidget(panel(row(*left, STRETCH, *right, spacing=6)))
+        for_take = panel(column(*(buttons[key] for key in _TAKE_KEYS), spacing=4))
+        for_take.setFixedWidth(buttons[VisitKey.COUNT].sizeHint().width())
+        earlier, later = (buttons[key] for key in _ARROWS)
+        self._takes_row = panel(row(earlier, (self.thumbnails, 1), later, for_take, spacing=6))
+        signing = panel(column((self.signer_view, 1), self._takes_row))
+        # In a panel, because the button hides itself while there is only one monitor.
+        self._other_monitor = panel(row(self._second_screen.toggle_button()))
+        on_right = VisitKey.FINISH_WITHOUT_SLIP, *_PRIMARY_KEYS
+        elsewhere = VisitKey.UNDO, *_ANSWER_KEYS, *_TAKE_KEYS, *_ARROWS, *on_right
+        left = [buttons[key] for key in buttons if key not in elsewhere]
+        right = [buttons[key] for key in on_right]
+        keys = panel(row(*left, self._other_monitor, STRETCH, *right, spacing=6))
+        keys.setFixedHeight(self.back_button.sizeHint().height())
+        self.body.setSpacing(8)
+        self.body.addLayout(row((signing, 1), self.side, spacing=12), 1)
+        self.body.addWidget(self.status_line)
+        self.body.addWidget(keys)
         keep_focus_off_buttons(self)
 
     def _connect(self) -> None:
         self._save_retry.timeout.connect(partial(self._act, self.visit.save_held_takes))
         self._second_screen.open_changed.connect(self._signer_view_moved)
+        self.question.became_answerable.connect(self._show_keys)
+        self.thumbnails.clicked.connect(self._select)
         self.pad.take_started.connect(self._take_started)
         self.pad.take_finished.connect(self._take_finished)
+        self.pad.gesture_made.connect(self._gesture_made)
         self.pad.input_changed.connect(self._input_changed)
+        self.pad.pen_problem_changed.connect(self._pen_problem_changed)
 
     # Forwarding to the flow
 
@@ -179,117 +207,148 @@ class VisitScreen(Screen):
             if self.is_open:
                 self.refresh()
 
+    def _after_take(self, action: Callable[[], None]) -> Callable[[], None]:
+        """`action`, preceded by the end of any take that is under way."""
+
+        def finish_and_act() -> None:
+            self.pad.finish()
+            action()
+
+        return finish_and_act
+
     def _take_started(self) -> None:
         self.visit.pen_started()
+        self.status_line.refresh()
         self._show_keys()
-        self.messages.refresh()
 
     def _take_finished(self, capture: Capture) -> None:
         outcome = TakeOutcome.NOT_KEPT
         try:
             outcome = self.visit.pen_finished(capture, self.pad.frame_index)
         finally:
+            self._inked_id = self.visit.selected.id if self.visit.selected else None
+            self.side.plot(capture.signature)
             self.refresh()
-            self._plot(capture)
             self.shell.play(_SOUNDS[outcome])
+
+    def _gesture_made(self) -> None:
+        if self.visit.accepts_gesture:
+            self._act(self.visit.pen_gestured)
+            self.shell.play(Sound.GESTURE)
+
+    def _select(self, take_id: str) -> None:
+        if not self.pad.writing:
+            self._act(partial(self.visit.select, take_id))
 
     def _input_changed(self, description: str) -> None:
         self.visit.pen_changed(self.pad.pen_name, screen_setup())
         self.device.setText(description)
-        self.messages.refresh()
+        self.side.refresh()
+
+    def _pen_problem_changed(self, problem: str) -> None:
+        self.visit.pen_problem_changed(problem)
+        self.side.refresh()
 
     def _signer_view_moved(self, to_other_monitor: bool) -> None:
         self.visit.signer_view_moved(to_other_monitor)
         self.refresh()
 
-    def _pause(self) -> None:
+    def _request_exit(self, request: Callable[[], None], *, slip: bool = False) -> None:
         self.pad.finish()
-        self.visit.pause()
+        self._wants_slip = slip
+        request()
+        self._exit_if_over()
 
-    def _redo(self) -> None:
-        self.pad.finish()
-        self.visit.redo()
-
-    def _join(self) -> None:
-        self.pad.finish()
-        self.visit.join()
-
-    def _proceed(self) -> None:
-        self.pad.finish()
-        self.visit.proceed()
-        self.pad.clear()
+    # Dialogs
 
     def _print_target(self) -> None:
-        print_sheets(self, self.visit.study, self.visit.signature_to_trace)
-        self.visit.new_sheet()
-
-    def _request_exit(self, request: Callable[[], None]) -> None:
-        self._exit_shown = None  # Asking again repeats the answer.
-        request()
-        self._show_exit()
+        visit = self.visit
+        self._ask(lambda parent: print_sheets(parent, visit.study, visit.signature_to_trace))
+        visit.new_sheet()
 
     def _ask_where_to_continue(self) -> None:
-        suggestion = Path.home() / self.visit.study.path.name
-        pick_new_file(self, "Continue in a copy", suggestion, self.continue_in)
+        name = Path.home() / self.visit.study.path.name
+        self._ask(
+            lambda parent: pick_new_file(parent, "Continue in a copy", name, self.continue_in)
+        )
+
+    def _ask(self, open_dialog: Callable[[QWidget], None]) -> None:
+        """Open a dialog, with the pad disarmed for as long as it stays."""
+        self.pad.finish()
+        self.pad.disarm()
+        open_dialog(self)
+        for dialog in self.findChildren(QDialog):
+            self._dialog_is_open = True
+            dialog.finished.connect(self._dialog_closed, Qt.ConnectionType.QueuedConnection)
+
+    def _dialog_closed(self) -> None:
+        self._dialog_is_open = False
+        if self.is_open and self.visit.exit_state is ExitState.OVER:
+            self.shell.pop()
+        elif self.is_open:
+            self.refresh()
 
     # Drawing
 
     def refresh(self) -> None:
+        """Each part repaints only if what it shows has changed."""
         visit = self.visit
+        if self._dialog_is_open or visit.exit_state is ExitState.OVER:
+            self.pad.disarm()
+        elif visit.records_pen:
+            self.pad.arm()
+        else:
+            self.pad.hold()
         self.title.setText(visit_words.heading(visit))
         set_caption(self.back_button, "Resume" if visit.paused else "Pause")
         self.device.setVisible(visit.on_other_monitor)  # Otherwise the pad's caption names it.
         self._marks.display(visit.sets)
         self.signer_view.refresh()
         self._second_screen.show_prompt(self.signer_view.prompt.text())
-        self.panel.setVisible(visit.shows_panel)
-        self._panel_hidden.setVisible(not visit.shows_panel)
-        self._show_results()
-        self.unsaved.say(*visit_words.unsaved_message(visit))
-        if visit.unsaved:
-            self._save_retry.start()
-        else:
+        self._show_selected_ink()
+        self.side.refresh()
+        self.thumbnails.refresh()
+        self.status_line.refresh()
+        self._show_keys()
+        if not visit.unsaved:
             self._save_retry.stop()
+        elif not self._save_retry.isActive():
+            self._save_retry.start()
 
     def _checked(self, is_new_query: bool) -> None:
-        self._show_results()
+        self.refresh()
         if is_new_query:
             self.shell.play(Sound.ATTENTION)
         if self.visit.exit_state:
-            QTimer.singleShot(0, self, self._show_exit)  # After the job's error, if it has one.
+            QTimer.singleShot(0, self, self._exit_if_over)  # After the job's error, if it has one.
 
-    def _show_results(self) -> None:
-        visit, takes = self.visit, self.visit.shown_takes[-5:]
-        self.panel.refresh()
-        self.messages.refresh()
-        self._strip.display(
-            [visit.live.signature(take.id) for take in takes],
-            visit.shown_step.total if visit.shown_step else 0,
-            [index for index, take in enumerate(takes) if take.findings],
-        )
-        self._show_keys()
+    def _show_selected_ink(self) -> None:
+        """A new set starts with nothing selected, and so with a clean pad."""
+        take = self.visit.selected
+        if (take_id := take.id if take else None) == self._inked_id:
+            return
+        self._inked_id = take_id
+        capture = self.visit.study.takes.capture(take_id) if take_id else None
+        self.side.plot(capture.signature if capture else None)
+        if capture:
+            self.pad.show_take(capture)
+        elif not self.pad.writing:
+            self.pad.clear()
 
     def _show_keys(self) -> None:
         offered = keys_on_offer(self.visit, self.pad.writing)
-        for key, widget in self._buttons.items():
+        for key, widget in self.buttons.items():
+            is_too_soon = key in _ANSWER_KEYS and not self.question.is_answerable
             widget.setVisible(key in offered)
-            widget.setEnabled(offered.get(key, False))
+            widget.setEnabled(offered.get(key, False) and not is_too_soon)
+        self._other_monitor.setVisible(VisitKey.OTHER_MONITOR in offered)
+        set_caption(self.buttons[VisitKey.UNDO], visit_words.undo_caption(self.visit))
 
-    def _show_exit(self) -> None:
-        state = self.visit.exit_state
-        if state is None or state is self._exit_shown or not self.is_open:
+    def _exit_if_over(self) -> None:
+        visit = self.visit
+        if visit.exit_state is not ExitState.OVER or self._dialog_is_open or not self.is_open:
             return
-        self._exit_shown = state
-        self.shell.notify(*visit_words.EXIT_MESSAGES[state])
-        if state is ExitState.OVER:
+        if self._wants_slip:  # Over this screen: the study's own lists everyone's code.
+            self._ask(lambda parent: print_slip(parent, visit.study, visit.code))
+        else:
             self.shell.pop()
-
-    def _plot(self, capture: Capture) -> None:
-        signature = capture.signature
-        speed = signature.speed
-        curves = [ChartLine("speed", signature.t, speed / (speed.max() or 1))]
-        if signature.pressure is not None:
-            curves.append(
-                ChartLine("pressure", signature.t, signature.pressure, "muted", dashed=True)
-            )
-        self._curves.plot(*curves, y_range=(0, 1), note=f"{signature.duration:.1f} s")

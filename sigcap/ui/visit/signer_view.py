@@ -1,41 +1,63 @@
-"""All that the signer needs to see: the prompt, the target and the pad."""
+"""All that the signer needs to see: the prompt, the target and the pad, and at last their code."""
 
-from PySide6.QtWidgets import QWidget
+from PySide6.QtCore import Qt
+from PySide6.QtGui import QResizeEvent
+from PySide6.QtWidgets import QSizePolicy, QWidget
 
-from sigcap.flows.visit import Visit
-from sigcap.flows.visit_words import prompt
+from sigcap.capture.samples import Source
+from sigcap.flows import visit_words
+from sigcap.flows.visit import Phase, Visit
 from sigcap.ui.pen.pad import Pad
-from sigcap.ui.widgets.basics import Prompt, column, panel, row
+from sigcap.ui.widgets.basics import Card, FittedLabel, column, panel, row
 from sigcap.ui.widgets.signature_view import TargetCard
+
+_Align = Qt.AlignmentFlag
 
 
 class SignerView(QWidget):
+    """Words and target on the left, and the pad on the right, where nothing ever moves it."""
+
     def __init__(self, visit: Visit) -> None:
         super().__init__()
         self._visit = visit
         protocol = visit.study.protocol
-        self.prompt = Prompt()
+        self.prompt = FittedLabel("title")
+        self.hint = FittedLabel(align=_Align.AlignTop)
         self.target = TargetCard()
+        self.code = FittedLabel("display", _Align.AlignCenter)
+        self._keep_code = FittedLabel(align=_Align.AlignHCenter | _Align.AlignTop)
+        self._keep_code.setText(protocol.prompts.slip)
+        self._code_card = Card((self.code, 3), (self._keep_code, 2))
         self.pad = Pad()
         self.pad.set_end_delay(protocol.end_of_take_s)
         self.pad.set_frame_size(protocol.frame_mm)
-        above_pad = panel(row((self.prompt, 2), (self.target, 3), spacing=16))
-        # Signatures and forgeries must get the same frame, in the same place.
-        above_pad.setFixedHeight(170 if protocol.forgers_per_signer else 80)
-        self.setLayout(column(above_pad, (self.pad, 1)))
+        self.pad.set_pause_judge(visit.pen_paused)
+        self.pad.scale_changed.connect(self._match_scale)
+        words = column((self.prompt, 3), (self.hint, 2), spacing=4)
+        beside_pad = panel(column((words, 1), (self.target, 3), (self._code_card, 2), spacing=6))
+        for part in (beside_pad, self.pad, self.target, self._code_card):
+            part.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Ignored)
+        self.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Ignored)
+        share = 48 if protocol.forgers_per_signer else 34
+        self.setLayout(row((beside_pad, share), (self.pad, 100 - share), spacing=12))
 
     def refresh(self) -> None:
-        visit = self._visit
-        if visit.records_pen:
-            self.pad.arm()
-        else:
-            self.pad.hold()
-        self.prompt.setText(prompt(visit))
+        visit, hint = self._visit, visit_words.hint(self._visit)
+        self.pad.set_inviting(visit.invites_writing)
+        self.pad.set_gesture_enabled(visit.accepts_gesture)
         self.pad.set_sheet(visit.sheet, visit.frames_used)
+        self.prompt.setText(visit_words.prompt(visit))
+        self.prompt.setAlignment(_Align.AlignBottom if hint else _Align.AlignVCenter)
+        self.hint.setText(hint)
+        self.hint.setVisible(bool(hint))
+        self.code.setText(visit.code)
+        self._code_card.setVisible(visit.phase is Phase.DONE)
         target = visit.target_signature
         self.target.setVisible(target is not None)
         if target is not self.target.view.signature:
+            self.target.pixel_scale = (1, 1) if self._target_is_in_pad_pixels() else None
             self.target.display(target)
+            self._match_scale()
             self.pad.set_underlay(visit.signature_to_trace)
             self.replay()
 
@@ -43,3 +65,20 @@ class SignerView(QWidget):
         if self._visit.may_replay:
             self.target.view.replay()
             self._visit.replay_shown()
+
+    def resizeEvent(self, event: QResizeEvent) -> None:
+        size = max(24, min(self.width() / 26, self.height() / 12))
+        self.prompt.set_largest(size)
+        self.code.set_largest(2 * size)
+        for smaller in (self.hint, self._keep_code):
+            smaller.set_largest(0.6 * size)
+
+    def _match_scale(self) -> None:
+        self.target.match_scale(self.pad.pixels_per_mm)
+
+    def _target_is_in_pad_pixels(self) -> bool:
+        """Without a calibration, what was written on a pad is stored in the pad's own pixels."""
+        visit = self._visit
+        if visit.sheet or not (visit.step and visit.step.shown):
+            return False
+        return visit.study.takes.get(visit.step.shown).source in (Source.PEN, Source.MOUSE)

@@ -34,8 +34,7 @@ LayoutPart = QWidget | QLayout | None
 LayoutItem = LayoutPart | tuple[LayoutPart, int]  # With its stretch factor.
 
 _TONE_SYMBOLS: dict[Tone, str] = {"plain": "i", "good": "✓", "warn": "!", "bad": "✕"}
-_WRAP_FLAGS = Qt.AlignmentFlag.AlignVCenter | Qt.TextFlag.TextWordWrap
-_MIN_FONT_PX = 11
+_MIN_FONT_PX = 9
 
 
 def label(text: str = "", role: TextStyle = "body", *, wrap: bool = False) -> QLabel:
@@ -143,17 +142,26 @@ class Card(QFrame):
 class Notice(QFrame):
     """A tinted message, with a symbol so that colour is not the only signal. Hidden while empty."""
 
-    def __init__(self, *buttons: QWidget) -> None:
+    def __init__(self, *buttons: QWidget, fitted: bool = False) -> None:
+        """A `fitted` notice makes do with the size that it is given, however long its text."""
         super().__init__()
         self._symbol = label(role="heading")
-        self._text = label(wrap=True)
+        self._text = FittedLabel() if fitted else label(wrap=True)
         layout = row(self._symbol, (self._text, 1), *buttons)
-        layout.setContentsMargins(12, 7, 10, 7)
+        margin = 3 if fitted else 7
+        layout.setContentsMargins(12, margin, 10, margin)
         self.setLayout(layout)
         self.hide()
 
     def text(self) -> str:
         return self._text.text()
+
+    def height_wanted(self, width: int) -> int:
+        """The height at which all of the text shows at its full size."""
+        if not isinstance(self._text, FittedLabel):
+            return self.heightForWidth(width)
+        for_text = width - self.minimumSizeHint().width() - 20
+        return max(self._text.height_wanted(for_text) + 14, self.minimumSizeHint().height())
 
     def say(self, text: str, tone: Tone = "plain") -> None:
         self._symbol.setText(_TONE_SYMBOLS[tone])
@@ -184,25 +192,50 @@ class ElidedLabel(QLabel):
             painter.drawText(self.rect(), Qt.AlignmentFlag.AlignVCenter, shown)
 
 
-class Prompt(ElidedLabel):
-    """A title that wraps, and shrinks its font if it still does not fit."""
+class FittedLabel(ElidedLabel):
+    """Text that wraps, and shrinks its font to the room it is given. It never moves a layout."""
 
-    def __init__(self) -> None:
-        super().__init__(role="title")
+    def __init__(
+        self, role: TextStyle = "body", align: Qt.AlignmentFlag = Qt.AlignmentFlag.AlignVCenter
+    ) -> None:
+        super().__init__(role=role)
         self.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Ignored)
+        self.setAlignment(align)
+        self._largest_px: int | None = None
+
+    def set_largest(self, pixels: float) -> None:
+        """Start from this font size, not the role's."""
+        self._largest_px = round(pixels)
+        self.update()
+
+    def height_wanted(self, width: int) -> int:
+        """The height at which the font need not shrink."""
+        return self._size_in(self._largest_font(), width).height()
 
     def fitting_font(self) -> QFont:
-        font = QFont(self.font())
-        while font.pixelSize() > _MIN_FONT_PX and not self.rect().contains(
-            QFontMetrics(font).boundingRect(self.rect(), _WRAP_FLAGS, self.text())
-        ):
+        font = self._largest_font()
+        while font.pixelSize() > _MIN_FONT_PX:
+            size = self._size_in(font, self.width())
+            if size.width() <= self.width() and size.height() <= self.height():
+                break
             font.setPixelSize(font.pixelSize() - 1)
         return font
 
     def paintEvent(self, event: QPaintEvent) -> None:
         with QPainter(self) as painter:
             painter.setFont(self.fitting_font())
-            painter.drawText(self.rect(), _WRAP_FLAGS, self.text())
+            painter.drawText(self.rect(), self.alignment() | Qt.TextFlag.TextWordWrap, self.text())
+
+    def _largest_font(self) -> QFont:
+        self.ensurePolished()
+        font = QFont(self.font())
+        if self._largest_px:
+            font.setPixelSize(self._largest_px)
+        return font
+
+    def _size_in(self, font: QFont, width: int) -> QSize:
+        metrics = QFontMetrics(font)
+        return metrics.boundingRect(0, 0, width, 0, Qt.TextFlag.TextWordWrap, self.text()).size()
 
 
 def _box(

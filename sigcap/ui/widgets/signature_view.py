@@ -8,9 +8,8 @@ from PySide6.QtGui import QColor, QPainter, QResizeEvent, QShortcut
 
 from sigcap.arrays import Floats
 from sigcap.signature import RATE_HZ, Signature
-from sigcap.ui.pen.screens import true_scale
 from sigcap.ui.theme import colors
-from sigcap.ui.widgets.basics import STRETCH, Card, button, column, label, row, set_caption
+from sigcap.ui.widgets.basics import Card, ElidedLabel, button, row, set_caption
 from sigcap.ui.widgets.canvas import Canvas, pen, polyline
 
 PixelsPerUnit = tuple[float, float]  # Pixels per unit of x, and of y.
@@ -21,6 +20,7 @@ class SignatureView(Canvas):
 
     time_changed = Signal(float)  # Seconds into the replay.
     replay_finished = Signal()
+    resized = Signal()
 
     def __init__(self, accessible_name: str, placeholder: str = "") -> None:
         super().__init__(accessible_name)
@@ -28,6 +28,7 @@ class SignatureView(Canvas):
         self.signature: Signature | None = None
         self._placeholder = placeholder
         self._behind: Sequence[Signature] = ()
+        self._scaled_with: Sequence[Signature] = ()
         self._heat: Floats | None = None
         self._highlight: slice | None = None
         self._true_scale: PixelsPerUnit | None = None
@@ -45,6 +46,10 @@ class SignatureView(Canvas):
     def at_true_size(self) -> bool:
         return self.signature is not None and self._scale(self.signature) is self._true_scale
 
+    def share_of(self, scale: PixelsPerUnit) -> float:
+        """How large the signature is drawn, as a share of its size at `scale`."""
+        return 1.0 if self.signature is None else self._scale(self.signature)[0] / scale[0]
+
     def display(
         self,
         signature: Signature | None,
@@ -53,16 +58,23 @@ class SignatureView(Canvas):
         heat: Floats | None = None,
         highlight: slice | None = None,
         true_scale: PixelsPerUnit | None = None,
+        scaled_with: Sequence[Signature] = (),
     ) -> None:
         """Show a signature, and stop any replay.
 
         The signatures `behind` are drawn faintly under it. `heat` has a value from 0 to 1 for each
         point, and higher values are drawn redder and thicker. `highlight` puts a halo under those
         points. With `true_scale` the signature is drawn at its real size, if that fits.
+        Otherwise it gets the scale at which those in `scaled_with` would fit as well.
         """
-        self.signature, self._behind = signature, behind
+        self.signature, self._behind, self._scaled_with = signature, behind, scaled_with
         self._heat, self._highlight, self._true_scale = heat, highlight, true_scale
         self.seek(None)
+
+    def set_true_scale(self, true_scale: PixelsPerUnit | None) -> None:
+        """Change the scale without stopping a replay."""
+        self._true_scale = true_scale
+        self.update()
 
     def replay(self, speed: float = 1.0, start: float = 0.0) -> None:
         """Animate the writing from `start` seconds on, over a faint copy of the whole."""
@@ -76,11 +88,14 @@ class SignatureView(Canvas):
         self._time = seconds
         self.update()
 
+    def resizeEvent(self, event: QResizeEvent) -> None:
+        self.resized.emit()
+
     def _box(self) -> QRectF:
         return QRectF(self.rect()).adjusted(6, 6, -6, -6)
 
     def _scale(self, signature: Signature) -> PixelsPerUnit:
-        fitting = fitting_scale([signature, *self._behind], self._box())
+        fitting = fitting_scale([signature, *self._behind, *self._scaled_with], self._box())
         if self._true_scale and max(self._true_scale) <= fitting[0]:
             return self._true_scale
         return fitting
@@ -224,37 +239,51 @@ def zoom_caption(enlarged: bool) -> str:
 
 
 class TargetCard(Card):
+    """The signature to imitate. "True size" is the scale of the forger's own ink on the pad."""
+
     def __init__(self, pixel: PixelsPerUnit | None = None) -> None:
         """`pixel` is the true scale for a target that is not in millimetres, if it is known."""
         self.view = SignatureView("The signature to imitate")
-        self.size_note = label(role="caption")
-        self._zoom = button("", self._switch_size, "Z")
-        self._pixel_scale = pixel
+        self.size_note = ElidedLabel(role="muted")
+        self._zoom = button(zoom_caption(False), self._switch_size, "Z")
+        self._zoom.setProperty("compact", True)
+        self.pixel_scale = pixel
         self._ink_scale: PixelsPerUnit | None = None
         self._enlarged = False
-        super().__init__(row((self.view, 1), column(self.size_note, STRETCH, self._zoom)))
+        super().__init__((self.view, 1), row((self.size_note, 1), self._zoom), spacing=0)
+        self.body.setContentsMargins(8, 6, 8, 6)
+        self.view.resized.connect(self._update_size_note)
         for key in self.findChildren(QShortcut):  # The card may be on the signer's monitor.
             key.setContext(Qt.ShortcutContext.ApplicationShortcut)
 
     def display(self, target: Signature | None) -> None:
-        in_mm = target is not None and target.in_mm
-        scale = (self._ink_scale or true_scale(self)) if in_mm else self._pixel_scale
-        self.view.display(target, true_scale=None if self._enlarged else scale)
-        self._zoom.setVisible(scale is not None)
+        self.view.display(target)
+        self._rescale()
+
+    def match_scale(self, pixels_per_mm: float | None) -> None:
+        """Give the scale of the forger's own ink, or None where it is not known."""
+        self._ink_scale = (pixels_per_mm, pixels_per_mm) if pixels_per_mm else None
+        self._rescale()
+
+    def _true_scale(self) -> PixelsPerUnit | None:
+        target = self.view.signature
+        return self._ink_scale if target is not None and target.in_mm else self.pixel_scale
+
+    def _rescale(self) -> None:
+        self.view.set_true_scale(None if self._enlarged else self._true_scale())
+        self._zoom.setVisible(self._true_scale() is not None)
         set_caption(self._zoom, zoom_caption(self._enlarged))
         self._update_size_note()
 
-    def match_scale(self, pixels_per_mm: float | None) -> None:
-        """Make "true size" the scale of the forger's own ink. None: it is not known."""
-        self._ink_scale = (pixels_per_mm, pixels_per_mm) if pixels_per_mm else None
-        self.display(self.view.signature)
-
-    def resizeEvent(self, event: QResizeEvent) -> None:
-        self._update_size_note()
-
     def _update_size_note(self) -> None:
-        self.size_note.setText("True size" if self.view.at_true_size else "Not to scale")
+        if (scale := self._true_scale()) is None:
+            note = "Not to scale"
+        elif (percent := round(100 * self.view.share_of(scale))) == 100:
+            note = "True size"
+        else:
+            note = f"{'Reduced' if percent < 100 else 'Enlarged'} to {percent} %"
+        self.size_note.setText(note)
 
     def _switch_size(self) -> None:
         self._enlarged = not self._enlarged
-        self.display(self.view.signature)
+        self._rescale()

@@ -34,6 +34,8 @@ def test_the_signer_gets_a_monitor_while_the_keys_and_results_stay_with_the_oper
         app.ask(SIGN)
         seen = app.ask("[take.circumstances.feedback_visible for take in screen.visit.takes]")
         assert seen == [False, False]
-        for key, size in (("Return", "True size"), ("Z", "Not to scale")):
-            app.press(key)
-            assert app.ask("screen.signer_view.target.size_note.text()") == size
+        app.press("Return")
+        app.ask("screen.signer_view.target.match_scale(2)")
+        assert app.ask("screen.signer_view.target.size_note.text()") == "True size"
+        app.press("Z")
+        assert app.ask("screen.signer_view.target.size_note.text()").startswith("Enlarged")

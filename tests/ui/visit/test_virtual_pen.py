@@ -76,7 +76,7 @@ def test_two_signers_through_a_shortened_protocol(tmp_path):
         welcome(app)
         sent = write(pen, app, first)
         assert shown(app, "personal") == pytest.approx(sigcap.personal_entropy(first), rel=0.02)
-        app.press("Return")
+        app.press("F")
         welcome(app)
         sent += write(pen, app, second)
         assert shown(app, "personal") == pytest.approx(sigcap.personal_entropy(second), rel=0.02)
@@ -85,7 +85,7 @@ def test_two_signers_through_a_shortened_protocol(tmp_path):
         sent += write(pen, app, forgeries)
         relative_entropy = shown(app, "relative")
         assert "imitated" in app.ask("screen.panel.caption.text()")
-        app.press("Return")
+        app.press("F")
         app.reach("StudyScreen")
 
     with Study.open(path) as study:

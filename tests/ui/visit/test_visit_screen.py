@@ -1,12 +1,15 @@
 import os
 import shutil
 import time
+from dataclasses import replace
 from functools import partial
 
 import psutil
 import pytest
-from PySide6.QtCore import QRectF
-from PySide6.QtWidgets import QApplication
+from PySide6.QtCore import QRect, QRectF, Qt
+from PySide6.QtGui import QDesktopServices
+from PySide6.QtTest import QTest
+from PySide6.QtWidgets import QApplication, QFileDialog, QLabel, QPushButton
 
 from sigcap.capture.calibration import from_stated_size, save_calibration
 from sigcap.capture.recorder import Recorder
@@ -23,8 +26,8 @@ from sigcap.ui.pen.screens import screen_setup
 from sigcap.ui.start import StartScreen
 from tests.engine.checks.takes import LINE
 from tests.pens.offscreen import OffscreenPen
-from tests.study.collecting import ALL, collect, new_study
-from tests.ui.driving import press, settle
+from tests.study.collecting import ALL, QUERY, collect, new_study
+from tests.ui.driving import answer, press, settle
 
 SIGNER, STRANGER = SyntheticSigner(2, duration=2), SyntheticSigner(14, duration=2)
 
@@ -78,9 +81,9 @@ def test_the_visit_cannot_end_with_a_query_open_and_is_backed_up(qtbot, shell, b
     press(shell, "Return")
     settle(shell)
     assert screen.is_open
-    assert "Signature 5" in (query := screen.messages.query).text()
-    assert query.visibleRegion().boundingRect() == query.rect()
-    press(shell, "K", "Return")
+    assert "Signature 5" in screen.question.heading.text()
+    answer(shell, "K")
+    press(shell, "F")
     qtbot.waitUntil(lambda: not screen.is_open)
     qtbot.waitUntil(lambda: any(study.backups.folder.glob("*.sigcap")))
     with Study.open(next(study.backups.folder.glob("*.sigcap")), read_only=True) as backup:
@@ -104,7 +107,7 @@ def test_a_forgery_records_what_was_shown(shell, begin_visit, sees, replays):
     sign(pen, *SIGNER.sign(5))
     press(shell, "Return", "P", "Return")
     assert screen.signer_view.target.isVisible()
-    assert screen.signer_view.target.size_note.text() == "True size"
+    assert screen.signer_view.target.size_note.text() == "Not to scale"  # No calibration.
     assert screen.pad.geometry() == place
     sign(pen, *STRANGER.sign(1))
     forgery = screen.visit.takes[-1]
@@ -117,10 +120,10 @@ def test_a_take_outlives_its_folder(shell, begin_visit, tmp_path):
     settle(shell)
     shutil.rmtree(tmp_path / "disk")
     sign(pen, *SIGNER.sign(1, 1))
-    assert "held" in screen.unsaved.text()
+    assert "held" in screen.status_line.unsaved.text()
     assert not shell.close()
     screen.continue_in(tmp_path / "rescued.sigcap")
-    assert not screen.unsaved.isVisible()
+    assert not screen.status_line.unsaved.isVisible()
     with Study.open(tmp_path / "rescued.sigcap", read_only=True) as rescued:
         assert len(rescued.takes.by(screen.visit.code)) == 2
 
@@ -180,7 +183,7 @@ def test_the_checks_survive_a_crash_of_the_engine(shell, begin_visit):
     sign(pen, *STRANGER.sign(1))
     engine.kill()
     settle(shell)
-    assert "Signature 5" in screen.messages.query.text()
+    assert "Signature 5" in screen.question.heading.text()
 
 
 def test_a_query_that_could_not_be_stored_is_raised_before_the_visit_ends(
@@ -198,7 +201,7 @@ def test_a_query_that_could_not_be_stored_is_raised_before_the_visit_ends(
     press(shell, "Return")
     settle(shell)
     assert screen.is_open
-    assert "Signature 5" in screen.messages.query.text()
+    assert "Signature 5" in screen.question.heading.text()
 
 
 def test_checks_cut_off_by_closing_are_made_when_the_study_is_next_opened(shell, begin_visit):
@@ -225,7 +228,7 @@ def test_a_visit_says_why_the_tablet_is_not_calibrated(begin_visit):
     save_calibration(from_stated_size((160, 100), Frame(0, 0, 1280, 720), "Other", screen_setup()))
     screen, pen = begin_visit()
     pen.move(300, 300)
-    assert "another tablet" in screen.messages.calibration.text()
+    assert "another tablet" in screen.side.station.text()
 
 
 def test_background_work_does_not_move_the_pad(qtbot, shell, begin_visit):
@@ -235,3 +238,83 @@ def test_background_work_does_not_move_the_pad(qtbot, shell, begin_visit):
     shell.run_job("Waiting", partial(time.sleep, 3600), print)
     qtbot.wait(50)
     assert screen.pad.geometry() == place
+
+
+def gesture(pen):
+    x, y, _, _ = pen.box(0)
+    pen.hover(x, y, after=2)
+    pen.tap(x, y)
+    pen.hover(x, y, after=0.2)
+    pen.down(x, y, 0.5)
+    for _ in range(30):
+        pen.seconds += 0.05
+        pen.move(x, y, 0.5)
+    pen.up(x, y)
+    pen.hover(x, y, after=2)
+
+
+def test_a_first_mcyt_visit_costs_at_most_eight_actions(qtbot, shell, tmp_path, monkeypatch):
+    monkeypatch.setattr(QDesktopServices, "openUrl", lambda url: True)
+    study = new_study(tmp_path, protocol=Protocol.load("mcyt"))
+    others = collect(study, 5)
+    (tmp_path / "slip.pdf").touch()  # The last signer's, which must not cost a confirmation.
+    shell.push(StartScreen(shell))
+    navigation.show_study(shell, study)
+    settle(shell)
+    actions = ["F2", "Space", "Return"]
+    press(shell, *actions)
+    screen = shell.screens[-1]
+    monkeypatch.setattr(screen.visit.live, "_run", lambda *_: None)  # No check, so no question.
+    monkeypatch.setattr(type(screen.visit.live), "is_busy", False)
+    pen, takes = OffscreenPen(screen.pad), iter(SyntheticSigner(2, duration=1).sign(50))
+    while screen.visit.step:
+        if screen.visit.phase is Phase.SIGNING:
+            pen.sign(next(takes))
+            continue
+        before = screen.visit.phase
+        gesture(pen)
+        assert screen.visit.phase is not before
+        for each in screen.findChildren(QLabel):
+            assert not any(code in each.text() + each.toolTip() for code in others)
+    assert sum(take.counts for take in screen.visit.takes) == 50
+    assert 49 in screen.thumbnails.in_view
+    assert screen.signer_view.code.isVisible()
+    actions += ["Return", "Return"]
+    press(shell, "Return")
+    QTest.keyClick(screen.findChild(QFileDialog).focusWidget(), Qt.Key_Return)
+    qtbot.waitUntil(lambda: not screen.is_open)
+    assert (tmp_path / "slip-2.pdf").stat().st_size
+    assert len(actions) <= 8
+
+
+def test_a_long_question_shows_whole_and_a_second_key_does_not_answer_the_next(shell, begin_visit):
+    screen, pen = begin_visit()
+    sign(pen, *SIGNER.sign(2))
+    settle(shell)
+    place, visit, question = screen.pad.geometry(), screen.visit, screen.question
+    query = replace(QUERY, message="This is unlike their other takes. " * 25)
+    visit._check_finished([visit.study.takes.set_findings(t.id, [query]) for t in visit.takes])
+    shell.notify("A backup failed. " * 15, "warn")
+    settle(shell)
+    message = question.message
+    assert "1 of 2" in question.heading.text()
+    assert message.fitting_font().pixelSize() >= 11
+    assert screen.pad.geometry() == place
+    for each in (question, *screen.findChildren(QPushButton)):
+        box = QRect(each.mapTo(shell, each.rect().topLeft()), each.size())
+        assert not (each.isVisible() and box.intersects(shell.toast.geometry()))
+    answer(shell, "K")
+    assert not question.is_answerable
+    press(shell, "K")
+    assert len(visit.queries) == 1
+    press(shell, "Ctrl+Z")
+    assert len(visit.queries) == 2
+
+
+def test_any_take_can_be_redone_and_counted_from_its_thumbnail(shell, begin_visit):
+    screen, pen = begin_visit()
+    sign(pen, *SIGNER.sign(3))
+    first = screen.thumbnails.box_of(0).center().toPoint()
+    QTest.mouseClick(screen.thumbnails, Qt.LeftButton, pos=first)
+    press(shell, "R", "Right", "R", "Left", "C")
+    assert [take.counts for take in screen.visit.takes] == [True, False, True]
