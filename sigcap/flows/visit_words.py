@@ -70,7 +70,7 @@ def hint(visit: Visit) -> str:
     if visit.phase is Phase.PRACTISING:
         return words.gesture_practice if visit.accepts_gesture else ""
     coming = words.next_forgery if step.target else words.next_genuine
-    return f"{coming}\n{words.gesture}" if visit.accepts_gesture else coming
+    return f"{coming}\n\n{words.gesture}" if visit.accepts_gesture else coming
 
 
 def heading(visit: Visit) -> str:

@@ -24,6 +24,7 @@ class QuestionCard(Card):
         self.heading = ElidedLabel(role="heading")
         set_tone(self.heading, "warn")
         self.message = FittedLabel(align=Qt.AlignmentFlag.AlignTop)
+        self.message.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Fixed)
         self.take = _Exhibit("The take in question")
         self.comparison = _Exhibit("What it was compared with")
         buttons = row(*((answer, 1) for answer in answers), spacing=6)

@@ -142,9 +142,6 @@ class VisitThumbnails(Canvas):
         painter.drawText(box.adjusted(6, 2, 0, 0), _Align.AlignLeft, take_name(take, self._visit))
         ink = box.adjusted(6, line + 3, -6, -3)
         painter.drawPixmap(ink.topLeft(), self._ink(take, ink))
-        if take.status is not Status.KEPT:
-            painter.setPen(pen(theme.muted))
-            painter.drawLine(ink.bottomLeft(), ink.topRight())
         if symbol:
             badge = QRectF(box.right() - line - 4, box.top() + 3, line + 1, line + 1)
             painter.setPen(pen(color))

@@ -298,6 +298,7 @@ def test_a_long_question_shows_whole_and_a_second_key_does_not_answer_the_next(s
     settle(shell)
     message = question.message
     assert "1 of 2" in question.heading.text()
+    assert message.geometry().bottom() < question.take.geometry().top()
     assert message.fitting_font().pixelSize() >= 11
     assert screen.pad.geometry() == place
     for each in (question, *screen.findChildren(QPushButton)):
