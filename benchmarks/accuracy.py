@@ -1,87 +1,62 @@
-"""The tuned verifier's error rates on SVC2004 Task 2, on writers that it was not fitted to.
+"""The tuned verifier's error rates on SVC2004 Task 2 and NFI, each fitted to the other alone.
 
-Five folds of eight writers. On the other 32, every candidate design is fitted and the one with
-the least loss is kept; it then scores the eight.
-
-    python -m benchmarks.accuracy
+python -m benchmarks.accuracy
 """
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 
 import numpy as np
 
 import sigcap
 from benchmarks.harness import SVC2004, Figure
-from sigcap.analysis.error_rates import WriterScores, performance
-from sigcap.analysis.tuning.trials import as_recorded, from_60_hz, position_only
-from sigcap.arrays import Bools, Floats
+from sigcap.analysis.error_rates import performance
+from sigcap.analysis.tuning.trials import as_recorded, from_60_hz
 from sigcap.engine.verifiers import TunedTemplate
-from sigcap.signature import Signature
-from tools.fit_verifier import (
-    SEED,
-    SHIPPED_DESIGN,
-    Comparisons,
-    FittedDesign,
-    candidate_designs,
-    fit,
-)
+from sigcap.engine.verifiers.dynamics import Detail
+from sigcap.engine.verifiers.evidence import Weights, shipped_weights
+from tools.fit_verifier import SEED, Comparisons, Probes, fit, scores
 
-FOLDS = 5
-
-
-def position_from_60_hz(signature: Signature) -> Signature:
-    return position_only(from_60_hz(signature))
-
-
-# Each has a simulated device, and whether the probes come from another session.
-BASELINE = "references from all 20"
+FOLDERS = {"SVC2004": SVC2004, "NFI": SVC2004.with_name("sigcomp2009-nfi")}
 CONDITIONS = {
-    BASELINE: (as_recorded, False),
-    "references from session 1, probes from session 2": (as_recorded, True),
-    "no pressure or tilt": (position_only, False),
-    "resampled from 60 Hz": (from_60_hz, False),
-    "60 Hz, no pressure or tilt": (position_from_60_hz, False),
-    "60 Hz, no pressure or tilt, across sessions": (position_from_60_hz, True),
+    "as recorded": (Detail.TILT, as_recorded),
+    "no tilt": (Detail.PRESSURE, as_recorded),
+    "no pressure or tilt": (Detail.LIFTS, as_recorded),
+    "60 Hz, no pressure or tilt": (Detail.LIFTS, from_60_hz),
+}
+TARGETS = {
+    "SVC2004, as recorded, drawn": "2.0 %",
+    "SVC2004, as recorded, later": "5 %",
+    "SVC2004, no pressure or tilt, drawn": "2.6 %",
+    "NFI, as recorded, drawn": "1.2 %",
 }
 
 
 def run() -> Iterator[Figure]:
-    if not SVC2004.is_dir():
-        yield Figure("Accuracy", "not measured: SVC2004 Task 2 is absent")
+    if not all(folder.is_dir() for folder in FOLDERS.values()):
+        yield Figure("Accuracy", "not measured: SVC2004 Task 2 or NFI is absent")
         return
-    corpus = sigcap.load(SVC2004)
-    conditions = {name: Comparisons(corpus, *condition) for name, condition in CONDITIONS.items()}
-    folds = [np.arange(len(corpus)) % FOLDS == fold for fold in range(FOLDS)]
-    fits = [best_fit(conditions[BASELINE], ~fold) for fold in folds]
-    for name, comparisons in conditions.items():
-        scores = np.concatenate(
-            [fitted.log_odds(comparisons)[fold] for fitted, fold in zip(fits, folds, strict=True)]
-        )
-        target = "3.0 % and 1.5 %" if name == BASELINE else ""
-        yield Figure(f"EER held out, {name}", rates(scores, comparisons), target=target)
-    for number, fitted in enumerate(fits, 1):
-        yield Figure(f"Chosen without fold {number}", str(fitted))
-    shipped = fit(SHIPPED_DESIGN, conditions[BASELINE])
-    yield Figure("The shipped design, fitted to all writers", str(shipped))
-    for name, comparisons in conditions.items():
-        scores = comparisons.shipped_scores()
-        genuine, forged = comparisons.split(scores <= TunedTemplate.threshold)
-        frr, far = 1 - genuine.mean(), forged.mean()
-        measured = f"{rates(scores, comparisons)}; at its threshold FRR {frr:.1%}, FAR {far:.1%}"
-        yield Figure(f"EER as shipped (fitted to all writers), {name}", measured)
+    corpora = [sigcap.load(folder) for folder in FOLDERS.values()]
+    for condition, (detail, device) in CONDITIONS.items():
+        databases = [Comparisons(corpus, detail, device) for corpus in corpora]
+        for name, measured, other in zip(FOLDERS, databases, databases[::-1], strict=True):
+            held_out = fit([other])
+            for protocol, writers in (("drawn", measured.drawn), ("later", measured.later)):
+                case = f"{name}, {condition}, {protocol}"
+                target = TARGETS.get(case, "")
+                yield Figure(f"{case}; held out", rates(held_out, writers), target=target)
+                yield Figure(f"{case}; as shipped", rates(shipped_weights(detail), writers))
 
 
-def best_fit(comparisons: Comparisons, writers: Bools) -> FittedDesign:
-    fits = (fit(design, comparisons, writers) for design in candidate_designs())
-    return min(fits, key=lambda fitted: fitted.loss)
-
-
-def rates(scores: Floats, comparisons: Comparisons) -> str:
-    result = performance([WriterScores(*comparisons.split(row)) for row in scores], SEED)
+def rates(weights: Weights, writers: Sequence[Probes]) -> str:
+    """EERs over the writers who were forged. Refusals count every writer."""
+    scored = scores(weights, writers)
+    result = performance([writer for writer in scored if len(writer.forged)], SEED)
+    refused = np.concatenate([writer.genuine for writer in scored]) > TunedTemplate.threshold
+    accepted = np.concatenate([writer.forged for writer in scored]) <= TunedTemplate.threshold
+    low, high = result.eer_interval
     return (
-        "{:.2%} ({:.1%} to {:.1%}) with one threshold, {:.2%} ({:.1%} to {:.1%}) per writer".format(
-            result.eer, *result.eer_interval, result.eer_per_writer, *result.eer_per_writer_interval
-        )
+        f"EER {result.eer:.2%} ({low:.1%} to {high:.1%}), {result.eer_per_writer:.2%} per writer;"
+        f" at the threshold FRR {refused.mean():.1%}, FAR {accepted.mean():.1%}"
     )
 
 

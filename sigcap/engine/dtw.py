@@ -1,8 +1,8 @@
 """Dynamic time warping: Euclidean cost, steps (1,0), (0,1) and (1,1), total divided by n + m."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from itertools import accumulate
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any, Self
 
 import numpy as np
 
@@ -81,33 +81,42 @@ class Series:
         self._forward[:, : self.length] = points.T
         self._backward[:, : self.length] = points.T[:, ::-1]
         self._key = object()  # Identifies this series in caches without keeping it alive.
-        self._cached_distances: dict[object, float] = {}
+        self._cached: dict[str, dict[object, Any]] = {}
 
-    def distances(self, others: Sequence["Series"]) -> Floats:
-        """The DTW distance to each of the others, in memory that grows with the length alone.
+    def distances(self, others: Sequence[Self]) -> Floats:
+        """The DTW distance to each of the others, in memory that grows with the length alone."""
+        return self._once_a_pair("distance", others, self._new_distances)
 
-        Each pair's distance is cached, so a series that several templates share is aligned once.
-        """
-        cached = self._cached_distances
-        for other in others:  # The distance is symmetric, so either series may hold it.
-            if self._key in other._cached_distances:
-                cached[other._key] = other._cached_distances[self._key]
-        if new := [other for other in others if other._key not in cached]:
-            computed = np.empty(len(new))
-            self._accumulate(*self._concatenated(new), _ROWS_FOR_DISTANCE, computed)
-            cached.update(zip((other._key for other in new), computed.tolist(), strict=True))
-        return np.array([cached[other._key] for other in others], float)
-
-    def distance(self, other: "Series") -> float:
+    def distance(self, other: Self) -> float:
         return float(self.distances([other])[0])
 
     def path(self, other: "Series") -> Ints:
         """The (2, steps) indices of the points that DTW pairs. Memory grows as n times m."""
         if other.length < self.length:  # The table is as wide as the first series is long.
             return other.path(self)[::-1]
-        rows = self.length + other.length + 1
-        table = self._accumulate(*self._concatenated([other]), rows, np.empty(1))
+        table = self._whole_table(other)
         return kernels.dtw.backtrack(table, self.length, other.length, self._weight)
+
+    def _once_a_pair(
+        self, name: str, others: Sequence[Self], compute: Callable[[list[Self]], Iterable[Any]]
+    ) -> Floats:
+        """A symmetric result for each of the others, so that templates can share their series."""
+        cached = self._cached.setdefault(name, {})
+        for other in others:  # Either series may hold it.
+            if self._key in (theirs := other._cached.get(name, {})):
+                cached[other._key] = theirs[self._key]
+        if new := [other for other in others if other._key not in cached]:
+            cached.update(zip((other._key for other in new), compute(new), strict=True))
+        return np.array([cached[other._key] for other in others], float)
+
+    def _new_distances(self, others: Sequence["Series"]) -> Iterable[float]:
+        distances = np.empty(len(others))
+        self._accumulate(*self._concatenated(others), _ROWS_FOR_DISTANCE, distances)
+        return map(float, distances.tolist())
+
+    def _whole_table(self, other: "Series") -> "Singles":
+        rows = self.length + other.length + 1
+        return self._accumulate(*self._concatenated([other]), rows, np.empty(1))
 
     def _concatenated(self, others: Sequence["Series"]) -> tuple["Singles", Ints]:
         """The others, each reversed, end to end as the kernel takes them; and where each starts."""
@@ -124,6 +133,31 @@ class Series:
             self._forward, self.length, others, starts, self._channels, self._weight, table, out
         )
         return table
+
+
+class ResidualSeries(Series):
+    """A series that is aligned on its first `warped` channels, and then compared on them all."""
+
+    def __init__(self, points: Floats, warped: int) -> None:
+        super().__init__(points[:, :warped], diagonal_weight=2)
+        self._points = np.ascontiguousarray(points, np.float32)
+
+    def residuals(self, others: Sequence[Self]) -> Floats:
+        """What remains along the warping path to each of the others: (others, channels + 2).
+
+        The columns are each channel's mean absolute difference, the geometric mean of the costs,
+        and the share of steps that are not diagonal.
+        """
+        return self._once_a_pair("residuals", others, lambda new: map(self._read_path, new))
+
+    def _read_path(self, other: Self) -> Floats:
+        if other.length < self.length:
+            return other._read_path(self)
+        table, out = self._whole_table(other), np.empty(self._points.shape[1] + 2)
+        kernels.dtw.read_path(
+            table, self._points, other._points, len(self._channels), self._weight, out
+        )
+        return out
 
 
 def _aligned_rows(rows: int, length: int) -> "Singles":

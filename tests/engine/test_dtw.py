@@ -5,7 +5,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 import sigcap
-from sigcap.engine.dtw import Series
+from sigcap.engine.dtw import ResidualSeries, Series
 from sigcap.synthetic import SyntheticSigner
 
 lengths = st.sampled_from([1, 2, 3, 17, 31, 32, 33, 64, 65, 90])
@@ -79,3 +79,21 @@ def test_the_path_undoes_a_known_warp():
 def test_what_the_kernel_cannot_index_is_refused(shape):
     with pytest.raises(ValueError, match=r"channels|point"):
         Series(np.zeros((5, 2))).path(Series(np.zeros(shape)))
+
+
+@pytest.mark.parametrize(("n", "m"), [(1, 1), (1, 7), (40, 23), (30, 30)])
+def test_residuals_are_read_along_the_path_of_the_warped_channels(n, m):
+    random = np.random.default_rng(n)
+    a, b = random.normal(size=(n, 3)), random.normal(size=(m, 3))
+    i, j = Series(a[:, :2], diagonal_weight=2).path(Series(b[:, :2], diagonal_weight=2))
+    weights = np.diff(i, prepend=-1) + np.diff(j, prepend=-1)
+    differences = np.abs(a[i] - b[j])
+    log_costs = np.log(np.hypot(*differences[:, :2].T) + 0.06)
+    expected = [
+        *np.average(differences, axis=0, weights=weights),
+        np.exp(np.average(log_costs, weights=weights)) - 0.06,
+        (weights == 1).mean(),
+    ]
+    for first, second in ((a, b), (b, a)):
+        residuals = ResidualSeries(first, warped=2).residuals([ResidualSeries(second, warped=2)])
+        np.testing.assert_allclose(residuals, [expected], rtol=1e-5)

@@ -24,6 +24,7 @@ from sigcap.engine.kernels.jit import kernel
 Singles = NDArray[np.float32]
 
 LANES = 16  # Each loop overruns to a multiple of this, which is cheaper than a scalar remainder.
+_COST_FLOOR = 0.06  # Keeps a perfect match at one point from deciding a geometric mean.
 
 
 @kernel
@@ -104,3 +105,35 @@ def backtrack(table: Singles, n: int, m: int, diagonal_weight: float) -> Ints:
                 i -= 1
             else:
                 j -= 1
+
+
+@kernel
+def read_path(
+    table: Singles, a: Singles, b: Singles, warped: int, diagonal_weight: float, out: Floats
+) -> None:
+    """Fill `out` with each channel's mean absolute residual along the cheapest path.
+
+    Its last two places get the geometric mean of the costs, and the share of steps that are not
+    diagonal. Here `a` and `b` are (points, channels), and the first `warped` channels made `table`.
+    """
+    path = backtrack(table, len(a), len(b), diagonal_weight)
+    steps, channels = path.shape[1], a.shape[1]
+    for channel in range(channels):
+        out[channel] = 0
+    log_costs = weights = sideways = 0.0
+    for step in range(steps):
+        i, j, weight = path[0, step], path[1, step], diagonal_weight
+        if step > 0 and (i == path[0, step - 1] or j == path[1, step - 1]):
+            weight = 1.0
+            sideways += 1
+        squares = 0.0
+        for channel in range(warped):
+            squares += (a[i, channel] - b[j, channel]) ** 2
+        for channel in range(channels):
+            out[channel] += weight * abs(a[i, channel] - b[j, channel])
+        log_costs += weight * np.log(np.sqrt(squares) + _COST_FLOOR)
+        weights += weight
+    for channel in range(channels):
+        out[channel] /= weights
+    out[channels] = np.exp(log_costs / weights) - _COST_FLOOR
+    out[channels + 1] = sideways / steps

@@ -1,8 +1,8 @@
 """Signature verifiers: enrol a writer's references, then score probes against them.
 
 Start at `enroll`, then `template`, which has the interface that the three verifiers share.
-`tuned` is the default, and works on the features in `dynamics`. `local` and `holistic` are the
-local and global verifiers of Houmani and Garcia-Salicetti (2016).
+`tuned` is the default, with its features in `dynamics` and its score in `evidence`. `local` and
+`holistic` are the local and global verifiers of Houmani and Garcia-Salicetti (2016).
 """
 
 from collections.abc import Iterable

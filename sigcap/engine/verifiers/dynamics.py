@@ -1,18 +1,36 @@
-"""The tuned verifier's features: standardised time functions, and three summary values."""
+"""The tuned verifier's features: time functions along the ink, and a few summary values."""
 
-from dataclasses import dataclass
+import math
 from enum import IntEnum
+from functools import cache
+from typing import NamedTuple
 
 import numpy as np
 
 from sigcap.arrays import Floats, Ints
-from sigcap.engine.dtw import Series
+from sigcap.engine.dtw import ResidualSeries
 from sigcap.engine.usable import MAX_GAP_POINTS, kept_points
 from sigcap.engine.verifiers.template import thinned
 from sigcap.signature import Signature
 
+# What is read off a warping path, and the columns of `ResidualSeries.residuals` that each adds up.
+_RESIDUALS = {
+    "cost": ("cost",),
+    "warping": ("warping",),
+    "position": ("x", "y"),
+    "log speed": ("log speed",),
+    "acceleration": ("ax", "ay"),
+    "tangential": ("tangential",),
+    "normal": ("normal",),
+    "pressure": ("pressure",),
+}
+_WARPED = ("dx", "dy", "speed", "cos", "sin", "tangential", "normal", "y", "ay", "pressure")
+_CARRIED = ("x", "ax", "log speed")  # Compared along the path, without a say in where it runs.
+
 _SMOOTHING_KERNEL = np.array([1, 3, 3, 1]) / 8
-_NEGLIGIBLE_SHARE = 1e-3  # Of the mean speed or the peak pressure. Less is rounding noise.
+_NEGLIGIBLE_SHARE = 1e-3  # Of the mean speed or a channel's peak. Less is rounding noise.
+_SLOW_SHARE = 0.1  # Of the mean speed. Added before taking logs, so that a rest is not infinite.
+_TINY = 1e-6  # Keeps a dot's logs finite.
 
 
 class Detail(IntEnum):
@@ -21,64 +39,101 @@ class Detail(IntEnum):
     POSITION = 0  # x and y only.
     LIFTS = 1  # Also when the pen was in contact.
     PRESSURE = 2  # Also a pressure that varies.
+    TILT = 3  # Also the pen's two angles, and they vary.
 
 
-@dataclass(frozen=True)
-class SummaryFeatures:
-    """Whole-signature values that standardising the channels removes. None where not recorded."""
+class Features(NamedTuple):
+    """A signature at one level of detail."""
 
-    log_duration: float  # In points, with each lift counted as 1 s at most.
-    log_pressure: float | None  # Of the mean pressure in contact.
-    altitude: float | None  # The mean in contact, in degrees.
+    points: Ints  # The indices that are compared: the ink alone, where pen lifts are known.
+    series: ResidualSeries
+    summary: dict[str, complex]  # What standardising removes: logs, and the tilt as x + iy.
 
 
 class Dynamics:
-    """A signature's features. Its DTW series is built on demand, once for each `Detail`."""
+    """A signature's `Features`, built on demand, once for each `Detail`."""
 
     def __init__(self, signature: Signature) -> None:
         self.signature = signature
         self.detail = _detail(signature)
-        self.summary = _summary_features(signature, self.detail)
-        self._series: dict[Detail, Series] = {}
+        self._features: dict[Detail, Features] = {}
 
-    def points(self, detail: Detail) -> Ints:
-        """The indices that are compared: the ink alone, where pen lifts are known."""
-        signature = self.signature
-        compared = kept_points(signature) if detail is Detail.POSITION else signature.contact
-        points = np.flatnonzero(compared)
-        return points[thinned(len(points))]
+    def at(self, detail: Detail) -> Features:
+        if detail not in self._features:
+            self._features[detail] = _features(self.signature, detail)
+        return self._features[detail]
 
-    def channels(self, detail: Detail) -> dict[str, Floats]:
-        """Each channel at every point of the signature, before it is standardised."""
-        signature = self.signature
-        x, y = signature.x, signature.y
-        if detail is not Detail.POSITION:
-            # Replace in-air movement by straight lines, so that hover makes no difference.
-            ink, indices = signature.contact.nonzero()[0], np.arange(len(x))
-            x, y = np.interp(indices, ink, x[ink]), np.interp(indices, ink, y[ink])
-        dx, dy = slope(x), slope(y)
-        speed = np.hypot(dx, dy)
-        nonzero_speed = speed + (_NEGLIGIBLE_SHARE * speed.sum() / len(speed) or 1.0)
-        cos, sin = dx / nonzero_speed, dy / nonzero_speed
-        channels = {"dx": dx, "dy": dy, "speed": speed, "cos": cos, "sin": sin}
-        channels |= {"tangential": slope(speed), "normal": cos * slope(dy) - sin * slope(dx)}
-        if detail is Detail.PRESSURE and signature.pressure is not None:
-            channels |= {"pressure": signature.pressure, "pressure_rate": slope(signature.pressure)}
-        return channels
-
-    def series(self, detail: Detail) -> Series:
-        """The standardised channels at the compared points, ready for DTW."""
-        if detail not in self._series:
-            table = np.array(list(self.channels(detail).values())).take(self.points(detail), 1)
-            self._series[detail] = Series(standardised(table).T, diagonal_weight=2)
-        return self._series[detail]
+    def residuals(self, others: "list[Dynamics]", detail: Detail) -> Floats:
+        """How much each of the others differs once aligned: (others, `residual_names`)."""
+        columns = self.at(detail).series.residuals([other.at(detail).series for other in others])
+        return columns @ _sums_of_columns(detail)
 
 
-def standardised(channels: Floats) -> Floats:
-    """Scale each row of (channels, points) to mean 0 and variance 1 / channels; 0 if constant."""
+def residual_names(detail: Detail) -> list[str]:
+    return _recorded(tuple(_RESIDUALS), detail)
+
+
+def _recorded(names: tuple[str, ...], detail: Detail) -> list[str]:
+    return [name for name in names if name != "pressure" or detail >= Detail.PRESSURE]
+
+
+@cache
+def _sums_of_columns(detail: Detail) -> Floats:
+    columns = _recorded((*_WARPED, *_CARRIED, "cost", "warping"), detail)
+    names = residual_names(detail)
+    return np.array([[column in _RESIDUALS[name] for name in names] for column in columns], float)
+
+
+def _features(signature: Signature, detail: Detail) -> Features:
+    x, y = signature.x, signature.y
+    if detail is Detail.POSITION:
+        points = np.flatnonzero(kept_points(signature))
+    else:
+        # Replace in-air movement by straight lines, so that hover makes no difference.
+        points, indices = np.flatnonzero(signature.contact), np.arange(len(x))
+        x, y = np.interp(indices, points, x[points]), np.interp(indices, points, y[points])
+    channels = _channels(x, y, points)
+    length = channels["speed"][points].sum() + _TINY
+    jerk = np.hypot(slope(channels["ax"]), slope(channels["ay"]))[points].sum() + _TINY
+    summary: dict[str, complex] = {
+        "duration": math.log(1 + np.minimum(points[1:] - points[:-1], MAX_GAP_POINTS).sum()),
+        "length": math.log(length),
+        "jerk": math.log(jerk / length),
+    }
+    if detail >= Detail.PRESSURE and signature.pressure is not None:
+        channels["pressure"] = signature.pressure
+        summary["mean pressure"] = math.log(signature.pressure[points].sum() / len(points))
+    if detail is Detail.TILT and signature.azimuth is not None and signature.altitude is not None:
+        azimuth, altitude = np.radians((signature.azimuth[points], signature.altitude[points]))
+        summary["tilt"] = complex(np.cos(altitude) @ np.exp(1j * azimuth)) / len(points)
+
+    points, warped = points[thinned(len(points))], _recorded(_WARPED, detail)
+    table = np.array([channels[name] for name in (*warped, *_CARRIED)]).take(points, 1)
+    table[:-1] = _standardised(table[:-1])  # Log speed keeps its level: a slow hand must show.
+    return Features(points, ResidualSeries(table.T, len(warped)), summary)
+
+
+def _channels(x: Floats, y: Floats, points: Ints) -> dict[str, Floats]:
+    """The pen's movement at every point, with lengths in units of the RMS radius of `points`."""
+    x, y = x - x[points].sum() / len(points), y - y[points].sum() / len(points)
+    radius = math.sqrt((x * x + y * y)[points].sum() / len(points)) or 1.0
+    dx, dy = slope(x) / radius, slope(y) / radius
+    ax, ay, speed = slope(dx), slope(dy), np.hypot(dx, dy)
+    mean_speed = speed[points].sum() / len(points) + _TINY
+    nonzero_speed = speed + _NEGLIGIBLE_SHARE * mean_speed
+    cos, sin = dx / nonzero_speed, dy / nonzero_speed
+    return (
+        {"x": x, "y": y, "dx": dx, "dy": dy, "ax": ax, "ay": ay, "cos": cos, "sin": sin}
+        | {"speed": speed, "log speed": np.log(speed + _SLOW_SHARE * mean_speed)}
+        | {"tangential": slope(speed), "normal": cos * ay - sin * ax}
+    )
+
+
+def _standardised(channels: Floats) -> Floats:
+    """Scale each row of (channels, points) to mean 0 and variance 1; 0 if it is constant."""
     count = channels.shape[1]
     centred = channels - channels.sum(axis=1, keepdims=True) / count
-    norm = np.sqrt((centred * centred).sum(axis=1, keepdims=True) / count * len(channels))
+    norm = np.sqrt((centred * centred).sum(axis=1, keepdims=True) / count)
     constant = norm <= 1e-9 * np.abs(channels).max(axis=1, keepdims=True)
     scaled: Floats = centred / np.where(constant, np.inf, norm)
     return scaled
@@ -92,18 +147,16 @@ def slope(values: Floats) -> Floats:
 
 
 def _detail(signature: Signature) -> Detail:
-    if signature.pressure is None:
-        return Detail.POSITION if signature.contact.all() else Detail.LIFTS
-    pressure = signature.pressure[signature.contact]
-    peak = pressure.max()
-    return Detail.PRESSURE if peak - pressure.min() > _NEGLIGIBLE_SHARE * peak else Detail.LIFTS
+    def varies(channel: Floats | None) -> bool:
+        if channel is None:
+            return False
+        in_contact = channel[signature.contact]
+        peak = in_contact.max()
+        return bool(peak - in_contact.min() > _NEGLIGIBLE_SHARE * abs(peak))
 
-
-def _summary_features(signature: Signature, detail: Detail) -> SummaryFeatures:
-    ink = signature.contact.nonzero()[0]
-    pressure = signature.pressure if detail is Detail.PRESSURE else None
-    return SummaryFeatures(
-        float(np.log(1 + np.minimum(ink[1:] - ink[:-1], MAX_GAP_POINTS).sum())),
-        None if pressure is None else float(np.log(pressure[ink].sum() / len(ink))),
-        None if signature.altitude is None else float(signature.altitude[ink].sum() / len(ink)),
-    )
+    if signature.pressure is None and signature.contact.all():
+        return Detail.POSITION
+    if not varies(signature.pressure):
+        return Detail.LIFTS
+    has_tilt = varies(signature.altitude) and signature.azimuth is not None
+    return Detail.TILT if has_tilt else Detail.PRESSURE

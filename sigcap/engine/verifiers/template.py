@@ -74,7 +74,7 @@ class Template(ABC, Generic[Features]):
         >>> from sigcap.synthetic import SyntheticSigner
         >>> genuine = SyntheticSigner(14).sign(7)
         >>> sigcap.enroll(genuine[:5]).scores(genuine[5:]).round(1)
-        array([0.7, 0.6])
+        array([0.6, 0.5])
         """
         return np.array([self.score(probe) for probe in probes])
 

@@ -1,46 +1,19 @@
-"""The tuned verifier: DTW over the pen's dynamics, normalised by the references' own spread.
+"""The tuned verifier: what remains after DTW over the pen's dynamics, against the writer's spread.
 
-    score = scale * distance / spread ** a * exp(b * slowness + c * pressure + d * tilt)
-
-`distance` is the mean of the least and the mean DTW distance from the probe to the references.
-`python -m tools.fit_verifier` fits a to d and the scale; docs/verifiers.md has the error rates.
+`dynamics` has the features, `evidence` the score, and docs/verifiers.md the error rates.
 """
 
-import math
 from collections.abc import Sequence
 from dataclasses import dataclass
-from statistics import fmean
-from typing import NamedTuple
 
 import numpy as np
 
 from sigcap.arrays import Floats, Ints
 from sigcap.engine.cache import memoized
-from sigcap.engine.verifiers.dynamics import Detail, Dynamics, SummaryFeatures
+from sigcap.engine.verifiers.dynamics import Detail, Dynamics, residual_names
+from sigcap.engine.verifiers.evidence import Evidence, gather, shipped_weights, spread_of
 from sigcap.engine.verifiers.template import Template
 from sigcap.signature import Signature
-
-
-class Penalties(NamedTuple):
-    """How a probe's summary features differ from the references'. Each is bounded."""
-
-    slowness: float  # Log ratio of durations.
-    pressure: float  # Absolute log ratio of mean pressures.
-    tilt: float  # Absolute difference of mean altitudes, in degrees.
-
-
-SPREAD_POWER = 0.58
-PENALTY_WEIGHTS = Penalties(slowness=0.22, pressure=0.27, tilt=0.007)
-
-# These put the equal error rate at a score of 1. Without pressure, distances run lower.
-SCALES = {Detail.PRESSURE: 1.09, Detail.LIFTS: 1.23, Detail.POSITION: 1.23}
-
-# Typical values for a genuine signature. They replace whatever cannot be measured, so
-# that one threshold serves with any device and with a single reference.
-_DEFAULT_PENALTIES = Penalties(slowness=0.0, pressure=0.08, tilt=2.0)
-_DEFAULT_SPREAD = 0.37
-_MIN_SPREAD = 0.1
-_COPY_DISTANCE = 1e-3  # Nearer references are copies of one take, and are left out of the spread.
 
 
 @dataclass(frozen=True)
@@ -67,7 +40,8 @@ class TunedTemplate(Template[Dynamics]):
     Attributes
     ----------
     threshold : float
-        Scores up to this are accepted. It is near the equal error rate on SVC2004 Task 2.
+        Scores up to this are accepted. It is set for five references from one sitting, and probes
+        from a later one.
     """
 
     threshold = 1.0
@@ -76,6 +50,7 @@ class TunedTemplate(Template[Dynamics]):
         super().__init__(references)
         self._detail = min(reference.detail for reference in references)
         self._mutual: dict[Detail, Floats] = {}
+        self._spreads: dict[Detail, Floats | None] = {}
 
     @staticmethod
     @memoized
@@ -84,9 +59,17 @@ class TunedTemplate(Template[Dynamics]):
 
     def compare(self, probe: Dynamics) -> float:
         detail = min(self._detail, probe.detail)
-        probe_penalties = penalties(probe.summary, [other.summary for other in self.references])
-        return _score(
-            self._distances(probe), self._mutual_distances(detail), probe_penalties, detail
+        return shipped_weights(detail).score(self.evidence(probe, detail))
+
+    def evidence(self, probe: Dynamics, detail: Detail) -> Evidence:
+        """All that the score rests on, at a level of detail that every signature has."""
+        if detail not in self._spreads:
+            self._spreads[detail] = spread_of(self._mutual_residuals(detail))
+        return gather(
+            probe.residuals(self.references, detail),
+            self._spreads[detail],
+            probe.at(detail).summary,
+            [reference.at(detail).summary for reference in self.references],
         )
 
     def align(self, probe: Signature, reference: int | None = None) -> Alignment:
@@ -111,75 +94,33 @@ class TunedTemplate(Template[Dynamics]):
         >>> alignment.reference, alignment.probe_points[:3], alignment.reference_points[:3]
         (2, array([0, 1, 2]), array([0, 1, 2]))
         """
-        features = self.describe(probe)
-        index = int(self._distances(features).argmin()) if reference is None else reference
-        reference_features = self.references[index]
-        detail = min(self._detail, features.detail)
-        path = features.series(detail).path(reference_features.series(detail))
-        paired = np.array(
-            (features.points(detail)[path[0]], reference_features.points(detail)[path[1]])
-        )
-        last = len(probe) - 1, len(reference_features.signature) - 1
-        return Alignment(index, *_fill_path(np.column_stack(((0, 0), paired, last))))
+        dynamics = self.describe(probe)
+        detail = min(self._detail, dynamics.detail)
+        if reference is None:
+            reference = shipped_weights(detail).nearest(dynamics.residuals(self.references, detail))
+        ours, theirs = dynamics.at(detail), self.references[reference].at(detail)
+        path = ours.series.path(theirs.series)
+        paired = np.array((ours.points[path[0]], theirs.points[path[1]]))
+        last = len(probe) - 1, len(self.references[reference].signature) - 1
+        return Alignment(reference, *_fill_path(np.column_stack(((0, 0), paired, last))))
 
-    def _distances(self, probe: Dynamics) -> Floats:
-        detail = min(self._detail, probe.detail)
-        return probe.series(detail).distances([other.series(detail) for other in self.references])
-
-    def _mutual_distances(self, detail: Detail) -> Floats:
+    def _mutual_residuals(self, detail: Detail) -> Floats:
         if detail not in self._mutual:
-            series = [other.series(detail) for other in self.references]
-            lower = np.zeros((len(series), len(series)))
-            for row, current in enumerate(series):  # `dtw.mutual_distances` bypasses the cache.
-                lower[row, :row] = current.distances(series[:row])
-            self._mutual[detail] = lower + lower.T
+            count = len(self.references)
+            lower = np.zeros((count, count, len(residual_names(detail))))
+            for row, current in enumerate(self.references[1:], 1):
+                lower[row, :row] = current.residuals(self.references[:row], detail)
+            self._mutual[detail] = lower + lower.swapaxes(0, 1)
         return self._mutual[detail]
 
     def _score_left_out(self, index: int) -> float:
-        mutual = self._mutual_distances(self._detail)
+        mutual = self._mutual_residuals(self._detail)
         others = np.delete(np.arange(len(mutual)), index)
-        summaries = [self.references[other].summary for other in others]
-        probe_penalties = penalties(self.references[index].summary, summaries)
-        return _score(
-            mutual[index, others], mutual[np.ix_(others, others)], probe_penalties, self._detail
-        )
-
-
-def penalties(probe: SummaryFeatures, references: Sequence[SummaryFeatures]) -> Penalties:
-    """Compare a probe with the references' means. The bounds keep any one from deciding alone."""
-
-    def difference(value: float | None, others: list[float | None], default: float) -> float:
-        known = [other for other in others if other is not None]
-        return abs(value - fmean(known)) if value is not None and known else default
-
-    # Forgers are slow, so a fast probe gets a bonus. It is small, since scribbles are fast too.
-    slowness = probe.log_duration - fmean([other.log_duration for other in references])
-    pressure = difference(
-        probe.log_pressure,
-        [other.log_pressure for other in references],
-        _DEFAULT_PENALTIES.pressure,
-    )
-    tilt = difference(
-        probe.altitude, [other.altitude for other in references], _DEFAULT_PENALTIES.tilt
-    )
-    return Penalties(min(max(slowness, -0.3), 1.0), min(pressure, 0.7), min(tilt, 15.0))
-
-
-def spread(mutual: Floats) -> float:
-    """The mean nearest-neighbour distance, from the references' (k, k) distance matrix."""
-    nearest = mutual.min(axis=1, where=mutual > _COPY_DISTANCE, initial=np.inf)
-    if nearest.max() == np.inf:
-        return _DEFAULT_SPREAD
-    return max(fmean(nearest.tolist()), _MIN_SPREAD)
-
-
-def _score(distances: Floats, mutual: Floats, probe_penalties: Penalties, detail: Detail) -> float:
-    values: list[float] = distances.tolist()
-    distance = (min(values) + fmean(values)) / 2
-    penalty = sum(
-        weight * value for weight, value in zip(PENALTY_WEIGHTS, probe_penalties, strict=True)
-    )
-    return SCALES[detail] * distance / math.pow(spread(mutual), SPREAD_POWER) * math.exp(penalty)
+        summaries = [reference.at(self._detail).summary for reference in self.references]
+        left_out = summaries.pop(index)
+        spread = spread_of(mutual[np.ix_(others, others)])
+        evidence = gather(mutual[index, others], spread, left_out, summaries)
+        return shipped_weights(self._detail).score(evidence)
 
 
 def _fill_path(paired: Ints) -> Ints:

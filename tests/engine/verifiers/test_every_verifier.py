@@ -38,7 +38,9 @@ def test_own_signatures_are_closer_than_other_peoples(verifier, count):
 def test_degenerate_input_scores_finitely_on_either_side(verifier, odd):
     for references in ([odd], [odd] * 5, [odd, *REFERENCES], REFERENCES):
         template = enroll(references, verifier)
-        assert np.isfinite([*template.scores([odd, LATER[0]]), *template.own_scores]).all()
+        scores = np.append(template.scores([odd, LATER[0]]), template.own_scores)
+        assert np.isfinite(scores).all()
+        assert verifier != "tuned" or scores.min() > 0
 
 
 @each_verifier

@@ -14,6 +14,7 @@ FORGERIES = SyntheticSigner(3).forge(SIGNER, 0.2, 5)
 
 DEVICES = {
     "full": lambda s: s,
+    "no tilt": lambda s: replace(s, altitude=None, azimuth=None),
     "no pressure": lambda s: replace(s, pressure=None, altitude=None, azimuth=None),
     "constant pressure": lambda s: replace(s, pressure=s.contact * 0.5),
     "position only": lambda s: Signature.from_points(s.t, s.x, s.y),
@@ -53,8 +54,29 @@ def test_each_penalty_counts_but_cannot_reject_alone():
     probe, template = LATER[0], enroll(REFERENCES)
     lighter = replace(probe, pressure=probe.pressure / 10)
     flatter = replace(probe, altitude=probe.altitude - 30)
-    for changed in (lighter, flatter):
+    turned = replace(probe, azimuth=(probe.azimuth + 180) % 360)
+    for changed in (lighter, flatter, turned):
         assert template.score(probe) * 1.05 < template.score(changed) < template.threshold
+
+
+def test_a_pen_that_reports_a_constant_tilt_has_none():
+    probe, template = LATER[0], enroll(REFERENCES)
+    upright = replace(probe, altitude=probe.altitude * 0 + 90, azimuth=probe.azimuth * 0)
+    assert template.score(upright) == template.score(DEVICES["no tilt"](probe))
+
+
+def test_a_probe_in_other_units_than_the_references_scores_the_same():
+    probe, template = LATER[0], enroll(REFERENCES)
+    in_pixels = replace(probe, x=probe.x * 4, y=probe.y * 4, in_mm=False)
+    assert template.score(in_pixels) == pytest.approx(template.score(probe))
+
+
+@pytest.mark.parametrize("count", [1, 2, 5, 25])
+def test_the_threshold_serves_any_number_of_references(count):
+    template = enroll(SIGNER.sign(count, start=10))
+    strangers = [SyntheticSigner(seed).sign(1)[0] for seed in range(20, 30)]
+    assert template.scores(LATER).max() < template.threshold
+    assert template.scores(strangers).min() > 1.3 * template.threshold
 
 
 def test_a_faithful_but_slow_copy_and_a_fragment_are_rejected():
@@ -86,7 +108,7 @@ def test_signatures_of_five_minutes_align_in_bounded_memory():
     assert alignment.probe_points[-1] == len(second) - 1
 
 
-@pytest.mark.parametrize(("device", "most"), [("full", 0.03), ("no pressure", 0.045)])
+@pytest.mark.parametrize(("device", "most"), [("full", 0.02), ("no pressure", 0.03)])
 def test_error_rates_on_svc2004(svc, device, most):
     random, scores = np.random.default_rng(1), []
     for writer in svc.values():
@@ -95,4 +117,3 @@ def test_error_rates_on_svc2004(svc, device, most):
         scores.append(WriterScores(template.scores(genuine[5:]), template.scores(writer.forgeries)))
     result = performance(scores, seed=0)
     assert result.eer < most
-    assert result.threshold == pytest.approx(template.threshold, abs=0.04)
