@@ -190,7 +190,8 @@ def error_rates(evaluation: Evaluation) -> Table:
     )
     if "tuned" in evaluation.verifiers:
         note += (
-            " The tuned verifier was fitted on SVC2004 Task 2: its rates there are not held out."
+            " The tuned verifier was fitted on SVC2004 Task 2 and NFI: its rates there are not held"
+            " out."
         )
     return Table(
         "error-rates",

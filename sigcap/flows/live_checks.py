@@ -178,17 +178,15 @@ def _check_genuine(
     references = {other: genuine[other] for other in ids if other in sound}
     if len(ids) < _FEWEST_TO_COMPARE:
         return {}
-    findings = {}
-    if _FEWEST_TO_COMPARE <= len(references) <= ENROLMENT_K:
-        takes = list(references.values())
-        findings = dict(zip(references, checks.check_each_other(takes), strict=True))
-        findings[[*references][-1]] += checks.check_steadiness(takes)
-    # An early take that is in doubt for one reason may turn out to be so for another.
-    doubted = [other for other in ids if other not in sound] if len(ids) <= ENROLMENT_K else []
-    for other in {take_id, *doubted} - findings.keys():
-        rest = [signature for reference, signature in references.items() if reference != other]
-        findings[other] = checks.check_identity(genuine[other], rest)
-    if len(ids) > ENROLMENT_K and len(ids) % set_size == 0:
+    if len(ids) <= ENROLMENT_K:
+        # Queried takes too, since it may be the earlier majority that was the stranger's.
+        takes = [genuine[other] for other in ids]
+        findings = dict(zip(ids, checks.check_each_other(takes), strict=True))
+        findings[ids[-1]] += checks.check_steadiness(list(references.values()))
+        return findings
+    others = [signature for other, signature in references.items() if other != take_id]
+    findings = {take_id: checks.check_identity(genuine[take_id], others)}
+    if len(ids) % set_size == 0:
         earlier, latest = (
             [references[other] for other in part if other in references]
             for part in (ids[:-set_size], ids[-set_size:])
