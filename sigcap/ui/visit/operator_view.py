@@ -93,6 +93,7 @@ class SideColumn(QWidget):
 
     def resizeEvent(self, event: QResizeEvent) -> None:
         self.curves.setFixedHeight(max(56, self.height() // 8))
+        self.panel.zoo.setMaximumHeight(round(1.2 * self.width()))
         self._share_room()
 
     def _share_room(self) -> None:

@@ -164,6 +164,8 @@ class VisitScreen(Screen):
 
     def _lay_out(self) -> None:
         buttons = self.buttons
+        set_caption(self.back_button, "Resume")  # The wider caption: a toast may stand beside it.
+        self.back_button.setMinimumWidth(self.back_button.sizeHint().width())
         self.header.takeAt(self.header.count() - 1)  # The marks take the place of the stretch.
         self.header.addWidget(self._marks, 1)
         self.header.addWidget(self.device)
