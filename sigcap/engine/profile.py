@@ -147,6 +147,10 @@ class Profile:
         is high.
     mixed_units : bool
         Only some of the signatures are in millimetres.
+    strength : float or None
+        From 0 to 100: how well later signatures will stand apart from forgeries.
+    re_range : pair of float, or None
+        The least and the greatest RE over the writer's forgers, if there are two or more.
     """
 
     norms: Norms
@@ -162,6 +166,8 @@ class Profile:
     variability: float | None = None
     crude_forgeries: bool = False
     mixed_units: bool = False
+    strength: float | None = None
+    re_range: tuple[float, float] | None = None
 
     @property
     def pe_boundaries(self) -> Boundaries:
@@ -309,6 +315,8 @@ class Profile:
             "id": writer_id,
             "personal_entropy": self.personal_entropy,
             "relative_entropy": self.relative_entropy,
+            "re_range": list(self.re_range) if self.re_range else None,
+            "strength": self.strength,
             "instability": self.instability,
             "complexity": self.complexity,
             "variability": self.variability,
