@@ -13,6 +13,7 @@ from sigcap.corpus import ENROLMENT_K, most_typical
 from sigcap.engine.checks import check_each_other
 from sigcap.engine.checks.identity import UNSTEADY_PERCENTILE
 from sigcap.engine.profile import Profile, profile_writer
+from sigcap.engine.strength import strength
 from sigcap.engine.usable import flaws
 from sigcap.engine.verifiers import TunedTemplate, enroll
 from sigcap.findings import Finding
@@ -58,6 +59,7 @@ class EnrolmentResult:
     odd_one: int | None = None  # The index of the take to replace: the least like the others.
     typical: int | None = None  # The index of the typical take.
     heat: Floats | None = None  # 0..1 at each point of the typical take: how unsteady it is.
+    strength: float | None = None  # 0..100; None without five usable takes.
 
     @property
     def worth_replacing(self) -> bool:
@@ -101,7 +103,13 @@ def judge_enrolment(
     heat = np.interp(_point_deviations(takes, typical, template), _HEAT_RANGE_RADII, (0, 1))
     odd_one = max(queried or range(len(takes)), key=lambda index: scores[index])
     return EnrolmentResult(
-        _verdict(profile, refused, queried), profile, findings, odd_one, typical, heat
+        _verdict(profile, refused, queried),
+        profile,
+        findings,
+        odd_one,
+        typical,
+        heat,
+        strength(takes),
     )
 
 
