@@ -61,12 +61,17 @@ class ScaleBar(Canvas):
             painter.setPen(pen(theme.surface, 2))
             painter.setBrush(QColor(theme.accent))
             painter.drawEllipse(QPointF(marker, _BAR_Y_PX), 6.5, 6.5)
-        font = painter.font()
-        font.setPixelSize(13)
-        painter.setFont(font)
-        painter.setPen(theme.muted)
-        painter.drawText(self.rect(), align.AlignLeft, self.accessibleName())
-        font.setBold(marker is not None)
-        painter.setFont(font)
-        painter.setPen(theme.muted if marker is None else theme.text)
-        painter.drawText(self.rect(), align.AlignRight, self.reading)
+        draw_heading(painter, self, self.reading, known=marker is not None)
+
+
+def draw_heading(painter: QPainter, gauge: Canvas, reading: str, *, known: bool) -> None:
+    """A gauge's top line: its name on the left, and on the right its reading, bold if `known`."""
+    theme, font = colors(), painter.font()
+    font.setPixelSize(13)
+    painter.setFont(font)
+    painter.setPen(theme.muted)
+    painter.drawText(gauge.rect(), Qt.AlignmentFlag.AlignLeft, gauge.accessibleName())
+    font.setBold(known)
+    painter.setFont(font)
+    painter.setPen(theme.text if known else theme.muted)
+    painter.drawText(gauge.rect(), Qt.AlignmentFlag.AlignRight, reading)

@@ -1,0 +1,56 @@
+"""A signature's strength, shown as a password's is: a bar that fills, a word and a number."""
+
+from bisect import bisect
+
+from PySide6.QtCore import QPointF, Qt
+from PySide6.QtGui import QPainter
+
+from sigcap.engine.strength import WEAK_BELOW
+from sigcap.ui.theme import colors
+from sigcap.ui.widgets.canvas import Canvas, pen
+from sigcap.ui.widgets.scale_bar import draw_heading
+
+_WORDS = "Weak", "Fair", "Strong"
+_STRONG_FROM = (WEAK_BELOW + 100) / 2
+_BAR_Y_PX = 25
+_MARGIN_PX = 4
+
+
+class StrengthMeter(Canvas):
+    """A bar from 0 to 100, notched where the word changes. Its name and reading are above it."""
+
+    def __init__(self) -> None:
+        super().__init__("Strength")
+        self.setFixedHeight(31)
+        self.setMinimumWidth(160)
+        self.setToolTip("How well this person's later signatures will stand apart from forgeries.")
+        self.show_strength(None)
+
+    def show_strength(self, value: float | None) -> None:
+        """Show a strength from 0 to 100, or with None that it is not known yet."""
+        self.value = value
+        self.word = None if value is None else _WORDS[bisect((WEAK_BELOW, _STRONG_FROM), value)]
+        # Rounded down, so that the number never crosses an edge that the word has not.
+        self.reading = (
+            "needs five signatures" if value is None else f"{self.word}, {int(value)} of 100"
+        )
+        self.setAccessibleDescription(self.reading)
+        self.update()
+
+    def draw(self, painter: QPainter) -> None:
+        theme = colors()
+        painter.setPen(pen(theme.line, 7))
+        painter.drawLine(self._point(0), self._point(100))
+        if self.value is not None and self.word:
+            fills = dict(zip(_WORDS, (theme.bad, theme.accent, theme.good), strict=True))
+            painter.setPen(pen(fills[self.word], 7))
+            painter.drawLine(self._point(0), self._point(max(self.value, 0.1)))
+        notch = pen(theme.surface, 2)
+        notch.setCapStyle(Qt.PenCapStyle.FlatCap)
+        painter.setPen(notch)
+        for edge in (WEAK_BELOW, _STRONG_FROM):
+            painter.drawLine(self._point(edge) - QPointF(0, 4), self._point(edge) + QPointF(0, 4))
+        draw_heading(painter, self, self.reading, known=self.value is not None)
+
+    def _point(self, value: float) -> QPointF:
+        return QPointF(_MARGIN_PX + value / 100 * (self.width() - 2 * _MARGIN_PX), _BAR_Y_PX)
