@@ -3,10 +3,9 @@
 `Enrolment` holds the state and the rules, and `enrolment_words` turns them into text.
 """
 
-import json
 import uuid
 from collections.abc import Callable, Sequence
-from dataclasses import asdict, dataclass
+from dataclasses import asdict, dataclass, replace
 from datetime import datetime
 from enum import Enum, auto
 from functools import partial
@@ -14,13 +13,13 @@ from pathlib import Path
 from typing import NoReturn
 
 from sigcap.capture.samples import Capture, Source
-from sigcap.corpus import ENROLMENT_K, Corpus, ForgeryKind, Take, Writer
+from sigcap.corpus import ENROLMENT_K
 from sigcap.engine.checks import check_capture, check_forgery
 from sigcap.engine.enrolment import EnrolmentOutcome, EnrolmentResult, Verdict, judge_enrolment
 from sigcap.engine.usable import Flaw, why_unusable
 from sigcap.errors import SigcapError
-from sigcap.files import atomic_folder, write_atomically
 from sigcap.findings import Finding, Severity
+from sigcap.flows.enrolment_folder import VERDICT_FILE, write_folder
 from sigcap.flows.jobs import Runner
 from sigcap.flows.pauses import judge_pause
 from sigcap.flows.pieces import Joiner, is_among
@@ -58,6 +57,7 @@ class Enrolment:
         changed: Callable[[], None],
         *,
         kiosk: bool = False,
+        clerk_number: str = "",
         is_writing: Callable[[], bool] = lambda: False,
     ) -> None:
         """A kiosk has no clerk: it ends by itself, and does not wait long for a replacement.
@@ -73,6 +73,7 @@ class Enrolment:
         self.joined: Capture | None = None  # The last take, if it was joined from pieces.
         self.extras: list[Capture] = []  # Written when no take was asked for.
         self.extra_used_as: int | None = None  # The index that one of those was just given.
+        self.clerk_number = clerk_number.strip()
         self._run, self._changed, self._kiosk = run, changed, kiosk
         self._is_writing = is_writing
         self._id = uuid.uuid4().hex[:12]
@@ -167,6 +168,11 @@ class Enrolment:
             raise SigcapError("Give the reason for overruling: it is kept with the verdict.")
         self._overruling = Verdict(decision, reason.strip(), advice="")
         self._conclude()
+
+    def set_clerk_number(self, text: str) -> None:
+        self.clerk_number = text.strip()
+        if self.record:
+            self.record = replace(self.record, clerk_number=self.clerk_number)
 
     # Where the check stands
 
@@ -378,7 +384,8 @@ class Enrolment:
             self._result,
             self._requests,
             self._overruling,
-            len(self.extras),
+            tuple(self.extras),
+            self.clerk_number,
         )
         self._enter(Stage.VERDICT)
         self._changed()
@@ -408,11 +415,16 @@ class EnrolmentRecord:
     result: EnrolmentResult
     requests: int  # How often the signer was asked to sign once more.
     overruling: Verdict | None
-    extra_takes: int = 0  # Written when none was asked for, and no part of the verdict.
+    extras: tuple[Capture, ...] = ()  # Written when none was asked for; no part of the verdict.
+    clerk_number: str = ""  # The clerk's own name for this enrolment: any text, so never a path.
 
     @property
     def verdict(self) -> Verdict:
         return self.overruling or self.result.verdict
+
+    @property
+    def extra_takes(self) -> int:
+        return len(self.extras)
 
     def as_json(self) -> dict[str, object]:
         computed = self.result.verdict
@@ -421,9 +433,11 @@ class EnrolmentRecord:
             "verdict": self.verdict.decision,
             "reason": self.verdict.reason,
             "advice": self.verdict.advice,
+            "strength": self.result.strength,
             "overruled": overruled if self.overruling else None,
             "requests": self.requests,
             "extra_takes": self.extra_takes,
+            "clerk_number": self.clerk_number or None,
             "takes": [
                 {
                     "duration": take.signature.duration,
@@ -436,17 +450,8 @@ class EnrolmentRecord:
 
     def save(self, folder: Path) -> None:
         """Write the takes as a CSV export, with the verdict beside them, into a new folder."""
-        from sigcap.exchange.exporting import write_corpus
-
-        genuine = {f"{self.id}-g{n}": take for n, take in enumerate(self.takes, 1)}
-        forged = {f"{self.id}-f{n}": take for n, take in enumerate(self.forgeries, 1)}
-        writer = Writer(self.id, _as_takes(genuine, None), _as_takes(forged, ForgeryKind.REPLAY))
-        with atomic_folder(folder) as temporary:
-            write_atomically(
-                temporary / "verdict.json", json.dumps(self.as_json(), indent=2).encode()
-            )
-            if genuine:
-                write_corpus(Corpus.of(self.id, [writer]), temporary, genuine | forged)
+        documents = {VERDICT_FILE: self.as_json()}
+        write_folder(folder, self.id, documents, self.takes, self.forgeries, self.extras)
 
     def save_under(self, parent: Path) -> Path:
         """Save into a folder in `parent` that is named after the time, and return it."""
@@ -475,16 +480,3 @@ def _gravest(findings: Sequence[Finding]) -> Finding | None:
 
 def _without(captures: Sequence[Capture], unwanted: Sequence[Capture]) -> list[Capture]:
     return [capture for capture in captures if not is_among(capture, unwanted)]
-
-
-def _as_takes(captures: dict[str, Capture], kind: ForgeryKind | None) -> tuple[Take, ...]:
-    return tuple(
-        Take(
-            take_id,
-            capture.signature,
-            kind=kind,
-            device=capture.recording.device.name,
-            source=capture.recording.device.source,
-        )
-        for take_id, capture in captures.items()
-    )

@@ -20,6 +20,17 @@ def check_enrolment(shell: Shell) -> None:
     shell.push(EnrolmentScreen(shell))
 
 
+def choose_enrolment(shell: Shell) -> None:
+    pick_folder(shell, "Choose the saved enrolment", partial(check_against, shell))
+
+
+def check_against(shell: Shell, folder: Path) -> None:
+    from sigcap.flows.enrolment_folder import read_enrolment
+    from sigcap.ui.enrolment.verification import VerificationScreen
+
+    shell.push(VerificationScreen(shell, read_enrolment(folder)))
+
+
 def check_tablet(shell: Shell) -> None:
     from sigcap.ui.tablet.screen import TabletScreen
 

@@ -36,11 +36,18 @@ class StartScreen(Screen):
 
         self.first_tile = _tile(
             "Check a signature",
-            "Start here, with the enrolment check: sign five times, with a pen or the mouse.",
+            "Start here, to enrol: sign five times, with a pen or the mouse.",
             go_to(navigation.check_enrolment),
             "E",
             primary=True,
         )
+        against = _tile(
+            "Check against an enrolment",
+            "Later: sign once, against the saved five.",
+            go_to(navigation.choose_enrolment),
+            "A",
+        )
+        against.setFixedHeight(self.first_tile.maximumHeight())
         tiles = (
             _tile("Collect a database", "Set up a new study.", go_to(navigation.new_study), "N"),
             _tile("Try the demo", "Join synthetic signers.", go_to(navigation.open_demo), "D"),
@@ -56,7 +63,7 @@ class StartScreen(Screen):
         content = panel(
             column(
                 column(label("sigcap", "display"), tagline, spacing=2),
-                self.first_tile,
+                row((self.first_tile, 3), (against, 2), spacing=14),
                 row(*((tile, 1) for tile in tiles), spacing=14),
                 others,
                 self._recent_title,

@@ -62,6 +62,14 @@ def test_a_kiosk_with_a_cold_cache_reports_the_first_five_and_saves_them(pen, tm
     assert durations == pytest.approx([each.duration for each in sent[:5]], abs=0.1)
     assert [each.duration for each in sigcap.load(out)[result["id"]].genuine] == durations
     assert json.loads((out / "verdict.json").read_text()) == result
+    assert 0 <= result["strength"] <= 100
+
+    for signer, accepted in (STEADY, True), (POOR, False):
+        with enrolling(pen, "--kiosk", "--json", "--against", out) as process:
+            replay(pen, signer.sign(1, start=200)[0], MIDDLE_HALF)
+            check = json.loads(process.communicate(timeout=120)[0])
+        assert (process.returncode, check["accepted"]) == (0, accepted)
+        assert (check["score"] <= 1) == accepted
 
 
 def test_a_poor_signer_is_asked_twice_more_and_rejected(pen):
@@ -79,11 +87,12 @@ def test_a_cancelled_check_prints_and_saves_nothing(pen, tmp_path):
     assert (process.returncode, list(tmp_path.iterdir())) == (3, [])
 
 
+@pytest.mark.parametrize("option", ["--out", "--against"])
 @pytest.mark.parametrize("out", [".", "file", "file/below"])
-def test_a_folder_that_cannot_be_used_is_refused_before_anyone_signs(tmp_path, out):
+def test_a_folder_that_cannot_be_used_is_refused_before_anyone_signs(tmp_path, option, out):
     (tmp_path / "file").write_text("kept")
     result = subprocess.run(
-        [*COMMAND, "--kiosk", "--out", tmp_path / out], capture_output=True, text=True, timeout=60
+        [*COMMAND, "--kiosk", option, tmp_path / out], capture_output=True, text=True, timeout=60
     )
     assert (result.returncode, result.stdout, result.stderr.count("\n")) == (1, "", 1)
     assert [(each.name, each.read_text()) for each in tmp_path.iterdir()] == [("file", "kept")]

@@ -19,7 +19,7 @@ LONG_TEXT = "<b>Bitte unterschreiben Sie so, wie Sie es auf einem amtlichen Schr
 def tour(shell, folder):
     """Yields the name of each stop, with the screen or dialog that is then in front."""
     shell.push(StartScreen(shell))
-    for walk in (_start, _tablet, _enrolment, _wordy_study, _demo):
+    for walk in (_start, _tablet, _enrolment, _against, _wordy_study, _demo):
         for name in walk(shell, folder):
             settle(shell)
             asking = QApplication.activeModalWidget()
@@ -70,11 +70,25 @@ def _enrolment(shell, folder):
     yield "enrolment, once more"
     press(shell, "Esc")
     yield "verdict"
+    shell.screens[-1].flow.set_clerk_number(LONG_TEXT * 3)
+    shell.screens[-1].flow.record.save(folder / "enrolled")
     press(shell, "O")
     yield "overrule"
     press(shell, "F")
     _sign(shell, pad, *STRANGER.forge(SIGNER, 0.6, 2))
     yield "enrolment, forging"
+
+
+def _against(shell, folder):
+    navigation.check_against(shell, folder / "enrolled")
+    yield "against an enrolment"
+    pad = shell.screens[-1].signing.pad
+    _sign(shell, pad, LINE)
+    yield "against an enrolment, a fault"
+    _sign(shell, pad, *STRANGER.forge(SIGNER, 0.3, 1))
+    yield "against an enrolment, the result"
+    press(shell, "E")
+    yield "against an enrolment, revealed"
 
 
 def _wordy_study(shell, folder):

@@ -3,22 +3,23 @@
 from collections.abc import Callable
 from pathlib import Path
 
-from PySide6.QtCore import QTimer
+from PySide6.QtCore import Qt, QTimer
 from PySide6.QtWidgets import QLineEdit, QStackedWidget
 
 from sigcap.capture.samples import Capture
 from sigcap.engine.enrolment import EnrolmentOutcome
 from sigcap.flows.enrolment import Enrolment, EnrolmentRecord, Stage
 from sigcap.flows.enrolment_words import OUTCOME_NAMES, saved_remark, verdict_remark
+from sigcap.ui.enrolment.pad_page import PEN_POLL_MS
 from sigcap.ui.enrolment.signing import SigningPage
 from sigcap.ui.enrolment.verdict import VerdictPage
 from sigcap.ui.shell import Screen, Shell
 from sigcap.ui.sounds import Sound
-from sigcap.ui.widgets.basics import button, set_caption
+from sigcap.ui.widgets.basics import button, panel, row, set_caption
 from sigcap.ui.widgets.dialogs import Dialog, choice, form, pick_folder
 
 _KIOSK_TIMEOUT_MS = 10_000
-_PEN_POLL_MS = 250
+_NUMBER_WIDTH_PX = 240
 
 
 class EnrolmentScreen(Screen):
@@ -34,11 +35,12 @@ class EnrolmentScreen(Screen):
         shell: Shell,
         *,
         kiosk: bool = False,
+        clerk_number: str = "",
         finished: Callable[[EnrolmentRecord], None] | None = None,
     ) -> None:
         super().__init__(shell, "Enrolment check")
         self._kiosk, self._finished = kiosk, finished
-        self.flow = self._new_flow()
+        self.flow = self._new_flow(clerk_number)
         self.signing = SigningPage(
             redo=lambda: self.flow.redo(), keep=lambda: self.flow.keep_fragment()
         )
@@ -54,14 +56,18 @@ class EnrolmentScreen(Screen):
             if finished
             else button("Next person", self._next_person, "N", primary=True),
         )
+        self.number_field = self._make_number_field()
+        self._number_entry = panel(
+            row(button("Your number", self.number_field.setFocus, "Y"), self.number_field)
+        )
+        self.header.addWidget(self._number_entry)
         self._pages = QStackedWidget()
         self._pages.addWidget(self.signing)
         self._pages.addWidget(self.verdict)
         self.body.addWidget(self._pages, 1)
         self._timeout = QTimer(self, interval=_KIOSK_TIMEOUT_MS)
         self._timeout.timeout.connect(self._stop_waiting)
-        # No signal says that a take was given up rather than finished.
-        self._pen_poll = QTimer(self, interval=_PEN_POLL_MS)
+        self._pen_poll = QTimer(self, interval=PEN_POLL_MS)
         self._pen_poll.timeout.connect(self._see_if_pen_is_done)
         self._warned_of: Capture | None = None
 
@@ -78,20 +84,36 @@ class EnrolmentScreen(Screen):
             self._finished(self.flow.record)
 
     def go_back(self) -> None:
-        if self.flow.clerk_can_decline:
+        if self.number_field.hasFocus():
+            self.setFocus()
+        elif self.flow.clerk_can_decline:
             self.flow.decline()
         else:
             super().go_back()
 
-    def _new_flow(self) -> Enrolment:
+    def _new_flow(self, clerk_number: str = "") -> Enrolment:
         return Enrolment(
-            self.run, self._refresh, kiosk=self._kiosk, is_writing=lambda: self.signing.pad.writing
+            self.run,
+            self._refresh,
+            kiosk=self._kiosk,
+            clerk_number=clerk_number,
+            is_writing=lambda: self.signing.pad.writing,
         )
+
+    def _make_number_field(self) -> QLineEdit:
+        field = QLineEdit(placeholderText="Optional: saved with the enrolment")
+        field.setAccessibleName("Your number for this enrolment")
+        field.setFixedWidth(_NUMBER_WIDTH_PX)
+        field.setFocusPolicy(Qt.FocusPolicy.ClickFocus)  # Unasked, it would swallow the keys.
+        field.textEdited.connect(lambda text: self.flow.set_clerk_number(text))
+        field.returnPressed.connect(self.setFocus)
+        return field
 
     def _refresh(self) -> None:
         flow = self.flow
         leave = "Cancel" if self._finished and not flow.record else "Back"
         set_caption(self.back_button, "To the verdict" if flow.clerk_can_decline else leave)
+        self._number_entry.setVisible(flow.stage is Stage.VERDICT and not self._kiosk)
         if flow.waits_for_pen:
             self._pen_poll.start()
         else:
@@ -107,6 +129,7 @@ class EnrolmentScreen(Screen):
             self.shell.pop()
         elif flow.stage is Stage.VERDICT and flow.record:
             self.signing.clear()
+            self.number_field.setText(flow.clerk_number)
             self.forge_button.setEnabled(flow.sets_available)
             self.verdict.display(flow.record, verdict_remark(flow), flow.can_use_extra)
             self._pages.setCurrentWidget(self.verdict)

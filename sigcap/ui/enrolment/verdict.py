@@ -24,7 +24,9 @@ from sigcap.ui.widgets.basics import (
 from sigcap.ui.widgets.profile_panel import ProfilePanel
 from sigcap.ui.widgets.scale_bar import ScaleBar
 from sigcap.ui.widgets.signature_view import SignatureView, TakeStrip
+from sigcap.ui.widgets.strength_meter import StrengthMeter
 
+_MEASURES_WIDTH_PX = 380
 _ZONE_NAMES = {
     "instability": ("steady", "usual", "unsteady"),
     "variability": ("alike", "usual", "varied"),
@@ -41,6 +43,8 @@ class VerdictPage(QWidget):
         self.headline = label(role="display")
         self.reason = label(role="heading", wrap=True)
         self.advice = label(wrap=True)
+        self.strength = StrengthMeter()
+        self.strength.setFixedWidth(240)
         self.overlay = SignatureView("The five signatures overlaid", "No signature")
         self.overlay_caption = label(role="caption", wrap=True)
         self.unsteady = SignatureView("Where the hand is unsteady", "Needs five signatures")
@@ -67,10 +71,10 @@ class VerdictPage(QWidget):
         ranks = Card(label("Against other people", "heading"), *self.scales.values(), spacing=6)
         aside = label("The animal plays no part in the verdict.", "caption")
         measures = panel(column(ranks, (Card(self.profile, aside, STRETCH, spacing=2), 1)))
-        measures.setFixedWidth(380)
+        measures.setFixedWidth(_MEASURES_WIDTH_PX)
         self.setLayout(
             column(
-                Card(row(self.headline, (words, 1), spacing=24)),
+                Card(row(self.headline, (words, 1), self.strength, spacing=24)),
                 (row((evidence, 1), measures), 1),
                 row(self._next, self._replace, STRETCH, *actions),
             )
@@ -85,6 +89,7 @@ class VerdictPage(QWidget):
         set_tone(self.headline, tone)
         self.reason.setText(record.verdict.reason)
         self.advice.setText(enrolment_words.advice(record))
+        self.strength.show_strength(result.strength)
 
         takes = [take.signature for take in record.takes]
         self.strip.display(
