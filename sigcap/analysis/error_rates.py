@@ -1,7 +1,7 @@
 """Error rates from scores. Lower scores are closer, and those up to the threshold are accepted."""
 
 from collections.abc import Callable, Iterable, Sequence
-from dataclasses import dataclass, fields
+from dataclasses import dataclass, field, fields
 from functools import cached_property
 
 import numpy as np
@@ -25,15 +25,22 @@ class WriterScores:
     genuine : ndarray, shape (n,)
         Of the writer's own signatures.
     forged : ndarray, shape (m,)
-        Of the forgeries of their signature.
+        Of the skilled forgeries of their signature.
+    random : ndarray, shape (r,), optional
+        Of random forgeries: other writers' own signatures.
     """
 
     genuine: Floats
     forged: Floats
+    random: Floats = field(default_factory=lambda: np.empty(0))
+
+    def against_random(self) -> "WriterScores":
+        """The same writer, with the random forgeries in place of the skilled ones."""
+        return WriterScores(self.genuine, self.random)
 
     @property
     def complete(self) -> bool:
-        """Whether there are scores of both kinds, as an EER needs."""
+        """Whether there are both genuine and `forged` scores, as an EER needs."""
         return len(self.genuine) > 0 and len(self.forged) > 0
 
     @cached_property
@@ -86,7 +93,7 @@ class Performance:
 
     def as_json(self) -> dict[str, object]:
         return {
-            field.name: getattr(self, field.name) for field in fields(self) if field.name != "curve"
+            each.name: getattr(self, each.name) for each in fields(self) if each.name != "curve"
         }
 
 

@@ -4,7 +4,6 @@ from collections.abc import Iterable, Mapping
 from dataclasses import asdict, dataclass
 from functools import partial
 from itertools import combinations
-from typing import Any
 
 import numpy as np
 
@@ -22,16 +21,17 @@ from sigcap.analysis.score_menagerie import (
     agreement,
     score_menagerie,
 )
-from sigcap.analysis.scores import DRAWS, FORGED_PROBES, GENUINE_PROBES, protocol_scores
+from sigcap.analysis.scores import DEFAULT_PLAN, Draw, Scorer, ScoringPlan
 from sigcap.analysis.survey import PE, RE, SELF_CLUSTERING_WRITERS, Survey, survey
 from sigcap.arrays import Floats
-from sigcap.corpus import ENROLMENT_K, Corpus, Writer
+from sigcap.corpus import Corpus, Writer
 from sigcap.engine.menagerie import Animal, Level
-from sigcap.engine.verifiers import VERIFIERS, Template, verifier_named
+from sigcap.engine.verifiers import VERIFIERS, verifier_named
 from sigcap.errors import SigcapError
 from sigcap.parallel import Progress, map_writers, unreported
 
 ENTROPY = "entropy"  # The name of the entropy-based menagerie among the score-based ones.
+_NEVER_FORGED = "no forgeries"
 
 Scores = Mapping[str, WriterScores]  # By writer.
 
@@ -45,7 +45,7 @@ class VerifierResult:
     scores : mapping of str to WriterScores
         By writer.
     overall : Performance
-        Over the writers who have both genuine and forgery scores.
+        Over the writers who have both genuine and skilled forgery scores.
     by_pe, by_re, by_animal : dict of Level or Animal to Performance
         The same for each category and animal, empty ones included.
     thresholds : ndarray, shape (n,)
@@ -55,6 +55,10 @@ class VerifierResult:
         They count every writer who has that one kind of score, and omit empty categories.
     menagerie : mapping of str to MenagerieLabel
         Each writer's animals by this verifier's mean scores, in place of the entropies.
+    random : Performance
+        On random forgeries, over all who have such scores, whether or not they were forged.
+    random_by_pe : dict of Level to Performance
+        The same for each category of PE.
     """
 
     scores: Scores
@@ -66,13 +70,17 @@ class VerifierResult:
     frr_by_pe: dict[Level, Floats]
     far_by_re: dict[Level, Floats]
     menagerie: Menagerie
+    random: Performance
+    random_by_pe: dict[Level, Performance]
 
     def as_json(self) -> dict[str, object]:
+        random_by_pe = {level: group.as_json() for level, group in self.random_by_pe.items()}
         return self.overall.as_json() | {
             "by_animal": {animal: group.as_json() for animal, group in self.by_animal.items()},
             "by_personal_entropy": {level: group.as_json() for level, group in self.by_pe.items()},
             "by_relative_entropy": {level: group.as_json() for level, group in self.by_re.items()},
             "by_writer": [self._writer_json(name) for name in self.scores],
+            "random": self.random.as_json() | {"by_personal_entropy": random_by_pe},
         }
 
     def _writer_json(self, name: str) -> dict[str, object]:
@@ -96,7 +104,7 @@ class Evaluation:
     agreements : list of Agreement
         For each pair of menageries: the one by entropy, and each verifier's.
     left_out : dict of str to str
-        For each writer who has no EER, the reason.
+        For each writer who has no EER on skilled forgeries, the reason.
     notes : list of str
         Sentences on what the corpus is too small or too incomplete to show.
     norms : str
@@ -104,6 +112,11 @@ class Evaluation:
     animals : dict of Animal to list of str
         The writers who are each animal by entropy.
     seed : int
+    plan : ScoringPlan
+    built_in : list of str
+        The verifiers that were run here, under `plan`. The others' scores were given.
+    draws : dict of str to list of Draw
+        By writer, the takes that those verifiers compared.
     """
 
     verifiers: dict[str, VerifierResult]
@@ -113,10 +126,13 @@ class Evaluation:
     norms: str
     animals: dict[Animal, list[str]]
     seed: int
+    plan: ScoringPlan
+    built_in: list[str]
+    draws: dict[str, list[Draw]]
 
     @property
     def has_error_rates(self) -> bool:
-        """Whether any verifier has both genuine and forgery scores for any writer."""
+        """Whether any verifier has both genuine and skilled forgery scores for any writer."""
         return any(result.overall.writers for result in self.verifiers.values())
 
     def as_json(self) -> dict[str, object]:
@@ -127,13 +143,7 @@ class Evaluation:
             "left_out": self.left_out,
             "notes": self.notes,
             "reference": self.norms,
-            "protocol": {
-                "draws": DRAWS,
-                "references": ENROLMENT_K,
-                "genuine_probes": GENUINE_PROBES,
-                "forged_probes": FORGED_PROBES,
-                "seed": self.seed,
-            },
+            "protocol": self.plan.as_json() | {"seed": self.seed},
         }
 
 
@@ -145,12 +155,13 @@ def evaluate(
     scores: Mapping[str, Scores] | None = None,
     labels: Survey | None = None,
     seed: int = 0,
+    plan: ScoringPlan = DEFAULT_PLAN,
 ) -> Evaluation:
-    """Measure verifiers' error rates on skilled forgeries, overall and by category and animal.
+    """Measure verifiers' error rates on skilled and random forgeries, overall and by group.
 
-    The protocol is that of [1]_. For each writer, five references are drawn five times, and each
-    draw is tested with up to 10 other genuine signatures and 15 forgeries. A probe is accepted
-    if its score is at most the threshold t, and the equal error rate is FRR(t) where
+    The default protocol is that of [1]_. For each writer, five references are drawn five times,
+    and each draw is tested with up to 10 other genuine signatures and 15 skilled forgeries. A probe
+    is accepted if its score is at most the threshold t, and the equal error rate is FRR(t) where
     FRR(t) = FAR(t).
 
     Parameters
@@ -166,6 +177,8 @@ def evaluate(
         A survey of the same corpus, which gives the categories. By default one is made.
     seed : int
         For the draws of references and the bootstrap.
+    plan : ScoringPlan, optional
+        How many references, whether the first or drawn ones, and how many random forgeries.
 
     Returns
     -------
@@ -199,17 +212,18 @@ def evaluate(
     steps = survey_steps + len(corpus)
     labels = labels or survey(corpus, lambda done, _: progress(done, steps), forgers=False)
     scored = map_writers(
-        partial(_score_writer, templates, seed),
+        partial(_score_writer, Scorer(corpus, templates, plan, seed), plan),
         corpus,
         lambda done, _: progress(survey_steps + done, steps),
     )
 
     all_scores: dict[str, dict[str, WriterScores]] = {name: {} for name in templates}
-    left_out = {}
-    for writer, (by_verifier, why_left_out) in zip(corpus, scored, strict=True):
+    left_out, draws = {}, {}
+    for writer, (own_draws, by_verifier, why_left_out) in zip(corpus, scored, strict=True):
+        draws[writer] = own_draws
         for name, writer_scores in by_verifier.items():
             all_scores[name][writer] = writer_scores
-        if why_left_out:
+        if why_left_out and templates:
             left_out[writer] = why_left_out
     results = {
         name: _verifier_result(by_writer, labels, seed)
@@ -225,20 +239,27 @@ def evaluate(
         labels.norms.name,
         labels.animals,
         seed,
+        plan,
+        list(templates),
+        draws,
     )
 
 
 def _score_writer(
-    templates: Mapping[str, type[Template[Any]]], seed: int, writer: Writer
-) -> tuple[dict[str, WriterScores], str | None]:
-    """One writer's scores by verifier, and why they give no EER, if they do not."""
-    scores = {name: protocol_scores(writer, templates[name], seed) for name in templates}
-    return scores, _why_left_out(writer) if templates else None
+    scorer: Scorer, plan: ScoringPlan, writer: Writer
+) -> tuple[list[Draw], dict[str, WriterScores], str | None]:
+    """One writer's draws, scores by verifier, and why they give no EER, if they do not."""
+    return *scorer.score(writer), _why_left_out(writer, plan.references)
 
 
 def _verifier_result(scores: Scores, surveyed: Survey, seed: int) -> VerifierResult:
     def group(names: Iterable[str]) -> list[WriterScores]:
         return [scores[name] for name in names if name in scores]
+
+    against_random = {name: writer.against_random() for name, writer in scores.items()}
+
+    def on_random(names: Iterable[str]) -> Performance:
+        return performance((against_random[name] for name in names if name in scores), seed)
 
     pe, re = surveyed.levels(PE), surveyed.levels(RE)
     genuine = {level: [s.genuine for s in group(pe[level]) if len(s.genuine)] for level in pe}
@@ -254,6 +275,8 @@ def _verifier_result(scores: Scores, surveyed: Survey, seed: int) -> VerifierRes
         {k: 1 - accepted_share(np.concatenate(v), thresholds) for k, v in genuine.items() if v},
         {k: accepted_share(np.concatenate(v), thresholds) for k, v in forged.items() if v},
         score_menagerie(scores),
+        on_random(scores),
+        {level: on_random(names) for level, names in pe.items()},
     )
 
 
@@ -265,10 +288,10 @@ def _entropy_menagerie(surveyed: Survey) -> Menagerie:
     }
 
 
-def _why_left_out(writer: Writer) -> str | None:
-    if len(writer.genuine_takes) <= ENROLMENT_K:
-        return f"fewer than {ENROLMENT_K + 1} genuine signatures"
-    return None if writer.forged_takes else "no forgeries"
+def _why_left_out(writer: Writer, references: int) -> str | None:
+    if len(writer.genuine_takes) <= references:
+        return f"fewer than {references + 1} genuine signatures"
+    return None if writer.forged_takes else _NEVER_FORGED
 
 
 def _notes(
@@ -282,17 +305,21 @@ def _notes(
         f"{reasons.count(why)} of {total} writers have {why}, and so no EER."
         for why in dict.fromkeys(reasons)
     ]
+    has_random = any(result.random.writers for result in results.values())
+    if has_random and _NEVER_FORGED in reasons:
+        notes.append("Writers who were never forged do count in the rates on random forgeries.")
     notes += [
         f"{name} lacks genuine or forgery scores for {missing} of {total} writers."
         for name in external
         if (missing := total - results[name].overall.writers)
     ]
     scored = max((result.overall.writers for result in results.values()), default=0)
+    which = " on skilled forgeries" if has_random else ""
     if not scored:
-        notes.append("No writer has both genuine and forgery scores, so there is no EER.")
+        notes.append(f"No writer has both genuine and forgery scores, so there is no EER{which}.")
     elif scored < SELF_CLUSTERING_WRITERS:
         notes.append(
-            f"Only {scored} of the writers could be scored: rates and clusters say little."
+            f"Only {scored} of the writers could be scored{which}: rates and clusters say little."
         )
     if not all(result.menagerie for result in results.values()):
         notes.append("A score-based menagerie needs three writers with different scores.")

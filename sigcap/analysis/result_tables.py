@@ -14,7 +14,7 @@ from sigcap.engine.likeness import Likeness
 from sigcap.engine.menagerie import Animal, Level
 from sigcap.engine.norms import MEASURES
 
-NO_EER = "No writer has six genuine signatures and a forgery, so there is no error rate."
+NO_EER = "No writer has enough genuine signatures and a skilled forgery, so there is no error rate."
 NO_SCORE_MENAGERIE = "This needs three writers with genuine and forgery scores."
 NO_FORGERS = "No forger is named often enough to be ranked."
 
@@ -61,12 +61,15 @@ def survey_tables(survey: Survey) -> list[Table]:
 
 def evaluation_tables(evaluation: Evaluation) -> list[Table]:
     """What `sigcap evaluate` prints."""
+    overall = [error_rates(evaluation)]
+    if (random := random_error_rates(evaluation)).rows:
+        overall.append(random)
     if not evaluation.has_error_rates:
-        return [error_rates(evaluation)]
+        return overall
     by_group = error_rates_by_group(evaluation)
     meanings = " ".join(f"{animal.title()}: {animal.meaning}." for animal in evaluation.animals)
     return [
-        error_rates(evaluation),
+        *overall,
         replace(by_group, title=f"{by_group.title} (norms: {evaluation.norms})", note=meanings),
         animals_by_score(evaluation),
         agreements(evaluation),
@@ -188,6 +191,8 @@ def error_rates(evaluation: Evaluation) -> Table:
         "The EER uses one threshold for a whole group; the EER per writer is the mean with each "
         "writer's own threshold. Intervals come from resampling the writers."
     )
+    if evaluation.built_in:
+        note = f"{evaluation.plan.description} {note}"
     if "tuned" in evaluation.verifiers:
         note += (
             " The tuned verifier was fitted on SVC2004 Task 2 and NFI: its rates there are not held"
@@ -195,7 +200,7 @@ def error_rates(evaluation: Evaluation) -> Table:
         )
     return Table(
         "error-rates",
-        "Equal error rates",
+        "Equal error rates on skilled forgeries",
         {"Verifier": TEXT} | _RATE_COLUMNS | {"Threshold": ".3g"},
         [
             (name, *_rates(result.overall), result.overall.threshold)
@@ -206,20 +211,33 @@ def error_rates(evaluation: Evaluation) -> Table:
     )
 
 
+def random_error_rates(evaluation: Evaluation) -> Table:
+    groups = {
+        name: {"All": result.random}
+        | {f"{level} PE": result.random_by_pe[level] for level in reversed(Level)}
+        for name, result in evaluation.verifiers.items()
+        if result.random.writers
+    }
+    note = "A random forgery is another writer's own signature."
+    if count := evaluation.plan.random_forgeries:
+        note += f" The built-in verifiers meet up to {count:,} for each writer."
+    return Table(
+        "error-rates-random",
+        "Equal error rates on random forgeries",
+        {"Group": TEXT, "Verifier": TEXT} | _RATE_COLUMNS,
+        _rates_by_group(groups),
+        note,
+        "No random forgeries were scored.",
+    )
+
+
 def error_rates_by_group(evaluation: Evaluation) -> Table:
     groups = {name: _groups(result) for name, result in evaluation.verifiers.items()}
-    rows = []
-    if evaluation.has_error_rates:
-        rows = [
-            (group, verifier, *_rates(groups[verifier][group]))
-            for group in next(iter(groups.values()))
-            for verifier in groups
-        ]
     return Table(
         "error-rates-by-group",
-        "Equal error rates by category and animal",
+        "Equal error rates by category and animal, on skilled forgeries",
         {"Group": TEXT, "Verifier": TEXT} | _RATE_COLUMNS,
-        rows,
+        _rates_by_group(groups) if evaluation.has_error_rates else [],
         if_empty=NO_EER,
     )
 
@@ -338,6 +356,15 @@ def _skills(rank: ForgerRank) -> tuple[object, ...]:
 def _rates(group: Performance) -> tuple[object, ...]:
     pooled = group.eer, group.eer_interval
     return group.writers, *pooled, group.eer_per_writer, group.eer_per_writer_interval
+
+
+def _rates_by_group(groups: Mapping[str, Mapping[str, Performance]]) -> list[tuple[object, ...]]:
+    """From each verifier's groups, rows that put the verifiers together under each group."""
+    return [
+        (group, verifier, *_rates(groups[verifier][group]))
+        for group in next(iter(groups.values()), ())
+        for verifier in groups
+    ]
 
 
 def _groups(result: VerifierResult) -> dict[str, Performance]:

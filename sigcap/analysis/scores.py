@@ -1,99 +1,207 @@
-"""Where scores come from: a built-in verifier under the 2016 paper's protocol, or a CSV file."""
+"""Which signatures are compared with which in an evaluation, and the scores that result."""
 
 import zlib
-from collections import defaultdict
-from collections.abc import Collection
+from collections.abc import Mapping
+from dataclasses import dataclass
 from functools import cache
-from pathlib import Path
-from typing import Any
+from itertools import islice
+from typing import Any, NamedTuple
 
 import numpy as np
 
-from sigcap.analysis.error_rates import WriterScores, equal_error
-from sigcap.corpus import ENROLMENT_K, Writer
+from sigcap.analysis.error_rates import WriterScores
+from sigcap.corpus import ENROLMENT_K, Corpus, Take, Writer
 from sigcap.engine.verifiers import Template
-from sigcap.formats.parsing import file_error, quoted
-from sigcap.formats.tables import read_table
+from sigcap.errors import SigcapError
 
-DRAWS = 5  # Of references, for each writer.
-GENUINE_PROBES = 10  # At most, for each draw.
-FORGED_PROBES = 15
-
-_COLUMN_SYNONYMS = {
-    "writer": ("writer id", "signer", "target", "user", "subject", "client", "claimed id"),
-    "label": ("kind", "type", "class", "truth"),
-    "score": ("distance", "dissimilarity", "similarity"),
-}
-_GENUINE_LABELS = ("genuine", "g", "authentic", "target")
-_FORGERY_LABELS = ("forgery", "f", "forged", "skilled", "impostor", "imposter", "nontarget")
+_DRAWS = 5  # Of references, for each writer.
+_GENUINE_PROBES = 10  # At most, for each draw.
+_FORGED_PROBES = 15
+# Random forgeries come from so many writers, so that a large study is not read twice.
+_STRANGERS = 100
+# Features remember each comparison, so the strangers' are dropped after so many writers.
+_WRITERS_PER_CACHE = 200
 
 
-def protocol_scores(writer: Writer, verifier: type[Template[Any]], seed: int) -> WriterScores:
-    """Five draws of 5 references, each tested with up to 10 other genuine takes and 15 forgeries.
+@dataclass(frozen=True)
+class ScoringPlan:
+    """How an evaluation chooses each writer's references and probes.
 
-    The draws depend on the seed and the writer's id alone: every verifier gets the same ones,
-    and adding a writer to a corpus changes nobody else's scores.
+    The default is the 2016 paper's protocol, with random forgeries added.
+
+    Parameters
+    ----------
+    references : int
+        How many genuine signatures make a template.
+    first : bool
+        Take the writer's first ones, once, and probe with every later signature and every skilled
+        forgery. Otherwise they are drawn five times, each with up to 10 and 15 of those.
+    random_forgeries : int
+        How many other writers' own signatures each writer is probed with, one from each. They are
+        shared among the draws.
+
+    Raises
+    ------
+    SigcapError
+        If `references` is under 1, or `random_forgeries` under 0.
+
+    Examples
+    --------
+    >>> print(ScoringPlan(references=3, first=True, random_forgeries=0).description)
+    References: each writer's first 3. Probes: every later signature and every skilled forgery.
     """
-    n_genuine, n_forged = len(writer.genuine_takes), len(writer.forged_takes)
-    if n_genuine <= ENROLMENT_K:
-        return WriterScores(np.empty(0), np.empty(0))
-    signatures = writer.genuine + writer.forgeries
-    features = cache(lambda index: verifier.describe(signatures[index]))
-    random = np.random.default_rng([seed, zlib.crc32(writer.id.encode())])
-    genuine, forged = [], []
-    for _ in range(DRAWS):
-        order = random.permutation(n_genuine)[: ENROLMENT_K + GENUINE_PROBES].tolist()
-        forged_probes = (n_genuine + random.permutation(n_forged)[:FORGED_PROBES]).tolist()
-        template = verifier([features(index) for index in order[:ENROLMENT_K]])
-        genuine += [template.compare(features(index)) for index in order[ENROLMENT_K:]]
-        forged += [template.compare(features(index)) for index in forged_probes]
-    return WriterScores(np.array(genuine), np.array(forged))
 
+    references: int = ENROLMENT_K
+    first: bool = False
+    random_forgeries: int = 20
 
-def read_scores(
-    path: Path, writers: Collection[str], *, higher_is_closer: bool = False
-) -> dict[str, WriterScores]:
-    """Another verifier's scores, from a table with the columns writer, label and score.
+    def __post_init__(self) -> None:
+        if self.references < 1:
+            raise SigcapError(f"A template needs at least 1 reference, not {self.references}.")
+        if self.random_forgeries < 0:
+            raise SigcapError(f"There cannot be {self.random_forgeries} random forgeries.")
 
-    Similarities (`higher_is_closer`) are negated, so that lower is closer here as everywhere.
-    """
-    table = read_table(path, _COLUMN_SYNONYMS)
-    values = table.numbers("score") * (-1 if higher_is_closer else 1)
-    spellings = _spellings(writers)
-    rows: defaultdict[str, tuple[list[int], list[int]]] = defaultdict(lambda: ([], []))
-    pairs = zip(table.texts("writer"), table.texts("label"), strict=True)
-    for row, (name, label) in enumerate(pairs):
-        writer = spellings.get(name) or spellings.get(_normalised_id(name))
-        if writer is None:
-            hint = f"; its writers have ids such as {quoted(min(writers))}" if writers else ""
-            raise table.error(row, f"the corpus has no writer {quoted(name)}{hint}.")
-        if label.lower() not in _GENUINE_LABELS + _FORGERY_LABELS:
-            raise table.error(row, f"the label must be genuine or forgery, not {quoted(label)}.")
-        genuine_rows, forged_rows = rows[writer]
-        if label.lower() in _FORGERY_LABELS:
-            forged_rows.append(row)
-        else:
-            genuine_rows.append(row)
-
-    genuine, forged = (values[[r for pair in rows.values() for r in pair[side]]] for side in (0, 1))
-    if len(genuine) and len(forged) and equal_error(genuine, forged)[0] > 0.5:
-        advice = "leave out" if higher_is_closer else "if these are similarities, add"
-        cause = (
-            f"the forgeries score closer than the genuine signatures; {advice} --higher-is-closer."
+    @property
+    def description(self) -> str:
+        """The choice of references, genuine probes and skilled forgeries, in words."""
+        if self.first:
+            return (
+                f"References: each writer's first {self.references}. Probes: every later signature "
+                "and every skilled forgery."
+            )
+        return (
+            f"References: {_DRAWS} seeded draws of {self.references} a writer. Probes for each: up "
+            f"to {_GENUINE_PROBES} other genuine signatures and {_FORGED_PROBES} skilled forgeries."
         )
-        raise file_error(path, cause)
-    return {name: WriterScores(values[own], values[rest]) for name, (own, rest) in rows.items()}
+
+    def as_json(self) -> dict[str, object]:
+        """A number of probes is None where all are used."""
+        return {
+            "draws": 1 if self.first else _DRAWS,
+            "references": self.references,
+            "first": self.first,
+            "genuine_probes": None if self.first else _GENUINE_PROBES,
+            "forged_probes": None if self.first else _FORGED_PROBES,
+            "random_forgeries": self.random_forgeries,
+        }
 
 
-def _spellings(writers: Collection[str]) -> dict[str, str]:
-    """Each id, and its normalised form wherever that can mean only one writer."""
-    by_form = defaultdict(list)
-    for writer in writers:
-        by_form[_normalised_id(writer)].append(writer)
-    normalised = {form: ids[0] for form, ids in by_form.items() if len(ids) == 1}
-    return normalised | {writer: writer for writer in writers}
+DEFAULT_PLAN = ScoringPlan()
 
 
-def _normalised_id(writer: str) -> str:
-    """Spreadsheets drop leading zeros, and data frames turn 7 into 7.0."""
-    return writer.casefold().removesuffix(".0").lstrip("0") or writer[:1]
+class TakeName(NamedTuple):
+    """A take's id, and who wrote it, where that is known."""
+
+    id: str
+    author: str | None
+
+
+class Draw(NamedTuple):
+    """One template's references, and its probes in the order of their scores."""
+
+    references: list[TakeName]
+    genuine: list[TakeName]
+    skilled: list[TakeName]
+    random: list[TakeName]
+
+
+class Scorer:
+    """Scores one writer of a corpus at a time. Every verifier meets the same draws.
+
+    Genuine and skilled scores depend on the seed and the writer's id alone, so adding a writer to
+    a corpus changes only who the random forgers are.
+    """
+
+    def __init__(
+        self,
+        corpus: Corpus,
+        verifiers: Mapping[str, type[Template[Any]]],
+        plan: ScoringPlan,
+        seed: int,
+    ) -> None:
+        self._verifiers, self._plan, self._seed = verifiers, plan, seed
+        self._strangers = self._one_take_each(corpus) if verifiers and plan.random_forgeries else {}
+        self._strangers_features: dict[tuple[str, str], Any] = {}  # By verifier and author.
+        self._scored = 0
+
+    def score(self, writer: Writer) -> tuple[list[Draw], dict[str, WriterScores]]:
+        """The writer's draws, and each verifier's scores on them."""
+        self._scored += 1
+        if self._scored % _WRITERS_PER_CACHE == 0:
+            self._strangers_features = {}
+        own = [TakeName(take.id, writer.id) for take in writer.genuine_takes]
+        own += [TakeName(take.id, take.forger) for take in writer.forged_takes]
+        choices = self._choose(writer)
+        draws = [
+            Draw(
+                [own[index] for index in choice.references],
+                [own[index] for index in choice.genuine],
+                [own[index] for index in choice.skilled],
+                [TakeName(self._strangers[author].id, author) for author in choice.strangers],
+            )
+            for choice in choices
+        ]
+        return draws, {name: self._scores(name, writer, choices) for name in self._verifiers}
+
+    def _scores(self, name: str, writer: Writer, choices: "list[_Choice]") -> WriterScores:
+        verifier, signatures = self._verifiers[name], writer.genuine + writer.forgeries
+        features = cache(lambda index: verifier.describe(signatures[index]))
+        genuine, skilled, random = [], [], []
+        for choice in choices:
+            template = verifier([features(index) for index in choice.references])
+            genuine += [template.compare(features(index)) for index in choice.genuine]
+            skilled += [template.compare(features(index)) for index in choice.skilled]
+            random += [template.compare(self._stranger(name, who)) for who in choice.strangers]
+        return WriterScores(np.array(genuine), np.array(skilled), np.array(random))
+
+    def _stranger(self, name: str, author: str) -> Any:
+        known = self._strangers_features  # Another thread may replace it meanwhile.
+        if (name, author) not in known:
+            known[name, author] = self._verifiers[name].describe(self._strangers[author].signature)
+        return known[name, author]
+
+    def _choose(self, writer: Writer) -> "list[_Choice]":
+        plan, n_genuine, n_forged = self._plan, len(writer.genuine_takes), len(writer.forged_takes)
+        if n_genuine <= plan.references:
+            return []
+        random = np.random.default_rng([self._seed, zlib.crc32(writer.id.encode())])
+        orders: list[tuple[list[int], list[int]]]
+        if plan.first:
+            orders = [(list(range(n_genuine)), list(range(n_genuine, n_genuine + n_forged)))]
+        else:
+            orders = [
+                (
+                    random.permutation(n_genuine)[: plan.references + _GENUINE_PROBES].tolist(),
+                    (n_genuine + random.permutation(n_forged)[:_FORGED_PROBES]).tolist(),
+                )
+                for _ in range(_DRAWS)
+            ]
+        # Drawn last, so that the other probes do not depend on them.
+        others = [author for author in self._strangers if author != writer.id]
+        chosen = [others[i] for i in random.permutation(len(others))[: plan.random_forgeries]]
+        return [
+            _Choice(
+                own[: plan.references], own[plan.references :], forged, chosen[i :: len(orders)]
+            )
+            for i, (own, forged) in enumerate(orders)
+        ]
+
+    def _one_take_each(self, corpus: Corpus) -> dict[str, Take]:
+        """The random forgeries: a genuine take by each of some writers, all drawn by the seed."""
+        random, ids = np.random.default_rng(self._seed), list(corpus)
+        writers = (corpus[ids[index]] for index in random.permutation(len(ids)))
+        takes = (
+            (writer.id, writer.genuine_takes[random.integers(len(writer.genuine_takes))])
+            for writer in writers
+            if writer.genuine_takes
+        )
+        return dict(islice(takes, min(len(ids), max(_STRANGERS, self._plan.random_forgeries + 1))))
+
+
+class _Choice(NamedTuple):
+    """A draw as indices into a writer's genuine takes and then forgeries, and strangers' ids."""
+
+    references: list[int]
+    genuine: list[int]
+    skilled: list[int]
+    strangers: list[str]

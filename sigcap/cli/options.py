@@ -23,6 +23,20 @@ NormsOption = Annotated[
 SeedOption = Annotated[
     int, typer.Option(min=0, metavar="N", help="For the draws of references and the bootstrap.")
 ]
+ReferencesOption = Annotated[
+    int, typer.Option(min=1, metavar="N", help="How many references make a writer's template.")
+]
+FirstFlag = Annotated[
+    bool,
+    typer.Option("--first/--drawn", help="Each writer's first signatures as references, or drawn."),
+]
+RandomOption = Annotated[
+    int,
+    typer.Option("--random", min=0, metavar="N", help="How many random forgeries a writer meets."),
+]
+PublishedOnlyFlag = Annotated[
+    bool, typer.Option("--published-only", help="Analyse only the takes that may be published.")
+]
 
 
 def named_norms(name: str) -> "Norms":

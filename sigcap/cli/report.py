@@ -9,9 +9,13 @@ import typer
 from sigcap.cli.opening import opened_corpus, opened_source
 from sigcap.cli.options import (
     CorpusPath,
+    FirstFlag,
     FormatOption,
     JsonFlag,
     NormsOption,
+    PublishedOnlyFlag,
+    RandomOption,
+    ReferencesOption,
     SeedOption,
     named_norms,
 )
@@ -76,13 +80,13 @@ def report(
         bool,
         typer.Option("--signatures", help="Show example signatures, of those who agreed to it."),
     ] = False,
-    published_only: Annotated[
-        bool,
-        typer.Option("--published-only", help="Analyse only the takes that may be published."),
-    ] = False,
+    published_only: PublishedOnlyFlag = False,
     cluster: Annotated[
         bool, typer.Option("--cluster", help="Label by clustering on itself, as in the papers.")
     ] = False,
+    references: ReferencesOption = 5,
+    first: FirstFlag = False,
+    random: RandomOption = 20,
     seed: SeedOption = 0,
     format_name: FormatOption = None,
     force: Annotated[bool, typer.Option("--force", help="Replace an earlier report.")] = False,
@@ -93,6 +97,7 @@ def report(
     Its tables go as CSV into a folder beside it.
     """
     from sigcap.analysis.report import tables_folder, write_report
+    from sigcap.analysis.scores import ScoringPlan
 
     with opened_source(path, format_name) as source, progress_bar("Writing the report") as progress:
         write_report(
@@ -103,6 +108,7 @@ def report(
             published_only=published_only,
             cluster=cluster,
             seed=seed,
+            plan=ScoringPlan(references, first, random),
             overwrite=force,
         )
     if as_json:

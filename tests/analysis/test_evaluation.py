@@ -33,6 +33,7 @@ def test_writers_who_cannot_be_scored_are_reported(result):
     assert result.left_out == {"W001": "fewer than 6 genuine signatures", "W002": "no forgeries"}
     assert "1 of 8 writers have no forgeries, and so no EER." in result.notes
     assert {each.overall.writers for each in result.verifiers.values()} == {6}
+    assert {each.random.writers for each in result.verifiers.values()} == {7}
 
 
 def test_each_animal_is_measured_on_its_own_writers(result, labels):
@@ -81,5 +82,6 @@ def test_svc2004_gives_the_known_rates(svc):
     local, holistic, tuned = (each.overall.eer for each in verifiers.values())
     assert local == pytest.approx(0.22, abs=0.02)
     assert tuned < 0.03 < holistic < 0.15
+    assert all(each.random.eer < each.overall.eer for each in verifiers.values())
     by_re = verifiers["local"].by_re
     assert by_re[Level.HIGH].eer_per_writer < by_re[Level.LOW].eer_per_writer

@@ -2,68 +2,51 @@ from dataclasses import replace
 
 import pytest
 
-from sigcap import SigcapError
-from sigcap.analysis.scores import protocol_scores, read_scores
+from sigcap import Corpus, SigcapError
+from sigcap.analysis.scores import Scorer, ScoringPlan
 from sigcap.engine.verifiers import VERIFIERS
 from sigcap.synthetic import synthetic_corpus
 
-WRITER = synthetic_corpus(6)["W001"]
-GOOD = "writer,label,score\n007,genuine,0.5\n007,forgery,2.5\n007,genuine,0.75\nB,forgery,3\n"
+CORPUS = synthetic_corpus(6)
+WRITER = CORPUS["W001"]
 
 
-def read(tmp_path, text, writers=("007", "B"), **options):
-    (tmp_path / "scores.csv").write_text(text)
-    found = read_scores(tmp_path / "scores.csv", writers, **options)
-    return {name: (each.genuine.tolist(), each.forged.tolist()) for name, each in found.items()}
+def score(writer=WRITER, seed=0, corpus=CORPUS, **plan):
+    scorer = Scorer(corpus, {"local": VERIFIERS["local"]}, ScoringPlan(**plan), seed)
+    draws, scores = scorer.score(writer)
+    return draws, scores["local"]
 
 
 @pytest.mark.parametrize(
-    ("genuine", "forged", "expected"), [(25, 25, (50, 75)), (7, 2, (10, 10)), (5, 9, (0, 0))]
+    ("genuine", "forged", "plan", "expected"),
+    [
+        (25, 25, {}, (50, 75, 5)),
+        (7, 2, {}, (10, 10, 5)),
+        (5, 9, {}, (0, 0, 0)),
+        (5, 9, {"references": 1, "random_forgeries": 2}, (20, 45, 2)),
+        (25, 25, {"references": 10, "first": True, "random_forgeries": 0}, (15, 25, 0)),
+    ],
 )
-def test_the_protocol_takes_as_many_probes_as_there_are(genuine, forged, expected):
+def test_the_plan_takes_as_many_probes_as_there_are(genuine, forged, plan, expected):
     takes = WRITER.genuine_takes[:genuine], WRITER.forged_takes[:forged]
-    writer = replace(WRITER, genuine_takes=takes[0], forged_takes=takes[1])
-    scores = protocol_scores(writer, VERIFIERS["local"], seed=0)
-    assert (len(scores.genuine), len(scores.forged)) == expected
+    _, scores = score(replace(WRITER, genuine_takes=takes[0], forged_takes=takes[1]), **plan)
+    assert (len(scores.genuine), len(scores.forged), len(scores.random)) == expected
     assert (scores.genuine > 0).all()  # No reference is its own probe.
 
 
-def test_the_seed_alone_decides_the_draws():
-    first, again, other = (protocol_scores(WRITER, VERIFIERS["local"], seed) for seed in (0, 0, 1))
-    assert first.forged.tolist() == again.forged.tolist() != other.forged.tolist()
+def test_the_seed_alone_decides_the_skilled_draws():
+    first, alone = score()[1], score(corpus=Corpus.of("one", [WRITER]))[1]
+    assert first.forged.tolist() == alone.forged.tolist() != score(seed=1)[1].forged.tolist()
+    assert first.random.tolist() == score()[1].random.tolist()
 
 
-@pytest.mark.parametrize(
-    "text",
-    [
-        GOOD,
-        GOOD.replace("007", "7").replace(",", ";").replace(".", ","),
-        GOOD.replace("writer,label,score", "User,Type,Distance").replace("forgery", "Skilled"),
-    ],
-    ids=["plain", "spreadsheet", "other words"],
-)
-def test_a_table_of_scores_is_read(tmp_path, text):
-    assert read(tmp_path, text) == {"007": ([0.5, 0.75], [2.5]), "B": ([], [3])}
+def test_first_references_are_the_first_and_random_forgers_are_the_other_writers():
+    (draw,), _ = score(references=3, first=True)
+    assert [take.id for take in draw.references] == [take.id for take in WRITER.genuine_takes[:3]]
+    assert sorted(take.author for take in draw.random) == list(CORPUS)[1:]
 
 
-def test_similarities_are_read_only_when_declared(tmp_path):
-    text = "writer,label,score\nB,genuine,9\nB,forgery,1\n"
-    with pytest.raises(SigcapError, match="add --higher-is-closer"):
-        read(tmp_path, text)
-    assert read(tmp_path, text, higher_is_closer=True) == {"B": ([-9], [-1])}
-    with pytest.raises(SigcapError, match="leave out --higher-is-closer"):
-        read(tmp_path, GOOD, higher_is_closer=True)
-
-
-@pytest.mark.parametrize(
-    ("row", "cause"),
-    [("C,genuine,1", "no writer"), ("B,1,1", "genuine or forgery"), ("B,genuine,nan", "number")],
-)
-def test_a_bad_row_is_named_by_its_line(tmp_path, row, cause):
-    with pytest.raises(SigcapError, match=f"line 6.*{cause}"):
-        read(tmp_path, GOOD + row)
-
-
-def test_an_id_that_could_be_two_writers_is_not_guessed(tmp_path):
-    with pytest.raises(SigcapError, match="no writer"):
-        read(tmp_path, GOOD.replace("007", "7"), writers=("007", "07", "B"))
+@pytest.mark.parametrize("plan", [{"references": 0}, {"random_forgeries": -1}])
+def test_an_impossible_plan_is_refused(plan):
+    with pytest.raises(SigcapError):
+        ScoringPlan(**plan)

@@ -5,7 +5,11 @@ from typer.testing import CliRunner
 
 from sigcap.cli.evaluate import commands
 from sigcap.errors import SigcapError
+from sigcap.flows.demo import create_demo
 from sigcap.formats.tables import write_csv
+from sigcap.study.signers import Consent
+from sigcap.study.study import Study
+from sigcap.study.withdrawal import withdraw
 from sigcap.synthetic import synthetic_corpus
 from tests.study.collecting import new_study
 
@@ -58,3 +62,36 @@ def test_an_empty_study_is_reported_as_such(tmp_path):
 def test_an_unknown_verifier_is_refused(folder):
     with pytest.raises(SigcapError, match="choose from"):
         run(folder, "--verifier", "best")
+
+
+def test_the_choice_of_references_reaches_the_json_and_the_tables(folder):
+    options = "--verifier", "local", "--references", 3, "--first"
+    document = json.loads(run(folder, *options, "--json").stdout)
+    assert document["protocol"].items() >= {"references": 3, "first": True, "draws": 1}.items()
+    assert document["verifiers"]["local"]["random"]["writers"] == 4
+    tables = run(folder, *options).stdout
+    assert "each writer's first 3" in tables
+    assert "on random forgeries" in tables
+    assert "on random forgeries" not in run(folder, *options, "--random", 0).stdout
+    assert "fewer than 9 genuine" in run(folder, "--references", 8).stderr
+
+
+def test_a_studys_scores_omit_refusers_and_are_named_at_a_withdrawal(tmp_path):
+    path, some, matching = (tmp_path / name for name in ("s.sigcap", "some.csv", "matching.csv"))
+    create_demo(path, 4)
+    with Study.open(path) as study:
+        agreed, refused, *_ = (signer.code for signer in study.signers.all())
+        study.signers.set_consent(refused, Consent(forged=True))
+        private = [refused, *(take.id for take in study.takes.by(refused))]
+    options = path, "--verifier", "global", "--json"
+    assert "did not agree to publication" in run(*options, "--save-scores", some).stderr
+    assert not any(text in some.read_text("utf-8") for text in private)
+
+    assert "lacks" not in run(*options, "--published-only", "--save-scores", matching).stderr
+    both = json.loads(run(*options, "--published-only", "--scores", matching).stdout)["verifiers"]
+    assert both[str(matching)] == both["global"]
+    with Study.open(path) as study:
+        assert {export.path for export in withdraw(study, agreed).exports} == {
+            str(some.resolve()),
+            str(matching.resolve()),
+        }

@@ -12,6 +12,7 @@ from pathlib import Path
 from sigcap.analysis.report import database, menagerie, method, people, verifiers
 from sigcap.analysis.report.data import collect_data
 from sigcap.analysis.report.document import Document
+from sigcap.analysis.scores import DEFAULT_PLAN, ScoringPlan
 from sigcap.corpus import Corpus
 from sigcap.errors import SigcapError
 from sigcap.files import atomic_file, atomic_folder
@@ -28,6 +29,7 @@ def write_report(
     published_only: bool = False,
     cluster: bool = False,
     seed: int = 0,
+    plan: ScoringPlan = DEFAULT_PLAN,
     overwrite: bool = False,
 ) -> None:
     """Write an HTML report, and its tables as CSV in a folder beside it.
@@ -51,6 +53,8 @@ def write_report(
         Label the writers by clustering the corpus on itself.
     seed : int
         For the draws of references and the bootstrap.
+    plan : ScoringPlan, optional
+        The references and probes of the error rates.
     overwrite : bool
         Replace an earlier report and its tables.
 
@@ -73,7 +77,7 @@ def write_report(
     out = Path(out)
     tables = tables_folder(out)
     _check_destination(out, overwrite)
-    data = collect_data(source, progress, published_only, cluster, seed)
+    data = collect_data(source, progress, published_only, cluster, seed, plan)
     examples = data.examples() if signatures else None
     document = Document(
         data.survey.name,

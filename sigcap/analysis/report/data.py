@@ -8,12 +8,13 @@ from typing import NamedTuple
 
 from sigcap.analysis.comparison import Comparison, compare, session_of
 from sigcap.analysis.evaluation import Evaluation, evaluate
+from sigcap.analysis.scores import ScoringPlan
+from sigcap.analysis.sources import corpus_of
 from sigcap.analysis.survey import ENTROPIES, Survey, survey
 from sigcap.corpus import FULL_K, Corpus, Take, Writer, most_typical
 from sigcap.engine.checks.technical import check_signature
 from sigcap.engine.measures import UsableSignatures
 from sigcap.engine.menagerie import Level
-from sigcap.errors import SigcapError
 from sigcap.parallel import Progress
 from sigcap.signature import Signature
 from sigcap.study.study import Study
@@ -132,22 +133,18 @@ def collect_data(
     published_only: bool,
     cluster: bool,
     seed: int,
+    plan: ScoringPlan,
 ) -> ReportData:
     study = source if isinstance(source, Study) else None
-    corpus = source.corpus(published_only=published_only) if isinstance(source, Study) else source
+    corpus = corpus_of(source, published_only=published_only)
     unnamed = set(corpus.unpublished)
-    if published_only and unnamed and not study:
-        raise SigcapError(
-            f"{corpus.name} holds takes that may not be published: export it, which leaves them "
-            "out, and report on the export."
-        )
 
     def stage(number: int) -> Progress:
         return lambda done, total: progress(number * total + done, 3 * total)
 
     counts = TakeCounts(corpus, stage(0))
     surveyed = survey(corpus, stage(1), cluster=cluster)
-    evaluation = evaluate(corpus, stage(2), labels=surveyed, seed=seed)
+    evaluation = evaluate(corpus, stage(2), labels=surveyed, seed=seed, plan=plan)
     sessions = None
     if len(counts.sessions) > 1:
         first, second = counts.first_sessions()

@@ -4,7 +4,7 @@ import platform
 from datetime import date
 from importlib.metadata import version
 
-from sigcap.analysis import error_rates, scores
+from sigcap.analysis import error_rates
 from sigcap.analysis.report.data import ReportData
 from sigcap.analysis.report.document import Section
 from sigcap.analysis.tables import TEXT, Table
@@ -32,10 +32,10 @@ _DEFINITIONS = (
     "Verifiers. The local one takes the least DTW distance on (x, y) to a reference. The global "
     "one takes the mean Hamming distance over 40 holistic features; the paper lists none, so they "
     "are sigcap's choice. The tuned one is sigcap's own DTW over the pen's dynamics.",
-    f"Protocol. {scores.DRAWS} seeded draws of {ENROLMENT_K} references a writer, each tested "
-    f"with up to {scores.GENUINE_PROBES} other genuine signatures and {scores.FORGED_PROBES} "
-    f"forgeries. Intervals are percentiles of {error_rates.RESAMPLES:,} resamples of the writers. "
+    f"Intervals are percentiles of {error_rates.RESAMPLES:,} resamples of the writers. "
     "Ward's linkage and the logarithm of RE are sigcap's choices; K-means is solved exactly.",
+)
+_SOURCES = (
     "2008: S. Garcia-Salicetti, N. Houmani and B. Dorizzi, A client-entropy measure for on-line "
     "signatures, Biometrics Symposium, doi:10.1109/BSYM.2008.4655527.",
     "2016: N. Houmani and S. Garcia-Salicetti, On hunting animals of the biometric menagerie for "
@@ -53,4 +53,8 @@ def section(data: ReportData) -> Section:
         *((package, version(package)) for package in _PACKAGES),
     ]
     table = Table("versions", "Versions and seeds", {"What": TEXT, "Value": TEXT}, rows)
-    return Section("Method", [*_DEFINITIONS, table])
+    plan = data.evaluation.plan
+    protocol = (
+        f"Protocol. {plan.description} Random forgeries: up to {plan.random_forgeries:,} a writer."
+    )
+    return Section("Method", [*_DEFINITIONS, protocol, *_SOURCES, table])

@@ -23,7 +23,7 @@ from sigcap.analysis.tables import percent
 from sigcap.engine.menagerie import Animal
 
 ChartGroups = Mapping[str, tuple[Performance, GroupStyle]]
-Draw = Callable[[str, VerifierResult, Axes], None]
+DrawVerifier = Callable[[str, VerifierResult, Axes], None]
 
 _DODDINGTON_ANIMALS = Animal.GOAT, Animal.SHEEP, Animal.LAMB
 _DET_TICKS_PERCENT = np.array([0.2, 1, 5, 20, 50, 80])
@@ -62,9 +62,10 @@ def _error_rates(evaluation: Evaluation) -> Section:
     verifiers = evaluation.verifiers
     overall = result_tables.error_rates(evaluation)
     blocks: list[Block] = [
-        "Three verifiers are tested on skilled forgeries under the 2016 paper's protocol, and "
-        "compared by their equal error rate (EER).",
+        "Three verifiers are tested on skilled and on random forgeries, and compared by their "
+        "equal error rate (EER). The figures are of skilled forgeries.",
         overall if evaluation.has_error_rates else replace(overall, rows=[]),
+        result_tables.random_error_rates(evaluation),
     ]
     blocks += [
         _figure(
@@ -85,7 +86,7 @@ def _error_rates(evaluation: Evaluation) -> Section:
             "The 2016 paper found most for high PE (Figs 9 and 10).",
             partial(_rates_against_threshold, "PE"),
             any(result.frr_by_pe for result in verifiers.values()),
-            "No writer has the six genuine signatures that a rejection rate needs.",
+            "No writer has enough genuine signatures for a rejection rate.",
         ),
         _figure(
             evaluation,
@@ -123,7 +124,7 @@ def _score_menageries(evaluation: Evaluation) -> Section:
 
 
 def _figure(
-    evaluation: Evaluation, title: str, note: str, draw: Draw, has_data: bool, if_empty: str
+    evaluation: Evaluation, title: str, note: str, draw: DrawVerifier, has_data: bool, if_empty: str
 ) -> Figure:
     """A panel for each verifier."""
     panels = [partial(draw, name, result) for name, result in evaluation.verifiers.items()]

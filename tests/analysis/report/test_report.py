@@ -13,6 +13,7 @@ import sigcap
 from sigcap.analysis.evaluation import evaluate
 from sigcap.analysis.report import tables_folder, write_report
 from sigcap.analysis.report.document import Document
+from sigcap.analysis.scores import ScoringPlan
 from sigcap.corpus import Corpus, Writer
 from sigcap.errors import SigcapError
 from sigcap.exchange.exporting import export
@@ -99,14 +100,15 @@ def test_tables_hold_what_the_library_computes(study, full):
     usable = corpus[row["Writer"]].genuine
     chosen = [usable[round(i * (len(usable) - 1) / 9)] for i in range(10)]
     assert float(row["PE"]) == pytest.approx(sigcap.personal_entropy(chosen))
-    local = evaluate(corpus, verifiers=["local"], seed=7).verifiers["local"].overall
+    local = evaluate(corpus, verifiers=["local"], seed=7).verifiers["local"]
     rates = full.table("error-rates")[0]
-    assert float(rates["EER"]) == local.eer
+    assert float(rates["EER"]) == local.overall.eer
     assert (
         float(rates["95 % interval from"]),
         float(rates["95 % interval to"]),
-    ) == local.eer_interval
-    assert f"{100 * local.eer:.1f}\N{NO-BREAK SPACE}%" in full.html
+    ) == local.overall.eer_interval
+    assert f"{100 * local.overall.eer:.1f}\N{NO-BREAK SPACE}%" in full.html
+    assert float(full.table("error-rates-random")[0]["EER"]) == local.random.eer
     assert {"What": "Seed of the draws and resamples", "Value": "7"} in full.table("versions")
 
 
@@ -131,7 +133,8 @@ def test_nothing_private_leaves(study, full):
 
 
 def test_published_only_leaves_the_refuser_out_and_no_signature_shows_unasked(study, tmp_path):
-    report = report_on(study, tmp_path, published_only=True)
+    report = report_on(study, tmp_path, published_only=True, plan=ScoringPlan(3, first=True))
+    assert "first 3. Probes" in report.html
     assert report.table("signatures")[0]["Takes"] == "123"
     assert not report.shown
     assert not report.embedded("image/png")
