@@ -19,7 +19,7 @@ from sigcap.engine.cache import CachedSignature
 from sigcap.engine.checks import check_forgery
 from sigcap.engine.checks.ending import SHORTEST_WAIT_S, is_one_take, wait_s
 from sigcap.engine.checks.forgery import check_wholeness
-from sigcap.engine.checks.wholeness import InkMatch, Weights
+from sigcap.engine.checks.wholeness import CueWeights, InkMatch
 from sigcap.synthetic import SyntheticSigner
 from tools.ending_trials import EndingTrial, Writing, ending_trials
 from tools.fit_ending import NEARLY_WHOLE_SHARE, examples, fit_weights
@@ -52,7 +52,7 @@ def run() -> Iterator[Figure]:
     yield from timings()
 
 
-def measure(corpus: Corpus, weights: Weights) -> Iterator[Figure]:
+def measure(corpus: Corpus, weights: CueWeights) -> Iterator[Figure]:
     for count in 1, 2, ENROLMENT_K, 25:
         trials = list(ending_trials(corpus, [count]))
         for imitating, kind in (False, "genuine"), (True, "forgeries"):
@@ -71,7 +71,7 @@ def measure(corpus: Corpus, weights: Weights) -> Iterator[Figure]:
     yield Figure("findings on whole forgeries", findings(corpus))
 
 
-def waits(trials: Sequence[EndingTrial], weights: Weights) -> str:
+def waits(trials: Sequence[EndingTrial], weights: CueWeights) -> str:
     def wait(trial: EndingTrial, stop: int | None = None) -> float:
         so_far = trial.take.part(0, stop).signature
         if not trial.references:
@@ -87,7 +87,7 @@ def waits(trials: Sequence[EndingTrial], weights: Weights) -> str:
     return f"{split} split; median {median(last):.2f} s, mean {mean(last):.2f} s"
 
 
-def joins(trials: Sequence[EndingTrial], weights: Weights) -> Iterator[Figure]:
+def joins(trials: Sequence[EndingTrial], weights: CueWeights) -> Iterator[Figure]:
     def joined(trial: EndingTrial, first: Writing, second: Writing) -> bool:
         pieces = first.signature, second.signature, first.then(second).signature
         return is_one_take(*pieces, trial.references, weights)
@@ -109,7 +109,7 @@ def joins(trials: Sequence[EndingTrial], weights: Weights) -> Iterator[Figure]:
         yield Figure(f"joined: {kind}", share(outcome))
 
 
-def queries(trials: Sequence[EndingTrial], weights: Weights) -> Iterator[Figure]:
+def queries(trials: Sequence[EndingTrial], weights: CueWeights) -> Iterator[Figure]:
     random = np.random.default_rng(1)
     outcomes, largest_loss = defaultdict(list), 0.0
     for trial in trials:

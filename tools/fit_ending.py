@@ -16,7 +16,7 @@ from sklearn.linear_model import LogisticRegression  # type: ignore[import-untyp
 
 import sigcap
 from sigcap.corpus import Corpus
-from sigcap.engine.checks.wholeness import WEIGHTS_FILE, Cues, Doubt, InkMatch, Weights
+from sigcap.engine.checks.wholeness import WEIGHTS_FILE, Cues, CueWeights, Doubt, InkMatch
 from sigcap.errors import SigcapError
 from tools.ending_trials import EndingTrial, Writing, ending_trials
 
@@ -41,7 +41,7 @@ def examples(corpus: Corpus) -> Iterator[Example]:
             yield from _join_examples(trial, random)
 
 
-def fit_weights(all_examples: Iterable[Example]) -> Weights:
+def fit_weights(all_examples: Iterable[Example]) -> CueWeights:
     """One logistic regression for each doubt."""
     rows, weights = list(all_examples), {}
     for doubt in Doubt:

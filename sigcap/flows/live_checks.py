@@ -12,6 +12,7 @@ from typing import NoReturn
 from sigcap.corpus import ENROLMENT_K
 from sigcap.engine import checks
 from sigcap.engine.cache import CachedSignature
+from sigcap.engine.checks.identity import check_in_visit
 from sigcap.engine.measures import FittedSet, WriterSets
 from sigcap.engine.norms import Norms, norms_of
 from sigcap.engine.profile import Profile, profile_of
@@ -23,7 +24,6 @@ from sigcap.study.study import Study
 
 SignaturesById = Mapping[str, Signature]  # Oldest first.
 
-_FEWEST_TO_COMPARE = 3  # Of two takes that disagree, nobody can tell which is wrong.
 _FORGER_OWN_SIGNATURES = 3  # How many a forgery is compared with, in case it is just one more.
 
 # A take changes the genuine set or the forgeries, never both, so one model can be reused.
@@ -172,27 +172,16 @@ def assess_genuine(
 def _check_genuine(
     genuine: SignaturesById, sound: Set[str], take_id: str, set_size: int
 ) -> dict[str, list[Finding]]:
-    """A take is checked against earlier ones, and the first five against each other."""
+    """Check a take as when it was the latest, or with the rest of the first five."""
     ids = list(genuine)
     ids = ids[: max(ids.index(take_id) + 1, ENROLMENT_K)]
-    references = {other: genuine[other] for other in ids if other in sound}
-    if len(ids) < _FEWEST_TO_COMPARE:
-        return {}
-    if len(ids) <= ENROLMENT_K:
-        # Queried takes too, since it may be the earlier majority that was the stranger's.
-        takes = [genuine[other] for other in ids]
-        findings = dict(zip(ids, checks.check_each_other(takes), strict=True))
-        findings[ids[-1]] += checks.check_steadiness(list(references.values()))
-        return findings
-    others = [signature for other, signature in references.items() if other != take_id]
-    findings = {take_id: checks.check_identity(genuine[take_id], others)}
-    if len(ids) % set_size == 0:
-        earlier, latest = (
-            [references[other] for other in part if other in references]
-            for part in (ids[:-set_size], ids[-set_size:])
-        )
-        findings[take_id] += checks.check_drift(latest, earlier)
-    return findings
+    in_doubt = {index for index, other in enumerate(ids) if other not in sound}
+    found = check_in_visit([genuine[other] for other in ids], in_doubt, set_size)
+    return {
+        other: findings
+        for other, findings in zip(ids, found, strict=True)
+        if findings or len(ids) <= ENROLMENT_K
+    }
 
 
 def assess_forgery(

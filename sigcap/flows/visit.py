@@ -192,6 +192,7 @@ class Visit:
     def redo(self) -> None:
         """Set the selected take aside, and ask for it again."""
         if take := self.redoable:
+            self._takes.stop_joining()  # The signer is asked to start again.
             with self._undoable(VisitAction.REDO):
                 if queries := take.open_queries:
                     self.study.takes.answer(take.id, OperatorAnswer.AGREED, queries[0].code)
@@ -215,6 +216,8 @@ class Visit:
             take, query = self.queries[0]
             self._selected_id = take.id
             action = VisitAction.REDO if answer is OperatorAnswer.AGREED else VisitAction.KEEP
+            if action is VisitAction.REDO:
+                self._takes.stop_joining()
             with self._undoable(action):
                 self.study.takes.answer(take.id, answer, query.code)
 
@@ -461,8 +464,8 @@ class Visit:
     @property
     def panel_writer(self) -> str:
         """The code of the writer whose profile the live panel shows."""
-        if self.phase is Phase.DONE and not self.study.protocol.show_feedback:
-            return self.code  # Their own result, which was hidden until now.
+        if self.phase is Phase.DONE:
+            return self.code
         if self._shown_step and self._shown_step.target:
             return self._shown_step.target
         return self.code

@@ -79,6 +79,8 @@ def heading(visit: Visit) -> str:
         if visit.study.protocol.sessions > 1:
             phrases.append(f"session {step.session}")
         kind = "forgeries" if step.target else "signatures"
+        if visit.phase is Phase.WAITING:
+            kind = f"next: {kind}"
         phrases.append(f"{kind}, set {step.set_number} of {step.set_total}")
     return " · ".join(phrases)
 

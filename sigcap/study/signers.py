@@ -210,7 +210,7 @@ class Signers:
         Parameters
         ----------
         consent : Consent or None
-            Without consent a person can train, but can give no other take.
+            Without it a person can give no take in a visit.
         details : Details, optional
         forge_only : bool
             Whether they only forge or train, and give no signature of their own.

@@ -399,9 +399,10 @@ class Takes:
         row = self._store.rows(
             "SELECT"
             " count(*) FILTER (WHERE role = 'practice' AND target = ?2 AND status != 'joined')"
-            " AS practice_takes, count(*) FILTER (WHERE role = 'training') AS training_attempts,"
-            " count(*) FILTER (WHERE role = 'training' AND target = ?2) AS training_on_target"
-            " FROM takes WHERE signer = ?1",
+            " AS practice_takes, count(*) FILTER (WHERE is_attempt) AS training_attempts,"
+            " count(*) FILTER (WHERE is_attempt AND target = ?2) AS training_on_target"
+            " FROM (SELECT *, role = 'training' AND status = 'kept' AS is_attempt FROM takes"
+            " WHERE signer = ?1)",
             forger,
             target,
         )[0]

@@ -242,6 +242,16 @@ def test_a_join_that_was_undone_stays_undone_and_can_be_made_by_hand(study):
     assert (len(counted_takes(again)), again.queries) == (4, [])
 
 
+def test_a_piece_that_the_operator_had_redone_is_not_joined_to_the_next_try(study):
+    visit, (whole, *others) = begin_visit(study), SIGNER.sign(3)
+    first, second = halves(whole)
+    write(visit, *others, first)
+    visit.answer(OperatorAnswer.AGREED)
+    write(visit, second)
+    assert [take.status for take in visit.takes[2:]] == [Status.REDONE, Status.KEPT]
+    assert query_heading(visit) == "Question: Signature 3"
+
+
 def test_skipping_and_resuming(study):
     visit = begin_visit(study)
     write(visit, *SIGNER.sign(2))

@@ -10,8 +10,7 @@ import numpy as np
 from sigcap.analysis.tuning.trials import cut, ending, joined, split_at_longest_pause
 from sigcap.corpus import ENROLMENT_K, Writer
 from sigcap.engine.cache import CachedSignature
-from sigcap.engine.checks import check_drift, check_each_other, check_identity, check_steadiness
-from sigcap.engine.checks.identity import FEWEST_TO_COMPARE
+from sigcap.engine.checks.identity import FEWEST_TO_COMPARE, check_in_visit
 from sigcap.engine.checks.thresholds import Thresholds
 from sigcap.engine.usable import why_unusable
 from sigcap.findings import Finding
@@ -50,31 +49,14 @@ class _MistakenVisit:
 
 
 def replay(takes: Sequence[Signature], thresholds: Thresholds | None = None) -> list[list[Finding]]:
-    """Each take's findings after a visit in sets of five, in which no query is answered.
-
-    From the third take to the fifth, all are checked against each other. Later ones are checked
-    against those without a query. A finding stays once it is raised.
-    """
+    """Each take's findings after a visit in sets of five, in which no query is answered."""
     found: list[dict[str, Finding]] = [{} for _ in takes]
-
-    def add(index: int, findings: list[Finding]) -> None:
-        found[index] |= {finding.code: finding for finding in findings}
-
-    def unqueried(start: int, stop: int) -> list[Signature]:
-        return [takes[i] for i in range(start, stop) if not _is_queried(list(found[i].values()))]
-
     for count in range(FEWEST_TO_COMPARE, len(takes) + 1):
-        last = count - 1
-        if count <= ENROLMENT_K:
-            for index, findings in enumerate(check_each_other(takes[:count], thresholds)):
-                add(index, findings)
-        else:
-            add(last, check_identity(takes[last], unqueried(0, last), thresholds))
-        if count == ENROLMENT_K:
-            add(last, check_steadiness(takes[:count], thresholds))
-        elif count % ENROLMENT_K == 0:
-            start = count - ENROLMENT_K
-            add(last, check_drift(unqueried(start, count), unqueried(0, start), thresholds))
+        in_doubt = {index for index in range(count) if _is_queried([*found[index].values()])}
+        for index, new in enumerate(
+            check_in_visit(takes[:count], in_doubt, ENROLMENT_K, thresholds)
+        ):
+            found[index] |= {finding.code: finding for finding in new}
     return [list(findings.values()) for findings in found]
 
 

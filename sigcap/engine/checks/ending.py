@@ -12,7 +12,8 @@ import numpy as np
 
 from sigcap.engine.checks.identity import choose_references
 from sigcap.engine.checks.inked_path import inked_path
-from sigcap.engine.checks.wholeness import Doubt, InkMatch, Weights, log_odds
+from sigcap.engine.checks.outline import MUCH_CLOSER_RATIO, least_distance, outline
+from sigcap.engine.checks.wholeness import CueWeights, Doubt, InkMatch, log_odds
 from sigcap.errors import SigcapError
 from sigcap.signature import Signature
 
@@ -91,7 +92,7 @@ def pause_limit(
     return float(max(default, min(own_wait_s, LONGEST_WAIT_S)))
 
 
-def wait_s(match: InkMatch, imitating: bool, weights: Weights | None = None) -> float:
+def wait_s(match: InkMatch, imitating: bool, weights: CueWeights | None = None) -> float:
     """`pause_limit` where there are references."""
     cues = match.unfinished_cues(imitating)
     habit_s = _HABIT_MARGIN * median(each.longest_pause_s for each in match.references)
@@ -112,13 +113,17 @@ def is_one_take(
     second: Signature,
     whole: Signature,
     references: Sequence[Signature],
-    weights: Weights | None = None,
+    weights: CueWeights | None = None,
 ) -> bool:
     """Whether two pieces fit the references better together, as `whole`, than apart.
 
     The whole may still be only a beginning, so that a third piece can be joined to it in turn.
     """
     if not (chosen := choose_references(references)):
+        return False
+    # Two takes of one signature are no pieces, whatever a stranger's reference makes of them.
+    between_pieces = least_distance(outline(first), [outline(second)])
+    if between_pieces < MUCH_CLOSER_RATIO * least_distance(outline(whole), map(outline, chosen)):
         return False
     cues = InkMatch(whole, chosen).split_cues(InkMatch(first, chosen), InkMatch(second, chosen))
     return log_odds(Doubt.SPLIT, cues, weights) > _JOIN_LOG_ODDS

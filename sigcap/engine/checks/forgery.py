@@ -9,9 +9,9 @@ from sigcap.engine.cache import memoized
 from sigcap.engine.checks.identity import choose_references
 from sigcap.engine.checks.outline import MUCH_CLOSER_RATIO, least_distance, outline
 from sigcap.engine.checks.thresholds import Thresholds, builtin_thresholds
-from sigcap.engine.checks.wholeness import Doubt, InkMatch, Weights, log_odds
+from sigcap.engine.checks.wholeness import CueWeights, Doubt, InkMatch, log_odds
 from sigcap.engine.usable import Flaw, kept_points, why_unusable
-from sigcap.findings import Finding, Severity
+from sigcap.findings import FRAGMENT, Finding, Severity
 from sigcap.signature import RATE_HZ, Signature
 
 # Skilled forgers are slow, halting and inexact, and a note that most of them get says nothing.
@@ -19,7 +19,7 @@ from sigcap.signature import RATE_HZ, Signature
 _SLOW_RATIO = 8.0
 _BREAKS_RATIO = 2.0  # To the most in any reference, with _SPARE_BREAKS added to both.
 _SPARE_BREAKS = 2
-_UNLIKE_MARGIN = 1.6  # Over the fitted distance, which is of forgers who had watched a replay.
+_UNLIKE_MARGIN = 1.2  # Over the distance that best parts skilled forgeries from other names.
 
 _FRAGMENT_LOG_ODDS = -0.6  # Below 0, since a needless query costs less than a counted piece.
 _FRAGMENT_TIME_RATIO = 0.5  # Of the target's contact time. No whole forgery is so quick.
@@ -40,7 +40,7 @@ _WRONG_TARGET = Finding(
     Severity.QUERY,
 )
 _FRAGMENT = Finding(
-    "fragment",
+    FRAGMENT,
     "This seems to be only part of the target's signature: if so, redo it in one go.",
     Severity.QUERY,
 )
@@ -121,7 +121,7 @@ def check_forgery(
     return findings + _check_fluency(forgery, references)
 
 
-def check_wholeness(match: InkMatch, weights: Weights | None = None) -> list[Finding]:
+def check_wholeness(match: InkMatch, weights: CueWeights | None = None) -> list[Finding]:
     """The query `doubled` or `fragment`, if the forgery is more or less than one signature."""
     if log_odds(Doubt.DOUBLED, match.doubled_cues(), weights) > _DOUBLED_LOG_ODDS:
         return [_DOUBLED]

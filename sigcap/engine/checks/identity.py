@@ -1,6 +1,6 @@
 """Whether a take is one whole signature by the signer, and whether the signer is consistent."""
 
-from collections.abc import Sequence
+from collections.abc import Container, Sequence
 from statistics import median
 
 import numpy as np
@@ -111,6 +111,33 @@ def check_each_other(
             matchers = [Matcher(_spread_five(group), thresholds) for group in peers]
             findings[index] = _mildest_finding(takes[index], matchers)
     return findings
+
+
+def check_in_visit(
+    takes: Sequence[Signature],
+    in_doubt: Container[int],
+    set_size: int,
+    thresholds: Thresholds | None = None,
+) -> list[list[Finding]]:
+    """What a visit finds, for each of a signer's takes so far, when the last has been written.
+
+    From the third take to the fifth, all are checked against each other: a queried one too, since
+    the earlier majority may have been the stranger's. Later takes are checked against those that
+    are not `in_doubt`, and each whole set against the sets before it.
+    """
+    if len(takes) <= ENROLMENT_K:
+        findings = check_each_other(takes, thresholds)
+        findings[-1] += check_steadiness(takes, thresholds)
+        return findings
+
+    def sound(start: int, stop: int) -> list[Signature]:
+        return [takes[index] for index in range(start, stop) if index not in in_doubt]
+
+    count = len(takes)
+    last = check_identity(takes[-1], sound(0, count - 1), thresholds)
+    if count % set_size == 0:
+        last += check_drift(sound(count - set_size, count), sound(0, count - set_size), thresholds)
+    return [*([] for _ in takes[:-1]), last]
 
 
 def check_drift(

@@ -38,16 +38,16 @@ class Doubt(StrEnum):
     SPLIT = "split"
 
 
-Weights = Mapping[str, Cues]  # For each doubt, each cue's weight and a "bias".
+CueWeights = Mapping[str, Cues]  # For each doubt, each cue's weight and a "bias".
 
 
 @cache
-def builtin_weights() -> Weights:
-    weights: Weights = json.loads(WEIGHTS_FILE.read_text("utf-8"))["weights"]
+def builtin_weights() -> CueWeights:
+    weights: CueWeights = json.loads(WEIGHTS_FILE.read_text("utf-8"))["weights"]
     return weights
 
 
-def log_odds(doubt: Doubt, cues: Cues, weights: Weights | None = None) -> float:
+def log_odds(doubt: Doubt, cues: Cues, weights: CueWeights | None = None) -> float:
     """Positive where the doubt is more likely right than wrong. By default, as shipped."""
     model = (weights or builtin_weights())[doubt]
     return model["bias"] + sum(model[name] * value for name, value in cues.items())

@@ -18,7 +18,7 @@ _CAPTION_HEIGHT_PX = 28
 _MAP_WIDTH_PX = 96
 
 # Real signatures overflow a small frame, so the view shows this much of the tablet around it.
-_ROOM_MM = 84.0, 44.0
+_ROOM_MM = 70.0, 44.0
 _MAX_FRAME_SHARE = 0.9  # Of the view's width or height.
 _UNCALIBRATED_FRAME_SHARE = 0.75
 _PEN_DISPLAY_TOLERANCE = 0.04
