@@ -10,6 +10,7 @@ from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass
 from enum import Enum, auto
+from functools import partial
 from pathlib import Path
 
 from sigcap.capture.calibration import why_uncalibrated
@@ -17,6 +18,7 @@ from sigcap.capture.derive import join
 from sigcap.capture.samples import Capture
 from sigcap.corpus import most_typical
 from sigcap.engine.checks import check_capture
+from sigcap.engine.coach import practice_advice
 from sigcap.findings import Finding
 from sigcap.flows.jobs import Runner
 from sigcap.flows.live_checks import LiveChecks
@@ -24,7 +26,7 @@ from sigcap.flows.pauses import judge_pause
 from sigcap.flows.visit_takes import UNASKED, WRITTEN_EARLY, VisitTakes
 from sigcap.flows.visit_undo import UndoHistory, VisitAction
 from sigcap.signature import Signature
-from sigcap.study.records import Draft, OperatorAnswer, Role, Step, TakeRecord
+from sigcap.study.records import Draft, OperatorAnswer, Role, Status, Step, TakeRecord
 from sigcap.study.schedule import SetProgress
 from sigcap.study.study import Study
 
@@ -87,6 +89,7 @@ class Visit:
         self._selected_id: str | None = None
         self._last_action: LastAction | None = None
         self._announced_queries: set[tuple[str, str]] = set()
+        self._practice_advice: dict[str | None, str] = {}  # By target.
         self._exit_state: ExitState | None = None
         self._exit_ends_visit = False
         session = study.schedule.begin_visit(code, early=early)
@@ -435,6 +438,13 @@ class Visit:
         return None
 
     @property
+    def practice_advice(self) -> str:
+        """While a forger practises, how their takes compare with real skilled forgeries."""
+        if self.phase is Phase.PRACTISING and self._step:
+            return self._practice_advice.get(self._step.target, "")
+        return ""
+
+    @property
     def signature_to_trace(self) -> Signature | None:
         return self.target_signature if self.study.protocol.forger_sees == "traced" else None
 
@@ -488,11 +498,13 @@ class Visit:
         self._takes.look_for_pieces(self._run, self._pieces_found)
         self._check([take.id])
         self._advance()
+        self._compare_practice()
 
     def _pieces_found(self, first: TakeRecord, second: TakeRecord, whole: Capture) -> None:
         try:
             self._join(first, second, whole)
             self._takes.look_for_pieces(self._run, self._pieces_found)
+            self._compare_practice()
         finally:
             self._changed(False)
 
@@ -535,6 +547,22 @@ class Visit:
     def _profile_target(self) -> None:
         if self._step and self._step.target:
             self.live.assess_target(self._step.target, None, self._takes.all)
+
+    def _compare_practice(self) -> None:
+        if self.phase is not Phase.PRACTISING or not (self._step and self._step.target):
+            return
+        target = self._step.target
+        practice = [
+            self.live.signature(take.id)
+            for take in self.shown_takes
+            if take.target == target and take.status is Status.KEPT
+        ]
+
+        def compared(advice: str) -> None:
+            self._practice_advice[target] = advice
+            self._changed(False)
+
+        self._run(partial(practice_advice, practice, self._takes.references(target)), compared)
 
     def _check_finished(self, flagged: list[TakeRecord]) -> None:
         self._takes.update(flagged)

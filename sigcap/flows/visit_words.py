@@ -138,7 +138,8 @@ def status_message(visit: Visit) -> Message:
         faults = [found.message for found in take.findings if found.severity is Severity.FAULT]
         return Message(" ".join(["Not counted.", *faults]), "bad" if faults else "plain")
     if take.role is Role.PRACTICE:
-        return Message("Practice: not counted.", "good")
+        advice = visit.practice_advice if visit.shows_panel else ""  # It is feedback too.
+        return Message(f"Practice: not counted. {advice}".strip(), "plain" if advice else "good")
     return Message(f"{take_name(take, visit)} is saved.", "good")
 
 

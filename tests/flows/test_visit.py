@@ -625,6 +625,19 @@ def test_counting_a_take_in_a_full_set_replaces_its_last(study):
     assert "set was full" in status_message(visit).text
 
 
+def test_the_operator_is_told_how_practice_compares_with_real_forgeries(study):
+    visit, _ = forging(study)
+    visit.undo()
+    messages = []
+    for attempts in SIGNER.forge(STRANGER, 0.1, 3), STRANGER.sign(5, 30):
+        write(visit, *attempts)
+        messages.append(status_message(visit).text)
+    assert all("skilled" in message for message in messages)
+    assert messages[0] != messages[1]
+    visit.proceed()
+    assert visit.practice_advice == ""
+
+
 def test_what_is_written_while_paused_is_stored_and_not_counted(study):
     visit = begin_visit(study)
     visit.pause()
