@@ -15,6 +15,9 @@ from sigcap.engine.measures import WriterSets
 from sigcap.engine.verifiers import enroll
 from sigcap.signature import Signature
 
+# RE's share of log skill. On NFI a trial's log RE is three times as noisy as its log tuned score,
+# and forgers differ only 1.6 times as much in it: signal over variance gives about 1 to 5.
+_RE_SHARE = 1 / 6
 # The evidence that a Wolf needs.
 _WOLF_MIN_SHARED_TARGETS = 3  # Targets whom someone else forged too.
 _WOLF_MIN_FORGERS = 5  # Forgers with that many such targets, to be compared with.
@@ -42,10 +45,15 @@ class ForgeryTrial:
 
 @dataclass(frozen=True, slots=True)
 class ForgerRank:
-    """A forger or a kind of forgery. Skill 1 is typical; at 2, RE or the score is half that."""
+    """A forger or a kind of forgery.
+
+    `re_skill` and `tuned_skill` are 1 for a typical one; at 2, RE or the tuned score is half the
+    typical. `skill` is their weighted geometric mean.
+    """
 
     id: str
     skill: float
+    re_skill: float
     tuned_skill: float
     targets: int
     median_relative_entropy: float
@@ -53,10 +61,10 @@ class ForgerRank:
 
 
 def rank_forgers(trials: Sequence[ForgeryTrial]) -> list[ForgerRank]:
-    """The named forgers, best first by RE.
+    """The named forgers, best first by RE and the tuned score together.
 
-    A Wolf is in the top of three clusters of skill, significantly better than typical by RE, and
-    better than typical by the tuned verifier too.
+    A Wolf is in the top of three clusters of skill, significantly better than typical, and better
+    than typical by each of the two measures alone.
     """
     named = [trial for trial in trials if trial.forger is not None]
     ranks, residual_sd = _rank(named, [str(trial.forger) for trial in named])
@@ -77,7 +85,7 @@ def rank_forgers(trials: Sequence[ForgeryTrial]) -> list[ForgerRank]:
         return (
             shared_targets[forger.id] >= _WOLF_MIN_SHARED_TARGETS
             and forger.skill > top_cluster_from
-            and forger.tuned_skill > 1
+            and min(forger.re_skill, forger.tuned_skill) > 1
             and math.log(forger.skill)
             > _WOLF_MIN_STANDARD_ERRORS * residual_sd / math.sqrt(shared_targets[forger.id])
         )
@@ -86,7 +94,7 @@ def rank_forgers(trials: Sequence[ForgeryTrial]) -> list[ForgerRank]:
 
 
 def rank_kinds(trials: Sequence[ForgeryTrial]) -> list[ForgerRank]:
-    """The kinds of forgery, the closest by RE first."""
+    """The kinds of forgery, the closest first."""
     known = [trial for trial in trials if trial.kind is not None]
     return _rank(known, [str(trial.kind) for trial in known])[0]
 
@@ -117,21 +125,25 @@ def trials_of(writer: Writer, sets: WriterSets) -> list[ForgeryTrial]:
 
 
 def _rank(trials: Sequence[ForgeryTrial], names: list[str]) -> tuple[list[ForgerRank], float]:
-    """Rank the names, one of which goes with each trial. Also gives the residual SD of log RE."""
+    """Rank the names, one of which goes with each trial. Also gives log skill's residual SD."""
     if not trials:
         return [], 0.0
     by_name: dict[str, list[ForgeryTrial]] = defaultdict(list)
     for name, trial in zip(names, trials, strict=True):
         by_name[name].append(trial)
     targets, forgers = _indices([trial.target for trial in trials]), _indices(names)
-    by_re, residual_sd = _forger_effects(
-        [trial.relative_entropy for trial in trials], targets, forgers
+    measured = [(trial.relative_entropy, trial.tuned_score) for trial in trials]
+    log_re, log_score = np.log(np.maximum(measured, 1e-3)).T
+    by_re, _ = _forger_effects(log_re, targets, forgers)
+    by_score, _ = _forger_effects(log_score, targets, forgers)
+    by_both, residual_sd = _forger_effects(
+        _RE_SHARE * log_re + (1 - _RE_SHARE) * log_score, targets, forgers
     )
-    by_score, _ = _forger_effects([trial.tuned_score for trial in trials], targets, forgers)
     ranks = [
         ForgerRank(
             name,
-            skill=math.exp(-by_re[index]),
+            skill=math.exp(-by_both[index]),
+            re_skill=math.exp(-by_re[index]),
             tuned_skill=math.exp(-by_score[index]),
             targets=len({trial.target for trial in own}),
             median_relative_entropy=median(trial.relative_entropy for trial in own),
@@ -147,14 +159,13 @@ def _indices(names: list[str]) -> Ints:
     return np.array([numbers.setdefault(name, len(numbers)) for name in names])
 
 
-def _forger_effects(values: list[float], targets: Ints, forgers: Ints) -> tuple[Floats, float]:
+def _forger_effects(logs: Floats, targets: Ints, forgers: Ints) -> tuple[Floats, float]:
     """Fit log value = target's effect + forger's effect, by backfitting with ridge penalties.
 
     Returns the forgers' effects and the residual SD. Unlike a ratio to the target's mean, this
     allows for the skill of each target's other forgers.
     """
-    logs = np.log(np.maximum(values, 1e-3))
-    logs -= logs.mean()
+    logs = logs - logs.mean()
     per_target, per_forger = np.bincount(targets), np.bincount(forgers)
     effects = np.zeros(len(per_forger))
     for _ in range(_BACKFITTING_ITERATIONS):

@@ -5,6 +5,7 @@ from sigcap.analysis.forgers import ForgeryTrial, rank_forgers
 from sigcap.analysis.survey import survey
 from sigcap.corpus import Corpus, ForgeryKind, Take, Writer
 from sigcap.synthetic import SyntheticSigner, synthetic_corpus, synthetic_people
+from tests.analysis.ranking import ranking_repeats
 
 
 def ring(skills, targets_each=5, noise=0.1):
@@ -23,7 +24,8 @@ def ring(skills, targets_each=5, noise=0.1):
 def test_synthetic_forgers_come_out_in_the_order_of_their_skill():
     forgers, people = survey(synthetic_corpus(14, genuine=5)).forgers, synthetic_people(14, 0)
     truth = [people[each.id][1] for each in forgers]
-    assert spearmanr(truth, [each.skill for each in forgers]).statistic > 0.8
+    assert spearmanr(truth, [each.skill for each in forgers]).statistic > 0.9
+    assert spearmanr(truth, [each.re_skill for each in forgers]).statistic > 0.8
     assert spearmanr(truth, [each.tuned_skill for each in forgers]).statistic > 0.9
     assert all(people[each.id][1] > np.median(truth) for each in forgers if each.wolf)
 
@@ -32,6 +34,18 @@ def test_a_forger_among_strong_rivals_is_not_marked_down():
     skills = np.linspace(0.6, 1.6, 15)
     ranked = [int(each.id[1:]) for each in rank_forgers(ring(skills, noise=0))]
     assert spearmanr(ranked, range(15)).statistic < -0.95
+
+
+def test_skill_rests_on_both_measures():
+    measured = {"both": (1, 1), "by score": (2, 1), "by RE": (1, 2), "neither": (2, 2)}
+    ranks = rank_forgers([ForgeryTrial("T", name, None, *each) for name, each in measured.items()])
+    assert [each.id for each in ranks] == list(measured)
+    assert ranks[1].re_skill < 1 < ranks[1].skill < ranks[1].tuned_skill
+
+
+def test_the_ranking_repeats_between_halves_of_the_targets_on_nfi(nfi):
+    repeats = ranking_repeats(nfi, splits=20)
+    assert repeats["skill"] > max(0.55, repeats["re_skill"] + 0.2)
 
 
 def test_wolves_are_those_who_stand_out():
