@@ -17,7 +17,10 @@ from sigcap.study.protocol import Protocol
 from sigcap.study.signers import Consent
 from sigcap.study.study import Study
 from sigcap.synthetic import SyntheticSigner, as_recording, synthetic_corpus
+from tests.analysis.ranking import ranking_repeats
 from tests.engine.coach import distortions, measuring
+
+NFI = SVC2004.with_name("sigcomp2009-nfi")
 
 
 def run() -> Iterator[Figure]:
@@ -32,10 +35,19 @@ def run() -> Iterator[Figure]:
             auc = measuring.closeness_auc(svc, chosen)
             work = f"Closeness, own signatures against forgeries: SVC2004, {name} as references"
             yield Figure(work, f"AUC {auc:.3f}", target="0.97")
+    if NFI.is_dir():
+        nfi = corpora["NFI"] = sigcap.load(NFI)
+        for name, rho in ranking_repeats(nfi, splits=200).items():
+            work = f"Ranking of forgers by {name}, between halves of the targets: NFI"
+            yield Figure(work, f"ρ {rho:.2f}", target="0.8" if name == "skill" else "")
     for name, corpus in corpora.items():
         for fault, hits in measuring.hits(corpus, takes_each=10).items():
             work = f"Matching hint at the right place, {fault}: {name}"
             yield Figure(work, f"{np.mean(hits):.0%} of {len(hits)}")
+        for fault, hits in measuring.whole_hits(corpus, takes_each=10).items():
+            yield Figure(
+                f"Hint about the whole, {fault}: {name}", f"{np.mean(hits):.0%} of {len(hits)}"
+            )
 
 
 def _timings() -> Iterator[Figure]:

@@ -6,7 +6,7 @@ target. `Trainee` reads someone's learning curves from the study. `training_word
 
 import math
 from bisect import bisect
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Callable, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field, replace
@@ -17,7 +17,8 @@ from statistics import median
 from sigcap.capture.samples import Capture
 from sigcap.corpus import ENROLMENT_K, FULL_K, ForgeryKind
 from sigcap.engine.checks import check_capture, check_forgery
-from sigcap.engine.coach import Coach, Feedback
+from sigcap.engine.coach import GOOD_CLOSENESS, Coach, Feedback
+from sigcap.engine.coach.closeness import real_forgeries
 from sigcap.engine.measures import UsableSignatures
 from sigcap.engine.profile import Profile
 from sigcap.errors import SigcapError
@@ -34,9 +35,11 @@ from sigcap.study.study import Study
 from sigcap.synthetic import SyntheticSigner
 
 STAGES = ForgeryKind.STILL, ForgeryKind.REPLAY, ForgeryKind.TRACED
-GOOD_CLOSENESS = 50  # Nearly nine in ten of SVC2004's skilled forgeries stay below it.
 
 _ATTEMPTS_PER_STAGE = 3
+_DOUBLED_PROBLEM = (
+    "That seems to hold more than one attempt, so it has no score: write it once, then wait."
+)
 _LEVELS = "Easy", "Medium", "Hard"
 _LEVEL_BOUNDARIES = 1.8, 3.2  # Of `TrainingTarget.difficulty`.
 # Stored attempts name a synthetic target by its seed, so a letter must keep its seed.
@@ -188,7 +191,8 @@ class Practice:
         self._study, self._run, self._changed = study, run, changed
         self.trainee, self.target = trainee, target
         self.lesson = lesson_on(target, study)
-        self.marks = Trainee(study, trainee).marks(target)
+        history = Trainee(study, trainee)
+        self.marks, self.outdated_attempts = history.marks(target), history.outdated(target)
         self.stage = self.marks[-1].stage if self.marks else STAGES[0]
         self.attempt: Signature | None = None
         self.feedback: Feedback | None = None  # About `attempt`, the latest that was scored.
@@ -313,7 +317,8 @@ class Practice:
         if self._unjudged and not (entry := self._unjudged[0]).sent:
             entry.sent = True
             recent = [*self._scored, entry.capture.signature][-ENROLMENT_K:]
-            job = partial(_judge if entry.said_whole else _judge_if_whole, self.lesson, recent)
+            judge = _judge if entry.said_whole else _judge_if_whole
+            job = partial(judge, self.lesson, recent, entry.attempt.kind)
             self._run(job, partial(self._judged, entry), partial(self._failed, entry))
 
     def _judged(self, entry: "_Submission", judgement: "_Judgement | Finding") -> None:
@@ -321,7 +326,10 @@ class Practice:
             return
         self._unjudged.remove(entry)
         self._set_fragment_aside()
-        if isinstance(judgement, Finding):
+        if isinstance(judgement, Finding) and judgement.code == "doubled":
+            self.problem, self.refused = _DOUBLED_PROBLEM, True
+            self._set_aside(entry, "more than one attempt")
+        elif isinstance(judgement, Finding):
             self._fragment, self.refused = entry, True
         else:
             self._latest, self.attempt = entry, entry.capture.signature
@@ -392,16 +400,27 @@ class _Submission:
 
 
 class Trainee:
-    """Someone's learning curves, read from their stored attempts."""
+    """Someone's learning curves, read from their stored attempts.
+
+    Closeness is worked out afresh from each stored tuned score. Earlier versions stored only a
+    closeness, on a scale that cannot be converted, so those attempts are outdated and left out.
+    """
 
     def __init__(self, study: Study, code: str) -> None:
         self._study, self.code = study, code
         self._marks: defaultdict[object, list[CurvePoint]] = defaultdict(list)
+        self._outdated: Counter[object] = Counter()
         for take in _kept_attempts(study, code):
             scores = take.circumstances.scores
-            if take.kind and (closeness := scores.get("closeness")) is not None:
+            if take.kind and (score := scores.get("tuned_score")) is not None:
+                closeness = real_forgeries().closeness(score)
                 mark = CurvePoint(take.kind, closeness, scores["relative_entropy"])
                 self._marks[_stored_target(take)].append(mark)
+            elif "closeness" in scores:
+                self._outdated[_stored_target(take)] += 1
+
+    def outdated(self, target: TrainingTarget) -> int:
+        return self._outdated[target.stored_as]
 
     def marks(self, target: TrainingTarget) -> list[CurvePoint]:
         return list(self._marks.get(target.stored_as, ()))
@@ -515,7 +534,7 @@ class _UnscorableError(SigcapError):
 
 
 def _scores(judgement: _Judgement) -> dict[str, float | None]:
-    names = "closeness", "accepted", "shape", "rhythm", "pressure"
+    names = "closeness", "tuned_score", "accepted", "shape", "rhythm", "pressure"
     scores = {name: getattr(judgement.feedback, name) for name in names}
     return scores | {"relative_entropy": judgement.relative_entropy}
 
@@ -528,20 +547,22 @@ def _coach(lesson: Lesson) -> Coach:
 def _prepare(lesson: Lesson) -> None:
     """Fit the coach and load its kernels while the trainee is still looking at the target."""
     with suppress(_UnscorableError):
-        _judge_if_whole(lesson, lesson.references[:ENROLMENT_K])
+        _judge_if_whole(lesson, lesson.references[:ENROLMENT_K], STAGES[0])
 
 
-def _judge_if_whole(lesson: Lesson, recent: Sequence[Signature]) -> _Judgement | Finding:
-    """As `_judge`, but part of a signature gets the finding that says so, and no scores."""
+def _judge_if_whole(
+    lesson: Lesson, recent: Sequence[Signature], stage: ForgeryKind
+) -> _Judgement | Finding:
+    """As `_judge`, but more or less than one signature gets the finding that says so."""
     findings = check_forgery(recent[-1], lesson.references)
-    fragment = next((found for found in findings if found.code == "fragment"), None)
-    return fragment or _judge(lesson, recent)
+    not_whole = next((found for found in findings if found.code in ("fragment", "doubled")), None)
+    return not_whole or _judge(lesson, recent, stage)
 
 
-def _judge(lesson: Lesson, recent: Sequence[Signature]) -> _Judgement:
+def _judge(lesson: Lesson, recent: Sequence[Signature], stage: ForgeryKind) -> _Judgement:
     """Score the last of the `recent` attempts, and measure the RE of them all."""
     coach = _coach(lesson)
     try:
-        return _Judgement(coach.assess(recent[-1]), coach.relative_entropy(recent))
+        return _Judgement(coach.assess(recent[-1], stage), coach.relative_entropy(recent))
     except SigcapError as error:
         raise _UnscorableError(str(error)) from error

@@ -1,8 +1,9 @@
 """What forger training says to the trainee."""
 
 from sigcap.corpus import ENROLMENT_K, ForgeryKind
+from sigcap.engine.coach import GOOD_CLOSENESS
 from sigcap.flows.messages import Message
-from sigcap.flows.training import GOOD_CLOSENESS, STAGES, Practice, Training
+from sigcap.flows.training import STAGES, Practice, Training
 
 STAGE_NAMES = dict(zip(STAGES, ("Still image", "Moving image", "Tracing"), strict=True))
 STAGE_PROMPTS = {
@@ -11,6 +12,7 @@ STAGE_PROMPTS = {
     ForgeryKind.TRACED: "Write over the target, in its rhythm",
 }
 _FIRST_HINT = "Write the signature on the pad. An attempt ends when the pen stays up."
+_OUTDATED_HINT = "Your earlier attempts were scored on an older scale, so the curve starts afresh."
 _FRAGMENT_HINT = (
     "This is only part of the signature, so it has no score yet. Carry on where you stopped, "
     "or press R and write it again. If it is whole, K scores it."
@@ -61,6 +63,8 @@ def hint(practice: Practice) -> Message:
         lines.append(opening + feedback.hint.text)
     if practice.problem:
         return Message(" ".join([*lines, practice.problem]), "warn")
+    if practice.outdated_attempts and not practice.marks:
+        lines += [_FIRST_HINT, _OUTDATED_HINT]
     if stage := practice.suggested_stage:
         lines.append(f"When you are ready, press {STAGES.index(stage) + 1} for the next stage.")
     return Message(" ".join(lines) or _FIRST_HINT, "good" if is_minor else "plain")

@@ -3,6 +3,7 @@ from dataclasses import replace
 import pytest
 
 from sigcap import SigcapError, relative_entropy
+from sigcap.analysis.tuning.trials import joined
 from sigcap.capture.derive import derive
 from sigcap.capture.samples import Device, Source
 from sigcap.corpus import ForgeryKind
@@ -13,7 +14,7 @@ from sigcap.flows.training import Practice, Trainee, Training, lesson_on, traini
 from sigcap.flows.training_words import hint, trainee_line
 from sigcap.study.errors import StorageError
 from sigcap.study.protocol import Protocol
-from sigcap.study.records import Draft, Status
+from sigcap.study.records import Attempt, Draft, Status
 from sigcap.study.signers import Consent
 from sigcap.study.study import Study
 from sigcap.synthetic import SyntheticSigner, as_recording
@@ -139,7 +140,7 @@ def test_a_good_trainee_gives_owed_forgeries_which_record_the_training(study):
     code = add_signer(study, signer)
     practice = practice_on(study, code)
     attempt(practice, signer, 0.1, 5)
-    with pytest.raises(SigcapError, match="needs a median closeness of 50"):
+    with pytest.raises(SigcapError, match="needs a median closeness of 40"):
         Trainee(study, practice.trainee).take_on_owed()
     attempt(practice, signer, 0.95, 3)
     assert study.corpus()[code].forgeries == []
@@ -150,6 +151,40 @@ def test_a_good_trainee_gives_owed_forgeries_which_record_the_training(study):
     forgery = study.takes.save(Draft(step, FORGER.forge(signer, 0.9, 1, start=50)[0]))
     assert (forgery.target, forgery.circumstances.training_on_target) == (code, 8)
     assert len(study.corpus()[code].forgeries) == 1
+
+
+def test_closeness_on_the_older_scale_is_off_the_curve_and_qualifies_nobody(study):
+    first = practice_on(study, "Synthetic F")
+    for forgery in FORGER.forge(SyntheticSigner(2), 0.5, 5):
+        capture, scores = derive(as_recording(forgery)), {"closeness": 90, "relative_entropy": None}
+        old = Attempt(first.trainee, capture, ForgeryKind.STILL, scores, *first.target.stored_as)
+        study.takes.save_attempt(old)
+    practice = practice_on(study, "Synthetic F", first.trainee)
+    assert (practice.marks, Trainee(study, first.trainee).is_good) == ([], False)
+    assert "older scale" in hint(practice).text
+    attempt(practice, SyntheticSigner(2), 0.5)
+    assert len(Trainee(study, first.trainee).marks(first.target)) == 1
+    assert "older scale" not in hint(practice).text
+
+
+def test_a_doubled_attempt_is_said_to_be_so_and_set_aside(study):
+    practice = practice_on(study, "Synthetic F")
+    practice.submit(derive(as_recording(joined(*FORGER.forge(SyntheticSigner(2), 0.8, 2)))))
+    assert "more than one attempt" in hint(practice).text
+    assert (practice.refused, practice.marks) == (True, [])
+    (stored,) = study.takes.attempts(practice.trainee)
+    assert stored.status is not Status.KEPT
+    attempt(practice, SyntheticSigner(2), 0.8)
+    assert (practice.refused, practice.problem, len(practice.marks)) == (False, "", 1)
+
+
+@pytest.mark.parametrize("stage", [ForgeryKind.STILL, ForgeryKind.REPLAY])
+def test_the_hint_suits_the_stage(study, stage):
+    practice = practice_on(study, "Synthetic F")
+    practice.set_stage(stage)
+    shown = practice.lesson.shown
+    practice.submit(derive(as_recording(replace(shown, pressure=shown.pressure / 2))))
+    assert ("Press harder" in hint(practice).text) == (stage is ForgeryKind.REPLAY)
 
 
 def test_a_good_trainee_is_told_when_nothing_is_owed(study):

@@ -6,9 +6,10 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from sigcap.arrays import Floats
-from sigcap.corpus import ENROLMENT_K
-from sigcap.engine.coach.deviations import AlignedTake, TargetStyle, Topic
-from sigcap.engine.coach.hints import hint_text
+from sigcap.corpus import ENROLMENT_K, ForgeryKind
+from sigcap.engine.coach.closeness import real_forgeries
+from sigcap.engine.coach.deviations import MAJOR_Z_SCORE, AlignedTake, TargetStyle, Topic
+from sigcap.engine.coach.hints import hint_text, most_pressing
 from sigcap.engine.coach.ink import NODES, InkPath, Segments
 from sigcap.engine.measures import WriterSets
 from sigcap.engine.usable import why_unusable
@@ -16,15 +17,13 @@ from sigcap.engine.verifiers import enroll
 from sigcap.errors import SigcapError
 from sigcap.signature import Signature
 
-PASS_MARK = 70
-"""The closeness at the verifier's threshold: an attempt that reaches it would be accepted."""
+CLOSE_ASPECT = 70
+"""From this score, an attempt's shape, rhythm or pressure is close to the target's."""
 
-
-_MINOR_Z_SCORE = 2.5
 # The aspects are shape, rhythm and pressure. These are floors for the references' own error in
 # each: in RMS radii, in log time, and as a share of full pressure.
 _MIN_ASPECT_ERRORS = np.array([0.06, 0.14, 0.04])
-_ASPECT_PASS_RATIO = 1.8  # An aspect with this many times the references' error scores PASS_MARK.
+_CLOSE_ERROR_RATIO = 1.8  # This many times the references' error scores CLOSE_ASPECT.
 _SMOOTHING_WINDOW = np.hanning(15) / np.hanning(15).sum()
 
 
@@ -57,11 +56,13 @@ class Feedback:
     Attributes
     ----------
     closeness : float
-        The tuned verifier's score, mapped to 0..100. PASS_MARK is its threshold.
+        The percentage of real skilled forgeries that are further from their targets, 0..100.
+    tuned_score : float
+        The verifier's score, from which the closeness follows.
     accepted : bool
         Whether the verifier would accept the attempt.
     shape, rhythm : float
-        Closeness in that aspect alone, 0..100.
+        That aspect alone, 0..100, where 100 is as close as the target's own signatures come.
     pressure : float or None
         Likewise. None unless both the attempt and the references have pressure.
     hint : Hint
@@ -73,6 +74,7 @@ class Feedback:
     """
 
     closeness: float
+    tuned_score: float
     accepted: bool
     shape: float
     rhythm: float
@@ -115,9 +117,6 @@ class Coach:
             )
         self._references, self._shown, self._shown_ink = references, shown, InkPath.of(shown)
         self._template = enroll(references)
-        # Keep the score that maps to 100 below the threshold, even for a very variable writer.
-        own_score = float(np.median(self._template.own_scores))
-        self._own_score = min(own_score, 0.85 * self._template.threshold)
         self._segments = Segments(shown, self._shown_ink)
         self._style = TargetStyle(
             self._shown_ink, self._segments, [InkPath.of(reference) for reference in references]
@@ -129,13 +128,16 @@ class Coach:
         leave_one_out = len(references) / (len(references) - 1)
         self._own_errors = np.maximum(own_errors * leave_one_out, _MIN_ASPECT_ERRORS)
 
-    def assess(self, attempt: Signature) -> Feedback:
+    def assess(self, attempt: Signature, stage: ForgeryKind | None = None) -> Feedback:
         """Score an attempt, and say what to change.
 
         Parameters
         ----------
         attempt : Signature
             Unless it and the shown take are both in millimetres, its size is not judged.
+        stage : ForgeryKind, optional
+            What the trainee was shown. After a still image the hint is not about rhythm or
+            pressure, and after tracing it is not about size or proportions.
 
         Returns
         -------
@@ -146,13 +148,6 @@ class Coach:
         SigcapError
             If the attempt is unusable, such as a dot or a line.
 
-        Notes
-        -----
-        With the tuned score s, its threshold t, and the references' median leave-one-out
-        score m (at most 0.85 t)::
-
-            closeness = 100 / (1 + (100 / PASS_MARK - 1) * (max(s - m, 0) / (t - m)) ** 2)
-
         Examples
         --------
         >>> from sigcap.engine.coach import Coach
@@ -161,9 +156,9 @@ class Coach:
         >>> references = target.sign(10)
         >>> feedback = Coach(references, references[0]).assess(forger.forge(target, 0.2, 1)[0])
         >>> round(feedback.closeness), feedback.accepted
-        (15, False)
+        (8, False)
         >>> feedback.hint.text
-        'You are 3 times as slow in the last stroke: speed up.'
+        'You are 65 % too slow throughout: speed up.'
         """
         if flaw := why_unusable(attempt):
             raise SigcapError(f"That attempt is {flaw.description}: write the whole signature.")
@@ -172,9 +167,7 @@ class Coach:
         scaled = self._rescaled(attempt)
         aligned = self._style.align(InkPath.of(scaled))
         errors = self._aspect_errors(aligned) / self._own_errors[:, None]
-        shape, rhythm, pressure = (
-            _closeness(error, 1, _ASPECT_PASS_RATIO) for error in _rms(errors).tolist()
-        )
+        shape, rhythm, pressure = map(_aspect_score, _rms(errors).tolist())
         has_pressure = aligned.ink.pressure is not None and self._style.pressure is not None
 
         # Divergence is local: remove overall offsets of time and pressure, which the hint reports.
@@ -185,12 +178,13 @@ class Coach:
         target_points = np.arange(len(self._shown))
         attempt_points = np.interp(target_points, self._shown_ink.point, aligned.ink.point)
         return Feedback(
-            _closeness(score, self._own_score, self._template.threshold),
+            real_forgeries().closeness(score),
+            score,
             accepted,
             shape,
             rhythm,
             pressure if has_pressure else None,
-            self._hint(attempt, aligned, accepted),
+            self._hint(attempt, aligned, accepted, stage),
             np.interp(np.arange(len(attempt)), aligned.ink.point, divergence),
             np.interp(target_points, self._shown_ink.point, divergence),
             np.interp(attempt_points, np.arange(len(attempt)), scaled.speed),
@@ -243,10 +237,12 @@ class Coach:
             errors[2] = pressure - style.pressure
         return errors
 
-    def _hint(self, attempt: Signature, aligned: AlignedTake, accepted: bool) -> Hint:
-        deviations = self._style.deviations(aligned)
-        worst = max(deviations, key=lambda deviation: deviation.z_score)
-        is_minor = accepted and bool(worst.z_score < _MINOR_Z_SCORE)
+    def _hint(
+        self, attempt: Signature, aligned: AlignedTake, accepted: bool, stage: ForgeryKind | None
+    ) -> Hint:
+        deviations = self._style.deviations(aligned, traced=stage is ForgeryKind.TRACED)
+        worst = most_pressing(deviations, stage)
+        is_minor = accepted and bool(worst.z_score < MAJOR_Z_SCORE)
         radius_mm = float(self._shown_ink.position.std()) if self._same_units(attempt) else None
         text = hint_text(worst, self._segments, radius_mm)
         if worst.is_overall:
@@ -261,13 +257,10 @@ class Coach:
         return Hint(worst.topic, text, is_minor, *parts)
 
 
-def _closeness(distance: float, genuine: float, threshold: float) -> float:
-    """100 up to the `genuine` distance, PASS_MARK at `threshold`, and falling towards 0 beyond.
-
-    The tail is long, so that a beginner sees progress well before coming near the pass mark.
-    """
-    excess = max(distance - genuine, 0) / (threshold - genuine)
-    return 100 / (1 + (100 / PASS_MARK - 1) * excess**2)
+def _aspect_score(error_ratio: float) -> float:
+    """100 up to the references' own error, then a long tail, so that a beginner sees progress."""
+    excess = max(error_ratio - 1, 0) / (_CLOSE_ERROR_RATIO - 1)
+    return 100 / (1 + (100 / CLOSE_ASPECT - 1) * excess**2)
 
 
 def _rms(errors: Floats) -> Floats:

@@ -1,9 +1,11 @@
-"""Word a deviation from the target's references as one sentence that a trainee can act on."""
+"""Choose the deviation that a trainee should hear of, and word it as one sentence."""
 
 import cmath
 import math
+from collections.abc import Iterable
 
-from sigcap.engine.coach.deviations import Deviation, Topic
+from sigcap.corpus import ForgeryKind
+from sigcap.engine.coach.deviations import MAJOR_Z_SCORE, Deviation, Topic
 from sigcap.engine.coach.ink import Segments
 
 _DIRECTIONS = (
@@ -16,18 +18,41 @@ _DIRECTIONS = (
     "too low",
     "too low and too far right",
 )
+_TIMING = Topic.PACE, Topic.PAUSE
+_UNSEEN_IN_A_STILL = *_TIMING, Topic.PRESSURE, Topic.CONTRAST, Topic.GRIP
+_SET_BY_TRACING = Topic.SIZE, Topic.WIDTH, Topic.HEIGHT, Topic.SLANT, Topic.RISE
+
+
+def most_pressing(deviations: Iterable[Deviation], stage: ForgeryKind | None) -> Deviation:
+    """The largest major fault of the whole, or else the largest of all, that the stage allows."""
+    return max(
+        (each for each in deviations if _is_allowed(each, stage)),
+        key=lambda each: (each.is_overall and each.z_score >= MAJOR_Z_SCORE, each.z_score),
+    )
+
+
+def _is_allowed(deviation: Deviation, stage: ForgeryKind | None) -> bool:
+    if stage is ForgeryKind.STILL:
+        # The stage asks for a natural pace, and that needs no knowledge of the target's rhythm.
+        is_slow = deviation.is_overall and deviation.topic in _TIMING and deviation.amount.real > 0
+        return is_slow or deviation.topic not in _UNSEEN_IN_A_STILL
+    return stage is not ForgeryKind.TRACED or deviation.topic not in _SET_BY_TRACING
 
 
 def hint_text(deviation: Deviation, segments: Segments, radius_mm: float | None) -> str:
     """The hint. `radius_mm` is the target's RMS radius, or None unless both sizes are known."""
     start, stop, amount = deviation.start, deviation.stop, deviation.amount
     part, where, *_ = segments.describe(start, stop)
-    where = "throughout" if deviation.is_overall else where
+    if deviation.is_overall:
+        part, where = "the whole signature", "throughout"
     next_stroke = segments.stroke_after_lift((start + stop) // 2)
     ratio, seconds = math.exp(min(amount.real, 10)), f"{abs(amount):.1f} s"
     degrees = f"{math.degrees(abs(amount)):.0f}°"
     direction = _DIRECTIONS[round(cmath.phase(amount) / math.pi * 4)]
     distance = f", by {abs(amount) * radius_mm:.1f} mm" if radius_mm else ""
+    if deviation.is_overall and deviation.topic is Topic.PAUSE:
+        slow = _excess_phrase(ratio, "slow")
+        return f"You are {slow}, mostly with the pen in the air: go on without pausing."
     too_much = {
         Topic.PACE: f"You are {_excess_phrase(ratio, 'slow')} {where}: speed up.",
         Topic.PAUSE: f"You wait {seconds} too long before {next_stroke}.",
@@ -55,7 +80,7 @@ def hint_text(deviation: Deviation, segments: Segments, radius_mm: float | None)
         Topic.CONTRAST: f"Your pressure is too even {where}: let it rise and fall as you write.",
     }
     either_way = {
-        Topic.UNLIKE: "Your writing does not follow the target's yet: watch the stroke order.",
+        Topic.UNLIKE: "Your writing does not follow the target's yet: look again at its strokes.",
         Topic.ENDING: f"You stop too soon, and leave out {part}.",
         Topic.PLACE: f"You put {part} {direction}{distance}.",
         Topic.FORM: f"Your shape differs {where}: look again at the target's curves.",

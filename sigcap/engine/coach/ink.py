@@ -10,7 +10,7 @@ from typing import NamedTuple, Self
 
 import numpy as np
 
-from sigcap.arrays import Complexes, Floats, Ints
+from sigcap.arrays import Complexes, Floats, Ints, runs
 from sigcap.engine.dtw import Series
 from sigcap.errors import SigcapError
 from sigcap.signature import RATE_HZ, Signature
@@ -32,6 +32,7 @@ class InkPath:
     """The points in contact, resampled at NODES equal steps. Every array has shape (NODES,)."""
 
     position: Complexes
+    node: Ints  # The index among the ink's own nodes, which warping repeats or skips.
     point: Floats  # The fractional index into the signature.
     contact_s: Floats  # Time spent on the paper so far.
     pressure: Floats | None
@@ -58,6 +59,7 @@ class InkPath:
         joined = np.interp(grid, arc_length, line)
         return cls(
             np.interp(grid, arc_length, position),
+            np.arange(NODES),
             resampled(points),
             resampled(np.r_[0, np.cumsum(in_stroke)]) / RATE_HZ,
             None if signature.pressure is None else resampled(signature.pressure[points]),
@@ -70,6 +72,10 @@ class InkPath:
     def air_s(self) -> Floats:
         """Time spent in the air so far."""
         return self.point / RATE_HZ - self.contact_s
+
+    @property
+    def lifts(self) -> int:
+        return len(runs(np.diff(self.air_s) > 1e-6))
 
     def nodes_covered(self, shown_ink: "InkPath", stops: Ints) -> int:
         """How many of the shown take's nodes this ink covers: all, or one of `stops`."""
@@ -88,6 +94,7 @@ class InkPath:
         nearest = matched.round().astype(int)
         return InkPath(
             self.position[nearest],
+            nearest,
             self.point[nearest],
             self.contact_s[nearest],
             None if self.pressure is None else self.pressure[nearest],

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 import numpy as np
 
 from sigcap.corpus import ENROLMENT_K
-from sigcap.engine.coach import PASS_MARK, Feedback
+from sigcap.engine.coach import CLOSE_ASPECT, GOOD_CLOSENESS, Feedback
 from sigcap.engine.menagerie import Boundaries
 from sigcap.flows.training import CurvePoint
 from sigcap.ui.widgets.basics import STRETCH, Card, label, row, set_tone
@@ -29,16 +29,16 @@ class ScoreCard(Card):
         self.body.addWidget(label("Closeness", "muted"))
         self.body.addLayout(row(self.closeness, STRETCH))
         self.body.addWidget(self.verdict)
-        key = f"The target's own signatures score about 100. The verifier accepts from {PASS_MARK}."
+        key = f"Beats this percentage of real skilled forgeries. From {GOOD_CLOSENESS} is good."
         self.body.addWidget(label(key, "caption", wrap=True))
         for scale in self.aspects.values():
-            scale.set_zones((0, 40, PASS_MARK, 100), ("far off", "fair", "close"))
+            scale.set_zones((0, 40, CLOSE_ASPECT, 100), ("far off", "fair", "close"))
             self.body.addWidget(scale)
         self.body.addWidget(self.relative_entropy)
         self.body.addWidget(self.curve, 1)
 
     def show_scores(self, feedback: Feedback | None, marks: Sequence[CurvePoint]) -> None:
-        # Rounded down, so that no rejected attempt shows the pass mark.
+        # Rounded down, so that no attempt under the qualifying mark shows it.
         self.closeness.setText(str(int(feedback.closeness)) if feedback else "–")
         if feedback is None:
             self.verdict.setText("Waiting for an attempt")
@@ -58,7 +58,7 @@ class ScoreCard(Card):
 
 
 class LearningCurve(LineChart):
-    """Closeness over the attempts, with a dashed line at the pass mark."""
+    """Closeness over the attempts, with a dashed line at the qualifying mark."""
 
     def __init__(self) -> None:
         super().__init__("Learning curve")
@@ -75,7 +75,7 @@ class LearningCurve(LineChart):
             ChartLine(
                 "closeness", np.arange(len(marks), dtype=float), closeness, dots=len(marks) < 40
             ),
-            ChartLine("accepted", span, np.full(2, PASS_MARK, float), "good", dashed=True),
+            ChartLine("qualifies", span, np.full(2, GOOD_CLOSENESS, float), "good", dashed=True),
             y_range=(0, 100),
             note=note,
         )

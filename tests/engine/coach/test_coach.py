@@ -8,7 +8,9 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from sigcap import SigcapError, Signature, enroll
-from sigcap.engine.coach import PASS_MARK, Coach, Topic
+from sigcap.corpus import ForgeryKind
+from sigcap.engine.coach import Coach, Topic
+from sigcap.engine.coach.closeness import real_forgeries
 from sigcap.synthetic import SyntheticSigner, synthetic_corpus
 from tests.engine.coach import distortions, measuring
 
@@ -17,6 +19,10 @@ FORGER = SyntheticSigner(77)
 REFERENCES = TARGET.sign(10)
 (OWN,) = TARGET.sign(1, start=10)
 FIRST, SECOND, THIRD, LAST = OWN.strokes
+FORBIDDEN = {
+    ForgeryKind.STILL: "[Pp]ress|[Ww]ait|fast|slow (in|at)|Hold the pen|[Ww]atch",
+    ForgeryKind.TRACED: "large|small|wide|narrow|tall|flat\\.|leans|baseline",
+}
 
 
 @pytest.fixture(scope="module")
@@ -32,6 +38,31 @@ def test_known_faults_draw_their_hint_at_their_place_on_svc2004(svc):
     rates = {name: np.mean(hit) for name, hit in measuring.hits(svc, takes_each=5).items()}
     assert rates.pop("one stroke moved") >= 0.8, rates
     assert min(rates.values()) >= 0.9, rates
+
+
+@pytest.mark.parametrize("database", ["svc", "nfi"])
+def test_a_fault_of_the_whole_comes_first_in_real_takes_and_forgeries(database, request):
+    hits = measuring.whole_hits(request.getfixturevalue(database), takes_each=1)
+    rates = {name: np.mean(hit) for name, hit in hits.items()}
+    assert rates.pop("forgery 60 % too tall") >= 0.6, rates
+    assert min(rates.values()) >= 0.8, rates
+
+
+@pytest.mark.parametrize("database", ["svc", "nfi"])
+def test_real_forgeries_get_no_absurd_hint_and_none_that_the_stage_forbids(database, request):
+    slow = []
+    for writer in measuring.forged_writers(request.getfixturevalue(database))[:19]:
+        coach, _ = measuring.coach_and_unseen(writer)
+        usual_s = np.median([each.duration for each in writer.genuine])
+        for forgery in writer.forgeries[::7]:
+            hints = {stage: coach.assess(forgery, stage).hint for stage in (None, *FORBIDDEN)}
+            for hint in hints.values():
+                assert not re.search(r"[6-9]\d % too small|times as large|leave out", hint.text)
+            for stage, words in FORBIDDEN.items():
+                assert not re.search(words, hints[stage].text), hints[stage].text
+            if forgery.duration > 2 * usual_s:
+                slow.append("slow" in hints[None].text and hints[None].attempt_part is None)
+    assert np.mean(slow) >= 0.8
 
 
 def test_the_same_holds_for_synthetic_signers():
@@ -50,12 +81,13 @@ def test_the_targets_own_signatures_mark_the_top(coach):
 
 def test_closeness_grows_with_skill_and_passes_when_the_verifier_accepts(coach):
     verifier, means, verdicts = enroll(REFERENCES), [], set()
+    at_threshold = real_forgeries().closeness(verifier.threshold)
     for skill in (0, 0.4, 0.7, 1):
         attempts = FORGER.forge(TARGET, skill, 5)
         results = [coach.assess(attempt) for attempt in attempts]
         for attempt, feedback in zip(attempts, results, strict=True):
             assert feedback.accepted == (verifier.score(attempt) <= verifier.threshold)
-            assert feedback.accepted == (feedback.closeness >= PASS_MARK)
+            assert feedback.accepted == (feedback.closeness >= at_threshold)
             verdicts.add(feedback.accepted)
         means.append(np.mean([feedback.closeness for feedback in results]))
     assert means == sorted(means)
@@ -109,6 +141,10 @@ SENTENCES = {
         OWN, x=OWN.x * 0.94 - OWN.y * 0.34, y=OWN.x * 0.34 + OWN.y * 0.94
     ),
     r"Hold the pen 2\d° more upright": replace(OWN, altitude=OWN.altitude - 25),
+    r"the whole signature [45]\d % too small": replace(OWN, x=OWN.x / 2, y=OWN.y / 2),
+    "slow, mostly with the pen in the air": distortions.retimed(
+        OWN, slice(THIRD.stop + 1, THIRD.stop + 3), 250
+    )[0],
     "leave out the last stroke": cut_before(LAST),
     "does not follow the target's yet": replace(OWN, y=-OWN.y),
 }
@@ -118,6 +154,27 @@ SENTENCES = {
 def test_the_hint_says_what_is_wrong_and_where(coach, sentence):
     text = coach.assess(SENTENCES[sentence]).hint.text
     assert re.search(sentence, text), text
+
+
+@pytest.mark.parametrize("stage", FORBIDDEN)
+def test_no_hint_asks_for_what_the_stage_forbids(coach, stage):
+    texts = [coach.assess(attempt, stage).hint.text for attempt in SENTENCES.values()]
+    assert [text for text in texts if re.search(FORBIDDEN[stage], text)] == []
+    assert any("slow throughout" in text for text in texts)
+
+
+def test_a_fault_of_the_whole_comes_before_a_larger_one_in_a_part(coach):
+    moved = distortions.shifted(OWN, LAST, -8j)
+    assert coach.assess(moved).hint.topic is Topic.PLACE
+    slow = distortions.retimed(moved, slice(None), 1.5)[0]
+    assert "slow throughout" in coach.assess(slow).hint.text
+
+
+def test_an_exact_tracing_is_not_told_to_leave_the_line():
+    shown = distortions.shifted(OWN, LAST, -5j)
+    coach = Coach(REFERENCES, shown)
+    assert coach.assess(shown).hint.topic is Topic.PLACE
+    assert coach.assess(shown, ForgeryKind.TRACED).hint.is_minor
 
 
 def test_both_signatures_are_coloured_where_they_diverge(coach):

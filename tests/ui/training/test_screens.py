@@ -66,6 +66,7 @@ def practise(shell, press, *arguments):
 def test_a_newcomer_gets_a_code_feedback_and_a_curve_that_is_there_next_time(shell, press):
     chooser, screen, pen = practise(shell, press)
     (own,) = TARGET.sign(1, start=10)
+    press(Qt.Key_2)  # A still image draws no hint about rhythm.
     pen.sign(distortions.retimed(own, own.strokes[2], 2.1)[0])
     assert "twice as slow in the third stroke" in screen.hint.text()
     assert screen.scores.aspects["rhythm"].value < 60 < screen.scores.aspects["shape"].value
@@ -155,7 +156,7 @@ def test_an_uncalibrated_tablet_has_no_true_size(shell, press):
 def test_a_good_trainee_is_sent_on_to_the_forgeries_that_the_study_lacks(shell, press, demo):
     visits = []
     chooser, _, pen = practise(shell, press, demo, visits.append)
-    assert "With a median closeness of 50" in chooser.missing_forgeries.text()
+    assert "With a median closeness of 40" in chooser.missing_forgeries.text()
     for own in TARGET.sign(5, start=10):
         pen.sign(own)
     press(Qt.Key_Escape)
