@@ -44,7 +44,7 @@ def run() -> Iterator[Figure]:
         for fault, hits in measuring.hits(corpus, takes_each=10).items():
             work = f"Matching hint at the right place, {fault}: {name}"
             yield Figure(work, f"{np.mean(hits):.0%} of {len(hits)}")
-        for fault, hits in measuring.whole_hits(corpus, takes_each=10).items():
+        for fault, hits in measuring.whole_hits(corpus, takes_each=3).items():
             yield Figure(
                 f"Hint about the whole, {fault}: {name}", f"{np.mean(hits):.0%} of {len(hits)}"
             )

@@ -44,7 +44,6 @@ def test_known_faults_draw_their_hint_at_their_place_on_svc2004(svc):
 def test_a_fault_of_the_whole_comes_first_in_real_takes_and_forgeries(database, request):
     hits = measuring.whole_hits(request.getfixturevalue(database), takes_each=1)
     rates = {name: np.mean(hit) for name, hit in hits.items()}
-    assert rates.pop("forgery 60 % too tall") >= 0.6, rates
     assert min(rates.values()) >= 0.8, rates
 
 
