@@ -32,6 +32,7 @@ _LEVEL_RANGES = {
     Level.HIGH: "from {high:.2f}",
 }
 _SKILL_COLUMNS = {
+    "Skill": ".2f",
     "Skill by RE": ".2f",
     "By tuned score": ".2f",
     "Targets": COUNT,
@@ -55,7 +56,8 @@ def survey_tables(survey: Survey) -> list[Table]:
         _categories_and_clusters(survey),
     ]
     wolf = f"Wolf: {Animal.WOLF.meaning}."
-    rankings = replace(forgers(survey), note=f"Skill 1 is typical. {wolf}"), forgery_kinds(survey)
+    skill = "Skill combines that by RE and that by the tuned score, and 1 is typical."
+    rankings = replace(forgers(survey), note=f"{skill} {wolf}"), forgery_kinds(survey)
     return tables + [ranking for ranking in rankings if len(ranking.rows) > 1]
 
 
@@ -350,7 +352,7 @@ def _changed_writers(people: list[PairedWriter]) -> Table:
 
 
 def _skills(rank: ForgerRank) -> tuple[object, ...]:
-    return rank.skill, rank.tuned_skill, rank.targets, rank.median_relative_entropy
+    return rank.skill, rank.re_skill, rank.tuned_skill, rank.targets, rank.median_relative_entropy
 
 
 def _rates(group: Performance) -> tuple[object, ...]:

@@ -177,10 +177,10 @@ def forgers(ranks: Sequence[ForgerRank]) -> bytes:
     def ranked(axes: Axes) -> None:
         mark(axes, [(rank, forger.skill) for rank, forger in enumerate(ranks, 1)])
         axes.locator_params(axis="x", integer=True)
-        label_panel(axes, "", "Rank", "Skill by RE")
+        label_panel(axes, "", "Rank", "Skill")
 
     def paired(axes: Axes) -> None:
-        mark(axes, [(forger.tuned_skill, forger.skill) for forger in ranks])
+        mark(axes, [(forger.tuned_skill, forger.re_skill) for forger in ranks])
         label_panel(axes, "", "Skill by the tuned score", "Skill by RE")
 
     return chart([[ranked, paired]], key=True)

@@ -83,7 +83,8 @@ CONCERNS: tuple[Column[Concern], ...] = (
 )
 FORGERS: tuple[Column[ForgerRank], ...] = (
     _code_column("Forger", attrgetter("id")),
-    _number_column("Skill by RE", attrgetter("skill"), 92),
+    _number_column("Skill", attrgetter("skill"), 64),
+    _number_column("By RE", attrgetter("re_skill"), 72),
     _number_column("By verifier", attrgetter("tuned_skill"), 92),
     _number_column("Targets", attrgetter("targets"), 72, "d"),
     Column(
@@ -96,7 +97,9 @@ FORGERS: tuple[Column[ForgerRank], ...] = (
 
 _SIGNERS_TAB, _ATTENTION_TAB, _FORGERS_TAB = range(3)
 _OVERVIEW_HEIGHT_PX = 236
-_SKILL_CAPTION = "Skill 1 is typical. At 2, their forgeries come twice as close as those of others."
+_SKILL_CAPTION = (
+    "Skill combines RE and the verifier. 1 is typical; at 2, forgeries come twice as close."
+)
 
 
 class ReviewScreen(Screen):
