@@ -21,6 +21,8 @@ _BREAKS_RATIO = 2.0  # To the most in any reference, with _SPARE_BREAKS added to
 _SPARE_BREAKS = 2
 _UNLIKE_MARGIN = 1.2  # Over the distance that best parts skilled forgeries from other names.
 
+_RIVAL_MARGIN = 1.6  # Over the same: a poor imitation of the wrong name is still of that name.
+
 _FRAGMENT_LOG_ODDS = -0.6  # Below 0, since a needless query costs less than a counted piece.
 _FRAGMENT_TIME_RATIO = 0.5  # Of the target's contact time. No whole forgery is so quick.
 _DOUBLED_LOG_ODDS = 1.0
@@ -98,14 +100,14 @@ def check_forgery(
         return []
     if flaw:
         return [_FRAGMENT]  # A line or a flick, which no usable target is.
-    unlike_distance = _UNLIKE_MARGIN * (thresholds or builtin_thresholds()).unlike_outline
+    unlike_distance = (thresholds or builtin_thresholds()).unlike_outline
     forged_outline = outline(forgery)
     distance = least_distance(forged_outline, map(outline, references))
     match = InkMatch(forgery, references)
     partial_or_doubled = check_wholeness(match)
     # A piece is far from the whole target, so a rival must beat the target's parts too.
     nearest = min(distance, match.distance_to_parts) if partial_or_doubled else distance
-    rival_limit = min(unlike_distance, MUCH_CLOSER_RATIO * nearest)
+    rival_limit = min(_RIVAL_MARGIN * unlike_distance, MUCH_CLOSER_RATIO * nearest)
     rivals = [(_OWN_SIGNATURE, own), *((_WRONG_TARGET, other) for other in others)]
     for finding, rival in rivals:
         if (
@@ -117,7 +119,7 @@ def check_forgery(
             return [finding]
     if partial_or_doubled:
         return partial_or_doubled
-    findings = [_UNLIKE_TARGET] if distance > unlike_distance else []
+    findings = [_UNLIKE_TARGET] if distance > _UNLIKE_MARGIN * unlike_distance else []
     return findings + _check_fluency(forgery, references)
 
 
