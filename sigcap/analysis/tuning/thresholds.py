@@ -27,7 +27,7 @@ _FORGERY_TAIL = 0.05  # Poor forgeries are as far from their target as other nam
 _GENUINE_KINDS = (ProbeKind.SAME_SESSION, ProbeKind.OTHER_SESSION)
 
 # For each kind of probe, rows of the tuned score and the outline distance.
-_Measures = dict[ProbeKind, Floats]
+_MeasuresByProbe = dict[ProbeKind, Floats]
 
 
 @dataclass(frozen=True)
@@ -137,7 +137,7 @@ def choose_thresholds(data_sets: Mapping[str, Sequence[Writer]]) -> Thresholds:
     return replace(thresholds, unsteady=_rounded((unsteady + thresholds.scores[0].unusual) / 2))
 
 
-def _measures(writers: Sequence[Writer], references: int) -> _Measures:
+def _measures(writers: Sequence[Writer], references: int) -> _MeasuresByProbe:
     rows: dict[ProbeKind, list[tuple[float, float]]] = defaultdict(list)
     for trial in trials(writers):
         template = enroll(trial.references[:references])
@@ -152,14 +152,14 @@ def _measures(writers: Sequence[Writer], references: int) -> _Measures:
     return {kind: np.array(each) for kind, each in rows.items()}
 
 
-def _score_limits(by_data_set: Sequence[_Measures], outline_weight: float) -> ScoreLimits:
+def _score_limits(by_data_set: Sequence[_MeasuresByProbe], outline_weight: float) -> ScoreLimits:
     good, bad = _good_and_bad(by_data_set, (1, outline_weight))
     stranger = _midpoint(good, bad)
     return ScoreLimits(min(_rounded(_highest(good)), stranger), stranger)
 
 
 def _good_and_bad(
-    by_data_set: Sequence[_Measures], weights: tuple[float, float]
+    by_data_set: Sequence[_MeasuresByProbe], weights: tuple[float, float]
 ) -> tuple[list[Floats], list[Floats]]:
     """Weighted sums of the measures: for each kind of genuine take, and for other people's."""
 

@@ -121,11 +121,14 @@ def is_one_take(
     """
     if not (chosen := choose_references(references)):
         return False
+    match = InkMatch(whole, chosen)
     # Two takes of one signature are no pieces, whatever a stranger's reference makes of them.
-    between_pieces = least_distance(outline(first), [outline(second)])
-    if between_pieces < MUCH_CLOSER_RATIO * least_distance(outline(whole), map(outline, chosen)):
+    to_references = min(
+        least_distance(outline(whole), map(outline, chosen)), match.distance_to_parts
+    )
+    if least_distance(outline(first), [outline(second)]) < MUCH_CLOSER_RATIO * to_references:
         return False
-    cues = InkMatch(whole, chosen).split_cues(InkMatch(first, chosen), InkMatch(second, chosen))
+    cues = match.split_cues(InkMatch(first, chosen), InkMatch(second, chosen))
     return log_odds(Doubt.SPLIT, cues, weights) > _JOIN_LOG_ODDS
 
 
