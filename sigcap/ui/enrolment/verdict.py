@@ -26,7 +26,6 @@ from sigcap.ui.widgets.scale_bar import ScaleBar
 from sigcap.ui.widgets.signature_view import SignatureView, TakeStrip
 from sigcap.ui.widgets.strength_meter import StrengthMeter
 
-_MEASURES_WIDTH_PX = 380
 _ZONE_NAMES = {
     "instability": ("steady", "usual", "unsteady"),
     "variability": ("alike", "usual", "varied"),
@@ -50,6 +49,8 @@ class VerdictPage(QWidget):
         self.unsteady = SignatureView("Where the hand is unsteady", "Needs five signatures")
         self.strip = TakeStrip()
         self.profile = ProfilePanel()
+        for meter in self.profile.findChildren(StrengthMeter):
+            meter.hide()  # Here strength stands beside the verdict, which rests on it.
         self.scales = {measure: ScaleBar(measure.title()) for measure in _ZONE_NAMES}
         for measure, scale in self.scales.items():
             scale.set_zones((0, 100 - FLAG_PERCENTILE, FLAG_PERCENTILE, 100), _ZONE_NAMES[measure])
@@ -71,7 +72,7 @@ class VerdictPage(QWidget):
         ranks = Card(label("Against other people", "heading"), *self.scales.values(), spacing=6)
         aside = label("The animal plays no part in the verdict.", "caption")
         measures = panel(column(ranks, (Card(self.profile, aside, STRETCH, spacing=2), 1)))
-        measures.setFixedWidth(_MEASURES_WIDTH_PX)
+        measures.setFixedWidth(380)
         self.setLayout(
             column(
                 Card(row(self.headline, (words, 1), self.strength, spacing=24)),

@@ -10,6 +10,7 @@ from sigcap.synthetic import SyntheticSigner
 from sigcap.ui.enrolment import screen as screen_module
 from sigcap.ui.enrolment.screen import EnrolmentScreen
 from sigcap.ui.pen.screens import screen_setup
+from sigcap.ui.widgets.strength_meter import StrengthMeter
 from tests.engine.checks.takes import LINE
 from tests.flows.pieces import HeldRunner
 from tests.flows.runner import run_now
@@ -54,6 +55,8 @@ def test_a_clerk_does_it_all_from_the_keyboard(open_check, qtbot):
     assert screen.signing.prompt.text() == "Your signature: 2 of 5"
     check.sign(*OWN[1:5])
     assert page.isVisible()
+    (meter,) = (each for each in page.findChildren(StrengthMeter) if each.isVisible())
+    assert meter.value == screen.flow.record.as_json()["strength"]
     assert (page.headline.text(), page.profile.animal.text()) == ("✓ Accept", "Sheep")
     assert page.profile.personal.value == pytest.approx(sigcap.personal_entropy(OWN[:5]), rel=0.02)
     assert page.headline.mapTo(page, QPoint()).y() < page.profile.mapTo(page, QPoint()).y()
