@@ -9,6 +9,7 @@ if TYPE_CHECKING:
     from sigcap.engine.checks import check as check
     from sigcap.engine.checks import pause_limit as pause_limit
     from sigcap.engine.dtw import dtw_distances as dtw_distances
+    from sigcap.engine.enrolment import check_enrolment as check_enrolment
     from sigcap.engine.measures import instability as instability
     from sigcap.engine.measures import personal_entropy as personal_entropy
     from sigcap.engine.measures import relative_entropy as relative_entropy
@@ -28,6 +29,7 @@ _HOMES = {
     "Signature": "signature",
     "Writer": "corpus",
     "check": "engine.checks",
+    "check_enrolment": "engine.enrolment",
     "dtw_distances": "engine.dtw",
     "enroll": "engine.verifiers",
     "fit_writer_model": "engine.model",

@@ -113,7 +113,7 @@ def tune_verdict(
     ] = None,
     as_json: JsonFlag = False,
 ) -> None:
-    """Find which measure of five signatures best predicts the rejection of later ones."""
+    """Measure how well the enrolment verdict, and other measures, predict later errors."""
     from sigcap.analysis.tables import TEXT, Table
     from sigcap.analysis.tuning.discard import DISCARDED_SHARES, VERIFIERS, error_versus_discard
 
@@ -149,4 +149,23 @@ def tune_verdict(
             ],
         ),
     )
-    print(f"\nBest: {result.winner}")
+    print(f"\nBest: {result.winner}\n")
+    verdicts = result.verdicts
+    groups = {
+        "flag or reject": (verdicts.flagged + verdicts.rejected, verdicts.errors_of_flagged),
+        "accept": (1 - verdicts.flagged - verdicts.rejected, verdicts.errors_of_rest),
+    }
+    print_tables(
+        Table(
+            "verdicts",
+            f"The verdict on the first five of {verdicts.enrolments} writers, and later errors, %",
+            {"Verdict": TEXT, "Writers": ".1f", "Refused": ".1f", "Forgeries accepted": ".1f"},
+            [
+                [name, *(rate and 100 * rate for rate in (share, errors.refused, errors.accepted))]
+                for name, (share, errors) in groups.items()
+            ],
+        )
+    )
+    print(f"\nRejected: {verdicts.rejected:.1%}")
+    if verdicts.rho is not None:
+        print(f"Rank correlation of strength with the margin: {verdicts.rho:.2f}")

@@ -1,6 +1,6 @@
 """Whether five signatures are fit to enrol, in words that a clerk can act on."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from enum import StrEnum
 from itertools import zip_longest
@@ -10,24 +10,35 @@ from numpy.typing import NDArray
 
 from sigcap.arrays import Floats
 from sigcap.corpus import ENROLMENT_K, most_typical
+from sigcap.engine.cache import CachedSignature
 from sigcap.engine.checks import check_each_other
-from sigcap.engine.checks.identity import UNSTEADY_PERCENTILE
+from sigcap.engine.checks.ending import checked_references
+from sigcap.engine.checks.matching import CUT_SHORT, DOUBLED, STRANGER
 from sigcap.engine.profile import Profile, profile_writer
-from sigcap.engine.strength import strength
+from sigcap.engine.strength import WEAK_BELOW, Scale, Traits, first_five, shipped_scale
 from sigcap.engine.usable import flaws
 from sigcap.engine.verifiers import TunedTemplate, enroll
+from sigcap.errors import SigcapError
 from sigcap.findings import Finding
 from sigcap.signature import Signature
 
-VERDICT_MEASURE = "instability"  # Of the measures, it predicts later errors best on SVC2004.
-FLAG_PERCENTILE = 80
-_REJECT_PERCENTILE = 95
-_REFUSED_TAKES_TO_REJECT = 3
+REJECT_BELOW = 0.5  # Of strength.
+# With little ink, scores scatter more from take to take, so the same margin brings more errors.
+_LITTLE_INK_S = 1.3
+_LITTLE_INK_WEAK_BELOW = 40
+FLAG_PERCENTILE = 80  # From here, a measure is shown as unusual among people.
 # The distances, in radii, at which heat is 0 and 1: at a usual point of real signatures, and at
 # one of the worst 2 %.
 _HEAT_RANGE_RADII = (0.09, 0.33)
 
-_FLAG_ADVICE = "Enrol, and record a second proof of identity for the days when it is refused."
+# What the findings about a wrong take say of it. One such take explains a low strength.
+_WRONG_TAKES = {
+    STRANGER.code: "may be someone else's",
+    CUT_SHORT.code: "may be incomplete",
+    DOUBLED.code: "may hold more than one signature",
+}
+_DOUBT_ADVICE = "Replace what is marked, or confirm that one person made all five."
+_FLAG_ADVICE = "Enrol, and record a second proof of identity."
 _REJECT_ADVICE = (
     "Offer a seat and a rest, and try again with the everyday signature. If that is the best"
     " they can do, overrule and rely on another proof of identity."
@@ -47,6 +58,26 @@ class Verdict:
     decision: EnrolmentOutcome
     reason: str
     advice: str
+
+
+@dataclass(frozen=True, slots=True)
+class EnrolmentCheck:
+    """The result of `check_enrolment`.
+
+    Attributes
+    ----------
+    verdict : EnrolmentOutcome
+        A string: "accept", "flag" or "reject".
+    reason, advice : str
+        The one cause of the verdict, and what the clerk should do.
+    strength : float
+        From 0 to 100, and higher is better. It is 0 without five usable signatures.
+    """
+
+    verdict: EnrolmentOutcome
+    reason: str
+    advice: str
+    strength: float
 
 
 @dataclass(frozen=True, slots=True)
@@ -70,9 +101,81 @@ class EnrolmentResult:
 
 NO_SIGNATURE = Verdict(
     EnrolmentOutcome.REJECT,
-    "Five usable signatures could not be taken: they were too short, too plain, or copies.",
+    "Five usable signatures could not be taken.",
     "Ask for the full name in ordinary handwriting, or use another proof of identity.",
 )
+# No reason says how easy a signature is to recognise or to forge: that is for the animal to say.
+_DISAGREE = Verdict(
+    EnrolmentOutcome.REJECT, "The five signatures do not agree with each other.", _REJECT_ADVICE
+)
+_VARIED = Verdict(
+    EnrolmentOutcome.FLAG,
+    "The five signatures differ from each other more than most people's do.",
+    _FLAG_ADVICE,
+)
+_BRIEF_STROKES = Verdict(
+    EnrolmentOutcome.FLAG,
+    "The signature is made of brief strokes, with little flowing movement.",
+    _FLAG_ADVICE,
+)
+_LITTLE_INK = Verdict(
+    EnrolmentOutcome.FLAG,
+    f"The pen is down for under {_LITTLE_INK_S} s, which leaves little to compare.",
+    _FLAG_ADVICE,
+)
+_AGREE = Verdict(
+    EnrolmentOutcome.ACCEPT, "The five signatures agree with each other.", "Enrol them as they are."
+)
+
+
+def check_enrolment(takes: Iterable[Signature]) -> EnrolmentCheck:
+    """Say how strong a person's signature is, and whether five takes of it are fit to enrol.
+
+    Parameters
+    ----------
+    takes : iterable of Signature
+        Five genuine signatures by one person. Of more, the first five usable ones are judged.
+
+    Returns
+    -------
+    EnrolmentCheck
+        The verdict is "flag" if the strength is under 5 (under 40 with less than 1.3 s of ink), or
+        if a take seems to be incomplete, doubled or someone else's. It is "reject" if the takes do
+        not agree, or one is not usable.
+
+    Raises
+    ------
+    SigcapError
+        If there are fewer than five takes, or one is not a signature or has no ink.
+
+    Examples
+    --------
+    >>> import sigcap
+    >>> from sigcap.synthetic import SyntheticSigner
+    >>> takes = SyntheticSigner(14).sign(5)
+    >>> result = sigcap.check_enrolment(takes)
+    >>> result.verdict == "accept", result.strength > 5
+    (True, True)
+    >>> sigcap.check_enrolment(takes[:4] + SyntheticSigner(24).sign(1)).reason
+    "Number 5 may be someone else's."
+    """
+    if not isinstance(takes, Iterable):
+        raise SigcapError(f"The takes must be a list of signatures, not {type(takes).__name__}.")
+    given = list(takes)
+    if len(given) < ENROLMENT_K:
+        raise SigcapError(f"An enrolment needs five signatures, and has {len(given)}.")
+    checked_references(given[0], given)
+    given = list(map(CachedSignature.of, given))
+    five = first_five(given)
+    if len(five) < ENROLMENT_K:
+        verdict, strength = _unusable_verdict(given), 0.0
+    else:
+        # Reasons number the takes as they were given, including any that were passed over.
+        found = dict(zip(five, check_each_other(five), strict=True))
+        traits, scale = Traits.of(five), shipped_scale()
+        verdict = decide(traits, [found.get(take, []) for take in given], scale)
+        strength = scale.strength(traits)
+    return EnrolmentCheck(verdict.decision, verdict.reason, verdict.advice, strength)
 
 
 def judge_enrolment(
@@ -93,24 +196,47 @@ def judge_enrolment(
     queried = [
         index for index, found in enumerate(findings) if any(finding.redo for finding in found)
     ]
-    if profile.k is None:
+    five = first_five(takes)
+    if len(five) < ENROLMENT_K:
         unusable = (index for index, flaw in enumerate(flaws(takes)) if flaw)
-        return EnrolmentResult(NO_SIGNATURE, profile, findings, next(unusable, None))
+        return EnrolmentResult(_unusable_verdict(takes), profile, findings, next(unusable, None))
     template = enroll(takes)
     scores = template.own_scores  # Each take against the other four.
-    refused = int(np.count_nonzero(scores > template.threshold))
     typical = most_typical(takes)
     heat = np.interp(_point_deviations(takes, typical, template), _HEAT_RANGE_RADII, (0, 1))
     odd_one = max(queried or range(len(takes)), key=lambda index: scores[index])
+    traits, scale = Traits.of(five), shipped_scale()
+    verdict = decide(traits, findings, scale)
     return EnrolmentResult(
-        _verdict(profile, refused, queried),
-        profile,
-        findings,
-        odd_one,
-        typical,
-        heat,
-        strength(takes),
+        verdict, profile, findings, odd_one, typical, heat, scale.strength(traits)
     )
+
+
+def decide(traits: Traits, findings: Sequence[Sequence[Finding]], scale: Scale) -> Verdict:
+    """The verdict on five usable takes, from their traits and each one's findings."""
+    queries = [
+        (number, finding.code)
+        for number, found in enumerate(findings, 1)
+        for finding in found
+        if finding.redo
+    ]
+    wrong = [(number, code) for number, code in queries if code in _WRONG_TAKES]
+    strength = scale.strength(traits)
+    wrong_takes = len(dict(wrong))
+    if 2 * wrong_takes > ENROLMENT_K or (strength < REJECT_BELOW and wrong_takes != 1):
+        return _DISAGREE
+    if queries:
+        _, cause = (wrong or queries)[0]
+        numbers = sorted({number for number, code in queries if code == cause})
+        named = " and ".join(f"number {number}" for number in numbers).capitalize()
+        doubt = _WRONG_TAKES.get(cause, "may have been recorded badly")
+        return Verdict(EnrolmentOutcome.FLAG, f"{named} {doubt}.", _DOUBT_ADVICE)
+    if strength < WEAK_BELOW:
+        by_agreement, by_strokes = scale.leads(traits)
+        return _VARIED if by_agreement < by_strokes else _BRIEF_STROKES
+    if traits.contact_s < _LITTLE_INK_S and strength < _LITTLE_INK_WEAK_BELOW:
+        return _LITTLE_INK
+    return _AGREE
 
 
 def percentile(profile: Profile, measure: str) -> float:
@@ -138,30 +264,10 @@ def _point_deviations(takes: Sequence[Signature], typical: int, template: TunedT
     return np.asarray(np.mean(distances, axis=0))
 
 
-def _verdict(profile: Profile, refused: int, queried: Sequence[int]) -> Verdict:
-    """`refused` counts the takes that the verifier refuses; `queried` indexes those in doubt."""
-    measure_percentile = percentile(profile, VERDICT_MEASURE)
-    variability_percentile = percentile(profile, "variability")
-    numbers = " and ".join(f"number {index + 1}" for index in queried).capitalize()
-    doubt = f"{numbers} may be incomplete, distorted or someone else's." if queried else ""
-    if refused >= _REFUSED_TAKES_TO_REJECT:
-        reason = f"The signatures do not agree: a verifier refuses {refused} of the five."
-        return Verdict(EnrolmentOutcome.REJECT, f"{reason} {doubt}".rstrip(), _REJECT_ADVICE)
-    # Any short signature has a high instability, so rejection also needs a high variability.
-    if measure_percentile > _REJECT_PERCENTILE and variability_percentile > UNSTEADY_PERCENTILE:
-        reason = "The signatures are less steady, and differ more, than nearly everyone's."
-        return Verdict(EnrolmentOutcome.REJECT, f"{reason} {doubt}".rstrip(), _REJECT_ADVICE)
-    if doubt:
-        advice = "Replace what is marked, or confirm that one person made all five."
-        return Verdict(EnrolmentOutcome.FLAG, doubt, advice)
-    if measure_percentile > FLAG_PERCENTILE:
-        reason = (
-            "The signature is shorter or less steady than four in five people's,"
-            " so later ones will be refused more often."
-        )
-        return Verdict(EnrolmentOutcome.FLAG, reason, _FLAG_ADVICE)
-    if variability_percentile > UNSTEADY_PERCENTILE:
-        reason = "The signatures differ from each other more than nearly everyone's."
-        return Verdict(EnrolmentOutcome.FLAG, reason, _FLAG_ADVICE)
-    reason = "The five signatures agree and are steady enough to be recognised later."
-    return Verdict(EnrolmentOutcome.ACCEPT, reason, "Enrol them as they are.")
+def _unusable_verdict(takes: Sequence[Signature]) -> Verdict:
+    """Name the first take that is not usable, if one is to blame."""
+    for number, flaw in enumerate(flaws(takes), 1):
+        if flaw:
+            reason = f"Number {number} is {flaw.description}."
+            return Verdict(EnrolmentOutcome.REJECT, reason, NO_SIGNATURE.advice)
+    return NO_SIGNATURE

@@ -40,4 +40,5 @@ def test_tune_verdict_names_a_winner_and_draws_the_curves(run, tmp_path):
         run("tune-verdict", "corpus", "--json", "--plot", tmp_path / "c.svg").stdout
     )
     assert f"Best: {result['winner']}" in run("tune-verdict", "corpus").stdout
+    assert 0 <= result["verdicts"]["flagged"] <= 1
     assert "Writers set aside" in (tmp_path / "c.svg").read_text()

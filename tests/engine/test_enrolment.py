@@ -3,8 +3,10 @@ from dataclasses import replace
 import numpy as np
 import pytest
 
-from sigcap.analysis.tuning.trials import cut
+import sigcap
+from sigcap.analysis.tuning.trials import cut, joined, position_only
 from sigcap.engine.enrolment import NO_SIGNATURE, EnrolmentOutcome, judge_enrolment
+from sigcap.engine.strength import WEAK_BELOW, strength
 from sigcap.findings import Finding, Severity
 from sigcap.synthetic import SyntheticSigner
 
@@ -16,7 +18,7 @@ STEADY = SIGNER.sign(5)
     ("takes", "decision"),
     [
         (STEADY, EnrolmentOutcome.ACCEPT),
-        (SyntheticSigner(24, duration=0.9, unsteadiness=1).sign(5), EnrolmentOutcome.FLAG),
+        (SyntheticSigner(24, duration=0.9, unsteadiness=2).sign(5), EnrolmentOutcome.FLAG),
         (SyntheticSigner(24, duration=1.1, unsteadiness=4).sign(5), EnrolmentOutcome.REJECT),
         (
             [SyntheticSigner(seed, duration=4).sign(1)[0] for seed in range(5)],
@@ -29,6 +31,9 @@ def test_verdicts(takes, decision):
     result = judge_enrolment(takes)
     assert result.verdict.decision is decision
     assert result.worth_replacing == (decision is EnrolmentOutcome.REJECT)
+    checked = sigcap.check_enrolment(iter(takes))
+    assert (checked.verdict, checked.reason) == (decision.value, result.verdict.reason)
+    assert checked.strength == result.strength == strength(takes)
 
 
 def test_a_stranger_among_the_five_is_the_odd_one_and_bars_acceptance():
@@ -41,13 +46,13 @@ def test_a_stranger_among_the_five_is_the_odd_one_and_bars_acceptance():
     assert result.verdict.reason.startswith("Number 3 ")
 
 
-def test_a_rejection_names_the_take_in_doubt_too():
+def test_a_rejection_names_one_cause():
     unsteady = SyntheticSigner(24, duration=1.1, unsteadiness=4).sign(5)
     verdict = judge_enrolment(
         unsteady, earlier_findings=[[], [Finding("spikes", "", Severity.QUERY)]]
     ).verdict
     assert verdict.decision is EnrolmentOutcome.REJECT
-    assert "number 2" in verdict.reason.lower()
+    assert verdict.reason == "The five signatures do not agree with each other."
 
 
 def test_what_capture_found_counts_too():
@@ -59,7 +64,8 @@ def test_what_capture_found_counts_too():
 
 def test_a_fragment_leaves_too_few_to_judge_and_is_the_one_to_replace():
     result = judge_enrolment([STEADY[0], cut(STEADY[1], 0.3), *STEADY[2:]])
-    assert (result.verdict, result.odd_one) == (NO_SIGNATURE, 1)
+    assert (result.verdict.decision, result.odd_one, result.strength) == ("reject", 1, None)
+    assert result.verdict.reason.startswith("Number 2 is a fragment")
     assert judge_enrolment([]).verdict is NO_SIGNATURE
 
 
@@ -87,7 +93,45 @@ def test_the_colour_falls_where_the_takes_differ(centre):
     assert result.heat[wavering].mean() > 2 * result.heat[~wavering].mean()
 
 
-def test_most_real_writers_are_accepted_and_hardly_any_rejected(svc):
-    decisions = [judge_enrolment(writer.genuine[10:15]).verdict.decision for writer in svc.values()]
-    assert decisions.count(EnrolmentOutcome.ACCEPT) >= 28
-    assert decisions.count(EnrolmentOutcome.REJECT) <= 2
+@pytest.mark.parametrize(
+    ("take", "reason"),
+    [
+        (SyntheticSigner(2, duration=2.6).sign(1)[0], "Number 5 may be someone else's."),
+        (cut(STEADY[4], 0.6), "Number 5 may be incomplete."),
+        (joined(STEADY[4], STEADY[4]), "Number 5 may hold more than one signature."),
+    ],
+    ids=["stranger", "cut", "doubled"],
+)
+def test_a_wrong_take_is_the_one_cause(take, reason):
+    checked = sigcap.check_enrolment([*STEADY[:4], take])
+    assert (checked.verdict, checked.reason) == ("flag", reason)
+
+
+def test_takes_keep_their_numbers_when_one_is_passed_over():
+    takes = [STEADY[0], *STEADY[:4], SyntheticSigner(2, duration=2.6).sign(1)[0]]
+    assert sigcap.check_enrolment(takes).reason.startswith("Number 6 ")
+
+
+def test_copies_are_rejected_with_no_strength():
+    checked = sigcap.check_enrolment([STEADY[0]] * 5)
+    assert (checked.verdict, checked.strength) == ("reject", 0)
+    assert checked.reason == "Number 2 is an exact copy of another."
+
+
+@pytest.mark.parametrize("takes", [None, STEADY[0], [], STEADY[:4], "takes", [*STEADY[:4], None]])
+def test_bad_input_is_refused(takes):
+    with pytest.raises(sigcap.SigcapError):
+        sigcap.check_enrolment(takes)
+
+
+@pytest.mark.parametrize("database", ["svc", "nfi"])
+@pytest.mark.parametrize("device", [replace, position_only], ids=["pressure", "no pressure"])
+def test_few_real_writers_are_flagged_and_hardly_any_rejected(database, device, request):
+    checks = [
+        sigcap.check_enrolment(map(device, writer.genuine[:5]))
+        for writer in request.getfixturevalue(database).values()
+    ]
+    verdicts = [check.verdict for check in checks]
+    assert verdicts.count("flag") <= 0.2 * len(checks)
+    assert verdicts.count("reject") <= 0.02 * len(checks)
+    assert all(check.strength >= WEAK_BELOW for check in checks if check.verdict == "accept")

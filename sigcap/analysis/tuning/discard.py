@@ -11,11 +11,13 @@ from statistics import fmean
 import numpy as np
 
 from sigcap.analysis.error_rates import equal_error
+from sigcap.analysis.tuning.verdicts import VerdictRates, enrolments, verdict_rates
 from sigcap.arrays import Floats
 from sigcap.corpus import ENROLMENT_K, Corpus, Writer
 from sigcap.engine.enrolment import FLAG_PERCENTILE
 from sigcap.engine.measures import UsableSignatures
 from sigcap.engine.profile import profile_writer
+from sigcap.engine.strength import shipped_scale
 from sigcap.engine.verifiers import enroll
 from sigcap.errors import SigcapError
 from sigcap.parallel import Progress, map_writers, unreported
@@ -43,6 +45,7 @@ class DiscardResult:
     curves: dict[str, dict[str, list[float]]]  # By verifier and measure: FRR at each share.
     held_out: dict[str, HeldOutFrr]  # By measure.
     winner: str  # The measure whose accepted writers are rejected least.
+    verdicts: VerdictRates  # Of the shipped verdict, on every writer's first five.
 
     def as_svg(self) -> bytes:
         from matplotlib.axes import Axes
@@ -90,7 +93,9 @@ def error_versus_discard(corpus: Corpus, progress: Progress = unreported) -> Dis
         accepted = held_out[name].accepted
         return fmean(accepted[key] / (rates.mean() or 1) for key, rates in frr.items())
 
-    return DiscardResult(len(enrolled), curves, held_out, min(MEASURES, key=relative_frr))
+    first = [each[0] for each in map_writers(enrolments, corpus, progress) if each]
+    winner, verdicts = min(MEASURES, key=relative_frr), verdict_rates(first, shipped_scale())
+    return DiscardResult(len(enrolled), curves, held_out, winner, verdicts)
 
 
 def discard_curve(measure: Floats, frr: Floats) -> list[float]:

@@ -2,7 +2,6 @@ import numpy as np
 import pytest
 
 from sigcap.analysis.tuning.discard import DISCARDED_SHARES, discard_curve, error_versus_discard
-from sigcap.engine.enrolment import VERDICT_MEASURE
 from sigcap.errors import SigcapError
 from sigcap.synthetic import synthetic_corpus
 
@@ -14,11 +13,11 @@ def test_a_worked_curve():
     assert discard_curve(-rejected, rejected)[-1] == pytest.approx(1.5 / 10)
 
 
-def test_the_verdict_rests_on_what_wins_with_writers_held_out(svc):
-    result = error_versus_discard(svc)
-    assert result.winner == VERDICT_MEASURE
-    rates = result.held_out[VERDICT_MEASURE]
-    assert all(rates.flagged[key] > 2 * rates.accepted[key] for key in rates.accepted)
+def test_strength_predicts_the_margin_and_the_flagged_have_twice_the_errors(svc):
+    verdicts = error_versus_discard(svc).verdicts
+    flagged, rest = verdicts.errors_of_flagged, verdicts.errors_of_rest
+    assert flagged.refused + flagged.accepted > 2 * (rest.refused + rest.accepted)
+    assert verdicts.rho > 0.5
 
 
 def test_the_winner_predicts_rejections_among_synthetic_signers():
