@@ -110,7 +110,7 @@ class Corpus(Mapping[str, Writer]):
     is_study : bool
         Whether the writers come from a study.
     norms : str, optional
-        The JSON of the norms that a study has adopted. None means the built-in ones.
+        The JSON of the norms that a study has adopted, which its export keeps.
     problems : iterable of str
         A sentence for each file that could not be read.
     unpublished : iterable of str

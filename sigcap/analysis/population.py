@@ -1,7 +1,7 @@
 """Making norms from a population of writers: category boundaries and percentiles."""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Self
 
 import numpy as np
@@ -23,9 +23,7 @@ from sigcap.parallel import Progress, map_writers, unreported
 Measures = Mapping[tuple[str, int], float]
 """One writer's values by measure and K."""
 
-_KS = ENROLMENT_K, FULL_K
 _PE, _RE = MEASURES[:2]
-_BUILTIN_ORIGIN = "PE boundaries from 78 writers of SigComp2009, RE boundaries from SVC2004 Task 2"
 
 
 @dataclass(frozen=True)
@@ -40,14 +38,11 @@ class Population:
         measured = map_writers(_measure, corpus, progress)
         return cls(corpus.name, [measures for measures in measured if measures])
 
-    def clustered(
-        self, method: Method = Method.WARD, raw_re: bool = False, min_forged: int = CATEGORY_COUNT
-    ) -> Norms:
+    def clustered(self, method: Method = Method.WARD, raw_re: bool = False) -> Norms:
         """Norms from clustering these writers.
 
-        With under `min_forged` distinct values of RE, the RE boundaries are the built-in ones.
+        With under three distinct values of RE, the RE boundaries are the built-in ones.
         """
-        builtin = builtin_norms()
         pe = [writer.get((_PE, FULL_K), writer[_PE, ENROLMENT_K]) for writer in self.writers]
         pe_boundaries = Clustering(pe, method).boundaries
         origin = f"{method.description} on the PE of {len(pe)} writers of {self.name}"
@@ -56,34 +51,41 @@ class Population:
         most_are_full = 2 * len(self._values(_RE, FULL_K)) >= len(self._values(_RE, ENROLMENT_K))
         k = (
             FULL_K
-            if most_are_full and len(self._values(_RE, FULL_K)) >= min_forged
+            if most_are_full and len(self._values(_RE, FULL_K)) >= CATEGORY_COUNT
             else ENROLMENT_K
         )
         re = self._values(_RE, k)
-        if len(set(re)) >= min_forged:
+        if len(set(re)) >= CATEGORY_COUNT:
             re_boundaries = self._re_boundaries_at_each_k(
                 Clustering(re, method, not raw_re).boundaries, k
             )
             origin += f", and on the {'RE' if raw_re else 'log RE'} of {len(re)} at K = {k}"
         else:
-            re_boundaries = {k: builtin.re_boundaries(k) for k in _KS}
+            re_boundaries = None
             origin += "; too few were forged, so the RE boundaries are the built-in ones"
         return self._norms(origin, pe_boundaries, re_boundaries)
 
     def with_builtin_boundaries(self) -> Norms:
-        """The built-in PE and full-K RE boundaries; all the rest from these writers."""
+        """The built-in boundaries, with these writers' percentiles."""
         if len(self.writers) < CATEGORY_COUNT:
             raise SigcapError(
                 f"Norms need {CATEGORY_COUNT} writers with {ENROLMENT_K} usable signatures, "
                 f"not {len(self.writers)}."
             )
         builtin = builtin_norms()
-        origin = f"{_BUILTIN_ORIGIN}; percentiles from {len(self.writers)} writers of {self.name}"
-        re_boundaries = self._re_boundaries_at_each_k(builtin.re_boundaries(FULL_K), FULL_K)
-        return self._norms(origin, builtin.pe_boundaries(FULL_K), re_boundaries)
+        origin = f"built-in boundaries; percentiles from {len(self.writers)} writers of {self.name}"
+        return self._norms(origin, builtin.pe_boundaries(FULL_K), None)
 
-    def _norms(self, origin: str, pe: Boundaries, re: Mapping[int, Boundaries]) -> Norms:
-        scales = {k: NormsAtK(pe, re[k], {m: self._quantiles(m, k) for m in MEASURES}) for k in _KS}
+    def _norms(self, origin: str, pe: Boundaries, re: Mapping[int, Boundaries] | None) -> Norms:
+        """`re` is None to keep the built-in RE boundaries, those for each kind included."""
+        scales = {}
+        for k, builtin in builtin_norms().scales.items():
+            quantiles = {measure: self._quantiles(measure, k) for measure in MEASURES}
+            scales[k] = (
+                NormsAtK(pe, re[k], quantiles)
+                if re
+                else replace(builtin, pe=pe, quantiles=quantiles)
+            )
         return Norms(self.name, origin, scales)
 
     def _values(self, measure: str, k: int) -> list[float]:

@@ -1,7 +1,7 @@
 """Measuring and labelling every writer of a corpus, for `analyze`, the review and the report."""
 
 from collections.abc import Mapping
-from dataclasses import asdict, dataclass, replace
+from dataclasses import asdict, dataclass
 from functools import cached_property, partial
 from itertools import combinations
 from statistics import median
@@ -16,12 +16,13 @@ from sigcap.engine.clustering import CATEGORY_COUNT, Clustering, Method
 from sigcap.engine.measures import WriterSets
 from sigcap.engine.menagerie import Animal, Level
 from sigcap.engine.norms import MEASURES, Norms, norms_of
-from sigcap.engine.profile import Profile, profile_of
+from sigcap.engine.own_norms import label
+from sigcap.engine.profile import Profile, profile_in_corpus
 from sigcap.parallel import Progress, map_writers, unreported
 
 PE, RE = "personal_entropy", "relative_entropy"
 ENTROPIES = {PE: "PE", RE: "RE"}  # With their abbreviations.
-SELF_CLUSTERING_WRITERS = 20  # The fewest whose clusters are worth labelling by.
+SELF_CLUSTERING_WRITERS = 20  # The fewest whose clusters say much.
 _EXAMPLES_PER_CATEGORY = 3
 
 
@@ -63,7 +64,7 @@ class Survey:
     named_forgers: bool
 
     def values(self, measure: str) -> dict[str, float]:
-        """One measure of each writer who has it.
+        """One measure of each writer who has it. A PE from under five signatures is left out.
 
         Parameters
         ----------
@@ -76,7 +77,11 @@ class Survey:
         dict of str to float
             By writer id, in the corpus's order.
         """
-        pairs = ((name, getattr(profile, measure)) for name, profile in self.profiles.items())
+        pairs = (
+            (name, getattr(profile, measure))
+            for name, profile in self.profiles.items()
+            if profile.k
+        )
         return {name: value for name, value in pairs if value is not None}
 
     @cached_property
@@ -229,9 +234,9 @@ def survey(
     """Measure and label every writer of a corpus, and rank its forgers.
 
     Personal and Relative Entropy are each cut into three categories, which together give the
-    animals [1]_. The boundaries come from `norms`, if given. Otherwise a study uses the norms
-    that it has adopted, a data set with 20 measurable writers or more is clustered on itself,
-    and any other corpus uses the built-in norms.
+    animals [1]_. The boundaries come from `norms`, if given. Otherwise a study, or its export,
+    uses the norms that it has adopted. Failing that, a corpus of 15 writers or more is labelled by
+    its own population, and a smaller one by the built-in norms.
 
     Parameters
     ----------
@@ -241,7 +246,7 @@ def survey(
     norms : Norms, optional
         The boundaries and percentiles to label by.
     cluster : bool
-        Cluster the corpus on itself whatever its size, even if `norms` is given.
+        Label by plain clusters of all the writers, however few, even if `norms` is given.
     method : Method
         Ward's method or K-means, wherever the writers are clustered.
     raw_re : bool
@@ -271,22 +276,21 @@ def survey(
     ...     result = survey(corpus, forgers=False)
     >>> [round(pe, 1) for pe in result.values("personal_entropy").values()][:3]
     [2.2, 2.3, 1.1]
-    >>> result.norms.name
-    'built-in'
+    >>> result.norms.name == corpus.name
+    True
     """
-    large_folder = not corpus.is_study and len(corpus) >= SELF_CLUSTERING_WRITERS
-    may_cluster = cluster or (large_folder and norms is None)
-    norms = norms or norms_of(corpus.norms)
-    results = map_writers(partial(_measure, norms, may_cluster, forgers), corpus, progress)
-    measured = [result.measures for result in results if result.measures]
-    if cluster or len(measured) >= SELF_CLUSTERING_WRITERS:
-        min_forged = CATEGORY_COUNT if cluster else SELF_CLUSTERING_WRITERS
-        norms = Population(corpus.name, measured).clustered(method, raw_re, min_forged)
-    profiles = (replace(result.profile, norms=norms) for result in results)
+    if norms is None and corpus.norms is not None:
+        norms = norms_of(corpus.norms)
+    results = map_writers(partial(_measure, cluster, forgers), corpus, progress)
+    if cluster:
+        measured = [result.measures for result in results if result.measures]
+        norms = Population(corpus.name, measured).clustered(method, raw_re)
+    unlabelled = {name: result.profile for name, result in zip(corpus, results, strict=True)}
+    norms, profiles = label(corpus.name, unlabelled, norms)
     trials = [trial for result in results for trial in result.trials]
     return Survey(
         corpus.name,
-        dict(zip(corpus, profiles, strict=True)),
+        profiles,
         norms,
         rank_forgers(trials),
         rank_kinds(trials),
@@ -303,15 +307,11 @@ class _WriterResult(NamedTuple):
     named_forgers: bool
 
 
-def _measure(norms: Norms, may_cluster: bool, forgers: bool, writer: Writer) -> _WriterResult:
+def _measure(cluster: bool, forgers: bool, writer: Writer) -> _WriterResult:
     sets = WriterSets(writer.genuine, writer.forgeries)
-    profile = profile_of(sets, norms)
-    if may_cluster:
-        # The boundary of high RE is not known yet, so check every writer for crude forgeries.
-        profile = replace(profile, crude_forgeries=sets.crude_forgeries)
     return _WriterResult(
-        profile,
-        measures_at_each_k(sets) if may_cluster else {},
+        profile_in_corpus(writer, sets),
+        measures_at_each_k(sets) if cluster else {},
         trials_of(writer, sets) if forgers else [],
         any(take.forger is not None for take in writer.forged_takes),
     )

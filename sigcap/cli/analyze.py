@@ -8,7 +8,6 @@ import typer
 
 from sigcap.cli.opening import opened_corpus, opened_study
 from sigcap.cli.options import (
-    BUILT_IN_NORMS,
     CorpusPath,
     FormatOption,
     JsonFlag,
@@ -23,6 +22,8 @@ if TYPE_CHECKING:
 
 
 commands = typer.Typer()
+
+_OWN_NORMS = "own"
 
 MethodOption = Annotated[
     Literal["ward", "kmeans"] | None,
@@ -41,7 +42,7 @@ def analyze(
         bool,
         typer.Option(
             "--cluster",
-            help="Cluster the corpus on itself (the default for a folder of 20 writers or more).",
+            help="Label by plain clusters of all the writers, as the papers do.",
         ),
     ] = False,
     method: MethodOption = None,
@@ -84,9 +85,7 @@ def save_norms(
     raw_re: RawReFlag = False,
     keep_boundaries: Annotated[
         bool,
-        typer.Option(
-            "--keep-boundaries", help="Do not cluster: keep the built-in PE and K = 10 boundaries."
-        ),
+        typer.Option("--keep-boundaries", help="Do not cluster: keep the built-in boundaries."),
     ] = False,
     force: Annotated[bool, typer.Option("--force", help="Replace FILE if it exists.")] = False,
     format_name: FormatOption = None,
@@ -126,7 +125,7 @@ def adopt(
     norms: Annotated[
         str,
         typer.Argument(
-            metavar="NORMS", help='A file from `sigcap reference`, or "built-in" to go back.'
+            metavar="NORMS", help='A file from `sigcap reference`, "built-in", or "own" to go back.'
         ),
     ],
 ) -> None:
@@ -134,10 +133,13 @@ def adopt(
 
     Every screen and command then uses them.
     """
-    adopted = named_norms(norms)
+    adopted = None if norms == _OWN_NORMS else named_norms(norms)
     with opened_study(study) as opened:
-        opened.adopt_norms(None if norms == BUILT_IN_NORMS else adopted.to_json())
-    print(f"{study} now labels by {adopted.name}: {adopted.origin}.")
+        opened.adopt_norms(adopted.to_json() if adopted else None)
+    if adopted:
+        print(f"{study} now labels by {adopted.name}: {adopted.origin}.")
+    else:
+        print(f"{study} now labels by its own signers, once there are enough of them.")
 
 
 @commands.command()

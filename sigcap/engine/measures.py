@@ -8,7 +8,7 @@ are given; `UsableSignatures` and `WriterSets` choose K of them, as the app does
 import math
 from collections.abc import Callable, Iterable, Sequence
 from itertools import islice
-from statistics import fmean, median
+from statistics import fmean, median, median_high
 from typing import NamedTuple, Self
 
 import numpy as np
@@ -25,18 +25,12 @@ from sigcap.engine.usable import (
     points_and_flaws,
     radius_of,
 )
-from sigcap.engine.verifiers import enroll
 from sigcap.errors import SigcapError
-from sigcap.signature import RATE_HZ, Signature
+from sigcap.signature import Signature
 
 _JITTER_RADII = 0.02  # Complexity ignores smaller wiggles.
 _CUSP_RAD = math.radians(120)
 _QUARTER_TURN_RAD = math.radians(90)
-
-# Forgeries are crude beyond this ratio of sizes, or this multiple of the verifier's threshold,
-# which most signatures by unrelated people exceed and few skilled forgeries do.
-_CRUDE_SIZE_RATIO = 1.6
-_CRUDE_SCORE_RATIO = 1.6
 
 Fit = Callable[[PooledPoints], "FittedSet"]
 
@@ -59,7 +53,7 @@ def personal_entropy(genuine: Iterable[Signature]) -> float:
     Returns
     -------
     float
-        Bits a second. The built-in norms call it low under 2.7 and high from 5.3.
+        Bits a second. The built-in norms call it low under 2.8 and high from 5.4.
 
     Raises
     ------
@@ -138,7 +132,8 @@ def relative_entropy(genuine: Iterable[Signature], forgeries: Iterable[Signature
     Returns
     -------
     float
-        Bits, 0 or more. For 10 a side, the built-in norms call it low under 1.3 and high from 2.1.
+        Bits, 0 or more. What is low depends on how the forgers were prepared: for 10 a side, under
+        1.2 if they watched a replay, and under 2.5 if they saw a still image.
 
     Raises
     ------
@@ -340,18 +335,20 @@ class WriterSets:
     def relative_entropy(self, k: int) -> float:
         return self.genuine.fitted(k).relative_entropy(self.forgeries.fitted(k))
 
-    @property
-    def crude_forgeries(self) -> bool:
-        """Whether the forgeries are so poor that a high RE says nothing about the signature."""
-        if self.re_k is None:
-            return False
-        if self.forgeries.fitted(self.re_k).model.states > self.genuine.duration * RATE_HZ:
-            return True  # Their model has more states than a genuine signature has points.
-        if abs(math.log(self.forgeries.radius / self.genuine.radius)) > math.log(_CRUDE_SIZE_RATIO):
-            return True
-        template = enroll(self.genuine.chosen(ENROLMENT_K))
-        median_score = median(map(template.score, self.forgeries.chosen(ENROLMENT_K)))
-        return median_score > _CRUDE_SCORE_RATIO * template.threshold
+    def relative_entropy_range(
+        self, by_forger: Iterable[Iterable[Signature]]
+    ) -> tuple[float, float] | None:
+        """The least and greatest RE of single forgers. None unless two made enough attempts.
+
+        All are measured on the same number a side: five, or what most of them made.
+        """
+        attempts = [usable for usable in map(self.forgeries.among, by_forger) if usable]
+        k = min(ENROLMENT_K, median_high(map(len, attempts))) if attempts else 0
+        enough = [usable for usable in attempts if len(usable) >= k]
+        if self.re_k is None or len(enough) < 2:
+            return None
+        values = [self.genuine.fitted(k).relative_entropy(usable.fitted(k)) for usable in enough]
+        return min(values), max(values)
 
 
 def _fit_genuine(genuine: Iterable[Signature]) -> FittedSet:

@@ -1,7 +1,10 @@
 """The animals of the biometric menagerie, and how they follow from the categories of PE and RE."""
 
+import math
+from collections.abc import Sequence
 from dataclasses import dataclass
 from enum import StrEnum
+from statistics import geometric_mean
 
 
 class Animal(StrEnum):
@@ -48,6 +51,20 @@ class Boundaries:
 
     low: float
     high: float
+
+    @classmethod
+    def between(cls, several: Sequence["Boundaries"]) -> "Boundaries":
+        """Their geometric mean."""
+        lows, highs = zip(*((each.low, each.high) for each in several), strict=True)
+        return cls(geometric_mean(lows), geometric_mean(highs))
+
+    @property
+    def centre(self) -> float:
+        """The middle of the medium category, on a logarithmic scale."""
+        return math.sqrt(self.low * self.high)
+
+    def times(self, factor: float) -> "Boundaries":
+        return Boundaries(float(self.low * factor), float(self.high * factor))
 
     def level(self, value: float) -> Level:
         """The category of `value`. A value on a boundary belongs to the higher one."""

@@ -1,20 +1,20 @@
 """Norms: a population's category boundaries and percentiles, with their origin.
 
-Clustering always finds three groups, and a new collection has nobody to cluster, so live labels
-come from saved norms. `norms.json` holds the built-in ones. Commands and JSON keys call norms a
+Clustering always finds three groups, and a new collection has nobody to cluster, so labels
+come from norms. `norms.json` holds the built-in ones. Commands and JSON keys call norms a
 "reference".
 """
 
 import json
 from collections.abc import Mapping
-from dataclasses import asdict, dataclass
+from dataclasses import asdict, dataclass, field, replace
 from functools import cache
 from pathlib import Path
 from typing import Any, Self
 
 import numpy as np
 
-from sigcap.corpus import ENROLMENT_K, FULL_K
+from sigcap.corpus import ENROLMENT_K, FULL_K, ForgeryKind
 from sigcap.engine.menagerie import Boundaries
 from sigcap.errors import SigcapError
 
@@ -27,11 +27,15 @@ _MAX_FILE_BYTES = 1_000_000
 
 @dataclass(frozen=True, slots=True)
 class NormsAtK:
-    """The norms for measures made from K signatures. `quantiles` gives each measure at PERCENTS."""
+    """The norms for measures made from K signatures. `quantiles` gives each measure at PERCENTS.
+
+    `re` serves the kinds of forgery that have no boundaries of their own in `re_by_kind`.
+    """
 
     pe: Boundaries
     re: Boundaries
     quantiles: Mapping[str, tuple[float, ...]]
+    re_by_kind: Mapping[ForgeryKind, Boundaries] = field(default_factory=dict)
 
 
 @dataclass(frozen=True, slots=True)
@@ -48,8 +52,17 @@ class Norms:
     def pe_boundaries(self, k: int) -> Boundaries:
         return self._at(k).pe
 
-    def re_boundaries(self, k: int) -> Boundaries:
-        return self._at(k).re
+    def re_boundaries(self, k: int, kind: ForgeryKind | None = None) -> Boundaries:
+        """RE is lower when the forgers were shown more, so each kind may have its boundaries."""
+        scale = self._at(k)
+        return scale.re_by_kind.get(kind, scale.re) if kind else scale.re
+
+    def for_kind(self, kind: ForgeryKind | None) -> Self:
+        """These norms for a corpus mostly of one kind, whose boundaries then serve as `re`."""
+        if not any(kind in scale.re_by_kind for scale in self.scales.values()):
+            return self
+        scales = {k: replace(at, re=self.re_boundaries(k, kind)) for k, at in self.scales.items()}
+        return replace(self, scales=scales)
 
     def percentile(self, measure: str, value: float, k: int) -> float:
         """The share of the population, 0 to 100, whose `measure` at this K is below `value`."""
@@ -88,6 +101,10 @@ class Norms:
                 Boundaries(**at_k["pe"]),
                 Boundaries(**at_k["re"]),
                 {measure: tuple(at_k["quantiles"][measure]) for measure in MEASURES},
+                {
+                    ForgeryKind(kind): Boundaries(**boundaries)
+                    for kind, boundaries in at_k.get("re_by_kind", {}).items()
+                },
             )
             for k, at_k in saved["scales"].items()
         }
@@ -107,4 +124,4 @@ def norms_of(adopted: str | None) -> Norms:
     """The norms whose JSON a study has adopted, or the built-in ones if it has none."""
     if adopted is None:
         return builtin_norms()
-    return Norms.from_json(adopted, source="The study's norms file")
+    return Norms.from_json(adopted, source="The adopted norms file")

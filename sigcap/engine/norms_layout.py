@@ -17,6 +17,8 @@ from pydantic import (
     field_validator,
 )
 
+from sigcap.corpus import ForgeryKind
+
 _QUANTILE_COUNT = 21  # At 0, 5, ..., 100 %.
 _NOT_NORMS = "it is not the JSON of a norms file"
 
@@ -63,12 +65,22 @@ class _AtKLayout(BaseModel):
     quantiles: _QuantilesLayout
     pe: _BoundariesLayout
     re: _BoundariesLayout
+    re_by_kind: dict[ForgeryKind, _BoundariesLayout] = {}
 
     @field_validator("pe", "re")
     @classmethod
     def _rising(cls, boundaries: _BoundariesLayout, field: ValidationInfo) -> _BoundariesLayout:
         _require_rising([boundaries.low, boundaries.high], f"{field.field_name} boundaries")
         return boundaries
+
+    @field_validator("re_by_kind")
+    @classmethod
+    def _each_rising(
+        cls, by_kind: dict[ForgeryKind, _BoundariesLayout]
+    ) -> dict[ForgeryKind, _BoundariesLayout]:
+        for kind, boundaries in by_kind.items():
+            _require_rising([boundaries.low, boundaries.high], f"re boundaries for {kind}")
+        return by_kind
 
 
 class _ScalesLayout(BaseModel):

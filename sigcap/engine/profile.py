@@ -1,20 +1,27 @@
 """A writer's measures and animals: what the live panel shows and `analyze` prints."""
 
-from collections.abc import Sequence
+from collections import Counter, defaultdict
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
 from enum import Enum, auto
+from functools import lru_cache
 from itertools import product
 from typing import NamedTuple
 
-from sigcap.corpus import ENROLMENT_K, FULL_K
+from sigcap.corpus import ENROLMENT_K, FULL_K, ForgeryKind, Writer
+from sigcap.engine.crudeness import are_crude
 from sigcap.engine.measures import WriterSets
 from sigcap.engine.menagerie import Animal, Boundaries, Level, animals_of
 from sigcap.engine.norms import Norms, builtin_norms
+from sigcap.engine.strength import strength
 from sigcap.signature import Signature
 
 # A label is borderline if moving a measure by this share would change it. RE is the noisier.
 _PE_BORDERLINE_SHARE = 0.05
 _RE_BORDERLINE_SHARE = 0.10
+
+# A visit profiles a signer after every take, and their first five stay the same.
+_strength_cached = lru_cache(maxsize=4)(strength)
 
 
 def profile_writer(
@@ -23,11 +30,12 @@ def profile_writer(
     norms: Norms | None = None,
     *,
     shape: bool = True,
+    kind: ForgeryKind | None = None,
 ) -> "Profile":
     """Measure a writer and find their animals, as the app and `sigcap analyze` do.
 
     It uses K = 10 usable signatures, spread evenly from the first to the last, or provisionally 5.
-    With fewer it raises no error: the measures are None, and `notes` says why.
+    With fewer it raises no error: there is a provisional PE but no animal, and `notes` says why.
 
     Parameters
     ----------
@@ -39,6 +47,8 @@ def profile_writer(
         The category boundaries. The default is the built-in norms.
     shape : bool
         False saves time by leaving complexity and variability as None.
+    kind : ForgeryKind, optional
+        What the forgers were shown, which selects RE's boundaries.
 
     Returns
     -------
@@ -61,10 +71,44 @@ def profile_writer(
     >>> print(*profile.animals)
     sheep lamb chameleon
     """
-    return profile_of(WriterSets(genuine, forgeries), norms or builtin_norms(), shape=shape)
+    sets = WriterSets(genuine, forgeries)
+    return profile_of(sets, norms or builtin_norms(), shape=shape, kind=kind)
 
 
-def profile_of(sets: WriterSets, norms: Norms, *, shape: bool = True) -> "Profile":
+def profile_in_corpus(writer: Writer, sets: WriterSets, *, shape: bool = True) -> "Profile":
+    """As `profile_of` under the built-in norms, adding what the takes say of the forgers.
+
+    Examples
+    --------
+    >>> from sigcap.synthetic import synthetic_corpus
+    >>> writer = next(iter(synthetic_corpus(3).values()))
+    >>> print(profile_in_corpus(writer, WriterSets(writer.genuine, writer.forgeries)).forgery_kind)
+    synthetic
+    """
+    by_forger = defaultdict(list)
+    for take in writer.forged_takes:
+        if take.forger is not None:
+            by_forger[take.forger].append(take.signature)
+    kind = prevailing_kind(take.kind for take in writer.forged_takes)
+    profile = profile_of(sets, builtin_norms(), shape=shape, kind=kind)
+    return replace(profile, re_range=sets.relative_entropy_range(by_forger.values()))
+
+
+def prevailing_kind(kinds: Iterable[ForgeryKind | None]) -> ForgeryKind | None:
+    """The commonest kind of forgery, or the earliest of those that tie.
+
+    Examples
+    --------
+    >>> print(prevailing_kind([None, ForgeryKind.STILL, ForgeryKind.STILL]))
+    still
+    """
+    counts = Counter(kinds)
+    return max(counts, key=counts.__getitem__, default=None)
+
+
+def profile_of(
+    sets: WriterSets, norms: Norms, *, shape: bool = True, kind: ForgeryKind | None = None
+) -> "Profile":
     """As `profile_writer`, for a caller that keeps the sets and their fitted models.
 
     Examples
@@ -82,21 +126,24 @@ def profile_of(sets: WriterSets, norms: Norms, *, shape: bool = True) -> "Profil
         k,
         re_k,
         mixed_units=sets.mixed_units,
+        forgery_kind=kind,
     )
-    if k is None:
+    if not sets.genuine:
         return profile
+    if k is None:
+        so_far = sets.genuine.fitted(len(sets.genuine))
+        return replace(profile, personal_entropy=so_far.personal_entropy)
     fitted = sets.genuine.fitted(k)
-    profile = replace(
+    return replace(
         profile,
         personal_entropy=fitted.personal_entropy,
         instability=fitted.instability,
         relative_entropy=sets.relative_entropy(re_k) if re_k else None,
         complexity=sets.genuine.complexity(k) if shape else None,
         variability=sets.genuine.variability(k) if shape else None,
+        crude_forgeries=are_crude(sets, kind),
+        strength=_strength_cached(tuple(sets.genuine.first(ENROLMENT_K).chosen(ENROLMENT_K))),
     )
-    if profile.re_level is Level.HIGH:
-        return replace(profile, crude_forgeries=sets.crude_forgeries)
-    return profile
 
 
 class CaveatKind(Enum):
@@ -135,7 +182,8 @@ class Profile:
     re_k : int or None
         How many of each kind Relative Entropy was made from.
     personal_entropy : float or None
-        Bits a second. High is hard to recognise.
+        Bits a second. High is hard to recognise. While `k` is None it is provisional: made from
+        the one to four signatures that there are, and given no category.
     relative_entropy : float or None
         Bits. Low is easy to forge.
     instability : float or None
@@ -143,14 +191,16 @@ class Profile:
     complexity, variability : float or None
         How intricate the ink is, and the mean DTW distance between two signatures in radii.
     crude_forgeries : bool
-        The forgeries are far off in size, speed or score. `profile_writer` tests this only where RE
-        is high.
+        The forgeries are far off in size, outline or score, for their kind.
     mixed_units : bool
         Only some of the signatures are in millimetres.
     strength : float or None
         From 0 to 100: how well later signatures will stand apart from forgeries.
     re_range : pair of float, or None
-        The least and the greatest RE over the writer's forgers, if there are two or more.
+        The least and the greatest RE over the writer's forgers, if there are two or more. Each is
+        made from five signatures a side at most, so it runs higher than RE at K = 10.
+    forgery_kind : ForgeryKind or None
+        What most of the forgers were shown.
     """
 
     norms: Norms
@@ -168,6 +218,7 @@ class Profile:
     mixed_units: bool = False
     strength: float | None = None
     re_range: tuple[float, float] | None = None
+    forgery_kind: ForgeryKind | None = None
 
     @property
     def pe_boundaries(self) -> Boundaries:
@@ -176,13 +227,13 @@ class Profile:
 
     @property
     def re_boundaries(self) -> Boundaries:
-        """The norms' RE boundaries at this profile's K."""
-        return self.norms.re_boundaries(self.re_k or ENROLMENT_K)
+        """The norms' RE boundaries at this profile's K, for its kind of forgery."""
+        return self.norms.re_boundaries(self.re_k or ENROLMENT_K, self.forgery_kind)
 
     @property
     def pe_level(self) -> Level | None:
-        """The category of PE: low, medium or high."""
-        value = self.personal_entropy
+        """The category of PE: low, medium or high. None with under five signatures."""
+        value = self.personal_entropy if self.k else None
         return None if value is None else self.pe_boundaries.level(value)
 
     @property
@@ -225,8 +276,10 @@ class Profile:
 
     @property
     def provisional(self) -> bool:
-        """Whether a measure was made from 5 signatures rather than 10."""
-        return ENROLMENT_K in (self.k, self.re_k)
+        """Whether a measure was made from fewer than 10 signatures."""
+        return ENROLMENT_K in (self.k, self.re_k) or (
+            self.k is None and self.personal_entropy is not None
+        )
 
     @property
     def borderline(self) -> bool:
@@ -259,7 +312,7 @@ class Profile:
                 f"{ENROLMENT_K} needed.",
             )
         if self.provisional:
-            what = "genuine signatures" if self.k == ENROLMENT_K else "forgeries"
+            what = "forgeries" if self.k == FULL_K else "genuine signatures"
             found[CaveatKind.PROVISIONAL] = Caveat(
                 "provisional", f"Provisional until there are {FULL_K} {what}."
             )
@@ -327,6 +380,7 @@ class Profile:
             "re_k": self.re_k,
             "genuine": self.genuine,
             "forgeries": self.forgeries,
+            "forgery_kind": self.forgery_kind,
             "provisional": self.provisional,
             "borderline": self.borderline,
             "unearned": self.unearned,

@@ -47,7 +47,12 @@ class DataSet(Corpus):
             ids.sort(key=natural_order)
         unpublished = (reader.person_id(part, person) for part, person in scan.unpublished)
         super().__init__(
-            path.resolve().name, ids, self._writer, problems=scan.problems, unpublished=unpublished
+            path.resolve().name,
+            ids,
+            self._writer,
+            norms=scan.norms,
+            problems=scan.problems,
+            unpublished=unpublished,
         )
         if not ids:
             self.refuse_as_empty()

@@ -70,7 +70,8 @@ def export(
     """Write the counted takes of a study, or the takes of a data set, one file each.
 
     The folder also gets `manifest.csv` and `signers.csv`, and appears only when it is complete.
-    A study logs the export, so that a withdrawal can name it.
+    Adopted norms go with it, so that it gives the same animals. A study logs the export,
+    so that a withdrawal can name it.
 
     Parameters
     ----------
@@ -129,6 +130,8 @@ def export(
             output.write_takes(corpus.map(encode, progress))
             result = _result(folder, output, corpus, internal)
             output.write_signers(corpus.unpublished, details)
+            if corpus.norms is not None:
+                output.write_norms(corpus.norms)
             if study:
                 study.log_export(folder, format, output.take_counts)
     return result

@@ -20,6 +20,7 @@ from sigcap.formats.tables import CsvTable, find_header, read_table
 from sigcap.signature import Signature
 
 MANIFEST, SIGNERS, RAW_FOLDER = "manifest.csv", "signers.csv", "raw"
+NORMS = "sigcap-reference.json"  # Only in the export of a study that has adopted norms.
 COLUMNS = (
     "file", "signer", "take", "role", "forger", "session", "kind", "device", "source",
     "duration_s", "units", "channels", "bridged", "x_shift", "y_shift", "zoom", "sha256",

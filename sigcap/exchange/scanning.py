@@ -8,6 +8,7 @@ from pathlib import Path, PurePosixPath
 
 from sigcap.exchange.manifest import (
     MANIFEST,
+    NORMS,
     RAW_FOLDER,
     SIGNERS,
     Listing,
@@ -17,7 +18,7 @@ from sigcap.exchange.manifest import (
 )
 from sigcap.files import UNFINISHED_FOLDER
 from sigcap.formats.labels import Label, is_role_or_session, natural_order, plain_labels
-from sigcap.formats.parsing import file_error
+from sigcap.formats.parsing import file_error, read_bytes
 from sigcap.formats.registry import Format, by_content, by_name
 
 _IGNORED_NAMES = re.compile(
@@ -37,12 +38,14 @@ class Scan:
 
     `unpublished` has the part and name of each person whom a `signers.csv` marks as not
     consenting to publication. `problems` has a sentence for each file or folder left out.
+    `norms` is the JSON of the norms that came with an export.
     """
 
     def __init__(self, path: Path, format: Format | None) -> None:
         self.entries: list[Entry] = []
         self.unpublished: set[tuple[tuple[str, ...], str]] = set()
         self.problems: list[str] = []
+        self.norms: str | None = None
         self._format = format
         self._visited: set[Path] = set()
 
@@ -86,7 +89,7 @@ class Scan:
         """Add the files that the folder's manifest lists, and return those outside the folder."""
         part = PurePosixPath(folder).parts
         inside = {file for file in files if file.startswith(folder)}
-        unlisted = inside - {folder + MANIFEST, folder + SIGNERS}
+        unlisted = inside - {folder + MANIFEST, folder + SIGNERS, folder + NORMS}
         for name, label, listing in read_manifest(self.top / folder / MANIFEST):
             if (file := folder + name) in unlisted:
                 unlisted.remove(file)
@@ -99,6 +102,8 @@ class Scan:
         others = [file for file in unlisted if not file.startswith(f"{folder}{RAW_FOLDER}/")]
         for file in self._signature_files(others):
             self._add_problem(file, f"{MANIFEST} does not say whose it is; add a row for it there.")
+        if NORMS in inside:  # At the top only: several exports side by side are a new population.
+            self.norms = read_bytes(self.top / NORMS).decode("utf-8-sig", errors="replace")
         if folder + SIGNERS in inside:
             people = read_unpublished(self.top / folder / SIGNERS)
             self.unpublished |= {(part, person) for person in people}

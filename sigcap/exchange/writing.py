@@ -102,6 +102,9 @@ class ExportFolder:
         )
         write_csv(self._path / manifest.SIGNERS, columns, rows)
 
+    def write_norms(self, norms: str) -> None:
+        self._write_file(manifest.NORMS, norms.encode())
+
     def _write_writer(self, writer: EncodedWriter) -> Iterator[list[object]]:
         """Write each take, and yield its row of the manifest."""
         self.without_consent += writer.without_consent

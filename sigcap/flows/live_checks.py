@@ -5,19 +5,20 @@ jobs, and stores the findings that come back.
 """
 
 from collections.abc import Callable, Iterable, Mapping, Sequence, Set
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cache, lru_cache, partial
 from typing import NoReturn
 
-from sigcap.corpus import ENROLMENT_K
+from sigcap.corpus import ENROLMENT_K, ForgeryKind
 from sigcap.engine import checks
 from sigcap.engine.cache import CachedSignature
 from sigcap.engine.checks.identity import check_in_visit
 from sigcap.engine.measures import FittedSet, WriterSets
-from sigcap.engine.norms import Norms, norms_of
-from sigcap.engine.profile import Profile, profile_of
+from sigcap.engine.norms import builtin_norms
+from sigcap.engine.profile import Profile, prevailing_kind, profile_of
 from sigcap.findings import Finding
 from sigcap.flows.jobs import Runner
+from sigcap.flows.profiles import LivePopulation
 from sigcap.signature import Signature
 from sigcap.study.records import Status, TakeRecord
 from sigcap.study.study import Study
@@ -49,11 +50,12 @@ class LiveChecks:
     ) -> None:
         """`assessed` is called after each job, with the takes that gained findings."""
         self._study, self._code, self._run, self._assessed = study, code, run, assessed
-        self._norms = norms_of(study.norms)
+        self._population = LivePopulation(study)
         self._profiles: dict[str, Profile] = {}
         self._jobs_under_way = 0
         self._has_failed = False
         self.signature = cache(lambda take_id: CachedSignature.of(study.takes.signature(take_id)))
+        self._kind = cache(lambda take_id: study.takes.get(take_id).kind)
 
     @property
     def profiles(self) -> Mapping[str, Profile]:
@@ -98,7 +100,7 @@ class LiveChecks:
             set(self._study.takes.references(self._code)),
             take_id if take_id in genuine else None,
             self._signatures(forgeries),
-            self._norms,
+            prevailing_kind(map(self._kind, forgeries)),
             self._study.protocol.genuine_per_set,
         )
         self._submit(job)
@@ -112,7 +114,7 @@ class LiveChecks:
             target,
             self._signatures(genuine),
             self._signatures(forgeries),
-            self._norms,
+            prevailing_kind(map(self._kind, forgeries)),
             {take_id: self.signature(take_id)} if take_id else {},
             self.references(target),
             self.references(self._code)[:_FORGER_OWN_SIGNATURES],
@@ -128,13 +130,17 @@ class LiveChecks:
         self._run(job, self._receive, self._fail)
 
     def _receive(self, result: LiveResult) -> None:
-        self._profiles[result.writer] = result.profile
         try:
+            self._label(self._profiles | {result.writer: result.profile})
             flagged = self._store_new_findings(result.findings)
         except Exception as error:
             self._fail(error)
         self._jobs_under_way -= 1
         self._assessed(flagged)
+
+    def _label(self, profiles: Mapping[str, Profile]) -> None:
+        norms = self._population.norms_with(profiles)
+        self._profiles = {code: replace(each, norms=norms) for code, each in profiles.items()}
 
     def _fail(self, error: BaseException) -> NoReturn:
         self._jobs_under_way -= 1
@@ -161,12 +167,12 @@ def assess_genuine(
     sound: Set[str],
     take_id: str | None,
     forgeries: Sequence[Signature],
-    norms: Norms,
+    kind: ForgeryKind | None,
     set_size: int,
 ) -> LiveResult:
     """Profile a signer and check one take. Only the `sound` takes serve as references."""
     findings = _check_genuine(genuine, sound, take_id, set_size) if take_id else {}
-    return LiveResult(writer, _profile(list(genuine.values()), forgeries, norms), findings)
+    return LiveResult(writer, _profile(list(genuine.values()), forgeries, kind), findings)
 
 
 def _check_genuine(
@@ -188,7 +194,7 @@ def assess_forgery(
     target: str,
     genuine: Sequence[Signature],
     forgeries: Sequence[Signature],
-    norms: Norms,
+    kind: ForgeryKind | None,
     to_check: SignaturesById,
     references: Sequence[Signature],
     forger_own: Sequence[Signature],
@@ -199,8 +205,12 @@ def assess_forgery(
         take_id: checks.check_forgery(signature, references, forger_own, earlier_targets)
         for take_id, signature in to_check.items()
     }
-    return LiveResult(target, _profile(genuine, forgeries, norms), findings)
+    return LiveResult(target, _profile(genuine, forgeries, kind), findings)
 
 
-def _profile(genuine: Sequence[Signature], forgeries: Sequence[Signature], norms: Norms) -> Profile:
-    return profile_of(WriterSets(genuine, forgeries, _fit_cached), norms, shape=False)
+def _profile(
+    genuine: Sequence[Signature], forgeries: Sequence[Signature], kind: ForgeryKind | None
+) -> Profile:
+    return profile_of(
+        WriterSets(genuine, forgeries, _fit_cached), builtin_norms(), shape=False, kind=kind
+    )

@@ -9,16 +9,18 @@ from dataclasses import dataclass, fields, replace
 from functools import partial
 from pathlib import Path
 
-from sigcap.corpus import Writer
-from sigcap.engine.norms import Norms, norms_of
-from sigcap.engine.profile import Profile, profile_writer
+from sigcap.corpus import ForgeryKind, Writer
+from sigcap.engine.measures import WriterSets
+from sigcap.engine.norms import Norms, builtin_norms, norms_of
+from sigcap.engine.own_norms import label, norms_in_force
+from sigcap.engine.profile import Profile, profile_in_corpus
 from sigcap.flows.jobs import report_progress
 from sigcap.parallel import map_writers
 from sigcap.study.study import Study
 
 MEASURING = "Measuring signers"  # The job's name, beside the progress bar.
 
-_CACHE_KEY = "profile 2"  # Change it to make every study measure again.
+_CACHE_KEY = "profile 3"  # Change it to make every study measure again.
 _STORED_FIELDS = [field.name for field in fields(Profile) if field.name != "norms"]
 
 
@@ -31,10 +33,32 @@ class MeasuredProfile:
 
 
 def stored_profiles(study: Study) -> dict[str, Profile]:
-    """The profiles that are up to date, by code."""
-    norms = norms_of(study.norms)
-    saved = study.profile_cache.all(_CACHE_KEY)
-    return {code: Profile(norms, *json.loads(values)) for code, values in saved.items()}
+    """The profiles that are up to date, by code, under the norms in force."""
+    return norms_and_profiles(study)[1]
+
+
+def norms_and_profiles(study: Study) -> tuple[Norms, dict[str, Profile]]:
+    """The norms that label a study, and `stored_profiles`."""
+    known = {code: profile for code, profile in _read_profiles(study).items() if profile}
+    return label(study.name, known, _adopted(study))
+
+
+class LivePopulation:
+    """A study's profiles during a visit, when stored ones lapse and live ones take their place."""
+
+    def __init__(self, study: Study) -> None:
+        self._study, self._adopted = study, _adopted(study)
+        self._everyone: dict[str, Profile | None] = {}
+
+    def norms_with(self, live: Mapping[str, Profile]) -> Norms:
+        """The norms in force, given the latest profiles of some writers."""
+        if self._adopted is None:
+            everyone = self._everyone | dict(live)
+            if live.keys() - self._everyone.keys() or not all(everyone.values()):
+                read = _read_profiles(self._study)
+                self._everyone = {code: read[code] or everyone.get(code) for code in read}
+        profiles = filter(None, (self._everyone | dict(live)).values())
+        return norms_in_force(self._study.name, list(profiles), self._adopted)
 
 
 def store_profiles(study: Study, measured: Mapping[str, MeasuredProfile]) -> None:
@@ -60,13 +84,31 @@ def _measure(
     path: Path, passphrase: str | None, revisions: dict[str, str]
 ) -> dict[str, MeasuredProfile]:
     with Study.open(path, passphrase, read_only=True) as study:
-        stale, norms = study.corpus().subset(revisions), norms_of(study.norms)
-        profiles = map_writers(partial(_profile, norms), stale, report_progress)
+        stale = study.corpus().subset(revisions)
+        profiles = map_writers(_profile, stale, report_progress)
+    norms = builtin_norms()
     return {
         code: MeasuredProfile(replace(profile, norms=norms), revisions[code])  # Share one Norms.
         for code, profile in zip(stale, profiles, strict=True)
     }
 
 
-def _profile(norms: Norms, writer: Writer) -> Profile:
-    return profile_writer(writer.genuine, writer.forgeries, norms, shape=False)
+def _profile(writer: Writer) -> Profile:
+    return profile_in_corpus(writer, WriterSets(writer.genuine, writer.forgeries), shape=False)
+
+
+def _adopted(study: Study) -> Norms | None:
+    return None if study.norms is None else norms_of(study.norms)
+
+
+def _read_profiles(study: Study) -> dict[str, Profile | None]:
+    """Every writer in the corpus's order, with None for those who have yet to be measured."""
+    saved = study.profile_cache.all(_CACHE_KEY)
+    return dict.fromkeys(study.corpus()) | {code: _parsed(text) for code, text in saved.items()}
+
+
+def _parsed(text: str) -> Profile:
+    values = dict(zip(_STORED_FIELDS, json.loads(text), strict=True))
+    for name, restore in (("re_range", tuple), ("forgery_kind", ForgeryKind)):
+        values[name] = values[name] and restore(values[name])
+    return Profile(builtin_norms(), **values)

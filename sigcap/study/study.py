@@ -217,12 +217,12 @@ class Study:
 
     @property
     def norms(self) -> str | None:
-        """The JSON of the norms that the study has adopted; None for the built-in ones."""
+        """The JSON of the norms that the study has adopted, if it has any."""
         norms: str | None = self.store.setting("reference")
         return norms
 
     def adopt_norms(self, norms: str | None) -> None:
-        """Use these norms, given as JSON, or the built-in ones if None. Drops cached profiles."""
+        """Label by these norms, given as JSON, or with None by the study's own population."""
         with self.transaction():
             self.store.set("reference", norms)
             self.profile_cache.clear()

@@ -1,12 +1,10 @@
 import json
 from dataclasses import replace
 
-import numpy as np
 import pytest
 from scipy.stats import spearmanr
 
 from sigcap import SigcapError
-from sigcap.analysis.population import Population
 from sigcap.analysis.survey import survey
 from sigcap.corpus import Corpus, Writer
 from sigcap.engine.menagerie import Animal, Level
@@ -24,29 +22,15 @@ def writers():
 
 @pytest.fixture(scope="module")
 def clustered(writers):
-    return survey(Corpus.of("folder", writers), forgers=False)
+    return survey(Corpus.of("folder", writers), cluster=True, forgers=False)
 
 
-def as_study(writers, norms=None):
-    by_id = {writer.id: writer for writer in writers}
-    return Corpus("study", by_id, by_id.get, is_study=True, norms=norms)
-
-
-def test_a_large_folder_is_clustered_on_itself(clustered):
+def test_clustering_on_request_is_plain_ward(clustered):
     assert "21 writers of folder" in clustered.norms.origin
     for measure in (PE, RE):
         labels = dict(zip(clustered.profiles, clustered.clustering(measure).labels(3), strict=True))
         for number, names in enumerate(clustered.levels(measure).values()):
             assert {labels[name] for name in names} == {number}
-
-
-def test_a_study_gives_the_labels_of_the_live_panel(writers, clustered):
-    for adopted in (None, clustered.norms):
-        result = survey(as_study(writers, adopted and adopted.to_json()), forgers=False)
-        assert result.norms == (adopted or builtin_norms())
-        for writer in writers[:3]:
-            live = profile_writer(writer.genuine, writer.forgeries, adopted)
-            assert result.profiles[writer.id] == live
 
 
 def test_a_small_corpus_is_clustered_only_on_request(writers):
@@ -67,6 +51,8 @@ def test_what_is_missing_is_reported_and_nobody_is_dropped(writers):
         "2 of 3 writers: no cat",
         "1 of 3 writers: no Rel",
     ]
+    assert printed["writers"][0]["personal_entropy"] > 0
+    assert list(result.values(PE)) == [writers[1].id]
     assert result.clustering(PE) is None
     assert survey(Corpus.of("empty", [])).as_json()["writers"] == []
 
@@ -80,7 +66,7 @@ def test_a_folder_without_forgeries_keeps_the_built_in_re_boundaries(writers):
 
 def test_writers_with_five_forgeries_are_clustered_at_that_k(writers):
     cut = [replace(each, forged_takes=each.forged_takes[:6]) for each in writers]
-    result = survey(Corpus.of("few", cut), forgers=False)
+    result = survey(Corpus.of("few", cut), cluster=True, forgers=False)
     assert result.norms.re_boundaries(5) == result.clustering(RE).boundaries
     assert result.norms.re_boundaries(10).low < result.norms.re_boundaries(5).low
 
@@ -98,9 +84,7 @@ def test_examples_and_correlations(clustered):
     assert clustered.correlations[PE, "complexity"] == pytest.approx(spearmanr(pe, complexity)[0])
 
 
-def test_the_built_in_norms_are_what_svc2004_gives(svc):
-    rebuilt, builtin = Population.of(svc).with_builtin_boundaries(), builtin_norms()
-    assert rebuilt.re_boundaries(5).low == pytest.approx(builtin.re_boundaries(5).low, rel=0.02)
-    for k, scale in rebuilt.scales.items():
-        for measure, quantiles in scale.quantiles.items():
-            np.testing.assert_allclose(quantiles, builtin.scales[k].quantiles[measure], rtol=0.02)
+def test_real_signers_have_their_lambs(nfi):
+    result = survey(nfi, forgers=False)
+    assert 4 <= len(result.animals[Animal.LAMB]) <= 12
+    assert sum(profile.unearned for profile in result.profiles.values()) <= 3

@@ -8,16 +8,36 @@ from pathlib import Path
 import pytest
 
 from sigcap import SigcapError
+from sigcap.corpus import ForgeryKind
 from sigcap.engine import norms
-from sigcap.engine.menagerie import Boundaries
 from sigcap.engine.norms import Norms, builtin_norms
 
 BUILTIN = builtin_norms()
 
 
-def test_the_built_in_boundaries():
-    assert BUILTIN.pe_boundaries(5) == BUILTIN.pe_boundaries(10) == Boundaries(2.7, 5.3)
-    assert BUILTIN.re_boundaries(10) == Boundaries(1.3, 2.1)
+def test_the_more_that_forgers_are_shown_the_lower_are_the_re_boundaries():
+    for k in (5, 10):
+        replay, unknown, still = (
+            BUILTIN.re_boundaries(k, kind) for kind in (ForgeryKind.REPLAY, None, ForgeryKind.STILL)
+        )
+        assert replay.low < unknown.low < still.low
+        assert BUILTIN.re_boundaries(k, ForgeryKind.SYNTHETIC) == unknown
+        assert BUILTIN.for_kind(ForgeryKind.STILL).re_boundaries(k) == still
+
+
+def test_norms_without_kinds_serve_every_kind():
+    saved = json.loads(BUILTIN.to_json())
+    for scale in saved["scales"].values():
+        del scale["re_by_kind"]
+    released = Norms.from_json(json.dumps(saved))
+    assert released.re_boundaries(10, ForgeryKind.STILL) == BUILTIN.re_boundaries(10)
+
+
+def test_the_boundaries_of_a_kind_must_rise():
+    saved = json.loads(BUILTIN.to_json())
+    saved["scales"]["5"]["re_by_kind"]["still"] = {"low": 2.0, "high": 1.0}
+    with pytest.raises(SigcapError, match="re boundaries for still"):
+        Norms.from_json(json.dumps(saved))
 
 
 def test_norms_read_back_the_same():

@@ -1,12 +1,17 @@
 import json
 import pickle
+from itertools import pairwise
 
 import pytest
 
 from sigcap import instability, personal_entropy, relative_entropy
+from sigcap.corpus import ForgeryKind, Take, Writer
+from sigcap.engine.crudeness import are_crude
+from sigcap.engine.measures import WriterSets
 from sigcap.engine.menagerie import Animal
 from sigcap.engine.norms import builtin_norms
-from sigcap.engine.profile import Profile, profile_writer
+from sigcap.engine.profile import Profile, profile_in_corpus, profile_writer
+from sigcap.engine.strength import strength
 from sigcap.synthetic import SyntheticSigner
 from tests.engine.traces import moved, retimed, trace
 
@@ -25,12 +30,12 @@ def labelled(pe, re, k=10):
         (7, None, "goat"),
         (4, None, "sheep"),
         (7, 1.0, "goat lamb worm"),
-        (7, 1.7, "goat"),
+        (7, 2.2, "goat"),
         (7, 4.0, "goat phantom"),
         (4, 1.0, "sheep lamb"),
         (4, 4.0, "sheep"),
         (2, 1.0, "sheep lamb chameleon"),
-        (2, 1.7, "sheep"),
+        (2, 2.2, "sheep"),
         (2, 4.0, "sheep dove"),
     ],
 )
@@ -42,13 +47,13 @@ def test_every_animal(pe, re, animals):
 
 
 def test_re_boundaries_depend_on_k():
-    assert Animal.LAMB in labelled(4, 1.45, k=5).animals
-    assert Animal.LAMB not in labelled(4, 1.45, k=10).animals
+    assert Animal.LAMB in labelled(4, 1.95, k=5).animals
+    assert Animal.LAMB not in labelled(4, 1.95, k=10).animals
 
 
 def test_only_a_boundary_that_changes_the_label_makes_it_borderline():
     assert labelled(5.25, None).borderline
-    assert labelled(4, 1.35).borderline
+    assert labelled(4, 1.8).borderline
     assert labelled(2.72, 1.0).borderline
     assert not labelled(2.72, None).borderline
 
@@ -72,9 +77,41 @@ def test_re_uses_the_same_k_on_both_sides():
 
 def test_below_five_usable_signatures_there_is_no_category():
     profile = profile_writer([*GENUINE[:4], trace([0], [0])], FORGERIES)
-    assert (profile.animals, profile.personal_entropy, profile.left_out) == ((), None, 1)
+    assert (profile.animals, profile.pe_level, profile.left_out) == ((), None, 1)
     assert "4 usable genuine" in profile.notes[0]
     assert profile_writer([]).animal is None
+
+
+def test_pe_is_provisional_from_the_first_signature():
+    profile = profile_writer(GENUINE[:1])
+    assert profile.personal_entropy == personal_entropy(GENUINE[:1])
+    assert profile.personal_entropy == pytest.approx(personal_entropy(GENUINE[:10]), rel=0.2)
+    assert (profile.provisional, profile.animals, profile.strength) == (True, (), None)
+    assert not profile_writer([]).provisional
+
+
+def test_a_profile_has_the_signatures_strength():
+    assert profile_writer(GENUINE).strength == strength(GENUINE)
+
+
+def test_re_ranges_over_the_named_forgers():
+    def re_range(*forgers):
+        genuine = tuple(Take("", signature) for signature in GENUINE[:5])
+        forged = tuple(Take("", FORGERIES[i], forger=who) for i, who in enumerate(forgers))
+        writer = Writer("", genuine, forged)
+        return profile_in_corpus(writer, WriterSets(writer.genuine, writer.forgeries)).re_range
+
+    each = [relative_entropy(GENUINE[:5], FORGERIES[i : i + 5]) for i in (0, 5)]
+    assert re_range(*"aaaaabbbbbc") == (min(each), max(each))
+    assert re_range(*"aaaaab") is re_range(*[None] * 10) is re_range() is None
+
+
+def test_few_real_forgeries_of_a_still_image_are_crude_and_strangers_are(nfi):
+    writers = [writer for writer in nfi.values() if writer.forgeries]
+    real = [WriterSets(writer.genuine, writer.forgeries) for writer in writers]
+    strangers = [WriterSets(one.genuine, other.genuine) for one, other in pairwise(writers)]
+    assert sum(are_crude(sets, ForgeryKind.STILL) for sets in real) <= len(writers) / 5
+    assert sum(not are_crude(sets, ForgeryKind.STILL) for sets in strangers) <= 1
 
 
 @pytest.mark.parametrize(

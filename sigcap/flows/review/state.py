@@ -10,7 +10,7 @@ from typing import Literal, Protocol
 
 from sigcap.analysis.forgers import ForgerRank
 from sigcap.analysis.survey import SELF_CLUSTERING_WRITERS, Survey
-from sigcap.engine.norms import Norms, norms_of
+from sigcap.engine.norms import Norms
 from sigcap.errors import SigcapError
 from sigcap.exchange.dataset import DataSet
 from sigcap.flows.jobs import NamedRunner, Result
@@ -18,8 +18,8 @@ from sigcap.flows.profiles import (
     MEASURING,
     MeasuredProfile,
     measuring_job,
+    norms_and_profiles,
     store_profiles,
-    stored_profiles,
 )
 from sigcap.flows.review import jobs, signers
 from sigcap.flows.review.signers import Concern, ConcernKind, SignerRow
@@ -212,7 +212,7 @@ class StudyReview(Review):
         return [f"{time:%Y-%m-%d %H:%M:%S}  {what}" for time, what in events]
 
     def adopt_norms(self, path: Path | None) -> None:
-        """From now on label by the norms in a file, or with None by the built-in ones."""
+        """From now on label by the norms in a file, or with None as if none were adopted."""
         self.study.adopt_norms(Norms.read(path).to_json() if path else None)
         self.refresh()
 
@@ -230,7 +230,8 @@ class StudyReview(Review):
             self._start(MEASURING, job, measured)
 
     def _list_signers(self) -> None:
-        protocol, profiles, today = self.study.protocol, stored_profiles(self.study), date.today()
+        protocol, today = self.study.protocol, date.today()
+        self.norms, profiles = norms_and_profiles(self.study)
         rows, concerns = [], list(map(signers.query_concern, self.study.takes.open_queries()))
         for person in self.study.overview.all_progress():
             code, signs = person.signer.code, person.signer.participation is Participation.SIGNER
@@ -253,5 +254,4 @@ class StudyReview(Review):
                 person.is_complete,
             )
             rows.append(row)
-        self.norms = norms_of(self.study.norms)
         self._set_rows(rows, concerns)
