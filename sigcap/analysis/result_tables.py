@@ -8,11 +8,12 @@ from sigcap.analysis.error_rates import Performance
 from sigcap.analysis.evaluation import Evaluation, VerifierResult
 from sigcap.analysis.forgers import ForgerRank
 from sigcap.analysis.survey import ENTROPIES, PE, Share, Survey
-from sigcap.analysis.tables import COUNT, FORMATTED, INTERVAL, PERCENT, TEXT, Table
+from sigcap.analysis.tables import COUNT, FORMATTED, INTERVAL, PERCENT, RANGE, TEXT, Table
 from sigcap.engine.clustering import Method
 from sigcap.engine.likeness import Likeness
 from sigcap.engine.menagerie import Animal, Level
 from sigcap.engine.norms import MEASURES
+from sigcap.engine.strength import WEAK_BELOW
 
 NO_EER = "No writer has enough genuine signatures and a skilled forgery, so there is no error rate."
 NO_SCORE_MENAGERIE = "This needs three writers with genuine and forgery scores."
@@ -122,13 +123,21 @@ def writers(survey: Survey, why_no_eer: Mapping[str, str] | None = None) -> Tabl
         values = (getattr(profile, measure) for measure in MEASURES)
         labels = ", ".join(map(str.title, profile.animals))
         rows.append((name, profile.k, *values, labels, ", ".join(remarks)))
-    return Table(
+    table = Table(
         "writers",
         "Each writer",
         columns,
         rows,
         "K signatures went into the measures. A label is provisional at K = 5, and borderline "
-        "where other signatures by the same writer could change it.",
+        "where other signatures by the same writer could change it. With fewer there is only a "
+        "provisional PE. RE by forger is the least and the greatest of one forger's, at K = 5 at "
+        "most, so it runs higher than RE at K = 10. Strength, from 0 to 100, is how well later "
+        f"signatures will stand apart from forgeries: under {WEAK_BELOW:g} is weak.",
+    )
+    profiles = survey.profiles.values()
+    table = table.with_column("RE by forger", RANGE, (p.re_range for p in profiles), after="RE")
+    return table.with_column(
+        "Strength", ".0f", (p.strength for p in profiles), after="RE by forger"
     )
 
 

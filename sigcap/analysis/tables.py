@@ -15,7 +15,9 @@ TEXT = ""  # Aligned left. Every other layout is aligned right.
 COUNT = ",d"
 PERCENT = "percent"  # A fraction.
 INTERVAL = "interval"  # A pair of fractions.
+RANGE = "range"  # A pair of numbers.
 FORMATTED = "s"  # Numbers that are text already.
+_PAIRS = INTERVAL, RANGE
 
 _COLUMN_GAP = 2  # In characters: one of padding, and a blank border.
 # In Rich's notation for borders: nothing but a rule under the headings, in ASCII for any console.
@@ -72,10 +74,10 @@ class Table:
         return "\n".join(lines)
 
     def write_csv(self, folder: Path) -> Path:
-        """Numbers are unrounded, shares are fractions, and an interval takes two columns."""
+        """Numbers are unrounded, shares are fractions, and a pair takes two columns."""
         header = []
         for heading, layout in self.columns.items():
-            header += [f"{heading} from", f"{heading} to"] if layout == INTERVAL else [heading]
+            header += [f"{heading} from", f"{heading} to"] if layout in _PAIRS else [heading]
         path = folder / f"{self.name}.csv"
         write_csv(path, header, map(self._csv_row, self.rows))
         return path
@@ -83,7 +85,7 @@ class Table:
     def _csv_row(self, row: Sequence[Any]) -> list[Any]:
         fields: list[Any] = []
         for value, layout in zip(row, self.columns.values(), strict=True):
-            fields += (value or (None, None)) if layout == INTERVAL else (value,)
+            fields += (value or (None, None)) if layout in _PAIRS else (value,)
         return fields
 
 
@@ -94,6 +96,8 @@ def percent(share: float) -> str:
 def _cell_text(value: Any, layout: str, dash: str) -> str:
     if value is None:
         return dash
+    if layout == RANGE:
+        return f"{value[0]:.2f}{dash}{value[1]:.2f}"
     if layout == INTERVAL:
         return f"{100 * value[0]:.1f}{dash}{percent(value[1])}"
     return percent(value) if layout == PERCENT else format(value, layout)

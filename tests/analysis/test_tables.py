@@ -3,7 +3,7 @@ from dataclasses import replace
 
 import pytest
 
-from sigcap.analysis.tables import COUNT, INTERVAL, PERCENT, TEXT, Table
+from sigcap.analysis.tables import COUNT, INTERVAL, PERCENT, RANGE, TEXT, Table
 
 RATES = Table(
     "rates",
@@ -86,3 +86,13 @@ def test_csv_is_unrounded_and_gives_an_interval_two_columns(tmp_path):
     assert header == ["Group", "K", "Writers", "Equal error rate", "Interval from", "Interval to"]
     assert first == ["Sheep", "10", "1234", "0.157", "0.108", "0.205"]
     assert last == ["Dove", "", "0", "", "", ""]
+
+
+def test_a_range_is_one_cell_of_text_and_two_of_csv(tmp_path):
+    table = Table("ranges", "", {"RE": RANGE}, [((1.234, 5),), (None,)])
+    assert table.as_text().split()[-2:] == ["1.23-5.00", "-"]
+    assert table.write_csv(tmp_path).read_text("utf-8-sig").split("\n")[:3] == [
+        "RE from,RE to",
+        "1.234,5",
+        ",",
+    ]

@@ -10,6 +10,7 @@ from sigcap.analysis.report.document import Section
 from sigcap.analysis.tables import TEXT, Table
 from sigcap.corpus import ENROLMENT_K, FULL_K
 from sigcap.engine.model import ITERATIONS, POINTS_PER_STATE
+from sigcap.engine.strength import WEAK_BELOW
 
 _PACKAGES = "sigcap", "numpy", "numba", "scipy", "matplotlib"
 _DEFINITIONS = (
@@ -26,6 +27,11 @@ _DEFINITIONS = (
     "genuine signatures and one of as many forgeries, normalised over each signature's points. "
     "A Dove or a Phantom is withheld where the forgeries are too poor to tell whether the "
     "signature is hard to forge.",
+    "RE by forger is the least and the greatest RE that one forger's takes give. It is made from "
+    f"at most {ENROLMENT_K} signatures a side, and so lies higher than RE at K = {FULL_K}.",
+    "Strength, which is not from the papers, predicts from a writer's first five usable signatures "
+    "how well their later ones will stand apart from forgeries under the tuned verifier. It runs "
+    f"from 0 to 100, and under {WEAK_BELOW:g} is weak. It was fitted to SVC2004 Task 2 and NFI.",
     "Complexity is the norm of five counts: extrema of y, cusps, crossings, length over size, and "
     "changes of direction. Variability is the mean DTW distance between a writer's signatures, "
     "over their size.",

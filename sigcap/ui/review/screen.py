@@ -60,6 +60,12 @@ def _progress_column(title: str, field: str, width: int) -> Column[SignerRow]:
     return Column(title, text, width, attrgetter(field))
 
 
+def _pe_text(row: SignerRow) -> str:
+    if not row.profile or row.profile.personal_entropy is None:
+        return _UNKNOWN
+    return f"{row.profile.personal_entropy:.2f}{'' if row.profile.animal else ' ?'}"
+
+
 def _animal_text(row: SignerRow) -> str | None:
     if row.profile and (animal := row.profile.animal):
         mark = " ~" if row.profile.borderline else ""
@@ -69,11 +75,14 @@ def _animal_text(row: SignerRow) -> str | None:
 
 SIGNERS: tuple[Column[SignerRow], ...] = (
     _code_column("Signer", attrgetter("code")),
-    _progress_column("Own", "genuine", 68),
-    _progress_column("Forgeries", "forgeries", 80),
-    _number_column("Warnings", attrgetter("warnings"), 80, "d"),
-    _number_column("PE", lambda row: row.profile.personal_entropy if row.profile else None, 60),
-    _number_column("RE", lambda row: row.profile.relative_entropy if row.profile else None, 60),
+    _progress_column("Own", "genuine", 64),
+    _progress_column("Forgeries", "forgeries", 74),
+    _number_column("Warnings", attrgetter("warnings"), 74, "d"),
+    Column("PE", _pe_text, 56, lambda row: row.profile.personal_entropy if row.profile else None),
+    _number_column("RE", lambda row: row.profile.relative_entropy if row.profile else None, 50),
+    _number_column(
+        "Strength", lambda row: row.profile.strength if row.profile else None, 74, ".0f"
+    ),
     Column("Animal", lambda row: _animal_text(row) or _UNKNOWN, order=_animal_text),
 )
 CONCERNS: tuple[Column[Concern], ...] = (
@@ -96,10 +105,10 @@ FORGERS: tuple[Column[ForgerRank], ...] = (
 
 
 _SIGNERS_TAB, _ATTENTION_TAB, _FORGERS_TAB = range(3)
-_OVERVIEW_HEIGHT_PX = 236
 _SKILL_CAPTION = (
     "Skill combines RE and the verifier. 1 is typical; at 2, forgeries come twice as close."
 )
+_OVERVIEW_HEIGHT_PX = 280
 
 
 class ReviewScreen(Screen):
@@ -187,7 +196,11 @@ class ReviewScreen(Screen):
         tabs.tabBar().setAccessibleName("Lists")
         finder = row((self.search, 1), self.filter)
         pages = {
-            "Signers": (finder, self.signers, label(f"~ is borderline. {SORTING_KEYS}", "caption")),
+            "Signers": (
+                finder,
+                self.signers,
+                label(f"~ is borderline, ? provisional. {SORTING_KEYS}", "caption"),
+            ),
             "Needs attention": (self.attention, self._concern_text),
             "Forgers": (self.forgers, label(_SKILL_CAPTION, "caption")),
         }

@@ -1,11 +1,13 @@
-"""A signer's animal with its meaning, and their PE and RE on gauges."""
+"""A signer's animal with its meaning, and their PE, RE and strength on gauges."""
 
 from PySide6.QtWidgets import QWidget
 
 from sigcap.engine.menagerie import Animal, Boundaries, Level, animals_of
 from sigcap.engine.profile import Profile
+from sigcap.flows.study_words import counted
 from sigcap.ui.widgets.basics import column, label
 from sigcap.ui.widgets.scale_bar import ScaleBar
+from sigcap.ui.widgets.strength_meter import StrengthMeter
 
 # A Sheep's PE is low or medium, so the words for it must be true of the zone that its marker is in.
 _MEDIUM_PE = "fairly easy"
@@ -18,9 +20,11 @@ class ProfilePanel(QWidget):
         self.meaning = label(role="muted", wrap=True)
         self.personal = ScaleBar("Personal Entropy (PE)")
         self.relative = ScaleBar("Relative Entropy (RE)")
-        self._basis = label(role="caption", wrap=True)
+        self.strength = StrengthMeter()
+        self.basis = label(role="caption", wrap=True)
         heading = column(self.animal, self.meaning, spacing=1)
-        self.setLayout(column(heading, self.personal, self.relative, self._basis, spacing=6))
+        gauges = self.personal, self.relative, self.strength
+        self.setLayout(column(heading, *gauges, self.basis, spacing=4))
         self.show_profile(None)
 
     def show_profile(
@@ -31,13 +35,14 @@ class ProfilePanel(QWidget):
         qualifier = " (borderline)" if profile and profile.borderline else ""
         self.animal.setText(animal.title() + qualifier if animal else "No animal yet")
         self.meaning.setText(_meaning(profile, animal) if profile and animal else waiting)
-        self._basis.setText(_basis(profile) if profile and animal else "")
+        self.basis.setText(_basis(profile) if profile else "")
+        self.strength.show_strength(profile.strength if profile else None)
         _show_entropy(
             self.personal,
             (Animal.SHEEP.meaning, _MEDIUM_PE, Animal.GOAT.meaning),
             profile.pe_boundaries if profile else None,
             profile.personal_entropy if profile else None,
-            "bit/s",
+            "bit/s" if animal else "bit/s so far",
             "not yet",
         )
         high_re = "poor forgeries" if profile and profile.unearned else "hard to forge"
@@ -76,7 +81,13 @@ def _meaning(profile: Profile, animal: Animal) -> str:
 
 
 def _basis(profile: Profile) -> str:
-    """The sentence that says how many signatures the profile was measured from."""
+    """How many signatures the profile was measured from, and how RE varies by who forged."""
+    if profile.personal_entropy is None:
+        return ""
+    signatures = counted(profile.k or profile.genuine, "signature")
     forgeries = f" and {profile.re_k} forgeries" if profile.relative_entropy is not None else ""
     lead = "Provisional, from" if profile.provisional else "From"
-    return f"{lead} {profile.k} signatures{forgeries}."
+    by_forger = (
+        "\nRE by forger: {:.2f} to {:.2f}.".format(*profile.re_range) if profile.re_range else ""
+    )
+    return f"{lead} {signatures}{forgeries}.{by_forger}"

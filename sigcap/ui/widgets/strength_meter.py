@@ -11,7 +11,7 @@ from sigcap.ui.widgets.canvas import Canvas, pen
 from sigcap.ui.widgets.scale_bar import draw_heading
 
 _WORDS = "Weak", "Fair", "Strong"
-_STRONG_FROM = (WEAK_BELOW + 100) / 2
+_STRONG_FROM = 50  # Better than half of all people.
 _BAR_Y_PX = 25
 _MARGIN_PX = 4
 
@@ -30,9 +30,8 @@ class StrengthMeter(Canvas):
         """Show a strength from 0 to 100, or with None that it is not known yet."""
         self.value = value
         self.word = None if value is None else _WORDS[bisect((WEAK_BELOW, _STRONG_FROM), value)]
-        # Rounded down, so that the number never crosses an edge that the word has not.
         self.reading = (
-            "needs five signatures" if value is None else f"{self.word}, {int(value)} of 100"
+            "needs five signatures" if value is None else f"{self.word}, {value:.0f} of 100"
         )
         self.setAccessibleDescription(self.reading)
         self.update()

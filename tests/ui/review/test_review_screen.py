@@ -1,4 +1,5 @@
 import shutil
+from dataclasses import replace
 
 import pytest
 from PySide6.QtCore import Qt
@@ -156,3 +157,13 @@ def test_an_empty_study_paints_and_offers_nothing(shell, tmp_path, press):
         screen.grab()
     assert screen.signers.placeholder == "There are no signers yet."
     assert not screen.findChildren(Dialog)
+
+
+def test_the_wordiest_profile_fits(screen, qtbot):
+    screen.shell.resize(1280, 720)
+    profile = screen.signers.rows[0].profile
+    withheld = {"personal_entropy": 9, "relative_entropy": 20, "crude_forgeries": True}
+    screen.profile.show_profile(replace(profile, **withheld, re_k=5, re_range=(10, 30)))
+    qtbot.wait(20)
+    assert "too poor" in screen.profile.meaning.text()
+    assert screen.profile.heightForWidth(screen.profile.width()) <= screen.profile.height()

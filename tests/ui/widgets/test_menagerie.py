@@ -1,5 +1,6 @@
 """The profile panel and the zoo plot never contradict themselves, or overlap."""
 
+from dataclasses import replace
 from itertools import combinations, product
 
 import pyqtgraph as pg
@@ -34,6 +35,22 @@ def zoo(no_leaks):
 def test_the_meaning_begins_with_the_name_of_the_markers_zone(panel, pe):
     panel.show_profile(profile(pe))
     assert panel.meaning.text().lower().startswith(panel.personal.zone)
+
+
+def test_pe_shows_from_the_first_signature_as_provisional(panel):
+    panel.show_profile(Profile(builtin_norms(), 1, 0, 0, personal_entropy=3))
+    assert panel.animal.text() == "No animal yet"
+    assert panel.personal.reading == "3.00 bit/s so far"
+    assert panel.basis.text() == "Provisional, from 1 signature."
+    assert panel.strength.value is None
+
+
+def test_strength_and_the_range_of_re_show_and_are_cleared(panel):
+    panel.show_profile(replace(profile(3, 2), strength=80, re_range=(1.5, 4)))
+    assert panel.strength.reading == "Strong, 80 of 100"
+    assert panel.basis.text().endswith("RE by forger: 1.50 to 4.00.")
+    panel.show_profile(None)
+    assert (panel.strength.value, panel.basis.text()) == (None, "")
 
 
 def test_an_animal_withheld_for_poor_forgeries_is_explained_in_words_and_plot(panel, zoo):

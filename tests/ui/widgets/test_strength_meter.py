@@ -18,7 +18,7 @@ def meter(no_leaks):
 def test_a_value_is_said_in_a_word_and_a_number(meter, value, word):
     empty = meter.grab().toImage()
     meter.show_strength(value)
-    assert meter.accessibleDescription() == f"{word}, {int(value)} of 100"
+    assert meter.accessibleDescription() == f"{word}, {value:.0f} of 100"
     assert meter.grab().toImage() != empty
 
 
