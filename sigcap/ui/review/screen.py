@@ -75,7 +75,7 @@ def _animal_text(row: SignerRow) -> str | None:
 
 SIGNERS: tuple[Column[SignerRow], ...] = (
     _code_column("Signer", attrgetter("code")),
-    _progress_column("Own", "genuine", 64),
+    _progress_column("Own", "genuine", 68),
     _progress_column("Forgeries", "forgeries", 74),
     _number_column("Warnings", attrgetter("warnings"), 74, "d"),
     Column("PE", _pe_text, 56, lambda row: row.profile.personal_entropy if row.profile else None),
