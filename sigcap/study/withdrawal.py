@@ -28,8 +28,8 @@ class Export:
             return f"The unfinished export at {self.path} may hold their takes: delete it."
         if self.format == MEASURES_ONLY:
             return (
-                f"The report of {self.made:%Y-%m-%d} at {self.path} and its tables list their "
-                "code and measures: write it again, and tell whoever received it."
+                f"The results of {self.made:%Y-%m-%d} at {self.path}, and any tables beside them, "
+                "list their code and measures: write them again, and tell whoever received them."
             )
         return (
             f"The {self.format} export of {self.made:%Y-%m-%d} at {self.path} still holds their "

@@ -16,7 +16,7 @@ from tests.pens.x11 import VirtualPen
 COMMAND = [sys.executable, "-m", "sigcap", "enroll"]
 MIDDLE_HALF = 320, 180, 640, 360
 STEADY = SyntheticSigner(14, duration=1.8)
-POOR = SyntheticSigner(24, duration=1.0, unsteadiness=4)
+POOR = SyntheticSigner(24, duration=1.0, unsteadiness=6)
 
 
 @pytest.fixture(scope="module")

@@ -85,7 +85,7 @@ def norms_menu(parent: QWidget, review: Review) -> QMenu:
         adopt = review.adopt_norms
         choose = partial(pick_file, parent, "Adopt norms", "*.json", adopt)
         add_action(menu, "&Adopt saved norms for this study…", choose)
-        add_action(menu, "Go back to the &built-in norms", partial(adopt, None))
+        add_action(menu, "Go &back to this study's own norms", partial(adopt, None))
     return menu
 
 

@@ -8,8 +8,8 @@ from PySide6.QtWidgets import QPushButton
 
 from sigcap.capture.samples import Capture
 from sigcap.corpus import ENROLMENT_K, ForgeryKind
-from sigcap.engine.norms import norms_of
 from sigcap.flows import training_words
+from sigcap.flows.profiles import norms_and_profiles
 from sigcap.flows.training import Training, TrainingTarget
 from sigcap.ui.pen.pad import Pad
 from sigcap.ui.shell import Screen, Shell
@@ -61,7 +61,7 @@ class PracticeScreen(Screen):
         self.target_view.replay_finished.connect(lambda: self.speeds.set_cursor(None))
         self._keep_button = button("Score it as it is", self.practice.score_fragment, "K")
         self.hint = Notice(self._keep_button)
-        self.scores = ScoreCard(norms_of(study.norms).re_boundaries(ENROLMENT_K))
+        self.scores = ScoreCard(norms_and_profiles(study)[0].re_boundaries(ENROLMENT_K))
         self._attempt_caption = label("Your attempt", "muted")
         self._target_caption = label(role="muted")
         self._stage_buttons = {

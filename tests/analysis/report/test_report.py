@@ -213,4 +213,6 @@ def test_a_withdrawal_names_a_report_that_lists_the_signer(tmp_path):
         report = report_on(study, tmp_path)
         assert withdraw(study, refused).exports == []
         (listed,) = withdraw(study, agreed).exports
-    assert f"{report.path} and its tables list their code and measures" in listed.advice
+    assert (
+        f"{report.path}, and any tables beside them, list their code and measures" in listed.advice
+    )
