@@ -16,7 +16,7 @@ from tests.pens.x11 import VirtualPen
 COMMAND = [sys.executable, "-m", "sigcap", "enroll"]
 MIDDLE_HALF = 320, 180, 640, 360
 STEADY = SyntheticSigner(14, duration=1.8)
-POOR = SyntheticSigner(24, duration=1.0, unsteadiness=6)
+POOR = SyntheticSigner(24, duration=1.5, unsteadiness=8)
 
 
 @pytest.fixture(scope="module")
@@ -42,13 +42,13 @@ def enrolling(pen, *arguments, **environment):
             process.kill()
 
 
-def sign_until_it_exits(pen, process, signer):
+def sign_until_it_exits(pen, process, signer, pause_s=2.3):
     sent = []
     while process.poll() is None:
         assert len(sent) < 100
         sent += signer.sign(1, start=len(sent))
         replay(pen, sent[-1], MIDDLE_HALF)
-        time.sleep(2.3)
+        time.sleep(pause_s)
     return sent, json.loads(process.stdout.read())
 
 
@@ -74,7 +74,7 @@ def test_a_kiosk_with_a_cold_cache_reports_the_first_five_and_saves_them(pen, tm
 
 def test_a_poor_signer_is_asked_twice_more_and_rejected(pen):
     with enrolling(pen, "--kiosk", "--json") as process:
-        _, result = sign_until_it_exits(pen, process, POOR)
+        _, result = sign_until_it_exits(pen, process, POOR, pause_s=4.5)  # All look unfinished.
     assert (process.returncode, result["verdict"], result["requests"]) == (0, "reject", 2)
     assert len(result["takes"]) == 5
 
