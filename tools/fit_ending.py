@@ -2,7 +2,7 @@
 
 Every lift of every take is an example of "unfinished", and every end one of "finished". Forgeries
 are also given extra lifts and another order of strokes, as forgers elsewhere would.
-`python -m benchmarks.ending` measures such fits on the database that they have not seen.
+`python -m benchmarks ending` measures such fits on the database that they have not seen.
 """
 
 import argparse

@@ -40,7 +40,10 @@ def enroll(
         ),
     ] = "",
 ) -> None:
-    """Take five signatures and say whether they are fit to enrol, or check one against them."""
+    """Take five signatures and say whether they are fit to enrol.
+
+    With --against, take one and check it against a saved enrolment.
+    """
     if out:
         _require_writable(out)
     record: EnrolmentRecord | VerificationRecord

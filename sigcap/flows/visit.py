@@ -474,8 +474,8 @@ class Visit:
     @property
     def panel_writer(self) -> str:
         """The code of the writer whose profile the live panel shows."""
-        if self.phase is Phase.DONE:
-            return self.code
+        if self.phase is Phase.DONE and not self.study.protocol.show_feedback:
+            return self.code  # Their own result, which was hidden until now.
         if self._shown_step and self._shown_step.target:
             return self._shown_step.target
         return self.code
