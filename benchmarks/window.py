@@ -146,8 +146,9 @@ def _time_take(shell: Shell, screen: VisitScreen, signature: Signature) -> tuple
     with mock.patch.object(takes, "save", timed_save):
         start = time.perf_counter()
         screen.pad.finish()
-        _wait(lambda: not shell.live_worker.busy)
+        _wait(lambda: not screen.visit.live.is_busy)
         elapsed = time.perf_counter() - start
+    _wait(lambda: not shell.live_worker.busy)  # The search for pieces follows the verdict.
     return elapsed - saves[0], saves[0]
 
 

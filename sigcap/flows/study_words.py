@@ -2,14 +2,10 @@
 
 from collections.abc import Sequence
 
+from sigcap.flows.messages import counted
 from sigcap.study.overview import SignerProgress
 from sigcap.study.signers import Participation
 from sigcap.study.study import Study
-
-
-def counted(number: int, one: str, many: str = "") -> str:
-    """A number with its noun, as in "1 take" or "1,200 takes"."""
-    return f"{number:,} {one if number == 1 else many or one + 's'}"
 
 
 def status(person: SignerProgress) -> str:

@@ -494,10 +494,9 @@ class Visit:
 
     def _take_saved(self, take: TakeRecord) -> None:
         self._takes.read()
-        # The jobs go first, so that they run while the screen is redrawn.
-        self._takes.look_for_pieces(self._run, self._pieces_found)
-        self._check([take.id])
+        self._check([take.id])  # First, so that the job runs while the screen is redrawn.
         self._advance()
+        self._takes.look_for_pieces(self._run, self._pieces_found)
         self._compare_practice()
 
     def _pieces_found(self, first: TakeRecord, second: TakeRecord, whole: Capture) -> None:

@@ -7,7 +7,7 @@ from enum import StrEnum
 
 from sigcap.engine.menagerie import Animal
 from sigcap.engine.profile import CaveatKind, Profile
-from sigcap.flows.study_words import counted
+from sigcap.flows.messages import counted
 from sigcap.study.overview import SignerProgress
 from sigcap.study.records import TakeRecord
 

@@ -10,11 +10,10 @@ from PySide6.QtWidgets import QComboBox, QLineEdit, QTabWidget
 
 from sigcap.analysis.forgers import ForgerRank
 from sigcap.engine.menagerie import Animal
-from sigcap.flows.messages import Tone
+from sigcap.flows.messages import Tone, counted
 from sigcap.flows.review.signers import FILTERS, Concern, SignerRow, matching
 from sigcap.flows.review.state import FolderReview, ProfileSink, Review, StudyReview
 from sigcap.flows.review.takes import TakeGroup
-from sigcap.flows.study_words import counted
 from sigcap.formats.labels import natural_order
 from sigcap.study.study import Study
 from sigcap.ui.review.dialogs import ask_for_report, norms_menu

@@ -9,8 +9,8 @@ from PySide6.QtWidgets import QCheckBox, QLineEdit, QWidget
 
 from sigcap.exchange.layouts import EXPORT_FORMATS
 from sigcap.flows import study_words
+from sigcap.flows.messages import counted
 from sigcap.flows.open_study import OpenStudy
-from sigcap.flows.study_words import counted
 from sigcap.study.overview import SignerProgress
 from sigcap.study.signers import Signer
 from sigcap.study.withdrawal import Withdrawal

@@ -4,7 +4,7 @@ from PySide6.QtWidgets import QWidget
 
 from sigcap.engine.menagerie import Animal, Boundaries, Level, animals_of
 from sigcap.engine.profile import Profile
-from sigcap.flows.study_words import counted
+from sigcap.flows.messages import counted
 from sigcap.ui.widgets.basics import column, label
 from sigcap.ui.widgets.scale_bar import ScaleBar
 from sigcap.ui.widgets.strength_meter import StrengthMeter
