@@ -16,7 +16,7 @@ from pathlib import Path
 from sigcap.capture.calibration import why_uncalibrated
 from sigcap.capture.derive import join
 from sigcap.capture.samples import Capture
-from sigcap.corpus import most_typical
+from sigcap.corpus import ENROLMENT_K, most_typical
 from sigcap.engine.checks import check_capture
 from sigcap.engine.coach import practice_advice
 from sigcap.findings import Finding
@@ -494,7 +494,11 @@ class Visit:
 
     def _take_saved(self, take: TakeRecord) -> None:
         self._takes.read()
-        self._check([take.id])  # First, so that the job runs while the screen is redrawn.
+        # The first takes are checked against each other, where two pieces could outvote a good one.
+        # Any later take gets its verdict first.
+        if sum(other.counts and not other.target for other in self.takes) <= ENROLMENT_K:
+            self._takes.look_for_pieces(self._run, self._pieces_found)
+        self._check([take.id])  # Before advancing, so that the job runs meanwhile.
         self._advance()
         self._takes.look_for_pieces(self._run, self._pieces_found)
         self._compare_practice()
