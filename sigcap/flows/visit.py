@@ -499,7 +499,7 @@ class Visit:
         if sum(other.counts and not other.target for other in self.takes) <= ENROLMENT_K:
             self._takes.look_for_pieces(self._run, self._pieces_found)
         self._check([take.id])  # Before advancing, so that the job runs meanwhile.
-        self._advance()
+        self._advance_schedule()
         self._takes.look_for_pieces(self._run, self._pieces_found)
         self._compare_practice()
 
@@ -531,10 +531,14 @@ class Visit:
 
     def _check(self, take_ids: Sequence[str]) -> None:
         for take in filter(None, map(self._takes.get, take_ids)):
-            self._takes.check(take)
+            if take.status is not Status.JOINED:  # Its whole is checked instead.
+                self._takes.check(take)
 
     def _advance(self) -> None:
         self._takes.read()
+        self._advance_schedule()
+
+    def _advance_schedule(self) -> None:
         self._step = self.study.schedule.advance(self.code)
         self._sets = self.study.schedule.sets(self.code)
 
