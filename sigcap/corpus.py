@@ -48,6 +48,11 @@ class Take:
     device : str
         The tablet's name, or "".
     source : {"pen", "mouse", "synthetic", "imported"}
+    uid : str
+        The same wherever the take is exported or imported: a study's id for it, or a digest of
+        its file. Empty for a take that was made in memory.
+    refiled : int
+        How often a study has filed it under other people. Of two copies, the higher is right.
     """
 
     id: str
@@ -57,6 +62,8 @@ class Take:
     kind: ForgeryKind | None = None
     device: str = ""
     source: str = "imported"
+    uid: str = ""
+    refiled: int = 0
 
 
 @dataclass(frozen=True, slots=True)
@@ -115,6 +122,8 @@ class Corpus(Mapping[str, Writer]):
         A sentence for each file that could not be read.
     unpublished : iterable of str
         The writers and forgers who did not consent to publication.
+    uids : mapping of str to str, optional
+        For each writer or forger whom a study enrolled, the id that they keep in every export.
 
     Examples
     --------
@@ -134,11 +143,13 @@ class Corpus(Mapping[str, Writer]):
         norms: str | None = None,
         problems: Iterable[str] = (),
         unpublished: Iterable[str] = (),
+        uids: Mapping[str, str] | None = None,
     ) -> None:
         self.name = name
         self.is_study = is_study
         self.norms = norms
         self.unpublished = frozenset(unpublished)
+        self.uids = dict(uids or {})
         self.on_close: Callable[[], None] | None = None
         self._ids = dict.fromkeys(ids)
         self._fetch = fetch
@@ -227,6 +238,7 @@ class Corpus(Mapping[str, Writer]):
             norms=self.norms,
             problems=self.problems,
             unpublished=self.unpublished,
+            uids=self.uids,
         )
 
     def close(self) -> None:
