@@ -6,28 +6,18 @@ docs/study-file.md gives the byte layouts.
 import json
 import struct
 import zlib
-from dataclasses import asdict, dataclass
-from functools import cache
-from typing import TYPE_CHECKING, ClassVar
 
 import numpy as np
 
 from sigcap.capture.samples import (
-    SAMPLE,
-    Calibration,
     Capture,
-    Device,
-    Frame,
-    Recording,
     Source,
-    Timing,
 )
 from sigcap.errors import SigcapError
 from sigcap.signature import Signature
+from sigcap.study.storage.packing1 import unpack_format1_recording, unpack_format1_signature
+from sigcap.study.storage.recording_setup import RecordingSetup
 from sigcap.study.storage.store import Store
-
-if TYPE_CHECKING:
-    from pydantic import TypeAdapter
 
 PEN_TABLES = ("signatures", "recordings")
 
@@ -36,19 +26,6 @@ _HEADER = struct.Struct(
     "<IB?2x"
 )  # Number of points, a bit for each channel present, whether in mm.
 _CHECKSUM_BYTES = 4
-
-
-@dataclass(frozen=True, slots=True)
-class _RecordingSetup:
-    """The JSON in `recordings.setup`."""
-
-    __pydantic_config__: ClassVar = {"extra": "forbid"}  # An unknown key is damage.
-
-    layout: list[tuple[str, str]]  # The name and NumPy type of each field of a sample.
-    device: Device
-    calibration: Calibration | None
-    frame: Frame | None
-    timing: Timing
 
 
 def insert_take(
@@ -96,8 +73,8 @@ def read_capture(store: Store, take_id: str) -> Capture | None:
         return None
     signature = read_signature(store, take_id)
     try:
-        return _unpack_capture(row["setup"], row["samples"], signature)
-    except (zlib.error, ValueError, TypeError):
+        return unpack_format1_recording(row["setup"], row["samples"], signature)
+    except ValueError:
         raise _damaged(take_id) from None
 
 
@@ -117,47 +94,18 @@ def pack_signature(signature: Signature) -> bytes:
 
 def unpack_signature(take_id: str, points: bytes | None) -> Signature:
     """The inverse of `pack_signature`. If the checksum fails, the error names the take."""
-    if points is None or not _is_intact(points):
-        raise _damaged(take_id)
-    length, present, in_mm = _HEADER.unpack_from(points)
-    names = [name for bit, name in enumerate(_CHANNELS) if present >> bit & 1]
-    values = np.frombuffer(points, "<f8", len(names) * length, _HEADER.size)
-    flags = np.frombuffer(points, bool, 2 * length, _HEADER.size + values.nbytes)
-    channels = {name: values[i * length : (i + 1) * length] for i, name in enumerate(names)}
-    return Signature(contact=flags[:length], bridged=flags[length:], in_mm=in_mm, **channels)
+    try:
+        return unpack_format1_signature(points or b"")
+    except ValueError:
+        raise _damaged(take_id) from None
 
 
 def _pack_recording(capture: Capture) -> tuple[str, bytes]:
     """The set-up as JSON, and the samples with their bytes transposed, which compresses better."""
     recording = capture.recording
-    layout = [(name, code) for name, code, *_ in recording.samples.dtype.descr]
-    setup = _RecordingSetup(
-        layout, recording.device, recording.calibration, recording.frame, capture.timing
-    )
     sample_bytes = np.frombuffer(recording.samples.tobytes(), np.uint8)
     planes = sample_bytes.reshape(-1, recording.samples.itemsize).T
-    # pydantic's own JSON would store NaN as null.
-    return json.dumps(asdict(setup), default=np.generic.item), zlib.compress(planes.tobytes(), 1)
-
-
-def _unpack_capture(setup_json: str, packed: bytes, signature: Signature) -> Capture:
-    setup = _setup_adapter().validate_python(json.loads(setup_json))
-    layout = np.dtype(setup.layout)
-    planes = np.frombuffer(zlib.decompress(packed), np.uint8).reshape(layout.itemsize, -1)
-    samples = np.frombuffer(planes.T.tobytes(), layout).astype(SAMPLE)
-    recording = Recording(samples, setup.device, setup.calibration, setup.frame)
-    return Capture(recording, signature, setup.timing)
-
-
-@cache
-def _setup_adapter() -> "TypeAdapter[_RecordingSetup]":
-    from pydantic import TypeAdapter  # Slow to import, and an analysis reads no recordings.
-
-    return TypeAdapter(_RecordingSetup)
-
-
-def _is_intact(points: bytes) -> bool:
-    return _checksum(memoryview(points)[:-_CHECKSUM_BYTES]) == points[-_CHECKSUM_BYTES:]
+    return RecordingSetup.of(capture).to_json(), zlib.compress(planes.tobytes(), 1)
 
 
 def _checksum(body: bytes | memoryview) -> bytes:
