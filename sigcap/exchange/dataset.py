@@ -1,7 +1,7 @@
 """A data set: a folder of signature files as a Corpus, read one writer at a time."""
 
 from collections import defaultdict
-from collections.abc import Callable, Collection, Iterator
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass, replace
 from functools import partial
 from pathlib import Path
@@ -9,16 +9,16 @@ from typing import NoReturn, TypeVar
 
 from sigcap.corpus import Corpus, Take, Writer
 from sigcap.errors import SigcapError
+from sigcap.exchange.identity import content_uid, person_ids, take_id
 from sigcap.exchange.scanning import Entry, Scan
 from sigcap.formats.labels import natural_order
-from sigcap.formats.parsing import FileError
+from sigcap.formats.parsing import FileError, read_bytes
 from sigcap.formats.registry import FORMATS, Format, format_named, read_as
 from sigcap.formats.units import on_one_scale
 from sigcap.parallel import Progress, stream, unreported, uses_processes
 
 _MAX_CACHED_POINTS = 5_000_000  # About 200 MB. Writers beyond this are read again on each use.
 
-Partition = tuple[str, ...]
 Result = TypeVar("Result")
 
 
@@ -34,25 +34,34 @@ class DataSet(Corpus):
             raise SigcapError(f"There is no study or folder at {path}.")
         file_format = format_named(format) if format else None
         scan = Scan(path, file_format)
-        prefixes = _id_prefixes({(entry.label.part, entry.label.writer) for entry in scan.entries})
+        labels = [entry.label for entry in scan.entries]
+        forgers = {(label.part, label.forger) for label in labels if label.forger}
+        people = person_ids(
+            {(label.part, label.writer) for label in labels},
+            forgers | scan.unpublished | scan.uids.keys(),
+        )
         self.top = scan.top
-        self._reader = reader = _FolderReader(scan.top, file_format, prefixes)
+        self._reader = _FolderReader(scan.top, file_format)
         self._cache: dict[str, Writer] = {}
         self._entries = defaultdict[str, list[Entry]](list)
         for entry in scan.entries:
-            self._entries[reader.person_id(entry.label.part, entry.label.writer)].append(entry)
+            label = entry.label
+            forger = people[label.part, label.forger] if label.forger else None
+            self._entries[people[label.part, label.writer]].append(
+                replace(entry, label=replace(label, forger=forger))
+            )
 
         ids = list(self._entries)
         if not all(entry.listing for entry in scan.entries):  # A manifest has its own order.
             ids.sort(key=natural_order)
-        unpublished = (reader.person_id(part, person) for part, person in scan.unpublished)
         super().__init__(
             path.resolve().name,
             ids,
             self._writer,
             norms=scan.norms,
             problems=scan.problems,
-            unpublished=unpublished,
+            unpublished=(people[person] for person in scan.unpublished),
+            uids={people[person]: uid for person, uid in scan.uids.items()},
         )
         if not ids:
             self.refuse_as_empty()
@@ -123,10 +132,6 @@ class _FolderReader:
 
     top: Path
     format: Format | None
-    id_prefixes: dict[Partition, str]
-
-    def person_id(self, part: Partition, person: str) -> str:
-        return _valid_utf8(self.id_prefixes.get(part, "") + person)
 
     def read(self, writer_id: str, entries: list[Entry]) -> tuple[Writer, list[str]]:
         """The writer, and a sentence for each file that could not be read."""
@@ -154,38 +159,22 @@ class _FolderReader:
     def _take(self, entry: Entry) -> Take:
         path, label, listing = self.top / entry.file, entry.label, entry.listing
         signature = read_as(path, self.format)
-        name = _valid_utf8(entry.file.removesuffix(path.suffix))
-        forger = self.person_id(label.part, label.forger) if label.forger else None
+        name, content = take_id(entry.file, path.suffix), read_bytes(path)
         if listing is None:
-            return Take(name, signature, label.session, forger)
-        listing.require_unchanged(path)
+            return Take(name, signature, label.session, label.forger, uid=content_uid(content))
+        listing.require_unchanged(path, content)
         return Take(
             listing.take or name,
             listing.restore(signature),
             label.session,
-            forger,
+            label.forger,
             listing.kind,
             listing.device,
             listing.source,
+            listing.uid or content_uid(content),
+            listing.refiled,
         )
 
 
 def _identity(writer: Writer) -> Writer:
     return writer
-
-
-def _valid_utf8(name: str) -> str:
-    """Escape the bytes of a file name that are not text, which old archives can leave."""
-    return name.encode(errors="backslashreplace").decode()
-
-
-def _id_prefixes(writers: Collection[tuple[Partition, str]]) -> dict[Partition, str]:
-    """The prefix for the ids in each part of a data set: empty, unless two parts share an id."""
-    parts = {part for part, _ in writers}
-    if len({writer for _, writer in writers}) == len(writers):
-        return dict.fromkeys(parts, "")
-    shared = set.intersection(*(set(enumerate(part)) for part in parts))
-    return {
-        part: "".join(f"{name}/" for level, name in enumerate(part) if (level, name) not in shared)
-        for part in parts
-    }

@@ -14,8 +14,9 @@ import numpy as np
 from sigcap.arrays import runs
 from sigcap.capture.samples import Source
 from sigcap.corpus import ForgeryKind, Take
+from sigcap.exchange.identity import UID
 from sigcap.formats.labels import Label
-from sigcap.formats.parsing import file_error, quoted, read_bytes
+from sigcap.formats.parsing import file_error, quoted
 from sigcap.formats.tables import CsvTable, find_header, read_table
 from sigcap.signature import Signature
 
@@ -24,10 +25,12 @@ NORMS = "sigcap-reference.json"  # Only in the export of a study that has adopte
 COLUMNS = (
     "file", "signer", "take", "role", "forger", "session", "kind", "device", "source",
     "duration_s", "units", "channels", "bridged", "x_shift", "y_shift", "zoom", "sha256",
+    "uid", "refiled",
 )  # fmt: skip
 _REQUIRED_COLUMNS = {"file": ("path", "filename"), "signer": ("writer",)}
 _OPTIONAL_COLUMNS = dict.fromkeys(set(COLUMNS) - {"file", "signer", "duration_s", "channels"}, ())
 _IS_FORGED_BY_ROLE = {"": False, "genuine": False, "forgery": True, "forged": True}
+_UID_RULE = "32 hexadecimal digits, or empty"
 _KINDS, _SOURCES = ("", *ForgeryKind), ("", *Source)
 
 
@@ -61,9 +64,11 @@ class Listing:
     bridged: str
     placement: Placement
     sha256: str
+    uid: str
+    refiled: int
 
-    def require_unchanged(self, path: Path) -> None:
-        if self.sha256 and checksum(read_bytes(path)) != self.sha256.lower():
+    def require_unchanged(self, path: Path, content: bytes) -> None:
+        if self.sha256 and checksum(content) != self.sha256.lower():
             raise file_error(
                 path,
                 f"it has changed since {MANIFEST} was written; if that was meant, "
@@ -115,11 +120,15 @@ def manifest_row(
         placement.y_shift,
         placement.zoom,
         checksum(content),
+        take.uid,
+        take.refiled,
     ]
 
 
 def is_manifest(path: Path) -> bool:
     """Whether a `manifest.csv` has sigcap's columns, since other programs use the name too."""
+    if not path.is_file():
+        return False
     with path.open(encoding="utf-8-sig", errors="replace") as file:
         return find_header(file.read(4096).splitlines(), _REQUIRED_COLUMNS) is not None
 
@@ -136,6 +145,8 @@ def read_manifest(path: Path) -> Iterator[tuple[str, Label, Listing]]:
         cells = dict.fromkeys(_OPTIONAL_COLUMNS, "") | {
             name: column[row] for name, column in columns.items()
         }
+        if "uid" not in table and "sha256" in table and UID.fullmatch(cells["take"]):
+            cells["uid"] = cells["take"]  # As sigcap 0.1.0 wrote it.
         _check_row(table, row, cells, placement[2])
         forged = _IS_FORGED_BY_ROLE[cells["role"].lower()] or bool(cells["forger"])
         label = Label(cells["signer"], forged, int(cells["session"] or 1), cells["forger"] or None)
@@ -148,17 +159,29 @@ def read_manifest(path: Path) -> Iterator[tuple[str, Label, Listing]]:
             cells["bridged"],
             Placement(*placement),
             cells["sha256"],
+            cells["uid"].lower(),
+            int(cells["refiled"] or 0),
         )
         yield cells["file"].replace("\\", "/").removeprefix("./"), label, listing
 
 
-def read_unpublished(path: Path) -> set[str]:
-    """The people of a signers table who did not consent to publication."""
-    table = read_table(path, {"signer": ()}, {"published": ()})
-    if "published" not in table:
-        return set()
-    answers = zip(table.texts("signer"), table.flags("published"), strict=True)
-    return {signer for signer, agreed in answers if not agreed}
+def read_signers(path: Path) -> tuple[set[str], dict[str, str]]:
+    """Who in a signers table did not consent to publication, and the uids of those who have one."""
+    table = read_table(path, {"signer": ()}, {"published": (), "uid": ()})
+    signers = table.texts("signer")
+    answers = table.flags("published") if "published" in table else [True] * len(table)
+    uids = table.texts("uid") if "uid" in table else [""] * len(table)
+    for row, uid in enumerate(uids):
+        if not _is_uid_or_empty(uid):
+            raise table.error(row, f"the uid {quoted(uid)} must be {_UID_RULE}.")
+    return (
+        {signer for signer, agreed in zip(signers, answers, strict=True) if not agreed},
+        {signer: uid.lower() for signer, uid in zip(signers, uids, strict=True) if uid},
+    )
+
+
+def _is_uid_or_empty(cell: str) -> bool:
+    return not cell or bool(UID.fullmatch(cell.lower()))
 
 
 def _check_row(table: CsvTable, row: int, cells: dict[str, str], zoom: float) -> None:
@@ -170,6 +193,8 @@ def _check_row(table: CsvTable, row: int, cells: dict[str, str], zoom: float) ->
         ("kind", cells["kind"] in _KINDS, f"one of {', '.join(_KINDS[1:])}"),
         ("source", cells["source"] in _SOURCES, f"one of {', '.join(_SOURCES[1:])}"),
         ("zoom", 1e-30 < zoom < 1e30, "above 0"),
+        ("uid", _is_uid_or_empty(cells["uid"]), _UID_RULE),
+        ("refiled", re.fullmatch(r"[0-9]{0,6}", cells["refiled"]), "a whole number"),
     )
     for name, valid, expected in rules:
         if not valid:

@@ -6,6 +6,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from pathlib import Path, PurePosixPath
 
+from sigcap.exchange.identity import Person
 from sigcap.exchange.manifest import (
     MANIFEST,
     NORMS,
@@ -14,7 +15,7 @@ from sigcap.exchange.manifest import (
     Listing,
     is_manifest,
     read_manifest,
-    read_unpublished,
+    read_signers,
 )
 from sigcap.files import UNFINISHED_FOLDER
 from sigcap.formats.labels import Label, is_role_or_session, natural_order, plain_labels
@@ -37,18 +38,24 @@ class Scan:
     """Lists the signature files of a folder, each writer's in the order made, or a single file.
 
     `unpublished` has the part and name of each person whom a `signers.csv` marks as not
-    consenting to publication. `problems` has a sentence for each file or folder left out.
-    `norms` is the JSON of the norms that came with an export.
+    consenting to publication, and `uids` the uids that it gives. `problems` has a sentence for
+    each file or folder left out. `norms` is the JSON of the norms that came with an export.
     """
 
     def __init__(self, path: Path, format: Format | None) -> None:
         self.entries: list[Entry] = []
-        self.unpublished: set[tuple[tuple[str, ...], str]] = set()
+        self.unpublished: set[Person] = set()
+        self.uids: dict[Person, str] = {}
         self.problems: list[str] = []
         self.norms: str | None = None
         self._format = format
         self._visited: set[Path] = set()
 
+        if top := _enclosing_manifest_folder(path):
+            self.top, inside = top, path.resolve().relative_to(top).as_posix()
+            files = list(self._walk(f"{inside}/")) if path.is_dir() else [inside]
+            self._add_by_manifest("", files, only=inside)
+            return
         # Given `alice/genuine`, start from `alice`, so that the writer's name is in the path.
         self.top, inside = path if path.is_dir() else path.parent, ""
         while is_role_or_session(name := self.top.resolve().name):
@@ -85,12 +92,17 @@ class Scan:
             except OSError as error:
                 self._add_problem(folder, f"this folder cannot be read ({error.strerror}).")
 
-    def _add_by_manifest(self, folder: str, files: list[str]) -> list[str]:
-        """Add the files that the folder's manifest lists, and return those outside the folder."""
+    def _add_by_manifest(self, folder: str, files: list[str], only: str = "") -> list[str]:
+        """Add the files that the folder's manifest lists, and return those outside the folder.
+
+        `only` is the one file or folder in it that was asked for.
+        """
         part = PurePosixPath(folder).parts
         inside = {file for file in files if file.startswith(folder)}
         unlisted = inside - {folder + MANIFEST, folder + SIGNERS, folder + NORMS}
         for name, label, listing in read_manifest(self.top / folder / MANIFEST):
+            if only and not f"{name}/".startswith(f"{only}/"):
+                continue
             if (file := folder + name) in unlisted:
                 unlisted.remove(file)
                 self.entries.append(Entry(file, replace(label, part=part), listing))
@@ -102,11 +114,13 @@ class Scan:
         others = [file for file in unlisted if not file.startswith(f"{folder}{RAW_FOLDER}/")]
         for file in self._signature_files(others):
             self._add_problem(file, f"{MANIFEST} does not say whose it is; add a row for it there.")
-        if NORMS in inside:  # At the top only: several exports side by side are a new population.
+        # At the top only: several exports side by side are a new population.
+        if not folder and (self.top / NORMS).is_file():
             self.norms = read_bytes(self.top / NORMS).decode("utf-8-sig", errors="replace")
-        if folder + SIGNERS in inside:
-            people = read_unpublished(self.top / folder / SIGNERS)
-            self.unpublished |= {(part, person) for person in people}
+        if (self.top / folder / SIGNERS).exists():
+            unpublished, uids = read_signers(self.top / folder / SIGNERS)
+            self.unpublished |= {(part, person) for person in unpublished}
+            self.uids |= {(part, person): uid for person, uid in uids.items()}
         return [file for file in files if file not in inside]
 
     def _signature_files(self, files: list[str]) -> list[str]:
@@ -143,6 +157,24 @@ class Scan:
 
     def _add_problem(self, file: str, cause: str) -> None:
         self.problems.append(str(file_error(self.top / file, cause)))
+
+
+def _enclosing_manifest_folder(path: Path) -> Path | None:
+    """The nearest folder above `path` whose manifest covers it, as an export's covers a person's.
+
+    Something that merely lies beside a manifest's files is a data set of its own.
+    """
+    path = path.resolve()
+    for folder in (path, *path.parents):
+        if not is_manifest(folder / MANIFEST):
+            continue
+        if folder == path:
+            return None
+        branch = path.relative_to(folder).parts[0]
+        listed = {file.partition("/")[0] for file, _, _ in read_manifest(folder / MANIFEST)}
+        if branch in listed or (branch == RAW_FOLDER and (folder / SIGNERS).exists()):
+            return folder
+    return None
 
 
 def _numeric_order(file: PurePosixPath) -> tuple[list[str | int], str]:
