@@ -1,6 +1,6 @@
 """A whole synthetic database, organised like MCYT."""
 
-from functools import lru_cache
+from functools import lru_cache, partial
 
 import numpy as np
 
@@ -44,12 +44,12 @@ def synthetic_corpus(
     """
     people = synthetic_people(writers, seed)
     ids = list(people)
-    origin = {"device": DEVICE_NAME, "source": Source.SYNTHETIC.value}
+    synthetic_take = partial(Take, session=1, device=DEVICE_NAME, source=Source.SYNTHETIC.value)
 
     def make_writer(writer_id: str) -> Writer:
         target, _ = people[writer_id]
         genuine_takes = (
-            Take(f"{writer_id}-g{take + 1}", signature, 1, None, None, **origin)
+            synthetic_take(f"{writer_id}-g{take + 1}", signature)
             for take, signature in enumerate(target.sign(genuine))
         )
         index = ids.index(writer_id)
@@ -60,7 +60,9 @@ def synthetic_corpus(
             forger, skill = people[forger_id]
             signature = forger.imitation(target, skill, take).signature()
             name = f"{writer_id}-f{take + 1}"
-            forged.append(Take(name, signature, 1, forger_id, ForgeryKind.SYNTHETIC, **origin))
+            forged.append(
+                synthetic_take(name, signature, forger=forger_id, kind=ForgeryKind.SYNTHETIC)
+            )
         return Writer(writer_id, tuple(genuine_takes), tuple(forged))
 
     return Corpus("Synthetic signers", ids, lru_cache(maxsize=64)(make_writer))
