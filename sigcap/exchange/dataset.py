@@ -12,10 +12,12 @@ from sigcap.errors import SigcapError
 from sigcap.exchange.identity import content_uid, person_ids, take_id
 from sigcap.exchange.scanning import Entry, Scan
 from sigcap.formats.labels import natural_order
+from sigcap.formats.options import ReadOptions
 from sigcap.formats.parsing import FileError, read_bytes
-from sigcap.formats.registry import FORMATS, Format, format_named, read_as
-from sigcap.formats.units import on_one_scale
+from sigcap.formats.reading import Reading, on_one_scale
+from sigcap.formats.registry import FORMATS, Format, format_named, read_file
 from sigcap.parallel import Progress, stream, unreported, uses_processes
+from sigcap.signature import Signature
 
 _MAX_CACHED_POINTS = 5_000_000  # About 200 MB. Writers beyond this are read again on each use.
 
@@ -135,19 +137,23 @@ class _FolderReader:
 
     def read(self, writer_id: str, entries: list[Entry]) -> tuple[Writer, list[str]]:
         """The writer, and a sentence for each file that could not be read."""
+        options = ReadOptions(self.format.name if self.format else None)
         takes: dict[Entry, Take] = {}
+        readings: list[Reading] = []
         problems = []
         for entry in entries:
             try:
-                takes[entry] = self._take(entry)
+                reading = read_file(self.top / entry.file, options)
+                takes[entry] = self._take(entry, reading.signature)
+                readings.append(reading)
             except FileError as error:
                 problems.append(str(error))
-        signatures = on_one_scale([take.signature for take in takes.values()])
         genuine: list[Take] = []
         forged: list[Take] = []
-        for (entry, take), signature in zip(takes.items(), signatures, strict=True):
+        for (entry, take), reading in zip(takes.items(), on_one_scale(readings), strict=True):
             group = forged if entry.label.forged else genuine
-            group.append(replace(take, signature=signature))
+            pressure = reading.signature.pressure
+            group.append(replace(take, signature=replace(take.signature, pressure=pressure)))
         return Writer(writer_id, tuple(genuine), tuple(forged)), problems
 
     def read_and_apply(
@@ -156,9 +162,8 @@ class _FolderReader:
         writer, problems = self.read(*listed)
         return work(writer), problems
 
-    def _take(self, entry: Entry) -> Take:
+    def _take(self, entry: Entry, signature: Signature) -> Take:
         path, label, listing = self.top / entry.file, entry.label, entry.listing
-        signature = read_as(path, self.format)
         name, content = take_id(entry.file, path.suffix), read_bytes(path)
         if listing is None:
             return Take(name, signature, label.session, label.forger, uid=content_uid(content))

@@ -4,31 +4,37 @@ from pathlib import Path
 
 import numpy as np
 
-from sigcap.formats import serializing, units
+from sigcap.formats import serializing
 from sigcap.formats.parsing import first_row_width, read_rows
+from sigcap.formats.points import FilePoints
 from sigcap.signature import Signature
 
 _COLUMN_COUNT = 7
 _DEVICE_UNITS_PER_MM = 5080 / 25.4  # Lines per inch.
+_DEVICE_UNITS = "Positions are taken to be at 5080 lines an inch."
+_FULL_PRESSURES = (1023, 32767)
 
 
-def read(path: Path) -> Signature:
+def read(path: Path) -> FilePoints:
     rows = read_rows(path, [_COLUMN_COUNT], miscount=1)
     x, y, clock, status, azimuth, altitude, pressure = rows.columns
     rows.require_codes("pen status", status, 1)
     # Whole numbers are tablet units and milliseconds; decimals are millimetres and seconds.
     in_device_units = not (rows.columns[:3] % 1).any()
     per_mm = _DEVICE_UNITS_PER_MM if in_device_units else 1
-    azimuth, altitude = units.angles_in_degrees(azimuth, altitude)
-    return Signature.from_points(
-        rows.seconds(clock, 1e-3 if in_device_units else units.seconds_per_tick(clock)),
-        x / per_mm,
-        y / per_mm,
-        units.bdalab_pressure(pressure),
-        contact=status,
-        azimuth=azimuth,
-        altitude=altitude,
+    return FilePoints(
+        x=x / per_mm,
+        y=y / per_mm,
         in_mm=True,
+        y_down=False,
+        clock=clock,
+        seconds_per_tick=1e-3 if in_device_units else None,
+        pressure=pressure,
+        usual_full_pressures=_FULL_PRESSURES,
+        contact=status > 0,
+        angles=(azimuth, altitude),
+        assumptions=(_DEVICE_UNITS,) if in_device_units else (),
+        error=rows.error,
     )
 
 

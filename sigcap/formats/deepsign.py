@@ -3,33 +3,31 @@
 import re
 from pathlib import Path, PurePath
 
-import numpy as np
-
-from sigcap.formats import units
 from sigcap.formats.labels import Label, part_of
 from sigcap.formats.parsing import first_row_width, read_rows
-from sigcap.signature import RATE_HZ, Signature
+from sigcap.formats.points import FilePoints
 
 _COLUMN_COUNTS = (4, 6, 7)
+_USUAL_RATE_HZ = 100
 _FILE_NAME = re.compile(r"u(\d+)_([gs])_(.*)\.txt", re.IGNORECASE)
 _BIOSECURID_SESSION = re.compile(r"u\d+s(\d{4})_", re.IGNORECASE)
 
 
-def read(path: Path) -> Signature:
+def read(path: Path) -> FilePoints:
     rows = read_rows(path, _COLUMN_COUNTS)
     x, y, clock, *middle, pressure = rows.columns
     has_no_clock = clock.min() == clock.max()
     by_finger = "finger" in map(str.lower, path.absolute().parts[-3:-1])
-    azimuth, altitude = units.angles_in_degrees(middle[-2], middle[-1]) if middle else (None, None)
-    signature = Signature.from_points(
-        np.arange(len(clock)) / RATE_HZ if has_no_clock else rows.seconds(clock, 1e-3),
-        x,
-        y,
-        None if by_finger else units.unit_pressure(pressure),
-        azimuth=azimuth,
-        altitude=altitude,
+    return FilePoints(
+        x=x,
+        y=y,
+        clock=None if has_no_clock else clock,
+        seconds_per_tick=1e-3,
+        usual_rate_hz=_USUAL_RATE_HZ,
+        pressure=None if by_finger else pressure,
+        angles=(middle[-2], middle[-1]) if middle else None,
+        error=rows.error,
     )
-    return units.mark_guessed_scale(signature, pressure)
 
 
 def resembles(head: bytes) -> bool:

@@ -22,6 +22,7 @@ from sigcap.arrays import Floats, runs
 from sigcap.errors import SigcapError
 from sigcap.formats import serializing, units
 from sigcap.formats.parsing import check_point_count, file_error, quoted, read_bytes
+from sigcap.formats.points import FilePoints
 from sigcap.signature import Signature
 
 _XML_ID = "{http://www.w3.org/XML/1998/namespace}id"
@@ -73,7 +74,7 @@ class _Trace:
     starts_stroke: bool
 
 
-def read(path: Path) -> Signature:
+def read(path: Path) -> FilePoints:
     all_traces = _traces_with_channels(_parse_xml(path))
     found = [(trace, channels) for trace, channels in all_traces if (trace.text or "").strip()]
     if not found:
@@ -94,21 +95,21 @@ def read(path: Path) -> Signature:
             [trace.values.get(name, np.zeros_like(trace.values["T"])) for trace in traces]
         )
 
-    if any(trace.values.keys() & {"OA", "OE"} for trace in traces):
-        azimuth, altitude = units.angles_in_degrees(joined("OA"), joined("OE"))
-    else:
-        azimuth, altitude = units.angles_from_tilt(joined("OTx"), joined("OTy"))
+    by_tilt = not any(trace.values.keys() & {"OA", "OE"} for trace in traces)
     starts = [(np.arange(len(trace.values["T"])) == 0) & trace.starts_stroke for trace in traces]
-    return Signature.from_points(
-        joined("T"),
-        joined("X"),
-        -joined("Y"),
-        units.unit_pressure(joined("F"), *(trace.max_pressure for trace in traces)),
-        contact=joined("contact"),
-        stroke_starts=np.concatenate(starts),
-        azimuth=azimuth,
-        altitude=altitude,
+    return FilePoints(
+        x=joined("X"),
+        y=joined("Y"),
         in_mm=all(trace.in_mm for trace in traces),
+        y_down=True,
+        clock=joined("T"),
+        seconds_per_tick=1,
+        pressure=joined("F"),
+        full_pressure=max(trace.max_pressure or 0 for trace in traces) or None,
+        contact=joined("contact") > 0,
+        stroke_starts=np.concatenate(starts),
+        angles=(joined("OTx"), joined("OTy")) if by_tilt else (joined("OA"), joined("OE")),
+        angles_are_tilts=by_tilt,
     )
 
 

@@ -9,8 +9,9 @@ import numpy as np
 
 from sigcap.arrays import Floats
 from sigcap.errors import SigcapError
-from sigcap.formats import serializing, units
+from sigcap.formats import serializing
 from sigcap.formats.parsing import check_point_count, read_bytes
+from sigcap.formats.points import FilePoints
 from sigcap.signature import RATE_HZ, Signature
 
 _MAGIC, _VERSION = b"SDI\0", b" 10\0"
@@ -30,7 +31,7 @@ class _RecordChannel:
     constant: bool
 
 
-def read(path: Path) -> Signature:
+def read(path: Path) -> FilePoints:
     data = read_bytes(path)
     try:
         channels, count, start = _read_header(data)
@@ -49,19 +50,22 @@ def read(path: Path) -> Signature:
         return stored[name] / (channels[name].scale or 1) if name in stored else np.zeros(count)
 
     in_mm = bool(channels["X"].scale and channels["Y"].scale)
-    if "Az" in stored or "El" in stored:
-        azimuth, altitude = units.angles_in_degrees(physical("Az"), physical("El"))
-    else:
-        azimuth, altitude = units.angles_from_tilt(physical("TX"), physical("TY"))
-    return Signature.from_points(
-        _seconds(channels, stored, count),
-        physical("X") * 1000 if in_mm else stored["X"],
-        physical("Y") * 1000 if in_mm else stored["Y"],
-        units.unit_pressure(stored["F"], channels["F"].maximum) if "F" in stored else None,
-        contact=stored.get("S"),
-        azimuth=azimuth,
-        altitude=altitude,
+    by_tilt = not stored.keys() & {"Az", "El"}
+    angles = ("TX", "TY") if by_tilt else ("Az", "El")
+    clock, ticks_per_second = _clock(channels, stored, count)
+    return FilePoints(
+        x=physical("X") * 1000 if in_mm else stored["X"],
+        y=physical("Y") * 1000 if in_mm else stored["Y"],
         in_mm=in_mm,
+        y_down=False,
+        clock=clock,
+        seconds_per_tick=1 / ticks_per_second if ticks_per_second else None,
+        pressure=stored.get("F"),
+        full_pressure=channels["F"].maximum if "F" in stored else None,
+        contact=stored["S"] > 0 if "S" in stored else None,
+        angles=(physical(angles[0]), physical(angles[1])),
+        angles_are_tilts=by_tilt,
+        angle_unit="deg" if any(channels[a].scale for a in angles if a in stored) else None,
     )
 
 
@@ -126,16 +130,17 @@ def _read_header(data: bytes) -> tuple[dict[str, _RecordChannel], int, int]:
     return channels, int.from_bytes(count), offset + 5
 
 
-def _seconds(channels: dict[str, _RecordChannel], stored: dict[str, Floats], count: int) -> Floats:
+def _clock(
+    channels: dict[str, _RecordChannel], stored: dict[str, Floats], count: int
+) -> tuple[Floats | None, float | None]:
+    """The samples' times in ticks, and the ticks a second."""
     if "T" in stored:
-        clock, scale = stored["T"], channels["T"].scale
-    elif "DT" in stored:
-        clock, scale = stored["DT"].cumsum(), channels["DT"].scale
-    elif "DT" in channels and channels["DT"].scale:
-        clock, scale = np.arange(count, dtype=float), channels["DT"].scale
-    else:
-        raise SigcapError("it has neither times (T or DT) nor a rate, and the measures need time.")
-    return clock / scale if scale else clock * units.seconds_per_tick(clock)
+        return stored["T"], channels["T"].scale
+    if "DT" in stored:
+        return stored["DT"].cumsum(), channels["DT"].scale
+    if "DT" in channels and channels["DT"].scale:
+        return np.arange(count, dtype=float), channels["DT"].scale
+    return None, None
 
 
 def _offset(name: str) -> float:

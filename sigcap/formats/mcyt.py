@@ -7,22 +7,22 @@ from pathlib import Path, PurePath
 import numpy as np
 
 from sigcap.errors import SigcapError
-from sigcap.formats import units
 from sigcap.formats.labels import Label, part_of
 from sigcap.formats.parsing import check_point_count, read_bytes
-from sigcap.signature import RATE_HZ, Signature
+from sigcap.formats.points import FilePoints
 
 _HEADER = struct.Struct("<4xHH8xH8xII2xI")
 _SIGNATURE_KIND = 4
 _VALUES_PER_SAMPLE = 5
 _DTYPE_BY_BITS = {8: "u1", 16: "<i2", 32: "<f4", 64: "<f8"}
 _UNITS_PER_MM = 100
+_USUAL_RATE_HZ = 100
 _FULL_PRESSURE = 1024
 _FORGERIES_PER_FORGER = 5
 _FILE_NAME = re.compile(r"(\d{4})([vf])(\d\d)\.fpg", re.IGNORECASE)
 
 
-def read(path: Path) -> Signature:
+def read(path: Path) -> FilePoints:
     data = read_bytes(path)
     if not resembles(data) or len(data) < _HEADER.size:
         raise SigcapError("it does not begin with an FPG header.")
@@ -43,16 +43,18 @@ def read(path: Path) -> Signature:
     if not (finite := np.isfinite(samples).all(axis=1)).all():
         raise SigcapError(f"sample {finite.argmin() + 1} is not a number.")
     x, y, pressure, azimuth, altitude = samples.T.astype(float)
-    azimuth, altitude = units.angles_in_degrees(azimuth, altitude)
-    return Signature.from_points(
-        np.arange(count) / (rate or RATE_HZ),
-        x / _UNITS_PER_MM,
-        y / _UNITS_PER_MM,
-        units.unit_pressure(pressure, _FULL_PRESSURE),
-        contact=pressure > 0,
-        azimuth=azimuth,
-        altitude=altitude,
+    return FilePoints(
+        x=x / _UNITS_PER_MM,
+        y=y / _UNITS_PER_MM,
         in_mm=True,
+        y_down=False,
+        clock=np.arange(count, dtype=float) if rate else None,
+        seconds_per_tick=1 / rate if rate else None,
+        usual_rate_hz=_USUAL_RATE_HZ,
+        pressure=pressure,
+        full_pressure=_FULL_PRESSURE,
+        contact=pressure > 0,
+        angles=(azimuth, altitude),
     )
 
 

@@ -3,7 +3,7 @@
 import math
 import os
 import re
-from collections.abc import Callable, Collection
+from collections.abc import Collection
 from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
@@ -12,8 +12,6 @@ import numpy as np
 
 from sigcap.arrays import Floats
 from sigcap.errors import SigcapError
-from sigcap.sampling.clock import unwrap
-from sigcap.signature import MAX_DURATION_S
 
 MAX_BYTES = 20_000_000
 MAX_POINTS = 250_000
@@ -66,17 +64,6 @@ def check_point_count(path: Path, count: int, line: int | None = None) -> None:
         raise file_error(path, f"{count:,} points are over the limit of {MAX_POINTS:,}.", line)
 
 
-def check_clock(t: Floats, error: Callable[[int, str], FileError]) -> Floats:
-    """Seconds from the first row. Raises `error(row, cause)` where they pass the duration limit."""
-    t = unwrap(t)
-    beyond = np.abs(t) > MAX_DURATION_S
-    if beyond.any():
-        row = int(beyond.argmax())
-        cause = f"the clock is {t[row]:.6g} s from its start, and the limit is {MAX_DURATION_S} s."
-        raise error(row, cause)
-    return t
-
-
 @dataclass(frozen=True, slots=True)
 class Rows:
     """A text file's numbers. `columns` has the shape (columns, rows)."""
@@ -88,12 +75,9 @@ class Rows:
     def require_codes(self, name: str, codes: Floats, last: int) -> None:
         if (unknown := (codes < 0) | (codes > last)).any():
             row = int(unknown.argmax())
-            raise self._error(row, f"the {name} is {codes[row]:g}, but must be 0 to {last}.")
+            raise self.error(row, f"the {name} is {codes[row]:g}, but must be 0 to {last}.")
 
-    def seconds(self, clock: Floats, per_tick: float) -> Floats:
-        return check_clock(clock * per_tick, self._error)
-
-    def _error(self, row: int, cause: str) -> FileError:
+    def error(self, row: int, cause: str) -> FileError:
         return file_error(self._path, cause, _numbered_lines(self._lines)[row + 1][0])
 
 

@@ -1,15 +1,14 @@
 """Plain CSV: one signature a file, one point a row, in columns found by their names."""
 
 import re
-from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
 
 from sigcap.arrays import Bools, Floats
-from sigcap.errors import SigcapError
 from sigcap.formats import serializing, units
-from sigcap.formats.parsing import MAX_BYTES, MAX_POINTS, check_clock
+from sigcap.formats.parsing import MAX_BYTES, MAX_POINTS
+from sigcap.formats.points import FilePoints
 from sigcap.formats.tables import CsvTable, find_header, read_table
 from sigcap.signature import Signature
 
@@ -34,30 +33,39 @@ _OPTIONAL_COLUMNS = {
 }
 
 
-def read(path: Path) -> Signature:
-    table = read_table(
-        path, _REQUIRED_COLUMNS, _OPTIONAL_COLUMNS, max_rows=MAX_POINTS, max_bytes=MAX_BYTES
+def read(path: Path) -> FilePoints:
+    return points_in(
+        read_table(
+            path, _REQUIRED_COLUMNS, _OPTIONAL_COLUMNS, max_rows=MAX_POINTS, max_bytes=MAX_BYTES
+        )
     )
+
+
+def points_in(table: CsvTable) -> FilePoints:
     x_mm, y_mm = (units.MILLIMETRES.get(table.units[axis]) for axis in "xy")
     if x_mm is None or y_mm is None:
         x_mm = y_mm = None
-    azimuth, altitude = _angles(table)
-    signature = Signature.from_points(
-        _seconds(table),
-        table.numbers("x") * (x_mm or 1),
-        table.numbers("y") * (y_mm or 1) * (-1 if "y_down" in table else 1),
-        _pressure(table) if _has_values(table, "pressure") else None,
+    by_tilt = not (_has_values(table, "azimuth") or _has_values(table, "altitude"))
+    angles = ("x_tilt", "y_tilt") if by_tilt else ("azimuth", "altitude")
+    has_angle_unit = any(table.units.get(name) in units.DEGREES for name in angles)
+    full_pressure = _STATED_FULL_SCALE.fullmatch(table.units.get("pressure", ""))
+    return FilePoints(
+        x=table.numbers("x") * (x_mm or 1),
+        y=table.numbers("y") * (y_mm or 1),
+        in_mm=x_mm is not None,
+        y_down=True if "y_down" in table else None,
+        clock=table.numbers("time"),
+        seconds_per_tick=units.SECONDS.get(table.units["time"]),
+        pressure=table.numbers("pressure") if _has_values(table, "pressure") else None,
+        full_pressure=int(full_pressure[1]) if full_pressure else None,
         contact=_contact(table),
         stroke_starts=_stroke_starts(table),
-        azimuth=azimuth,
-        altitude=altitude,
-        in_mm=x_mm is not None,
+        bridged=table.flags("bridged") if _has_values(table, "bridged") else None,
+        angles=(_angle(table, angles[0]), _angle(table, angles[1])),
+        angles_are_tilts=by_tilt,
+        angle_unit="deg" if has_angle_unit else None,
+        error=table.error,
     )
-    if _has_values(table, "bridged") and len(table) == len(signature):
-        signature = replace(signature, bridged=table.flags("bridged"))
-    if signature.pressure is not None and not _STATED_FULL_SCALE.fullmatch(table.units["pressure"]):
-        return units.mark_guessed_scale(signature, table.numbers("pressure"))
-    return signature
 
 
 def write(signature: Signature) -> bytes:
@@ -92,25 +100,6 @@ def _has_values(table: CsvTable, name: str) -> bool:
     return name in table and any(map(str.strip, table.cells[name]))
 
 
-def _seconds(table: CsvTable) -> Floats:
-    clock = table.numbers("time")
-    try:
-        unit = units.SECONDS.get(table.units["time"]) or units.seconds_per_tick(clock)
-    except SigcapError as error:
-        raise SigcapError(f"{error} Name the column t_s or t_ms.") from error
-    return check_clock(clock * unit, table.error)
-
-
-def _pressure(table: CsvTable) -> Floats | None:
-    """On the scale that the heading gives, as in `pressure (8191)` or `pressure (0..8191)`."""
-    levels = table.numbers("pressure")
-    scale = _STATED_FULL_SCALE.fullmatch(table.units["pressure"])
-    if scale and levels.max() > int(scale[1]) + 1:
-        cause = f"the pressure is {levels.max():g}, but the heading says that {scale[1]} is full."
-        raise table.error(int(levels.argmax()), cause)
-    return units.unit_pressure(levels, int(scale[1]) if scale else None)
-
-
 def _contact(table: CsvTable) -> Bools | None:
     if _has_values(table, "contact"):
         return table.flags("contact")
@@ -124,13 +113,8 @@ def _stroke_starts(table: CsvTable) -> Bools | None:
     return np.append(True, stroke[1:] != stroke[:-1])
 
 
-def _angles(table: CsvTable) -> tuple[Floats | None, Floats | None]:
-    def degrees(name: str) -> Floats:
-        if not _has_values(table, name):
-            return np.zeros(len(table))
-        values = table.numbers(name)
-        return np.degrees(values) if table.units[name] == "rad" else values
-
-    if _has_values(table, "azimuth") or _has_values(table, "altitude"):
-        return units.angles_in_degrees(degrees("azimuth"), degrees("altitude"))
-    return units.angles_from_tilt(degrees("x_tilt"), degrees("y_tilt"))
+def _angle(table: CsvTable, name: str) -> Floats:
+    """In degrees if its heading gives a unit, and zeros if it is missing."""
+    if not _has_values(table, name):
+        return np.zeros(len(table))
+    return table.numbers(name) * units.DEGREES.get(table.units[name], 1)

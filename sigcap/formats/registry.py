@@ -1,7 +1,8 @@
 """Reading one signature file: the table of formats, and how a file's format is recognised."""
 
 import os
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 from dataclasses import dataclass
 from pathlib import Path, PurePath
 
@@ -19,7 +20,10 @@ from sigcap.formats import (
     svc2004,
 )
 from sigcap.formats.labels import Label
+from sigcap.formats.options import NO_OPTIONS, ReadOptions
 from sigcap.formats.parsing import FileError, file_error, read_bytes
+from sigcap.formats.points import FilePoints
+from sigcap.formats.reading import Reading, interpret
 from sigcap.signature import Signature
 
 _HEAD_BYTES = 4096
@@ -30,7 +34,7 @@ _FALLBACK_BY_SUFFIX = {".csv": "csv", ".tsv": "csv", ".xml": "inkml"}
 @dataclass(frozen=True, slots=True)
 class Format:
     name: str
-    read: Callable[[Path], Signature]
+    read: Callable[[Path], FilePoints]
     resembles: Callable[[bytes], bool]  # Whether a file with these first bytes could be one.
     suffix: str | None = None  # Only if no other kind of file uses it.
     label: Callable[[PurePath], Label | None] | None = None  # If its file names carry labels.
@@ -86,15 +90,29 @@ def read(path: str | os.PathLike[str], format: str | None = None) -> Signature:
     path = Path(path)
     if path.is_dir():
         raise SigcapError(f"{path} is a folder: `sigcap.load` reads those.")
-    return read_as(path, format_named(format) if format else None)
+    return read_file(path, ReadOptions(format)).signature
 
 
-def read_as(path: Path, format: Format | None) -> Signature:
-    """As `read`. Any fault in the file is raised as a FileError."""
-    format = format or by_name(path)[0] or _format_from_content(path)
+def read_file(path: Path, options: ReadOptions = NO_OPTIONS) -> Reading:
+    """A file's signature, and how it was understood. A fault in the file is a FileError."""
+    format = format_of(path, options)
+    with naming_faults(path, format):
+        return interpret(format.read(path), format.name, options)
+
+
+def format_of(path: Path, options: ReadOptions = NO_OPTIONS) -> Format:
+    """The format that is stated, or else that of the file's name, or else of its content."""
+    if options.format:
+        return format_named(options.format)
+    return by_name(path)[0] or _format_from_content(path)
+
+
+@contextmanager
+def naming_faults(path: Path, format: Format) -> Iterator[None]:
+    """Turn any error in reading into a FileError, which names the file and a likelier format."""
     try:
-        with np.errstate(over="ignore", invalid="ignore"):  # Signature refuses what overflows.
-            return format.read(path)
+        with np.errstate(over="ignore", invalid="ignore"):  # What overflows is refused later.
+            yield
     except FileError as error:
         raise FileError(f"{error}{_format_hint(path, format)}") from error
     except SigcapError as error:

@@ -6,10 +6,9 @@ from pathlib import Path, PurePath
 import numpy as np
 
 from sigcap.errors import SigcapError
-from sigcap.formats import units
 from sigcap.formats.labels import Label
 from sigcap.formats.parsing import first_row_width, read_rows
-from sigcap.signature import Signature
+from sigcap.formats.points import FilePoints
 
 _COLUMN_COUNT = 5
 _RATE_HZ = 200
@@ -22,7 +21,7 @@ _FILE_NAMES = (
 )
 
 
-def read(path: Path) -> Signature:
+def read(path: Path) -> FilePoints:
     columns = read_rows(path, [_COLUMN_COUNT]).columns
     if not (columns[2] > 0).any():
         raise SigcapError("the pen never touches the tablet.")
@@ -34,18 +33,18 @@ def read(path: Path) -> Signature:
         (azimuth >= 0) & (azimuth <= 3600) & (altitude > 0) & (altitude <= 900)
     )
     last_valid = np.maximum.accumulate(np.where(valid, np.arange(len(x)), valid.argmax()))
-    azimuth_deg, altitude_deg = units.angles_in_degrees(
-        azimuth[last_valid], altitude[last_valid], 10
-    )
-    return Signature.from_points(
-        row_numbers / _RATE_HZ,
-        x / _UNITS_PER_MM,
-        y / _UNITS_PER_MM,
-        units.unit_pressure(pressure, _FULL_PRESSURE),
-        stroke_starts=np.diff(row_numbers, prepend=0) > 1,
-        azimuth=azimuth_deg,
-        altitude=altitude_deg,
+    return FilePoints(
+        x=x / _UNITS_PER_MM,
+        y=y / _UNITS_PER_MM,
         in_mm=True,
+        y_down=False,
+        usual_rate_hz=_RATE_HZ,
+        sample_numbers=row_numbers,
+        pressure=pressure,
+        full_pressure=_FULL_PRESSURE,
+        stroke_starts=np.diff(row_numbers, prepend=0) > 1,
+        angles=(azimuth[last_valid], altitude[last_valid]),
+        angle_unit="decideg",
     )
 
 

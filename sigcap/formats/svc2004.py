@@ -5,9 +5,10 @@ from pathlib import Path, PurePath
 
 import numpy as np
 
-from sigcap.formats import serializing, units
+from sigcap.formats import serializing
 from sigcap.formats.labels import Label, part_of
 from sigcap.formats.parsing import first_row_width, read_rows
+from sigcap.formats.points import FilePoints
 from sigcap.signature import Signature
 
 _COLUMN_COUNTS = (4, 7)
@@ -19,23 +20,24 @@ _BUTTON_STROKE_START, _BUTTON_INK, _BUTTON_AIR, _BUTTON_ALSO_AIR, _MAX_BUTTON = 
 _FILE_NAME = re.compile(r"(?:u(\d+)([sg])|user(\d+)_)(\d+)\.txt", re.IGNORECASE)
 
 
-def read(path: Path) -> Signature:
+def read(path: Path) -> FilePoints:
     rows = read_rows(path, _COLUMN_COUNTS)
     x, y, clock, button, *task_2 = rows.columns
     rows.require_codes("button", button, _MAX_BUTTON)
-    azimuth, altitude = (
-        units.angles_in_degrees(task_2[0], task_2[1], 10) if task_2 else (None, None)
-    )
-    return Signature.from_points(
-        rows.seconds(clock, 1e-3),
-        x / _UNITS_PER_MM,
-        y / _UNITS_PER_MM,
-        units.unit_pressure(task_2[2], _FULL_PRESSURE) if task_2 else None,
+    return FilePoints(
+        x=x / _UNITS_PER_MM,
+        y=y / _UNITS_PER_MM,
+        in_mm=True,
+        y_down=False,
+        clock=clock,
+        seconds_per_tick=1e-3,
+        pressure=task_2[2] if task_2 else None,
+        full_pressure=_FULL_PRESSURE,
         contact=(button != _BUTTON_AIR) & (button != _BUTTON_ALSO_AIR),
         stroke_starts=button == _BUTTON_STROKE_START,
-        azimuth=azimuth,
-        altitude=altitude,
-        in_mm=True,
+        angles=(task_2[0], task_2[1]) if task_2 else None,
+        angle_unit="decideg",
+        error=rows.error,
     )
 
 

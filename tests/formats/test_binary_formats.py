@@ -67,7 +67,7 @@ class TestIso:
         assert read("a.sdi", opening + b"".join(rows)).strokes == [slice(0, 10), slice(20, 41)]
 
     def test_time_is_required(self, read):
-        with pytest.raises(SigcapError, match="neither times"):
+        with pytest.raises(SigcapError, match=r"no times.*--rate"):
             read("a.sdi", record("C000 00 00", RAMP, RAMP))
 
     @pytest.mark.parametrize(("version", "edition"), [(b"020", 2014), (b"030", 2021)])

@@ -76,7 +76,11 @@ _YEAR_MS = 365 * 86_400_000
         ("a.sdi", files.record("C080 00 00 84BC80", [1], [1], count=2**24 - 1), "points are over"),
         ("U1S1.TXT", f"3\n1 1 0 1\n2 2 10 1\n3 3 {_YEAR_MS} 1\n", "line 4: the clock .* 600 s"),
         ("a.csv", f"t_ms,x,y\n0,1,1\n10,2,2\n{-_YEAR_MS},3,3\n", "line 4: the clock .* 600 s"),
-        ("a.inkml", files.ink(f"<trace>1 1 0, 2 2 {_YEAR_MS}</trace>"), "may last 600 s"),
+        (
+            "a.inkml",
+            files.ink(f"<trace>1 1 0, 2 2 {_YEAR_MS}</trace>"),
+            "point 2, the clock .* 600 s",
+        ),
         ("a.inkml", f'<!DOCTYPE ink [<!ENTITY e0 "a">{_BOMB}]><ink>&e9;</ink>', "entities"),
         ("a.inkml", files.ink("<a>" * 200_000), "more than 200,000 XML tags"),
         ("a.inkml", files.ink(f"<trace>{'1,' * 250_000}1</trace>"), "250,001 points are over"),

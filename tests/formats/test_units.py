@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 
 import sigcap
-from sigcap.formats.units import bdalab_pressure, unit_pressure
+from sigcap.formats.units import guess_full_pressure
 
 
 def write_take(path, level, heading):
@@ -34,13 +34,8 @@ def test_a_light_take_shares_the_scale_of_a_heavy_one(tmp_path, name, heading, f
 
 
 @pytest.mark.parametrize(
-    ("peak", "stated", "full"),
-    [(0.5, [], 1), (2, [None], 1023), (1024, [0], 1023), (1025, [], 2047), (9, [50, None, 80], 80)],
+    ("peak", "usual", "full"),
+    [(0.5, [], 1), (2, [], 1023), (1024, [], 1023), (1025, [], 2047), (1025, [1023, 32767], 32767)],
 )
-def test_the_full_scale_is_the_largest_stated_or_else_guessed(peak, stated, full):
-    assert unit_pressure(np.array([0.25, peak]), *stated)[0] == 0.25 / full
-
-
-@pytest.mark.parametrize(("peak", "full"), [(1, 1), (2, 1023), (1024, 1023), (1025, 32767)])
-def test_bdalab_has_three_scales(peak, full):
-    assert bdalab_pressure(np.array([0.25, peak]))[0] == 0.25 / full
+def test_the_guessed_full_pressure_is_the_least_that_fits(peak, usual, full):
+    assert guess_full_pressure(peak, usual) == full

@@ -1,0 +1,183 @@
+"""From a file's points to a signature: the rules that are the same for every format.
+
+For each of time, y, pressure and angles, what the user states comes first, then what the file or
+its format states, and last a guess. Every guess leaves a sentence in `Reading.assumptions`, in
+which nothing is particular to the file, so that a data set's can be counted.
+"""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from typing import Self
+
+import numpy as np
+
+from sigcap.arrays import Floats
+from sigcap.capture.samples import pen_angles
+from sigcap.errors import SigcapError
+from sigcap.formats import units
+from sigcap.formats.options import ReadOptions
+from sigcap.formats.points import FilePoints
+from sigcap.sampling.clock import median, unwrap
+from sigcap.sampling.resampling import checked_points, resample
+from sigcap.signature import MAX_DURATION_S, Signature
+
+_MAX_OVER_FULL_PRESSURE = 1.01  # Some tablets report 256 on a scale that ends at 255.
+_MAX_RATE_ERROR = 0.2  # By this share a file's clock may differ from a stated rate, unremarked.
+
+
+@dataclass(frozen=True, slots=True)
+class Reading:
+    """A file's signature, and how the file was understood."""
+
+    signature: Signature
+    format: str
+    rate_hz: float | None  # The file's own, before resampling. None for a single dot.
+    y_down: bool  # Whether y was taken to run down in the file. In the signature it runs up.
+    guessed_full_pressure: float | None  # None if the scale is stated, or there is no pressure.
+    other_assumptions: tuple[str, ...]
+
+    @property
+    def units(self) -> str:
+        """The unit of the signature's positions."""
+        return "mm" if self.signature.in_mm else "device units"
+
+    @property
+    def assumptions(self) -> tuple[str, ...]:
+        """A sentence for each guess. Equal guesses give equal sentences."""
+        if self.guessed_full_pressure is None:
+            return self.other_assumptions
+        full = f"Full pressure is taken to be {self.guessed_full_pressure:g} (--pressure-max)."
+        return (*self.other_assumptions, full)
+
+    def with_full_pressure(self, full: float) -> Self:
+        """The reading with a larger guess at full pressure, such as its whole data set's."""
+        own, pressure = self.guessed_full_pressure, self.signature.pressure
+        if own is None or pressure is None or own >= full:
+            return self
+        signature = replace(self.signature, pressure=pressure * (own / full))
+        return replace(self, signature=signature, guessed_full_pressure=full)
+
+
+def interpret(points: FilePoints, format: str, options: ReadOptions) -> Reading:
+    """Convert a file's points to a signature's units, and resample them."""
+    assumptions = list(points.assumptions)
+    t = _seconds(points, options, assumptions)
+    y_down = points.y_down if options.y_down is None else options.y_down
+    if y_down is None:
+        assumptions.append("y is taken to run up (--y-down).")
+    guessed_full = guessed_full_pressure(points, options)
+    azimuth, altitude = _degrees(points, options, assumptions)
+    resampled = resample(
+        checked_points(
+            t,
+            x=points.x,
+            y=-points.y if y_down else points.y,
+            pressure=_unit_pressure(points, options, guessed_full),
+            contact=points.contact,
+            stroke_starts=points.stroke_starts,
+            azimuth=azimuth,
+            altitude=altitude,
+        )
+    )
+    signature = Signature(**resampled.channels, in_mm=points.in_mm)
+    if points.bridged is not None and len(points.bridged) == len(signature):
+        signature = replace(signature, bridged=points.bridged)
+    rate_hz = round(1 / resampled.axis.period, 1) if resampled.axis.period else None
+    return Reading(signature, format, rate_hz, bool(y_down), guessed_full, tuple(assumptions))
+
+
+def on_one_scale(readings: Sequence[Reading]) -> list[Reading]:
+    """Readings from one device, with the largest of their guesses at full pressure.
+
+    A lightly pressed take would otherwise seem to come from a tablet with fewer levels.
+    """
+    largest = max((reading.guessed_full_pressure or 1 for reading in readings), default=1)
+    return [r if r.guessed_full_pressure == 1 else r.with_full_pressure(largest) for r in readings]
+
+
+def guessed_full_pressure(points: FilePoints, options: ReadOptions) -> float | None:
+    """The full pressure that this file alone suggests, or None if there is nothing to guess."""
+    if points.pressure is None or options.pressure_max or points.full_pressure:
+        return None
+    peak = float(points.pressure.max())
+    return units.guess_full_pressure(peak, points.usual_full_pressures) if peak > 0 else None
+
+
+def _seconds(points: FilePoints, options: ReadOptions, assumptions: list[str]) -> Floats:
+    if points.clock is None:
+        t = _sample_times(points, options, assumptions)
+    else:
+        t = unwrap(points.clock * _seconds_per_tick(points.clock, points, options, assumptions))
+    beyond = np.abs(t) > MAX_DURATION_S
+    if beyond.any():
+        row = int(beyond.argmax())
+        cause = f"the clock is {t[row]:.6g} s from its start, and the limit is {MAX_DURATION_S} s."
+        raise points.error(row, cause)
+    return t
+
+
+def _sample_times(points: FilePoints, options: ReadOptions, assumptions: list[str]) -> Floats:
+    rate_hz = options.rate_hz or points.usual_rate_hz
+    if rate_hz is None:
+        raise SigcapError(
+            "it has positions but no times, which the measures need. If the device sampled at a "
+            "steady rate, give that with --rate."
+        )
+    if options.rate_hz is None:
+        assumptions.append(
+            f"There is no clock, so the rate is taken to be {rate_hz:g} Hz (--rate)."
+        )
+    numbers = np.arange(len(points.x)) if points.sample_numbers is None else points.sample_numbers
+    return numbers / rate_hz
+
+
+def _seconds_per_tick(
+    clock: Floats, points: FilePoints, options: ReadOptions, assumptions: list[str]
+) -> float:
+    steps = np.diff(clock)
+    step = median(steps[steps > 0])
+    tick = points.seconds_per_tick
+    if step == 0:
+        return tick or 1.0
+    if tick is None and (unit := units.guess_time_unit(steps)):
+        tick = units.SECONDS[unit]
+        assumptions.append(f"Time is taken to be in {unit}.")
+    if tick is None:
+        if options.rate_hz is None:
+            raise SigcapError(
+                f"its time advances in steps of {step:g}, which leaves the unit unclear. "
+                "Name the column t_s or t_ms, or give the samples a second with --rate."
+            )
+        return 1 / (step * options.rate_hz)
+    if options.rate_hz and abs(step * tick * options.rate_hz - 1) > _MAX_RATE_ERROR:
+        assumptions.append(f"The file's own clock is used, not the rate of {options.rate_hz:g} Hz.")
+    return tick
+
+
+def _unit_pressure(
+    points: FilePoints, options: ReadOptions, guessed_full: float | None
+) -> Floats | None:
+    """Pressure as 0..1, or None for a column of zeros."""
+    levels, full = points.pressure, options.pressure_max or points.full_pressure or guessed_full
+    if levels is None or full is None or not (peak := levels.max()) > 0:
+        return None
+    if peak > full * _MAX_OVER_FULL_PRESSURE:
+        cause = f"the pressure is {peak:g}, but {full:g} is full; give the device's scale with"
+        raise points.error(int(levels.argmax()), f"{cause} --pressure-max.")
+    return (levels / full).clip(0, 1)
+
+
+def _degrees(
+    points: FilePoints, options: ReadOptions, assumptions: list[str]
+) -> tuple[Floats | None, Floats | None]:
+    """Azimuth and altitude, or None for what the device left at zero."""
+    if points.angles is None or not any(angle.any() for angle in points.angles):
+        return None, None
+    unit = options.angle_unit or points.angle_unit
+    if unit is None:
+        unit = units.guess_angle_unit(*points.angles)
+        assumptions.append(f"Angles are taken to be in {units.ANGLE_NAMES[unit]} (--angle-unit).")
+    first, second = (angle / (1 / units.DEGREES[unit]) for angle in points.angles)
+    if points.angles_are_tilts:
+        return pen_angles(first, second)
+    return first, second if second.any() else None
