@@ -6,12 +6,13 @@ from hypothesis import settings
 
 import sigcap
 from sigcap.flows.demo import create_demo
+from tests.systems import offscreen
 
 DATA = Path(os.environ.get("SIGCAP_TEST_DATA", Path(__file__).parents[2] / "shared" / "data"))
 SVC2004 = DATA / "svc2004-task2"
 NFI = DATA / "sigcomp2009-nfi"
 
-os.environ["QT_QPA_PLATFORM"] = f"offscreen:configfile={Path(__file__).with_name('screen.json')}"
+os.environ["QT_QPA_PLATFORM"] = offscreen(Path(__file__).with_name("screen.json"))
 settings.register_profile("quick", derandomize=True, deadline=None, max_examples=40, database=None)
 settings.load_profile("quick")
 

@@ -4,6 +4,7 @@ import json
 import os
 import subprocess
 import sys
+import threading
 import time
 from pathlib import Path
 
@@ -59,7 +60,7 @@ class RemoteApp:
 
 
 def _serve():
-    from PySide6.QtCore import QSocketNotifier
+    from PySide6.QtCore import QObject, Qt, Signal
     from PySide6.QtGui import QKeySequence
     from PySide6.QtTest import QTest
     from PySide6.QtWidgets import QApplication
@@ -67,10 +68,20 @@ def _serve():
     from sigcap.cli.main import main
     from sigcap.ui.shell import Shell
 
-    def answer():
-        expression = sys.stdin.readline()
-        if not expression:
-            os._exit(0)
+    class Questions(QObject):
+        asked = Signal(str)
+
+    # Windows cannot watch a pipe, so a thread reads it. It reads a copy, since a pending read of
+    # standard input would hold up the start of every child process there.
+    pipe = os.fdopen(os.dup(0))
+    os.dup2(os.open(os.devnull, os.O_RDONLY), 0)
+
+    def read(questions):
+        for expression in pipe:
+            questions.asked.emit(expression)
+        os._exit(0)
+
+    def answer(expression):
         shell = next(each for each in QApplication.topLevelWidgets() if isinstance(each, Shell))
         scope = {"QTest": QTest, "QKeySequence": QKeySequence}
         try:
@@ -82,7 +93,9 @@ def _serve():
         print(json.dumps(reply, default=repr), flush=True)
 
     def listen_and_run(app, run=QApplication.exec):
-        QSocketNotifier(0, QSocketNotifier.Type.Read, app).activated.connect(answer)
+        questions = Questions(app)
+        questions.asked.connect(answer, Qt.QueuedConnection)
+        threading.Thread(target=read, args=(questions,), daemon=True).start()
         return run()
 
     QApplication.exec = listen_and_run

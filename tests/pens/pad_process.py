@@ -1,10 +1,10 @@
 """An armed full-screen pad in a process of its own, for the virtual pens to write on."""
 
 import pickle
-import select
 import subprocess
 import sys
 import time
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager
 from pathlib import Path
 
@@ -15,7 +15,7 @@ from sigcap.ui.pen.pad import Pad
 from sigcap.ui.shell import fill_screen
 from sigcap.ui.widgets.basics import button, column, panel
 
-_TIMEOUT_S = 90
+_TIMEOUT_S = 180
 
 
 @contextmanager
@@ -23,14 +23,14 @@ def running(module, environment, *arguments):
     """Runs `module`, which is to `report` once when ready. Gives a reader of its later reports."""
     command = [sys.executable, "-m", module, *arguments]
     root = Path(__file__).parents[2]
-    with subprocess.Popen(
-        command, env=environment, cwd=root, stdout=subprocess.PIPE, bufsize=0
-    ) as child:
+    with (
+        ThreadPoolExecutor(1) as reader,
+        subprocess.Popen(command, env=environment, cwd=root, stdout=subprocess.PIPE) as child,
+    ):
 
         def next_report():
-            if not select.select([child.stdout], [], [], _TIMEOUT_S)[0]:
-                raise TimeoutError(f"{module} reported nothing")
-            return pickle.loads(bytes.fromhex(child.stdout.readline().decode()))
+            line = reader.submit(child.stdout.readline).result(_TIMEOUT_S)
+            return pickle.loads(bytes.fromhex(line.decode()))
 
         try:
             next_report()

@@ -3,6 +3,7 @@ import subprocess
 import sys
 
 from tests.remote import RemoteApp
+from tests.systems import only_on
 
 
 def sigcap(*arguments, environ=None):
@@ -10,6 +11,7 @@ def sigcap(*arguments, environ=None):
     return subprocess.run(command, env=environ, capture_output=True, text=True, timeout=120)
 
 
+@only_on("linux", "a system without a display")
 def test_no_display_is_one_sentence():
     unset = ("DISPLAY", "WAYLAND_DISPLAY", "QT_QPA_PLATFORM", "XDG_SESSION_TYPE")
     result = sigcap(environ={k: v for k, v in os.environ.items() if k not in unset})

@@ -9,6 +9,7 @@ from PySide6.QtWidgets import QWidget
 
 from sigcap.ui.pen import platforms
 from sigcap.ui.pen.windows import PenInfo, WindowsInk
+from tests.systems import only_on
 
 UPDATE, ENTER, QUERY_GESTURES = 0x245, 0x249, 0x2CC
 
@@ -94,6 +95,7 @@ def test_a_failure_is_logged_and_stops_nothing(qtbot, monkeypatch, caplog, name)
     assert "were not applied" in caplog.text
 
 
+@only_on("linux", "a shell script for xsetwacom")
 @pytest.mark.parametrize(
     ("script", "cure"),
     [

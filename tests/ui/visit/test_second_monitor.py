@@ -5,6 +5,7 @@ import os
 
 from tests.remote import RemoteApp
 from tests.study.collecting import collect, new_study, short
+from tests.systems import offscreen
 
 SIGN = (
     "[__import__('tests.pens.offscreen').pens.offscreen.OffscreenPen(screen.pad).sign(each).size"
@@ -18,7 +19,7 @@ def test_the_signer_gets_a_monitor_while_the_keys_and_results_stay_with_the_oper
         for name, x in (("console", 0), ("signer", 1280))
     ]
     (tmp_path / "monitors.json").write_text(json.dumps({"screens": monitors}))
-    platform = {"QT_QPA_PLATFORM": f"offscreen:configfile={tmp_path / 'monitors.json'}"}
+    platform = {"QT_QPA_PLATFORM": offscreen(tmp_path / "monitors.json")}
     with new_study(tmp_path, protocol=short(show_feedback=False)) as study:
         collect(study, 1)
     with RemoteApp(os.environ | platform, study.path) as app:
