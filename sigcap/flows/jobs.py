@@ -13,7 +13,7 @@ import multiprocessing
 import threading
 from collections.abc import Callable, MutableSequence
 from concurrent.futures import Future, ThreadPoolExecutor
-from multiprocessing.connection import Connection
+from multiprocessing.connection import Connection, wait
 from multiprocessing.process import BaseProcess
 from traceback import format_tb
 from typing import Protocol, TypeVar, cast
@@ -132,8 +132,8 @@ class BackgroundProcess:
         if self._child and not self._child[0].is_alive():
             self._drop_child()
         for _ in range(self._tries):
-            connection = self._connection()
             try:
+                connection = self._connection()
                 connection.send(job)
                 result, error = connection.recv()
             except (EOFError, OSError):
@@ -148,14 +148,19 @@ class BackgroundProcess:
         with self._child_lock:
             if self._stopping:
                 raise SigcapError(_CRASH_MESSAGE)
-            if self._child is None:
-                ours, theirs = _SPAWN.Pipe()
-                process = _SPAWN.Process(target=_serve, args=(theirs, self.progress))
-                with theirs:
-                    process.start()
-                atexit.register(process.kill)  # Otherwise Python waits for it at exit.
-                self._child = process, ours
-            return self._child[1]
+            if self._child:
+                return self._child[1]
+            ours, theirs = _SPAWN.Pipe()
+            process = _SPAWN.Process(target=_serve, args=(theirs, self.progress))
+            with theirs:
+                process.start()
+            atexit.register(process.kill)  # Otherwise Python waits for it at exit.
+            self._child = process, ours
+        # On Windows, a process that dies before it has taken its end leaves the pipe open for good.
+        if ours not in wait([ours, process.sentinel]):
+            raise EOFError
+        ours.recv()
+        return ours
 
     def _drop_child(self) -> None:
         with self._child_lock:
@@ -173,6 +178,7 @@ def _serve(connection: Connection, progress: MutableSequence[int]) -> None:
     _progress = progress
     allow_processes()
     follow_parent()
+    connection.send("ready")
     while True:
         try:
             connection.send((connection.recv()(), None))

@@ -2,11 +2,13 @@ import os
 import time
 from functools import partial
 
+import psutil
 import pytest
 
 from sigcap.errors import SigcapError
 from sigcap.flows.jobs import BackgroundProcess, report_progress, while_open
 from tests.flows.runner import run_now
+from tests.remote import wait_for
 
 
 @pytest.fixture
@@ -34,8 +36,15 @@ def test_stopping_does_not_wait_for_the_job(process):
     process.submit(partial(len, bytes(10_000_000)))  # More than a pipe holds.
     time.sleep(0.1)
     process.stop()
-    with pytest.raises(ProcessLookupError):
-        os.kill(pid, 0)
+    assert not psutil.pid_exists(pid)
+
+
+def test_stopping_does_not_wait_for_a_process_that_is_still_starting(process):
+    job = process.submit(os.getpid)
+    wait_for(lambda: process._child)
+    process.stop()
+    assert job.done()
+    assert process.submit(partial(pow, 2, 3)).result() == 8
 
 
 def test_an_open_owner_gets_the_result_or_the_error():
