@@ -2,6 +2,8 @@ import os
 import subprocess
 import sys
 
+from tests.systems import only_on
+
 MEASURE = """
 from sigcap.engine.profile import profile_writer
 from sigcap.synthetic import SyntheticSigner
@@ -18,3 +20,15 @@ def test_the_first_run_gives_the_same_digits_as_later_ones(tmp_path):
     )
     assert any(tmp_path.rglob("*.nbc"))
     assert compiled == loaded
+
+
+@only_on("linux", "XDG_CACHE_HOME")
+def test_kernels_are_kept_in_the_users_cache_and_other_code_is_left_alone(tmp_path):
+    code = (
+        "import numba; from sigcap.engine.kernels import dtw, jit;"
+        "print(jit.kernel(jit.kernel).stats.cache_path, repr(numba.config.CACHE_DIR))"
+    )
+    environ = os.environ | {"XDG_CACHE_HOME": str(tmp_path), "NUMBA_CACHE_DIR": ""}
+    said = subprocess.check_output([sys.executable, "-c", code], env=environ, text=True)
+    assert said.startswith(str(tmp_path / "sigcap"))
+    assert said.endswith(" ''\n")

@@ -1,14 +1,22 @@
 """How every kernel is compiled."""
 
+import zlib
 from collections.abc import Callable
+from pathlib import Path
 from typing import TypeVar, cast
 
 import numba
+import platformdirs
 
 Function = TypeVar("Function", bound=Callable[..., object])
 
 # Reordering lets sums vectorise. Infinities must keep their meaning, so not all of fastmath.
 _FAST_MATH = {"arcp", "contract", "nsz", "reassoc"}
+
+# numba would keep kernels beside their source, and where Windows forbids that it tries for hours.
+# It also misses a change in an inlined kernel's file, so the folder is named after all of them.
+_SOURCES = b"".join(path.read_bytes() for path in sorted(Path(__file__).parent.glob("*.py")))
+_CACHE = platformdirs.user_cache_path("sigcap", False) / f"kernels-{zlib.crc32(_SOURCES):08x}"
 
 
 def kernel(function: Function) -> Function:
@@ -20,4 +28,9 @@ def kernel(function: Function) -> Function:
     compiler = numba.njit(
         cache=True, nogil=True, fastmath=_FAST_MATH, error_model="numpy", forceinline=True
     )
-    return cast(Function, compiler(function))
+    chosen = numba.config.CACHE_DIR  # By NUMBA_CACHE_DIR, for the whole program.
+    numba.config.CACHE_DIR = chosen or str(_CACHE)
+    try:
+        return cast(Function, compiler(function))
+    finally:
+        numba.config.CACHE_DIR = chosen
