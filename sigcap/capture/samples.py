@@ -18,8 +18,8 @@ SAMPLE = np.dtype(
         ("stamp_ms", "<i8"),  # The event's own timestamp, which may wrap.
         ("arrival_ns", "<i8"),  # When the app received it.
         ("precise_ns", "<i8"),  # The platform's precise clock; -1 where there is none.
-        ("x", "<f8"),  # Logical pixels of the desktop, rightwards.
-        ("y", "<f8"),  # Logical pixels, downwards.
+        ("x", "<f8"),  # Desktop pixels, rightwards.
+        ("y", "<f8"),  # Desktop pixels, downwards.
         ("pressure", "<f4"),  # 0 to 1.
         ("x_tilt", "<f4"),  # Degrees: see `pen_angles`.
         ("y_tilt", "<f4"),
@@ -67,7 +67,7 @@ class Device:
 
 @dataclass(frozen=True, slots=True)
 class Calibration:
-    """The size of a logical pixel on the tablet, valid for one arrangement of screens."""
+    """The size of a desktop pixel on the tablet, valid for one arrangement of screens."""
 
     mm_per_px_x: float
     mm_per_px_y: float

@@ -10,6 +10,7 @@ from sigcap.capture.calibration import PenCalibration
 from sigcap.capture.samples import Calibration, Frame
 from sigcap.capture.sheets import Sheet, Size
 from sigcap.signature import Signature
+from sigcap.ui.pen.screens import desktop_area, to_desktop
 from sigcap.ui.widgets.canvas import pen
 from sigcap.ui.widgets.signature_view import draw_strokes, fitting_scale
 
@@ -55,7 +56,8 @@ class Guide:
         It is enlarged to suit the pad, except where the ink must stay right under the pen.
         """
         origin, area = pad.mapToGlobal(QPointF()), _usable_area(pad)
-        under_pen = QTransform.fromTranslate(-origin.x(), -origin.y())
+        to_monitor = to_desktop(pad.screen()).inverted()[0]
+        under_pen = to_monitor * QTransform.fromTranslate(-origin.x(), -origin.y())
         if pen_calibration is None:
             size = area.size()
             if self.frame_mm:
@@ -63,7 +65,10 @@ class Guide:
                 size *= _UNCALIBRATED_FRAME_SHARE
             return PadView(under_pen, _centred(size, area), None)
         calibration = pen_calibration.calibration
-        scale = 1 / calibration.mm_per_px_x, 1 / calibration.mm_per_px_y
+        scale = (
+            to_monitor.m11() / calibration.mm_per_px_x,
+            to_monitor.m22() / calibration.mm_per_px_y,
+        )
         if self.frame_mm is None:
             return PadView(under_pen, area, scale)
         if _is_pen_display(pad, calibration):
@@ -130,7 +135,7 @@ def to_paper(pad: QWidget, sheet: Sheet, pen_calibration: PenCalibration | None)
 
     Without a calibration, the sheet is assumed to cover the monitor.
     """
-    monitor = QRectF(pad.screen().geometry())
+    monitor = desktop_area(pad.screen())
     x, y = monitor.center().x(), monitor.center().y()
     scale = sheet.area_mm[0] / monitor.width(), sheet.area_mm[1] / monitor.height()
     if pen_calibration:
@@ -160,7 +165,7 @@ def _zoom(frame_mm: Size, area: QRectF) -> float:
 
 def _is_pen_display(pad: QWidget, calibration: Calibration) -> bool:
     """Whether the tablet is as large as the monitor, and so is taken to be the monitor."""
-    size_mm, size_px = pad.screen().physicalSize(), pad.screen().size()
+    size_mm, size_px = pad.screen().physicalSize(), desktop_area(pad.screen())
     return all(
         abs(px * mm_per_px - mm) < _PEN_DISPLAY_TOLERANCE * mm
         for px, mm_per_px, mm in (

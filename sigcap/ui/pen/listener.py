@@ -4,25 +4,29 @@ import time
 from collections import defaultdict
 from collections.abc import Callable
 
-from PySide6.QtCore import QEvent, QObject
+from PySide6.QtCore import QEvent, QObject, Qt
 from PySide6.QtGui import (
     QGuiApplication,
     QInputDevice,
     QMouseEvent,
     QPointerEvent,
     QPointingDevice,
+    QScreen,
     QTabletEvent,
+    QWindow,
 )
 from PySide6.QtWidgets import QWidget
 
 from sigcap.capture.contact import TIP_BUTTON, ContactSensor
 from sigcap.capture.samples import Device, Sample, Source
 from sigcap.ui.pen import platforms
+from sigcap.ui.pen.screens import to_desktop
 from sigcap.ui.pen.windows import WindowsInk
 from sigcap.ui.settings import Settings
 
 MODEL_SETTING = "tablet_model"
-_WINDOWS_PEN_NAME = "wmpointer"  # Qt's name for every pen there. The operator types the model.
+# What Qt calls every pen on Windows and on macOS, and its name until the operator types the model.
+_NAMELESS_PENS = {"wmpointer": "Windows Ink pen", "": "Pen"}
 _Type = QEvent.Type
 _SAMPLE_EVENTS = {_Type.TabletMove, _Type.TabletPress, _Type.TabletRelease}
 _PROXIMITY_EVENTS = {_Type.TabletEnterProximity, _Type.TabletLeaveProximity}
@@ -63,7 +67,7 @@ class PenListener(QObject):
 
     def start(self) -> None:
         self._windows_ink = platforms.prepare(self._pad.window())
-        self._model = Settings().text(MODEL_SETTING) or "Windows Ink pen"
+        self._model = Settings().text(MODEL_SETTING)
         if app := QGuiApplication.instance():
             app.installEventFilter(self)
 
@@ -83,8 +87,7 @@ class PenListener(QObject):
             self._on_left(device)
             return False
         if isinstance(event, QTabletEvent):
-            if event.pointerType() != QPointingDevice.PointerType.Eraser:
-                self._report(event)
+            self._report(event, (watched if isinstance(watched, QWindow) else self._pad).screen())
         elif not isinstance(event, QPointerEvent) or event.deviceType() not in _BLOCKED_DEVICES:
             return False
         event.accept()  # Qt makes a mouse event of any that is left unaccepted.
@@ -92,17 +95,22 @@ class PenListener(QObject):
 
     def _device_of(self, event: QTabletEvent) -> Device:
         name = event.device().name()
-        return Device(
-            self._model if name == _WINDOWS_PEN_NAME else name, Source.PEN, self._device.platform
-        )
+        if name in _NAMELESS_PENS:
+            name = self._model or _NAMELESS_PENS[name]
+        return Device(name, Source.PEN, self._device.platform)
 
-    def _report(self, event: QTabletEvent) -> None:
-        arrival = time.perf_counter_ns()
-        device = self._device = self._device_of(event)
-        stamp, position, pressure = event.timestamp(), event.globalPosition(), event.pressure()
-        buttons = event.buttons().value & 0xFF
-        contact = self._sensors[device].touches(pressure, buttons)
+    def _report(self, event: QTabletEvent, monitor: QScreen) -> None:
+        arrival, stamp = time.perf_counter_ns(), event.timestamp()
+        # The eraser's times are claimed too, or the samples after it would be given them.
         precise = self._windows_ink.precise_ns(stamp) if self._windows_ink else -1
+        if event.pointerType() == QPointingDevice.PointerType.Eraser:
+            return
+        device = self._device = self._device_of(event)
+        position, pressure = to_desktop(monitor).map(event.globalPosition()), event.pressure()
+        buttons = event.buttons().value & 0xFF
+        # Windows reports the barrel button only in contact, and in place of the tip's.
+        hides_tip = device.platform == "windows" and event.buttons() == Qt.MouseButton.RightButton
+        contact = self._sensors[device].touches(pressure, TIP_BUTTON if hides_tip else buttons)
         pose = position.x(), position.y(), pressure, event.xTilt(), event.yTilt(), event.z()
         entered = device in self._entering
         self._entering.discard(device)
@@ -110,9 +118,12 @@ class PenListener(QObject):
         self._on_sample(device, sample)
 
 
-def mouse_sample(event: QMouseEvent) -> tuple[Device, Sample]:
+def mouse_sample(event: QMouseEvent, monitor: QScreen) -> tuple[Device, Sample]:
     """A mouse event as a sample, with the left button for contact."""
-    position, buttons = event.globalPosition(), event.buttons().value & 0xFF
+    position, buttons = (
+        to_desktop(monitor).map(event.globalPosition()),
+        event.buttons().value & 0xFF,
+    )
     times = event.timestamp(), time.perf_counter_ns(), -1
     sample = Sample(
         *times, position.x(), position.y(), buttons=buttons, contact=bool(buttons & TIP_BUTTON)

@@ -226,7 +226,7 @@ class Pad(QWidget):
         self.mouseMoveEvent(event)
 
     def mouseMoveEvent(self, event: QMouseEvent) -> None:
-        device, sample = mouse_sample(event)
+        device, sample = mouse_sample(event, self.screen())
         if self._mode is not _PadMode.OFF and (sample.contact or device == self.device):
             self._receive(device, sample)
 

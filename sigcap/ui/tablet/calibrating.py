@@ -10,7 +10,7 @@ from sigcap.capture.samples import Frame, Sample
 from sigcap.errors import SigcapError
 from sigcap.flows.tablet import Calibrator, TapOutcome
 from sigcap.ui.pen.pad import Pad
-from sigcap.ui.pen.screens import screen_setup
+from sigcap.ui.pen.screens import desktop_area, screen_setup
 from sigcap.ui.widgets.basics import Card, button, label, row, set_caption
 
 
@@ -52,8 +52,8 @@ class CalibrationCard(Card):
         self.tapping_changed.emit()
 
     def use_stated_size(self) -> None:
-        monitor = self._pad.screen()
-        area = monitor.virtualGeometry() if self._mapping.currentIndex() else monitor.geometry()
+        covers_all = self._mapping.currentIndex() > 0
+        area = desktop_area(*QGuiApplication.screens() if covers_all else [self._pad.screen()])
         mapped = Frame(area.left(), area.top(), area.width(), area.height())
         self._calibrator.use_stated_size(
             self.width_mm.text(), self.height_mm.text(), mapped, self._pad.pen_name, screen_setup()

@@ -110,9 +110,9 @@ class TabletScreen(Screen):
             self._refresh()
 
         self.model = QLineEdit(self.shell.settings.text(MODEL_SETTING), maxLength=60)
-        self.model.setPlaceholderText("Tablet model, which Windows does not tell")
+        self.model.setPlaceholderText("Tablet model, which this system does not tell")
         self.model.setAccessibleName("Tablet model")
-        self.model.setHidden(QGuiApplication.platformName() != "windows")
+        self.model.setHidden(QGuiApplication.platformName() not in ("windows", "cocoa"))
         self.model.editingFinished.connect(remember)
         return self.model
 

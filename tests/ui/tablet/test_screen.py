@@ -77,10 +77,15 @@ def test_the_sheets_are_saved_where_asked(screen, tmp_path, monkeypatch):
     assert saved == {"frames.pdf": b"%PDF", "calibration.pdf": b"%PDF"}
 
 
-def test_the_operator_names_a_pen_that_windows_does_not(screen):
-    pen = OffscreenPen(screen.pad, name="wmpointer")
+@pytest.mark.parametrize(("given", "name"), [("wmpointer", "Windows Ink pen"), ("", "Pen")])
+def test_the_operator_names_a_pen_that_the_system_does_not(screen, given, name):
+    pen = OffscreenPen(screen.pad, name=given)
     pen.move(50, 50)
-    assert screen.pad.device.name == "Windows Ink pen"
+    screen.calibration.width_mm.setText("160")
+    screen.calibration.height_mm.setText("100")
+    screen.calibration.use_stated_size()
+    assert screen.pad.device.name == name
+    assert screen.pad.calibration
     screen.model.setText(" Intuos S ")
     screen.model.editingFinished.emit()
     pen.move(50, 50)
