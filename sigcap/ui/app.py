@@ -25,6 +25,7 @@ from PySide6.QtWidgets import QApplication
 from sigcap.errors import SigcapError
 from sigcap.files import app_folder
 from sigcap.flows.jobs import warm_up
+from sigcap.ui.file_opener import FileOpener
 from sigcap.ui.shell import Screen, Shell
 from sigcap.ui.theme import apply_theme
 
@@ -46,6 +47,8 @@ def run_app(
     follow_theme()
     app.styleHints().colorSchemeChanged.connect(follow_theme)
     shell.push(first_screen(shell))
+    if app.platformName() == "cocoa":
+        app.installEventFilter(FileOpener(shell))
     shell.show()
     shell.activateWindow()
     log = app_folder("logs") / "sigcap.log"

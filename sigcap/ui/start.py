@@ -1,5 +1,6 @@
 """The start screen and the menu bar, which both lead to the destinations in `navigation`."""
 
+import sys
 from collections.abc import Callable
 from functools import partial
 from pathlib import Path
@@ -16,6 +17,8 @@ from sigcap.ui.widgets.basics import STRETCH, add_action, button, column, label,
 from sigcap.ui.widgets.dialogs import Dialog
 
 _VISIBLE_RECENT_STUDIES = 4
+# On a Mac, Qt's Ctrl is Command and its Meta is Control. Command+M minimises the window.
+_MUTE_KEY = "Meta+M" if sys.platform == "darwin" else "Ctrl+M"
 
 
 class StartScreen(Screen):
@@ -137,7 +140,7 @@ def _add_view_menu(shell: Shell, view: QMenu) -> None:
         themes.addAction(action)
     view.addSeparator()
     mute = add_action(
-        view, "&Mute sounds", lambda: shell.settings.set("muted", mute.isChecked()), "Ctrl+M"
+        view, "&Mute sounds", lambda: shell.settings.set("muted", mute.isChecked()), _MUTE_KEY
     )
     mute.setCheckable(True)
     mute.setChecked(shell.settings.flag("muted"))
