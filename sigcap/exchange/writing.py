@@ -13,7 +13,7 @@ from sigcap.corpus import Take, Writer
 from sigcap.exchange import manifest
 from sigcap.exchange.layouts import ExportFormat, Layout, placements
 from sigcap.exchange.manifest import Placement, checksum, manifest_row
-from sigcap.files import owner_only
+from sigcap.files import FOLDER_MODE, owner_only
 from sigcap.formats.tables import write_csv
 from sigcap.study.signers import Details
 
@@ -138,7 +138,7 @@ class ExportFolder:
         # `mkdir(parents=True)` would give the parents the default mode.
         if folder not in self._folders_made:
             self._make_folder(folder.rpartition("/")[0])
-            (self._path / folder).mkdir(0o700)
+            (self._path / folder).mkdir(FOLDER_MODE)
             self._folders_made.add(folder)
 
 

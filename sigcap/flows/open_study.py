@@ -14,6 +14,7 @@ from typing import Protocol as Interface
 from sigcap.errors import SigcapError
 from sigcap.exchange import exporting
 from sigcap.exchange.importing import import_into
+from sigcap.files import FOLDER_MODE, require_portable_name
 from sigcap.flows import profiles
 from sigcap.flows.jobs import NamedRunner, Result, Runner, report_progress, while_open
 from sigcap.flows.live_checks import LiveChecks
@@ -24,8 +25,6 @@ from sigcap.study.reassigning import reassign_visit
 from sigcap.study.records import TakeRecord
 from sigcap.study.signers import Consent, Details, Participation, Signer
 from sigcap.study.study import SUFFIX, Study
-
-_FORBIDDEN_IN_FILE_NAMES = set('\\/:*?"<>|')
 
 
 class WindowServices(Interface):
@@ -266,14 +265,13 @@ def create_study(
     name, parent = name.strip(), Path(folder).expanduser()
     if not name:
         raise SigcapError("Give the study a name.")
-    if set(name) & _FORBIDDEN_IN_FILE_NAMES:
-        raise SigcapError('Give the study a name without \\ / : * ? " < > or |.')
+    require_portable_name(name)
     if not parent.is_absolute():
         raise SigcapError("Choose a folder for the study, or type its full path.")
     if passphrase != passphrase_again:
         raise SigcapError("The two passphrases differ: type them again.")
     protocol = protocol.adjusted(**adjustments)
-    parent.mkdir(mode=0o700, parents=True, exist_ok=True)
+    parent.mkdir(FOLDER_MODE, parents=True, exist_ok=True)
     return Study.create(
         parent / f"{name}{SUFFIX}",
         protocol,

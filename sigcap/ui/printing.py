@@ -13,6 +13,7 @@ from PySide6.QtWidgets import QWidget
 
 from sigcap.capture.sheets import CROSSES, Sheet
 from sigcap.errors import SigcapError
+from sigcap.files import write_atomically
 from sigcap.signature import Signature
 from sigcap.study.study import Study
 from sigcap.ui.widgets.canvas import pen
@@ -94,9 +95,12 @@ def _save(path: Path, sheet: Sheet, pages: int, draw: Callable[[QPainter, int], 
             if page:
                 writer.newPage()
             draw(painter, page)
+    _write(path, buffer)
+
+
+def _write(path: Path, pdf: QBuffer) -> None:
     try:
-        path.touch(mode=0o600)  # It may show someone's signature.
-        path.write_bytes(buffer.data().data())
+        write_atomically(path, bytes(pdf.data().data()))
     except OSError as error:
         raise SigcapError(f"{path} could not be written: {error.strerror}.") from error
 
@@ -173,6 +177,7 @@ def save_slip(path: Path, study: Study, code: str) -> None:
         + "".join(f"<p>{escape(line)}</p>" for line in lines)
         + "<hr>"
     )
-    page.print_(QPdfWriter(str(path)))
-    if not path.is_file():
-        raise SigcapError(f"{path} could not be written: choose another folder.")
+    buffer = QBuffer()
+    buffer.open(QBuffer.OpenModeFlag.WriteOnly)
+    page.print_(QPdfWriter(buffer))
+    _write(path, buffer)

@@ -194,7 +194,7 @@ class Store:
             self._mutex,
             explained(self.path),
             ExitStack() as after_renaming,
-            atomic_file(self.path, overwrite=True) as temporary,
+            atomic_file(self.path, replace_study=True) as temporary,
         ):
             self.execute("VACUUM INTO ?", uri(temporary, "rw"))
             shutil.copymode(self.path, temporary)
