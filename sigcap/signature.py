@@ -7,20 +7,30 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from sigcap.arrays import Bools, Floats, runs
+from sigcap.errors import SigcapError
 from sigcap.sampling.resampling import MAX_DURATION_S as MAX_DURATION_S
 from sigcap.sampling.resampling import RATE_HZ as RATE_HZ
 from sigcap.sampling.resampling import checked_points, resample
 
 _BOOLEAN_CHANNELS = ("contact", "bridged")
 _CHANNELS = ("x", "y", "pressure", "azimuth", "altitude", *_BOOLEAN_CHANNELS)
+_REQUIRED_CHANNELS = ("x", "y", *_BOOLEAN_CHANNELS)
+_MAX_VALUE = 1e16  # Squared distances stay finite in single precision.
+
+
+class _CheckedOnce:
+    """Room for `checked` to remember its verdict, outside the fields that are copied or stored."""
+
+    __slots__ = ("_is_checked",)
 
 
 @dataclass(frozen=True, eq=False, repr=False, slots=True)
-class Signature:
+class Signature(_CheckedOnce):
     """An online signature at 100 Hz, from first pen-down to last pen-up, in-air points included.
 
     It is immutable, and its arrays are read-only. Get one from `from_points` or `sigcap.read`: the
-    constructor neither validates nor resamples. ``len(signature)`` is its number of points, n.
+    constructor does not resample, and a malformed signature is refused only when it is used.
+    ``len(signature)`` is its number of points, n.
 
     Attributes
     ----------
@@ -62,7 +72,10 @@ class Signature:
     def __post_init__(self) -> None:
         for name in _CHANNELS:
             if (given := getattr(self, name)) is not None:
-                copy = np.array(given, bool if name in _BOOLEAN_CHANNELS else float)
+                try:
+                    copy = np.array(given, bool if name in _BOOLEAN_CHANNELS else float)
+                except (TypeError, ValueError, OverflowError):
+                    raise SigcapError(f"{name} must be an array of numbers.") from None
                 copy.setflags(write=False)
                 object.__setattr__(self, name, copy)
 
@@ -134,6 +147,10 @@ class Signature:
         >>> round(float(signature.speed.mean()), 3)
         50.0
         """
+        if x is None or y is None:
+            raise SigcapError("x and y must be arrays of numbers, not None.")
+        if not (np.isscalar(in_mm) and in_mm in (True, False)):
+            raise SigcapError("in_mm must be True or False.")
         points = checked_points(
             t,
             x=x,
@@ -144,7 +161,7 @@ class Signature:
             azimuth=azimuth,
             altitude=altitude,
         )
-        return cls(**resample(points).channels, in_mm=in_mm)
+        return cls(**resample(points).channels, in_mm=bool(in_mm))
 
     @property
     def t(self) -> Floats:
@@ -178,3 +195,45 @@ class Signature:
 
     def __repr__(self) -> str:
         return f"<Signature: {self.duration:.2f} s, {len(self.strokes)} strokes>"
+
+
+def checked(signature: object, name: str = "The signature") -> Signature:
+    """`signature` itself if it is a well-formed, finite Signature, and otherwise a SigcapError.
+
+    The error calls it `name`. A signature cannot change, so its points are read only once.
+
+    >>> checked(Signature([0, np.nan], [0, 1], [True, True], [False, False]))
+    Traceback (most recent call last):
+    sigcap.errors.SigcapError: The signature has NaN, infinity or a huge value in x.
+    """
+    if not isinstance(signature, Signature):
+        kind = "None" if signature is None else type(signature).__name__
+        raise SigcapError(
+            f"{name} must be a Signature, not {kind}: "
+            "`Signature.from_points` and `sigcap.read` make one."
+        )
+    if not hasattr(signature, "_is_checked"):
+        if defect := _defect(signature):
+            raise SigcapError(f"{name} has {defect}.")
+        object.__setattr__(signature, "_is_checked", True)
+    return signature
+
+
+def _defect(signature: Signature) -> str:
+    """What is wrong with the channels, to follow "It has", or ""."""
+    for name in _CHANNELS:
+        values = getattr(signature, name)
+        if values is None:
+            if name in _REQUIRED_CHANNELS:
+                return f"no {name}"
+        elif values.ndim != 1:
+            return f"{name} of shape {values.shape}, where one value a point is needed"
+        elif len(values) != len(signature):
+            return f"channels of unequal length: {len(signature)} in x and {len(values)} in {name}"
+        elif name not in _BOOLEAN_CHANNELS and not np.abs(values).max(initial=0) <= _MAX_VALUE:
+            return f"NaN, infinity or a huge value in {name}"
+    if not signature.contact.any():
+        return "no ink: the pen never touches the tablet"
+    if signature.duration > MAX_DURATION_S + 1:  # Repairing a clock can add a little.
+        return f"more than the {MAX_DURATION_S} s that a signature may last"
+    return ""
