@@ -131,6 +131,14 @@ def atomic_folder(path: Path, *, overwrite: bool = False) -> Iterator[Path]:
         shutil.rmtree(temporary, ignore_errors=True)
 
 
+def keep_unreadable(path: Path) -> Path:
+    """Copy a settings file that makes no sense, before it is written anew. Returns the copy."""
+    content = path.read_bytes()
+    copy = path.with_name(f"{path.name}.unreadable-{zlib.crc32(content):08x}")
+    write_atomically(copy, content)
+    return copy
+
+
 def require_no_study(path: Path) -> None:
     """Raise SigcapError if `path` is a study, or the place of a study's journal or lock."""
     if _is_study(path):

@@ -143,7 +143,12 @@ def _start_worker(job: bytes) -> None:
 
 
 def _run_batch(items: list[Any]) -> list[Any]:
-    return list(map(_load_job(), items))
+    try:
+        return list(map(_load_job(), items))
+    except Exception as error:
+        from sigcap.log import sendable  # Not above, since every command imports this module.
+
+        raise sendable(error) from None
 
 
 def _exit_with_parent() -> None:

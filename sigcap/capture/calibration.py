@@ -4,7 +4,6 @@ It is found by `from_taps` or `from_stated_size`, and kept in calibrations.json 
 arrangement of monitors (`screens`).
 """
 
-import logging
 from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cache
@@ -16,7 +15,7 @@ import numpy as np
 from sigcap.capture.samples import Calibration, Frame
 from sigcap.capture.sheets import CROSSES, Point, Size
 from sigcap.errors import SigcapError
-from sigcap.files import app_folder, write_atomically
+from sigcap.files import app_folder, keep_unreadable, write_atomically
 
 if TYPE_CHECKING:
     from pydantic import TypeAdapter
@@ -80,12 +79,11 @@ def from_stated_size(size_mm: Size, mapped: Frame, device: str, screens: str) ->
 def save_calibration(pen_calibration: PenCalibration) -> None:
     """Store a calibration, replacing any for the same pen and screens."""
     key = pen_calibration.device, pen_calibration.calibration.screens
-    others = [
-        stored
-        for stored in stored_calibrations()
-        if (stored.device, stored.calibration.screens) != key
-    ]
     try:
+        earlier = _read()
+        if earlier is None:
+            keep_unreadable(_file())
+        others = [each for each in earlier or () if (each.device, each.calibration.screens) != key]
         write_atomically(_file(), _file_layout().dump_json([pen_calibration, *others], indent=2))
     except OSError as error:
         raise SigcapError(f"The calibration could not be saved: {error}.") from error
@@ -105,6 +103,11 @@ def why_uncalibrated(screens: str, device: str | None = None) -> str:
     """Why no calibration applies, as a sentence for the operator, or "" if one does."""
     if stored_calibration(screens, device):
         return ""
+    if _read() is None:
+        return (
+            f"{_file()} cannot be read, so takes are stored in pixels. Put that right, or "
+            "calibrate again, which keeps a copy of the file beside it."
+        )
     if stored_calibration(screens):
         cause = "The calibration was made with another tablet"
     elif stored_calibrations():
@@ -116,14 +119,18 @@ def why_uncalibrated(screens: str, device: str | None = None) -> str:
 
 def stored_calibrations() -> list[PenCalibration]:
     """Every calibration made on this computer, the latest first."""
+    return _read() or []
+
+
+def _read() -> list[PenCalibration] | None:
+    """None if there is a file that cannot be read."""
     try:
         content = _file().read_bytes()
         return _file_layout().validate_json(content)
     except FileNotFoundError:
         return []
-    except (OSError, ValueError) as error:
-        logging.getLogger(__name__).warning("The calibrations cannot be read: %s", error)
-        return []
+    except (OSError, ValueError):
+        return None
 
 
 def _file() -> Path:

@@ -1,14 +1,16 @@
-"""The `sigcap` command: finds the subcommand, and turns a user's mistake into one sentence."""
+"""The `sigcap` command: finds the subcommand, and turns any error into a sentence or two."""
 
+import errno
 import io
+import os
 import sys
 from pathlib import Path
+from typing import NoReturn
 
 import typer
 
 from sigcap.cli import analyze, care, enroll, evaluate, exchange, report, screens, tuning
 from sigcap.cli.output import warn
-from sigcap.errors import SigcapError
 from sigcap.parallel import allow_processes
 
 app = typer.Typer(
@@ -56,13 +58,27 @@ def main() -> None:
         sys.exit(error.exit_code)
     except typer.Abort:
         sys.exit("sigcap: Stopped, with nothing changed.")
-    except SigcapError as error:
-        sys.exit(f"sigcap: {error}")
-    except OSError as error:
-        where = f": {error.filename}" if error.filename else ""
-        sys.exit(f"sigcap: {error.strerror or error}{where}.")
-    except ImportError as error:
-        library, found, _ = str(error).partition(": cannot open shared object file")
-        if not found:
-            raise
+    except Exception as error:
+        _exit_explaining(error)
+
+
+def _exit_explaining(error: Exception) -> NoReturn:
+    from sigcap.log import explain
+
+    library, is_missing, _ = str(error).partition(": cannot open shared object file")
+    if is_missing and isinstance(error, ImportError):
         sys.exit(f"sigcap: This needs {library}: install the system package that provides it.")
+    if isinstance(error, OSError) and _output_is_closed():
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())  # Python flushes at exit.
+        sys.exit(1)
+    sys.exit(f"sigcap: {explain(error)}")
+
+
+def _output_is_closed() -> bool:
+    """Whether the reader of a pipe has left. Typer sees that itself, except on Windows."""
+    try:
+        if sys.stdout:
+            sys.stdout.flush()
+    except OSError as error:
+        return error.errno == errno.EINVAL
+    return False

@@ -15,10 +15,10 @@ from collections.abc import Callable, MutableSequence
 from concurrent.futures import Future, ThreadPoolExecutor
 from multiprocessing.connection import Connection, wait
 from multiprocessing.process import BaseProcess
-from traceback import format_tb
 from typing import Protocol, TypeVar, cast
 
 from sigcap.errors import SigcapError
+from sigcap.log import sendable
 from sigcap.parallel import allow_processes, follow_parent
 
 Result = TypeVar("Result")
@@ -185,5 +185,4 @@ def _serve(connection: Connection, progress: MutableSequence[int]) -> None:
         except (EOFError, BrokenPipeError):
             return
         except Exception as error:
-            error.add_note("".join(format_tb(error.__traceback__)))
-            connection.send((None, error))
+            connection.send((None, sendable(error)))

@@ -18,6 +18,7 @@ from sigcap.files import FOLDER_MODE, require_portable_name
 from sigcap.flows import profiles
 from sigcap.flows.jobs import NamedRunner, Result, Runner, report_progress, while_open
 from sigcap.flows.live_checks import LiveChecks
+from sigcap.log import explain
 from sigcap.study import withdrawal
 from sigcap.study.overview import SignerProgress, VisitRecord
 from sigcap.study.protocol import Protocol
@@ -237,7 +238,7 @@ class OpenStudy:
         try:
             study.backups.make()
         except Exception as error:
-            self._window.warn(f"The study is saved, but its backup failed. {error}")
+            self._window.warn(f"The study is saved, but its backup failed. {explain(error)}")
 
     def _finish_checks(self, code: str) -> None:
         """Check the takes of an interrupted visit now, since the person may never resume it."""

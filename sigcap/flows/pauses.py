@@ -3,7 +3,6 @@
 Neither ever fails. Where a job does, the pad waits its usual time and the takes stay apart.
 """
 
-import logging
 from collections.abc import Callable, Sequence
 from functools import partial
 from typing import TypeVar
@@ -13,6 +12,7 @@ from sigcap.capture.samples import Capture
 from sigcap.engine.checks.ending import is_one_take, pause_limit
 from sigcap.errors import SigcapError
 from sigcap.flows.jobs import Runner
+from sigcap.log import log_error
 from sigcap.signature import Signature
 
 Judgement = TypeVar("Judgement")
@@ -79,7 +79,7 @@ def _run_or_fall_back(
     then: Callable[[Judgement], None],
 ) -> None:
     def failed(error: BaseException) -> None:
-        logging.getLogger(__name__).warning("A pause could not be judged.", exc_info=error)
+        log_error(error)
         then(fallback)
 
     run(job, then, failed)

@@ -1,16 +1,12 @@
 """The window's entry point: starts Qt, shows a first screen, and shows errors without quitting."""
 
 import ctypes
-import logging
 import os
 import signal
 import sys
+import threading
 from collections.abc import Callable
-from functools import partial
-from logging.handlers import RotatingFileHandler
 from pathlib import Path
-from traceback import format_tb
-from types import TracebackType
 
 from PySide6.QtCore import (
     QLibraryInfo,
@@ -22,9 +18,8 @@ from PySide6.QtCore import (
 from PySide6.QtGui import QIcon
 from PySide6.QtWidgets import QApplication
 
-from sigcap.errors import SigcapError
-from sigcap.files import app_folder
 from sigcap.flows.jobs import warm_up
+from sigcap.log import explain
 from sigcap.ui.file_opener import FileOpener
 from sigcap.ui.shell import Screen, Shell
 from sigcap.ui.theme import apply_theme
@@ -51,37 +46,15 @@ def run_app(
         app.installEventFilter(FileOpener(shell))
     shell.show()
     shell.activateWindow()
-    log = app_folder("logs") / "sigcap.log"
-    handler = RotatingFileHandler(log, maxBytes=1_000_000, backupCount=1, encoding="utf-8")
-    logging.basicConfig(handlers=[handler], format="%(asctime)s %(name)s: %(message)s")
-    sys.excepthook = partial(explain_error, shell, log)
+    if shell.settings.problem:
+        shell.warn(shell.settings.problem)
+    sys.excepthook = lambda kind, error, traceback: shell.notify(explain(error), "bad")
+    threading.excepthook = lambda caught: shell.warn(explain(caught.exc_value or Exception()))
     signal.signal(signal.SIGINT, signal.SIG_DFL)  # Every take is already on disk.
     QTimer.singleShot(0, lambda: shell.run(warm_up, lambda _: None))
     if then:
         QTimer.singleShot(0, lambda: then(shell))
     app.exec()
-
-
-def explain_error(
-    shell: Shell,
-    log: Path,
-    kind: type[BaseException],
-    error: BaseException,
-    traceback: TracebackType | None,
-) -> None:
-    """The `sys.excepthook`: show an expected error's message, and log any other error."""
-    if isinstance(error, SigcapError | OSError):
-        shell.notify(str(error), "bad")
-        return
-    # Log only the type and the traceback, since an error's text can quote pen data.
-    # The notes hold the traceback from a background process.
-    places = [*format_tb(traceback), *getattr(error, "__notes__", ())]
-    logging.error("%s\n%s", kind.__name__, "".join(places))
-    shell.notify(
-        f"Something unexpected went wrong ({kind.__name__}). Saved takes are safe and you can "
-        f"carry on. The details are in {log}.",
-        "bad",
-    )
 
 
 def start_qt() -> QApplication:

@@ -1,18 +1,29 @@
 """What the window remembers between launches."""
 
+from contextlib import suppress
 from pathlib import Path
 from typing import cast
 
 from PySide6.QtCore import QByteArray, QSettings
 
-from sigcap.files import app_folder
+from sigcap.files import app_folder, keep_unreadable
 
 _MAX_RECENT_STUDIES = 6
 
 
 class Settings:
+    """`problem` is a sentence for the user if the file could not be read, and otherwise ""."""
+
     def __init__(self) -> None:
-        self._store = QSettings(str(app_folder() / "settings.ini"), QSettings.Format.IniFormat)
+        path = app_folder() / "settings.ini"
+        self._store = QSettings(str(path), QSettings.Format.IniFormat)
+        self._store.allKeys()  # Qt parses a section only when it is asked for.
+        self.problem = ""
+        if self._store.status() != QSettings.Status.NoError:
+            self.problem = f"Some settings in {path} could not be read, and have their defaults."
+            with suppress(OSError):  # What Qt cannot open, it does not write either.
+                self.problem += f" The file is kept as {keep_unreadable(path).name}."
+                self.set("rewritten", True)
 
     def text(self, key: str, default: str = "") -> str:
         return str(self._store.value(key, default, str))

@@ -73,8 +73,21 @@ def test_a_file_of_the_first_release_is_read_and_written_the_same(private_home):
 
 
 @pytest.mark.parametrize("text", ['[{"device"', "{}", "[3]", '[{"device": "pen"}]'])
-def test_a_damaged_file_means_uncalibrated(private_home, text):
+def test_a_damaged_file_is_named_and_kept(private_home, text):
     (private_home / "calibrations.json").write_text(text)
     assert stored_calibration("one") is None
+    assert "calibrations.json cannot be read" in why_uncalibrated("one")
     save_calibration(from_taps(TAPS, "pen", "one"))
     assert stored_calibration("one")
+    assert [copy.read_text() for copy in private_home.glob("*.unreadable-*")] == [text]
+
+
+def test_a_file_that_cannot_be_opened_is_not_replaced(private_home, monkeypatch):
+    def refuse(path):
+        raise PermissionError("Access is denied")
+
+    (private_home / "calibrations.json").write_text("[]")
+    monkeypatch.setattr("pathlib.Path.read_bytes", refuse)
+    with pytest.raises(SigcapError, match="denied"):
+        save_calibration(from_taps(TAPS, "pen", "one"))
+    assert (private_home / "calibrations.json").read_text() == "[]"

@@ -48,7 +48,7 @@ def write_report(
     signatures : bool
         Add pictures of typical signatures.
     published_only : bool
-        Analyse only the takes that may be published.
+        Cover only the takes that may be published, and say nothing of anyone else.
     cluster : bool
         Label the writers by clustering the corpus on itself.
     seed : int

@@ -56,9 +56,9 @@ class _TakeSummary(NamedTuple):
 
 
 class TakeCounts:
-    """Counts of a corpus's takes. A study has its findings stored; a data set is checked here."""
+    """Counts of a corpus's takes. `run_checks` is for when a study's own findings are not used."""
 
-    def __init__(self, corpus: Corpus, progress: Progress) -> None:
+    def __init__(self, corpus: Corpus, progress: Progress, *, run_checks: bool) -> None:
         self._corpus = corpus
         self.takes: dict[str, dict[str, int]] = {GENUINE: {}, FORGERY: {}}  # By writer.
         self.durations: dict[str, list[float]] = defaultdict(list)
@@ -67,7 +67,7 @@ class TakeCounts:
         self.kinds: Counter[str] = Counter()
         self.findings: Counter[tuple[str, str]] = Counter()
         self.forgers: set[str] = set()
-        summaries = corpus.map(partial(_summarise_takes, not corpus.is_study), progress)
+        summaries = corpus.map(partial(_summarise_takes, run_checks), progress)
         for name, (genuine, forged) in zip(corpus, summaries, strict=True):
             self.sessions.update(take.session for take in genuine)
             self.kinds.update(take.kind or "not stated" for take in forged)
@@ -142,7 +142,7 @@ def collect_data(
     def stage(number: int) -> Progress:
         return lambda done, total: progress(number * total + done, 3 * total)
 
-    counts = TakeCounts(corpus, stage(0))
+    counts = TakeCounts(corpus, stage(0), run_checks=published_only or not corpus.is_study)
     surveyed = survey(corpus, stage(1), cluster=cluster)
     evaluation = evaluate(corpus, stage(2), labels=surveyed, seed=seed, plan=plan)
     sessions = None

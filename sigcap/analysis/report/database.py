@@ -22,15 +22,17 @@ _COUNT_COLUMNS = {"What": TEXT, "Number": COUNT}
 
 def sections(data: ReportData) -> list[Section]:
     study = data.study
-    totals = study.overview.totals() if study else None
+    # The study's totals include those who refused, whose share would follow by subtraction.
+    totals = study.overview.totals() if study and not data.published_only else None
     collection: list[Block] = []
     faults: list[Block] = [_findings(data, totals)]
-    if study and totals and totals.period:
+    if study and _has_collected(data, totals):
         collection.append(_protocol(study, totals))
     else:
         collection.append("These signatures come with no record of their protocol.")
-    if study and totals:
-        collection.append(_people(study, totals))
+    if study:
+        collection.append(_people(study, totals, data.named))
+    if totals:
         faults += _redos(totals)
     collection += [_signatures(data), _sessions_and_kinds(data), _devices(data, totals)]
     return [Section("The database", collection), Section("Faults and redos", faults)]
@@ -64,18 +66,23 @@ def caveats(data: ReportData) -> list[str]:
     notes = [f"{what}: {count:,}." for what, count in counted.items() if count]
     if data.study and data.published_only:
         notes.append(
-            "The analyses cover only the takes that may be published. The protocol, people, faults "
-            "and redos are those of the whole collection."
+            "This report covers only the takes that may be published and the people who made "
+            "them. It says nothing of anyone else, or of takes that were set aside."
         )
     return notes + data.survey.notes + data.evaluation.notes
 
 
-def _protocol(study: Study, totals: Totals) -> Table:
+def _has_collected(data: ReportData, totals: Totals | None) -> bool:
+    if totals:
+        return bool(totals.period)
+    return any(device.source != "imported" for device in data.counts.devices)
+
+
+def _protocol(study: Study, totals: Totals | None) -> Table:
     protocol = study.protocol
     sessions = str(protocol.sessions)
     if protocol.sessions > 1:
         sessions += f", at least {protocol.days_between_sessions} days apart"
-    days = dict.fromkeys(f"{moment:%Y-%m-%d}" for moment in totals.period or ())
     settings = {
         "Protocol": protocol.name,
         "A session": _describe_session(protocol),
@@ -92,8 +99,10 @@ def _protocol(study: Study, totals: Totals) -> Table:
         "A take ends": f"after {protocol.end_of_take_s:g} s with the pen up",
         "Live feedback": "shown to the signer" if protocol.show_feedback else "hidden",
         "Consent text": f"version {protocol.consent.version}",
-        "Collected": " to ".join(days) + ("" if study.is_closed else "; still open"),
     }
+    if totals:
+        days = dict.fromkeys(f"{moment:%Y-%m-%d}" for moment in totals.period or ())
+        settings["Collected"] = " to ".join(days) + ("" if study.is_closed else "; still open")
     return Table("protocol", "Protocol", {"Setting": TEXT, "Value": TEXT}, list(settings.items()))
 
 
@@ -109,19 +118,25 @@ def _describe_session(protocol: Protocol) -> str:
     return f"{pattern}; {len(sets) // period} times" if period < len(sets) else pattern
 
 
-def _people(study: Study, totals: Totals) -> Table:
-    progress = study.overview.all_progress()
+def _people(study: Study, totals: Totals | None, named: set[str]) -> Table:
+    """Everyone, or without `totals` only the `named`."""
+    progress = [
+        each for each in study.overview.all_progress() if totals or each.signer.code in named
+    ]
     people = [entry.signer for entry in progress]
     participation = Counter(person.participation for person in people)
     counts = {
         "Signers": participation[Participation.SIGNER],
-        "Signers who lack genuine signatures": sum(entry.genuine_owed > 0 for entry in progress),
-        "Signers who lack forgeries": sum(entry.forgers_owed > 0 for entry in progress),
         "People who only forged": participation[Participation.FORGER],
         "People imported from a data set": participation[Participation.IMPORTED],
-        "Agreed to publication": sum(bool(p.consent and p.consent.published) for p in people),
-        "Withdrew, and were erased": totals.withdrawn,
     }
+    if totals:
+        counts |= {
+            "Signers who lack genuine signatures": sum(each.genuine_owed > 0 for each in progress),
+            "Signers who lack forgeries": sum(each.forgers_owed > 0 for each in progress),
+            "Agreed to publication": sum(bool(p.consent and p.consent.published) for p in people),
+            "Withdrew, and were erased": totals.withdrawn,
+        }
     for detail, choices in DETAIL_CHOICES.items():
         given = Counter(getattr(person.details, detail) for person in people)
         name = detail.replace("_", " ").capitalize()
@@ -178,7 +193,7 @@ def _findings(data: ReportData, totals: Totals | None) -> Table:
         ],
         "As recorded during collection, including the takes that were then set aside."
         if totals
-        else "Each signature was checked by itself for this report. Redos were not recorded.",
+        else "Each signature was checked by itself for this report. Redos are not included.",
         "No finding is on record.",
     )
 

@@ -1,7 +1,6 @@
 """Pen settings for Windows, macOS and X11, which stop samples being merged or smoothed."""
 
 import ctypes
-import logging
 import shlex
 import subprocess
 from ctypes import c_bool, c_char_p, c_void_p
@@ -12,6 +11,7 @@ from PySide6.QtCore import QCoreApplication, Qt
 from PySide6.QtGui import QGuiApplication
 from PySide6.QtWidgets import QWidget
 
+from sigcap.log import log_error
 from sigcap.ui.pen.windows import WindowsInk
 
 OBJC_RUNTIME = "/usr/lib/libobjc.A.dylib"
@@ -32,8 +32,8 @@ def prepare(window: QWidget) -> WindowsInk | None:
             ink = _windows_ink()
             ink.disable_gestures(int(window.winId()))
             return ink
-    except Exception:
-        logging.getLogger(__name__).exception("The platform's pen settings were not applied")
+    except Exception as error:  # The pen works without these settings.
+        log_error(error)
     return None
 
 

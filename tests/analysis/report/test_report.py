@@ -18,7 +18,7 @@ from sigcap.corpus import Corpus, Writer
 from sigcap.errors import SigcapError
 from sigcap.exchange.exporting import export
 from sigcap.flows.demo import create_demo
-from sigcap.study.signers import Consent
+from sigcap.study.signers import Consent, Details
 from sigcap.study.study import Study
 from sigcap.study.withdrawal import withdraw
 from tests.analysis.corpora import in_two_sessions, signing_in
@@ -138,6 +138,19 @@ def test_published_only_leaves_the_refuser_out_and_no_signature_shows_unasked(st
     assert report.table("signatures")[0]["Takes"] == "123"
     assert not report.shown
     assert not report.embedded("image/png")
+
+
+def test_published_only_is_the_same_with_and_without_a_refuser(tmp_path):
+    with new_study(tmp_path) as study:
+        (agreed,) = collect(study, 1)
+        study.signers.set_details(agreed, Details(handedness="right"))
+        before = report_on(study, tmp_path, published_only=True).everything
+        (refused,) = collect(study, 1, Consent(forged=True))
+        study.signers.set_details(refused, Details(handedness="left"))
+        study.takes.set_findings(study.takes.by(refused)[0].id, [FAULT])
+        after = report_on(study, tmp_path, published_only=True, overwrite=True).everything
+    assert "Handedness: right" in after
+    assert sorted(after.splitlines()) == sorted(before.splitlines())
 
 
 @pytest.mark.parametrize("exported", [False, True])
