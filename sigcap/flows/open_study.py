@@ -27,6 +27,8 @@ from sigcap.study.records import TakeRecord
 from sigcap.study.signers import Consent, Details, Participation, Signer
 from sigcap.study.study import SUFFIX, Study
 
+_closing: dict[Path, Future[None]] = {}  # The studies that were left during a backup.
+
 
 class WindowServices(Interface):
     """What an open study needs of the main window."""
@@ -48,16 +50,21 @@ class WindowServices(Interface):
     def warn(self, text: str) -> None:
         """Show a warning. This may be called from any thread."""
 
+    def call_soon(self, callback: Callable[[], object]) -> None:
+        """From any thread, have `callback` called on the window's."""
+
 
 class OpenStudy:
     """Owns `study` until `close`, and calls `changed` when it should be drawn again.
 
-    While `held_by_job` is true, `study` is closed. It is then replaced, so do not keep it.
+    Unless `has_file`, `study` is closed: a job holds it, or it could not be opened again after one,
+    for the reason in `problem`. It is then replaced, so do not keep it.
     """
 
     def __init__(self, study: Study, window: WindowServices, changed: Callable[[], None]) -> None:
         self.study = study
         self.held_by_job = False
+        self.problem = ""
         self._window, self._changed = window, changed
         self._is_open = True
         self._measuring_postponed = False
@@ -67,9 +74,26 @@ class OpenStudy:
             self._finish_checks(code)
 
     def close(self) -> None:
+        """A backup that is under way goes on, and the file closes after it."""
         self._is_open = False
-        self._close_file()
-        self._backup_thread.shutdown()
+        if self._latest_backup and not self._latest_backup.done():
+            _closing[self.study.path] = self._backup_thread.submit(self.study.close)
+        else:
+            self.study.close()
+        self._backup_thread.shutdown(wait=False)
+
+    @property
+    def has_file(self) -> bool:
+        return self._is_open and not (self.held_by_job or self.problem)
+
+    def reopen(self) -> None:
+        """Open the file after a job. While there is a `problem`, call this now and then."""
+        try:
+            self.study, self.problem = Study.open(self.study.path, self.study.passphrase), ""
+        except (SigcapError, OSError) as error:
+            self.problem = f"{explain(error)} The study comes back as soon as it can be opened."
+        self.held_by_job = False
+        self._changed()
 
     # People and their visits
 
@@ -145,7 +169,7 @@ class OpenStudy:
     def measure_profiles(self) -> None:
         """Have the missing profiles made. This waits for other long work, which may make them."""
         self._measuring_postponed = self._window.is_busy
-        if self._measuring_postponed or not self._has_file:
+        if self._measuring_postponed or not self.has_file:
             return
         if job := profiles.measuring_job(self.study):
             self._window.run_job(profiles.MEASURING, job, self.store_profiles)
@@ -157,7 +181,7 @@ class OpenStudy:
 
     def store_profiles(self, measured: Mapping[str, profiles.MeasuredProfile]) -> None:
         """Profiles that arrive while the file is closed are dropped, and made again later."""
-        if self._has_file:
+        if self.has_file:
             profiles.store_profiles(self.study, measured)
             self._changed()
 
@@ -201,38 +225,31 @@ class OpenStudy:
             raise SigcapError(f"Type {code} to confirm.")
         self._hand_to_job("Erasing", partial(withdrawal.withdraw, code=code), withdrawn)
 
-    @property
-    def _has_file(self) -> bool:
-        return self._is_open and not self.held_by_job
-
     def _hand_to_job(
         self, name: str, work: Callable[[Study], Result], then: Callable[[Result], object]
     ) -> None:
         """Close the file, run `work` on it in the background, and reopen it even on failure."""
         path, passphrase = self.study.path, self.study.passphrase
 
-        def reopen() -> None:
-            self.held_by_job = False
-            self.study = Study.open(path, passphrase)
-            self._changed()
-
         def succeeded(result: Result) -> None:
-            reopen()
+            self.reopen()
             then(result)
 
         def failed(error: BaseException) -> None:
-            reopen()
+            self.reopen()
             raise error
 
-        self._close_file()
+        def start() -> None:
+            self.study.close()
+            job = partial(_with_study, path, passphrase, work)
+            self._window.run_job(name, job, succeeded, failed)
+
         self.held_by_job = True
         self._changed()
-        self._window.run_job(name, partial(_with_study, path, passphrase, work), succeeded, failed)
-
-    def _close_file(self) -> None:
-        if self._latest_backup:
-            wait([self._latest_backup])
-        self.study.close()
+        if self._latest_backup and not self._latest_backup.done():
+            self._latest_backup.add_done_callback(lambda _: self._window.call_soon(start))
+        else:
+            start()
 
     def _back_up(self, study: Study) -> None:
         try:
@@ -248,8 +265,15 @@ class OpenStudy:
                 self._changed()
 
         study = self.study
-        run = while_open(self._window.run, lambda: self._has_file and self.study is study)
+        run = while_open(self._window.run, lambda: self.has_file and self.study is study)
         LiveChecks(study, code, run, assessed).check_again()
+
+
+def open_file(path: Path, passphrase: str | None = None) -> Study:
+    """Open a study for the window, which may have left it just now, in the middle of a backup."""
+    if closing := _closing.pop(path.resolve(), None):
+        wait([closing])
+    return Study.open(path, passphrase)
 
 
 def create_study(

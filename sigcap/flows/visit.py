@@ -12,6 +12,7 @@ from dataclasses import dataclass
 from enum import Enum, auto
 from functools import partial
 from pathlib import Path
+from typing import Any
 
 from sigcap.capture.calibration import why_uncalibrated
 from sigcap.capture.derive import join
@@ -20,7 +21,7 @@ from sigcap.corpus import ENROLMENT_K, most_typical
 from sigcap.engine.checks import check_capture
 from sigcap.engine.coach import practice_advice
 from sigcap.findings import Finding
-from sigcap.flows.jobs import Runner
+from sigcap.flows.jobs import Result, Runner
 from sigcap.flows.live_checks import LiveChecks
 from sigcap.flows.pauses import judge_pause
 from sigcap.flows.visit_takes import UNASKED, WRITTEN_EARLY, VisitTakes
@@ -85,7 +86,7 @@ class Visit:
         self._paused = False
         self._on_other_monitor = False
         self._calibration_problem = self._pen_problem = ""
-        self._replays = self._frames_used = 0
+        self._replays = self._frames_used = self._joins_under_way = 0
         self._selected_id: str | None = None
         self._last_action: LastAction | None = None
         self._announced_queries: set[tuple[str, str]] = set()
@@ -195,7 +196,7 @@ class Visit:
     def redo(self) -> None:
         """Set the selected take aside, and ask for it again."""
         if take := self.redoable:
-            self._takes.stop_joining()  # The signer is asked to start again.
+            self._takes.give_up(take)
             with self._undoable(VisitAction.REDO):
                 if queries := take.open_queries:
                     self.study.takes.answer(take.id, OperatorAnswer.AGREED, queries[0].code)
@@ -220,7 +221,7 @@ class Visit:
             self._selected_id = take.id
             action = VisitAction.REDO if answer is OperatorAnswer.AGREED else VisitAction.KEEP
             if action is VisitAction.REDO:
-                self._takes.stop_joining()
+                self._takes.give_up(take)
             with self._undoable(action):
                 self.study.takes.answer(take.id, answer, query.code)
 
@@ -497,24 +498,47 @@ class Visit:
         # The first takes are checked against each other, where two pieces could outvote a good one.
         # Any later take gets its verdict first.
         if sum(other.counts and not other.target for other in self.takes) <= ENROLMENT_K:
-            self._takes.look_for_pieces(self._run, self._pieces_found)
+            self._takes.look_for_pieces(self._run_join, self._pieces_found)
         self._check([take.id])  # Before advancing, so that the job runs meanwhile.
         self._advance_schedule()
-        self._takes.look_for_pieces(self._run, self._pieces_found)
+        self._takes.look_for_pieces(self._run_join, self._pieces_found)
         self._compare_practice()
 
-    def _pieces_found(self, first: TakeRecord, second: TakeRecord, whole: Capture) -> None:
+    def _run_join(
+        self,
+        job: Callable[[], Result],
+        then: Callable[[Result], None],
+        failed: Callable[[BaseException], None] | None = None,
+    ) -> None:
+        """A Runner for which an exit waits, since the pieces of a take would otherwise count."""
+
+        def answered(callback: Callable[[Any], None], answer: object) -> None:
+            try:
+                callback(answer)
+            finally:
+                self._joins_under_way -= 1
+                if self._exit_state is ExitState.CHECKING:
+                    self._check_finished([])
+
+        self._joins_under_way += 1
+        self._run(job, partial(answered, then), failed and partial(answered, failed))
+
+    def _pieces_found(
+        self, first: TakeRecord, second: TakeRecord, whole: Capture, is_given_up: bool
+    ) -> None:
         try:
-            self._join(first, second, whole)
-            self._takes.look_for_pieces(self._run, self._pieces_found)
+            self._join(first, second, whole, is_given_up)
+            self._takes.look_for_pieces(self._run_join, self._pieces_found)
             self._compare_practice()
         finally:
             self._changed(False)
 
-    def _join(self, first: TakeRecord, second: TakeRecord, whole: Capture) -> None:
+    def _join(
+        self, first: TakeRecord, second: TakeRecord, whole: Capture, is_given_up: bool = False
+    ) -> None:
         findings = check_capture(whole)
         with self._undoable(VisitAction.JOIN):
-            take = self._takes.join(first, second, whole, findings)
+            take = self._takes.join(first, second, whole, findings, is_given_up)
         if self._selected_id in (first.id, second.id):
             self._selected_id = take.id
 
@@ -586,7 +610,7 @@ class Visit:
         self._exit_if_checked()
 
     def _exit_if_checked(self) -> None:
-        if self._exit_state is not ExitState.CHECKING or self.live.is_busy:
+        if self._exit_state is not ExitState.CHECKING or self.live.is_busy or self._joins_under_way:
             return
         self._exit_state = None  # If the study cannot be written, the visit goes on.
         if not self._exit_ends_visit:

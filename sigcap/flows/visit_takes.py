@@ -21,6 +21,9 @@ WRITTEN_EARLY = "written before the set of signatures began"
 
 _REPLACED = "replaced by a take that the operator counted"
 
+# Is given two pieces, their whole, and whether the operator has had a piece redone meanwhile.
+PiecesFound = Callable[[TakeRecord, TakeRecord, Capture, bool], None]
+
 
 class VisitTakes:
     def __init__(self, study: Study, code: str, session: int, live: LiveChecks) -> None:
@@ -33,6 +36,7 @@ class VisitTakes:
         self.save_error = ""
         self._joinable: dict[str, Capture] = {}  # Written since the operator last moved on.
         self._judged_pairs: set[tuple[str, str]] = set()
+        self._given_up: set[str] = set()
         self.read()
 
     def read(self) -> None:
@@ -125,17 +129,21 @@ class VisitTakes:
         raise SigcapError("These takes cannot be joined: one has no raw samples.")
 
     def join(
-        self, first: TakeRecord, second: TakeRecord, whole: Capture, findings: Sequence[Finding]
+        self,
+        first: TakeRecord,
+        second: TakeRecord,
+        whole: Capture,
+        findings: Sequence[Finding],
+        is_given_up: bool,
     ) -> TakeRecord:
         still_unasked = first.reason if first.reason in (UNASKED, WRITTEN_EARLY) else ""
-        take = self._study.takes.join((first.id, second.id), whole, findings, still_unasked)
+        set_aside = "redone before its pieces were joined" if is_given_up else still_unasked
+        take = self._study.takes.join((first.id, second.id), whole, findings, set_aside)
         self._joinable[take.id] = whole
         self.make_room([take.id])
         return take
 
-    def look_for_pieces(
-        self, run: Runner, found: Callable[[TakeRecord, TakeRecord, Capture], None]
-    ) -> None:
+    def look_for_pieces(self, run: Runner, found: PiecesFound) -> None:
         """Call `found` with any two neighbours that prove to be one take, and with that take.
 
         A signer's first two takes are judged once there is a third to compare them with.
@@ -158,16 +166,24 @@ class VisitTakes:
         """What is written from now on is not the rest of anything written so far."""
         self._joinable.clear()
 
+    def give_up(self, take: TakeRecord) -> None:
+        """The operator has had this take redone, so the signer starts again."""
+        self._given_up.add(take.id)
+        self.stop_joining()
+
     def _may_be_pieces(self, first: TakeRecord, second: TakeRecord) -> bool:
         return first.target == second.target and {first.id, second.id} <= self._joinable.keys()
 
     def _judged(
         self,
-        found: Callable[[TakeRecord, TakeRecord, Capture], None],
+        found: PiecesFound,
         first_id: str,
         second_id: str,
         whole: Capture | None,
     ) -> None:
         shown = {take.id: take for take in self.shown}
         if whole and first_id in shown and second_id in shown:  # Neither was joined meanwhile.
-            found(shown[first_id], shown[second_id], whole)
+            # Had the answer come at once, the operator's redo of a piece would be of the whole.
+            redone = self._given_up & {first_id, second_id}
+            is_given_up = any(shown[piece].status is Status.REDONE for piece in redone)
+            found(shown[first_id], shown[second_id], whole, is_given_up)

@@ -69,13 +69,13 @@ def choose_data_set(shell: Shell) -> None:
 
 
 def open_study(shell: Shell, path: Path) -> None:
+    from sigcap.flows.open_study import open_file
     from sigcap.study.errors import PassphraseError
-    from sigcap.study.study import Study
 
     if not shell.pop_to_first():
         return
     try:
-        show_study(shell, Study.open(path))
+        show_study(shell, open_file(path))
     except PassphraseError:
         passphrase = secret_field()
         Dialog(
@@ -84,7 +84,7 @@ def open_study(shell: Shell, path: Path) -> None:
             f"Enter the passphrase of {path.name}.",
             form(("Passphrase", passphrase)),
             confirm="Open",
-            action=lambda: show_study(shell, Study.open(path, passphrase.text())),
+            action=lambda: show_study(shell, open_file(path, passphrase.text())),
         )
 
 

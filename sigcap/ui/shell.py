@@ -100,6 +100,7 @@ class Shell(QMainWindow):
     """Shows the last of `screens`, with a progress bar and messages below it."""
 
     _warned = Signal(str)
+    _called = Signal(object)
 
     def __init__(self) -> None:
         super().__init__()
@@ -108,6 +109,7 @@ class Shell(QMainWindow):
         self.live_worker = Worker(self, tries=2)  # For what a signer waits for.
         self.long_worker = Worker(self)  # For long work.
         self._warned.connect(self._show_warning)
+        self._called.connect(self._call, Qt.ConnectionType.QueuedConnection)
         ShortcutsFirst(self)
         self._stack = QStackedWidget()
         self._job_name = label(role="muted")
@@ -181,6 +183,10 @@ class Shell(QMainWindow):
     def warn(self, text: str) -> None:
         """Show a warning. Unlike `notify`, this may be called from any thread."""
         self._warned.emit(text)
+
+    def call_soon(self, callback: Callable[[], object]) -> None:
+        """From any thread, have `callback` called on the window's."""
+        self._called.emit(callback)
 
     def play(self, sound: sounds.Sound) -> None:
         if not self.settings.flag("muted"):
@@ -262,6 +268,9 @@ class Shell(QMainWindow):
         """Keep the bar hidden on a full-screen page, where showing it would move the pad."""
         signing = bool(self.screens) and self.screens[-1].full_screen
         self._job_bar.setVisible(self.long_worker.busy and not signing)
+
+    def _call(self, callback: Callable[[], object]) -> None:
+        callback()
 
     def _show_warning(self, text: str) -> None:
         self.notify(text, "warn")

@@ -1,10 +1,12 @@
+import queue
+import threading
 from datetime import date, timedelta
 
 import pytest
 
 from sigcap.errors import SigcapError
 from sigcap.exchange.exporting import export
-from sigcap.flows.open_study import OpenStudy, create_study, is_early, permissions_to_ask
+from sigcap.flows.open_study import OpenStudy, create_study, is_early, open_file, permissions_to_ask
 from sigcap.flows.profiles import stored_profiles
 from sigcap.study.records import Draft
 from sigcap.study.signers import Consent, Details
@@ -19,6 +21,7 @@ class Window:
 
     def __init__(self):
         self.run_job, self.live_jobs, self.warnings = HeldJobs(), HeldJobs(), []
+        self.soon = queue.Queue()
 
     def run(self, job, then, failed=None):
         self.live_jobs("live", job, then, failed)
@@ -29,6 +32,9 @@ class Window:
 
     def warn(self, text):
         self.warnings.append(text)
+
+    def call_soon(self, callback):
+        self.soon.put(callback)
 
 
 @pytest.fixture
@@ -42,7 +48,8 @@ def flow(tmp_path, window):
     collect(study, 2)
     made = OpenStudy(study, window, lambda: None)
     yield made
-    made.close()
+    if made.has_file:
+        made.close()
 
 
 def codes(flow):
@@ -97,14 +104,70 @@ def test_only_a_visit_with_takes_can_be_reassigned(flow):
         flow.reassignable_visits(signer)
 
 
-def test_closing_waits_for_the_backup_after_a_visit(flow, window, tmp_path):
-    (folder := tmp_path / "copies").mkdir()
-    flow.set_backup_folder(folder)
-    before = set(folder.rglob("*.sigcap"))
+@pytest.fixture
+def finish_backup(flow, tmp_path, monkeypatch):
+    """A backup into "copies" is under way until this is called."""
+    may_finish, backups = threading.Event(), type(flow.study.backups)
+    make = backups.make
+    monkeypatch.setattr(backups, "make", lambda self: may_finish.wait(10) and make(self))
+    (tmp_path / "copies").mkdir()
+    flow.set_backup_folder(tmp_path / "copies")
     flow.visit_ended()
+    return may_finish.set
+
+
+def test_a_backup_goes_on_after_closing_and_delays_only_reopening(flow, tmp_path, finish_backup):
     flow.close()
-    assert set(folder.rglob("*.sigcap")) - before
-    assert window.warnings == []
+    finish_backup()
+    with open_file(flow.study.path):
+        assert list((tmp_path / "copies").rglob("*.sigcap"))
+
+
+def test_long_work_starts_after_a_backup_without_holding_up_the_window(
+    flow, window, tmp_path, finish_backup
+):
+    (first, second), outcomes = codes(flow), []
+    flow.withdraw(first, first, outcomes.append)
+    assert (flow.held_by_job, window.is_busy) == (True, False)
+    finish_backup()
+    window.soon.get(timeout=10)()
+    window.run_job.finish()
+    (backup,) = (tmp_path / "copies").rglob("*.sigcap")
+    with Study.open(backup, read_only=True) as copy:
+        assert list(copy.corpus()) == codes(flow) == [second]
+
+
+def test_a_result_is_given_even_if_the_study_cannot_be_opened_again(flow, window, tmp_path):
+    first, outcomes, path = codes(flow)[0], [], flow.study.path
+    flow.withdraw(first, first, outcomes.append)
+    _, job, then, _ = window.run_job.waiting.pop()
+    result = job()
+    unplugged = path.rename(tmp_path / "elsewhere")
+    then(result)
+    assert (outcomes, flow.has_file, flow.held_by_job) == ([result], False, False)
+    unplugged.rename(path)
+    flow.reopen()
+    assert (len(codes(flow)), flow.problem) == (1, "")
+
+
+def test_profiles_that_arrive_after_a_visit_was_reassigned_are_not_believed(flow, window):
+    first, second = codes(flow)
+    flow.measure_profiles()
+    _, job, then, _ = window.run_job.waiting.pop()
+    stale = job()
+    flow.reassign(flow.reassignable_visits(flow.study.signers.get(first))[0].id, second)
+    then(stale)
+    assert stored_profiles(flow.study) == {}
+    window.run_job.finish()
+    assert stored_profiles(flow.study)[second].genuine > stale[second].profile.genuine
+
+
+def test_profiles_that_arrive_after_a_withdrawal_began_are_dropped(flow, window):
+    first, second = codes(flow)
+    flow.measure_profiles()
+    flow.withdraw(first, first, lambda _: None)
+    window.run_job.finish()
+    assert set(stored_profiles(flow.study)) == {second}
 
 
 def test_a_failed_backup_is_a_warning(flow, window, monkeypatch):
@@ -114,6 +177,7 @@ def test_a_failed_backup_is_a_warning(flow, window, monkeypatch):
     monkeypatch.setattr("sigcap.study.storage.backups.Backups.make", fail)
     flow.visit_ended()
     flow.close()
+    open_file(flow.study.path).close()
     assert window.warnings == ["The study is saved, but its backup failed. The disk is full."]
 
 

@@ -3,6 +3,7 @@ from datetime import date, timedelta
 
 import pytest
 
+from sigcap.analysis.survey import survey
 from sigcap.engine.norms import Norms
 from sigcap.errors import SigcapError
 from sigcap.flows.demo import create_demo
@@ -134,6 +135,39 @@ def test_forgers_are_ranked_again_only_after_a_change(review, jobs):
     review.rank_forgers()
     jobs.finish()
     assert jobs.done.count("Ranking forgers") == 2
+
+
+def answer_late(jobs, change):
+    """Do the next job, make a change, and only then deliver the answer."""
+    _, job, then, _ = jobs.waiting.pop(0)
+    answer = job()
+    change()
+    then(answer)
+    jobs.finish()
+
+
+def test_norms_adopted_while_measuring_label_everyone_as_analyze_does(review, jobs, tmp_path):
+    review.save_norms(path := tmp_path / "own.json")
+    jobs.finish()
+    review.exclude(review.takes(review.rows[0].code)[TakeGroup.OWN][0].id, "")
+    answer_late(jobs, lambda: review.adopt_norms(path))
+    analysed = survey(review.study.corpus()).profiles
+    assert all(row.profile.norms == Norms.read(path) for row in review.rows)
+    assert all(row.profile.animals == analysed[row.code].animals for row in review.rows)
+
+
+def test_a_profile_that_arrives_after_its_takes_changed_is_made_again(review, jobs):
+    first, second, *_ = review.takes(review.rows[0].code)[TakeGroup.OWN]
+    review.exclude(first.id, "")
+    answer_late(jobs, lambda: review.exclude(second.id, ""))
+    assert review.rows[0].profile.genuine == 23
+
+
+def test_a_ranking_that_arrives_after_its_takes_changed_is_not_shown(review, jobs):
+    take = review.takes(review.rows[0].code)[TakeGroup.FORGED][0]
+    review.rank_forgers()
+    answer_late(jobs, lambda: review.exclude(take.id, ""))
+    assert review.forgers == survey(review.study.corpus()).forgers
 
 
 def test_saved_norms_can_be_adopted_and_dropped(review, jobs, display, tmp_path):

@@ -184,7 +184,10 @@ class StudyReview(Review):
         """Rank the forgers, unless nothing has changed. This reads every take."""
 
         def ranked(forgers: list[ForgerRank]) -> None:
-            self.forgers = forgers
+            if self._ranked_at_refresh == self._refreshes:
+                self.forgers = forgers
+            else:  # Takes have changed meanwhile.
+                self.rank_forgers()
 
         if self._ranked_at_refresh != self._refreshes and _RANKING not in self.working:
             self._ranked_at_refresh = self._refreshes

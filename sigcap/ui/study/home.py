@@ -3,7 +3,7 @@
 from functools import partial
 from pathlib import Path
 
-from PySide6.QtCore import Qt
+from PySide6.QtCore import Qt, QTimer
 from PySide6.QtGui import QDragEnterEvent, QDropEvent
 from PySide6.QtWidgets import QMenu
 
@@ -32,6 +32,8 @@ from sigcap.ui.widgets.basics import (
 )
 from sigcap.ui.widgets.zoo import ZooPlot
 
+_REOPEN_PAUSE_MS = 1000
+
 
 class StudyScreen(Screen):
     def __init__(self, shell: Shell, study: Study) -> None:
@@ -51,9 +53,13 @@ class StudyScreen(Screen):
         )
         self._new_forger.setToolTip("Someone who only forges, to fill what the study lacks")
         self.header.insertWidget(2, ElidedLabel(study.protocol.name, "muted"))
-        self.header.addWidget(button("Review", self._review, "Ctrl+R"))
-        self.header.addWidget(button("Train", self.train, "Ctrl+T"))
-        self.header.addWidget(menu_button("Study", self._study_menu(), "Ctrl+U"))
+        buttons = (
+            button("Review", self._review, "Ctrl+R"),
+            button("Train", self.train, "Ctrl+T"),
+            menu_button("Study", self._study_menu(), "Ctrl+U"),
+        )
+        for each in buttons:
+            self.header.addWidget(each)
         side = panel(
             column(
                 row((self.new_signer, 1), self._new_forger),
@@ -62,6 +68,9 @@ class StudyScreen(Screen):
             )
         )
         side.setFixedWidth(470)
+        self._controls = (*buttons, self.people, side)  # All that needs the study's file.
+        self._reopen_timer = QTimer(self, singleShot=True, interval=_REOPEN_PAUSE_MS)
+        self._reopen_timer.timeout.connect(self.flow.reopen)
         self.body.addWidget(self._study_notice)
         self.body.addLayout(row((self.people, 1), side, spacing=16), 1)
         # Queued, so that the finished job's own callback runs first.
@@ -78,7 +87,7 @@ class StudyScreen(Screen):
 
     def left(self) -> None:
         # A message stays over the next screen, where someone else may sit down.
-        if not self.flow.held_by_job and self.flow.names_someone(self.shell.toast.text()):
+        if self.flow.has_file and self.flow.names_someone(self.shell.toast.text()):
             self.shell.toast.say("")
 
     def may_close(self) -> bool:
@@ -87,14 +96,21 @@ class StudyScreen(Screen):
         return not self.flow.held_by_job
 
     def closed(self) -> None:
+        self._reopen_timer.stop()
         self.flow.close()
 
     def refresh(self) -> None:
-        was_held = not self.isEnabled()
-        self.setEnabled(not self.flow.held_by_job)
-        if self.flow.held_by_job or self.shell.screens[-1] is not self:
+        flow, was_disabled = self.flow, not self.people.isEnabled()
+        self.setEnabled(not flow.held_by_job)
+        self.setAcceptDrops(flow.has_file)
+        for control in self._controls:
+            control.setEnabled(not flow.problem)
+        if flow.problem:
+            self._study_notice.say(flow.problem, "bad")
+            self._reopen_timer.start()
+        if not flow.has_file or self.shell.screens[-1] is not self:
             return
-        if was_held:
+        if was_disabled:
             self.people.focus_search()
         study = self.flow.study
         everyone, profiles = study.overview.all_progress(), stored_profiles(study)

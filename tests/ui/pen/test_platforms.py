@@ -87,12 +87,12 @@ def test_macos_is_told_to_stop_coalescing():
 
 
 @pytest.mark.parametrize("name", ["windows", "cocoa"])
-def test_a_failure_is_logged_and_stops_nothing(qtbot, monkeypatch, caplog, name):
+def test_a_failure_is_logged_and_stops_nothing(qtbot, monkeypatch, private_home, name):
     monkeypatch.setattr(platforms, "QGuiApplication", Mock(platformName=lambda: name))
     monkeypatch.setattr(platforms, "ctypes", None)
     qtbot.addWidget(window := QWidget())
     assert platforms.prepare(window) is None
-    assert "were not applied" in caplog.text
+    assert "platforms.py" in (private_home / "logs" / "sigcap.log").read_text()
 
 
 @only_on("linux", "a shell script for xsetwacom")

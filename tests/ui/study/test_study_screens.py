@@ -3,7 +3,7 @@ import subprocess
 import pytest
 from PySide6.QtCore import QMimeData, QPointF, Qt, QUrl
 from PySide6.QtGui import QDropEvent
-from PySide6.QtWidgets import QComboBox, QLineEdit, QPlainTextEdit, QPushButton
+from PySide6.QtWidgets import QComboBox, QDialog, QLineEdit, QPlainTextEdit, QPushButton
 
 import sigcap
 from sigcap.exchange.exporting import export
@@ -152,6 +152,20 @@ def test_a_failed_backup_is_shown_even_after_leaving_the_study(qtbot, shell, hom
     home.flow.visit_ended()
     shell.pop()
     qtbot.waitUntil(lambda: "backup failed. The disk is full." in shell.toast.text())
+
+
+def test_a_study_whose_drive_is_unplugged_during_an_export_comes_back(qtbot, shell, home, tmp_path):
+    path = home.flow.study.path
+    with qtbot.captureExceptions():
+        home.flow.export(str(tmp_path / "out"), "csv", print, raw=False, internal=False)
+        unplugged = path.rename(tmp_path / "elsewhere")
+        settle(shell)
+    press(shell, "Ctrl+E")
+    assert not shell.findChildren(QDialog)
+    assert (home.back_button.isEnabled(), home.new_signer.isEnabled()) == (True, False)
+    unplugged.rename(path)
+    qtbot.waitUntil(home.new_signer.isEnabled)
+    assert home.flow.study.signers.enrol(None)
 
 
 def test_a_failed_job_gives_the_study_back(qtbot, shell, home, tmp_path):
