@@ -37,9 +37,9 @@ def run() -> Iterator[Figure]:
             yield Figure(work, f"AUC {auc:.3f}", target="0.97")
     if NFI.is_dir():
         nfi = corpora["NFI"] = sigcap.load(NFI)
-        for name, rho in ranking_repeats(nfi, splits=200).items():
-            work = f"Ranking of forgers by {name}, between halves of the targets: NFI"
-            yield Figure(work, f"ρ {rho:.2f}", target="0.8" if name == "skill" else "")
+        for (name, other), rho in ranking_repeats(nfi, splits=200).items():
+            work = f"Ranking of forgers by {name} on half of the targets, {other} on the rest: NFI"
+            yield Figure(work, f"ρ {rho:.2f}", target="0.8" if other == "skill" else "")
     for name, corpus in corpora.items():
         for fault, hits in measuring.hits(corpus, takes_each=10).items():
             work = f"Matching hint at the right place, {fault}: {name}"

@@ -6,6 +6,7 @@ Given several data sets, it also prints how each fares under a scale fitted on t
 import json
 from collections.abc import Callable, Sequence
 from dataclasses import asdict, replace
+from operator import attrgetter
 from statistics import fmean
 
 import numpy as np
@@ -22,6 +23,8 @@ from tools.command import run_on_data_sets
 
 DIGITS = 3
 FEWEST_FORGED = 10
+TRAITS = "copy_margin", "agreement", "stroke_time"
+RIDGE = 0.5  # Of each trait's variance. It shares the weight between traits that go together.
 DEVICES: dict[Detail, Callable[[Signature], Signature]] = {
     Detail.POSITION: lambda take: replace(position_only(take), contact=np.ones(len(take), bool)),
     Detail.LIFTS: position_only,
@@ -48,6 +51,17 @@ class Database:
                 f" with pressure and tilt, which {corpus.name} does not have."
             )
 
+    def typical(self, detail: Detail) -> list[float]:
+        """The mean of each trait in people's first five. Stroke time needs a device with lifts."""
+        return [
+            fmean(
+                value
+                for each in self.first[Detail.TILT if name == "stroke_time" else detail]
+                if (value := getattr(each.traits, name)) is not None
+            )
+            for name in TRAITS
+        ]
+
 
 def fit(databases: Sequence[Database]) -> Scale:
     """Regress the margin on the traits, then standardise. Every database weighs the same."""
@@ -57,25 +71,19 @@ def fit(databases: Sequence[Database]) -> Scale:
         for database in databases
         for detail in (Detail.LIFTS, Detail.TILT)
     )
-    weights = np.linalg.solve(*np.hsplit(np.asarray(covariance)[:2], [2])).ravel()
+    among_traits, with_margin = np.hsplit(np.asarray(covariance)[:-1], [len(TRAITS)])
+    ridge = RIDGE * np.diag(among_traits.diagonal())
+    weights = np.linalg.solve(among_traits + ridge, with_margin).ravel()
 
     # People settle as they go on signing, so the population is their first five.
-    traits = [_table(database.first[Detail.TILT])[:, :2] for database in databases]
-    weights /= max(np.std(each @ weights) for each in traits)
-    agreement_weight, stroke_time_weight = weights.round(DIGITS).tolist()
+    weights /= max(np.std(_table(each.first[Detail.TILT])[:, :-1] @ weights) for each in databases)
     typical = {
-        detail.name.lower(): fmean(
-            fmean(each.traits.agreement for each in database.first[detail])
-            for database in databases
+        detail.name.lower(): _by_trait(
+            np.mean([each.typical(detail) for each in databases], axis=0)
         )
         for detail in Detail
     }
-    return Scale(
-        agreement_weight,
-        stroke_time_weight,
-        {name: round(value, DIGITS) for name, value in typical.items()},
-        round(fmean(each[:, 1].mean() for each in traits), DIGITS),
-    )
+    return Scale(_by_trait(weights), typical)
 
 
 def held_out(databases: Sequence[Database]) -> str:
@@ -106,9 +114,13 @@ def fit_strength(corpora: Sequence[Corpus]) -> str:
 
 
 def _table(enrolled: Sequence[Enrolled]) -> Floats:
-    """Rows of agreement, stroke time and margin, where the stroke time is known."""
-    rows = [(each.traits.agreement, each.traits.stroke_time, each.margin) for each in enrolled]
-    return np.array([row for row in rows if row[1] is not None], float)
+    """Rows of the traits and the margin, where the stroke time is known."""
+    known = (each for each in enrolled if each.traits.stroke_time is not None)
+    return np.array([(*attrgetter(*TRAITS)(each.traits), each.margin) for each in known], float)
+
+
+def _by_trait(values: Floats) -> dict[str, float]:
+    return dict(zip(TRAITS, values.round(DIGITS).tolist(), strict=True))
 
 
 def _sum(errors: Errors) -> str:

@@ -11,13 +11,14 @@ import numpy as np
 from sigcap.arrays import Floats, Ints
 from sigcap.corpus import ENROLMENT_K, ForgeryKind, Writer
 from sigcap.engine.clustering import CATEGORY_COUNT, Clustering
-from sigcap.engine.measures import WriterSets
+from sigcap.engine.measures import UsableSignatures, WriterSets
 from sigcap.engine.verifiers import enroll
 from sigcap.signature import Signature
 
-# RE's share of log skill. On NFI a trial's log RE is three times as noisy as its log tuned score,
-# and forgers differ only 1.6 times as much in it: signal over variance gives about 1 to 5.
-_RE_SHARE = 1 / 6
+# The shares of RE, the tuned score and pace in log skill. On NFI, signal over variance gives the
+# first two as 1 to 5. Pace says nothing of the shape, so it gets no more say than the tuned score:
+# forgers differ over three times as much in it.
+_SHARES = np.array([1, 5, 2]) / 8
 # The evidence that a Wolf needs.
 _WOLF_MIN_SHARED_TARGETS = 3  # Targets whom someone else forged too.
 _WOLF_MIN_FORGERS = 5  # Forgers with that many such targets, to be compared with.
@@ -41,30 +42,32 @@ class ForgeryTrial:
     kind: ForgeryKind | None
     relative_entropy: float
     tuned_score: float
+    pace: float = 1.0  # The factor, 1 or more, by which they are slower or faster than the signer.
 
 
 @dataclass(frozen=True, slots=True)
 class ForgerRank:
     """A forger or a kind of forgery.
 
-    `re_skill` and `tuned_skill` are 1 for a typical one; at 2, RE or the tuned score is half the
-    typical. `skill` is their weighted geometric mean.
+    `re_skill`, `tuned_skill` and `pace_skill` are 1 for a typical one; at 2, RE, the tuned score
+    or the factor in duration is half the typical. `skill` is their weighted geometric mean.
     """
 
     id: str
     skill: float
     re_skill: float
     tuned_skill: float
+    pace_skill: float
     targets: int
     median_relative_entropy: float
     wolf: bool = False
 
 
 def rank_forgers(trials: Sequence[ForgeryTrial]) -> list[ForgerRank]:
-    """The named forgers, best first by RE and the tuned score together.
+    """The named forgers, best first by RE, the tuned score and pace together.
 
     A Wolf is in the top of three clusters of skill, significantly better than typical, and better
-    than typical by each of the two measures alone.
+    than typical by RE alone and by the tuned score alone.
     """
     named = [trial for trial in trials if trial.forger is not None]
     ranks, residual_sd = _rank(named, [str(trial.forger) for trial in named])
@@ -118,10 +121,16 @@ def trials_of(writer: Writer, sets: WriterSets) -> list[ForgeryTrial]:
             kind,
             sets.genuine.fitted(k).relative_entropy(attempts.fitted(k)),
             fmean(map(template.score, attempts.chosen(_SCORED_ATTEMPTS))),
+            math.exp(abs(_log_duration(attempts) - _log_duration(sets.genuine))),
         )
         for (forger, kind), attempts in usable.items()
         if len(attempts) >= k
     ]
+
+
+def _log_duration(signatures: UsableSignatures) -> float:
+    """The median, so that one long pause to look at the target does not decide."""
+    return math.log(median(each.duration for each in signatures.chosen(len(signatures))))
 
 
 def _rank(trials: Sequence[ForgeryTrial], names: list[str]) -> tuple[list[ForgerRank], float]:
@@ -132,19 +141,17 @@ def _rank(trials: Sequence[ForgeryTrial], names: list[str]) -> tuple[list[Forger
     for name, trial in zip(names, trials, strict=True):
         by_name[name].append(trial)
     targets, forgers = _indices([trial.target for trial in trials]), _indices(names)
-    measured = [(trial.relative_entropy, trial.tuned_score) for trial in trials]
-    log_re, log_score = np.log(np.maximum(measured, 1e-3)).T
-    by_re, _ = _forger_effects(log_re, targets, forgers)
-    by_score, _ = _forger_effects(log_score, targets, forgers)
-    by_both, residual_sd = _forger_effects(
-        _RE_SHARE * log_re + (1 - _RE_SHARE) * log_score, targets, forgers
-    )
+    measured = [(trial.relative_entropy, trial.tuned_score, trial.pace) for trial in trials]
+    logs = np.log(np.maximum(measured, 1e-3))
+    by_re, by_score, by_pace = (_forger_effects(each, targets, forgers)[0] for each in logs.T)
+    by_all, residual_sd = _forger_effects(logs @ _SHARES, targets, forgers)
     ranks = [
         ForgerRank(
             name,
-            skill=math.exp(-by_both[index]),
+            skill=math.exp(-by_all[index]),
             re_skill=math.exp(-by_re[index]),
             tuned_skill=math.exp(-by_score[index]),
+            pace_skill=math.exp(-by_pace[index]),
             targets=len({trial.target for trial in own}),
             median_relative_entropy=median(trial.relative_entropy for trial in own),
         )

@@ -36,6 +36,7 @@ _SKILL_COLUMNS = {
     "Skill": ".2f",
     "Skill by RE": ".2f",
     "By tuned score": ".2f",
+    "By pace": ".2f",
     "Targets": COUNT,
     "Median RE": ".2f",
 }
@@ -57,7 +58,7 @@ def survey_tables(survey: Survey) -> list[Table]:
         _categories_and_clusters(survey),
     ]
     wolf = f"Wolf: {Animal.WOLF.meaning}."
-    skill = "Skill combines that by RE and that by the tuned score, and 1 is typical."
+    skill = "Skill combines those by RE, by the tuned score and by pace, and 1 is typical."
     rankings = replace(forgers(survey), note=f"{skill} {wolf}"), forgery_kinds(survey)
     return tables + [ranking for ranking in rankings if len(ranking.rows) > 1]
 
@@ -132,7 +133,9 @@ def writers(survey: Survey, why_no_eer: Mapping[str, str] | None = None) -> Tabl
         "where other signatures by the same writer could change it. With fewer there is only a "
         "provisional PE. RE by forger is the least and the greatest of one forger's, at K = 5 at "
         "most, so it runs higher than RE at K = 10. Strength, from 0 to 100, is how well later "
-        f"signatures will stand apart from forgeries: under {WEAK_BELOW:g} is weak.",
+        f"signatures will stand apart from forgeries: under {WEAK_BELOW:g} is weak. It can "
+        "be high for a Goat or a Lamb, or low for a Sheep or a Dove: animals go by duration and "
+        "shape alone, and strength also counts rhythm and steadiness.",
     )
     profiles = survey.profiles.values()
     table = table.with_column("RE by forger", RANGE, (p.re_range for p in profiles), after="RE")
@@ -361,7 +364,14 @@ def _changed_writers(people: list[PairedWriter]) -> Table:
 
 
 def _skills(rank: ForgerRank) -> tuple[object, ...]:
-    return rank.skill, rank.re_skill, rank.tuned_skill, rank.targets, rank.median_relative_entropy
+    return (
+        rank.skill,
+        rank.re_skill,
+        rank.tuned_skill,
+        rank.pace_skill,
+        rank.targets,
+        rank.median_relative_entropy,
+    )
 
 
 def _rates(group: Performance) -> tuple[object, ...]:

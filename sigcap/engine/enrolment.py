@@ -15,7 +15,7 @@ from sigcap.engine.checks import check_each_other
 from sigcap.engine.checks.ending import checked_references
 from sigcap.engine.checks.matching import CUT_SHORT, DOUBLED, STRANGER
 from sigcap.engine.profile import Profile, profile_writer
-from sigcap.engine.strength import WEAK_BELOW, Scale, Traits, first_five, shipped_scale
+from sigcap.engine.strength import STRONG_FROM, WEAK_BELOW, Scale, Traits, first_five, shipped_scale
 from sigcap.engine.usable import flaws
 from sigcap.engine.verifiers import TunedTemplate, enroll
 from sigcap.errors import SigcapError
@@ -24,8 +24,7 @@ from sigcap.signature import Signature
 
 REJECT_BELOW = 0.5  # Of strength.
 # With little ink, scores scatter more from take to take, so the same margin brings more errors.
-_LITTLE_INK_S = 1.3
-_LITTLE_INK_WEAK_BELOW = 40
+_LITTLE_INK_S = 1.2
 FLAG_PERCENTILE = 80  # From here, a measure is shown as unusual among people.
 # The distances, in radii, at which heat is 0 and 1: at a usual point of real signatures, and at
 # one of the worst 2 %.
@@ -113,6 +112,9 @@ _VARIED = Verdict(
     "The five signatures differ from each other more than most people's do.",
     _FLAG_ADVICE,
 )
+_PLAIN = Verdict(
+    EnrolmentOutcome.FLAG, "The pen moves evenly, with little quick detail.", _FLAG_ADVICE
+)
 _BRIEF_STROKES = Verdict(
     EnrolmentOutcome.FLAG,
     "The signature is made of brief strokes, with little flowing movement.",
@@ -139,7 +141,7 @@ def check_enrolment(takes: Iterable[Signature]) -> EnrolmentCheck:
     Returns
     -------
     EnrolmentCheck
-        The verdict is "flag" if the strength is under 5 (under 40 with less than 1.3 s of ink), or
+        The verdict is "flag" if the strength is under 5 (under 50 with less than 1.2 s of ink), or
         if a take seems to be incomplete, doubled or someone else's. It is "reject" if the takes do
         not agree, or one is not usable.
 
@@ -232,9 +234,8 @@ def decide(traits: Traits, findings: Sequence[Sequence[Finding]], scale: Scale) 
         doubt = _WRONG_TAKES.get(cause, "may have been recorded badly")
         return Verdict(EnrolmentOutcome.FLAG, f"{named} {doubt}.", _DOUBT_ADVICE)
     if strength < WEAK_BELOW:
-        by_agreement, by_strokes = scale.leads(traits)
-        return _VARIED if by_agreement < by_strokes else _BRIEF_STROKES
-    if traits.contact_s < _LITTLE_INK_S and strength < _LITTLE_INK_WEAK_BELOW:
+        return _weakness(scale.leads(traits))
+    if traits.contact_s < _LITTLE_INK_S and strength < STRONG_FROM:
         return _LITTLE_INK
     return _AGREE
 
@@ -242,6 +243,14 @@ def decide(traits: Traits, findings: Sequence[Sequence[Finding]], scale: Scale) 
 def percentile(profile: Profile, measure: str) -> float:
     """The share of the norms' population, 0 to 100, whose `measure` at K = 5 is lower."""
     return profile.norms.percentile(measure, getattr(profile, measure), ENROLMENT_K)
+
+
+def _weakness(leads: dict[str, float]) -> Verdict:
+    """The verdict that names the trait which costs the most strength."""
+    if leads["stroke_time"] == min(leads.values()):
+        return _BRIEF_STROKES
+    # Signatures that vary also narrow the copies' margin, so that cause comes first.
+    return _VARIED if leads["agreement"] < 0 else _PLAIN
 
 
 def _point_deviations(takes: Sequence[Signature], typical: int, template: TunedTemplate) -> Floats:

@@ -13,7 +13,7 @@ from sigcap.engine.crudeness import are_crude
 from sigcap.engine.measures import WriterSets
 from sigcap.engine.menagerie import Animal, Boundaries, Level, animals_of
 from sigcap.engine.norms import Norms, builtin_norms
-from sigcap.engine.strength import strength
+from sigcap.engine.strength import WEAK_BELOW, strength
 from sigcap.signature import Signature
 
 # A label is borderline if moving a measure by this share would change it. RE is the noisier.
@@ -156,6 +156,7 @@ class CaveatKind(Enum):
     BORDERLINE = auto()
     MIXED_UNITS = auto()
     LEFT_OUT = auto()
+    STRENGTH_DIFFERS = auto()
 
 
 class Caveat(NamedTuple):
@@ -335,7 +336,19 @@ class Profile:
                 f"{self.left_out} unusable",
                 f"Left out as dots, lines, fragments or copies: {self.left_out}.",
             )
+        if self._strength_differs():
+            found[CaveatKind.STRENGTH_DIFFERS] = Caveat(
+                "", "Unlike the animal, strength counts rhythm."
+            )
         return found
+
+    def _strength_differs(self) -> bool:
+        """Whether the strength is weak and an animal is good news, or the reverse."""
+        if self.strength is None:
+            return False
+        if self.strength < WEAK_BELOW:
+            return Animal.SHEEP in self.animals or Animal.PHANTOM in self.animals
+        return Animal.GOAT in self.animals or Animal.LAMB in self.animals
 
     @property
     def notes(self) -> list[str]:

@@ -1,6 +1,8 @@
 """Strength: how well a person's later signatures will stand apart from forgeries, from 0 to 100.
 
-Two traits of five signatures predict it: how well they agree, and how long their strokes last.
+Three traits of five signatures predict it: how far a simulated forger falls short of them, how well
+they agree, and how long their strokes last.
+
 `python -m tools.fit_strength` fits the scale, and docs/strength.md says how well it predicts.
 """
 
@@ -15,6 +17,7 @@ from typing import NamedTuple, Self
 
 import numpy as np
 
+from sigcap.arrays import Floats
 from sigcap.corpus import ENROLMENT_K
 from sigcap.engine.measures import UsableSignatures
 from sigcap.engine.verifiers import enroll
@@ -23,7 +26,12 @@ from sigcap.signature import RATE_HZ, Signature
 
 SCALE_FILE = Path(__file__).with_name("strength.json")
 WEAK_BELOW = 5.0
+STRONG_FROM = 50.0  # Better than half of all people.
 
+_COPY_SLOWNESS = 1.6  # SVC2004's forgers take 1.3 times as long as the signer, and NFI's 2.2 times.
+# Standard deviations of a Gaussian. A forger sees the line, but can only guess at the pressure.
+_COPY_LINE_BLUR_S = 0.05
+_COPY_PRESSURE_BLUR_S = 0.1
 # Bounded, so that a pen whose contact flickers cannot decide alone.
 _STROKE_RANGE_S = (0.1, 2.0)
 # With this slope, a logistic curve is within 0.01 of the normal distribution function.
@@ -66,7 +74,8 @@ class Traits(NamedTuple):
     """What strength and the verdict read from five usable signatures. More of each is better."""
 
     detail: Detail
-    agreement: float  # Minus the mean log tuned score of each against the other four.
+    copy_margin: float  # The margin that a `slow_copy` of each has, against the other four.
+    agreement: float  # Minus the median log tuned score of each against the other four.
     stroke_time: float | None  # The mean log of seconds a stroke. None if lifts are not known.
     contact_s: float  # The mean time in contact. It predicts errors, but not the margin.
 
@@ -76,33 +85,68 @@ class Traits(NamedTuple):
         detail = min(reference.detail for reference in template.references)
         # A signature of one stroke, without pressure, looks as if its lifts were not recorded.
         knows_lifts = any(reference.detail >= Detail.LIFTS for reference in template.references)
-        stroke_time = fmean(map(_log_stroke_time, five)) if knows_lifts else None
-        agreement = -float(np.log(template.own_scores).mean())
-        return cls(detail, agreement, stroke_time, fmean(map(_contact_s, five)))
+        own = np.log(template.own_scores)
+        copies = np.log(
+            [template.score_in_place_of(*each) for each in enumerate(map(slow_copy, five))]
+        )
+        return cls(
+            detail,
+            copy_margin=float(np.mean(copies - own)),
+            agreement=-float(np.median(own)),
+            stroke_time=fmean(map(_log_stroke_time, five)) if knows_lifts else None,
+            contact_s=fmean(map(_contact_s, five)),
+        )
 
 
 @dataclass(frozen=True)
 class Scale:
     """The fitted part of strength. The weights give standard deviations among people."""
 
-    agreement_weight: float
-    stroke_time_weight: float
-    typical_agreement: dict[str, float]  # By the name of the `Detail`: each has its own score.
-    typical_stroke_time: float
+    weights: dict[str, float]  # By trait.
+    typical: dict[str, dict[str, float]]  # By `Detail`, since each has its own score, and trait.
 
-    def leads(self, traits: Traits) -> tuple[float, float]:
-        """How far the agreement, and the strokes, put a signature ahead of the typical one."""
-        agreement = traits.agreement - self.typical_agreement[traits.detail.name.lower()]
-        strokes = 0 if traits.stroke_time is None else traits.stroke_time - self.typical_stroke_time
-        return self.agreement_weight * agreement, self.stroke_time_weight * strokes
+    def leads(self, traits: Traits) -> dict[str, float]:
+        """How far each trait puts a signature ahead of the typical one. One not known gives 0."""
+        typical = self.typical[traits.detail.name.lower()]
+        values = {name: getattr(traits, name) for name in self.weights}
+        return {
+            name: 0.0 if value is None else self.weights[name] * (value - typical[name])
+            for name, value in values.items()
+        }
 
     def strength(self, traits: Traits) -> float:
-        return 100 / (1 + math.exp(-_LOGISTIC_SLOPE * sum(self.leads(traits))))
+        return 100 / (1 + math.exp(-_LOGISTIC_SLOPE * sum(self.leads(traits).values())))
 
 
 @cache
 def shipped_scale() -> Scale:
     return Scale(**json.loads(SCALE_FILE.read_bytes()))
+
+
+def slow_copy(signature: Signature) -> Signature:
+    """What a forger who knows the shape would make: slower, and without the quick detail."""
+    at = np.linspace(0, len(signature) - 1, round(_COPY_SLOWNESS * len(signature)))
+    nearest, ink = np.rint(at).astype(int), np.flatnonzero(signature.contact)
+    # From the ink alone, so that hover makes no difference.
+    x, y = (
+        _blurred(np.interp(at, ink, axis[ink]), _COPY_LINE_BLUR_S)
+        for axis in (signature.x, signature.y)
+    )
+    contact, bridged = signature.contact[nearest], signature.bridged[nearest]
+    pressure, azimuth, altitude = (
+        None if channel is None else channel[nearest]
+        for channel in (signature.pressure, signature.azimuth, signature.altitude)
+    )
+    if pressure is not None:
+        pressure[contact] = _blurred(pressure[contact], _COPY_PRESSURE_BLUR_S)
+    return Signature(x, y, contact, bridged, pressure, azimuth, altitude, signature.in_mm)
+
+
+def _blurred(values: Floats, seconds: float) -> Floats:
+    width = seconds * RATE_HZ
+    reach = round(3 * width)
+    kernel = np.exp(-((np.arange(-reach, reach + 1) / width) ** 2) / 2)
+    return np.convolve(np.pad(values, reach, "edge"), kernel / kernel.sum(), "valid")
 
 
 def _contact_s(signature: Signature) -> float:

@@ -20,7 +20,7 @@ from sigcap.study.study import Study
 
 MEASURING = "Measuring signers"  # The job's name, beside the progress bar.
 
-_CACHE_KEY = "profile 3"  # Change it to make every study measure again.
+_CACHE_KEY = "profile 4"  # Change it to make every study measure again.
 _STORED_FIELDS = [field.name for field in fields(Profile) if field.name != "norms"]
 
 

@@ -8,17 +8,22 @@ from sigcap.engine.measures import WriterSets
 
 
 def ranking_repeats(corpus, splits):
-    """For each kind of skill, the median rank correlation between random halves of the targets."""
+    """Median rank correlations between random halves of the targets, by the skill in each half."""
     forged = [writer for writer in corpus.values() if writer.forged_takes]
     trials = [trials_of(each, WriterSets(each.genuine, each.forgeries)) for each in forged]
-    rng, correlations = np.random.default_rng(0), {"skill": [], "re_skill": [], "tuned_skill": []}
+    rng = np.random.default_rng(0)
+    correlations = {(name, name): [] for name in ("skill", "re_skill", "tuned_skill", "pace_skill")}
+    correlations["skill", "tuned_skill"] = []  # A ranking could repeat and yet foretell nothing.
     for _ in range(splits):
         halves = [
             {rank.id: rank for rank in rank_forgers([one for at in half for one in trials[at]])}
             for half in np.array_split(rng.permutation(len(trials)), 2)
         ]
         in_both = [forger for forger in halves[0] if forger in halves[1]]
-        for name, found in correlations.items():
-            skills = ([getattr(half[forger], name) for forger in in_both] for half in halves)
+        for names, found in correlations.items():
+            skills = (
+                [getattr(half[forger], name) for forger in in_both]
+                for half, name in zip(halves, names, strict=True)
+            )
             found.append(spearmanr(*skills).statistic)
-    return {name: float(np.median(found)) for name, found in correlations.items()}
+    return {names: float(np.median(found)) for names, found in correlations.items()}

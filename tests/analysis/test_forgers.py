@@ -1,9 +1,14 @@
+from dataclasses import replace
+
 import numpy as np
+import pytest
 from scipy.stats import spearmanr
 
-from sigcap.analysis.forgers import ForgeryTrial, rank_forgers
+from sigcap.analysis.forgers import ForgeryTrial, rank_forgers, trials_of
 from sigcap.analysis.survey import survey
 from sigcap.corpus import Corpus, ForgeryKind, Take, Writer
+from sigcap.engine.measures import WriterSets
+from sigcap.signature import Signature
 from sigcap.synthetic import SyntheticSigner, synthetic_corpus, synthetic_people
 from tests.analysis.ranking import ranking_repeats
 
@@ -43,9 +48,25 @@ def test_skill_rests_on_both_measures():
     assert ranks[1].re_skill < 1 < ranks[1].skill < ranks[1].tuned_skill
 
 
+def test_haste_counts_against_a_forger_as_slowness_does():
+    signer = SyntheticSigner(3, duration=2)
+    attempts = signer.sign(3, start=10)
+    forged = [
+        Take("", Signature.from_points(each.t * factor, each.x, each.y, each.pressure), forger=name)
+        for name, factor in {"hasty": 0.6, "even": 1, "slow": 1 / 0.6}.items()
+        for each in attempts
+    ]
+    writer = Writer("T", tuple(Take("", each) for each in signer.sign(3)), tuple(forged))
+    trials = trials_of(writer, WriterSets(writer.genuine, writer.forgeries))
+    assert [each.pace for each in trials] == pytest.approx([1 / 0.6, 1, 1 / 0.6], rel=0.1)
+    by_pace_alone = [replace(each, relative_entropy=1, tuned_score=1) for each in trials]
+    assert rank_forgers(by_pace_alone)[0].id == "even"
+
+
 def test_the_ranking_repeats_between_halves_of_the_targets_on_nfi(nfi):
     repeats = ranking_repeats(nfi, splits=20)
-    assert repeats["skill"] > max(0.55, repeats["re_skill"] + 0.2)
+    assert repeats["skill", "skill"] > 0.7
+    assert repeats["skill", "tuned_skill"] > repeats["tuned_skill", "tuned_skill"]
 
 
 def test_wolves_are_those_who_stand_out():

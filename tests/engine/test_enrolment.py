@@ -5,8 +5,9 @@ import pytest
 
 import sigcap
 from sigcap.analysis.tuning.trials import cut, joined, position_only
-from sigcap.engine.enrolment import NO_SIGNATURE, EnrolmentOutcome, judge_enrolment
-from sigcap.engine.strength import WEAK_BELOW, strength
+from sigcap.engine.enrolment import NO_SIGNATURE, EnrolmentOutcome, decide, judge_enrolment
+from sigcap.engine.strength import WEAK_BELOW, Traits, shipped_scale, strength
+from sigcap.engine.verifiers.dynamics import Detail
 from sigcap.findings import Finding, Severity
 from sigcap.synthetic import SyntheticSigner
 
@@ -19,7 +20,7 @@ STEADY = SIGNER.sign(5)
     [
         (STEADY, EnrolmentOutcome.ACCEPT),
         (SyntheticSigner(24, duration=0.9, unsteadiness=2).sign(5), EnrolmentOutcome.FLAG),
-        (SyntheticSigner(24, duration=1.1, unsteadiness=4).sign(5), EnrolmentOutcome.REJECT),
+        (SyntheticSigner(24, duration=1.1, unsteadiness=5).sign(5), EnrolmentOutcome.REJECT),
         (
             [SyntheticSigner(seed, duration=4).sign(1)[0] for seed in range(5)],
             EnrolmentOutcome.REJECT,
@@ -46,8 +47,23 @@ def test_a_stranger_among_the_five_is_the_odd_one_and_bars_acceptance():
     assert result.verdict.reason.startswith("Number 3 ")
 
 
+@pytest.mark.parametrize(
+    ("changes", "words"),
+    [
+        ({"copy_margin": 0.1, "agreement": 0.3}, "differ from each other"),
+        ({"copy_margin": -0.1}, "little quick detail"),
+        ({"copy_margin": 0.27, "stroke_time": -2.3}, "brief strokes"),
+        ({"copy_margin": 0.3, "contact_s": 1}, "little to compare"),
+    ],
+)
+def test_a_flag_names_the_trait_that_is_lacking(changes, words):
+    sound = Traits(Detail.TILT, copy_margin=0.4, agreement=0.42, stroke_time=-0.7, contact_s=2)
+    verdict = decide(sound._replace(**changes), [], shipped_scale())
+    assert (verdict.decision, words in verdict.reason) == ("flag", True)
+
+
 def test_a_rejection_names_one_cause():
-    unsteady = SyntheticSigner(24, duration=1.1, unsteadiness=4).sign(5)
+    unsteady = SyntheticSigner(24, duration=1.1, unsteadiness=5).sign(5)
     verdict = judge_enrolment(
         unsteady, earlier_findings=[[], [Finding("spikes", "", Severity.QUERY)]]
     ).verdict

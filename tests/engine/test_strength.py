@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 
 from sigcap.analysis.tuning.trials import position_only
-from sigcap.engine.strength import Traits, strength
+from sigcap.engine.strength import Traits, slow_copy, strength
 from sigcap.synthetic import SyntheticSigner
 
 TAKES = SyntheticSigner(14).sign(7)
@@ -19,6 +19,24 @@ def test_it_rests_on_the_first_five_usable_signatures():
     assert strength([TAKES[0], *TAKES]) == strength(TAKES[:5])
     assert strength([TAKES[0], *TAKES[:4]]) is None
     assert strength([]) is None
+
+
+def test_a_slow_copy_keeps_the_strokes_and_loses_speed():
+    copy = slow_copy(TAKES[0])
+    assert len(copy.strokes) == len(TAKES[0].strokes)
+    assert copy.duration == pytest.approx(1.6 * TAKES[0].duration, rel=0.01)
+    assert copy.speed[copy.contact].mean() < TAKES[0].speed[TAKES[0].contact].mean() / 1.6
+    assert copy.pressure[copy.contact].std() < 0.9 * TAKES[0].pressure[TAKES[0].contact].std()
+
+
+def test_a_hand_without_quick_detail_has_less_margin_over_its_copies():
+    plain = [slow_copy(take) for take in TAKES[:5]]
+    assert 0 < Traits.of(plain).copy_margin < Traits.of(TAKES[:5]).copy_margin
+
+
+def test_hover_makes_no_difference():
+    wandering = [replace(take, y=np.where(take.contact, take.y, take.y + 20)) for take in TAKES[:5]]
+    assert Traits.of(wandering) == Traits.of(TAKES[:5])
 
 
 def test_units_make_no_difference():

@@ -17,7 +17,7 @@ from tests.flows.runner import run_now
 SIGNER = SyntheticSigner(14, duration=2.6)
 OWN = SIGNER.sign(9)
 (STRANGER,) = SyntheticSigner(2, duration=2.6).sign(1)
-POOR = SyntheticSigner(24, duration=1.1, unsteadiness=4).sign(9)
+POOR = SyntheticSigner(24, duration=1.1, unsteadiness=5).sign(9)
 FORGERIES = SyntheticSigner(3).forge(SIGNER, 0.8, 5)
 
 

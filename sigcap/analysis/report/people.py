@@ -38,12 +38,13 @@ def _forgers(data: ReportData) -> Section:
         [
             "A forger's skill says how close their forgeries come, allowing for how easy their "
             "targets are: 1 is typical, and at 2 the RE or the score is halved. It is found by "
-            "each of the two, and the ranking is by their weighted geometric mean. Wolves are the "
+            "each of the two and by pace, which is how near they keep to the signer's duration. "
+            "The ranking is by the weighted geometric mean of the three. Wolves are the "
             "best group, where the evidence is enough. "
             + (f"Wolves: {wolves} of {len(survey.forgers):,} forgers." if survey.forgers else ""),
             Figure(
                 "Forgers by skill",
-                "The ranking, and how far its two parts, RE and the tuned score, agree.",
+                "The ranking, and how far RE and the tuned score agree.",
                 charts.forgers(survey.forgers) if survey.forgers else None,
                 result_tables.NO_FORGERS,
             ),

@@ -72,6 +72,12 @@ class TunedTemplate(Template[Dynamics]):
             [reference.at(detail).summary for reference in self.references],
         )
 
+    def score_in_place_of(self, index: int, altered: Signature) -> float:
+        """Score an altered copy of one reference against the others, as `own_scores` does it."""
+        probe = self.describe(altered)
+        others = self.references[:index] + self.references[index + 1 :]
+        return self._score_against_others(probe, probe.residuals(others, self._detail), index)
+
     def align(self, probe: Signature, reference: int | None = None) -> Alignment:
         """Pair the probe's points with those of one reference, by DTW.
 
@@ -114,12 +120,15 @@ class TunedTemplate(Template[Dynamics]):
         return self._mutual[detail]
 
     def _score_left_out(self, index: int) -> float:
+        residuals = np.delete(self._mutual_residuals(self._detail)[index], index, axis=0)
+        return self._score_against_others(self.references[index], residuals, index)
+
+    def _score_against_others(self, probe: Dynamics, residuals: Floats, index: int) -> float:
         mutual = self._mutual_residuals(self._detail)
         others = np.delete(np.arange(len(mutual)), index)
-        summaries = [reference.at(self._detail).summary for reference in self.references]
-        left_out = summaries.pop(index)
+        summaries = [self.references[other].at(self._detail).summary for other in others]
         spread = spread_of(mutual[np.ix_(others, others)])
-        evidence = gather(mutual[index, others], spread, left_out, summaries)
+        evidence = gather(residuals, spread, probe.at(self._detail).summary, summaries)
         return shipped_weights(self._detail).score(evidence)
 
 

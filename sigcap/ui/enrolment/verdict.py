@@ -90,7 +90,7 @@ class VerdictPage(QWidget):
         set_tone(self.headline, tone)
         self.reason.setText(record.verdict.reason)
         self.advice.setText(enrolment_words.advice(record))
-        self.strength.show_strength(result.strength)
+        self.strength.show_strength(result.strength, result.profile.animals)
 
         takes = [take.signature for take in record.takes]
         self.strip.display(

@@ -94,6 +94,7 @@ FORGERS: tuple[Column[ForgerRank], ...] = (
     _number_column("Skill", attrgetter("skill"), 64),
     _number_column("By RE", attrgetter("re_skill"), 72),
     _number_column("By verifier", attrgetter("tuned_skill"), 92),
+    _number_column("By pace", attrgetter("pace_skill"), 76),
     _number_column("Targets", attrgetter("targets"), 72, "d"),
     Column(
         "Animal",
@@ -105,9 +106,9 @@ FORGERS: tuple[Column[ForgerRank], ...] = (
 
 _SIGNERS_TAB, _ATTENTION_TAB, _FORGERS_TAB = range(3)
 _SKILL_CAPTION = (
-    "Skill combines RE and the verifier. 1 is typical; at 2, forgeries come twice as close."
+    "Skill combines RE, the verifier and pace. 1 is typical; at 2, forgeries come twice as close."
 )
-_OVERVIEW_HEIGHT_PX = 280
+_OVERVIEW_HEIGHT_PX = 292
 
 
 class ReviewScreen(Screen):

@@ -3,7 +3,7 @@
 from PySide6.QtWidgets import QWidget
 
 from sigcap.engine.menagerie import Animal, Boundaries, Level, animals_of
-from sigcap.engine.profile import Profile
+from sigcap.engine.profile import CaveatKind, Profile
 from sigcap.flows.messages import counted
 from sigcap.ui.widgets.basics import column, label
 from sigcap.ui.widgets.scale_bar import ScaleBar
@@ -36,7 +36,9 @@ class ProfilePanel(QWidget):
         self.animal.setText(animal.title() + qualifier if animal else "No animal yet")
         self.meaning.setText(_meaning(profile, animal) if profile and animal else waiting)
         self.basis.setText(_basis(profile) if profile else "")
-        self.strength.show_strength(profile.strength if profile else None)
+        self.strength.show_strength(
+            profile.strength if profile else None, profile.animals if profile else ()
+        )
         _show_entropy(
             self.personal,
             (Animal.SHEEP.meaning, _MEDIUM_PE, Animal.GOAT.meaning),
@@ -81,7 +83,7 @@ def _meaning(profile: Profile, animal: Animal) -> str:
 
 
 def _basis(profile: Profile) -> str:
-    """How many signatures the profile was measured from, and how RE varies by who forged."""
+    """Why strength is at odds with the animal, what was measured, and how RE varies by forger."""
     if profile.personal_entropy is None:
         return ""
     signatures = counted(profile.k or profile.genuine, "signature")
@@ -90,4 +92,6 @@ def _basis(profile: Profile) -> str:
     by_forger = (
         "\nRE by forger: {:.2f} to {:.2f}.".format(*profile.re_range) if profile.re_range else ""
     )
-    return f"{lead} {signatures}{forgeries}.{by_forger}"
+    differs = profile.caveats.get(CaveatKind.STRENGTH_DIFFERS)
+    why = f"{differs.sentence}\n" if differs else ""
+    return f"{why}{lead} {signatures}{forgeries}.{by_forger}"

@@ -1,17 +1,18 @@
 """A signature's strength, shown as a password's is: a bar that fills, a word and a number."""
 
 from bisect import bisect
+from collections.abc import Collection
 
 from PySide6.QtCore import QPointF, Qt
 from PySide6.QtGui import QPainter
 
-from sigcap.engine.strength import WEAK_BELOW
+from sigcap.engine.menagerie import Animal
+from sigcap.engine.strength import STRONG_FROM, WEAK_BELOW
 from sigcap.ui.theme import colors
 from sigcap.ui.widgets.canvas import Canvas, pen
 from sigcap.ui.widgets.scale_bar import draw_heading
 
 _WORDS = "Weak", "Fair", "Strong"
-_STRONG_FROM = 50  # Better than half of all people.
 _BAR_Y_PX = 25
 _MARGIN_PX = 4
 
@@ -26,13 +27,17 @@ class StrengthMeter(Canvas):
         self.setToolTip("How well this person's later signatures will stand apart from forgeries.")
         self.show_strength(None)
 
-    def show_strength(self, value: float | None) -> None:
-        """Show a strength from 0 to 100, or with None that it is not known yet."""
+    def show_strength(self, value: float | None, animals: Collection[Animal] = ()) -> None:
+        """Show a strength from 0 to 100, or with None that it is not known yet.
+
+        A Goat or a Lamb is never called strong, which would gainsay the animal beside it.
+        """
         self.value = value
-        self.word = None if value is None else _WORDS[bisect((WEAK_BELOW, _STRONG_FROM), value)]
-        self.reading = (
-            "needs five signatures" if value is None else f"{self.word}, {value:.0f} of 100"
-        )
+        self.word = None if value is None else _WORDS[bisect((WEAK_BELOW, STRONG_FROM), value)]
+        if self.word == "Strong" and (Animal.GOAT in animals or Animal.LAMB in animals):
+            self.word = None
+        lead = f"{self.word}, " if self.word else ""
+        self.reading = "needs five signatures" if value is None else f"{lead}{value:.0f} of 100"
         self.setAccessibleDescription(self.reading)
         self.update()
 
@@ -40,14 +45,14 @@ class StrengthMeter(Canvas):
         theme = colors()
         painter.setPen(pen(theme.line, 7))
         painter.drawLine(self._point(0), self._point(100))
-        if self.value is not None and self.word:
-            fills = dict(zip(_WORDS, (theme.bad, theme.accent, theme.good), strict=True))
-            painter.setPen(pen(fills[self.word], 7))
+        if self.value is not None:
+            fill = {"Weak": theme.bad, "Strong": theme.good}.get(self.word or "", theme.accent)
+            painter.setPen(pen(fill, 7))
             painter.drawLine(self._point(0), self._point(max(self.value, 0.1)))
         notch = pen(theme.surface, 2)
         notch.setCapStyle(Qt.PenCapStyle.FlatCap)
         painter.setPen(notch)
-        for edge in (WEAK_BELOW, _STRONG_FROM):
+        for edge in (WEAK_BELOW, STRONG_FROM):
             painter.drawLine(self._point(edge) - QPointF(0, 4), self._point(edge) + QPointF(0, 4))
         draw_heading(painter, self, self.reading, known=self.value is not None)
 

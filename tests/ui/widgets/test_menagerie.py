@@ -53,6 +53,25 @@ def test_strength_and_the_range_of_re_show_and_are_cleared(panel):
     assert (panel.strength.value, panel.basis.text()) == (None, "")
 
 
+@pytest.mark.parametrize(
+    ("pe", "re", "strength", "reading", "explained"),
+    [
+        (4, 0.1, 80, "80 of 100", True),
+        (9, None, 80, "80 of 100", True),
+        (9, None, 30, "Fair, 30 of 100", True),
+        (1, None, 2, "Weak, 2 of 100", True),
+        (9, 9, 2, "Weak, 2 of 100", True),
+        (1, 9, 80, "Strong, 80 of 100", False),
+        (9, 0.1, 2, "Weak, 2 of 100", False),
+    ],
+)
+def test_a_strength_at_odds_with_the_animal(panel, pe, re, strength, reading, explained):
+    shown = replace(profile(pe, re), strength=strength)
+    panel.show_profile(shown)
+    assert ("rhythm" in panel.basis.text()) == ("rhythm" in str(shown.notes)) == explained
+    assert panel.strength.reading == reading
+
+
 def test_an_animal_withheld_for_poor_forgeries_is_explained_in_words_and_plot(panel, zoo):
     unearned = profile(1, 9, crude=True)
     panel.show_profile(unearned)
