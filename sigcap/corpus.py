@@ -8,9 +8,10 @@ from typing import Self, TypeVar
 
 import numpy as np
 
+from sigcap.arguments import checks_arguments, conformed
 from sigcap.arrays import Floats
 from sigcap.parallel import Progress, stream_writers, unreported
-from sigcap.signature import Signature
+from sigcap.signature import Signature, checked
 
 # K is the number of signatures that a measure is made from.
 ENROLMENT_K = 5  # An enrolment's, and the fewest that give a (provisional) category.
@@ -90,6 +91,12 @@ class Writer:
     genuine_takes: tuple[Take, ...] = ()
     forged_takes: tuple[Take, ...] = ()
 
+    def __post_init__(self) -> None:
+        conformed(self.id, str, "id")
+        for name in ("genuine_takes", "forged_takes"):
+            takes = conformed(getattr(self, name), Iterable[Take], name)
+            object.__setattr__(self, name, tuple(takes))
+
     @property
     def genuine(self) -> list[Signature]:
         """The signatures of `genuine_takes`."""
@@ -133,6 +140,7 @@ class Corpus(Mapping[str, Writer]):
     (True, 600)
     """
 
+    @checks_arguments
     def __init__(
         self,
         name: str,
@@ -156,6 +164,7 @@ class Corpus(Mapping[str, Writer]):
         self._problems = dict.fromkeys(problems)
 
     @classmethod
+    @checks_arguments
     def of(cls, name: str, writers: Iterable[Writer], problems: Iterable[str] = ()) -> "Corpus":
         """Make a corpus of writers that are already in memory.
 
@@ -176,6 +185,9 @@ class Corpus(Mapping[str, Writer]):
         <Corpus 'pilot': 2 writers>
         """
         by_id = {writer.id: writer for writer in writers}
+        for writer in by_id.values():
+            for take in (*writer.genuine_takes, *writer.forged_takes):
+                checked(take.signature, f"The take {take.id}")
         return cls(name, by_id, by_id.__getitem__, problems=problems)
 
     @property
@@ -183,6 +195,7 @@ class Corpus(Mapping[str, Writer]):
         """A sentence for each file that could not be read, with its path and the cause."""
         return tuple(self._problems)
 
+    @checks_arguments
     def map(
         self, work: Callable[[Writer], Result], progress: Progress = unreported
     ) -> Iterator[Result]:
@@ -210,6 +223,7 @@ class Corpus(Mapping[str, Writer]):
         """
         return stream_writers(work, self, progress)
 
+    @checks_arguments
     def subset(self, ids: Iterable[str] | None = None, *, session: int | None = None) -> "Corpus":
         """Select some writers, or one session, keeping the consents, norms and problems.
 

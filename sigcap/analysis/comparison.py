@@ -7,6 +7,7 @@ from itertools import islice
 from statistics import median
 
 from sigcap.analysis.survey import ENTROPIES, PE, Survey, survey
+from sigcap.arguments import checks_arguments
 from sigcap.corpus import ENROLMENT_K, Corpus
 from sigcap.engine.measures import UsableSignatures
 from sigcap.engine.menagerie import Animal, Level, animals_of
@@ -136,6 +137,7 @@ class Comparison:
         return [name for name in first if name in second]
 
 
+@checks_arguments
 def compare(
     first: Corpus,
     second: Corpus,

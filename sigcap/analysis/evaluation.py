@@ -23,6 +23,7 @@ from sigcap.analysis.score_menagerie import (
 )
 from sigcap.analysis.scores import DEFAULT_PLAN, Draw, Scorer, ScoringPlan
 from sigcap.analysis.survey import PE, RE, SELF_CLUSTERING_WRITERS, Survey, survey
+from sigcap.arguments import checks_arguments
 from sigcap.arrays import Floats
 from sigcap.corpus import Corpus, Writer
 from sigcap.engine.menagerie import Animal, Level
@@ -147,6 +148,7 @@ class Evaluation:
         }
 
 
+@checks_arguments
 def evaluate(
     corpus: Corpus,
     progress: Progress = unreported,

@@ -11,6 +11,7 @@ import numpy as np
 
 from sigcap.analysis.forgers import ForgerRank, ForgeryTrial, rank_forgers, rank_kinds, trials_of
 from sigcap.analysis.population import Measures, Population, measures_at_each_k
+from sigcap.arguments import checks_arguments
 from sigcap.corpus import ENROLMENT_K, Corpus, Writer
 from sigcap.engine.clustering import CATEGORY_COUNT, Clustering, Method
 from sigcap.engine.measures import WriterSets
@@ -221,6 +222,7 @@ class Survey:
         }
 
 
+@checks_arguments
 def survey(
     corpus: Corpus,
     progress: Progress = unreported,

@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING, Any, Self
 
 import numpy as np
 
+from sigcap.arguments import checks_arguments
 from sigcap.arrays import Floats, Ints
 from sigcap.engine import kernels
 from sigcap.signature import Signature
@@ -16,6 +17,7 @@ if TYPE_CHECKING:
 _ROWS_FOR_DISTANCE = 3  # An anti-diagonal depends only on the two before it.
 
 
+@checks_arguments
 def dtw_distances(signatures: Iterable[Signature]) -> Floats:
     """The dynamic time warping (DTW) distance between every two signatures.
 

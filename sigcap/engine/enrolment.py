@@ -8,11 +8,11 @@ from itertools import zip_longest
 import numpy as np
 from numpy.typing import NDArray
 
+from sigcap.arguments import checks_arguments
 from sigcap.arrays import Floats
 from sigcap.corpus import ENROLMENT_K, most_typical
 from sigcap.engine.cache import CachedSignature
 from sigcap.engine.checks import check_each_other
-from sigcap.engine.checks.ending import checked_references
 from sigcap.engine.checks.matching import CUT_SHORT, DOUBLED, STRANGER
 from sigcap.engine.profile import Profile, profile_writer
 from sigcap.engine.strength import STRONG_FROM, WEAK_BELOW, Scale, Traits, first_five, shipped_scale
@@ -130,6 +130,7 @@ _AGREE = Verdict(
 )
 
 
+@checks_arguments
 def check_enrolment(takes: Iterable[Signature]) -> EnrolmentCheck:
     """Say how strong a person's signature is, and whether five takes of it are fit to enrol.
 
@@ -161,12 +162,9 @@ def check_enrolment(takes: Iterable[Signature]) -> EnrolmentCheck:
     >>> sigcap.check_enrolment(takes[:4] + SyntheticSigner(24).sign(1)).reason
     "Number 5 may be someone else's."
     """
-    if not isinstance(takes, Iterable):
-        raise SigcapError(f"The takes must be a list of signatures, not {type(takes).__name__}.")
     given = list(takes)
     if len(given) < ENROLMENT_K:
         raise SigcapError(f"An enrolment needs five signatures, and has {len(given)}.")
-    checked_references(given[0], given)
     given = list(map(CachedSignature.of, given))
     five = first_five(given)
     if len(five) < ENROLMENT_K:

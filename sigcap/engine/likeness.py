@@ -4,6 +4,7 @@ from collections.abc import Iterable
 from dataclasses import dataclass
 from statistics import fmean
 
+from sigcap.arguments import checks_arguments
 from sigcap.corpus import ENROLMENT_K, FULL_K
 from sigcap.engine.measures import WriterSets
 from sigcap.engine.verifiers import enroll
@@ -11,6 +12,7 @@ from sigcap.errors import SigcapError
 from sigcap.signature import Signature
 
 
+@checks_arguments
 def likeness(genuine: Iterable[Signature], candidates: Iterable[Signature]) -> "Likeness":
     """Score a set of signatures against a writer's own, by Relative Entropy and a verifier.
 

@@ -13,6 +13,7 @@ from typing import NamedTuple, Self
 
 import numpy as np
 
+from sigcap.arguments import checks_arguments
 from sigcap.arrays import Floats, spread_evenly
 from sigcap.corpus import ENROLMENT_K, FULL_K
 from sigcap.engine import kernels
@@ -35,6 +36,7 @@ _QUARTER_TURN_RAD = math.radians(90)
 Fit = Callable[[PooledPoints], "FittedSet"]
 
 
+@checks_arguments
 def personal_entropy(genuine: Iterable[Signature]) -> float:
     """Personal Entropy (PE). High means a short signature that is hard to recognise.
 
@@ -78,6 +80,7 @@ def personal_entropy(genuine: Iterable[Signature]) -> float:
     return _fit_genuine(genuine).personal_entropy
 
 
+@checks_arguments
 def instability(genuine: Iterable[Signature]) -> float:
     """How much a writer's signatures scatter, relative to their size. Higher is worse.
 
@@ -113,6 +116,7 @@ def instability(genuine: Iterable[Signature]) -> float:
     return _fit_genuine(genuine).instability
 
 
+@checks_arguments
 def relative_entropy(genuine: Iterable[Signature], forgeries: Iterable[Signature]) -> float:
     """Relative Entropy (RE) between genuine signatures and forgeries. Low means easy to forge.
 

@@ -12,6 +12,7 @@ from typing import TYPE_CHECKING, Self
 
 import numpy as np
 
+from sigcap.arguments import checks_arguments
 from sigcap.arrays import Floats, Ints
 from sigcap.engine import kernels
 from sigcap.engine.usable import centred_points, points_and_flaws, radius_of
@@ -26,6 +27,7 @@ ITERATIONS = 20
 TOLERANCE_BITS_PER_POINT = 1e-3
 
 
+@checks_arguments
 def fit_writer_model(
     signatures: Iterable[Signature],
     iterations: int = ITERATIONS,
@@ -70,10 +72,8 @@ def fit_writer_model(
     >>> sum(map(len, genuine)) // 120, model.states
     (25, 25)
     """
-    if iterations < 0 or not tolerance >= 0:
-        raise SigcapError(
-            f"iterations and tolerance must be 0 or more, not {iterations} and {tolerance}."
-        )
+    if tolerance < 0:
+        raise SigcapError(f"`tolerance` must be 0 or more, not {tolerance}.")
     return WriterModel.fit(PooledPoints.of_usable(signatures), iterations, tolerance)
 
 
@@ -146,6 +146,7 @@ class WriterModel:
         x, y = pooled.points / self.radius
         return kernels.viterbi.decode(self._gaussians, self.advance, x, y, pooled.starts, bands)
 
+    @checks_arguments
     def viterbi(self, signature: Signature) -> Ints:
         """The most likely sequence of states.
 
@@ -170,6 +171,7 @@ class WriterModel:
         """
         return self.decode(PooledPoints.of_points([centred_points(signature)]))[0]
 
+    @checks_arguments
     def log_likelihood(self, signature: Signature) -> float:
         """ln p(signature | model), summed over all paths by the forward algorithm.
 
@@ -196,6 +198,7 @@ class WriterModel:
         in_radii = _log_forward(*self._trellis(points))[-1, -1]
         return float(in_radii - 2 * points.shape[1] * math.log(self.radius))
 
+    @checks_arguments
     def posteriors(self, signature: Signature) -> Floats:
         """gamma_t(j) = P(state j at point t | signature), by the forward-backward algorithm.
 
@@ -225,9 +228,10 @@ class WriterModel:
         # own density, so it is taken off once.
         joint = _log_forward(density, stay, enter) - density
         joint += _log_forward(density[::-1, ::-1], stay[::-1], enter[::-1])[::-1, ::-1]
-        posteriors = np.zeros((points.shape[1], self.states))
+        logs = np.full((points.shape[1], self.states), -np.inf)
         for state, row in enumerate(joint):
-            posteriors[state : state + len(row), state] = np.exp(row - joint[-1, -1])
+            logs[state : state + len(row), state] = row
+        posteriors: Floats = np.exp(logs - logs.max(axis=1, keepdims=True))
         posteriors /= posteriors.sum(axis=1, keepdims=True)
         return posteriors
 

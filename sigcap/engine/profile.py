@@ -8,6 +8,7 @@ from functools import lru_cache
 from itertools import product
 from typing import NamedTuple
 
+from sigcap.arguments import checks_arguments
 from sigcap.corpus import ENROLMENT_K, FULL_K, ForgeryKind, Writer
 from sigcap.engine.crudeness import are_crude
 from sigcap.engine.measures import WriterSets
@@ -24,6 +25,7 @@ _RE_BORDERLINE_SHARE = 0.10
 _strength_cached = lru_cache(maxsize=4)(strength)
 
 
+@checks_arguments
 def profile_writer(
     genuine: Sequence[Signature],
     forgeries: Sequence[Signature] = (),

@@ -5,6 +5,7 @@ import warnings
 from pathlib import Path
 from typing import TYPE_CHECKING
 
+from sigcap.arguments import checks_arguments
 from sigcap.corpus import Corpus
 from sigcap.exchange.dataset import DataSet
 from sigcap.formats.registry import by_content, by_name
@@ -20,6 +21,7 @@ class UnreadFilesWarning(UserWarning):
     """Some files of a folder were left out. `Corpus.problems` names each with its cause."""
 
 
+@checks_arguments
 def load(
     path: str | os.PathLike[str], format: str | None = None, passphrase: str | None = None
 ) -> Corpus:
@@ -61,7 +63,7 @@ def load(
     if corpus.problems:
         count = len(corpus.problems)
         message = f"{count:,} of the files in {path} went unread (see .problems). "
-        warnings.warn(message + corpus.problems[0], UnreadFilesWarning, stacklevel=2)
+        warnings.warn(message + corpus.problems[0], UnreadFilesWarning, stacklevel=3)
     return corpus
 
 

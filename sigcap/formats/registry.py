@@ -8,6 +8,7 @@ from pathlib import Path, PurePath
 
 import numpy as np
 
+from sigcap.arguments import checks_arguments
 from sigcap.errors import SigcapError
 from sigcap.formats import (
     bdalab,
@@ -56,6 +57,7 @@ FORMATS = {
 _BY_SUFFIX = {row.suffix: row for row in FORMATS.values()}
 
 
+@checks_arguments
 def read(path: str | os.PathLike[str], format: str | None = None) -> Signature:
     """Read the signature in one file.
 

@@ -5,9 +5,10 @@ from typing import NamedTuple
 
 import numpy as np
 
+from sigcap.arguments import checks_arguments
 from sigcap.arrays import Floats
 from sigcap.errors import SigcapError
-from sigcap.signature import Signature
+from sigcap.signature import MAX_DURATION_S, Signature
 from sigcap.synthetic.gesture import Gesture
 from sigcap.synthetic.script import invent
 
@@ -44,9 +45,14 @@ class SyntheticSigner:
     [<Signature: 1.99 s, 3 strokes>, <Signature: 2.03 s, 3 strokes>]
     """
 
+    @checks_arguments
     def __init__(
         self, seed: int, *, duration: float | None = None, unsteadiness: float | None = None
     ) -> None:
+        if duration is not None and not 0 < duration <= MAX_DURATION_S:
+            raise SigcapError(f"`duration` is from 0 to {MAX_DURATION_S} s, not {duration}.")
+        if unsteadiness is not None and unsteadiness < 0:
+            raise SigcapError(f"`unsteadiness` must be 0 or more, not {unsteadiness}.")
         rng = np.random.default_rng(seed)
         usual_duration = float(np.clip(rng.lognormal(np.log(2.5), 0.55), 0.85, 6))
         usual_unsteadiness = rng.lognormal(0, 0.2)
@@ -59,6 +65,7 @@ class SyntheticSigner:
             rng.uniform(0, 1.3) * np.tanh(_smooth_noise(rng, len(self._prototype.down)))
         )
 
+    @checks_arguments
     def sign(self, count: int, start: int = 0) -> list[Signature]:
         """Write the signer's own signature.
 
@@ -82,6 +89,7 @@ class SyntheticSigner:
         """
         return [self.gesture(take).signature() for take in range(start, start + count)]
 
+    @checks_arguments
     def forge(
         self, target: "SyntheticSigner", skill: float, count: int, start: int = 0
     ) -> list[Signature]:
@@ -119,6 +127,7 @@ class SyntheticSigner:
         takes = range(start, start + count)
         return [self.imitation(target, skill, take).signature() for take in takes]
 
+    @checks_arguments
     def gesture(self, take: int) -> Gesture:
         """One take of `sign` as continuous movement, to be sampled at any rate.
 
@@ -141,6 +150,7 @@ class SyntheticSigner:
         rng = np.random.default_rng([self.seed, _GENUINE_STREAM, take])
         return _with_noise(self._prototype, rng, _NoiseLevels(*[self.unsteadiness] * 3))
 
+    @checks_arguments
     def imitation(self, target: "SyntheticSigner", skill: float, take: int) -> Gesture:
         """One attempt of `forge` as continuous movement, to be sampled at any rate.
 

@@ -155,7 +155,7 @@ def test_slow_forgeries_fit_in_little_memory(model):
 
 @pytest.mark.parametrize(
     ("arguments", "message"),
-    [(([],), "No signatures"), ((GENUINE, -1), "0 or more"), ((GENUINE, 5, np.nan), "0 or more")],
+    [(([],), "No signatures"), ((GENUINE, -1), "0 or more"), ((GENUINE, 5, -1), "0 or more")],
 )
 def test_mistakes_are_named(arguments, message):
     with pytest.raises(SigcapError, match=message):

@@ -13,6 +13,7 @@ from sigcap.analysis.report import database, menagerie, method, people, verifier
 from sigcap.analysis.report.data import collect_data
 from sigcap.analysis.report.document import Document
 from sigcap.analysis.scores import DEFAULT_PLAN, ScoringPlan
+from sigcap.arguments import checks_arguments
 from sigcap.corpus import Corpus
 from sigcap.errors import SigcapError
 from sigcap.files import atomic_file, atomic_folder, require_no_study
@@ -20,6 +21,7 @@ from sigcap.parallel import Progress, unreported
 from sigcap.study.study import MEASURES_ONLY, Study
 
 
+@checks_arguments
 def write_report(
     source: Study | Corpus,
     out: str | os.PathLike[str],

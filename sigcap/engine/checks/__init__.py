@@ -10,7 +10,8 @@ in `thresholds`. docs/checks.md lists every finding.
 
 from collections.abc import Iterable
 
-from sigcap.engine.checks.ending import checked_references, pause_limit
+from sigcap.arguments import checks_arguments
+from sigcap.engine.checks.ending import pause_limit
 from sigcap.engine.checks.forgery import check_forgery
 from sigcap.engine.checks.identity import (
     check_drift,
@@ -39,6 +40,7 @@ __all__ = [
 ]
 
 
+@checks_arguments
 def check(
     signature: Signature, references: Iterable[Signature] = (), imitating: bool = False
 ) -> list[Finding]:
@@ -73,7 +75,7 @@ def check(
     >>> finding.code, finding.redo
     ('not_this_signer', True)
     """
-    references = checked_references(signature, references)
+    references = list(references)
     findings = check_signature(signature)
     if not any(finding.severity is Severity.FAULT for finding in findings):
         findings += check_size(signature, references) + check_lone_gap(signature, references)

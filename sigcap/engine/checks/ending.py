@@ -5,11 +5,11 @@
 
 import math
 from collections.abc import Iterable, Sequence
-from numbers import Real
 from statistics import median
 
 import numpy as np
 
+from sigcap.arguments import checks_arguments
 from sigcap.engine.checks.identity import choose_references
 from sigcap.engine.checks.inked_path import inked_path
 from sigcap.engine.checks.outline import MUCH_CLOSER_RATIO, least_distance, outline
@@ -32,6 +32,7 @@ _UNGUIDED_MARGIN = 3.0  # Over a forger's longest pause, where there is no targe
 _JOIN_LOG_ODDS = 0.5  # Above 0, since a wrong join spoils two takes and a missed one is queried.
 
 
+@checks_arguments
 def pause_limit(
     so_far: Signature,
     references: Iterable[Signature] = (),
@@ -80,8 +81,8 @@ def pause_limit(
     >>> sigcap.pause_limit(begun)
     2.0
     """
-    references = checked_references(so_far, references)
-    if not (isinstance(default, Real) and 0 < default < math.inf):
+    references = list(references)
+    if default <= 0:
         raise SigcapError(f"The default wait must be a positive number of seconds: {default!r}.")
     if chosen := choose_references(references):
         return wait_s(InkMatch(so_far, chosen), imitating)
@@ -130,20 +131,6 @@ def is_one_take(
         return False
     cues = match.split_cues(InkMatch(first, chosen), InkMatch(second, chosen))
     return log_odds(Doubt.SPLIT, cues, weights) > _JOIN_LOG_ODDS
-
-
-def checked_references(take: Signature, references: Iterable[Signature]) -> list[Signature]:
-    """The references as a list. Raises SigcapError unless they and the take are all inked."""
-    if not isinstance(references, Iterable):
-        kind = type(references).__name__
-        raise SigcapError(f"The references must be a list of signatures, not one {kind}.")
-    references = list(references)
-    for signature in take, *references:
-        if not isinstance(signature, Signature):
-            raise SigcapError(f"A Signature is needed, not {type(signature).__name__}.")
-        if not (signature.contact.any() and np.isfinite(signature.x + signature.y).all()):
-            raise SigcapError("A signature must have ink, and finite positions.")
-    return references
 
 
 def _between(odds: float, odds_range: tuple[float, float], waits_s: tuple[float, float]) -> float:

@@ -290,7 +290,7 @@ class TargetStyle:
         segments = self._segments
         position, weights = superimpose(ink.position, self.position, nodes_written)
         seconds = ink.contact_s[segments.stop - 1] - ink.contact_s[segments.start]
-        joined = ink.joined * position.std() / ink.position.std()
+        joined = ink.joined * position.std() / (ink.position.std() or 1)
         extent = np.hypot(segments.stds(joined.real), segments.stds(joined.imag))
         measures: dict[Topic, Floats | Complexes] = {
             Topic.PACE: np.log(seconds + 0.02),

@@ -5,6 +5,7 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
+from sigcap.arguments import checks_arguments
 from sigcap.arrays import Floats
 from sigcap.corpus import ENROLMENT_K, ForgeryKind
 from sigcap.engine.coach.closeness import real_forgeries
@@ -109,6 +110,7 @@ class Coach:
     True
     """
 
+    @checks_arguments
     def __init__(self, references: Sequence[Signature], shown: Signature) -> None:
         if len(references) < ENROLMENT_K:
             raise SigcapError(
@@ -128,6 +130,7 @@ class Coach:
         leave_one_out = len(references) / (len(references) - 1)
         self._own_errors = np.maximum(own_errors * leave_one_out, _MIN_ASPECT_ERRORS)
 
+    @checks_arguments
     def assess(self, attempt: Signature, stage: ForgeryKind | None = None) -> Feedback:
         """Score an attempt, and say what to change.
 
@@ -190,6 +193,7 @@ class Coach:
             np.interp(attempt_points, np.arange(len(attempt)), scaled.speed),
         )
 
+    @checks_arguments
     def relative_entropy(self, attempts: Sequence[Signature]) -> float | None:
         """Relative Entropy between the target's references and a trainee's attempts.
 

@@ -8,6 +8,7 @@ Start at `enroll`, then `template`, which has the interface that the three verif
 from collections.abc import Iterable
 from typing import Any, Literal, overload
 
+from sigcap.arguments import checks_arguments
 from sigcap.engine.verifiers.holistic import GlobalTemplate
 from sigcap.engine.verifiers.local import LocalTemplate
 from sigcap.engine.verifiers.template import Template
@@ -28,6 +29,7 @@ VERIFIERS: dict[str, type[Template[Any]]] = {
 def enroll(references: Iterable[Signature], verifier: Literal["tuned"] = ...) -> TunedTemplate: ...
 @overload
 def enroll(references: Iterable[Signature], verifier: str) -> Template[Any]: ...
+@checks_arguments
 def enroll(references: Iterable[Signature], verifier: str = "tuned") -> Template[Any]:
     """Build a template from one writer's genuine signatures, to score probes against.
 

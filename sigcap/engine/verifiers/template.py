@@ -7,6 +7,7 @@ from typing import Generic, TypeVar
 
 import numpy as np
 
+from sigcap.arguments import checks_arguments
 from sigcap.arrays import Floats, Ints
 from sigcap.signature import Signature
 
@@ -34,6 +35,7 @@ class Template(ABC, Generic[Features]):
     def compare(self, probe: Features) -> float:
         """Score a probe whose features are already extracted."""
 
+    @checks_arguments
     def score(self, probe: Signature) -> float:
         """Score one signature against the references.
 
@@ -56,6 +58,7 @@ class Template(ABC, Generic[Features]):
         """
         return self.compare(self.describe(probe))
 
+    @checks_arguments
     def scores(self, probes: Iterable[Signature]) -> Floats:
         """Score several signatures against the references.
 

@@ -8,11 +8,13 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from sigcap.arguments import checks_arguments
 from sigcap.arrays import Floats, Ints
 from sigcap.engine.cache import memoized
 from sigcap.engine.verifiers.dynamics import Detail, Dynamics, residual_names
 from sigcap.engine.verifiers.evidence import Evidence, gather, shipped_weights, spread_of
 from sigcap.engine.verifiers.template import Template
+from sigcap.errors import SigcapError
 from sigcap.signature import Signature
 
 
@@ -78,6 +80,7 @@ class TunedTemplate(Template[Dynamics]):
         others = self.references[:index] + self.references[index + 1 :]
         return self._score_against_others(probe, probe.residuals(others, self._detail), index)
 
+    @checks_arguments
     def align(self, probe: Signature, reference: int | None = None) -> Alignment:
         """Pair the probe's points with those of one reference, by DTW.
 
@@ -100,6 +103,8 @@ class TunedTemplate(Template[Dynamics]):
         >>> alignment.reference, alignment.probe_points[:3], alignment.reference_points[:3]
         (2, array([0, 1, 2]), array([0, 1, 2]))
         """
+        if reference is not None and reference >= (count := len(self.references)):
+            raise SigcapError(f"`reference` must be below {count}, not {reference}.")
         dynamics = self.describe(probe)
         detail = min(self._detail, dynamics.detail)
         if reference is None:

@@ -99,7 +99,7 @@ def test_what_is_no_signature_is_refused(function, take, references):
 
 @pytest.mark.parametrize("default", [0, -1, np.nan, np.inf, "2", None])
 def test_a_default_that_is_no_wait_is_refused(default):
-    with pytest.raises(SigcapError, match="positive number"):
+    with pytest.raises(SigcapError, match=r"(positive|finite) number"):
         sigcap.pause_limit(TAKE, default=default)
 
 
