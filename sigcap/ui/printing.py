@@ -7,13 +7,22 @@ from html import escape
 from itertools import count
 from pathlib import Path
 
+import numpy as np
 from PySide6.QtCore import QBuffer, QLineF, QLocale, QMarginsF, QPointF, QRectF, Qt, QUrl
-from PySide6.QtGui import QDesktopServices, QFont, QPageSize, QPainter, QPdfWriter, QTextDocument
+from PySide6.QtGui import (
+    QDesktopServices,
+    QFont,
+    QImage,
+    QPageSize,
+    QPainter,
+    QPdfWriter,
+    QTextDocument,
+)
 from PySide6.QtWidgets import QWidget
 
 from sigcap.capture.sheets import CROSSES, Sheet
 from sigcap.errors import SigcapError
-from sigcap.files import write_atomically
+from sigcap.files import require_no_study, write_atomically
 from sigcap.signature import Signature
 from sigcap.study.study import Study
 from sigcap.ui.widgets.canvas import pen
@@ -23,6 +32,8 @@ from sigcap.ui.widgets.signature_view import draw_strokes
 _DPI = 2540  # A hundred dots to the millimetre.
 _PAGE_EXTRA_MM = (16, 90)  # What a page needs beyond the writing area, across and down.
 _RULER_MM = 100
+_PICTURE_DOTS_PER_MM = 12
+_MAX_PICTURE_MM = 420  # The longest side of any paper here.
 _INSTRUCTIONS = (
     "Print at 100 % (actual size) and check the ruler. Lay the outline on the tablet's active\n"
     "area against a stop of tape, so that every sheet lies where the calibration sheet lay."
@@ -57,10 +68,7 @@ def save_frame_sheets(
     path: Path, sheet: Sheet, pages: int = 1, target: Signature | None = None
 ) -> None:
     """Numbered frames for an inking pen, each with a faint `target` to trace if there is one."""
-    if target is not None and not target.in_mm:
-        raise SigcapError(
-            "This signature was taken without a calibration, so it cannot be printed at true size."
-        )
+    picture = None if target is None else _picture_of(_printable(target))
 
     def draw(painter: QPainter, page: int) -> None:
         _draw_outline_and_ruler(painter, sheet, f"Signer ______________    Sheet {page + 1}")
@@ -71,11 +79,33 @@ def save_frame_sheets(
             painter.drawRect(box)
             painter.setPen(pen("gray", 0.2))
             _draw_text(painter, frame.left + 2, frame.top + 1.7, str(index + 1), 2)
-            if target is not None:
-                painter.setPen(pen("darkgray", 0.3))
-                draw_strokes(painter, target, box, (1, 1))
+            if picture is not None:
+                place = QRectF(QPointF(), picture.size().toSizeF() / _PICTURE_DOTS_PER_MM)
+                place.moveCenter(box.center())
+                painter.drawImage(place, picture)
 
     _save(path, sheet, pages, draw)
+
+
+def _printable(target: Signature) -> Signature:
+    if not target.in_mm:
+        raise SigcapError(
+            "This signature was taken without a calibration, so it cannot be printed at true size."
+        )
+    return target
+
+
+def _picture_of(target: Signature) -> QImage:
+    """Dots, not lines: the spacing of a line's vertices would give away the pen's speed."""
+    scale = _PICTURE_DOTS_PER_MM
+    sides_mm = (np.ptp(axis[target.contact]) for axis in (target.x, target.y))
+    width, height = (math.ceil((min(side, _MAX_PICTURE_MM) + 1) * scale) for side in sides_mm)
+    picture = QImage(width, height, QImage.Format.Format_ARGB32_Premultiplied)
+    picture.fill(Qt.GlobalColor.transparent)
+    with QPainter(picture) as painter:  # Not antialiased, since that darkens slow ink.
+        painter.setPen(pen("darkgray", 0.3 * scale))
+        draw_strokes(painter, target, QRectF(picture.rect()), (scale, scale))
+    return picture
 
 
 def _save(path: Path, sheet: Sheet, pages: int, draw: Callable[[QPainter, int], None]) -> None:
@@ -89,6 +119,7 @@ def _save(path: Path, sheet: Sheet, pages: int, draw: Callable[[QPainter, int], 
     writer.setPageSize(page_size)
     writer.setPageMargins(QMarginsF())
     with QPainter(writer) as painter:
+        painter.setRenderHint(QPainter.RenderHint.LosslessImageRendering)
         painter.scale(_DPI / 25.4, _DPI / 25.4)
         painter.translate(page_size.rect(QPageSize.Unit.Millimeter).center())
         for page in range(pages):
@@ -150,13 +181,27 @@ def _draw_text(painter: QPainter, x: float, y: float, text: str, height_mm: floa
 _FRAMES_PER_TAKE = 1.3  # Redos and practice use up frames too.
 
 
-def print_sheets(parent: QWidget, study: Study, target: Signature | None = None) -> None:
-    """Offer a PDF of enough sheets for one session, or of one sheet with a `target` to trace."""
+def print_sheets(parent: QWidget, study: Study) -> None:
+    """Offer a PDF of enough sheets for one session."""
     protocol, sheet = study.protocol, study.protocol.sheet
     takes = (protocol.genuine_per_signer + protocol.forgeries_per_signer) / protocol.sessions
-    pages = 1 if target else math.ceil(takes * _FRAMES_PER_TAKE / len(sheet))
-    save = partial(save_frame_sheets, sheet=sheet, pages=pages, target=target)
+    pages = math.ceil(takes * _FRAMES_PER_TAKE / len(sheet))
+    save = partial(save_frame_sheets, sheet=sheet, pages=pages)
     offer_pdf(parent, study.path.with_name("sheets.pdf"), save)
+
+
+def print_target(parent: QWidget, study: Study, code: str, take_id: str) -> None:
+    """Offer a PDF of one sheet with a take to trace, which the signer `code` wrote."""
+    save = partial(save_target, study=study, code=code, take_id=take_id)
+    offer_pdf(parent, study.path.with_name("target.pdf"), save)
+
+
+def save_target(path: Path, study: Study, code: str, take_id: str) -> None:
+    signature = _printable(study.takes.signature(take_id))
+    require_no_study(path)
+    # Logged before it exists, so that its signer's withdrawal misses no copy.
+    study.log_export(path, "printable PDF", [code])
+    save_frame_sheets(path, study.protocol.sheet, target=signature)
 
 
 def print_slip(parent: QWidget, study: Study, code: str) -> None:

@@ -1,5 +1,6 @@
 """The sheets are measured as an independent renderer draws them, ten dots to the millimetre."""
 
+import re
 import shutil
 import subprocess
 from dataclasses import replace
@@ -8,10 +9,12 @@ import numpy as np
 import pytest
 from PIL import Image
 
-from sigcap import SigcapError
+from sigcap import SigcapError, Signature
 from sigcap.capture.sheets import CROSSES, Sheet
+from sigcap.study.withdrawal import withdraw
 from sigcap.synthetic import SyntheticSigner
-from sigcap.ui.printing import save_calibration_sheet, save_frame_sheets
+from sigcap.ui.printing import save_calibration_sheet, save_frame_sheets, save_target
+from tests.study.collecting import collect, new_study
 
 pytestmark = pytest.mark.usefixtures("qapp")
 TARGET = SyntheticSigner(2).sign(1)[0]
@@ -54,6 +57,28 @@ def test_a_target_is_printed_at_true_size(tmp_path):
     _, size = around(marks(tmp_path / "trace.pdf", 220), (0, 0), (55, 40))
     true = [np.ptp(axis[TARGET.contact]) for axis in (TARGET.x, TARGET.y)]
     assert size == pytest.approx(true, abs=0.5)
+
+
+def test_a_printed_target_is_the_same_whatever_the_pens_speed(tmp_path):
+    steady = np.linspace(0, 1, 200)
+    for name, along in (("steady", steady), ("hurried", steady**3)):
+        line = Signature(30 * along, 0 * along, along >= 0, along < 0, in_mm=True)
+        save_frame_sheets(tmp_path / name, Sheet(), target=line)
+    steady, hurried = (
+        re.findall(rb"\nstream\n(.*?)endstream", (tmp_path / name).read_bytes(), re.DOTALL)
+        for name in ("steady", "hurried")
+    )
+    drawn = [stream for stream in steady if b"xpacket" not in stream]  # Without the date.
+    assert drawn == [stream for stream in hurried if b"xpacket" not in stream] != []
+
+
+def test_a_withdrawal_names_a_printed_target(tmp_path):
+    with new_study(tmp_path) as study:
+        printed, other = collect(study, 2)
+        save_target(tmp_path / "target.pdf", study, printed, study.takes.by(printed)[0].id)
+        assert not withdraw(study, other).exports
+        (copy,) = withdraw(study, printed).exports
+    assert str(tmp_path / "target.pdf") in copy.advice
 
 
 def test_what_cannot_be_printed_is_explained(tmp_path):

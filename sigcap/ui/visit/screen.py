@@ -17,7 +17,7 @@ from sigcap.study.records import OperatorAnswer
 from sigcap.study.study import Study
 from sigcap.ui.pen.screens import screen_setup
 from sigcap.ui.pen.second_screen import SecondScreen
-from sigcap.ui.printing import print_sheets, print_slip
+from sigcap.ui.printing import print_slip, print_target
 from sigcap.ui.shell import Screen, Shell
 from sigcap.ui.sounds import Sound
 from sigcap.ui.visit.operator_view import ProgressMarks, SideColumn, StatusLine
@@ -265,8 +265,9 @@ class VisitScreen(Screen):
 
     def _print_target(self) -> None:
         visit = self.visit
-        self._ask(lambda parent: print_sheets(parent, visit.study, visit.signature_to_trace))
-        visit.new_sheet()
+        if (step := visit.step) and (target := step.target) and (shown := step.shown):
+            self._ask(lambda parent: print_target(parent, visit.study, target, shown))
+            visit.new_sheet()
 
     def _ask_where_to_continue(self) -> None:
         name = Path.home() / self.visit.study.path.name
