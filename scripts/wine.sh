@@ -1,55 +1,71 @@
 # Sourced after setup.sh: Windows' Python and the pinned Windows wheels, under Wine.
 #
-# All of it is kept in one folder of about 2 GB, which every checkout shares. Outside that folder
+# All of it is kept in one folder of about 3 GB, which every checkout shares. Outside that folder
 # it adds a few Debian packages, and three links under /usr, where Wine looks for its own files.
 
 WINE_HOME=${SIGCAP_WINE_HOME:-${XDG_CACHE_HOME:-$HOME/.cache}/sigcap-wine}
 WINE_LINKS=(/usr/lib/wine /usr/share/wine /usr/lib/x86_64-linux-gnu/wine)
 WINDOWS_PYTHON=$WINE_HOME/python/python.exe
 WINDOWS_PACKAGES=$WINE_HOME/python/Lib/site-packages
-# What Windows' tests and its bundle need besides sigcap's own dependencies. pip, running on Linux,
-# does not see the requirements that hold only on Windows.
-WINDOWS_TOOLS=(
-    colorama dtaidistance frictionless grimp handwriting-sample hmmlearn hypothesis pefile
-    pyinstaller pytest pytest-qt pytest-timeout pywin32-ctypes scikit-learn tzdata
+# Those of the `dev` extra that the tests import, and that have wheels for Windows.
+WINDOWS_TEST_TOOLS=(
+    dtaidistance frictionless grimp handwriting-sample hmmlearn hypothesis pytest pytest-qt
+    pytest-timeout scikit-learn
 )
 
 # Without winedbg, a crash ends the process instead of waiting in a dialog.
 export WINEPREFIX=$WINE_HOME/prefix WINEDEBUG=-all
 export WINEDLLOVERRIDES='mscoree,mshtml,winedbg.exe,winemenubuilder.exe,winealsa.drv=;ucrtbase,mscms=n,b'
 
-install_wine() {
+# Sets up what is missing, and keeps Wine for this script alone until it ends.
+start_wine() {
     [[ $(uname -sm) == "Linux x86_64" ]] && command -v apt-get >/dev/null ||
         fail "Running Windows' Python under Wine needs Debian on an x86-64 processor."
     install_system_packages binutils-mingw-w64-x86-64 fonts-dejavu-core patchelf xauth xvfb
     mkdir -p "$WINE_HOME"
-    (
-        flock 9
-        build_once unpack_wine
-        link_wine
-        build_once fetch_windows_python
-        build_once install_windows_packages pyproject.toml packaging/pins.txt
-        build_once make_windows_folder
-    ) 9>"$WINE_HOME/lock"
+    exec 9>"$WINE_HOME/lock"
+    flock --wait 1800 9 || fail "Another script has been using $WINE_HOME for half an hour."
+    build_once unpack_wine
+    link_wine
+    build_once fetch_windows_python
+    build_once install_test_packages "${WINDOWS_TEST_TOOLS[*]}" \
+        "$(cat pyproject.toml packaging/pins.txt)"
+    build_once make_windows_folder
 }
 
-# Runs Windows' Python on this checkout, with a screen of its own.
-windows_python() {
-    # Through a pipe, since Wine gives Python no valid handle for a terminal or a file.
-    PYTHONPATH=Z:$PWD PYTHONPYCACHEPREFIX=Z:$WINE_HOME/bytecode \
-        QT_QPA_FONTDIR=Z:/usr/share/fonts/truetype/dejavu \
-        on_virtual_screen "$WINDOWS_PYTHON" "$@" </dev/null 2>&1 | cat
+# Runs a Windows program on a screen of its own.
+wine() {
+    local as_anyone=()
+    # Root may write anywhere, which would leave no folder unwritable for the tests.
+    ((EUID == 0)) && as_anyone=(setpriv --bounding-set=-dac_override --inh-caps=-dac_override)
+    # Through a pipe, since Wine gives Python no valid handle for a terminal or a file. The pipe
+    # closes with the last process, so any that the program has left behind are ended.
+    LC_ALL=C.UTF-8 QT_QPA_FONTDIR=Z:/usr/share/fonts/truetype/dejavu \
+        PYTHONPYCACHEPREFIX=Z:$WINE_HOME/bytecode \
+        xvfb-run --auto-servernum --server-args='-screen 0 1920x1080x24 -noreset' \
+        "${as_anyone[@]}" bash -c 'trap "$0/wineserver --kill; $0/wineserver --wait" EXIT
+            "$0/wine64" "$@"' /usr/lib/wine "$@" </dev/null 2>&1 9>&- | cat
 }
 
-on_virtual_screen() {
-    LC_ALL=C.UTF-8 xvfb-run --auto-servernum --server-args='-screen 0 1920x1080x24 -noreset' \
-        /usr/lib/wine/wine64 "$@" 9>&-
+# Installs sigcap and the packages after $1, as Windows' wheels, into the folder $1.
+install_windows_wheels() {
+    local python source=$WINE_HOME/source
+    python=$(recent_python)
+    rm -rf "$source" "$1"
+    mkdir "$source" # pip builds in the folder that it is given.
+    cp -r pyproject.toml README.md LICENSE sigcap "$source"
+    "$python" -m venv "$source/pip"
+    # pip, running on Linux, misses what only Windows requires: colorama and tzdata.
+    "$source/pip/bin/python" -I -m pip install -qq --no-compile --target "$1" \
+        --only-binary=:all: --platform win_amd64 --python-version 3.12 \
+        --constraint packaging/pins.txt "$source" colorama tzdata "${@:2}"
+    rm -r "$source"
 }
 
-# Runs the function $1, unless it and the files after it are the same as when it last succeeded.
+# Runs the function $1, unless it and the texts after it are the same as when it last succeeded.
 build_once() {
     local stamp=$WINE_HOME/$1.done inputs
-    inputs=$({ declare -f "$1"; declare -p WINDOWS_TOOLS; cat /dev/null "${@:2}"; } | sha256sum)
+    inputs=$({ declare -f "$1"; echo "${@:2}"; } | sha256sum)
     [[ -f $stamp && $(<"$stamp") == "$inputs" ]] && return 0
     echo "Setting up in $WINE_HOME: ${1//_/ }" >&2
     rm -f "$stamp"
@@ -106,31 +122,25 @@ link_wine() {
 fetch_windows_python() {
     command -v micromamba >/dev/null ||
         fail "Windows' Python is fetched with micromamba: install that, and put it on the PATH."
-    rm -rf "$WINE_HOME/python" "$WINE_HOME"/{install_windows_packages,make_windows_folder}.done
+    rm -rf "$WINE_HOME/python" "$WINE_HOME"/{install_test_packages,make_windows_folder}.done
     micromamba create --quiet --yes --prefix "$WINE_HOME/python" --platform win-64 \
         --root-prefix "$WINE_HOME/downloads" --override-channels --channel conda-forge \
         python=3.12 ucrt icu >/dev/null
+    # Python's own installer gathers the licences of its libraries in this file, for the bundle.
+    find "$WINE_HOME/downloads" -path '*/info/licenses/*' -type f -exec cat {} + \
+        >"$WINE_HOME/python/LICENSE.txt"
     rm -rf "$WINE_HOME/downloads"
 }
 
-install_windows_packages() {
-    local python source=$WINE_HOME/source
-    python=$(recent_python)
-    rm -rf "$source" "$WINDOWS_PACKAGES"
-    mkdir "$source" # pip builds in the folder that it is given.
-    cp -r pyproject.toml README.md sigcap "$source"
-    "$python" -m venv "$source/installer"
-    "$source/installer/bin/python" -m pip install -qq --no-compile --target "$WINDOWS_PACKAGES" \
-        --only-binary=:all: --platform win_amd64 --python-version 3.12 \
-        --constraint packaging/pins.txt "$source" "${WINDOWS_TOOLS[@]}"
-    rm -r "$source" "$WINDOWS_PACKAGES/sigcap" # Its metadata stays; the code is the checkout's.
+install_test_packages() {
+    install_windows_wheels "$WINDOWS_PACKAGES" "${WINDOWS_TEST_TOOLS[@]}"
+    rm -r "$WINDOWS_PACKAGES/sigcap" # Its metadata stays; the code is the checkout's.
 }
 
 # Wine's C:\windows, with stand-ins for three libraries that a real one has.
 make_windows_folder() (
     rm -rf "$WINEPREFIX"
-    on_virtual_screen wineboot --init >/dev/null 2>&1
-    /usr/lib/wine/wineserver --wait
+    wine wineboot --init >/dev/null
     cd "$WINEPREFIX/drive_c/windows/system32" || exit
 
     # Wine's C runtime lacks functions that NumPy calls.
