@@ -44,10 +44,9 @@ def read_device(device: Device) -> TabletReading:
     return TabletReading("Device", device.name or "Pen")
 
 
-def read_smoothing(command: str) -> TabletReading:
-    """The reading for a driver that smooths samples, given the command that turns that off."""
-    advice = f"The driver averages samples. After each login, run: {command}"
-    return TabletReading("Smoothing", "On", Grade.LIMITED, advice)
+def read_smoothing(cure: str) -> TabletReading:
+    """The reading for a driver that smooths samples, given a sentence on how to turn that off."""
+    return TabletReading("Smoothing", "On", Grade.LIMITED, f"The driver averages samples. {cure}")
 
 
 def read_rate(capture: Capture) -> TabletReading:

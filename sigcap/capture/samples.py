@@ -65,6 +65,22 @@ class Device:
     platform: str = ""  # Qt's platform plugin.
 
 
+class CheckOutcome(StrEnum):
+    PASSED = "passed"
+    FAILED = "failed"
+    SKIPPED = "skipped"
+
+
+@dataclass(frozen=True, slots=True)
+class CalibrationCheck:
+    """What came of measuring a rectangle of known size with a calibration."""
+
+    day: str  # As 2026-05-31.
+    outcome: CheckOutcome
+    true_mm: tuple[float, float] | None = None
+    measured_mm: tuple[float, float] | None = None
+
+
 @dataclass(frozen=True, slots=True)
 class Calibration:
     """The size of a desktop pixel on the tablet, valid for one arrangement of screens."""
@@ -73,6 +89,8 @@ class Calibration:
     mm_per_px_y: float
     method: str  # How it was measured, such as "sheet" or "stated size".
     screens: str  # The arrangement of monitors.
+    confirmed: str = ""  # The day on which it was made or last passed a check, if that is known.
+    check: CalibrationCheck | None = None  # The latest.
 
 
 @dataclass(frozen=True, slots=True)

@@ -3,7 +3,6 @@
 from collections.abc import Callable
 from dataclasses import dataclass
 from enum import Enum, auto
-from math import dist
 
 import numpy as np
 
@@ -11,14 +10,13 @@ from sigcap.capture import calibration, health
 from sigcap.capture.calibration import PenCalibration
 from sigcap.capture.health import Grade, TabletReading
 from sigcap.capture.samples import Capture, Device, Frame, Sample, Source
-from sigcap.capture.sheets import CROSSES, Point, Size
+from sigcap.capture.sheets import Size
+from sigcap.capture.taps import CornerTaps
 from sigcap.errors import SigcapError
 from sigcap.flows.messages import Message
 
 _MIN_EXERCISE_S = 1.0
-_SAME_TAP_PX = 20  # A tap this near to the last one is a bounce.
 _VISIBLE_STRETCH = 0.03  # The relative difference between the scales in x and y.
-_CORNERS = ("top left", "top right", "bottom right", "bottom left")
 
 
 @dataclass(frozen=True, slots=True)
@@ -140,10 +138,8 @@ class Calibrator:
 
     @property
     def instruction(self) -> str:
-        done = len(self._taps)
-        return (
-            f"Lay the calibration sheet on the tablet and tap cross {done + 1}, {_CORNERS[done]}."
-        )
+        number, corner = self._taps.next_corner
+        return f"Lay the calibration sheet on the tablet and tap cross {number}, {corner}."
 
     def status(self, pen: str | None, screens: str) -> str:
         if stored := calibration.stored_calibration(screens, pen):
@@ -155,27 +151,17 @@ class Calibrator:
 
     def stop_tapping(self) -> None:
         self.is_tapping = False
-        self._taps: list[Point] = []
-        self._contact_points: list[Point] = []
+        self._taps = CornerTaps()
 
     def add_sample(self, sample: Sample, pen: str | None, screens: str) -> TapOutcome | None:
         """None unless the sample ends a tap. If the four taps do not fit, raise and start over."""
         if not self.is_tapping or pen is None:
             return None
-        if sample.contact:
-            self._contact_points.append((sample.x, sample.y))
+        if not self._taps.add(sample):
             return None
-        if not self._contact_points:
-            return None
-        tap = tuple(np.median(self._contact_points, axis=0).tolist())
-        self._contact_points = []
-        if self._taps and dist(tap, self._taps[-1]) <= _SAME_TAP_PX:
-            return None
-        self._taps.append(tap)
-        if len(self._taps) < len(CROSSES):
+        if not (corners := self._taps.take_all_four()):
             return TapOutcome.NEXT_CROSS
-        taps, self._taps = self._taps, []
-        self._save(calibration.from_taps(taps, pen, screens))
+        self._save(calibration.from_taps(corners, pen, screens))
         return TapOutcome.CALIBRATED
 
     def use_stated_size(

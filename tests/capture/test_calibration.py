@@ -5,13 +5,16 @@ import pytest
 
 from sigcap import SigcapError
 from sigcap.capture.calibration import (
+    CARD,
+    SHEET,
+    checked,
     from_stated_size,
     from_taps,
     save_calibration,
     stored_calibration,
     why_uncalibrated,
 )
-from sigcap.capture.samples import Frame
+from sigcap.capture.samples import Calibration, Frame
 from sigcap.capture.sheets import CROSSES
 
 TAPS = np.array(CROSSES) * (12, 10) + (960, 540)
@@ -28,8 +31,8 @@ def test_taps_give_each_axis_its_scale():
 @pytest.mark.parametrize(
     ("taps", "cause"),
     [
-        (TAPS[::-1], "order"),
-        (TAPS * 0, "order"),
+        (TAPS[::-1], "clockwise"),
+        (TAPS * 0, "clockwise"),
         (TAPS + np.array([[0, 0], [0, 0], [60, 0], [0, 0]]), "miss a rectangle"),
         (TAPS @ [[1, 0.1], [-0.1, 1]], "straight"),
     ],
@@ -37,6 +40,16 @@ def test_taps_give_each_axis_its_scale():
 def test_bad_taps_are_refused(taps, cause):
     with pytest.raises(SigcapError, match=cause):
         from_taps(taps, "pen", "one")
+
+
+@pytest.mark.parametrize(("gauge", "tap_sd_mm"), [(SHEET, 0.25), (CARD, 0.5)])
+@pytest.mark.parametrize("change", [(1, 1), (1, 0.9), (1.1, 1), (2, 1), (1.33, 1.33)], ids=str)
+def test_a_check_tells_a_changed_mapping_from_an_unsteady_hand(gauge, tap_sd_mm, change):
+    stored, random = from_taps(TAPS, "pen", "one"), np.random.default_rng(0)
+    for _ in range(50):
+        on_tablet = np.sign(CROSSES) * gauge.size_mm / 2 + random.normal(0, tap_sd_mm, (4, 2))
+        taps = (on_tablet + random.uniform(-20, 20, 2)) * (12, 10) * change
+        assert checked(stored, taps, gauge).has_failed == (change != (1, 1))
 
 
 def test_a_stated_size_is_spread_over_the_mapped_area():
@@ -60,16 +73,16 @@ def test_a_calibration_holds_for_its_own_pen_and_screens():
     assert "another tablet" in why_uncalibrated("one", "other pen")
 
 
-def test_a_file_of_the_first_release_is_read_and_written_the_same(private_home):
+def test_a_file_of_the_first_release_is_read_and_is_due_a_check(private_home):
     scale = {"mm_per_px_x": 0.1, "mm_per_px_y": 1 / 9, "method": "stated size", "screens": "one"}
     text = json.dumps(
         [{"calibration": scale, "device": "pen", "centre": [2880.0, 540.0]}], indent=2
     )
     file = private_home / "calibrations.json"
     file.write_text(text)
-    assert stored_calibration("one") == from_stated_size((192, 120), MONITOR, "pen", "one")
-    save_calibration(stored_calibration("one"))
-    assert file.read_text() == text
+    stored = stored_calibration("one")
+    assert (stored.calibration, stored.centre) == (Calibration(**scale), (2880, 540))
+    assert stored.is_due_a_check
 
 
 @pytest.mark.parametrize("text", ['[{"device"', "{}", "[3]", '[{"device": "pen"}]'])

@@ -5,6 +5,7 @@ the `Recorder` and draws its ink. When the recorder returns a finished take, `Pa
 derives its signature and emits `take_finished`.
 """
 
+import math
 import time
 from collections.abc import Callable
 from enum import Enum, auto
@@ -43,6 +44,10 @@ _TAP_MM, _TAP_PX = 1.5, 14.0  # The largest stroke that is a dot, with and witho
 _CURSOR_TIMEOUT_NS = 10**9
 _REDRAW_EVENTS = {QEvent.Type.Resize, QEvent.Type.PaletteChange, QEvent.Type.DevicePixelRatioChange}
 
+_NO_PEN = (
+    "Nothing has come from a pen yet. If it has touched the tablet, check the cable, the driver, "
+    "and that the tablet is mapped to the pad's monitor."
+)
 _PEN_LYING = "A pen is resting on the tablet: take it off, unless the signer is holding it."
 _OTHER_PEN_LYING = "A second pen is lying on the tablet: take it off."
 _OTHER_PEN_IGNORED = "A second pen wrote during the take and was not recorded: use one pen only."
@@ -80,6 +85,7 @@ class Pad(QWidget):
         self._recorder = Recorder(_TAP_PX)
         self._choice = PenChoice(self._recorder)
         self._pen_problem = ""
+        self._pen_due_ns = math.inf
         self._announced_scale: float | None = None
         self._wait_bar, self._ring = WaitBar(self), GestureRing(self)
         self._listener = PenListener(self, self._receive, self._pen_left)
@@ -143,6 +149,10 @@ class Pad(QWidget):
     def set_gesture_enabled(self, enabled: bool) -> None:
         """Look for the gesture, whether the pad is armed or held."""
         self._recorder.on_gesture = self._gesture_made if enabled else None
+
+    def expect_pen(self, within_s: float) -> None:
+        """Make it a pen problem if nothing at all has written or hovered by then."""
+        self._pen_due_ns = time.perf_counter_ns() + within_s * 1e9
 
     def set_inviting(self, inviting: bool) -> None:
         """While not inviting, the pad looks closed but still makes takes."""
@@ -328,6 +338,8 @@ class Pad(QWidget):
             self.pen_problem_changed.emit(problem)
 
     def _find_pen_problem(self, now_ns: int) -> str:
+        if self.device is None and now_ns > self._pen_due_ns:
+            return _NO_PEN
         if self._choice.pen_was_ignored:
             return _OTHER_PEN_IGNORED
         if self._choice.other_pen_touches:

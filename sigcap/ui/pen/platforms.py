@@ -5,6 +5,7 @@ import shlex
 import subprocess
 from ctypes import c_bool, c_char_p, c_void_p
 from functools import cache
+from pathlib import Path
 from typing import Any
 
 from PySide6.QtCore import QCoreApplication, Qt
@@ -16,7 +17,9 @@ from sigcap.ui.pen.windows import WindowsInk
 
 OBJC_RUNTIME = "/usr/lib/libobjc.A.dylib"
 _UNSMOOTHED_WACOM_SETTINGS = {"RawSample": 1, "Suppress": 0}
-_XSETWACOM_TIMEOUT_S = 2
+_TOOL_TIMEOUT_S = 2
+LIBINPUT_QUIRKS = Path("/etc/libinput/local-overrides.quirks")
+_UNSMOOTHED_LIBINPUT_QUIRK = "AttrTabletSmoothing=0"
 
 
 def prepare(window: QWidget) -> WindowsInk | None:
@@ -37,9 +40,19 @@ def prepare(window: QWidget) -> WindowsInk | None:
     return None
 
 
-def smoothing_fix_command(device: str) -> str:
-    """The shell command that stops the driver smoothing this pen, or "" if none is needed."""
-    return _xsetwacom_command(device) if QGuiApplication.platformName() == "xcb" else ""
+def smoothing_cure(device: str, platform: str) -> str:
+    """A sentence on how to stop the driver smoothing this pen, or "" if none is needed."""
+    if platform == "xcb" and (command := _xsetwacom_command(device)):
+        return f"After each login, run: {command}"
+    is_libinput = platform == "wayland" or (
+        platform == "xcb" and "libinput " in _output_of("xinput", "list-props", device)
+    )
+    if is_libinput and not _has_libinput_quirk():
+        return (
+            f"Put the lines [Pens], MatchUdevType=tablet and {_UNSMOOTHED_LIBINPUT_QUIRK} in "
+            f"{LIBINPUT_QUIRKS}, and log in again."
+        )
+    return ""
 
 
 def stop_coalescing(objc: Any) -> None:
@@ -67,9 +80,9 @@ def _xsetwacom_command(device: str) -> str:
         smoothing = [
             name
             for name, raw in _UNSMOOTHED_WACOM_SETTINGS.items()
-            if _wacom_setting(device, name) > raw
+            if int(_output_of("xsetwacom", "get", device, name)) > raw
         ]
-    except (OSError, ValueError, subprocess.SubprocessError):
+    except ValueError:
         return ""  # No xsetwacom, or another driver.
     commands = (
         ["xsetwacom", "set", device, name, str(_UNSMOOTHED_WACOM_SETTINGS[name])]
@@ -78,10 +91,19 @@ def _xsetwacom_command(device: str) -> str:
     return "; ".join(map(shlex.join, commands))
 
 
-def _wacom_setting(device: str, name: str) -> int:
-    command = ["xsetwacom", "get", device, name]
-    return int(
-        subprocess.run(
-            command, capture_output=True, check=True, timeout=_XSETWACOM_TIMEOUT_S
-        ).stdout
-    )
+def _has_libinput_quirk() -> bool:
+    """libinput cannot be asked whether it smooths, which it does for all pens but Wacom's AES."""
+    try:
+        return _UNSMOOTHED_LIBINPUT_QUIRK.encode() in LIBINPUT_QUIRKS.read_bytes().splitlines()
+    except OSError:
+        return False
+
+
+def _output_of(*command: str) -> str:
+    """What a driver's tool prints, or "" if it is missing or fails."""
+    try:
+        return subprocess.check_output(
+            command, stderr=subprocess.DEVNULL, errors="replace", timeout=_TOOL_TIMEOUT_S
+        )
+    except (OSError, subprocess.SubprocessError):
+        return ""

@@ -1,12 +1,15 @@
-"""Leads from a study's screen to a visit, through the consent form where that is needed."""
+"""Leads from a study's screen to a visit, through the day's check and the consent form if due."""
 
 from collections.abc import Callable
 from functools import partial
 
+from sigcap.flows import daily_check
 from sigcap.flows.open_study import OpenStudy
 from sigcap.study.signers import Consent, Details
+from sigcap.ui.pen.screens import screen_setup
 from sigcap.ui.shell import Shell
 from sigcap.ui.study.consent import ConsentScreen
+from sigcap.ui.tablet.daily_check import DailyCheckScreen
 from sigcap.ui.visit.screen import VisitScreen
 
 
@@ -22,13 +25,14 @@ class VisitLauncher:
             code = self._flow.enrol(consent, details, forge_only=forge_only)
             self._shell.pop(then=self._visit_screen(code))
 
-        self._shell.push(ConsentScreen(self._shell, self._flow.study, enrol, forge_only=forge_only))
+        form = partial(ConsentScreen, self._shell, self._flow.study, enrol, forge_only=forge_only)
+        self._after_daily_check(lambda: self._shell.push(form()))
 
     def start_visit(self, code: str, early: bool = False) -> None:
         if self._flow.needs_consent(code):
             self.ask_consent(code, partial(self.start_visit, code, early))
         else:
-            self._shell.push(self._visit_screen(code, early))
+            self._after_daily_check(lambda: self._shell.push(self._visit_screen(code, early)))
 
     def ask_consent(self, code: str, then: Callable[[], None] | None = None) -> None:
         def record(consent: Consent, details: Details) -> None:
@@ -39,6 +43,13 @@ class VisitLauncher:
 
         study = self._flow.study
         self._shell.push(ConsentScreen(self._shell, study, record, signer=study.signers.get(code)))
+
+    def _after_daily_check(self, then: Callable[[], None]) -> None:
+        study = self._flow.study
+        if study.is_synthetic or not daily_check.is_due(screen_setup()):
+            then()
+        else:
+            self._shell.push(DailyCheckScreen(self._shell, study.protocol.sheet, then))
 
     def _visit_screen(self, code: str, early: bool = False) -> VisitScreen:
         return VisitScreen(self._shell, self._flow.study, code, self._on_over, early)

@@ -35,6 +35,7 @@ from sigcap.ui.widgets.basics import (
     set_tone,
 )
 
+FIRST_TOUCH_S = 10  # An operator who is asked to use the pen has done so by then.
 _END_DELAY_S = 1.2
 _FRAMES_PER_SIGNER = 60  # Fifty takes, and some to redo.
 _SIDE_WIDTH_PX = 430
@@ -52,6 +53,7 @@ class TabletScreen(Screen):
         self._asked_driver_about = ""
         self.pad = Pad()
         self.pad.set_end_delay(_END_DELAY_S)
+        self.pad.expect_pen(FIRST_TOUCH_S)
         self.pad.take_finished.connect(self._take_finished)
         self.pad.input_changed.connect(self._input_changed)
         self._smoothing_found.connect(self._note_smoothing)
@@ -122,8 +124,10 @@ class TabletScreen(Screen):
         if (pen := self.pad.pen_name) and pen != self._asked_driver_about:
             self._asked_driver_about = pen
             # Asking the driver runs a program, which must not hold up the pen.
-            thread = ThreadPoolExecutor(1)
-            thread.submit(lambda: self._smoothing_found.emit(platforms.smoothing_fix_command(pen)))
+            thread, platform = ThreadPoolExecutor(1), QGuiApplication.platformName()
+            thread.submit(
+                lambda: self._smoothing_found.emit(platforms.smoothing_cure(pen, platform))
+            )
             thread.shutdown(wait=False)
         self._refresh()
 

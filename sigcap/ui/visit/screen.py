@@ -35,6 +35,7 @@ from sigcap.ui.widgets.basics import (
 )
 from sigcap.ui.widgets.dialogs import pick_new_file
 
+_FIRST_TOUCH_S = 30  # Time for a signer to sit down and pick up the pen.
 _SAVE_RETRY_MS = 2000
 _SOUNDS = {
     TakeOutcome.KEPT: Sound.TAKEN,
@@ -71,6 +72,7 @@ class VisitScreen(Screen):
         self._inked_id: str | None = None  # The take that the pad and the plot show.
         self.signer_view = SignerView(visit)
         self.pad = self.signer_view.pad
+        self.pad.expect_pen(_FIRST_TOUCH_S)
         self._second_screen = SecondScreen(self.signer_view)
         self.buttons = self._make_buttons()
         self._marks = ProgressMarks()

@@ -112,3 +112,27 @@ def test_wacom_smoothing_is_noticed(tmp_path, monkeypatch, script, cure):
         (tmp_path / "xsetwacom").chmod(0o700)
     monkeypatch.setenv("PATH", str(tmp_path))
     assert platforms._xsetwacom_command("A pen") == cure
+
+
+@only_on("linux", "a shell script for xinput")
+@pytest.mark.parametrize(
+    ("platform", "properties", "quirks", "smooths"),
+    [
+        ("xcb", "libinput Send Events Mode Enabled (280): 0, 0", None, True),
+        ("xcb", "libinput Send Events Mode Enabled (280): 0, 0", "AttrTabletSmoothing=0", False),
+        ("xcb", "Evdev Axis Inversion (270): 0, 0", None, False),
+        ("wayland", "", "#AttrTabletSmoothing=0", True),
+        ("wayland", "", "[Pens]\nMatchUdevType=tablet\nAttrTabletSmoothing=0\n", False),
+        ("windows", "", None, False),
+    ],
+)
+def test_libinput_smoothing_is_noticed(
+    tmp_path, monkeypatch, platform, properties, quirks, smooths
+):
+    (tmp_path / "xinput").write_text(f"#!/bin/sh\necho '{properties}'\n")
+    (tmp_path / "xinput").chmod(0o700)
+    if quirks:
+        (tmp_path / "quirks").write_text(quirks)
+    monkeypatch.setenv("PATH", str(tmp_path))
+    monkeypatch.setattr(platforms, "LIBINPUT_QUIRKS", tmp_path / "quirks")
+    assert ("AttrTabletSmoothing=0" in platforms.smoothing_cure("A pen", platform)) == smooths

@@ -25,9 +25,7 @@ def results(screen):
 
 
 def test_three_takes_fill_in_the_results(screen, qtbot, monkeypatch):
-    monkeypatch.setattr(
-        tablet_screen.platforms, "smoothing_fix_command", lambda pen: f"unsmooth {pen}"
-    )
+    monkeypatch.setattr(tablet_screen.platforms, "smoothing_cure", lambda pen, _: f"unsmooth {pen}")
     pen = OffscreenPen(screen.pad)
     for step in (1, 2, 3):
         assert screen.instruction.text().startswith(f"Step {step} of 3")
@@ -45,7 +43,7 @@ def test_tapping_the_sheet_calibrates_the_pad(screen):
     screen.calibration.toggle_tapping()
     for x, y in taps[::-1]:
         pen.tap(x, y)
-    assert "order of their numbers" in screen.message.text()
+    assert "clockwise" in screen.message.text()
     for x, y in taps[[0, 0, 1, 2, 3]]:  # A bounce on the first cross is one tap.
         pen.tap(x, y)
     assert (screen.pad.calibration.mm_per_px_x, screen.pad.calibration.mm_per_px_y) == (0.2, 0.25)
@@ -90,3 +88,11 @@ def test_the_operator_names_a_pen_that_the_system_does_not(screen, given, name):
     screen.model.editingFinished.emit()
     pen.move(50, 50)
     assert "Device Intuos S" in results(screen)
+
+
+def test_a_pen_that_sends_nothing_is_reported_until_it_does(shell, qtbot, monkeypatch):
+    monkeypatch.setattr(tablet_screen, "FIRST_TOUCH_S", 0)
+    shell.push(screen := tablet_screen.TabletScreen(shell))
+    qtbot.waitUntil(lambda: "Nothing has come from a pen" in screen.message.text())
+    OffscreenPen(screen.pad).move(50, 50)
+    qtbot.waitUntil(lambda: not screen.message.text())
