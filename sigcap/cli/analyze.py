@@ -6,15 +6,15 @@ from typing import TYPE_CHECKING, Annotated, Literal
 
 import typer
 
-from sigcap.cli.opening import opened_corpus, opened_study
+from sigcap.cli.opening import opened_study
 from sigcap.cli.options import (
     CorpusPath,
-    FormatOption,
     JsonFlag,
     NormsOption,
     named_norms,
 )
 from sigcap.cli.output import print_json, print_tables, progress_bar, warn
+from sigcap.cli.reading import DataSetReader, reads_data_sets
 from sigcap.errors import SigcapError
 
 if TYPE_CHECKING:
@@ -35,7 +35,9 @@ RawReFlag = Annotated[
 
 
 @commands.command()
+@reads_data_sets()
 def analyze(
+    reader: DataSetReader,
     path: CorpusPath,
     as_json: JsonFlag = False,
     cluster: Annotated[
@@ -48,7 +50,6 @@ def analyze(
     method: MethodOption = None,
     raw_re: RawReFlag = False,
     norms_name: NormsOption = None,
-    format_name: FormatOption = None,
 ) -> None:
     """Measure and label every writer, and rank the forgers."""
     from sigcap.analysis.result_tables import survey_tables
@@ -59,7 +60,7 @@ def analyze(
     if cluster and norms_name is not None:
         raise SigcapError("Labels come from --reference or from clustering: choose one.")
     norms = None if norms_name is None else named_norms(norms_name)
-    with opened_corpus(path, format_name) as corpus, progress_bar("Measuring writers") as progress:
+    with reader.corpus(path) as corpus, progress_bar("Measuring writers") as progress:
         result = survey(
             corpus,
             progress,
@@ -77,7 +78,9 @@ def analyze(
 
 
 @commands.command("reference")
+@reads_data_sets()
 def save_norms(
+    reader: DataSetReader,
     path: CorpusPath,
     out: Annotated[Path, typer.Option(metavar="FILE", help="The JSON file to write.")],
     name: Annotated[str | None, typer.Option(help="A name for the norms.")] = None,
@@ -88,7 +91,6 @@ def save_norms(
         typer.Option("--keep-boundaries", help="Do not cluster: keep the built-in boundaries."),
     ] = False,
     force: Annotated[bool, typer.Option("--force", help="Replace FILE if it exists.")] = False,
-    format_name: FormatOption = None,
 ) -> None:
     """Save a corpus's norms, to label others by.
 
@@ -106,7 +108,7 @@ def save_norms(
     require_no_study(out)
     if out.exists() and not force:
         raise SigcapError(f"{out} exists already: choose another name, or add --force.")
-    with opened_corpus(path, format_name) as corpus, progress_bar("Measuring writers") as progress:
+    with reader.corpus(path) as corpus, progress_bar("Measuring writers") as progress:
         population = Population.of(corpus, progress)
     if keep_boundaries:
         norms = population.with_builtin_boundaries()
@@ -144,7 +146,9 @@ def adopt(
 
 
 @commands.command()
+@reads_data_sets()
 def score(
+    reader: DataSetReader,
     path: CorpusPath,
     writer: Annotated[
         str, typer.Argument(metavar="WRITER", help="The writer whose signature is imitated.")
@@ -156,29 +160,21 @@ def score(
         ),
     ],
     as_json: JsonFlag = False,
-    format_name: Annotated[
-        str | None,
-        typer.Option(
-            "--format", metavar="NAME", help="The format of SIGNATURES, if not recognised."
-        ),
-    ] = None,
 ) -> None:
     """Score sets of signatures against a writer's genuine ones.
 
-    They may be a generator's output, or forgeries of different kinds.
+    They may be a generator's output, or forgeries of different kinds. --format is that of
+    SIGNATURES, and --pattern is for PATH.
     """
     from sigcap.analysis.result_tables import likeness_table
     from sigcap.engine.likeness import likeness
-    from sigcap.formats.registry import read
 
-    with opened_corpus(path) as corpus:
+    with reader.corpus(path, format=None) as corpus:
         if writer not in corpus:
             raise SigcapError(f"{path} has no writer {writer!r}; `sigcap analyze` lists them.")
         genuine = corpus[writer].genuine
-    candidates = {
-        str(folder): _signatures_in(folder, format_name) for folder in sets if folder.is_dir()
-    }
-    if files := [read(file, format_name) for file in sets if not file.is_dir()]:
+    candidates = {str(folder): _signatures_in(reader, folder) for folder in sets if folder.is_dir()}
+    if files := [s for file in sets if not file.is_dir() for s in _signatures_in(reader, file)]:
         candidates["(files)"] = files
     scored = [(name, likeness(genuine, signatures)) for name, signatures in candidates.items()]
     scored.sort(key=lambda pair: pair[1].relative_entropy)
@@ -190,6 +186,6 @@ def score(
         print_tables(likeness_table(dict(scored)))
 
 
-def _signatures_in(folder: Path, format_name: str | None) -> list["Signature"]:
-    with opened_corpus(folder, format_name) as corpus:
+def _signatures_in(reader: DataSetReader, path: Path) -> list["Signature"]:
+    with reader.corpus(path, pattern=None) as corpus:
         return [s for writer in corpus.values() for s in (*writer.genuine, *writer.forgeries)]

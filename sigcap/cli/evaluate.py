@@ -5,11 +5,9 @@ from typing import Annotated
 
 import typer
 
-from sigcap.cli.opening import opened_source
 from sigcap.cli.options import (
     CorpusPath,
     FirstFlag,
-    FormatOption,
     JsonFlag,
     PublishedOnlyFlag,
     RandomOption,
@@ -17,12 +15,15 @@ from sigcap.cli.options import (
     SeedOption,
 )
 from sigcap.cli.output import print_json, print_tables, progress_bar, warn
+from sigcap.cli.reading import DataSetReader, reads_data_sets
 
 commands = typer.Typer()
 
 
 @commands.command()
+@reads_data_sets()
 def evaluate(
+    reader: DataSetReader,
     path: CorpusPath,
     verifier: Annotated[
         list[str] | None,
@@ -47,7 +48,6 @@ def evaluate(
     first: FirstFlag = False,
     random: RandomOption = 20,
     seed: SeedOption = 0,
-    format_name: FormatOption = None,
     as_json: JsonFlag = False,
 ) -> None:
     """Measure verifiers' error rates, overall and for each animal.
@@ -63,7 +63,7 @@ def evaluate(
 
     if save_scores:
         check_destination(save_scores)
-    with opened_source(path, format_name) as source:
+    with reader.source(path) as source:
         corpus = corpus_of(source, published_only=published_only)
         from_files: dict[str, Scores] = {}
         for file in scores or ():

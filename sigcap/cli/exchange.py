@@ -7,14 +7,17 @@ from typing import Annotated
 import typer
 
 from sigcap.cli.opening import unlocked
-from sigcap.cli.options import FORMAT_HELP, CorpusPath, FormatOption, JsonFlag
-from sigcap.cli.output import print_json, progress_bar, warn
+from sigcap.cli.options import CorpusPath, JsonFlag
+from sigcap.cli.output import print_json, print_tables, progress_bar, warn
+from sigcap.cli.reading import DataSetReader, reads_data_sets
 
 commands = typer.Typer()
 
 
 @commands.command("import")
+@reads_data_sets()
 def import_(
+    reader: DataSetReader,
     path: Annotated[
         Path,
         typer.Argument(
@@ -22,24 +25,66 @@ def import_(
         ),
     ],
     study: Annotated[
-        Path, typer.Argument(metavar="STUDY", help="The study, which is made if there is none.")
-    ],
-    format: FormatOption = None,
+        Path | None,
+        typer.Argument(metavar="STUDY", help="The study, which is made if there is none."),
+    ] = None,
+    dry_run: Annotated[
+        bool, typer.Option("--dry-run", help="Only show what is understood of PATH.")
+    ] = False,
     as_json: JsonFlag = False,
 ) -> None:
     """Bring a data set into a study. Importing it again adds nothing."""
+    if dry_run:
+        _show_preview(reader, path, as_json)
+        return
+    if study is None:
+        raise typer.BadParameter(
+            "name the study to import into, or add --dry-run", param_hint="STUDY"
+        )
     from sigcap.exchange.importing import ImportResult, import_into
 
     def run(passphrase: str | None) -> ImportResult:
         with progress_bar("Importing") as progress:
-            return import_into(study, path, format, passphrase=passphrase, progress=progress)
+            return import_into(
+                study, path, reader.options, passphrase=passphrase, progress=progress
+            )
 
     result = unlocked(study, run)
+    reader.report(result.problems, result.doubts)
     _print_result(result.summary, asdict(result.counts), result.problems, as_json)
 
 
+def _show_preview(reader: DataSetReader, path: Path, as_json: bool) -> None:
+    from sigcap.analysis.tables import COUNT, TEXT, Table
+    from sigcap.exchange.preview import Preview, preview
+
+    def run(passphrase: str | None) -> Preview:
+        with progress_bar("Reading") as progress:
+            return preview(path, reader.options, passphrase, progress)
+
+    found = unlocked(path, run)
+    if as_json:
+        print_json(found.as_json())
+    else:
+        columns = {"Writer": TEXT, "Genuine": COUNT, "Forgeries": COUNT, "Forgers": COUNT}
+        columns |= dict.fromkeys(("Sessions", "First genuine take", "First forgery"), TEXT)
+        rows = [
+            [
+                *(each.id, each.genuine, each.forgeries, len(each.forgers)),
+                *(" ".join(map(str, each.sessions)), each.genuine_example, each.forged_example),
+            ]
+            for each in found.writers
+        ]
+        print_tables(Table("writers", "", columns, rows))
+        print("", *found.summary, *(f"- {each}" for each in found.assumptions), sep="\n")
+        print("Nothing was imported.")
+    reader.report(found.problems, found.doubts)
+
+
 @commands.command("export")
+@reads_data_sets("--from")
 def export_(
+    reader: DataSetReader,
     path: CorpusPath,
     folder: Annotated[Path, typer.Argument(metavar="DIR", help="A new or empty folder.")],
     format: Annotated[
@@ -52,9 +97,6 @@ def export_(
         bool,
         typer.Option("--internal", help="For the lab's own use: add what may not be published."),
     ] = False,
-    source_format: Annotated[
-        str | None, typer.Option("--from", metavar="NAME", help=FORMAT_HELP)
-    ] = None,
     as_json: JsonFlag = False,
 ) -> None:
     """Write takes as files, with a manifest.
@@ -71,12 +113,13 @@ def export_(
                 format,
                 raw=raw,
                 internal=internal,
-                source_format=source_format,
+                source_format=reader.options,
                 passphrase=passphrase,
                 progress=progress,
             )
 
     result = unlocked(path, run)
+    reader.report(result.problems, result.doubts)
     if result.left_out:
         warn(f"{result.left_out:,} takes lack consent to be published; --internal includes them.")
     _print_result(
@@ -87,8 +130,6 @@ def export_(
 def _print_result(
     summary: str, counts: dict[str, object], problems: list[str], as_json: bool
 ) -> None:
-    for problem in problems:
-        warn(problem)
     if as_json:
         print_json(counts | {"problems": problems})
     else:

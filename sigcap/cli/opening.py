@@ -1,4 +1,4 @@
-"""Opening the study or data set that a command names, asking for a passphrase if need be."""
+"""Opening the study that a command names, asking for a passphrase if need be."""
 
 import os
 import sys
@@ -8,11 +8,9 @@ from typing import TYPE_CHECKING, TypeVar
 
 import typer
 
-from sigcap.cli.output import warn
 from sigcap.errors import SigcapError
 
 if TYPE_CHECKING:
-    from sigcap.corpus import Corpus
     from sigcap.study.study import Study
 
 Opened = TypeVar("Opened")
@@ -22,25 +20,6 @@ def opened_study(path: Path, *, read_only: bool = False) -> "Study":
     from sigcap.study.study import Study
 
     return unlocked(path, lambda passphrase: Study.open(path, passphrase, read_only=read_only))
-
-
-def opened_source(path: Path, format_name: str | None = None) -> "Study | Corpus":
-    """A read-only study, or a data set, whose unread files are named on standard error."""
-    from sigcap.corpus import Corpus
-    from sigcap.exchange.loading import open_source
-
-    source = unlocked(path, lambda passphrase: open_source(path, format_name, passphrase))
-    if isinstance(source, Corpus):
-        for problem in source.problems:
-            warn(problem)
-    return source
-
-
-def opened_corpus(path: Path, format_name: str | None = None) -> "Corpus":
-    """As `opened_source`, but a study is given as its corpus."""
-    from sigcap.exchange.loading import as_corpus
-
-    return as_corpus(opened_source(path, format_name))
 
 
 def unlocked(path: Path, open_with: Callable[[str | None], Opened]) -> Opened:

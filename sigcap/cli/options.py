@@ -15,7 +15,6 @@ FORMAT_HELP = (
 )
 
 CorpusPath = Annotated[Path, typer.Argument(metavar="PATH", help="A study or a data-set folder.")]
-FormatOption = Annotated[str | None, typer.Option("--format", metavar="NAME", help=FORMAT_HELP)]
 NormsOption = Annotated[
     str | None,
     typer.Option("--reference", metavar="FILE", help='Label by saved norms, or by "built-in".'),

@@ -6,11 +6,9 @@ from typing import Annotated
 
 import typer
 
-from sigcap.cli.opening import opened_corpus, opened_source
 from sigcap.cli.options import (
     CorpusPath,
     FirstFlag,
-    FormatOption,
     JsonFlag,
     NormsOption,
     PublishedOnlyFlag,
@@ -20,12 +18,15 @@ from sigcap.cli.options import (
     named_norms,
 )
 from sigcap.cli.output import print_json, print_tables, progress_bar, warn
+from sigcap.cli.reading import DataSetReader, reads_data_sets
 
 commands = typer.Typer()
 
 
 @commands.command()
+@reads_data_sets()
 def compare(
+    reader: DataSetReader,
     first: CorpusPath,
     second: Annotated[
         Path | None,
@@ -43,7 +44,6 @@ def compare(
         ),
     ] = None,
     norms_name: NormsOption = None,
-    format_name: FormatOption = None,
     as_json: JsonFlag = False,
 ) -> None:
     """Compare two corpora or sessions, and list who changed category.
@@ -55,9 +55,9 @@ def compare(
 
     norms = None if norms_name is None else named_norms(norms_name)
     with ExitStack() as opened:
-        one = other = opened.enter_context(opened_corpus(first, format_name))
+        one = other = opened.enter_context(reader.corpus(first))
         if second:
-            other = opened.enter_context(opened_corpus(second, format_name))
+            other = opened.enter_context(reader.corpus(second))
         else:
             sessions, same_people = sessions or (1, 2), same_people is not False
         if sessions:
@@ -73,7 +73,9 @@ def compare(
 
 
 @commands.command()
+@reads_data_sets()
 def report(
+    reader: DataSetReader,
     path: CorpusPath,
     out: Annotated[Path, typer.Option(metavar="FILE", help="The HTML file to write.")],
     signatures: Annotated[
@@ -88,7 +90,6 @@ def report(
     first: FirstFlag = False,
     random: RandomOption = 20,
     seed: SeedOption = 0,
-    format_name: FormatOption = None,
     force: Annotated[bool, typer.Option("--force", help="Replace an earlier report.")] = False,
     as_json: JsonFlag = False,
 ) -> None:
@@ -99,7 +100,7 @@ def report(
     from sigcap.analysis.report import tables_folder, write_report
     from sigcap.analysis.scores import ScoringPlan
 
-    with opened_source(path, format_name) as source, progress_bar("Writing the report") as progress:
+    with reader.source(path) as source, progress_bar("Writing the report") as progress:
         write_report(
             source,
             out,

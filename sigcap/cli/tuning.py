@@ -6,9 +6,9 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from sigcap.cli.opening import opened_corpus
 from sigcap.cli.options import CorpusPath, JsonFlag
 from sigcap.cli.output import print_json, print_tables, progress_bar
+from sigcap.cli.reading import DataSetReader, reads_data_sets
 
 if TYPE_CHECKING:
     from sigcap.corpus import Corpus
@@ -17,7 +17,9 @@ commands = typer.Typer()
 
 
 @commands.command(hidden=True)
+@reads_data_sets()
 def tune_checks(
+    reader: DataSetReader,
     path: CorpusPath,
     fit_on: Annotated[
         Path | None,
@@ -33,7 +35,7 @@ def tune_checks(
     from sigcap.analysis.tuning import thresholds
     from sigcap.analysis.tuning.trials import ProbeKind
 
-    corpus, training = opened_corpus(path), opened_corpus(fit_on) if fit_on else None
+    corpus, training = reader.corpus(path), reader.corpus(fit_on) if fit_on else None
     if visits:
         _print_visit_rates(corpus, training, as_json)
         return
@@ -106,7 +108,9 @@ def _print_visit_rates(corpus: "Corpus", training: "Corpus | None", as_json: boo
 
 
 @commands.command(hidden=True)
+@reads_data_sets()
 def tune_verdict(
+    reader: DataSetReader,
     path: CorpusPath,
     plot: Annotated[
         Path | None, typer.Option(metavar="FILE", help="A new SVG of the curves.")
@@ -117,7 +121,7 @@ def tune_verdict(
     from sigcap.analysis.tables import TEXT, Table
     from sigcap.analysis.tuning.discard import DISCARDED_SHARES, VERIFIERS, error_versus_discard
 
-    corpus = opened_corpus(path)
+    corpus = reader.corpus(path)
     with progress_bar("Enrolling") as progress:
         result = error_versus_discard(corpus, progress)
     if plot:

@@ -1,10 +1,10 @@
 """A data set: a folder of signature files as a Corpus, read one writer at a time."""
 
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass, replace
 from functools import partial
-from pathlib import Path
+from pathlib import Path, PurePosixPath
 from typing import NoReturn, TypeVar
 
 from sigcap.corpus import Corpus, Take, Writer
@@ -12,30 +12,40 @@ from sigcap.errors import SigcapError
 from sigcap.exchange.identity import content_uid, person_ids, take_id
 from sigcap.exchange.scanning import Entry, Scan
 from sigcap.formats.labels import natural_order
-from sigcap.formats.options import ReadOptions
+from sigcap.formats.options import NO_OPTIONS, ReadOptions
 from sigcap.formats.parsing import FileError, read_bytes
-from sigcap.formats.reading import Reading, on_one_scale
-from sigcap.formats.registry import FORMATS, Format, format_named, read_file
+from sigcap.formats.reading import Reading, interpret, on_one_scale
+from sigcap.formats.registry import FORMATS, naming_faults, read_file
 from sigcap.parallel import Progress, stream, unreported, uses_processes
-from sigcap.signature import Signature
 
 _MAX_CACHED_POINTS = 5_000_000  # About 200 MB. Writers beyond this are read again on each use.
 
 Result = TypeVar("Result")
 
 
+@dataclass(frozen=True, slots=True)
+class HowRead:
+    """A `Reading` without its signature."""
+
+    format: str
+    units: str
+    rate_hz: float | None
+    y_down: bool
+    assumptions: tuple[str, ...]
+
+
 class DataSet(Corpus):
     """The writers of a folder, or of one signature file.
 
     Making one only lists the files. `problems` grows as writers are read: a file that cannot be
-    read is named there and left out. After `read_all` it is complete.
+    read is named there and left out. After `read_all` it is complete. `doubts` has a sentence for
+    each sign that labels may be wrong, and `label_assumptions` says how they were found.
     """
 
-    def __init__(self, path: Path, format: str | None = None) -> None:
+    def __init__(self, path: Path, options: ReadOptions = NO_OPTIONS) -> None:
         if not path.exists():
             raise SigcapError(f"There is no study or folder at {path}.")
-        file_format = format_named(format) if format else None
-        scan = Scan(path, file_format)
+        scan = Scan(path, options)
         labels = [entry.label for entry in scan.entries]
         forgers = {(label.part, label.forger) for label in labels if label.forger}
         people = person_ids(
@@ -43,7 +53,10 @@ class DataSet(Corpus):
             forgers | scan.unpublished | scan.uids.keys(),
         )
         self.top = scan.top
-        self._reader = _FolderReader(scan.top, file_format)
+        self.doubts = scan.doubts
+        self.label_assumptions = scan.assumptions
+        self._reader = _FolderReader(scan.top, options)
+        self._how_read: dict[str, Counter[HowRead]] = {}
         self._cache: dict[str, Writer] = {}
         self._entries = defaultdict[str, list[Entry]](list)
         for entry in scan.entries:
@@ -68,6 +81,14 @@ class DataSet(Corpus):
         if not ids:
             self.refuse_as_empty()
 
+    @property
+    def how_read(self) -> Counter[HowRead]:
+        """How many of the takes read so far were understood in each way."""
+        total = Counter[HowRead]()
+        for counts in self._how_read.values():
+            total.update(counts)
+        return total
+
     def map(
         self, work: Callable[[Writer], Result], progress: Progress = unreported
     ) -> Iterator[Result]:
@@ -78,8 +99,8 @@ class DataSet(Corpus):
         # Each process is sent only the entries that it reads, since there may be 100,000.
         listed = [(writer_id, self._entries[writer_id]) for writer_id in self]
         job = partial(self._reader.read_and_apply, work)
-        for result, problems in stream(job, listed, progress):
-            self._problems |= dict.fromkeys(problems)
+        for writer_id, (result, log) in zip(self, stream(job, listed, progress), strict=True):
+            self._note(writer_id, log)
             yield result
 
     def writers(self, progress: Progress = unreported) -> Iterator[Writer]:
@@ -106,7 +127,7 @@ class DataSet(Corpus):
 
     def refuse_as_empty(self) -> NoReturn:
         if not self._problems:
-            names = self._reader.format.name if self._reader.format else ", ".join(FORMATS)
+            names = self._reader.options.format or ", ".join(FORMATS)
             raise SigcapError(f"{self.top} holds no signature files ({names}).")
         first, *others = self._problems
         raise SigcapError(
@@ -120,12 +141,22 @@ class DataSet(Corpus):
     def _writer(self, writer_id: str) -> Writer:
         if writer_id in self._cache:
             return self._cache[writer_id]
-        writer, problems = self._reader.read(writer_id, self._entries[writer_id])
-        self._problems |= dict.fromkeys(problems)
+        writer, log = self._reader.read(writer_id, self._entries[writer_id])
+        self._note(writer_id, log)
         return writer
+
+    def _note(self, writer_id: str, log: "_ReadingLog") -> None:
+        self._problems |= dict.fromkeys(log.problems)
+        self._how_read[writer_id] = log.how_read
 
     def __getstate__(self) -> dict[str, object]:
         return vars(self) | {"_cache": {}}  # Another process reads the files for itself.
+
+
+@dataclass(frozen=True, slots=True)
+class _ReadingLog:
+    problems: list[str]  # A sentence for each take that could not be read.
+    how_read: Counter[HowRead]
 
 
 @dataclass(frozen=True, slots=True)
@@ -133,52 +164,76 @@ class _FolderReader:
     """Turns entries into writers. It is small enough to send to every worker process."""
 
     top: Path
-    format: Format | None
+    options: ReadOptions
 
-    def read(self, writer_id: str, entries: list[Entry]) -> tuple[Writer, list[str]]:
-        """The writer, and a sentence for each file that could not be read."""
-        options = ReadOptions(self.format.name if self.format else None)
-        takes: dict[Entry, Take] = {}
+    def read(self, writer_id: str, entries: list[Entry]) -> tuple[Writer, _ReadingLog]:
+        read: list[tuple[Entry, str]] = []
         readings: list[Reading] = []
-        problems = []
+        log = _ReadingLog([], Counter())
         for entry in entries:
             try:
-                reading = read_file(self.top / entry.file, options)
-                takes[entry] = self._take(entry, reading.signature)
-                readings.append(reading)
+                reading, uid = self._reading(entry)
             except FileError as error:
-                problems.append(str(error))
+                log.problems.append(str(error))
+            else:
+                read.append((entry, uid))
+                readings.append(reading)
         genuine: list[Take] = []
         forged: list[Take] = []
-        for (entry, take), reading in zip(takes.items(), on_one_scale(readings), strict=True):
-            group = forged if entry.label.forged else genuine
-            pressure = reading.signature.pressure
-            group.append(replace(take, signature=replace(take.signature, pressure=pressure)))
-        return Writer(writer_id, tuple(genuine), tuple(forged)), problems
+        for (entry, uid), reading in zip(read, on_one_scale(readings), strict=True):
+            take = _take(entry, reading, uid)
+            (forged if entry.label.forged else genuine).append(take)
+            units = replace(reading, signature=take.signature).units
+            how = HowRead(
+                reading.format, units, reading.rate_hz, reading.y_down, reading.assumptions
+            )
+            log.how_read[how] += 1
+        return Writer(writer_id, tuple(genuine), tuple(forged)), log
 
     def read_and_apply(
         self, work: Callable[[Writer], Result], listed: tuple[str, list[Entry]]
-    ) -> tuple[Result, list[str]]:
-        writer, problems = self.read(*listed)
-        return work(writer), problems
+    ) -> tuple[Result, _ReadingLog]:
+        writer, log = self.read(*listed)
+        return work(writer), log
 
-    def _take(self, entry: Entry, signature: Signature) -> Take:
-        path, label, listing = self.top / entry.file, entry.label, entry.listing
-        name, content = take_id(entry.file, path.suffix), read_bytes(path)
-        if listing is None:
-            return Take(name, signature, label.session, label.forger, uid=content_uid(content))
-        listing.require_unchanged(path, content)
-        return Take(
-            listing.take or name,
-            listing.restore(signature),
-            label.session,
-            label.forger,
-            listing.kind,
-            listing.device,
-            listing.source,
-            listing.uid or content_uid(content),
-            listing.refiled,
-        )
+    def _reading(self, entry: Entry) -> tuple[Reading, str]:
+        """An entry's signature, and the uid that its content gives."""
+        path = self.top / entry.file
+        if entry.rows is None:
+            # What is stated of other people's files does not hold for sigcap's own exports.
+            is_export = entry.listing and entry.listing.sha256
+            options = ReadOptions(self.options.format) if is_export else self.options
+            reading, content = read_file(path, options), read_bytes(path)
+            if entry.listing:
+                entry.listing.require_unchanged(path, content)
+            return reading, content_uid(content)
+        if isinstance(entry.rows.points, FileError):
+            raise FileError(str(entry.rows.points))
+        try:
+            with naming_faults(path, FORMATS["csv"]):
+                reading = interpret(entry.rows.points, "csv", self.options)
+        except FileError as error:
+            raise FileError(f"{error} That is in the take {entry.rows.name!r}.") from error
+        return reading, content_uid(entry.rows.digest)
+
+
+def _take(entry: Entry, reading: Reading, uid: str) -> Take:
+    label, listing = entry.label, entry.listing
+    name = take_id(entry.file, PurePosixPath(entry.file).suffix)
+    if listing is None:
+        name += f"/{entry.rows.name}" if entry.rows else ""
+        return Take(name, reading.signature, label.session, label.forger, uid=uid)
+    return Take(
+        listing.take or name,
+        listing.restore(reading.signature),
+        label.session,
+        label.forger,
+        listing.kind,
+        listing.device,
+        listing.source,
+        listing.uid or uid,
+        listing.refiled,
+    )
 
 
 def _identity(writer: Writer) -> Writer:

@@ -9,7 +9,9 @@ from pathlib import Path
 from sigcap.capture.samples import Capture
 from sigcap.corpus import Corpus
 from sigcap.errors import SigcapError
+from sigcap.exchange.dataset import DataSet
 from sigcap.exchange.layouts import Layout
+from sigcap.exchange.loading import Stated
 from sigcap.exchange.transfer import summary_sentence, transfer_source
 from sigcap.exchange.writing import Encoder, ExportFolder
 from sigcap.files import atomic_folder
@@ -34,6 +36,8 @@ class Exported:
         Such takes that were written all the same, in an internal export.
     problems : list of str
         A sentence for each file of a data set that could not be read.
+    doubts : list of str
+        A sentence for each sign that a data set's labels may be wrong.
     """
 
     folder: Path
@@ -43,6 +47,7 @@ class Exported:
     left_out: int = 0
     unpublished: int = 0
     problems: list[str] = field(default_factory=list)
+    doubts: list[str] = field(default_factory=list)
 
     @property
     def summary(self) -> str:
@@ -63,7 +68,7 @@ def export(
     *,
     raw: bool = False,
     internal: bool = False,
-    source_format: str | None = None,
+    source_format: Stated = None,
     passphrase: str | None = None,
     progress: Progress = unreported,
 ) -> Exported:
@@ -85,7 +90,7 @@ def export(
         Add each take's samples as the tablet delivered them. Only a study has these.
     internal : bool
         Include the takes whose writer or forger did not consent to publication.
-    source_format : str, optional
+    source_format : str or ReadOptions, optional
         The format of a data set's files, where their names do not give it.
     passphrase : str, optional
         For an encrypted study.
@@ -182,4 +187,5 @@ def _result(folder: Path, output: ExportFolder, corpus: Corpus, internal: bool) 
         left_out=left_out,
         unpublished=output.without_consent if internal else 0,
         problems=list(corpus.problems),
+        doubts=corpus.doubts if isinstance(corpus, DataSet) else [],
     )

@@ -1,12 +1,14 @@
 """Importing the takes of a data set, or of another study, into a study."""
 
 import os
+from collections.abc import Sequence
 from contextlib import AbstractContextManager, nullcontext
 from dataclasses import dataclass
 from pathlib import Path
 
 from sigcap.errors import SigcapError
 from sigcap.exchange.dataset import DataSet
+from sigcap.exchange.loading import Stated
 from sigcap.exchange.transfer import summary_sentence, transfer_source
 from sigcap.parallel import Progress, unreported
 from sigcap.study.importing import ImportCounts, import_corpus
@@ -17,6 +19,7 @@ from sigcap.study.study import STUDY_COPY, Study
 class ImportResult:
     counts: ImportCounts
     problems: list[str]  # A sentence for each file that was left out.
+    doubts: Sequence[str] = ()  # A sentence for each sign that labels may be wrong.
 
     @property
     def summary(self) -> str:
@@ -32,7 +35,7 @@ class ImportResult:
 def import_into(
     study: Study | str | os.PathLike[str],
     path: str | os.PathLike[str],
-    format: str | None = None,
+    format: Stated = None,
     *,
     passphrase: str | None = None,
     progress: Progress = unreported,
@@ -49,7 +52,7 @@ def import_into(
         if isinstance(source, DataSet):
             origin = str(source.top.resolve())
             counts = import_corpus(into, source, origin, progress, writers=source.writers())
-            return ImportResult(counts, list(source.problems))
+            return ImportResult(counts, list(source.problems), source.doubts)
 
         if source.path.samefile(into.path):
             raise SigcapError(f"{Path(path)} cannot be imported into itself.")

@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING
 from sigcap.arguments import checks_arguments
 from sigcap.corpus import Corpus
 from sigcap.exchange.dataset import DataSet
+from sigcap.formats.options import ReadOptions
 from sigcap.formats.registry import by_content, by_name
 from sigcap.parallel import Progress, unreported
 
@@ -16,14 +17,29 @@ if TYPE_CHECKING:
 
 _SQLITE_PAGE_BYTES = 1024  # The size of a study's file is a multiple of this.
 
+Stated = ReadOptions | str | None
+"""What the user states about a data set's files: all the options, or only the format's name."""
+
 
 class UnreadFilesWarning(UserWarning):
     """Some files of a folder were left out. `Corpus.problems` names each with its cause."""
 
 
+class DoubtfulLabelsWarning(UserWarning):
+    """The names in a folder may mean something other than what they were taken for."""
+
+
 @checks_arguments
 def load(
-    path: str | os.PathLike[str], format: str | None = None, passphrase: str | None = None
+    path: str | os.PathLike[str],
+    format: str | None = None,
+    passphrase: str | None = None,
+    *,
+    pattern: str | None = None,
+    y_down: bool | None = None,
+    rate_hz: float | None = None,
+    pressure_max: float | None = None,
+    angle_unit: str | None = None,
 ) -> Corpus:
     """Read the writers of a study or a data set.
 
@@ -35,6 +51,16 @@ def load(
         The files' format, where their names do not give it. See `sigcap.read` for the choices.
     passphrase : str, optional
         For an encrypted study.
+    pattern : str, optional
+        How the files' paths give their labels, as in ``{signer}/{role}_{take}.csv``.
+    y_down : bool, optional
+        Whether y runs down in the files, as on a screen.
+    rate_hz : float, optional
+        Samples a second, for files with no clock.
+    pressure_max : float, optional
+        The value in the files that means full pressure.
+    angle_unit : {"deg", "decideg", "rad"}, optional
+        The unit of the pen's angles in the files.
 
     Returns
     -------
@@ -51,6 +77,8 @@ def load(
     -----
     UnreadFilesWarning
         If some files could not be read. They are left out, and named in `Corpus.problems`.
+    DoubtfulLabelsWarning
+        If the names of folders and files may have been misunderstood.
 
     Examples
     --------
@@ -59,7 +87,10 @@ def load(
     ...     len(corpus), corpus.problems
     (24, ())
     """
-    corpus = open_corpus(Path(path), format, passphrase)
+    options = ReadOptions(format, pattern, y_down, rate_hz, pressure_max, angle_unit)
+    corpus = open_corpus(Path(path), options, passphrase)
+    for doubt in corpus.doubts if isinstance(corpus, DataSet) else ():
+        warnings.warn(doubt, DoubtfulLabelsWarning, stacklevel=3)
     if corpus.problems:
         count = len(corpus.problems)
         message = f"{count:,} of the files in {path} went unread (see .problems). "
@@ -69,33 +100,33 @@ def load(
 
 def open_corpus(
     path: Path,
-    format: str | None = None,
+    options: Stated = None,
     passphrase: str | None = None,
     progress: Progress = unreported,
 ) -> Corpus:
     """`load` without the warning, for callers that show the problems themselves."""
-    return as_corpus(open_source(path, format, passphrase, progress))
+    return as_corpus(open_source(path, options, passphrase, progress))
 
 
 def open_source(
     path: Path,
-    format: str | None = None,
+    options: Stated = None,
     passphrase: str | None = None,
     progress: Progress = unreported,
 ) -> "Study | Corpus":
     """Open a study for reading, or read a whole data set. Either can be used in a `with`."""
-    source = open_lazily(path, format, passphrase)
+    source = open_lazily(path, options, passphrase)
     if isinstance(source, DataSet):
         source.read_all(progress)
     return source
 
 
 def open_lazily(
-    path: Path, format: str | None = None, passphrase: str | None = None
+    path: Path, options: Stated = None, passphrase: str | None = None
 ) -> "Study | DataSet":
     """As `open_source`, but a data set's files are only listed."""
     if not _is_study(path):
-        return DataSet(path, format)
+        return DataSet(path, options if isinstance(options, ReadOptions) else ReadOptions(options))
     from sigcap.study.study import Study
 
     return Study.open(path, passphrase, read_only=True)

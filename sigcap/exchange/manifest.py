@@ -15,9 +15,15 @@ from sigcap.arrays import runs
 from sigcap.capture.samples import Source
 from sigcap.corpus import ForgeryKind, Take
 from sigcap.exchange.identity import UID
-from sigcap.formats.labels import Label
+from sigcap.formats.label_columns import (
+    LABEL_COLUMNS,
+    SIGNER_HEADINGS,
+    StatedLabel,
+    stated_labels,
+    without_decimals,
+)
 from sigcap.formats.parsing import file_error, quoted
-from sigcap.formats.tables import CsvTable, find_header, read_table
+from sigcap.formats.tables import CsvTable, columns_in, read_table
 from sigcap.signature import Signature
 
 MANIFEST, SIGNERS, RAW_FOLDER = "manifest.csv", "signers.csv", "raw"
@@ -27,9 +33,10 @@ COLUMNS = (
     "duration_s", "units", "channels", "bridged", "x_shift", "y_shift", "zoom", "sha256",
     "uid", "refiled",
 )  # fmt: skip
-_REQUIRED_COLUMNS = {"file": ("path", "filename"), "signer": ("writer",)}
-_OPTIONAL_COLUMNS = dict.fromkeys(set(COLUMNS) - {"file", "signer", "duration_s", "channels"}, ())
-_IS_FORGED_BY_ROLE = {"": False, "genuine": False, "forgery": True, "forged": True}
+_FILE_COLUMN = {"file": ("path", "filename", "file_path")}
+_REQUIRED_COLUMNS = _FILE_COLUMN | {"signer": SIGNER_HEADINGS}
+_LISTING_COLUMNS = set(COLUMNS) - {"file", "duration_s", "channels", *LABEL_COLUMNS}
+_OPTIONAL_COLUMNS = LABEL_COLUMNS | dict.fromkeys(_LISTING_COLUMNS, ())
 _UID_RULE = "32 hexadecimal digits, or empty"
 _KINDS, _SOURCES = ("", *ForgeryKind), ("", *Source)
 
@@ -125,15 +132,22 @@ def manifest_row(
     ]
 
 
+def manifest_in(folder: Path) -> Path | None:
+    """A folder's `manifest.csv`, if it has sigcap's columns: other programs use the name too."""
+    paths = (folder / name for name in (MANIFEST, "Manifest.csv", "MANIFEST.CSV", "MANIFEST.csv"))
+    return next(filter(is_manifest, paths), None)
+
+
 def is_manifest(path: Path) -> bool:
-    """Whether a `manifest.csv` has sigcap's columns, since other programs use the name too."""
-    if not path.is_file():
-        return False
-    with path.open(encoding="utf-8-sig", errors="replace") as file:
-        return find_header(file.read(4096).splitlines(), _REQUIRED_COLUMNS) is not None
+    return path.is_file() and columns_in(path, _REQUIRED_COLUMNS, {}) is not None
 
 
-def read_manifest(path: Path) -> Iterator[tuple[str, Label, Listing]]:
+def lists_labels(path: Path) -> bool:
+    """Whether a table has a column of files and one of labels, as a manifest has."""
+    return path.is_file() and bool(columns_in(path, _FILE_COLUMN, LABEL_COLUMNS))
+
+
+def read_manifest(path: Path) -> Iterator[tuple[str, StatedLabel, Listing]]:
     """Each row's file (relative to the manifest), label and other cells."""
     table = read_table(path, _REQUIRED_COLUMNS, _OPTIONAL_COLUMNS)
     columns = {name: table.texts(name) for name in table.cells}
@@ -141,15 +155,16 @@ def read_manifest(path: Path) -> Iterator[tuple[str, Label, Listing]]:
         table.numbers(name, default).tolist() if name in table else [default] * len(table)
         for name, default in (("x_shift", 0), ("y_shift", 0), ("zoom", 1))
     ]
-    for row, placement in enumerate(zip(*placement_columns, strict=True)):
+    placements = zip(*placement_columns, strict=True)
+    for row, (label, placement) in enumerate(zip(stated_labels(table), placements, strict=True)):
         cells = dict.fromkeys(_OPTIONAL_COLUMNS, "") | {
             name: column[row] for name, column in columns.items()
         }
+        cells |= {name: cells[name].lower() for name in ("kind", "source", "units")}
+        cells["refiled"] = without_decimals(cells["refiled"])
         if "uid" not in table and "sha256" in table and UID.fullmatch(cells["take"]):
             cells["uid"] = cells["take"]  # As sigcap 0.1.0 wrote it.
         _check_row(table, row, cells, placement[2])
-        forged = _IS_FORGED_BY_ROLE[cells["role"].lower()] or bool(cells["forger"])
-        label = Label(cells["signer"], forged, int(cells["session"] or 1), cells["forger"] or None)
         listing = Listing(
             cells["take"],
             ForgeryKind(cells["kind"]) if cells["kind"] else None,
@@ -188,8 +203,6 @@ def _check_row(table: CsvTable, row: int, cells: dict[str, str], zoom: float) ->
     rules = (
         ("file", cells["file"], "a path"),
         ("signer", cells["signer"], "a name or a code"),
-        ("role", cells["role"].lower() in _IS_FORGED_BY_ROLE, "genuine or forgery"),
-        ("session", re.fullmatch(r"[0-9]{0,6}", cells["session"]), "a whole number"),
         ("kind", cells["kind"] in _KINDS, f"one of {', '.join(_KINDS[1:])}"),
         ("source", cells["source"] in _SOURCES, f"one of {', '.join(_SOURCES[1:])}"),
         ("zoom", 1e-30 < zoom < 1e30, "above 0"),

@@ -1,12 +1,15 @@
-"""Finding and labelling the signature files in a folder, without parsing them."""
+"""Finding and labelling the takes in a folder. Only tables that label their rows are parsed."""
 
 import os
 import re
-from collections.abc import Iterator
+from collections import defaultdict
+from collections.abc import Collection, Iterator
 from dataclasses import dataclass, replace
 from pathlib import Path, PurePosixPath
 
 from sigcap.exchange.identity import Person
+from sigcap.exchange.labelling.doubts import forged_only
+from sigcap.exchange.labelling.paths import HOW_TO_STATE, PathLabels, label_paths, plain_words
 from sigcap.exchange.manifest import (
     MANIFEST,
     NORMS,
@@ -14,60 +17,75 @@ from sigcap.exchange.manifest import (
     SIGNERS,
     Listing,
     is_manifest,
+    lists_labels,
+    manifest_in,
     read_manifest,
     read_signers,
 )
 from sigcap.files import UNFINISHED_FOLDER
-from sigcap.formats.labels import Label, is_role_or_session, natural_order, plain_labels
-from sigcap.formats.parsing import file_error, read_bytes
-from sigcap.formats.registry import Format, by_content, by_name
+from sigcap.formats.labels import Label, is_role_or_session
+from sigcap.formats.options import ReadOptions
+from sigcap.formats.parsing import FileError, file_error, read_bytes
+from sigcap.formats.registry import by_content, by_name, format_named
+from sigcap.formats.take_tables import TableTake, TakeRows, has_take_columns, read_takes
 
-_IGNORED_NAMES = re.compile(
-    r"[.~].*|.*~|__MACOSX|thumbs\.db|desktop\.ini|(read[ _-]?me|licen[cs]e)\b.*", re.IGNORECASE
-)
+_IGNORED_FOLDERS = re.compile(r"\..*|__MACOSX|\$RECYCLE\.BIN", re.IGNORECASE)
+_IGNORED_FILES = re.compile(r"\..*|~\$.*|.*~|thumbs\.db|desktop\.ini", re.IGNORECASE)
+_NOTES = re.compile(r"(read[ _-]?me|licen[cs]e)\b.*", re.IGNORECASE)
+_TABLE_SUFFIXES = (".csv", ".tsv", ".txt")
 
 
 @dataclass(frozen=True, slots=True)
 class Entry:
+    """One take: a file, or one of the takes in a table."""
+
     file: str  # From the top of the data set, with forward slashes.
     label: Label
     listing: Listing | None = None
+    rows: TakeRows | None = None
 
 
 class Scan:
-    """Lists the signature files of a folder, each writer's in the order made, or a single file.
+    """Lists the takes in a folder, each writer's in the order made, or those in a single file.
 
     `unpublished` has the part and name of each person whom a `signers.csv` marks as not
-    consenting to publication, and `uids` the uids that it gives. `problems` has a sentence for
-    each file or folder left out. `norms` is the JSON of the norms that came with an export.
+    consenting to publication, and `uids` the uids that it gives. `norms` is the JSON of the norms
+    that came with an export. `problems` has a sentence for each file or folder left out, `doubts`
+    one for each sign that labels may be wrong, and `assumptions` says how labels were found.
     """
 
-    def __init__(self, path: Path, format: Format | None) -> None:
+    def __init__(self, path: Path, options: ReadOptions) -> None:
         self.entries: list[Entry] = []
         self.unpublished: set[Person] = set()
         self.uids: dict[Person, str] = {}
         self.problems: list[str] = []
+        self.doubts: list[str] = []
+        self.assumptions: list[str] = []
         self.norms: str | None = None
-        self._format = format
+        self._format = format_named(options.format) if options.format else None
+        self._pattern = options.pattern
         self._visited: set[Path] = set()
 
-        if top := _enclosing_manifest_folder(path):
-            self.top, inside = top, path.resolve().relative_to(top).as_posix()
+        if manifest := _enclosing_manifest(path):
+            self.top = manifest.parent
+            inside = path.resolve().relative_to(self.top).as_posix()
             files = list(self._walk(f"{inside}/")) if path.is_dir() else [inside]
-            self._add_by_manifest("", files, only=inside)
+            self._add_by_manifest(manifest.name, files, only=inside)
             return
         # Given `alice/genuine`, start from `alice`, so that the writer's name is in the path.
         self.top, inside = path if path.is_dir() else path.parent, ""
-        while is_role_or_session(name := self.top.resolve().name):
+        while not self._pattern and is_role_or_session(name := self.top.resolve().name):
             self.top, inside = self.top.resolve().parent, f"{name}/{inside}"
         if not path.is_dir():
-            self._add_by_layout([inside + path.name])
+            self._add_by_path([inside + path.name])
             return
         files = list(self._walk(inside))
-        for table in [file for file in files if f"/{file}".endswith(f"/{MANIFEST}")]:
+        for table in sorted(filter(_is_named_manifest, files), key=len, reverse=True):
             if is_manifest(self.top / table):
-                files = self._add_by_manifest(table.removesuffix(MANIFEST), files)
-        self._add_by_layout(self._signature_files(files))
+                files = self._add_by_manifest(table, files)
+        signature_files = self._signature_files(files)
+        self._mention_unused_tables(sorted(set(files) - set(signature_files)))
+        self._add_by_path(signature_files)
 
     def _walk(self, start: str) -> Iterator[str]:
         """Every file that is not ignored. Links are followed, but no folder is visited twice."""
@@ -83,28 +101,29 @@ class Scan:
             try:
                 with os.scandir(resolved) as items:
                     for item in items:
-                        if _IGNORED_NAMES.fullmatch(item.name):
-                            continue
-                        if item.is_dir():
+                        if not item.is_dir():
+                            if not _IGNORED_FILES.fullmatch(item.name):
+                                yield folder + item.name
+                        elif not _IGNORED_FOLDERS.fullmatch(item.name):
                             pending.append(f"{folder}{item.name}/")
-                        else:
-                            yield folder + item.name
             except OSError as error:
                 self._add_problem(folder, f"this folder cannot be read ({error.strerror}).")
 
-    def _add_by_manifest(self, folder: str, files: list[str], only: str = "") -> list[str]:
-        """Add the files that the folder's manifest lists, and return those outside the folder.
+    def _add_by_manifest(self, table: str, files: list[str], only: str = "") -> list[str]:
+        """Add the files that a manifest lists, and return those outside its folder.
 
         `only` is the one file or folder in it that was asked for.
         """
+        folder = table[: -len(MANIFEST)]
         part = PurePosixPath(folder).parts
         inside = {file for file in files if file.startswith(folder)}
-        unlisted = inside - {folder + MANIFEST, folder + SIGNERS, folder + NORMS}
-        for name, label, listing in read_manifest(self.top / folder / MANIFEST):
+        unlisted = inside - {table, folder + SIGNERS, folder + NORMS}
+        for name, stated, listing in read_manifest(self.top / table):
             if only and not f"{name}/".startswith(f"{only}/"):
                 continue
             if (file := folder + name) in unlisted:
                 unlisted.remove(file)
+                label = stated.over(Label("") if stated.is_whole else plain_words(name))
                 self.entries.append(Entry(file, replace(label, part=part), listing))
             else:
                 self._add_problem(
@@ -114,6 +133,9 @@ class Scan:
         others = [file for file in unlisted if not file.startswith(f"{folder}{RAW_FOLDER}/")]
         for file in self._signature_files(others):
             self._add_problem(file, f"{MANIFEST} does not say whose it is; add a row for it there.")
+        self.assumptions.append(f"Labels come from {table}.")
+        if self._pattern:
+            self.doubts.append(f"The pattern is not used for the files that {table} lists.")
         # At the top only: several exports side by side are a new population.
         if not folder and (self.top / NORMS).is_file():
             self.norms = read_bytes(self.top / NORMS).decode("utf-8-sig", errors="replace")
@@ -141,42 +163,122 @@ class Scan:
             if self._format in candidates or (candidates and self._format is None):
                 chosen.append(file)
                 kinds.add(kind)
-            else:
+            elif not _NOTES.fullmatch(path.name):
                 unrecognised.append((file, kind))
-        return chosen + [file for file, kind in unrecognised if kind in kinds]
+        return chosen + [
+            file
+            for file, kind in unrecognised
+            if kind in kinds and not _is_named_manifest(file) and not lists_labels(self.top / file)
+        ]
 
-    def _add_by_layout(self, files: list[str]) -> None:
-        """Label files by their format's naming scheme, or else by their folders."""
-        paths = {file: PurePosixPath(file) for file in files}
-        named = {file: label for file, path in paths.items() if (label := by_name(path)[1])}
-        for file in sorted(named, key=lambda file: _numeric_order(paths[file])):
-            self.entries.append(Entry(file, named[file]))
-        plain = sorted(paths.keys() - named.keys(), key=lambda file: (natural_order(file), file))
-        labels = plain_labels([paths[file] for file in plain], self.top.resolve().name)
-        self.entries += sorted(map(Entry, plain, labels), key=lambda entry: entry.label.session)
+    def _mention_unused_tables(self, others: list[str]) -> None:
+        """Among files that are no signatures, find those that were meant to label the rest."""
+        for file in others:
+            path = self.top / file
+            if _is_named_manifest(file) and (lists_labels(path) or _is_blank(path)):
+                self._add_problem(
+                    file, "it labels nothing: give it the columns file and signer, or delete it."
+                )
+            elif path.suffix.lower() in _TABLE_SUFFIXES and lists_labels(path):
+                self.doubts.append(f"{file} seems to hold labels, but only a {MANIFEST} is used.")
+
+    def _add_by_path(self, files: list[str]) -> None:
+        """Add files that no manifest lists. A table's own columns come before its path."""
+        tables, files = self._read_tables(files)
+        self_labelled = {
+            file
+            for file, takes in tables.items()
+            if len(takes) > 1 and all(take.label.writer for take in takes)
+        }
+        paths = label_paths(files, self.top.resolve().name, self._pattern, self_labelled)
+        for file, cause in paths.unclear.items():
+            self._add_problem(file, cause)
+        by_folder = _writers_that_folders_settle(paths, tables)
+        entries = []
+        for file, label in paths.labels.items():
+            if file not in tables:
+                entries.append(Entry(file, label))
+            for take in tables.get(file, ()):
+                settled = (label.part, label.writer) in by_folder
+                stated = replace(take.label, writer=None) if settled else take.label
+                entries.append(Entry(file, stated.over(label), rows=take.rows))
+        self.entries += sorted(entries, key=lambda entry: entry.label.session)
+        self.assumptions += paths.assumptions
+        self._mention_columns(tables)
+        doubts = forged_only([entry.label for entry in entries])
+        if by_folder or not any(takes[0].label.writer for takes in tables.values()):
+            doubts += paths.doubts
+        self.doubts += [f"{doubt} If that is wrong, {HOW_TO_STATE}" for doubt in doubts]
+
+    def _mention_columns(self, tables: dict[str, list[TableTake]]) -> None:
+        if tables:
+            self.assumptions.append("Where a table's columns give labels, those are used.")
+        files_by_columns = {takes[0].told_by: file for file, takes in tables.items() if takes[1:]}
+        for columns, file in files_by_columns.items():
+            self.assumptions.append(f"In {file}, takes are told apart by {', '.join(columns)}.")
+            if "id" in columns:
+                self.doubts.append(
+                    f"In {file}, each id is taken to be a take: rename that column to take, "
+                    "signer or stroke."
+                )
+
+    def _read_tables(self, files: list[str]) -> tuple[dict[str, list[TableTake]], list[str]]:
+        """The takes of each table that has label columns, and the files less any broken table."""
+        if self._format and self._format.name != "csv":
+            return {}, files
+        tables, readable = {}, []
+        for file in files:
+            try:
+                if not by_name(PurePosixPath(file))[0] and has_take_columns(self.top / file):
+                    tables[file] = read_takes(self.top / file)
+                readable.append(file)
+            except FileError as error:
+                self.problems.append(str(error))
+        return tables, readable
 
     def _add_problem(self, file: str, cause: str) -> None:
         self.problems.append(str(file_error(self.top / file, cause)))
 
 
-def _enclosing_manifest_folder(path: Path) -> Path | None:
-    """The nearest folder above `path` whose manifest covers it, as an export's covers a person's.
+def _enclosing_manifest(path: Path) -> Path | None:
+    """The nearest manifest above `path` that covers it, as an export's covers a person's folder.
 
     Something that merely lies beside a manifest's files is a data set of its own.
     """
     path = path.resolve()
     for folder in (path, *path.parents):
-        if not is_manifest(folder / MANIFEST):
+        if not (manifest := manifest_in(folder)):
             continue
         if folder == path:
             return None
         branch = path.relative_to(folder).parts[0]
-        listed = {file.partition("/")[0] for file, _, _ in read_manifest(folder / MANIFEST)}
+        listed = {file.partition("/")[0] for file, _, _ in read_manifest(manifest)}
         if branch in listed or (branch == RAW_FOLDER and (folder / SIGNERS).exists()):
-            return folder
+            return manifest
     return None
 
 
-def _numeric_order(file: PurePosixPath) -> tuple[list[str | int], str]:
-    """Sort by the numbers in a name, ignoring its folder and its letters: U1S20, then U1G21."""
-    return natural_order(file.name)[1::2], str(file)
+def _is_named_manifest(file: str) -> bool:
+    return file.rpartition("/")[2].lower() == MANIFEST
+
+
+def _is_blank(path: Path) -> bool:
+    if not path.is_file():
+        return False
+    with path.open("rb") as file:
+        return not re.search(rb"\w", file.read(4096))
+
+
+def _writers_that_folders_settle(
+    paths: PathLabels, tables: dict[str, list[TableTake]]
+) -> Collection[Person]:
+    """The writers who have a folder in which the genuine takes all state the same signer.
+
+    They keep their folder's name, since in a forgery that column may name who held the pen.
+    """
+    signers = defaultdict[Person, set[str | None]](set)
+    for file in tables.keys() & paths.named_by_folder:
+        label = paths.labels[file]
+        stated = {take.label.writer for take in tables[file] if not take.label.over(label).forged}
+        signers[label.part, label.writer] |= stated
+    return {writer for writer, stated in signers.items() if len(stated) == 1}

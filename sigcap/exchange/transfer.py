@@ -6,13 +6,13 @@ from contextlib import contextmanager
 from pathlib import Path
 
 from sigcap.exchange.dataset import DataSet
-from sigcap.exchange.loading import open_lazily
+from sigcap.exchange.loading import Stated, open_lazily
 from sigcap.study.study import Study
 
 
 @contextmanager
 def transfer_source(
-    source: Study | str | os.PathLike[str], format: str | None, passphrase: str | None
+    source: Study | str | os.PathLike[str], options: Stated, passphrase: str | None
 ) -> Iterator[Study | DataSet]:
     """Open a source to go through once. A study that is passed in is left open.
 
@@ -21,7 +21,7 @@ def transfer_source(
     if isinstance(source, Study):
         yield source
         return
-    with open_lazily(Path(source), format, passphrase) as opened:
+    with open_lazily(Path(source), options, passphrase) as opened:
         if isinstance(opened, DataSet):
             opened.require_readable()
         yield opened

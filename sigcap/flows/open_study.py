@@ -14,8 +14,10 @@ from typing import Protocol as Interface
 from sigcap.errors import SigcapError
 from sigcap.exchange import exporting
 from sigcap.exchange.importing import import_into
+from sigcap.exchange.loading import Stated
 from sigcap.files import FOLDER_MODE, require_portable_name
 from sigcap.flows import profiles
+from sigcap.flows.import_plan import ImportPlan
 from sigcap.flows.jobs import NamedRunner, Result, Runner, report_progress, while_open
 from sigcap.flows.live_checks import LiveChecks
 from sigcap.log import explain
@@ -203,14 +205,19 @@ class OpenStudy:
         )
         self._hand_to_job("Exporting", work, lambda exported: then(exported.summary))
 
-    def import_paths(self, paths: Sequence[Path], then: Callable[[list[str]], object]) -> None:
+    def plan_import(self, paths: Sequence[Path], changed: Callable[[], None]) -> ImportPlan:
+        return ImportPlan(paths, self._window.run_job, changed)
+
+    def import_paths(
+        self, paths: Sequence[Path], then: Callable[[list[str]], object], options: Stated = None
+    ) -> None:
         """`then` is given a line for each path, and one for each file that could not be read."""
 
         def imported(lines: list[str]) -> None:
             self.measure_profiles()
             then(lines)
 
-        self._hand_to_job("Importing", partial(_import_all, paths=paths), imported)
+        self._hand_to_job("Importing", partial(_import_all, paths=paths, options=options), imported)
 
     def withdraw(
         self, code: str, confirmation: str, then: Callable[[withdrawal.Withdrawal], object]
@@ -322,11 +329,11 @@ def _with_study(path: Path, passphrase: str | None, work: Callable[[Study], Resu
         return work(study)
 
 
-def _import_all(study: Study, paths: Sequence[Path]) -> list[str]:
+def _import_all(study: Study, paths: Sequence[Path], options: Stated) -> list[str]:
     lines = []
     for path in paths:
         try:
-            result = import_into(study, path, progress=report_progress)
+            result = import_into(study, path, options, progress=report_progress)
             lines += [f"{path.name}: {result.summary}", *result.problems]
         except SigcapError as error:
             lines.append(str(error))

@@ -12,14 +12,14 @@ from sigcap.formats.points import FilePoints
 from sigcap.formats.tables import CsvTable, find_header, read_table
 from sigcap.signature import Signature
 
-_POSITION_COLUMNS = {
+POSITION_COLUMNS = {
     "x": ("pos_x", "x_pos", "x_coordinate"),
     "y": ("pos_y", "y_pos", "y_coordinate", "y_down"),
 }
 _ROW_OF_NUMBERS = re.compile(r'\d[\s",;|]+-?\d')
 _STATED_FULL_SCALE = re.compile(r"(?:0\s*(?:\.\.|-|to)\s*)?(\d{1,9})")
-_REQUIRED_COLUMNS = {"time": ("t", "timestamp"), **_POSITION_COLUMNS}
-_OPTIONAL_COLUMNS = {
+REQUIRED_COLUMNS = {"time": ("t", "timestamp"), **POSITION_COLUMNS}
+OPTIONAL_COLUMNS = {
     "pressure": ("p", "force"),
     "contact": ("pen_down", "pen_status", "down", "touching"),
     "pen_up": (),
@@ -36,7 +36,7 @@ _OPTIONAL_COLUMNS = {
 def read(path: Path) -> FilePoints:
     return points_in(
         read_table(
-            path, _REQUIRED_COLUMNS, _OPTIONAL_COLUMNS, max_rows=MAX_POINTS, max_bytes=MAX_BYTES
+            path, REQUIRED_COLUMNS, OPTIONAL_COLUMNS, max_rows=MAX_POINTS, max_bytes=MAX_BYTES
         )
     )
 
@@ -91,7 +91,7 @@ def write(signature: Signature) -> bytes:
 def resembles(head: bytes) -> bool:
     """A header with x and y, and numbers below it, which a README that mentions them lacks."""
     lines = head.decode("utf-8-sig", "replace").splitlines()
-    header = None if b"\0" in head else find_header(lines, _POSITION_COLUMNS)
+    header = None if b"\0" in head else find_header(lines, POSITION_COLUMNS)
     return header is not None and any(map(_ROW_OF_NUMBERS.search, lines[header.line :]))
 
 

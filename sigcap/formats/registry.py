@@ -19,6 +19,7 @@ from sigcap.formats import (
     plain_csv,
     sigcomp2009,
     svc2004,
+    take_tables,
 )
 from sigcap.formats.labels import Label
 from sigcap.formats.options import NO_OPTIONS, ReadOptions
@@ -92,7 +93,11 @@ def read(path: str | os.PathLike[str], format: str | None = None) -> Signature:
     path = Path(path)
     if path.is_dir():
         raise SigcapError(f"{path} is a folder: `sigcap.load` reads those.")
-    return read_file(path, ReadOptions(format)).signature
+    options = ReadOptions(format)
+    is_table = format_of(path, options).name == "csv" and take_tables.has_take_columns(path)
+    if is_table and (count := len(take_tables.read_takes(path))) > 1:
+        raise file_error(path, f"it holds {count:,} takes: `sigcap.load` reads such tables.")
+    return read_file(path, options).signature
 
 
 def read_file(path: Path, options: ReadOptions = NO_OPTIONS) -> Reading:

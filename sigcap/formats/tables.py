@@ -25,6 +25,7 @@ _Columns = tuple[Sequence[int], list[list[str]]]  # Line numbers, and the cells 
 _DELIMITERS = ",;\t| "
 _MAX_HEADER_LINE = 50  # Titles and notes may come before the header.
 _MAX_LINE_CHARS = 100_000
+_HEAD_CHARS = 4096
 _MAX_FAST_PATH_CHARS = 200_000
 _DELETE_NUMERALS = str.maketrans("", "", "0123456789.-")
 _HEADING_WITH_UNIT = re.compile(r"(.+?)(?:\s*[(\[](.*)[)\]]|[ _/](s|ms|us|ns|mm|cm|in|px|deg|rad))")
@@ -174,6 +175,16 @@ def find_header(lines: Iterable[str], required: Names) -> Header | None:
             if len(_column_indices(cells, required)) == len(required):
                 return Header(number, delimiter, cells)
     return None
+
+
+def columns_in(path: Path, required: Names, optional: Names) -> set[str] | None:
+    """Which optional columns a file's header has, or None if no header near its top fits."""
+    try:
+        with path.open(encoding="utf-8-sig", errors="replace") as file:
+            header = find_header(file.read(_HEAD_CHARS).splitlines(), required)
+    except OSError:
+        return None
+    return None if header is None else set(_column_indices(header.cells, optional))
 
 
 def write_csv(path: Path, header: Sequence[str], rows: Iterable[Sequence[object]]) -> None:

@@ -168,7 +168,7 @@ class Protocol(_ProtocolTable):
         if not (given := _read_toml(path)):
             raise SigcapError(f"{path.name} holds no settings: give it at least based_on.")
         settings = {"name": path.stem, "description": ""} | given
-        base = settings.pop("based_on", "mcyt")
+        base = str(settings.pop("based_on", "mcyt")).lower()
         if base not in SHIPPED:
             raise SigcapError(f"{path.name}: based_on is {base!r}: use {', '.join(SHIPPED)}.")
         consent = settings.get("consent")

@@ -19,6 +19,7 @@ def test_import_then_export(tmp_path):
     imported = sigcap("import", tmp_path / "set", study, "--format", "svc", "--json")
     assert json.loads(imported.stdout)["takes"] == 1
     assert "2.txt, line " in imported.stderr
+    assert imported.returncode == 3
 
     exported = sigcap("export", study, out, "--format", "inkml")
     assert exported.stdout == f"Takes written to {out}: 1; signers: 1.\n"
@@ -40,3 +41,19 @@ def test_a_folder_is_converted_without_a_study(tmp_path):
         "choose from csv"
         in sigcap("export", tmp_path / "out", tmp_path / "b", "--format", "pdf").stderr
     )
+
+
+def test_a_dry_run_shows_what_was_understood_of_stated_options(tmp_path):
+    rows = "".join(f"{5 * n},{n},{n * n % 17},{100 + n}\n" for n in range(80))
+    for name in ("1_ann_a", "2_ann_b", "1_bo_a"):
+        save(tmp_path, f"set/{name}.csv", "time,x,y,pressure\n" + rows)
+    stated = "--pattern", "{session}_{signer}_{role:a|b}", "--y-down", "--pressure-max", 255
+    arguments = "import", tmp_path / "set", tmp_path / "s.sigcap", "--dry-run", *stated
+    result = sigcap(*arguments, "--json")
+    found = json.loads(result.stdout)
+    assert (result.returncode, result.stderr) == (0, "")
+    assert found["totals"] == {"writers": 2, "genuine": 2, "forgeries": 1, "forgers": 0}
+    assert (found["y_direction"], found["rate_hz"]["median"]) == ({"down": 3}, 200)
+    assert found["assumptions"][1:] == ["Time is taken to be in ms."]
+    assert "rate: 200 Hz; y runs down" in sigcap(*arguments).stdout
+    assert not (tmp_path / "s.sigcap").exists()

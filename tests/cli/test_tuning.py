@@ -4,13 +4,14 @@ import pytest
 from typer.testing import CliRunner
 
 from sigcap.cli import tuning
+from sigcap.cli.reading import DataSetReader
 from sigcap.synthetic import synthetic_corpus
 
 
 @pytest.fixture
 def run(monkeypatch):
     corpus = synthetic_corpus(10, genuine=6, forgeries=2)
-    monkeypatch.setattr(tuning, "opened_corpus", lambda path: corpus)
+    monkeypatch.setattr(DataSetReader, "corpus", lambda self, path: corpus)
 
     def invoke(*arguments):
         return CliRunner().invoke(

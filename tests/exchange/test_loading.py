@@ -12,7 +12,10 @@ from tests.formats import files
 from tests.formats.files import EXAMPLES, save
 from tests.study.collecting import collect, new_study
 
-pytestmark = pytest.mark.filterwarnings("error::sigcap.exchange.loading.UnreadFilesWarning")
+pytestmark = pytest.mark.filterwarnings(
+    "error::sigcap.exchange.loading.UnreadFilesWarning",
+    "ignore::sigcap.exchange.loading.DoubtfulLabelsWarning",
+)
 
 
 @pytest.fixture

@@ -63,6 +63,7 @@ class ConcernKind(StrEnum):
 
     QUERY = "Open query"
     UNREAD = "Unread file"
+    DOUBT = "Doubtful labels"
     DUE = "Due back"
     LEFT_OUT = "Unusable takes"
     SIGNATURES = "Lacks signatures"

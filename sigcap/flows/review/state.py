@@ -138,9 +138,9 @@ class FolderReview(Review):
 
     def _read(self, found: tuple[DataSet, list[SignerRow]]) -> None:
         self._data_set, rows = found
-        self._set_rows(
-            rows, [Concern(ConcernKind.UNREAD, "", text) for text in self._data_set.problems]
-        )
+        concerns = [Concern(ConcernKind.DOUBT, "", text) for text in self._data_set.doubts]
+        concerns += [Concern(ConcernKind.UNREAD, "", text) for text in self._data_set.problems]
+        self._set_rows(rows, concerns)
         self._start(MEASURING, partial(jobs.survey_of, self.location), self._measured)
 
     def _measured(self, survey: Survey) -> None:

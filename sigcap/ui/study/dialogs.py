@@ -14,6 +14,7 @@ from sigcap.flows.open_study import OpenStudy
 from sigcap.study.overview import SignerProgress
 from sigcap.study.signers import Signer
 from sigcap.study.withdrawal import Withdrawal
+from sigcap.ui.study.importing import ImportDialog
 from sigcap.ui.widgets.dialogs import Dialog, choice, folder_field, form, listing, pick_folder
 
 _FORMAT_NAMES = {
@@ -62,7 +63,7 @@ def choose_import(parent: QWidget, flow: OpenStudy) -> None:
 
 
 def import_paths(parent: QWidget, flow: OpenStudy, paths: Sequence[Path]) -> None:
-    flow.import_paths(paths, lambda lines: Dialog(parent, "Import", lines[0], *listing(lines[1:])))
+    ImportDialog(parent, flow, paths)
 
 
 def choose_backup_folder(parent: QWidget, flow: OpenStudy) -> None:

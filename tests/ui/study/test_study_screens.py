@@ -189,6 +189,16 @@ def test_a_dropped_folder_is_imported_and_its_bad_file_named(shell, home, tmp_pa
     dropped.setUrls([QUrl.fromLocalFile(folder)])
     home.dropEvent(QDropEvent(QPointF(), Qt.CopyAction, dropped, Qt.NoButton, Qt.NoModifier))
     settle(shell)
+    assert len(codes(home)) == 3
+    assert "Writers: 2;" in dialog(shell).text.text()
+    field(dialog(shell), QLineEdit, "Rate, Hz").setText("fast")
+    dialog(shell).confirm_button.click()
+    assert "must be a number" in dialog(shell).problem.text()
+    field(dialog(shell), QLineEdit, "Rate, Hz").clear()
+    field(dialog(shell), QLineEdit, "Rate, Hz").editingFinished.emit()
+    settle(shell)
+    dialog(shell).confirm_button.click()
+    settle(shell)
     assert len(codes(home)) == 5
     assert damaged.name in dialog(shell).findChild(QPlainTextEdit).toPlainText()
 

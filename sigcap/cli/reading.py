@@ -1,0 +1,106 @@
+"""What every command that reads a data set shares: its options, its warnings and its exit code."""
+
+import functools
+import inspect
+from collections.abc import Callable, Iterable
+from dataclasses import replace
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated, Any
+
+import typer
+
+from sigcap.cli.opening import unlocked
+from sigcap.cli.options import FORMAT_HELP
+from sigcap.cli.output import warn
+
+if TYPE_CHECKING:
+    from sigcap.corpus import Corpus
+    from sigcap.formats.options import ReadOptions
+    from sigcap.study.study import Study
+
+LEFT_OUT_EXIT_CODE = 3
+
+_HELP = {
+    "pattern": "How paths give labels, as in '{signer}/{role}_{take}.csv'.",
+    "y_down": "Which way y runs in the files. On a screen it runs down.",
+    "rate_hz": "Samples a second, for files with no clock.",
+    "pressure_max": "The value in the files that means full pressure.",
+    "angle_unit": "The unit of the pen's angles in the files: deg, decideg or rad.",
+}
+
+
+class DataSetReader:
+    """Opens paths with the stated options, and remembers whether anything was left out."""
+
+    def __init__(self, options: "ReadOptions") -> None:
+        self.options = options
+        self.left_out = False
+
+    def source(self, path: Path, **unstated: None) -> "Study | Corpus":
+        """A read-only study, or a data set, whose problems and doubts go to standard error.
+
+        `unstated` names the options that do not apply to this path.
+        """
+        from sigcap.exchange.dataset import DataSet
+        from sigcap.exchange.loading import open_source
+
+        options = replace(self.options, **unstated)
+        source = unlocked(path, lambda passphrase: open_source(path, options, passphrase))
+        if isinstance(source, DataSet):
+            self.report(source.problems, source.doubts)
+        return source
+
+    def corpus(self, path: Path, **unstated: None) -> "Corpus":
+        """As `source`, but a study is given as its corpus."""
+        from sigcap.exchange.loading import as_corpus
+
+        return as_corpus(self.source(path, **unstated))
+
+    def report(self, problems: Iterable[str], doubts: Iterable[str] = ()) -> None:
+        for problem in problems:
+            warn(problem)
+            self.left_out = True
+        for doubt in doubts:
+            warn(doubt)
+
+
+def reads_data_sets(
+    format_flag: str = "--format",
+) -> Callable[[Callable[..., None]], Callable[..., None]]:
+    """Give a command the options of `ReadOptions` in place of its `reader` parameter."""
+    options = [
+        _option("format", str, format_flag, "NAME"),
+        _option("pattern", str, "--pattern", "PATTERN"),
+        _option("y_down", bool, "--y-down/--y-up", None),
+        _option("rate_hz", float, "--rate", "HZ"),
+        _option("pressure_max", float, "--pressure-max", "N"),
+        _option("angle_unit", str, "--angle-unit", "UNIT"),
+    ]
+
+    def decorate(command: Callable[..., None]) -> Callable[..., None]:
+        @functools.wraps(command, assigned=("__module__", "__name__", "__doc__"))
+        def run(**arguments: Any) -> None:
+            from sigcap.formats.options import ReadOptions
+
+            reader = DataSetReader(ReadOptions(*(arguments.pop(each.name) for each in options)))
+            command(reader=reader, **arguments)
+            if reader.left_out:
+                raise typer.Exit(LEFT_OUT_EXIT_CODE)
+
+        own = inspect.signature(command).parameters.values()
+        parameters = [*(each for each in own if each.name != "reader"), *options]
+        run.__signature__ = inspect.Signature(parameters)  # type: ignore[attr-defined]
+        run.__annotations__ = {each.name: each.annotation for each in parameters}
+        return run
+
+    return decorate
+
+
+def _option(name: str, kind: type, flag: str, metavar: str | None) -> inspect.Parameter:
+    option = typer.Option(flag, metavar=metavar, help=_HELP.get(name, FORMAT_HELP))
+    return inspect.Parameter(
+        f"stated_{name}",
+        inspect.Parameter.KEYWORD_ONLY,
+        default=None,
+        annotation=Annotated[kind | None, option],
+    )

@@ -1,0 +1,153 @@
+"""The columns by which a table's rows say whose take they are. Manifests have them too."""
+
+import re
+from dataclasses import dataclass, replace
+
+from sigcap.formats.labels import Label
+from sigcap.formats.names import NamedRole, parse_name
+from sigcap.formats.parsing import quoted
+from sigcap.formats.tables import CsvTable
+
+
+def _or_with_id(*headings: str) -> tuple[str, ...]:
+    endings = ("", "_id", "_no", "_number", "_name")
+    return tuple(heading + ending for heading in headings for ending in endings)
+
+
+SIGNER_HEADINGS = _or_with_id("signer", "writer", "user", "subject", "participant", "person")
+# What 1, true or yes means in a column of this name.
+_FLAG_COLUMNS = {"genuine": False, "forged": True}
+# These may hold anything. They give the role only if they hold words for it.
+_VAGUE_COLUMNS = ("label", "class", "type", "category")
+LABEL_COLUMNS = {
+    "signer": SIGNER_HEADINGS,
+    "target": _or_with_id("target", "owner", "claimed"),
+    "forger": _or_with_id("forger", "impostor", "forged_by"),
+    "session": _or_with_id("session", "sess", "visit"),
+    "role": ("authenticity", "ground_truth"),
+    "genuine": ("is_genuine", "authentic", "is_authentic", "real", "is_real", "original"),
+    "forged": ("is_forged", "forgery", "is_forgery", "fake", "is_fake", "skilled"),
+    **dict.fromkeys(_VAGUE_COLUMNS, ()),
+}
+_LETTERS = {
+    "g": NamedRole.GENUINE,
+    "v": NamedRole.GENUINE,
+    "f": NamedRole.FORGERY,
+    "s": NamedRole.FORGERY,
+}
+_YES, _NO = ("1", "true", "yes", "y", "t"), ("0", "false", "no", "n", "f")
+_NOBODY = ("", "-", "-1", "na", "n/a", "nan", "none", "null")
+_WHOLE_NUMBER = re.compile(r"(-?\d+)[.,]0+")
+_SESSION = re.compile(r"(?:[^\W\d_]+[ _-]?)?(\d{1,6})")
+
+
+@dataclass(frozen=True, slots=True)
+class StatedLabel:
+    """What a row states of a take. None is what it leaves open."""
+
+    writer: str | None = None
+    forged: bool | None = None
+    session: int | None = None
+    forger: str | None = None
+
+    @property
+    def is_whole(self) -> bool:
+        return None not in (self.writer, self.forged, self.session)
+
+    def over(self, label: Label) -> Label:
+        """`label`, with whatever is stated here in place of its own."""
+        forged = label.forged if self.forged is None else self.forged
+        return replace(
+            label,
+            writer=self.writer or label.writer,
+            forged=forged,
+            session=label.session if self.session is None else self.session,
+            forger=(self.forger or label.forger) if forged else None,
+            part=() if self.writer else label.part,
+        )
+
+
+def role_in(text: str) -> NamedRole | None:
+    """The role that a whole cell or field names, in a word or by its letter."""
+    name = parse_name(text)
+    is_flag = text.lower() in _YES + _NO  # `true` could answer either question.
+    return _LETTERS.get(text.lower()) or (None if name.rest or is_flag else name.role)
+
+
+def stated_labels(table: CsvTable) -> list[StatedLabel]:
+    """The label in each row of a table that was read with LABEL_COLUMNS."""
+    columns = {name: table.texts(name) for name in LABEL_COLUMNS if name in table}
+    has_role = not columns.keys().isdisjoint(("role", "forger", "target", *_FLAG_COLUMNS))
+    for name in _VAGUE_COLUMNS:
+        cells = columns.pop(name, [])
+        if "role" not in columns and any(map(role_in, set(cells))):
+            columns["role"], has_role = cells, True
+        elif name in ("label", "class") and not has_role and _are_flags(cells):
+            raise table.error(
+                0,
+                f"the {name} {quoted(cells[0])} could mean genuine or forged; rename the column "
+                "to `genuine` or `forged`, whichever 1 stands for.",
+            )
+    labels = [
+        _stated_label(table, row, {name: cells[row] for name, cells in columns.items()})
+        for row in range(len(table))
+    ]
+    writers, roles = [label.writer for label in labels], [label.forged for label in labels]
+    if None in writers and any(writers):
+        raise table.error(writers.index(None), "the signer is missing.")
+    if None in roles and False in roles and "genuine" in columns:  # Empty may stand for no.
+        raise table.error(roles.index(None), "it does not say if the take is genuine or forged.")
+    return labels
+
+
+def without_decimals(cell: str) -> str:
+    """`1` for `1.0`, as pandas writes a whole number in a column that has empty cells."""
+    return found[1] if (found := _WHOLE_NUMBER.fullmatch(cell)) else cell
+
+
+def _are_flags(cells: list[str]) -> bool:
+    return any(cells) and all(
+        without_decimals(cell).lower() in ("", "-1", *_YES, *_NO) for cell in cells
+    )
+
+
+def _stated_label(table: CsvTable, row: int, cells: dict[str, str]) -> StatedLabel:
+    forged = _is_forged(table, row, cells)
+    writer, forger = cells.get("signer", ""), without_decimals(cells.get("forger", ""))
+    if cells.get("target", "").lower() not in _NOBODY:  # Then the signer is who held the pen.
+        writer, forger = without_decimals(cells["target"]), forger or writer
+    if forger and forger == writer:
+        forged, forger = forged or False, ""
+    if forger.lower() in _NOBODY or (forged is False and forger == "0"):
+        forger = ""
+    if forger and forged is False:
+        raise table.error(row, f"the take is genuine, but has the forger {quoted(forger)}.")
+    session = _SESSION.fullmatch(without_decimals(cells.get("session", "")))
+    if cells.get("session") and not session:
+        raise table.error(row, f"the session {quoted(cells['session'])} must be a whole number.")
+    return StatedLabel(
+        writer or None,
+        True if forger else forged,
+        int(session[1]) if session else None,
+        forger or None,
+    )
+
+
+def _is_forged(table: CsvTable, row: int, cells: dict[str, str]) -> bool | None:
+    answers = set()
+    if cell := cells.get("role"):
+        if (role := role_in(cell)) not in (NamedRole.GENUINE, NamedRole.FORGERY):
+            raise table.error(row, f"the role {quoted(cell)} must be genuine or forgery.")
+        answers.add(role is NamedRole.FORGERY)
+    for name, yes_is_forged in _FLAG_COLUMNS.items():
+        if not (cell := without_decimals(cells.get(name, "")).lower()):
+            continue
+        if cell in _YES + _NO:
+            answers.add((cell in _YES) == yes_is_forged)
+        elif (role := role_in(cell)) in (NamedRole.GENUINE, NamedRole.FORGERY):
+            answers.add(role is NamedRole.FORGERY)
+        else:
+            raise table.error(row, f"{quoted(cell)} in the column {name} must be 1 or 0.")
+    if len(answers) > 1:
+        raise table.error(row, "one column calls the take genuine, and another forged.")
+    return answers.pop() if answers else None
