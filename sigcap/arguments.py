@@ -60,6 +60,8 @@ def checks_arguments(function: Callable[Arguments, Result]) -> Callable[Argument
 
 def conformed(value: Any, wanted: Any, name: str) -> Any:
     """`value` as the type `wanted`, or a SigcapError that calls it `name`."""
+    if wanted is Signature and isinstance(value, Signature):
+        return checked(value, f"The signature `{name}`")
     choices = get_args(wanted) if isinstance(wanted, UnionType) else (wanted,)
     for choice in choices:
         kind = get_origin(choice) or choice
@@ -69,7 +71,7 @@ def conformed(value: Any, wanted: Any, name: str) -> Any:
             (each,) = get_args(choice)
             return [conformed(item, each, f"{name}[{index}]") for index, item in enumerate(value)]
         if kind is Signature:
-            return checked(value, f"The signature `{name}`")
+            return conformed(value, kind, name)
         if os.PathLike[str] in choices:
             _require_reachable(value)
         return kind(value) if kind in (bool, int, float) or issubclass(kind, Enum) else value

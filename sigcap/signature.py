@@ -15,7 +15,7 @@ from sigcap.sampling.resampling import checked_points, resample
 _BOOLEAN_CHANNELS = ("contact", "bridged")
 _CHANNELS = ("x", "y", "pressure", "azimuth", "altitude", *_BOOLEAN_CHANNELS)
 _REQUIRED_CHANNELS = ("x", "y", *_BOOLEAN_CHANNELS)
-_MAX_VALUE = 1e16  # Squared distances stay finite in single precision.
+_MAX_SQUARES = 1e36  # Of a channel, summed. Squared distances stay finite in single precision.
 
 
 class _CheckedOnce:
@@ -230,7 +230,7 @@ def _defect(signature: Signature) -> str:
             return f"{name} of shape {values.shape}, where one value a point is needed"
         elif len(values) != len(signature):
             return f"channels of unequal length: {len(signature)} in x and {len(values)} in {name}"
-        elif name not in _BOOLEAN_CHANNELS and not np.abs(values).max(initial=0) <= _MAX_VALUE:
+        elif name not in _BOOLEAN_CHANNELS and not np.vdot(values, values) <= _MAX_SQUARES:
             return f"NaN, infinity or a huge value in {name}"
     if not signature.contact.any():
         return "no ink: the pen never touches the tablet"
