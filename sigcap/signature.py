@@ -8,8 +8,8 @@ from numpy.typing import ArrayLike
 
 from sigcap.arrays import Bools, Floats, runs
 from sigcap.errors import SigcapError
+from sigcap.sampling.grid import RATE_HZ as RATE_HZ
 from sigcap.sampling.resampling import MAX_DURATION_S as MAX_DURATION_S
-from sigcap.sampling.resampling import RATE_HZ as RATE_HZ
 from sigcap.sampling.resampling import checked_points, resample
 
 _BOOLEAN_CHANNELS = ("contact", "bridged")
@@ -100,7 +100,8 @@ class Signature(_CheckedOnce):
         """Make a signature from points sampled at any rate.
 
         Hover before the first stroke and after the last is dropped. Timestamps that repeat, step
-        back a little or wrap are repaired. Regular 100 Hz input keeps its values.
+        back a little or wrap are repaired. Regular 100 Hz input keeps its values. Every lift
+        keeps a point in the air, however short it is, and the last point is the last of the ink.
 
         Parameters
         ----------

@@ -71,6 +71,53 @@ def test_the_briefest_dot_keeps_a_point():
     assert made.pressure[made.strokes[1]].tolist() == [0.3]
 
 
+@pytest.mark.parametrize("rate", [100, 133, 200, 1000])
+def test_a_lift_of_one_sample_survives_wherever_it_falls(rate):
+    t = times(rate)
+    for lift in range(rate, rate + 12):
+        made = Signature.from_points(t, *position(t), np.arange(len(t)) != lift)
+        assert len(made.strokes) == 2
+        assert made.duration == 3
+        assert np.abs(np.array([made.x, made.y]) - position(made.t))[:, 2:-2].max() < 0.02
+
+
+@pytest.mark.parametrize("rate", [100, 133, 200, 400])
+@pytest.mark.parametrize("told_by", ["stroke_starts", "pressure"])
+@given(sizes=st.lists(st.integers(12, 30), min_size=2, max_size=4), dot=st.booleans())
+@settings(max_examples=15)
+def test_a_jump_with_no_time_in_the_air_is_never_inked(rate, told_by, sizes, dot):
+    """Each stroke is level, and far above the one before."""
+    sizes = [sizes[0], *[2] * dot, *sizes[1:]]
+    level, n = np.repeat(np.arange(len(sizes)), sizes), np.arange(sum(sizes))
+    starts = np.diff(level, prepend=0) > 0
+    told = {told_by: starts if told_by == "stroke_starts" else ~starts}
+    made = Signature.from_points(n / rate, n, 100 * level, **told)
+    assert len(made.strokes) == len(sizes)
+    for number, stroke in enumerate(made.strokes):
+        np.testing.assert_allclose(made.y[stroke], 100 * number, atol=1e-6)
+        assert made.x[stroke][-1] == pytest.approx(
+            n[level == number][-1], abs=2 * (dot and number == 1)
+        )
+    assert made.duration == pytest.approx(n[-1] / rate, abs=0.011)
+
+
+def test_a_flicker_faster_than_the_grid_does_not_shift_what_follows():
+    t = times(1000)
+    made = Signature.from_points(t, *position(t), (t > 1) | (np.arange(len(t)) % 2 == 0))
+    assert made.duration == 3
+    assert made.contact[110:].all()
+    np.testing.assert_allclose(made.x[110:-2], position(made.t)[0][110:-2], atol=0.02)
+
+
+@pytest.mark.parametrize("rate", RATES)
+def test_a_final_flick_keeps_its_end_and_gains_no_speed(rate):
+    for count in range(rate, rate + 10):
+        t = np.arange(count) / rate
+        made = Signature.from_points(t, 300 * t, 0 * t)
+        assert made.x[-1] == pytest.approx(300 * t[-1])
+        assert made.speed.max() < 1.21 * 300
+
+
 def test_hover_before_and_after_is_cut_off():
     t = times(200)
     assert Signature.from_points(t, t, t, (t >= 1) & (t <= 2.5)).duration == 1.5

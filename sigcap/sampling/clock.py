@@ -16,9 +16,17 @@ from sigcap.sampling.filters import moving_average
 _WRAP_S = 2**32 / 1000  # Most platforms count milliseconds in 32 bits.
 _WINDOWS_TICK_S = 1 / 64  # The resolution of Windows' event timestamps.
 _BURST_S = 0.0005  # Samples stamped closer together than this were delivered in one burst.
-_MAX_BACKWARD_S = 0.5
+_MAX_STRAY_S = 0.5  # How far one stamp may be out of order.
+_MAX_SETBACK_S = 0.05  # And how far the clock may go back, to carry on from there.
 _MAX_POINTS_AT_ONE_TIME = 8  # A tap can fit into one tick, but a signature cannot.
 _LAG_AVERAGING_S = 0.2
+
+
+class ClockError(SigcapError):
+    """Timestamps that are beyond repair. A reader turns `point` into a line of its file."""
+
+    point: int
+    cause: str
 
 
 @dataclass(frozen=True, slots=True)
@@ -40,7 +48,7 @@ def repair(stamps: Floats, x: Floats, y: Floats, pen_downs: Bools | bool = False
     `pen_downs` marks the steps in which the pen came down with no hover before it. Each is a gap,
     though it may be too short to show in coarse stamps.
 
-    Raises SigcapError if time runs far backwards or does not advance at all.
+    Raises ClockError if time runs far backwards or does not advance at all.
     """
     unwrapped = unwrap(stamps)
     steps = unwrapped[1:] - unwrapped[:-1]
@@ -102,19 +110,28 @@ def _is_regular(steps: Floats, period: float) -> bool:
     return bool(errors.max() < 0.11 and errors.sum() < 0.005 * len(errors))
 
 
-def _require_usable(unwrapped: Floats, running_max: Floats) -> None:
-    behind = running_max - unwrapped
-    worst = int(behind.argmax())
-    is_tap = len(unwrapped) <= _MAX_POINTS_AT_ONE_TIME
-    if behind[worst] > _MAX_BACKWARD_S or (unwrapped[-1] < 0 and not is_tap):
-        raise SigcapError(
-            f"Time runs backwards by {behind[worst]:.3g} s at point {worst + 1}: "
-            "give the points in the order written, with their times in seconds."
-        )
-    if running_max[-1] == 0 and not is_tap:
-        raise SigcapError(
-            f"All {len(unwrapped)} points have the same time: give each its time in seconds."
-        )
+def _require_usable(t: Floats, running_max: Floats) -> None:
+    is_tap = len(t) <= _MAX_POINTS_AT_ONE_TIME
+    behind = running_max - t
+    faulty = behind > _MAX_STRAY_S
+    faulty[-1] |= t[-1] < 0 and not is_tap
+    if behind.max() > _MAX_SETBACK_S:
+        # The median of three passes over one stray stamp, but not over a clock that starts again.
+        settled = np.median([t[:-2], t[1:-1], t[2:]], axis=0)
+        faulty[1:-1] |= np.maximum.accumulate(settled) - settled > _MAX_SETBACK_S
+    point = int(faulty.argmax())
+    if faulty[point]:
+        cause = f"time runs backwards by {behind[point]:.3g} s"
+    elif running_max[-1] == 0 and not is_tap:
+        cause = f"all {len(t)} points have the same time"
+    else:
+        return
+    error = ClockError(
+        f"At point {point + 1}, {cause}: give the points in the order written, "
+        "with their times in seconds on one clock."
+    )
+    error.point, error.cause = point, cause
+    raise error
 
 
 def _is_coarse(steps: Floats) -> bool:

@@ -3,11 +3,18 @@
 `cuts` has one value a step, and is true where one run ends and the next begins.
 """
 
+from functools import lru_cache
+from itertools import pairwise
+
 import numpy as np
 
 from sigcap.arrays import Bools, Complexes, Floats, Ints
 
-_PASS_HZ, _STOP_HZ = 30, 50
+# A sinc in a Kaiser window. These make it flat to 30 Hz, and 80 dB down from 50 Hz on.
+_CUTOFF_HZ = 40
+_HALF_WIDTH_S = 0.125
+_KAISER_BETA = 7.86
+_MAX_RATE_HZ = 10_000  # Bounds the filter's length, whatever a damaged clock suggests.
 
 
 def moving_average(
@@ -38,21 +45,40 @@ def band_limit(t: Floats, position: Complexes, cuts: Bools) -> Complexes:
     Handwriting lies below the first, and the second is the limit of 100 Hz sampling. The ends of
     each run do not move.
     """
-    result, edges = position.copy(), _run_edges(cuts)
-    filterable = np.flatnonzero(t[edges[1:] - 1] > t[edges[:-1]])
-    for start, stop in zip(edges[filterable].tolist(), edges[filterable + 1].tolist(), strict=True):
-        times, run = t[start:stop] - t[start], position[start:stop]
-        chord = run[0] + (run[-1] - run[0]) / times[-1] * times
-        index = np.arange(len(run))
-        even_times = index * (times[-1] / index[-1])
-        residual = np.interp(even_times, times, run - chord)
-        transition = ((index / (2 * times[-1]) - _PASS_HZ) / (_STOP_HZ - _PASS_HZ)).clip(0, 1)
-        gain = (1 + np.cos(np.pi * transition)) / 2
-        # An odd extension makes the signal periodic without a step or a corner.
-        spectrum = np.fft.fft(np.concatenate((residual, -residual[-2:0:-1])))
-        residual = np.fft.ifft(spectrum * np.concatenate((gain, gain[-2:0:-1])))[: len(run)]
-        result[start:stop] = chord + np.interp(times, even_times, residual)
+    result, edges = position.copy(), _run_edges(cuts).tolist()
+    for start, stop in pairwise(edges):
+        if stop - start > 2 and t[stop - 1] > t[start]:
+            result[start + 1 : stop - 1] = _band_limit_run(t[start:stop], position[start:stop])[
+                1:-1
+            ]
     return result
+
+
+def _band_limit_run(t: Floats, position: Complexes) -> Complexes:
+    t = t - t[0]
+    period = t[-1] / (len(t) - 1)
+    even_t = np.arange(len(t)) * period
+    is_even = np.abs(t - even_t).max() < 1e-7
+    chord = position[0] + (position[-1] - position[0]) / t[-1] * t
+    residual = position - chord if is_even else np.interp(even_t, t, position - chord)
+
+    taps = _low_pass(round(min(1 / period, _MAX_RATE_HZ)))
+    reach = len(taps) // 2
+    # An odd extension carries the signal on past its ends without a step or a corner.
+    cycle = np.concatenate((residual, -residual[-2:0:-1]))
+    extended = cycle.take(np.arange(-reach, len(t) + reach), mode="wrap")
+    smooth = np.empty_like(residual)
+    smooth.real = np.correlate(extended.real, taps)
+    smooth.imag = np.correlate(extended.imag, taps)
+    return np.asarray(chord + (smooth if is_even else np.interp(t, even_t, smooth)))
+
+
+@lru_cache(64)
+def _low_pass(rate_hz: int) -> Floats:
+    reach = round(_HALF_WIDTH_S * rate_hz)
+    cutoff = min(2 * _CUTOFF_HZ / rate_hz, 1)  # As a share of half the rate.
+    taps = np.sinc(cutoff * np.arange(-reach, reach + 1)) * np.kaiser(2 * reach + 1, _KAISER_BETA)
+    return np.asarray(taps / taps.sum())
 
 
 def _run_edges(cuts: Bools) -> Ints:

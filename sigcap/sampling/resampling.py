@@ -10,12 +10,12 @@ from typing import Any
 import numpy as np
 from numpy.typing import ArrayLike
 
-from sigcap.arrays import Bools, Complexes, Floats, Ints
+from sigcap.arrays import Bools, Complexes, Floats
 from sigcap.errors import SigcapError
 from sigcap.sampling.clock import TimeAxis, median, repair, unwrap
 from sigcap.sampling.filters import band_limit, moving_average
+from sigcap.sampling.grid import RATE_HZ, Runs
 
-RATE_HZ = 100
 MAX_DURATION_S = 600
 MIN_HOVER_POINTS = 10  # A source with fewer in-air points is taken not to record hover.
 
@@ -33,6 +33,8 @@ _MAX_REST_TRAVEL_STEPS = 1.5  # How far a resting pen may drift across a gap, in
 _FIRM_PRESSURE_SHARE = 0.3  # Of the median pressure.
 _STEADY_PRESSURE_SHARE = 0.95  # Of the pressure one sample further from the gap.
 
+_MIN_LEAP_STEPS = 4  # No pen goes this many ordinary steps in one: time in the air is missing.
+
 _FILTER_BELOW_PERIOD_S = 0.009  # Faster devices are low-pass filtered, to prevent aliasing.
 _SMOOTHING_S = 0.005  # The half-width of that filter for pressure and angles.
 
@@ -49,6 +51,7 @@ class Points:
     azimuth: Floats | None
     altitude: Floats | None
     stroke_starts: Bools | None
+    skipped: int  # How many points of hover came before these.
 
 
 @dataclass(frozen=True, slots=True)
@@ -93,6 +96,7 @@ def checked_points(t: ArrayLike, **given: ArrayLike | None) -> Points:
         trimmed.get("azimuth"),
         trimmed.get("altitude"),
         trimmed["stroke_starts"] > 0 if "stroke_starts" in trimmed else None,
+        int(touching[0]),
     )
 
 
@@ -101,8 +105,9 @@ def resample(points: Points) -> Resampled:
 
     1. Repair the timestamps.
     2. Find the gaps, where samples are missing, and decide in which of them the pen was lifted.
-    3. Low-pass filter the input of a fast device, and interpolate within each run of samples.
-    4. Bridge the gaps with straight lines, and mark those points as `bridged`.
+    3. Share the grid among the strokes, so that every stroke and every lift has a point.
+    4. Low-pass filter the input of a fast device, and interpolate within each run of samples.
+    5. Bridge the gaps with straight lines, and mark those points as `bridged`.
     """
     axis = repair(points.t, points.x, points.y, _pen_downs_without_hover(points))
     t, position = axis.t, points.x + 1j * points.y
@@ -112,13 +117,20 @@ def resample(points: Points) -> Resampled:
     gap = steps > max(_MIN_GAP_S, _MIN_GAP_PERIODS * axis.period)
     jumped = _jumps(position, gap)
     lifted = _unrecorded_lifts(points, steps, gap, jumped)
-    gap = gap | lifted
     in_stroke = points.contact[:-1] & points.contact[1:] & ~lifted
+    # Some files leave out the time in the air, so the next stroke begins at once, elsewhere.
+    instant = (lifted | _leaps(position, ~in_stroke)) & ~gap
+    gap = gap | instant
 
     # One value a grid point.
-    grid = np.arange(_nearest_grid_index(t[-1:])[0] + 1) / RATE_HZ
-    contact, stroke_times = _grid_in_runs(grid, t, ~in_stroke, points.contact)
-    sampled, run_times = _grid_in_runs(grid, t, gap, True)
+    strokes = Runs.between(t, ~in_stroke, points.contact).kept_apart()
+    grid = np.arange(strokes.last[-1] + 1) / RATE_HZ
+    contact, stroke_times = strokes.match(grid)
+    sampled, run_times = Runs.between(t, gap).match(grid)
+    if instant.any():  # Beside such a lift, the nearest sample may belong to the other stroke.
+        ends, times = strokes.ends_beside(t[:-1][instant])
+        sampled[ends], run_times[ends] = True, times
+    sampled[-1], run_times[-1] = True, t[-1]
     sampled_grid, sampled_times = grid[sampled], run_times[sampled]
     is_fast = 0 < axis.period < _FILTER_BELOW_PERIOD_S
 
@@ -196,6 +208,16 @@ def _jumps(position: Complexes, gap: Bools) -> Bools:
     return gap & (travel > _MAX_REST_TRAVEL_STEPS * usual)
 
 
+def _leaps(position: Complexes, in_air: Bools) -> Bools:
+    """The steps in the air that are far longer than most, and than the five steps around them."""
+    travel = np.abs(position[1:] - position[:-1])
+    leaps = in_air & (travel > _MIN_LEAP_STEPS * median(travel[travel > 0]))
+    if len(at := leaps.nonzero()[0]):
+        around = np.sort(travel.take(at[:, None] + np.arange(-2, 3), mode="clip"))
+        leaps[at] = travel[at] > _MIN_LEAP_STEPS * around[:, 2]
+    return leaps
+
+
 def _unrecorded_lifts(points: Points, steps: Floats, gap: Bools, jumped: Bools) -> Bools:
     """The steps between two points in contact during which the pen was in the air.
 
@@ -221,25 +243,6 @@ def _pressure_is_steady(pressure: Floats) -> Bools:
     return before & (pressure[1:] > np.maximum(firm, _STEADY_PRESSURE_SHARE * padded[3:]))
 
 
-def _nearest_grid_index(t: Floats) -> Ints:
-    return (t * RATE_HZ + 0.4999).astype(np.int64)
-
-
-def _grid_in_runs(
-    grid: Floats, t: Floats, cuts: Bools, included: Bools | bool
-) -> tuple[Bools, Floats]:
-    """Match grid points to the runs of `included` samples that lie between `cuts`.
-
-    Returns whether each grid point is in a run, and its time clipped to that run. A run includes
-    the grid points nearest to its ends, so even the briefest dot gets one.
-    """
-    edges = np.concatenate(([True], cuts, [True]))
-    starts, ends, index = t[edges[:-1] & included], t[edges[1:] & included], np.arange(len(grid))
-    run = _nearest_grid_index(starts).searchsorted(index, side="right") - 1
-    inside = index <= _nearest_grid_index(ends)[run]
-    return inside, np.minimum(np.maximum(grid, starts[run]), ends[run])
-
-
 def _interpolate_positions(at: Floats, t: Floats, position: Complexes, gap: Bools) -> Complexes:
     """Positions at the times `at`, by piecewise cubics that use no sample from beyond a gap."""
     later = t[1:] > t[:-1]
@@ -247,7 +250,7 @@ def _interpolate_positions(at: Floats, t: Floats, position: Complexes, gap: Bool
         kept = np.append(True, later)
         t, position, gap = t[kept], position[kept], gap[later]
     if len(t) == 1:
-        return position
+        return position.repeat(len(at))
     steps, moves = t[1:] - t[:-1], position[1:] - position[:-1]
     velocity = moves / steps
     # The t**2 coefficient of the parabola through each sample and its two neighbours.

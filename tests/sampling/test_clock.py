@@ -82,7 +82,13 @@ def test_repairs_are_counted():
 
 
 @pytest.mark.parametrize(
-    ("stamps", "cause"), [(times(100)[::-1], "backwards"), (np.zeros(301), "same time")]
+    ("stamps", "cause"),
+    [
+        (times(100)[::-1], "backwards"),
+        (np.arange(301) % 40 / 100, "point 41, time runs backwards by 0.39 s"),
+        (np.arange(301) % 9 / 100, "backwards"),
+        (np.zeros(301), "same time"),
+    ],
 )
 def test_hopeless_stamps_are_refused(stamps, cause):
     with pytest.raises(SigcapError, match=cause):
