@@ -1,15 +1,11 @@
 """W3C InkML: traces of points in XML, with y running down and hover as `penUp` traces.
 
-Reading has three steps: find each trace's channels through its context (`_traces_with_channels`),
-decode its text (`decode_trace`), and convert the values to a Signature's units (`_read_trace`).
+Reading has three steps: find each trace's context (`inkml_contexts`), decode its text
+(`inkml_values`), and convert and join the traces (here).
 """
 
 import re
-from collections import defaultdict
-from collections.abc import Iterator
-from contextlib import suppress
-from dataclasses import dataclass
-from functools import cache
+from dataclasses import dataclass, replace
 from itertools import pairwise
 from pathlib import Path
 from xml.etree.ElementTree import Element, ParseError
@@ -18,30 +14,27 @@ from xml.parsers import expat
 import numpy as np
 from defusedxml import DefusedXmlException, ElementTree
 
-from sigcap.arrays import Floats, runs
+from sigcap.arrays import Bools, Floats, runs
 from sigcap.errors import SigcapError
 from sigcap.formats import serializing, units
-from sigcap.formats.parsing import check_point_count, file_error, quoted, read_bytes
+from sigcap.formats.inkml_contexts import Channel, Context, number, tag, traces_in_context
+from sigcap.formats.inkml_values import decode_trace
+from sigcap.formats.parsing import check_point_count, file_error, read_bytes
 from sigcap.formats.points import FilePoints
 from sigcap.signature import Signature
 
-_XML_ID = "{http://www.w3.org/XML/1998/namespace}id"
-_MAX_CHANNELS = 32
-_MAX_CONTEXT_DEPTH = 16
-_MAX_POINT_CHARS = 1000
-_VALUE = re.compile(
-    r"""(?:([!'"])\s*)?(?:([-+]?(?:\d+\.?\d*|\.\d+)(?:[eE][-+]?\d+)?)|(-?#[\dA-Fa-f]{1,16}|[TF*?]))|\S"""
-)
-_BOOLEANS = {"T": 1.0, "F": 0.0}
 _MAX_TAGS_AND_ATTRIBUTES = 200_000
-_MAX_OVERLAP_S = 0.03  # Between two traces: as much as an uneven clock can explain.
+_MAX_OVERLAP_MS = 30  # Between two traces: as much as an uneven clock can explain.
 _INK_OPENING = re.compile(rb"<(\w+:)?ink[\s>]|<!DOCTYPE (\w+:)?ink")
-_ANGLE_CHANNELS = ("OA", "OE", "OTx", "OTy")
+_FULL_PERCENT = 100
+_NO_AIR_TIME = "Traces have no starting times, so each is taken to follow the last at once."
+# Exports of sigcap 0.1.0 have this, and a signature's own azimuth in OA.
+_FIRST_RELEASE = b'<context xml:id="context">\n<inkSource xml:id="source">\n'
 _DOCUMENT = """<?xml version="1.0" encoding="UTF-8"?>
 <ink xmlns="http://www.w3.org/2003/InkML">
 <definitions>
 <context xml:id="context">
-<inkSource xml:id="source">
+<inkSource xml:id="sigcap">
 <traceFormat>
 {channels}</traceFormat>
 <sampleRate uniform="false" value="100"/>
@@ -55,73 +48,82 @@ _DOCUMENT = """<?xml version="1.0" encoding="UTF-8"?>
 
 
 @dataclass(frozen=True, slots=True)
-class _TraceChannel:
-    name: str
-    unit: str = ""
-    scale: float = 1.0  # Units per stored count; negative for a reversed axis.
-    maximum: float | None = None
-
-
-_TraceChannels = tuple[_TraceChannel, ...]
-_DEFAULT_CHANNELS = (_TraceChannel("X"), _TraceChannel("Y"))
-
-
-@dataclass(frozen=True, slots=True)
 class _Trace:
-    values: dict[str, Floats]  # By channel, in seconds, degrees and, if `in_mm`, millimetres.
-    in_mm: bool
-    max_pressure: float | None
+    channels: dict[str, Channel]
+    counts: dict[str, Floats]  # By channel, as stored.
+    contact: Bools
     starts_stroke: bool
+    start_ms: float
+    elapsed_ms: Floats | None  # Since `start_ms`.
+
+    def __len__(self) -> int:
+        return len(self.contact)
+
+    def values(self, name: str, factors: dict[str, float] | None = None) -> Floats:
+        """A channel in its unit, times that unit's factor if it has one. Zeros if it is missing."""
+        if name not in self.counts:
+            return np.zeros(len(self))
+        channel = self.channels[name]
+        return self.counts[name] * (channel.scale * (factors or {}).get(channel.unit, 1))
 
 
 def read(path: Path) -> FilePoints:
-    all_traces = _traces_with_channels(_parse_xml(path))
-    found = [(trace, channels) for trace, channels in all_traces if (trace.text or "").strip()]
-    if not found:
-        raise SigcapError("it has no traces.")
-    check_point_count(path, sum((element.text or "").count(",") + 1 for element, _ in found))
-    traces = []
-    for index, (element, channels) in enumerate(found, 1):
-        try:
-            traces.append(_read_trace(element, channels))
-        except SigcapError as error:
-            raise SigcapError(f"in trace {index}, {error}") from error
-    traces.sort(key=lambda trace: trace.values["T"][0])  # Office orders them by word.
-    if any(a.values["T"][-1] > b.values["T"][0] + _MAX_OVERLAP_S for a, b in pairwise(traces)):
-        raise SigcapError("its traces overlap in time: give each a timeOffset, or one clock.")
+    content = read_bytes(path)
+    traces = _traces(path, _parse_xml(path, content))
 
-    def joined(name: str) -> Floats:
-        return np.concatenate(
-            [trace.values.get(name, np.zeros_like(trace.values["T"])) for trace in traces]
-        )
+    def joined(name: str, factors: dict[str, float] | None = None) -> Floats:
+        return np.concatenate([trace.values(name, factors) for trace in traces])
 
-    by_tilt = not any(trace.values.keys() & {"OA", "OE"} for trace in traces)
-    starts = [(np.arange(len(trace.values["T"])) == 0) & trace.starts_stroke for trace in traces]
-    return FilePoints(
-        x=joined("X"),
-        y=joined("Y"),
-        in_mm=all(trace.in_mm for trace in traces),
+    def channels(*names: str) -> list[Channel]:
+        return [trace.channels[name] for trace in traces for name in names if name in trace.counts]
+
+    in_mm = all(channel.unit in units.MILLIMETRES for channel in channels("X", "Y"))
+    lengths = units.MILLIMETRES if in_mm else None
+    by_tilt = not channels("OA", "OE")
+    angles = ("OTx", "OTy") if by_tilt else ("OA", "OE")
+    angle_unit = "rad" if any(channel.unit == "rad" for channel in channels(*angles)) else "deg"
+    to_unit = {unit: factor / units.DEGREES[angle_unit] for unit, factor in units.DEGREES.items()}
+    zero_pressure, full_pressure = _pressure_range(channels("F"))
+    points = FilePoints(
+        x=joined("X", lengths),
+        y=joined("Y", lengths),
+        in_mm=in_mm,
         y_down=True,
-        clock=joined("T"),
-        seconds_per_tick=1,
         pressure=joined("F"),
-        full_pressure=max(trace.max_pressure or 0 for trace in traces) or None,
-        contact=joined("contact") > 0,
-        stroke_starts=np.concatenate(starts),
-        angles=(joined("OTx"), joined("OTy")) if by_tilt else (joined("OA"), joined("OE")),
+        zero_pressure=zero_pressure,
+        full_pressure=full_pressure,
+        usual_full_pressures=(_FULL_PERCENT,),  # The unit of an F that names none.
+        contact=np.concatenate([trace.contact for trace in traces]),
+        stroke_starts=np.concatenate([(np.arange(len(t)) == 0) & t.starts_stroke for t in traces]),
+        angles=(joined(angles[0], to_unit), joined(angles[1], to_unit)),
         angles_are_tilts=by_tilt,
+        anticlockwise_from_bottom=_FIRST_RELEASE not in content,
+        angle_unit=angle_unit,
     )
+    return _with_times(points, traces)
+
+
+def writer_in(path: Path) -> str | None:
+    """The name in the document's `writer` annotation. None if it has none, or is unreadable."""
+    try:
+        content = read_bytes(path)
+        root = _parse_xml(path, content) if b"writer" in content.lower() else ()
+    except SigcapError:
+        return None
+    notes = (e for e in root if tag(e) == "annotation" and e.get("type", "").lower() == "writer")
+    return next((" ".join(note.text.split()) for note in notes if note.text), None) or None
 
 
 def write(signature: Signature) -> bytes:
     length = "mm" if signature.in_mm else "dev"
     places = serializing.position_decimals(signature)
+    azimuth = None if signature.azimuth is None else (180 - signature.azimuth) % 360
     columns = [
         ("X", length, signature.x, places),
         ("Y", length, -signature.y, places),
         ("T", "ms", signature.t * 1000, 0),
         ("F", "dev", signature.pressure, 5),
-        ("OA", "deg", signature.azimuth, 2),
+        ("OA", "deg", azimuth, 2),
         ("OE", "deg", signature.altitude, 2),
     ]
     names, unit_names, values, decimals = zip(
@@ -155,8 +157,7 @@ def resembles(head: bytes) -> bool:
     return _INK_OPENING.search(head) is not None
 
 
-def _parse_xml(path: Path) -> Element:
-    data = read_bytes(path)
+def _parse_xml(path: Path, data: bytes) -> Element:
     if data.count(b"<") + data.count(b"=") > _MAX_TAGS_AND_ATTRIBUTES:
         raise SigcapError(f"it has more than {_MAX_TAGS_AND_ATTRIBUTES:,} XML tags and attributes.")
     try:
@@ -168,181 +169,101 @@ def _parse_xml(path: Path) -> Element:
         raise file_error(path, cause, error.position[0]) from error
     except (LookupError, ValueError) as error:
         raise SigcapError("its XML encoding is not supported; save it as UTF-8.") from error
-    if _tag(root) != "ink":
+    if tag(root) != "ink":
         raise SigcapError("it is XML, but not InkML: its root is not <ink>.")
     return root
 
 
-def _traces_with_channels(root: Element) -> Iterator[tuple[Element, _TraceChannels]]:
-    """Every trace in document order, with the channels that its context gives it."""
-    contexts = _Contexts(root)
-    declared = next((e for e in root.iter() if _tag(e) == "traceFormat"), None)
-    # Some programs define a single format and never refer to it.
-    current = contexts.channels(declared) or _DEFAULT_CHANNELS
-    for child in root:
-        if _tag(child) in ("context", "traceFormat", "inkSource"):
-            current = contexts.channels(child) or current
-        pending = [(child, current)]
-        while pending:
-            element, channels = pending.pop()
-            if _tag(element) in ("trace", "traceGroup"):
-                channels = contexts.channels(contexts.referred(element, "contextRef")) or channels
-            if _tag(element) == "trace":
-                yield element, channels
-            else:
-                pending += [(inner, channels) for inner in reversed(element)]
+def _traces(path: Path, root: Element) -> list[_Trace]:
+    """The traces that have points, in the order written."""
+    found = [(e, context) for e, context in traces_in_context(root) if (e.text or "").strip()]
+    if not found:
+        raise SigcapError("it has no traces.")
+    check_point_count(path, sum((element.text or "").count(",") + 1 for element, _ in found))
+    traces = []
+    for index, (element, context) in enumerate(found, 1):
+        try:
+            traces.append(_read_trace(element, context))
+        except SigcapError as error:
+            raise SigcapError(f"in trace {index}, {error}") from error
+    return sorted(traces, key=lambda trace: trace.start_ms)  # Office orders them by word.
 
 
-class _Contexts:
-    """Resolves links between elements. Results are cached, since many may lead to one element."""
-
-    def __init__(self, root: Element) -> None:
-        self._by_id = {e.get(_XML_ID) or e.get("id"): e for e in root.iter()}
-        self._sources = {inner: e for e in root.iter() if _tag(e) == "inkSource" for inner in e}
-        self._children_by_tag = cache(_children_by_tag)
-        self._resolutions = cache(_resolutions)
-        self.channels = cache(self._channels)
-
-    def referred(self, element: Element, attribute: str) -> Element | None:
-        link = element.get(attribute)
-        return self._by_id.get(link.lstrip("#")) if link else None
-
-    def _channels(self, element: Element | None) -> _TraceChannels | None:
-        """The channels of a context, an ink source or a trace format, if it has any."""
-        source = None
-        for _ in range(_MAX_CONTEXT_DEPTH):
-            if element is None:
-                return None
-            if _tag(element) == "traceFormat":
-                resolutions = self._resolutions(self._sources.get(element, source))
-                return _describe_channels(self._children_by_tag(element)["channel"], resolutions)
-            source = self._child_or_referred(element, "inkSource")
-            candidates = (
-                self._child_or_referred(element, "traceFormat"),
-                source,
-                self.referred(element, "contextRef"),
-            )
-            element = next((candidate for candidate in candidates if candidate is not None), None)
-        raise SigcapError("its contexts refer to each other in a circle.")
-
-    def _child_or_referred(self, element: Element, name: str) -> Element | None:
-        """The child called `name`, or else the element that the attribute `{name}Ref` points to."""
-        return next(
-            iter(self._children_by_tag(element)[name]), self.referred(element, f"{name}Ref")
-        )
-
-
-def _children_by_tag(element: Element) -> dict[str, list[Element]]:
-    by_tag = defaultdict(list)
-    for child in element:
-        by_tag[_tag(child)].append(child)
-    return by_tag
-
-
-def _resolutions(source: Element | None) -> dict[str, Element]:
-    return {
-        e.get("channel", ""): e
-        for e in (() if source is None else source.iter())
-        if _tag(e) == "channelProperty" and e.get("name") == "resolution"
+def _read_trace(element: Element, context: Context) -> _Trace:
+    channels = {channel.name: channel for channel in context.channels}
+    regular = sum(channel.default is None for channel in context.channels)
+    rows = decode_trace(element.text or "", regular, len(context.channels) - regular)
+    counts = {
+        channel.name: column
+        if channel.default is None
+        else np.nan_to_num(column, nan=channel.default)
+        for channel, column in zip(context.channels, rows.T, strict=True)
+        if channel.default is None or not np.isnan(column).all()
     }
-
-
-def _describe_channels(elements: list[Element], resolutions: dict[str, Element]) -> _TraceChannels:
-    if len(elements) > _MAX_CHANNELS:
-        raise SigcapError(f"it has {len(elements)} channels, and the limit is {_MAX_CHANNELS}.")
-    channels = []
-    for element in elements:
-        name, unit = element.get("name", ""), element.get("units", "")
-        scale = -1.0 if element.get("orientation") == "-ve" else 1.0
-        resolution = resolutions.get(name)
-        if resolution is not None and (counts := _number_attribute(resolution, "value")):
-            unit, scale = resolution.get("units", unit).removeprefix("1/"), scale / counts
-        channels.append(_TraceChannel(name, unit, scale, _number_attribute(element, "max")))
-    return tuple(channels)
-
-
-def decode_trace(text: str, regular: int) -> Floats:
-    """A trace's values, of shape (points, regular). Intermittent channels after these are cut."""
-    points = text.strip().rstrip(",").replace("\n", " ").split(",")
-    if max(map(len, points)) > _MAX_POINT_CHARS:
-        raise SigcapError("its points are not parted by commas.")
-    if all(map(str.strip, points)):
-        with suppress(ValueError):  # Most traces are plain numbers, which NumPy reads far faster.
-            return np.loadtxt(points, ndmin=2, comments=None, usecols=range(regular))
-    return _decode_differences(points, regular)
-
-
-def _decode_differences(points: list[str], regular: int) -> Floats:
-    """A prefix sets its channel's mode: ! explicit, ' first difference, " second difference."""
-    rows = np.empty((len(points), regular))
-    modes = ["!"] * regular
-    values, differences, second_differences = ([0.0] * regular for _ in range(3))
-    for row, point in enumerate(points):
-        tokens = _VALUE.findall(point)
-        if len(tokens) < regular or not all(number or word for _, number, word in tokens):
-            raise SigcapError(
-                f"point {row + 1}, {quoted(point.strip())}, is not {regular} numbers."
-            )
-        for index, (prefix, number, word) in enumerate(tokens[:regular]):
-            mode = modes[index] = prefix or modes[index]
-            value, last_difference = values[index], differences[index]
-            previous = {"!": value, "'": last_difference, '"': second_differences[index]}[mode]
-            given = float(number) if number else _word_value(word, previous)
-            difference = {"!": given - value, "'": given, '"': last_difference + given}[mode]
-            second_differences[index] = difference - last_difference
-            differences[index] = difference if row else 0.0
-            values[index] = given if mode == "!" else value + difference
-        rows[row] = values
-    return rows
-
-
-def _word_value(word: str, previous: float) -> float:
-    if "#" in word:
-        return int(word.replace("#", ""), 16)
-    return _BOOLEANS.get(word, previous)  # Both * (repeat) and ? (unknown) keep the last.
-
-
-def _read_trace(element: Element, channels: _TraceChannels) -> _Trace:
-    by_name = {channel.name: channel for channel in channels}
-    if not {"X", "Y"} <= by_name.keys():
+    if not {"X", "Y"} <= counts.keys():
         raise SigcapError("there are no X and Y channels.")
-    if "T" not in by_name:
-        raise SigcapError("the points have no time (channel T), which the measures need.")
-    rows = decode_trace(element.text or "", len(channels))
-    counts = {channel.name: column for channel, column in zip(channels, rows.T, strict=True)}
-    in_mm = all(by_name[axis].unit in units.MILLIMETRES for axis in "XY")
-    values = {name: column * _unit_factor(by_name[name], in_mm) for name, column in counts.items()}
 
-    # Times may count from the start of each trace, which its offset then gives.
-    if values["T"][0] < (offset := (_number_attribute(element, "timeOffset") or 0) / 1000) - 0.001:
-        values["T"] += offset
-    kind = element.get("type", "penDown")
-    values["contact"] = np.full(len(rows), float(kind != "penUp"))
-    if kind == "indeterminate":
-        values["contact"] = counts.get("S", counts.get("F", values["contact"]))
-    continued = element.get("continuation") in ("middle", "end")
-    return _Trace(values, in_mm, by_name["F"].maximum if "F" in by_name else None, not continued)
+    kind = element.get("type")
+    contact = np.full(len(rows), kind != "penUp")
+    if "S" in counts and kind in (None, "indeterminate"):
+        contact = counts["S"] > 0
+    elif "F" in counts and kind == "indeterminate":
+        contact = counts["F"] > (channels["F"].minimum or 0)
+    starts_stroke = element.get("continuation") not in ("middle", "end")
 
-
-def _unit_factor(channel: _TraceChannel, in_mm: bool) -> float:
-    """The factor that turns a channel's counts into millimetres, seconds or degrees."""
-    if channel.name in ("X", "Y"):
-        return channel.scale * (units.MILLIMETRES[channel.unit] if in_mm else 1)
-    if channel.name == "T":
-        return channel.scale * units.SECONDS.get(channel.unit, 1e-3)
-    if channel.name in _ANGLE_CHANNELS:
-        return channel.scale * (180 / np.pi if channel.unit == "rad" else 1)
-    return 1.0
+    offset_ms = number(element, "timeOffset") or 0
+    start_ms, elapsed_ms = context.timestamp_ms + offset_ms, None
+    if "T" in counts:
+        clock = channels["T"]
+        ms = counts["T"] * clock.scale * (units.SECONDS.get(clock.unit, 1e-3) / 1e-3)
+        start_ms, elapsed_ms = ms[0] + _origin_ms(clock, ms[0], context, offset_ms), ms - ms[0]
+    elif duration := number(element, "duration"):
+        elapsed_ms = np.linspace(0, duration, len(rows))
+    elif context.rate_hz:
+        elapsed_ms = np.arange(len(rows)) * (1000 / context.rate_hz)
+    return _Trace(channels, counts, contact, starts_stroke, start_ms, elapsed_ms)
 
 
-def _tag(element: Element) -> str:
-    return element.tag.rpartition("}")[2]
+def _origin_ms(clock: Channel, first_ms: float, context: Context, offset_ms: float) -> float:
+    """What a trace's T counts from.
+
+    That is the timestamp that it respects, or else the trace's own start. But programs also count
+    from the context's timestamp or from zero, which shows in a first value that is already as late.
+    """
+    if clock.origin_ms is not None:
+        return clock.origin_ms
+    if first_ms > context.timestamp_ms + offset_ms - 1:
+        return 0
+    return context.timestamp_ms + (0 if first_ms > offset_ms - 1 else offset_ms)
 
 
-def _number_attribute(element: Element, attribute: str) -> float | None:
-    text = element.get(attribute)
-    try:
-        return None if text is None else float(text)
-    except ValueError:
-        cause = f"the {attribute} {quoted(text or '')} of a {_tag(element)} is not a number."
-        raise SigcapError(cause) from None
+def _pressure_range(forces: list[Channel]) -> tuple[float, float | None]:
+    """The values of F that mean no pressure and, if stated, full pressure."""
+    zeros = (force.scale * (force.minimum or 0) for force in forces)
+    fulls = (
+        force.scale * force.maximum if force.maximum else _FULL_PERCENT * (force.unit == "%")
+        for force in forces
+    )
+    return min(zeros, default=0), max(fulls, default=0) or None
+
+
+def _with_times(points: FilePoints, traces: list[_Trace]) -> FilePoints:
+    """The points with their clock, or with what a stated rate needs to make one."""
+    sizes = [len(trace) for trace in traces]
+    starts = np.array([trace.start_ms - traces[0].start_ms for trace in traces])
+    have_starts = len(set(starts)) == len(traces)
+    elapsed = [trace.elapsed_ms for trace in traces if trace.elapsed_ms is not None]
+    if len(elapsed) < len(traces):
+        if not have_starts:
+            return replace(points, assumptions=(_NO_AIR_TIME,))
+        numbers = np.concatenate([np.arange(size) for size in sizes])
+        return replace(points, sample_numbers=numbers, origins_s=starts.repeat(sizes) / 1000)
+    if not (have_starts or any("T" in trace.counts for trace in traces)):
+        spans = np.array([ms[-1] for ms in elapsed])
+        step = spans.sum() / max(sum(sizes) - len(sizes), 1)
+        starts = np.cumsum(spans + step) - spans - step
+        points = replace(points, assumptions=(_NO_AIR_TIME,))
+    clocks = [start + ms for start, ms in zip(starts, elapsed, strict=True)]
+    if any(one[-1] > later[0] + _MAX_OVERLAP_MS for one, later in pairwise(clocks)):
+        raise SigcapError("its traces overlap in time: give each a timeOffset, or one clock.")
+    return replace(points, clock=np.concatenate(clocks), seconds_per_tick=1e-3)

@@ -1,6 +1,8 @@
 """ISO/IEC 19794-7:2007, full format: a big-endian record that describes its own channels."""
 
+import base64
 import math
+import re
 import struct
 from dataclasses import dataclass
 from pathlib import Path
@@ -15,6 +17,11 @@ from sigcap.formats.points import FilePoints
 from sigcap.signature import RATE_HZ, Signature
 
 _MAGIC, _VERSION = b"SDI\0", b" 10\0"
+# Programs wrap a record in a header of their own, or put it in XML or JSON as Base64.
+_OPENING = re.compile(rb"SDI\0[ \d]\d\d\0")
+_IN_BASE64 = re.compile(rb"U0RJA[CD][\w+/\s]{8,}")
+_WRAPPED = "An ISO record is inside a wrapper, whose own contents are ignored."
+_SEVERAL = "it holds several ISO/IEC 19794-7 records; save each as a file of its own."
 _LATER_EDITIONS = {b"020\0": "2014", b"030\0": "2021"}
 _CHANNELS = "X Y Z VX VY AX AY T DT F S TX TY Az El R".split()  # noqa: SIM905
 _SIGNED_CHANNELS = frozenset({"X", "Y", "VX", "VY", "AX", "AY", "TX", "TY"})
@@ -32,7 +39,8 @@ class _RecordChannel:
 
 
 def read(path: Path) -> FilePoints:
-    data = read_bytes(path)
+    content = read_bytes(path)
+    data = _unwrapped(content)
     try:
         channels, count, start = _read_header(data)
     except struct.error:
@@ -43,6 +51,8 @@ def read(path: Path) -> FilePoints:
         raise SigcapError("it has no samples of X and Y.")
     if (size := start + count * dtype.itemsize) > len(data):
         raise SigcapError(f"it is cut short: {count:,} samples need {size:,} bytes.")
+    if _OPENING.search(data, size):
+        raise SigcapError(_SEVERAL)
     samples = np.frombuffer(data, dtype, count, start)
     stored = {name: samples[name] - _offset(name) for name in dtype.names or ()}
 
@@ -66,6 +76,7 @@ def read(path: Path) -> FilePoints:
         angles=(physical(angles[0]), physical(angles[1])),
         angles_are_tilts=by_tilt,
         angle_unit="deg" if any(channels[a].scale for a in angles if a in stored) else None,
+        assumptions=() if content.startswith(_MAGIC) else (_WRAPPED,),
     )
 
 
@@ -103,13 +114,28 @@ def write(signature: Signature) -> bytes:
 
 
 def resembles(head: bytes) -> bool:
-    return head.startswith(_MAGIC)
+    return head.startswith(_MAGIC) or bool(_OPENING.search(head) or _IN_BASE64.search(head))
+
+
+def _unwrapped(content: bytes) -> bytes:
+    """A file's bytes from the start of its record on."""
+    if content.startswith(_MAGIC):
+        return content
+    if opening := _OPENING.search(content):
+        return content[opening.start() :]
+    encoded = _IN_BASE64.findall(content)
+    if not encoded:
+        raise SigcapError("it holds no ISO/IEC 19794-7 record, which would begin with SDI.")
+    if len(encoded) > 1:
+        raise SigcapError(_SEVERAL)
+    try:
+        return base64.b64decode(encoded[0] + b"==")
+    except ValueError:
+        raise SigcapError("the Base64 text of its record is cut short.") from None
 
 
 def _read_header(data: bytes) -> tuple[dict[str, _RecordChannel], int, int]:
     """The channels, the number of samples and where they start."""
-    if not resembles(data):
-        raise SigcapError("it does not begin like an ISO/IEC 19794-7 record, with SDI.")
     version, mask = struct.unpack_from(">4x4sH", data)
     if version != _VERSION:
         number = version.strip(b"\0 ").decode("ascii", "replace")

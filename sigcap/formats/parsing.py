@@ -70,7 +70,8 @@ class Rows:
 
     _path: Path
     columns: Floats
-    _lines: list[str]
+    _text: str
+    _lines_above: int
 
     def require_codes(self, name: str, codes: Floats, last: int) -> None:
         if (unknown := (codes < 0) | (codes > last)).any():
@@ -78,40 +79,51 @@ class Rows:
             raise self.error(row, f"the {name} is {codes[row]:g}, but must be 0 to {last}.")
 
     def error(self, row: int, cause: str) -> FileError:
-        return file_error(self._path, cause, _numbered_lines(self._lines)[row + 1][0])
+        return file_error(self._path, cause, _numbered_lines(self._text, self._lines_above)[row][0])
 
 
-def read_rows(path: Path, widths: Collection[int], miscount: int = 0) -> Rows:
-    """Read a row count and then that many rows, give or take `miscount`.
+def read_rows(
+    path: Path, widths: Collection[int], miscount: int = 0, *, counted: bool = True
+) -> Rows:
+    """Read a row count, unless not `counted`, and then that many rows, give or take `miscount`.
 
     All rows must have the same number of columns, which is one of `widths`.
     """
     text = read_text(path)
-    if max(text.count("\n"), text.count("\r")) > 2 * MAX_POINTS:
+    if "\n" not in text:
+        text = text.replace("\r", "\n")
+    if len(text) > 2 * MAX_POINTS and text.count("\n") > 2 * MAX_POINTS:
         raise file_error(path, f"it has more lines than the limit of {MAX_POINTS:,} points.")
-    lines = text.split("\n" if "\n" in text else "\r")
-    first = next((index for index, line in enumerate(lines) if line.strip()), 0)
-    heading = lines[first].strip()
-    count = _ROW_COUNT.fullmatch(heading[:_MAX_LINE_CHARS])
-    if count is None:
-        raise file_error(path, f"expected the row count, found {quoted(heading)}.", first + 1)
-    stated = int(count[1])
-    check_point_count(path, stated, first + 1)
-
-    body = lines[first + 1 :]
-    if not any(map(str.strip, body)):
-        raise file_error(path, "there are no rows below the count.", first + 1)
-    values = None
-    if max(map(len, body)) <= _MAX_LINE_CHARS:
-        with suppress(ValueError):
-            values = np.loadtxt(body, ndmin=2, comments=None)
-    if values is None or values.shape[1] not in widths or not np.isfinite(values).all():
-        raise _first_error(path, lines, widths)
-    if abs(len(values) - stated) > miscount:
+    body, first, stated = text, 0, None
+    if counted:
+        heading, _, body = (opened := text.lstrip()).partition("\n")
+        first = text.count("\n", 0, len(text) - len(opened)) + 1
+        stated = _row_count(path, heading, first)
+    if not body or body.isspace():
+        raise file_error(path, "there are no rows of numbers.", first)
+    values = as_numbers(body)
+    if values is None or values.shape[1] not in widths:
+        raise _first_error(path, _numbered_lines(body, first), widths)
+    if stated is not None and abs(len(values) - stated) > miscount:
         cause = f"it promises {stated:,} rows but has {len(values):,}"
         cut = "; the file may be cut short." if len(values) < stated else "."
-        raise file_error(path, cause + cut, first + 1)
-    return Rows(path, values.T, lines)
+        raise file_error(path, cause + cut, first)
+    check_point_count(path, len(values))
+    return Rows(path, values.T, body, first)
+
+
+def as_numbers(text: str, delimiter: str | None = None) -> Floats | None:
+    """Lines of plain, finite numbers as an array of shape (rows, columns). None for other text."""
+    lines = text.split("\n")
+    if max(map(len, lines)) > _MAX_LINE_CHARS:
+        return None
+    # Whole numbers are parsed in under half the time. The letters are those of 1e3, nan and inf.
+    are_whole = not any(mark in text for mark in ".eEnN")
+    for kind in (np.int64, float) if are_whole else (float,):
+        with suppress(ValueError):
+            values = np.loadtxt(lines, kind, None, delimiter, ndmin=2)
+            return values.astype(float, "F") if are_whole or np.isfinite(values).all() else None
+    return None
 
 
 def first_row_width(head: bytes) -> int:
@@ -120,12 +132,21 @@ def first_row_width(head: bytes) -> int:
     return len(opening[1].split()) if opening else 0
 
 
-def _numbered_lines(lines: list[str]) -> list[tuple[int, str]]:
-    return [(number, line) for number, line in enumerate(lines, 1) if line.strip()]
+def _row_count(path: Path, line: str, number: int) -> int:
+    count = _ROW_COUNT.fullmatch(line.strip()[:_MAX_LINE_CHARS])
+    if count is None:
+        raise file_error(path, f"expected the row count, found {quoted(line.strip())}.", number)
+    check_point_count(path, int(count[1]), number)
+    return int(count[1])
 
 
-def _first_error(path: Path, lines: list[str], widths: Collection[int]) -> FileError:
-    for number, line in _numbered_lines(lines)[1:]:
+def _numbered_lines(text: str, lines_above: int) -> list[tuple[int, str]]:
+    lines = enumerate(text.split("\n"), lines_above + 1)
+    return [(number, line) for number, line in lines if line.strip()]
+
+
+def _first_error(path: Path, rows: list[tuple[int, str]], widths: Collection[int]) -> FileError:
+    for number, line in rows:
         if len(line) > _MAX_LINE_CHARS:
             return file_error(path, f"a row may have {_MAX_LINE_CHARS} characters at most.", number)
         cells = line.split()

@@ -1,31 +1,52 @@
 """Plain CSV: one signature a file, one point a row, in columns found by their names."""
 
 import re
+from datetime import datetime
 from pathlib import Path
 
 import numpy as np
 
 from sigcap.arrays import Bools, Floats
 from sigcap.formats import serializing, units
-from sigcap.formats.parsing import MAX_BYTES, MAX_POINTS
+from sigcap.formats.parsing import MAX_BYTES, MAX_POINTS, quoted
 from sigcap.formats.points import FilePoints
 from sigcap.formats.tables import CsvTable, find_header, read_table
 from sigcap.signature import Signature
 
 POSITION_COLUMNS = {
-    "x": ("pos_x", "x_pos", "x_coordinate"),
-    "y": ("pos_y", "y_pos", "y_coordinate", "y_down"),
+    "x": ("pos_x", "x_pos", "position_x", "x_position", "x_coordinate", "x_coord", "pen_x"),
+    "y": (
+        "pos_y",
+        "y_pos",
+        "position_y",
+        "y_position",
+        "y_coordinate",
+        "y_coord",
+        "pen_y",
+        "y_down",
+    ),
 }
 _ROW_OF_NUMBERS = re.compile(r'\d[\s",;|]+-?\d')
 _STATED_FULL_SCALE = re.compile(r"(?:0\s*(?:\.\.|-|to)\s*)?(\d{1,9})")
-REQUIRED_COLUMNS = {"time": ("t", "timestamp"), **POSITION_COLUMNS}
+_DATE = re.compile(r"\s*\d{4}-\d\d-\d\d[T ]\d\d:")
+# A file may have several clocks. The first of these that it has is used.
+_TIME_COLUMNS = {
+    "time": ("t",),
+    "seconds": ("sec", "secs", "time_sec", "time_seconds", "elapsed_seconds"),
+    "ms": ("msec", "millis", "milliseconds", "time_millis", "timems", "tms"),
+    "elapsed": ("elapsed_time", "relative_time"),
+    "timestamp": ("ts", "timestamps", "event_time"),
+    "utc_timestamp": ("unix_timestamp", "unix_time", "epoch", "datetime"),
+}
+REQUIRED_COLUMNS = POSITION_COLUMNS
 OPTIONAL_COLUMNS = {
-    "pressure": ("p", "force"),
+    **_TIME_COLUMNS,
+    "pressure": ("p", "force", "pen_pressure", "normal_pressure"),
     "contact": ("pen_down", "pen_status", "down", "touching"),
     "pen_up": (),
-    "stroke": ("stroke_id",),
-    "azimuth": (),
-    "altitude": ("elevation",),
+    "stroke": ("stroke_id", "stroke_number", "stroke_no", "stroke_index"),
+    "azimuth": ("azimuth_angle",),
+    "altitude": ("elevation", "altitude_angle"),
     "x_tilt": ("tilt_x",),
     "y_tilt": ("tilt_y",),
     "bridged": (),
@@ -47,23 +68,24 @@ def points_in(table: CsvTable) -> FilePoints:
         x_mm = y_mm = None
     by_tilt = not (_has_values(table, "azimuth") or _has_values(table, "altitude"))
     angles = ("x_tilt", "y_tilt") if by_tilt else ("azimuth", "altitude")
-    has_angle_unit = any(table.units.get(name) in units.DEGREES for name in angles)
-    full_pressure = _STATED_FULL_SCALE.fullmatch(table.units.get("pressure", ""))
+    stated_units = (table.units[name] for name in angles if name in table)
+    angle_unit = next((unit for unit in stated_units if unit in units.DEGREES), None)
+    clock, seconds_per_tick = _clock(table)
     return FilePoints(
         x=table.numbers("x") * (x_mm or 1),
         y=table.numbers("y") * (y_mm or 1),
         in_mm=x_mm is not None,
         y_down=True if "y_down" in table else None,
-        clock=table.numbers("time"),
-        seconds_per_tick=units.SECONDS.get(table.units["time"]),
+        clock=clock,
+        seconds_per_tick=seconds_per_tick,
         pressure=table.numbers("pressure") if _has_values(table, "pressure") else None,
-        full_pressure=int(full_pressure[1]) if full_pressure else None,
+        full_pressure=_full_pressure(table.units.get("pressure", "")),
         contact=_contact(table),
         stroke_starts=_stroke_starts(table),
         bridged=table.flags("bridged") if _has_values(table, "bridged") else None,
-        angles=(_angle(table, angles[0]), _angle(table, angles[1])),
+        angles=(_angle(table, angles[0], angle_unit), _angle(table, angles[1], angle_unit)),
         angles_are_tilts=by_tilt,
-        angle_unit="deg" if has_angle_unit else None,
+        angle_unit=angle_unit,
         error=table.error,
     )
 
@@ -100,6 +122,33 @@ def _has_values(table: CsvTable, name: str) -> bool:
     return name in table and any(map(str.strip, table.cells[name]))
 
 
+def _clock(table: CsvTable) -> tuple[Floats | None, float | None]:
+    """The times, and the seconds in their unit if the heading or their form gives it."""
+    name = next((name for name in _TIME_COLUMNS if _has_values(table, name)), None)
+    if name is None:
+        return None, None
+    if _DATE.match(table.cells[name][0]):
+        return _seconds_in_dates(table, name), 1
+    return table.numbers(name), units.SECONDS.get(table.units[name] or name)
+
+
+def _seconds_in_dates(table: CsvTable, name: str) -> Floats:
+    seconds: list[float] = []
+    for row, cell in enumerate(cells := table.texts(name)):
+        try:
+            elapsed = datetime.fromisoformat(cell) - datetime.fromisoformat(cells[0])
+        except (ValueError, TypeError):
+            cause = f"the time {quoted(cell)} is not like 2024-05-31 14:30:00.125."
+            raise table.error(row, cause) from None
+        seconds.append(elapsed.total_seconds())
+    return np.array(seconds)
+
+
+def _full_pressure(unit: str) -> float | None:
+    stated = _STATED_FULL_SCALE.fullmatch("100" if unit == "%" else unit)
+    return int(stated[1]) if stated else None
+
+
 def _contact(table: CsvTable) -> Bools | None:
     if _has_values(table, "contact"):
         return table.flags("contact")
@@ -113,8 +162,10 @@ def _stroke_starts(table: CsvTable) -> Bools | None:
     return np.append(True, stroke[1:] != stroke[:-1])
 
 
-def _angle(table: CsvTable, name: str) -> Floats:
-    """In degrees if its heading gives a unit, and zeros if it is missing."""
+def _angle(table: CsvTable, name: str, unit: str | None) -> Floats:
+    """In `unit` if its heading gives another, and zeros if it is missing."""
     if not _has_values(table, name):
         return np.zeros(len(table))
-    return table.numbers(name) * units.DEGREES.get(table.units[name], 1)
+    if unit is None or table.units[name] not in units.DEGREES:
+        return table.numbers(name)
+    return table.numbers(name) * (units.DEGREES[table.units[name]] / units.DEGREES[unit])

@@ -27,8 +27,10 @@ class FilePoints:
     seconds_per_tick: float | None = None
     usual_rate_hz: float | None = None  # The format's rate, for a file without a clock.
     sample_numbers: Ints | None = None  # For such a file, if some of its samples are left out.
+    origins_s: Floats | None = None  # And the time from which each of those numbers counts.
 
     pressure: Floats | None = None
+    zero_pressure: float = 0
     full_pressure: float | None = None
     usual_full_pressures: tuple[float, ...] = ()  # The format's scales to guess from, rising.
     contact: Bools | None = None
@@ -37,6 +39,7 @@ class FilePoints:
 
     angles: tuple[Floats, Floats] | None = None  # Azimuth and altitude; zeros for a missing one.
     angles_are_tilts: bool = False  # If so, `angles` are the x tilt and the y tilt.
+    anticlockwise_from_bottom: bool = False  # A signature's azimuth is clockwise from the top.
     angle_unit: str | None = None
 
     assumptions: tuple[str, ...] = ()  # The guesses that the reader itself had to make.

@@ -17,12 +17,17 @@ from sigcap.errors import SigcapError
 from sigcap.formats import units
 from sigcap.formats.options import ReadOptions
 from sigcap.formats.points import FilePoints
-from sigcap.sampling.clock import median, unwrap
+from sigcap.sampling.clock import ClockError, median, unwrap
 from sigcap.sampling.resampling import checked_points, resample
 from sigcap.signature import MAX_DURATION_S, Signature
 
 _MAX_OVER_FULL_PRESSURE = 1.01  # Some tablets report 256 on a scale that ends at 255.
 _MAX_RATE_ERROR = 0.2  # By this share a file's clock may differ from a stated rate, unremarked.
+_CLOCK_IGNORED = "The clock stands still or runs backwards, so the stated rate is used instead."
+_ONE_CLOCK = (
+    "A file holds one signature, in the order written and on one clock. To ignore its clock, and "
+    "so the time between strokes, give the samples a second with --rate."
+)
 
 
 @dataclass(frozen=True, slots=True)
@@ -61,24 +66,31 @@ class Reading:
 def interpret(points: FilePoints, format: str, options: ReadOptions) -> Reading:
     """Convert a file's points to a signature's units, and resample them."""
     assumptions = list(points.assumptions)
+    if points.contact is None and points.stroke_starts is None and not _hovers(points):
+        assumptions.append("Pen lifts are not recorded, and are inferred from the gaps in time.")
     t = _seconds(points, options, assumptions)
     y_down = points.y_down if options.y_down is None else options.y_down
     if y_down is None:
         assumptions.append("y is taken to run up (--y-down).")
     guessed_full = guessed_full_pressure(points, options)
     azimuth, altitude = _degrees(points, options, assumptions)
-    resampled = resample(
-        checked_points(
-            t,
-            x=points.x,
-            y=-points.y if y_down else points.y,
-            pressure=_unit_pressure(points, options, guessed_full),
-            contact=points.contact,
-            stroke_starts=points.stroke_starts,
-            azimuth=azimuth,
-            altitude=altitude,
-        )
+    checked = checked_points(
+        t,
+        x=points.x,
+        y=-points.y if y_down else points.y,
+        pressure=_unit_pressure(points, options, guessed_full),
+        contact=points.contact,
+        stroke_starts=points.stroke_starts,
+        azimuth=azimuth,
+        altitude=altitude,
     )
+    try:
+        resampled = resample(checked)
+    except ClockError as error:
+        if options.rate_hz and points.clock is not None:
+            ignored = (*points.assumptions, _CLOCK_IGNORED)
+            return interpret(replace(points, clock=None, assumptions=ignored), format, options)
+        raise points.error(checked.skipped + error.point, f"{error.cause}. {_ONE_CLOCK}") from None
     signature = Signature(**resampled.channels, in_mm=points.in_mm)
     if points.bridged is not None and len(points.bridged) == len(signature):
         signature = replace(signature, bridged=points.bridged)
@@ -103,11 +115,16 @@ def guessed_full_pressure(points: FilePoints, options: ReadOptions) -> float | N
     return units.guess_full_pressure(peak, points.usual_full_pressures) if peak > 0 else None
 
 
+def _hovers(points: FilePoints) -> bool:
+    return points.pressure is not None and points.pressure.min() <= 0 < points.pressure.max()
+
+
 def _seconds(points: FilePoints, options: ReadOptions, assumptions: list[str]) -> Floats:
     if points.clock is None:
         t = _sample_times(points, options, assumptions)
     else:
-        t = unwrap(points.clock * _seconds_per_tick(points.clock, points, options, assumptions))
+        ticks = points.clock - points.clock[0]  # First, or a date in milliseconds loses digits.
+        t = unwrap(ticks * _seconds_per_tick(ticks, points, options, assumptions))
     beyond = np.abs(t) > MAX_DURATION_S
     if beyond.any():
         row = int(beyond.argmax())
@@ -120,15 +137,15 @@ def _sample_times(points: FilePoints, options: ReadOptions, assumptions: list[st
     rate_hz = options.rate_hz or points.usual_rate_hz
     if rate_hz is None:
         raise SigcapError(
-            "it has positions but no times, which the measures need. If the device sampled at a "
-            "steady rate, give that with --rate."
+            "it has positions but no times, which the measures need. In a table, name their "
+            "column t_s or t_ms. If the device sampled at a steady rate, give that with --rate."
         )
     if options.rate_hz is None:
         assumptions.append(
             f"There is no clock, so the rate is taken to be {rate_hz:g} Hz (--rate)."
         )
     numbers = np.arange(len(points.x)) if points.sample_numbers is None else points.sample_numbers
-    return numbers / rate_hz
+    return numbers / rate_hz + (0 if points.origins_s is None else points.origins_s)
 
 
 def _seconds_per_tick(
@@ -164,7 +181,8 @@ def _unit_pressure(
     if peak > full * _MAX_OVER_FULL_PRESSURE:
         cause = f"the pressure is {peak:g}, but {full:g} is full; give the device's scale with"
         raise points.error(int(levels.argmax()), f"{cause} --pressure-max.")
-    return (levels / full).clip(0, 1)
+    zero = points.zero_pressure if points.zero_pressure < full else 0
+    return ((levels - zero) / (full - zero)).clip(0, 1)
 
 
 def _degrees(
@@ -180,4 +198,5 @@ def _degrees(
     first, second = (angle / (1 / units.DEGREES[unit]) for angle in points.angles)
     if points.angles_are_tilts:
         return pen_angles(first, second)
-    return first, second if second.any() else None
+    azimuth = (180 - first) % 360 if points.anticlockwise_from_bottom else first
+    return azimuth if first.any() else None, second if second.any() else None

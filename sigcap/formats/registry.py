@@ -2,7 +2,7 @@
 
 import os
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from dataclasses import dataclass
 from pathlib import Path, PurePath
 
@@ -16,14 +16,17 @@ from sigcap.formats import (
     inkml,
     iso19794,
     mcyt,
+    mobisig,
     plain_csv,
     sigcomp2009,
+    sigcomp2011,
     svc2004,
     take_tables,
+    txyp,
 )
 from sigcap.formats.labels import Label
 from sigcap.formats.options import NO_OPTIONS, ReadOptions
-from sigcap.formats.parsing import FileError, file_error, read_bytes
+from sigcap.formats.parsing import FileError, file_error, quoted, read_bytes
 from sigcap.formats.points import FilePoints
 from sigcap.formats.reading import Reading, interpret
 from sigcap.signature import Signature
@@ -38,7 +41,7 @@ class Format:
     name: str
     read: Callable[[Path], FilePoints]
     resembles: Callable[[bytes], bool]  # Whether a file with these first bytes could be one.
-    suffix: str | None = None  # Only if no other kind of file uses it.
+    suffix: str | None = None  # Only if none but signature files use it.
     label: Callable[[PurePath], Label | None] | None = None  # If its file names carry labels.
 
 
@@ -47,26 +50,46 @@ FORMATS = {
     for row in (
         Format("svc2004", svc2004.read, svc2004.resembles, None, svc2004.label),
         Format("sigcomp2009", sigcomp2009.read, sigcomp2009.resembles, ".hwr", sigcomp2009.label),
+        Format("sigcomp2011", sigcomp2011.read, sigcomp2011.resembles, ".hwr", sigcomp2011.label),
         Format("mcyt", mcyt.read, mcyt.resembles, ".fpg", mcyt.label),
         Format("deepsign", deepsign.read, deepsign.resembles, None, deepsign.label),
+        Format("mobisig", mobisig.read, mobisig.resembles, None, mobisig.label),
+        Format("txyp", txyp.read, txyp.resembles, ".txyp"),
         Format("svc", bdalab.read, bdalab.resembles, ".svc"),
         Format("inkml", inkml.read, inkml.resembles, ".inkml"),
         Format("iso", iso19794.read, iso19794.resembles, ".sdi"),
         Format("csv", plain_csv.read, plain_csv.resembles),
     )
 }
-_BY_SUFFIX = {row.suffix: row for row in FORMATS.values()}
+_BY_SUFFIX = {row.suffix: row for row in reversed(FORMATS.values())}  # The first that has each.
 
 
 @checks_arguments
-def read(path: str | os.PathLike[str], format: str | None = None) -> Signature:
+def read(
+    path: str | os.PathLike[str],
+    format: str | None = None,
+    *,
+    y_down: bool | None = None,
+    rate_hz: float | None = None,
+    pressure_max: float | None = None,
+    angle_unit: str | None = None,
+) -> Signature:
     """Read the signature in one file.
 
     Parameters
     ----------
     path : str or path-like
-    format : {"svc2004", "sigcomp2009", "mcyt", "deepsign", "svc", "inkml", "iso", "csv"}, optional
-        By default the file's name decides, and then its content.
+    format : str, optional
+        One of svc2004, sigcomp2009, sigcomp2011, mcyt, deepsign, mobisig, txyp, svc, inkml, iso
+        and csv. By default the file's name decides, and then its content.
+    y_down : bool, optional
+        Whether y runs down in the file, as on a screen. By default, as its format has it, or up.
+    rate_hz : float, optional
+        Samples a second, for a file with no usable clock.
+    pressure_max : float, optional
+        The value in the file that means full pressure. If the file does not say, it is guessed.
+    angle_unit : {"deg", "decideg", "rad"}, optional
+        The unit of the pen's angles: degrees, tenths of a degree or radians.
 
     Returns
     -------
@@ -93,7 +116,9 @@ def read(path: str | os.PathLike[str], format: str | None = None) -> Signature:
     path = Path(path)
     if path.is_dir():
         raise SigcapError(f"{path} is a folder: `sigcap.load` reads those.")
-    options = ReadOptions(format)
+    options = ReadOptions(
+        format, y_down=y_down, rate_hz=rate_hz, pressure_max=pressure_max, angle_unit=angle_unit
+    )
     is_table = format_of(path, options).name == "csv" and take_tables.has_take_columns(path)
     if is_table and (count := len(take_tables.read_takes(path))) > 1:
         raise file_error(path, f"it holds {count:,} takes: `sigcap.load` reads such tables.")
@@ -111,7 +136,15 @@ def format_of(path: Path, options: ReadOptions = NO_OPTIONS) -> Format:
     """The format that is stated, or else that of the file's name, or else of its content."""
     if options.format:
         return format_named(options.format)
-    return by_name(path)[0] or _format_from_content(path)
+    named = by_name(path)[0]
+    if named is None:
+        return _format_from_content(path)
+    # Both SigComps use `.hwr`, and a renamed file of one may look like the other's.
+    rivals = [row for row in FORMATS.values() if named.suffix and row.suffix == named.suffix]
+    if len(rivals) > 1:
+        head = _head(path)
+        return next((row for row in rivals if row.resembles(head)), named)
+    return named
 
 
 @contextmanager
@@ -143,26 +176,39 @@ def by_name(file: PurePath) -> tuple[Format | None, Label | None]:
 
 def by_content(path: Path) -> list[Format]:
     """The formats that a file could be in, going by its first lines."""
-    try:
-        if not path.is_file():
-            return []
-        with path.open("rb") as file:
-            head = file.read(_HEAD_BYTES)
-    except OSError:
-        return []
+    head = _head(path)
     return [row for row in FORMATS.values() if row.resembles(head)]
 
 
+def _head(path: Path) -> bytes:
+    """A file's first bytes, or none if it cannot be read."""
+    with suppress(OSError):
+        if path.is_file():
+            with path.open("rb", buffering=0) as file:
+                return file.read(_HEAD_BYTES)
+    return b""
+
+
 def _format_from_content(path: Path) -> Format:
-    read_bytes(path)  # Raises the clearer error for a missing, empty or oversized file.
-    candidates = by_content(path)
-    if len(candidates) > 1:
-        raise file_error(path, f"it could be {_joined_names(candidates)}; say which with --format.")
-    if candidates:
+    candidates, fallback = by_content(path), _FALLBACK_BY_SUFFIX.get(path.suffix.lower())
+    names = {format.name for format in candidates}
+    if names == {"csv", "mobisig"}:
+        return FORMATS["mobisig"]
+    if names == {"csv", "txyp"}:  # Anyone may head a table T X Y P, so its suffix counts.
+        return FORMATS[fallback or "txyp"]
+    if len(candidates) == 1:
         return candidates[0]
-    if fallback := _FALLBACK_BY_SUFFIX.get(path.suffix.lower()):
+    content = read_bytes(path)  # Raises the clearer error for a missing, empty or oversized file.
+    if candidates:
+        raise file_error(path, f"it could be {_joined_names(candidates)}; say which with --format.")
+    if fallback:
         return FORMATS[fallback]
-    raise file_error(path, f"it is in none of the formats ({', '.join(FORMATS)}).")
+    opening = content[:_HEAD_BYTES].decode("utf-8-sig", "replace").strip().partition("\n")[0]
+    raise file_error(
+        path,
+        f"it begins {quoted(opening)}, and is in none of the formats ({', '.join(FORMATS)}). "
+        "Name its format with --format, or save it as a CSV headed t_ms, x, y and pressure.",
+    )
 
 
 def _format_hint(path: Path, tried: Format) -> str:

@@ -142,11 +142,7 @@ def read_table(
     lines = _lines(path, text)
     header = find_header(lines, required)
     if header is None:
-        raise file_error(
-            path,
-            f"no header names the columns {', '.join(required)} in the first "
-            f"{_MAX_HEADER_LINE} lines; add one, or rename its columns.",
-        )
+        raise _header_error(path, text, required)
     indices = {}
     for name, found in _column_indices(header.cells, {**required, **(optional or {})}).items():
         if len(found) > 1:
@@ -168,12 +164,9 @@ def read_table(
 
 def find_header(lines: Iterable[str], required: Names) -> Header | None:
     """The first line that names every required column."""
-    for number, line in enumerate(islice(lines, _MAX_HEADER_LINE), 1):
-        for delimiter in _DELIMITERS:
-            reader = csv.reader([line.lstrip("#")], delimiter=delimiter, skipinitialspace=True)
-            cells = next(reader, [])
-            if len(_column_indices(cells, required)) == len(required):
-                return Header(number, delimiter, cells)
+    for header in _possible_headers(lines):
+        if len(_column_indices(header.cells, required)) == len(required):
+            return header
     return None
 
 
@@ -194,6 +187,29 @@ def write_csv(path: Path, header: Sequence[str], rows: Iterable[Sequence[object]
     """
     with open(path, "w", encoding="utf-8-sig", newline="", opener=owner_only) as file:
         csv.writer(file).writerows(map(_escape_formula, row) for row in chain([header], rows))
+
+
+def _possible_headers(lines: Iterable[str]) -> Iterator[Header]:
+    for number, line in enumerate(islice(lines, _MAX_HEADER_LINE), 1):
+        for delimiter in _DELIMITERS:
+            reader = csv.reader([line.lstrip("#")], delimiter=delimiter, skipinitialspace=True)
+            yield Header(number, delimiter, next(reader, []))
+
+
+def _header_error(path: Path, text: str, required: Names) -> FileError:
+    """Quotes the line that comes nearest to a header, and says what it lacks."""
+    nearest = max(
+        _possible_headers(_lines(path, text)),
+        key=lambda header: (len(_column_indices(header.cells, required)), len(header.cells) > 1),
+        default=Header(1, ",", []),
+    )
+    missing = [name for name in required if name not in _column_indices(nearest.cells, required)]
+    return file_error(
+        path,
+        f"no header names the columns {', '.join(required)} in the first {_MAX_HEADER_LINE} lines. "
+        f"Line {nearest.line} has {', '.join(map(quoted, nearest.cells[:12])) or 'nothing'}, and "
+        f"lacks {' and '.join(missing)}; add a header, or rename its columns.",
+    )
 
 
 def _escape_formula(cell: object) -> object:

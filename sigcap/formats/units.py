@@ -23,6 +23,7 @@ ANGLE_NAMES = {"deg": "degrees", "decideg": "tenths of a degree", "rad": "radian
 # The plausible times between two samples. They span under a factor of 1000, so one unit fits.
 _MIN_PERIOD_S, _MAX_PERIOD_S = 0.0009, 0.2
 _MIN_LEVEL_BITS = 10
+MAX_FORCE = 8  # Touch screens give 1 for an ordinary touch, and a few times that at most.
 
 
 def guess_time_unit(steps: Floats) -> str | None:
@@ -47,12 +48,15 @@ def guess_angle_unit(around: Floats, up: Floats) -> str:
 
 
 def guess_full_pressure(peak: float, usual: Sequence[float] = ()) -> float:
-    """1 for fractions, or else the least scale that fits: a `usual` one, or 1023, 2047, 4095...
+    """The least scale that holds the peak.
 
-    >>> guess_full_pressure(0.8), guess_full_pressure(1500), guess_full_pressure(1500, [32767])
-    (1.0, 2047.0, 32767.0)
+    That is 1 for fractions, and 2, 4 or 8 for the force on a touch screen. For a tablet's levels it
+    is a `usual` one, or 1023, 2047, 4095 and so on.
+
+    >>> [guess_full_pressure(peak) for peak in (0.8, 2.5, 1500)], guess_full_pressure(1500, [32767])
+    ([1.0, 4.0, 2047.0], 32767.0)
     """
-    if peak <= 1.001:
-        return 1.0
+    if peak <= MAX_FORCE:
+        return float(2 ** max(0, np.ceil(np.log2(peak / 1.001))))
     least = 2 ** max(_MIN_LEVEL_BITS, np.ceil(np.log2(peak))) - 1
     return float(next((full for full in usual if peak <= full + 1), least))

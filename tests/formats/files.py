@@ -20,17 +20,37 @@ def counted(*columns, label="", row="{:.0f}", start=""):
 
 def svc2004():
     button = np.where(CONTACT, 1, 2)
-    button[[0, 70]] = 0
+    button[CONTACT & ~np.append(False, CONTACT[:-1])] = 0
     clock = 31275775 + T * 1000
     return counted(X * 100, Y * 100, clock, button, AZIMUTH * 10, ALTITUDE * 10, PRESSURE * 1023)
 
 
-def sigcomp2009():
-    channels = X * 100, Y * 100, PRESSURE * 1023, AZIMUTH * 10, ALTITUDE * 10
+def at_200_hz(units_per_mm):
+    channels = X * units_per_mm, Y * units_per_mm, PRESSURE * 1023, AZIMUTH * 10, ALTITUDE * 10
     x, y, _, *angles = (np.interp(np.arange(241) / 200, T, channel) for channel in channels)
-    pressure = channels[2].repeat(2)[:241]
-    pressure[99] = 0
-    return counted(x, y, pressure, *angles, label="take ", row="{:6.0f}", start="\t")
+    pressure = np.minimum(channels[2].repeat(2)[:241], 1023 * CONTACT.repeat(2)[1:])
+    return x, y, pressure, *angles
+
+
+def sigcomp2009():
+    return counted(*at_200_hz(100), label="take ", row="{:6.0f}", start="\t")
+
+
+def sigcomp2011():
+    return counted(*at_200_hz(100)[:3]).partition(b"\n")[2]
+
+
+def table(header, *columns, separator=","):
+    rows = (separator.join(f"{value:.4f}" for value in row) for row in zip(*columns, strict=True))
+    return "\n".join([header, *rows, ""]).encode()
+
+
+def mobisig():
+    return table("x,y,timestamp,pressure,fingerarea", X, -Y, 5e7 + T * 1000, PRESSURE, T)
+
+
+def txyp():
+    return table("T\tX\tY\tP", T * 1000, X, -Y, PRESSURE * 1023, separator="\t")
 
 
 def fpg(samples, size=48, bits=32, rate=100, kind=4, count=None):
@@ -65,15 +85,18 @@ def ink(body, channels="X Y T"):
 
 
 def inkml():
-    rows = np.column_stack([T * 1000, X * 100, -Y * 100, PRESSURE * 512, AZIMUTH, ALTITUDE])
+    rows = np.column_stack(
+        [T * 1000, X * 100, -Y * 100, PRESSURE * 512, (180 - AZIMUTH) % 360, ALTITUDE]
+    )
+    lift, landing = np.flatnonzero(np.diff(CONTACT)) + 1
     traces = "".join(
         f'<trace contextRef="#c" type="{kind}">'
         + ",\n".join(" ".join(f"{value:.0f}" for value in row) for row in rows[part])
         + "</trace>"
         for kind, part in (
-            ("penDown", np.s_[:50]),
-            ("penUp", np.s_[50:70]),
-            ("penDown", np.s_[70:]),
+            ("penDown", np.s_[:lift]),
+            ("penUp", np.s_[lift:landing]),
+            ("penDown", np.s_[landing:]),
         )
     )
     return f"""<?xml version="1.0"?>
@@ -99,16 +122,18 @@ def iso():
 
 
 def csv():
-    rows = np.column_stack([T, X, Y, PRESSURE, AZIMUTH, ALTITUDE])
-    lines = [",".join(f"{value:.4f}" for value in row) for row in rows]
-    return "\n".join(["time,x (mm),y (mm),pressure,azimuth,altitude", *lines, ""]).encode()
+    header = "time,x (mm),y (mm),pressure,azimuth,altitude"
+    return table(header, T, X, Y, PRESSURE, AZIMUTH, ALTITUDE)
 
 
 EXAMPLES = {
     "svc2004": ("U1S1.TXT", svc2004()),
     "sigcomp2009": ("NFI-00101001.hwr", sigcomp2009()),
+    "sigcomp2011": ("001_01.hwr", sigcomp2011()),
     "mcyt": ("0001v00.fpg", mcyt()),
     "deepsign": ("u0001_g_0100v00.txt", deepsign()),
+    "mobisig": ("SIGN_GEN_USER1_USER1_1.csv", mobisig()),
+    "txyp": ("take.txyp", txyp()),
     "svc": ("take.svc", svc()),
     "inkml": ("take.inkml", inkml()),
     "iso": ("take.sdi", iso()),

@@ -1,11 +1,13 @@
 """The quirks of MCYT files and ISO/IEC 19794-7 records."""
 
+import base64
+
 import numpy as np
 import pytest
 from numpy.testing import assert_allclose
 
 from sigcap import SigcapError
-from tests.formats.files import fpg, record
+from tests.formats.files import fpg, iso, record
 
 RAMP = np.arange(41.0)
 ONES = np.ones(41)
@@ -65,6 +67,18 @@ class TestIso:
         opening = record("C0A0 00 00 84B480 00", [], count=41)
         rows = (bytes([128, n, 128, n, n // 10 != 1]) for n in range(41))
         assert read("a.sdi", opening + b"".join(rows)).strokes == [slice(0, 10), slice(20, 41)]
+
+    @pytest.mark.parametrize(
+        "wrap",
+        [
+            lambda data: b" \4" + bytes(15) + data + b"checksum",
+            lambda data: b"<BIR><BDB>" + base64.encodebytes(data) + b"</BDB></BIR>",
+        ],
+    )
+    def test_one_record_is_found_in_a_wrapper_and_two_are_refused(self, read, wrap):
+        assert_allclose(read("a.sign", wrap(iso())).x, read("a.sdi", iso()).x)
+        with pytest.raises(SigcapError, match="several"):
+            read("a.sign", 2 * wrap(iso()))
 
     def test_time_is_required(self, read):
         with pytest.raises(SigcapError, match=r"no times.*--rate"):

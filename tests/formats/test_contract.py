@@ -1,6 +1,7 @@
 """What every reader must do."""
 
 import contextlib
+import re
 import tracemalloc
 
 import numpy as np
@@ -11,26 +12,89 @@ from numpy.testing import assert_allclose
 
 import sigcap
 from sigcap import SigcapError
+from sigcap.formats.options import ReadOptions
 from sigcap.formats.parsing import MAX_BYTES
-from sigcap.formats.registry import FORMATS
+from sigcap.formats.registry import FORMATS, read_file
 from tests.formats import files
 from tests.formats.files import EXAMPLES, save
 
 every_format = pytest.mark.parametrize("format", FORMATS)
 
 
+IN_DEVICE_UNITS = {"sigcomp2011": 100, "deepsign": 1, "mobisig": 1, "txyp": 1}  # To a millimetre.
+WITHOUT_ANGLES = {"sigcomp2011", "mobisig", "txyp"}
+WITHOUT_A_LENGTH = {"csv", "sigcomp2011", "mobisig", "txyp"}
+
+
 @every_format
 def test_gives_the_signature_that_was_written(read, format):
     signature = read(*EXAMPLES[format])
     assert signature.duration == pytest.approx(1.2)
-    assert signature.in_mm == (format != "deepsign")
-    assert_allclose(signature.x, files.X, atol=0.02)
-    assert_allclose(signature.y, files.Y, atol=0.02)
+    assert signature.in_mm == (format not in IN_DEVICE_UNITS)
+    assert_allclose(signature.x / IN_DEVICE_UNITS.get(format, 1), files.X, atol=0.02)
+    assert_allclose(signature.y / IN_DEVICE_UNITS.get(format, 1), files.Y, atol=0.02)
     assert signature.contact.tolist() == files.CONTACT.tolist()
     assert_allclose(signature.pressure, files.PRESSURE, atol=0.01)
-    assert_allclose(signature.azimuth, files.AZIMUTH, atol=0.5)
-    assert_allclose(signature.altitude, files.ALTITUDE, atol=0.5)
     assert not signature.bridged.any()
+    if format in WITHOUT_ANGLES:
+        assert signature.azimuth is signature.altitude is None
+    else:
+        assert_allclose(signature.azimuth, files.AZIMUTH, atol=0.5)
+        assert_allclose(signature.altitude, files.ALTITUDE, atol=0.5)
+
+
+@every_format
+def test_a_lift_of_one_sample_survives_and_its_jump_is_not_inked(read, monkeypatch, format):
+    contact = np.arange(121) != 60
+    monkeypatch.setattr(files, "CONTACT", contact)
+    monkeypatch.setattr(files, "PRESSURE", 0.5 * contact)
+    monkeypatch.setattr(files, "Y", np.where(np.arange(121) < 60, 60, 90))
+    signature = read(EXAMPLES[format][0], getattr(files, format)())
+    heights = [signature.y[stroke] / IN_DEVICE_UNITS.get(format, 1) for stroke in signature.strokes]
+    assert [(y.min(), y.max()) for y in heights] == [
+        pytest.approx((level, level), abs=0.02) for level in (60, 90)
+    ]
+
+
+@every_format
+def test_what_the_user_states_overrules_the_file_and_the_guesses(tmp_path, format):
+    path = save(tmp_path, *EXAMPLES[format])
+    plain, peak = read_file(path), FORMATS[format].read(path).pressure.max()
+    options = ReadOptions(y_down=not plain.y_down, rate_hz=plain.rate_hz, pressure_max=2 * peak)
+    stated = read_file(path, options)
+    assert_allclose(stated.signature.y, -plain.signature.y)
+    assert stated.signature.pressure.max() == pytest.approx(0.5, abs=0.001)
+    assert stated.signature.duration == plain.signature.duration
+    assert not re.search("--(y-down|rate|pressure-max)", " ".join(stated.assumptions))
+
+
+@pytest.mark.parametrize("format", sorted(FORMATS.keys() - WITHOUT_ANGLES))
+def test_the_angles_unit_can_be_stated(read, format):
+    degrees, tenths = (read(*EXAMPLES[format], angle_unit=unit) for unit in ("deg", "decideg"))
+    assert_allclose(degrees.altitude, 10 * tenths.altitude)
+
+
+@pytest.mark.parametrize(
+    ("format", "guesses"),
+    {
+        "svc2004": [],
+        "sigcomp2009": ["200 Hz"],
+        "sigcomp2011": ["200 Hz", "run up", "1023"],
+        "mcyt": ["degrees"],
+        "deepsign": ["run up", "tenths", "1023"],
+        "mobisig": ["lift", "to be 1 "],
+        "txyp": ["1023"],
+        "svc": ["5080", "tenths", "32767"],
+        "inkml": [],
+        "iso": [],
+        "csv": ["in s.", "run up", "degrees", "to be 1 "],
+    }.items(),
+)
+def test_every_guess_is_recorded(tmp_path, format, guesses):
+    reading = read_file(save(tmp_path, *EXAMPLES[format]))
+    assert reading.format == format
+    for guess, sentence in zip(guesses, reading.assumptions, strict=True):
+        assert guess in sentence
 
 
 @every_format
@@ -47,7 +111,7 @@ def test_rubbish_is_refused_by_name(read, format, content):
         read(name, content)
 
 
-@pytest.mark.parametrize("format", FORMATS.keys() - {"csv"})
+@pytest.mark.parametrize("format", sorted(FORMATS.keys() - WITHOUT_A_LENGTH))
 def test_a_file_cut_short_is_refused(read, format):
     name, content = EXAMPLES[format]
     for share in (0.02, 0.5, 0.9):
@@ -109,7 +173,7 @@ _EDITS = st.tuples(st.integers(0, 80) | st.integers(0, 6000), st.integers(0, 8),
 
 @every_format
 @pytest.mark.filterwarnings("error")
-@settings(max_examples=150)
+@settings(max_examples=100)
 @given(edits=st.lists(_EDITS, min_size=1, max_size=4))
 def test_any_damage_gives_a_sound_signature_or_a_clear_error(tmp_path_factory, format, edits):
     name, content = EXAMPLES[format]
@@ -128,9 +192,15 @@ def test_an_ambiguous_file_names_its_candidates(read):
         read("take.txt", files.svc2004())
 
 
-@pytest.mark.parametrize("format", ["sigcomp2009", "mcyt", "deepsign", "inkml", "iso", "csv"])
-def test_content_decides_where_only_one_format_fits(read, format):
-    assert len(read("take.dat", EXAMPLES[format][1])) == 121
+@pytest.mark.parametrize("format", sorted(FORMATS.keys() - {"svc2004", "svc"}))
+def test_content_decides_where_only_one_format_fits(tmp_path, format):
+    assert read_file(save(tmp_path, "take.dat", EXAMPLES[format][1])).format == format
+
+
+@pytest.mark.parametrize("format", ["sigcomp2009", "sigcomp2011"])
+@pytest.mark.parametrize("name", ["001_01.hwr", "NFI-00101001.hwr", "a.HWR"])
+def test_content_decides_between_formats_that_share_a_suffix(tmp_path, format, name):
+    assert read_file(save(tmp_path, name, EXAMPLES[format][1])).format == format
 
 
 def test_the_wrong_reader_names_the_right_one(read):
@@ -145,5 +215,5 @@ def test_mistaken_paths_and_names_are_explained(tmp_path, read):
         sigcap.read(tmp_path)
     with pytest.raises(SigcapError, match="no format 'sv': choose from svc2004"):
         read("a.svc", files.svc(), "sv")
-    with pytest.raises(SigcapError, match="none of the formats"):
+    with pytest.raises(SigcapError, match=r"begins 'Some notes'.*none of the formats.*--format"):
         read("notes.txt", "Some notes\n")

@@ -9,8 +9,9 @@ from numpy.testing import assert_allclose
 
 import sigcap
 from sigcap import SigcapError
-from sigcap.formats.inkml import decode_trace
-from tests.formats.files import ink
+from sigcap.formats.inkml import write, writer_in
+from sigcap.formats.inkml_values import decode_trace
+from tests.formats.files import ink, save
 
 
 def test_prefixes_persist_by_channel_and_signs_part_values():
@@ -59,6 +60,85 @@ def test_a_group_gives_its_context_to_its_traces(read):
     assert_allclose(signature.altitude, 90 - np.degrees(0.5))
 
 
+def with_channels(channels, body, source=""):
+    described = f'<traceFormat><channel name="X"/><channel name="Y"/>{channels}</traceFormat>'
+    return f"<ink><inkSource>{described}{source}</inkSource>{body}</ink>"
+
+
+@pytest.mark.parametrize(
+    ("attributes", "value"),
+    [('units="%"', 50), ("", 50), ('min="100" max="300"', 200), ('min="-1" max="1"', 0.0001)],
+)
+def test_half_pressure_in_percent_or_between_bounds(read, attributes, value):
+    channels = f'<channel name="T"/><channel name="F" {attributes}/>'
+    content = with_channels(channels, f"<trace>0 0 0 {value}, 1 1 10 {value}</trace>")
+    assert_allclose(read("a.inkml", content).pressure, 0.5, atol=1e-3)
+
+
+@pytest.mark.parametrize(
+    ("switch", "points"),
+    [
+        ("{}", "0 0 0 T, 1 0 10 T, 2 0 20 F, 3 0 30 F, 4 0 40 T, 5 0 50 T"),
+        (
+            "<intermittentChannels>{}</intermittentChannels>",
+            "0 0 0 T, 1 0 10, 2 0 20 F, 3 0 30 ?, 4 0 40 T, 5 0 50",
+        ),
+    ],
+)
+def test_the_tip_switch_parts_a_trace_of_no_stated_type(read, switch, points):
+    channels = '<channel name="T"/>' + switch.format('<channel name="S" type="boolean"/>')
+    signature = read("a.inkml", with_channels(channels, f"<trace>{points}</trace>"))
+    assert signature.strokes == [slice(0, 2), slice(4, 6)]
+
+
+@pytest.mark.parametrize(
+    "later",
+    [
+        'time="1700000000050"',
+        'timeString="2023-11-14T22:13:20.050Z"',
+        'timestampRef="#a" timeOffset="50"',
+    ],
+)
+def test_a_trace_counts_from_its_contexts_timestamp(read, later):
+    body = f"""<definitions><timestamp xml:id="a" time="1700000000000"/>
+    <context xml:id="one" timestampRef="#a"/><context xml:id="two"><timestamp {later}/></context>
+    </definitions><trace contextRef="#one">0 0 0,1 0 10</trace>
+    <trace contextRef="#two">5 0 0,6 0 10</trace>"""
+    assert read("a.inkml", ink(body)).strokes == [slice(0, 2), slice(5, 7)]
+
+
+@pytest.mark.parametrize(
+    ("source", "duration", "stated"),
+    [('<sampleRate value="50"/>', "", {}), ("", 'duration="40"', {}), ("", "", {"rate_hz": 50})],
+)
+def test_without_t_a_rate_or_a_duration_gives_the_times(read, source, duration, stated):
+    body = f"""<trace {duration}>0 0,2 0,4 0</trace>
+    <trace {duration} timeOffset="100">10 0,12 0,14 0</trace>"""
+    signature = read("a.inkml", with_channels("", body, source), **stated)
+    assert signature.strokes == [slice(0, 5), slice(10, 15)]
+    assert_allclose(signature.x, np.arange(15))
+
+
+def test_azimuth_and_tilt_agree_on_a_pen_that_leans_right_and_towards_the_writer(read):
+    """OA starts at the Y axis, which points at the writer, and turns anticlockwise."""
+    tilts = np.degrees(np.arctan([np.sin(np.pi / 6), np.cos(np.pi / 6)]))
+    for names, values in (("OA OE", "30 45"), ("OTx OTy", "{} {}".format(*tilts))):
+        signature = read("a.inkml", ink(f"<trace>0 0 0 {values}</trace>", f"X Y T {names}"))
+        assert (signature.azimuth[0], signature.altitude[0]) == pytest.approx((150, 45))
+
+
+def test_an_export_of_the_first_release_keeps_its_azimuth(read):
+    signature = read("a.inkml", ink("<trace>0 0 0 30 45</trace>", "X Y T OA OE"))
+    old = write(signature).replace(b'"sigcap"', b'"source"').replace(b" 30.00 ", b" 150.00 ")
+    assert read("a.inkml", old).azimuth == read("a.inkml", write(signature)).azimuth == 150
+
+
+def test_the_writer_annotation(tmp_path):
+    note = '<annotation type="truth">x</annotation><annotation type="writer"> w 7 </annotation>'
+    assert writer_in(save(tmp_path, "a.inkml", ink(note))) == "w 7"
+    assert writer_in(save(tmp_path, "a.inkml", ink("<trace>writer</trace>"))) is None
+
+
 @pytest.mark.parametrize(
     ("content", "cause"),
     [
@@ -78,7 +158,7 @@ def test_faults_are_named(read, content, cause):
 
 @pytest.mark.parametrize("name", ["ink1.xml", "ink2.xml"])
 def test_office_files_have_no_time_and_say_so(shared_data, name):
-    with pytest.raises(SigcapError, match=r"no time .* which the measures need"):
+    with pytest.raises(SigcapError, match=r"no times, which the measures need"):
         sigcap.read(shared_data / "samples" / "inkml" / name)
 
 

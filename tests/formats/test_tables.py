@@ -44,7 +44,7 @@ def test_the_same_table_however_it_was_saved(tmp_path, text):
         ("writer,score\nAnn,inf\n", "line 2: the score 'inf' is not a number"),
         ("writer,score\nAnn,0,5\n", "line 2: it has 3 cells, but the header has 2"),
         ("writer,score,Score\nAnn,1,2\n", "line 1: 'score' and 'Score' could both be the score"),
-        ("writer,mark\nAnn,1\n", "no header names the columns writer, score"),
+        ("writer,mark\nAnn,1\n", "no header names .* has 'writer', 'mark', and lacks score; add"),
         ("writer,score\n", "line 1: there are no rows"),
         (b"writer,score\nZo\xeb,1\n", "line 2: this is not UTF-8"),
     ],
@@ -78,6 +78,9 @@ def points(header, row):
         ("timestamp", 1.7e15, 1e4),
         ("t [ms]", 0, 10),
         ("t_s", 0, 0.01),
+        ("Seconds", 3, 0.01),
+        ("UTC_Timestamp", 1.7e9, 0.01),
+        ("millis", 0, 10),
     ],
 )
 def test_the_unit_of_time_is_named_or_follows_from_a_pens_rate(read, name, start, step):
@@ -88,6 +91,36 @@ def test_the_unit_of_time_is_named_or_follows_from_a_pens_rate(read, name, start
 def test_a_time_that_may_be_a_row_number_is_not_guessed(read):
     with pytest.raises(SigcapError, match=r"unit unclear\. Name the column t_s or t_ms"):
         read("a.csv", points("t,x,y", lambda n: f"{n},{n},0"))
+
+
+def test_times_may_be_dates(read):
+    text = points("datetime,x,y", lambda n: f"2024-05-31 23:59:59.{n:02}0,{n},0")
+    assert_allclose(read("a.csv", text).x, np.arange(21), atol=1e-6)
+
+
+@pytest.mark.parametrize(
+    ("header", "clock", "cause"),
+    [
+        ("frame_no", lambda n: n, "no times.*name their column.*--rate"),
+        ("t_ms", lambda n: 0, "all 21 points have the same time.*--rate"),
+        ("t_ms", lambda n: n % 11 * 20, "line 13: time runs backwards by 0.2 s.*--rate"),
+    ],
+)
+def test_without_a_usable_clock_the_rate_must_be_stated(read, header, clock, cause):
+    text = points(f"{header},x,y", lambda n: f"{clock(n)},{n},0")
+    with pytest.raises(SigcapError, match=cause):
+        read("a.csv", text)
+    assert read("a.csv", text, rate_hz=50).duration == 0.4
+
+
+@pytest.mark.parametrize(
+    ("header", "stated"), [("altitude", None), ("altitude_rad", None), ("altitude_rad", "rad")]
+)
+def test_radians_are_recognised_and_converted_once(read, header, stated):
+    text = points(f"t,x,y,{header}", lambda n: f"{n * 10},{n},0,0.9")
+    signature = read("a.csv", text, angle_unit=stated)
+    assert_allclose(signature.altitude, np.degrees(0.9))
+    assert signature.azimuth is None
 
 
 def test_units_direction_and_empty_channels(read):

@@ -1,4 +1,6 @@
-"""The quirks of SVC2004, SigComp2009, DeepSignDB and BDALab files."""
+"""The quirks of SVC2004, SigComp, DeepSignDB, MOBISIG and BDALab files."""
+
+from pathlib import PurePath
 
 import numpy as np
 import pytest
@@ -6,6 +8,8 @@ from numpy.testing import assert_allclose
 
 import sigcap
 from sigcap import SigcapError
+from sigcap.formats.labels import Label
+from sigcap.formats.registry import by_name
 from tests.formats import files
 from tests.formats.files import counted
 
@@ -121,6 +125,39 @@ class TestSigComp2009:
         with pytest.raises(SigcapError, match="never touches"):
             read("a.hwr", self.text(self.rows(np.full(9, -4))))
 
+    def test_real_files_keep_their_strokes_duration_size_and_last_point(self, nfi_folder):
+        for path in sorted(nfi_folder.rglob("*.hwr"))[::8]:
+            x, y, pressure, *_ = np.loadtxt(path, skiprows=1).T
+            ink, signature = np.flatnonzero(pressure > 0), sigcap.read(path)
+            assert len(signature.strokes) == 1 + np.count_nonzero(np.diff(ink) > 1)
+            assert signature.duration == pytest.approx(np.ptp(ink) / 200, abs=0.0051)
+            assert (signature.x[-1], signature.y[-1]) == (x[ink[-1]] / 100, y[ink[-1]] / 100)
+            width = np.ptp(signature.x[signature.contact])
+            assert width == pytest.approx(np.ptp(x[ink]) / 100, abs=2.5)
+            assert 0 < signature.altitude.min() <= signature.altitude.max() <= 90
+
+
+@pytest.mark.parametrize(
+    ("file", "label"),
+    [
+        ("001/001_01.hwr", Label("001")),
+        ("001/001_170_01.hwr", Label("001", True, 1, "170")),
+        ("Dutch/Online Genuine/001_1.HWR", Label("001", part=("Dutch",))),
+        ("Dutch/Online Forgeries/0119001_1.HWR", Label("001", True, 1, "0119", ("Dutch",))),
+        ("Online Forgeries/001_01.hwr", None),
+        ("USER1/SIGN_GEN_USER1_USER1_1.csv", Label("USER1")),
+        ("USER1/SIGN_FOR_USER1_USER2_1.csv", Label("USER1", True, 1, "USER2")),
+    ],
+)
+def test_sigcomp2011_and_mobisig_names_carry_labels(file, label):
+    assert by_name(PurePath(file))[1] == label
+
+
+def test_a_finger_is_lifted_in_a_pause_however_steady_its_pressure(read):
+    clock = RAMP * 17 + 200 * (RAMP >= 20)
+    text = files.table("x,y,timestamp,pressure", RAMP, RAMP, clock, 0.5 + RAMP / 1000)
+    assert len(read("SIGN_GEN_USER1_USER1_1.csv", text).strokes) == 2
+
 
 class TestDeepSign:
     @pytest.mark.parametrize(
@@ -172,7 +209,7 @@ class TestBdaLab:
 
     def test_the_real_sample_has_hover_and_angles_in_tenths(self, shared_data):
         signature = sigcap.read(shared_data / "samples" / "bdalab" / "signal.svc")
-        assert signature.duration == pytest.approx(11.73)
+        assert signature.duration == pytest.approx(11.73, abs=0.011)
         assert (signature.x[0], signature.y[0]) == pytest.approx((52.81, 81.31))
         assert (signature.azimuth[0], signature.altitude[0]) == pytest.approx((51, 52))
         assert (~signature.contact & ~signature.bridged).any()

@@ -35,7 +35,14 @@ def test_a_light_take_shares_the_scale_of_a_heavy_one(tmp_path, name, heading, f
 
 @pytest.mark.parametrize(
     ("peak", "usual", "full"),
-    [(0.5, [], 1), (2, [], 1023), (1024, [], 1023), (1025, [], 2047), (1025, [1023, 32767], 32767)],
+    [
+        (0.5, [], 1),
+        (2.1, [], 4),
+        (9, [], 1023),
+        (1024, [], 1023),
+        (1025, [], 2047),
+        (1025, [1023, 32767], 32767),
+    ],
 )
 def test_the_guessed_full_pressure_is_the_least_that_fits(peak, usual, full):
     assert guess_full_pressure(peak, usual) == full
