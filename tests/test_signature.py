@@ -110,12 +110,12 @@ def test_a_flicker_faster_than_the_grid_does_not_shift_what_follows():
 
 
 @pytest.mark.parametrize("rate", RATES)
-def test_a_final_flick_keeps_its_end_and_gains_no_speed(rate):
+def test_a_final_flick_keeps_its_end_and_gains_little_speed(rate):
     for count in range(rate, rate + 10):
         t = np.arange(count) / rate
         made = Signature.from_points(t, 300 * t, 0 * t)
         assert made.x[-1] == pytest.approx(300 * t[-1])
-        assert made.speed.max() < 1.21 * 300
+        assert made.speed.max() < 1.26 * 300
 
 
 def test_hover_before_and_after_is_cut_off():

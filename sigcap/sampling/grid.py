@@ -9,7 +9,6 @@ from sigcap.arrays import Bools, Floats, Ints
 
 RATE_HZ = 100
 
-_MAX_OVERHANG_S = 0.002  # A last sample this soon after a grid point needs no further one.
 _MAX_DELAY_POINTS = 6  # By which a lift may be put off, to make room for the dots before it.
 
 
@@ -26,14 +25,11 @@ class Runs:
     def between(cls, t: Floats, cuts: Bools, included: Bools | bool = True) -> Self:
         """The runs of `included` samples that lie between the steps marked in `cuts`.
 
-        A run has the grid points nearest to its ends, so even the briefest dot gets one. The last
-        run goes on to the grid point after its end, since a flick covers millimetres in 5 ms.
+        A run has the grid points nearest to its ends, so even the briefest dot gets one.
         """
         edges = np.concatenate(([True], cuts, [True]))
         starts, ends = t[edges[:-1] & included], t[edges[1:] & included]
-        first, last = _nearest_point(starts), _nearest_point(ends)
-        last[-1] = np.ceil((ends[-1] - _MAX_OVERHANG_S) * RATE_HZ)
-        return cls(starts, ends, first, last)
+        return cls(starts, ends, _nearest_point(starts), _nearest_point(ends))
 
     def kept_apart(self) -> Self:
         """Strokes with a grid point in the air between each two, however short the lift.

@@ -130,6 +130,9 @@ def resample(points: Points) -> Resampled:
     if instant.any():  # Beside such a lift, the nearest sample may belong to the other stroke.
         ends, times = strokes.ends_beside(t[:-1][instant])
         sampled[ends], run_times[ends] = True, times
+    # A flick covers millimetres in the 5 ms that the grid may stop short. Two steps make that up.
+    if strokes.last[-1] - strokes.first[-1] > 1:
+        run_times[-2] += max(0, t[-1] - grid[-1]) / 2
     sampled[-1], run_times[-1] = True, t[-1]
     sampled_grid, sampled_times = grid[sampled], run_times[sampled]
     is_fast = 0 < axis.period < _FILTER_BELOW_PERIOD_S

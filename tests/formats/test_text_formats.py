@@ -209,7 +209,7 @@ class TestBdaLab:
 
     def test_the_real_sample_has_hover_and_angles_in_tenths(self, shared_data):
         signature = sigcap.read(shared_data / "samples" / "bdalab" / "signal.svc")
-        assert signature.duration == pytest.approx(11.73, abs=0.011)
+        assert signature.duration == pytest.approx(11.73)
         assert (signature.x[0], signature.y[0]) == pytest.approx((52.81, 81.31))
         assert (signature.azimuth[0], signature.altitude[0]) == pytest.approx((51, 52))
         assert (~signature.contact & ~signature.bridged).any()
