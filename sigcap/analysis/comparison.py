@@ -6,7 +6,8 @@ from functools import cached_property
 from itertools import islice
 from statistics import median
 
-from sigcap.analysis.survey import ENTROPIES, PE, Survey, survey
+from sigcap.analysis.population import Population
+from sigcap.analysis.survey import ENTROPIES, PE, RE, Survey, survey
 from sigcap.arguments import checks_arguments
 from sigcap.corpus import ENROLMENT_K, Corpus
 from sigcap.engine.measures import UsableSignatures
@@ -84,11 +85,18 @@ class Comparison:
     first, second : Survey
     same_people : bool
         Whether equal ids on the two sides are taken to be one person.
+    medians : pair of dict of str to float or None
+        Each side's median of each measure, or None if nobody has it. The measures depend on K, so
+        where the writers differ in K, that measure is taken at K = 5 for everyone.
+    at_five : tuple of str
+        The measures for which that was done.
     """
 
     first: Survey
     second: Survey
     same_people: bool
+    medians: tuple[dict[str, float | None], dict[str, float | None]]
+    at_five: tuple[str, ...]
 
     @property
     def sides(self) -> tuple[Survey, Survey]:
@@ -110,6 +118,11 @@ class Comparison:
     def notes(self) -> list[str]:
         """Sentences on what the two sides are too small or too different to show."""
         notes = [f"{side.name}: {note}" for side in self.sides for note in side.notes]
+        if self.at_five:
+            names = ", ".join(measure.replace("_", " ") for measure in self.at_five)
+            notes.append(
+                f"The writers differ in K, so these medians are all at K = {ENROLMENT_K}: {names}."
+            )
         if not self._shared_ids:
             notes.append("No id has a category on both sides, so nobody is followed across.")
         elif not self.same_people:
@@ -122,7 +135,7 @@ class Comparison:
     def as_json(self) -> dict[str, object]:
         """What `sigcap compare --json` prints."""
         return {
-            "corpora": [_side_json(side) for side in self.sides],
+            "corpora": list(map(_side_json, self.sides, self.medians)),
             "reference": {"name": self.first.norms.name, "origin": self.first.norms.origin},
             "same_people": self.same_people,
             "people": len(self.people),
@@ -185,9 +198,11 @@ def compare(
         norms=one.norms,
         forgers=False,
     )
-    return Comparison(
-        one, other, _are_same_people(first, second) if same_people is None else same_people
-    )
+    if same_people is None:
+        same_people = _are_same_people(first, second)
+    at_five = tuple(measure for measure in MEASURES if len(_ks_of(measure, one, other)) > 1)
+    medians = _medians(first, one, at_five), _medians(second, other, at_five)
+    return Comparison(one, other, same_people, medians, at_five)
 
 
 def session_of(corpus: Corpus, session: int) -> Corpus:
@@ -225,21 +240,20 @@ def session_of(corpus: Corpus, session: int) -> Corpus:
     return subset
 
 
-def medians(side: Survey) -> dict[str, float | None]:
-    """Each measure's median over the writers who have it, or None if nobody has.
+def _ks_of(measure: str, *sides: Survey) -> set[int | None]:
+    profiles = (side.profiles[name] for side in sides for name in side.values(measure))
+    return {profile.re_k if measure == RE else profile.k for profile in profiles}
 
-    Examples
-    --------
-    >>> import sigcap
-    >>> side = survey(sigcap.load("demo.sigcap"), forgers=False)
-    >>> 2 < medians(side)["personal_entropy"] < 3
-    True
-    """
-    values = {measure: side.values(measure).values() for measure in MEASURES}
+
+def _medians(corpus: Corpus, side: Survey, at_five: tuple[str, ...]) -> dict[str, float | None]:
+    values = {measure: list(side.values(measure).values()) for measure in MEASURES}
+    if stale := [measure for measure in at_five if _ks_of(measure, side) - {ENROLMENT_K}]:
+        population = Population.of(corpus)
+        values |= {measure: population.values(measure, ENROLMENT_K) for measure in stale}
     return {measure: median(found) if found else None for measure, found in values.items()}
 
 
-def _side_json(side: Survey) -> dict[str, object]:
+def _side_json(side: Survey, medians: dict[str, float | None]) -> dict[str, object]:
     return {
         "name": side.name,
         "writers": len(side.profiles),
@@ -248,7 +262,7 @@ def _side_json(side: Survey) -> dict[str, object]:
             measure: {level: asdict(share) for level, share in side.level_shares(measure).items()}
             for measure in ENTROPIES
         },
-        "medians": medians(side),
+        "medians": medians,
     }
 
 

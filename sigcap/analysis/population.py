@@ -48,13 +48,13 @@ class Population:
         origin = f"{method.description} on the PE of {len(pe)} writers of {self.name}"
 
         # RE depends on K, so only values made with one K are clustered together.
-        most_are_full = 2 * len(self._values(_RE, FULL_K)) >= len(self._values(_RE, ENROLMENT_K))
+        most_are_full = 2 * len(self.values(_RE, FULL_K)) >= len(self.values(_RE, ENROLMENT_K))
         k = (
             FULL_K
-            if most_are_full and len(self._values(_RE, FULL_K)) >= CATEGORY_COUNT
+            if most_are_full and len(self.values(_RE, FULL_K)) >= CATEGORY_COUNT
             else ENROLMENT_K
         )
-        re = self._values(_RE, k)
+        re = self.values(_RE, k)
         if len(set(re)) >= CATEGORY_COUNT:
             re_boundaries = self._re_boundaries_at_each_k(
                 Clustering(re, method, not raw_re).boundaries, k
@@ -88,11 +88,12 @@ class Population:
             )
         return Norms(self.name, origin, scales)
 
-    def _values(self, measure: str, k: int) -> list[float]:
+    def values(self, measure: str, k: int) -> list[float]:
+        """One measure at one K, for each writer who has it."""
         return [writer[measure, k] for writer in self.writers if (measure, k) in writer]
 
     def _quantiles(self, measure: str, k: int) -> tuple[float, ...]:
-        values = self._values(measure, k)
+        values = self.values(measure, k)
         if len(values) < CATEGORY_COUNT:
             return builtin_norms().scales[k].quantiles[measure]
         return tuple(

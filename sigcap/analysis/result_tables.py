@@ -3,7 +3,7 @@
 from collections.abc import Mapping
 from dataclasses import astuple, replace
 
-from sigcap.analysis.comparison import Comparison, PairedWriter, medians
+from sigcap.analysis.comparison import Comparison, PairedWriter
 from sigcap.analysis.error_rates import Performance
 from sigcap.analysis.evaluation import Evaluation, VerifierResult
 from sigcap.analysis.forgers import ForgerRank
@@ -325,19 +325,19 @@ def _sides(comparison: Comparison) -> Table:
     def share_text(share: Share) -> str | None:
         return None if share.share is None else f"{share.writers} ({share.share:.0%})"
 
-    def column(side: Survey) -> dict[str, str | None]:
+    def column(side: Survey, medians: Mapping[str, float | None]) -> dict[str, str | None]:
         cells: dict[str, str | None] = {"Writers": str(len(side.profiles))}
         for measure, short in ENTROPIES.items():
             for level, share in side.level_shares(measure).items():
                 cells[f"{level} {short}"] = share_text(share)
         for animal, share in side.animal_shares().items():
             cells[f"{animal.title()}: {animal.meaning}"] = share_text(share)
-        for measure, value in medians(side).items():
+        for measure, value in medians.items():
             cells[f"Median {measure.replace('_', ' ')}"] = None if value is None else f"{value:.2f}"
         return cells
 
     first, second = comparison.sides
-    left, right = column(first), column(second)
+    left, right = map(column, comparison.sides, comparison.medians)
     return Table(
         "comparison",
         f"Common boundaries: {first.norms.origin}",

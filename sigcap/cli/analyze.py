@@ -180,6 +180,8 @@ def score(
     scored.sort(key=lambda pair: pair[1].relative_entropy)
     if len({result.k for _, result in scored}) > 1:
         warn("RE grows as K shrinks: these sets differ in K, so compare their tuned scores.")
+    for name in (name for name, result in scored if result.rescaled):
+        warn(f"{name} is in other units than the writer's takes, and was scaled to their size.")
     if as_json:
         print_json({"writer": writer, "sets": [{"id": name, **asdict(r)} for name, r in scored]})
     else:

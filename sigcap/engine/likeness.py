@@ -1,8 +1,8 @@
 """How close any set of signatures, such as a generator's output, comes to a writer's own."""
 
 from collections.abc import Iterable
-from dataclasses import dataclass
-from statistics import fmean
+from dataclasses import dataclass, replace
+from statistics import fmean, median, mode
 
 from sigcap.arguments import checks_arguments
 from sigcap.corpus import ENROLMENT_K, FULL_K
@@ -10,6 +10,9 @@ from sigcap.engine.measures import WriterSets
 from sigcap.engine.verifiers import enroll
 from sigcap.errors import SigcapError
 from sigcap.signature import Signature
+
+# Sets in device units that differ in size by more than this are not from the same device.
+_MAX_SIZE_RATIO = 3
 
 
 @checks_arguments
@@ -21,7 +24,8 @@ def likeness(genuine: Iterable[Signature], candidates: Iterable[Signature]) -> "
     genuine : iterable of Signature
         The writer's signatures. Up to five, spread evenly, are the verifier's references.
     candidates : iterable of Signature
-        Forgeries or a generator's output, in the same units. Every usable one is scored.
+        Forgeries or a generator's output. Every usable one is scored. If they are in other units,
+        they are first scaled together to the median size of the genuine signatures.
 
     Returns
     -------
@@ -41,8 +45,9 @@ def likeness(genuine: Iterable[Signature], candidates: Iterable[Signature]) -> "
     >>> result.k, round(result.relative_entropy, 1), round(result.own_relative_entropy, 1)
     (5, 1.7, 0.5)
     """
-    candidates = list(candidates)
-    sets = WriterSets(list(genuine), candidates)
+    genuine, given = list(genuine), list(candidates)
+    candidates = _in_units_of(genuine, given)
+    sets = WriterSets(_in_units_of(genuine, genuine), candidates)
     own, usable = sets.genuine, sets.forgeries
     k = min(FULL_K, len(own), len(usable))
     if not k:
@@ -65,7 +70,28 @@ def likeness(genuine: Iterable[Signature], candidates: Iterable[Signature]) -> "
         accepted=fmean(score <= template.threshold for score in scores),
         scored=len(usable),
         left_out=len(candidates) - len(usable),
+        rescaled=sum(new is not old for new, old in zip(candidates, given, strict=True)),
     )
+
+
+def _in_units_of(genuine: list[Signature], signatures: list[Signature]) -> list[Signature]:
+    """The signatures, with any that are in other units than most genuine ones brought to size."""
+    if not genuine:
+        return signatures
+    in_mm = mode(each.in_mm for each in genuine)
+    size = median(each.radius for each in genuine if each.in_mm == in_mm)
+    factors = {}
+    for unit in {each.in_mm for each in signatures}:
+        own_size = median(each.radius for each in signatures if each.in_mm == unit)
+        are_alike = unit or size / _MAX_SIZE_RATIO < own_size < size * _MAX_SIZE_RATIO
+        if size and own_size and not (unit == in_mm and are_alike):
+            factors[unit] = size / own_size
+    return [
+        replace(each, x=each.x * factor, y=each.y * factor, in_mm=in_mm)
+        if (factor := factors.get(each.in_mm))
+        else each
+        for each in signatures
+    ]
 
 
 @dataclass(frozen=True, slots=True)
@@ -87,6 +113,8 @@ class Likeness:
         The share of them, 0 to 1, that it takes for genuine.
     scored, left_out : int
         How many candidates were usable, and how many were not.
+    rescaled : int
+        How many were in other units, so that their size could not count against them.
     """
 
     k: int
@@ -96,3 +124,4 @@ class Likeness:
     accepted: float
     scored: int
     left_out: int
+    rescaled: int

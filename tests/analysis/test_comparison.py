@@ -50,6 +50,17 @@ def test_being_forged_on_one_side_only_is_no_change():
     assert [person.changed for person in result.people] == [False] * 6
 
 
+def test_the_same_takes_have_the_same_medians_though_one_side_has_more():
+    full = synthetic_corpus(3, genuine=10, forgeries=10)
+    halves = (
+        replace(each, genuine_takes=each.genuine_takes[:5], forged_takes=each.forged_takes[:5])
+        for each in full.values()
+    )
+    result = compare(full, Corpus.of("half", halves))
+    assert result.medians[0] == pytest.approx(result.medians[1])
+    assert any("all at K = 5" in note for note in result.notes)
+
+
 def test_sessions_of_one_corpus():
     corpus = in_two_sessions(SLOW, HURRIED)
     result = compare(session_of(corpus, 1), session_of(corpus, 2))
