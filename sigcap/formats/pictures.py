@@ -84,7 +84,7 @@ def _curve_through(points: Complexes) -> Complexes:
     """A fine curve from the stroke's left end. Corners would show where each point was."""
     from scipy.interpolate import CubicSpline  # Slow to import.
 
-    points = points[np.append(True, points[1:] != points[:-1])]
+    points = points.compress(np.append(True, points[1:] != points[:-1]))
     if _reading_order(points[-1]) < _reading_order(points[0]):
         points = points[::-1]
     if len(points) == 1:

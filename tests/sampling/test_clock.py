@@ -56,7 +56,7 @@ def test_real_signatures_keep_their_speed_in_ticks_without_hover(svc):
             Signature.from_points(stamps, x, y, contact=contact).speed
             for stamps in (t, in_ticks(t))
         )
-        shared = min(len(clean), len(ticked))
+        shared = min(len(clean), len(ticked)) - 2  # The last steps stretch to the last sample.
         assert np.corrcoef(clean[:shared], ticked[:shared])[0, 1] >= 0.98
 
 
