@@ -3,18 +3,19 @@
 from collections import Counter, defaultdict
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass, replace
-from functools import partial
+from functools import cached_property, partial
 from pathlib import Path, PurePosixPath
 from typing import NoReturn, TypeVar
 
 from sigcap.corpus import Corpus, Take, Writer
 from sigcap.errors import SigcapError
 from sigcap.exchange.identity import content_uid, person_ids, take_id
+from sigcap.exchange.pressure import PressureScales
 from sigcap.exchange.scanning import Entry, Scan
 from sigcap.formats.labels import natural_order
 from sigcap.formats.options import NO_OPTIONS, ReadOptions
 from sigcap.formats.parsing import FileError, read_bytes
-from sigcap.formats.reading import Reading, interpret, on_one_scale
+from sigcap.formats.reading import Reading, interpret
 from sigcap.formats.registry import FORMATS, naming_faults, read_file
 from sigcap.parallel import Progress, stream, unreported, uses_processes
 
@@ -55,7 +56,7 @@ class DataSet(Corpus):
         self.top = scan.top
         self.doubts = scan.doubts
         self.label_assumptions = scan.assumptions
-        self._reader = _FolderReader(scan.top, options)
+        self._options = options
         self._how_read: dict[str, Counter[HowRead]] = {}
         self._cache: dict[str, Writer] = {}
         self._entries = defaultdict[str, list[Entry]](list)
@@ -127,7 +128,7 @@ class DataSet(Corpus):
 
     def refuse_as_empty(self) -> NoReturn:
         if not self._problems:
-            names = self._reader.options.format or ", ".join(FORMATS)
+            names = self._options.format or ", ".join(FORMATS)
             raise SigcapError(f"{self.top} holds no signature files ({names}).")
         first, *others = self._problems
         raise SigcapError(
@@ -137,6 +138,11 @@ class DataSet(Corpus):
     def close(self) -> None:
         """Free the cached writers."""
         self._cache.clear()
+
+    @cached_property
+    def _reader(self) -> "_FolderReader":
+        scales = PressureScales.of(self.top, self._entries.values(), self._options)
+        return _FolderReader(self.top, self._options, scales)
 
     def _writer(self, writer_id: str) -> Writer:
         if writer_id in self._cache:
@@ -150,7 +156,8 @@ class DataSet(Corpus):
         self._how_read[writer_id] = log.how_read
 
     def __getstate__(self) -> dict[str, object]:
-        return vars(self) | {"_cache": {}}  # Another process reads the files for itself.
+        # Another process reads the files for itself, but need not guess their scales again.
+        return vars(self) | {"_cache": {}, "_reader": self._reader}
 
 
 @dataclass(frozen=True, slots=True)
@@ -165,22 +172,19 @@ class _FolderReader:
 
     top: Path
     options: ReadOptions
+    scales: PressureScales
 
     def read(self, writer_id: str, entries: list[Entry]) -> tuple[Writer, _ReadingLog]:
-        read: list[tuple[Entry, str]] = []
-        readings: list[Reading] = []
+        genuine: list[Take] = []
+        forged: list[Take] = []
         log = _ReadingLog([], Counter())
         for entry in entries:
             try:
                 reading, uid = self._reading(entry)
             except FileError as error:
                 log.problems.append(str(error))
-            else:
-                read.append((entry, uid))
-                readings.append(reading)
-        genuine: list[Take] = []
-        forged: list[Take] = []
-        for (entry, uid), reading in zip(read, on_one_scale(readings), strict=True):
+                continue
+            reading = self.scales.apply(entry, reading)
             take = _take(entry, reading, uid)
             (forged if entry.label.forged else genuine).append(take)
             units = replace(reading, signature=take.signature).units
@@ -200,9 +204,7 @@ class _FolderReader:
         """An entry's signature, and the uid that its content gives."""
         path = self.top / entry.file
         if entry.rows is None:
-            # What is stated of other people's files does not hold for sigcap's own exports.
-            is_export = entry.listing and entry.listing.sha256
-            options = ReadOptions(self.options.format) if is_export else self.options
+            options = ReadOptions(self.options.format) if entry.is_export else self.options
             reading, content = read_file(path, options), read_bytes(path)
             if entry.listing:
                 entry.listing.require_unchanged(path, content)

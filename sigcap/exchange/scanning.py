@@ -23,10 +23,12 @@ from sigcap.exchange.manifest import (
     read_signers,
 )
 from sigcap.files import UNFINISHED_FOLDER
+from sigcap.formats.inkml import writer_in
+from sigcap.formats.label_columns import StatedLabel
 from sigcap.formats.labels import Label, is_role_or_session
 from sigcap.formats.options import ReadOptions
 from sigcap.formats.parsing import FileError, file_error, read_bytes
-from sigcap.formats.registry import by_content, by_name, format_named
+from sigcap.formats.registry import FORMATS, by_content, by_name, format_named
 from sigcap.formats.take_tables import TableTake, TakeRows, has_take_columns, read_takes
 
 _IGNORED_FOLDERS = re.compile(r"\..*|__MACOSX|\$RECYCLE\.BIN", re.IGNORECASE)
@@ -43,6 +45,11 @@ class Entry:
     label: Label
     listing: Listing | None = None
     rows: TakeRows | None = None
+
+    @property
+    def is_export(self) -> bool:
+        """Whether sigcap wrote the file, which then needs no guess and no option."""
+        return bool(self.listing and self.listing.sha256)
 
 
 class Scan:
@@ -212,7 +219,9 @@ class Scan:
 
     def _mention_columns(self, tables: dict[str, list[TableTake]]) -> None:
         if tables:
-            self.assumptions.append("Where a table's columns give labels, those are used.")
+            self.assumptions.append(
+                "Where a file's own columns or notes give labels, those are used."
+            )
         files_by_columns = {takes[0].told_by: file for file, takes in tables.items() if takes[1:]}
         for columns, file in files_by_columns.items():
             self.assumptions.append(f"In {file}, takes are told apart by {', '.join(columns)}.")
@@ -223,18 +232,24 @@ class Scan:
                 )
 
     def _read_tables(self, files: list[str]) -> tuple[dict[str, list[TableTake]], list[str]]:
-        """The takes of each table that has label columns, and the files less any broken table."""
-        if self._format and self._format.name != "csv":
-            return {}, files
+        """The takes of each file that labels them itself, and the files less any broken table."""
         tables, readable = {}, []
         for file in files:
+            path, format = self.top / file, self._format or by_name(PurePosixPath(file))[0]
             try:
-                if not by_name(PurePosixPath(file))[0] and has_take_columns(self.top / file):
-                    tables[file] = read_takes(self.top / file)
+                if format in (None, FORMATS["csv"]) and has_take_columns(path):
+                    tables[file] = read_takes(path)
+                elif format in (None, FORMATS["inkml"]) and (writer := self._annotated(path)):
+                    tables[file] = [TableTake(StatedLabel(writer), None)]
                 readable.append(file)
             except FileError as error:
                 self.problems.append(str(error))
         return tables, readable
+
+    def _annotated(self, path: Path) -> str | None:
+        """The writer whom an InkML file names, unless a pattern says where to look instead."""
+        is_xml = path.suffix.lower() in (".inkml", ".xml")
+        return writer_in(path) if is_xml and not self._pattern else None
 
     def _add_problem(self, file: str, cause: str) -> None:
         self.problems.append(str(file_error(self.top / file, cause)))

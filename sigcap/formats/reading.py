@@ -5,7 +5,6 @@ its format states, and last a guess. Every guess leaves a sentence in `Reading.a
 which nothing is particular to the file, so that a data set's can be counted.
 """
 
-from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from typing import Self
 
@@ -96,15 +95,6 @@ def interpret(points: FilePoints, format: str, options: ReadOptions) -> Reading:
         signature = replace(signature, bridged=points.bridged)
     rate_hz = round(1 / resampled.axis.period, 1) if resampled.axis.period else None
     return Reading(signature, format, rate_hz, bool(y_down), guessed_full, tuple(assumptions))
-
-
-def on_one_scale(readings: Sequence[Reading]) -> list[Reading]:
-    """Readings from one device, with the largest of their guesses at full pressure.
-
-    A lightly pressed take would otherwise seem to come from a tablet with fewer levels.
-    """
-    largest = max((reading.guessed_full_pressure or 1 for reading in readings), default=1)
-    return [r if r.guessed_full_pressure == 1 else r.with_full_pressure(largest) for r in readings]
 
 
 def guessed_full_pressure(points: FilePoints, options: ReadOptions) -> float | None:

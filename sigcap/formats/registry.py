@@ -43,15 +43,18 @@ class Format:
     resembles: Callable[[bytes], bool]  # Whether a file with these first bytes could be one.
     suffix: str | None = None  # Only if none but signature files use it.
     label: Callable[[PurePath], Label | None] | None = None  # If its file names carry labels.
+    has_pressure_scale: bool = False  # Whether it is the same in all of the format's files.
 
 
 FORMATS = {
     row.name: row
     for row in (
-        Format("svc2004", svc2004.read, svc2004.resembles, None, svc2004.label),
-        Format("sigcomp2009", sigcomp2009.read, sigcomp2009.resembles, ".hwr", sigcomp2009.label),
+        Format("svc2004", svc2004.read, svc2004.resembles, None, svc2004.label, True),
+        Format(
+            "sigcomp2009", sigcomp2009.read, sigcomp2009.resembles, ".hwr", sigcomp2009.label, True
+        ),
         Format("sigcomp2011", sigcomp2011.read, sigcomp2011.resembles, ".hwr", sigcomp2011.label),
-        Format("mcyt", mcyt.read, mcyt.resembles, ".fpg", mcyt.label),
+        Format("mcyt", mcyt.read, mcyt.resembles, ".fpg", mcyt.label, True),
         Format("deepsign", deepsign.read, deepsign.resembles, None, deepsign.label),
         Format("mobisig", mobisig.read, mobisig.resembles, None, mobisig.label),
         Format("txyp", txyp.read, txyp.resembles, ".txyp"),

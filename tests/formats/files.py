@@ -28,7 +28,7 @@ def svc2004():
 def at_200_hz(units_per_mm):
     channels = X * units_per_mm, Y * units_per_mm, PRESSURE * 1023, AZIMUTH * 10, ALTITUDE * 10
     x, y, _, *angles = (np.interp(np.arange(241) / 200, T, channel) for channel in channels)
-    pressure = np.minimum(channels[2].repeat(2)[:241], 1023 * CONTACT.repeat(2)[1:])
+    pressure = channels[2].repeat(2)[:241] * CONTACT.repeat(2)[1:]
     return x, y, pressure, *angles
 
 

@@ -12,6 +12,7 @@ from numpy.testing import assert_allclose
 
 import sigcap
 from sigcap import SigcapError
+from sigcap.exchange.loading import open_lazily
 from sigcap.formats.options import ReadOptions
 from sigcap.formats.parsing import MAX_BYTES
 from sigcap.formats.registry import FORMATS, read_file
@@ -66,6 +67,25 @@ def test_what_the_user_states_overrules_the_file_and_the_guesses(tmp_path, forma
     assert stated.signature.pressure.max() == pytest.approx(0.5, abs=0.001)
     assert stated.signature.duration == plain.signature.duration
     assert not re.search("--(y-down|rate|pressure-max)", " ".join(stated.assumptions))
+
+
+@every_format
+@pytest.mark.parametrize("peaks", [(0.95, 1.1), (0.3, 2.5)])
+def test_a_data_set_has_one_pressure_scale(tmp_path, monkeypatch, format, peaks):
+    """The peaks are shares of the usual scale, and the second passes it where the format allows."""
+    if FORMATS[format].has_pressure_scale or format in ("inkml", "iso"):
+        peaks = peaks[0] / 3, peaks[1] / 3
+    elif format == "svc":
+        peaks = peaks[0] / 32, peaks[1] / 32
+    rows = ["file,signer"]
+    for writer, peak in zip(("light", "heavy"), peaks, strict=True):
+        monkeypatch.setattr(files, "PRESSURE", peak * files.CONTACT)
+        save(tmp_path, file := f"{writer}/{EXAMPLES[format][0]}", getattr(files, format)())
+        rows.append(f"{file},{writer}")
+    save(tmp_path, "manifest.csv", "\n".join(rows))
+    corpus = open_lazily(tmp_path)
+    light, heavy = (corpus[writer].genuine[0].pressure.max() for writer in ("light", "heavy"))
+    assert light / heavy == pytest.approx(peaks[0] / peaks[1], rel=0.01)
 
 
 @pytest.mark.parametrize("format", sorted(FORMATS.keys() - WITHOUT_ANGLES))

@@ -9,7 +9,7 @@ from numpy.testing import assert_allclose
 
 import sigcap
 from sigcap import SigcapError
-from sigcap.formats.inkml import write, writer_in
+from sigcap.formats.inkml import write
 from sigcap.formats.inkml_values import decode_trace
 from tests.formats.files import ink, save
 
@@ -133,10 +133,12 @@ def test_an_export_of_the_first_release_keeps_its_azimuth(read):
     assert read("a.inkml", old).azimuth == read("a.inkml", write(signature)).azimuth == 150
 
 
-def test_the_writer_annotation(tmp_path):
-    note = '<annotation type="truth">x</annotation><annotation type="writer"> w 7 </annotation>'
-    assert writer_in(save(tmp_path, "a.inkml", ink(note))) == "w 7"
-    assert writer_in(save(tmp_path, "a.inkml", ink("<trace>writer</trace>"))) is None
+def test_the_writer_annotation_says_whose_a_file_is(tmp_path):
+    for number, writer in enumerate(("ann", " bo ", "ann")):
+        notes = f'<annotation type="writer">{writer}</annotation>'
+        save(tmp_path, f"{number}.inkml", ink(f"{notes}<trace>0 0 0, {number} 1 10</trace>"))
+    corpus = sigcap.load(tmp_path)
+    assert {name: len(writer.genuine) for name, writer in corpus.items()} == {"ann": 2, "bo": 1}
 
 
 @pytest.mark.parametrize(

@@ -33,6 +33,17 @@ def test_a_light_take_shares_the_scale_of_a_heavy_one(tmp_path, name, heading, f
     assert [np.median(take.pressure) * full for take in takes] == pytest.approx(levels)
 
 
+def test_other_devices_and_a_damaged_file_keep_their_own_scales(tmp_path):
+    takes = [("a", 1000), ("a", 1e9), ("a", 0.5), ("b", 3000), ("b", 1000)]
+    for number, (_, level) in enumerate(takes):
+        write_take(tmp_path / f"{number}.csv", level, "pressure")
+    rows = (f"{number}.csv,ann,{device}" for number, (device, _) in enumerate(takes))
+    (tmp_path / "manifest.csv").write_text("\n".join(["file,signer,device", *rows]))
+    peaks = [take.pressure.max() for take in sigcap.load(tmp_path)["ann"].genuine]
+    del peaks[1]
+    assert peaks == pytest.approx([1000 / 1023, 0.5, 3000 / 4095, 1000 / 4095])
+
+
 @pytest.mark.parametrize(
     ("peak", "usual", "full"),
     [

@@ -1,0 +1,80 @@
+"""One guess at full pressure for all of a device's files, where they do not state their scale.
+
+File by file, a light hand would seem to come from a tablet with fewer levels, and so to press hard.
+"""
+
+from collections.abc import Collection
+from contextlib import suppress
+from dataclasses import dataclass, field
+from functools import partial
+from pathlib import Path, PurePosixPath
+from typing import NamedTuple, Self
+
+from sigcap.exchange.scanning import Entry
+from sigcap.formats.options import ReadOptions
+from sigcap.formats.parsing import FileError
+from sigcap.formats.reading import Reading, guessed_full_pressure
+from sigcap.formats.registry import FORMATS, by_name, format_of, naming_faults
+from sigcap.formats.units import MAX_FORCE
+from sigcap.parallel import stream
+
+_MAX_LEVELS = 65_536  # A file with more is damaged, and must not flatten all the others.
+
+
+class _Device(NamedTuple):
+    """Files are taken to be from one device unless they differ in one of these."""
+
+    name: str  # From a manifest.
+    format: str
+    gives_levels: bool  # As a tablet does, and not a force of around 1.
+
+    @classmethod
+    def of(cls, entry: Entry, format: str, full_pressure: float) -> Self:
+        return cls(entry.listing.device if entry.listing else "", format, full_pressure > MAX_FORCE)
+
+
+@dataclass(frozen=True, slots=True)
+class PressureScales:
+    """For each device, the largest full pressure that any of its files suggests."""
+
+    _largest: dict[_Device, float] = field(default_factory=dict)
+
+    @classmethod
+    def of(cls, top: Path, writers: Collection[list[Entry]], options: ReadOptions) -> Self:
+        """Parse every file that may leave its scale unstated. `writers` has each one's entries."""
+        scales = cls()
+        if options.pressure_max is None:
+            unstated = ([e for e in entries if _may_not_state(e, options)] for entries in writers)
+            for guesses in stream(partial(_guesses, top, options), list(filter(None, unstated))):
+                for device, full in guesses:
+                    scales._largest[device] = max(full, scales._largest.get(device, 0))
+        return scales
+
+    def apply(self, entry: Entry, reading: Reading) -> Reading:
+        if (own := reading.guessed_full_pressure) is None or entry.is_export:
+            return reading
+        device = _Device.of(entry, reading.format, own)
+        return reading.with_full_pressure(self._largest.get(device, own))
+
+
+def _may_not_state(entry: Entry, options: ReadOptions) -> bool:
+    if entry.is_export:
+        return False
+    if options.format:
+        return not FORMATS[options.format.lower()].has_pressure_scale
+    format, label = by_name(PurePosixPath(entry.file))
+    return not (format and label and format.has_pressure_scale)  # A suffix alone may mislead.
+
+
+def _guesses(top: Path, options: ReadOptions, entries: list[Entry]) -> set[tuple[_Device, float]]:
+    guesses = set()
+    for entry in entries:
+        with suppress(FileError):  # It is reported when the file is read.
+            path = top / entry.file
+            format = FORMATS["csv"] if entry.rows else format_of(path, options)
+            with naming_faults(path, format):
+                points = entry.rows.points if entry.rows else format.read(path)
+            full = None if isinstance(points, FileError) else guessed_full_pressure(points, options)
+            if full and full <= _MAX_LEVELS:
+                guesses.add((_Device.of(entry, format.name, full), full))
+    return guesses
