@@ -139,7 +139,15 @@ def manifest_in(folder: Path) -> Path | None:
 
 
 def is_manifest(path: Path) -> bool:
-    return path.is_file() and columns_in(path, _REQUIRED_COLUMNS, {}) is not None
+    return not is_blank(path) and columns_in(path, _REQUIRED_COLUMNS, {}) is not None
+
+
+def is_blank(path: Path) -> bool:
+    """Whether there is no such table, or it has at most a header."""
+    if not path.is_file():
+        return True
+    with path.open("rb") as file:
+        return sum(bool(re.search(rb"\w", line)) for line in file.read(4096).splitlines()) < 2
 
 
 def lists_labels(path: Path) -> bool:
@@ -155,8 +163,9 @@ def read_manifest(path: Path) -> Iterator[tuple[str, StatedLabel, Listing]]:
         table.numbers(name, default).tolist() if name in table else [default] * len(table)
         for name, default in (("x_shift", 0), ("y_shift", 0), ("zoom", 1))
     ]
+    labels = stated_labels(table, verbatim="sha256" in table)
     placements = zip(*placement_columns, strict=True)
-    for row, (label, placement) in enumerate(zip(stated_labels(table), placements, strict=True)):
+    for row, (label, placement) in enumerate(zip(labels, placements, strict=True)):
         cells = dict.fromkeys(_OPTIONAL_COLUMNS, "") | {
             name: column[row] for name, column in columns.items()
         }

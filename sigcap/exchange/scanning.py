@@ -16,6 +16,7 @@ from sigcap.exchange.manifest import (
     RAW_FOLDER,
     SIGNERS,
     Listing,
+    is_blank,
     is_manifest,
     lists_labels,
     manifest_in,
@@ -182,9 +183,9 @@ class Scan:
         """Among files that are no signatures, find those that were meant to label the rest."""
         for file in others:
             path = self.top / file
-            if _is_named_manifest(file) and (lists_labels(path) or _is_blank(path)):
+            if _is_named_manifest(file) and (lists_labels(path) or is_blank(path)):
                 self._add_problem(
-                    file, "it labels nothing: give it the columns file and signer, or delete it."
+                    file, "it labels nothing: give it rows of file and signer, or delete it."
                 )
             elif path.suffix.lower() in _TABLE_SUFFIXES and lists_labels(path):
                 self.doubts.append(f"{file} seems to hold labels, but only a {MANIFEST} is used.")
@@ -225,11 +226,14 @@ class Scan:
         files_by_columns = {takes[0].told_by: file for file, takes in tables.items() if takes[1:]}
         for columns, file in files_by_columns.items():
             self.assumptions.append(f"In {file}, takes are told apart by {', '.join(columns)}.")
-            if "id" in columns:
-                self.doubts.append(
-                    f"In {file}, each id is taken to be a take: rename that column to take, "
-                    "signer or stroke."
-                )
+            gives_role = tables[file][0].label.forged is not None
+            vague = {"id", "name"} if gives_role else {"id", "name", "label", "class"}
+            self.doubts += [
+                f"In {file}, each {column} is taken to be another take. If that is wrong, rename "
+                "the column to signer, role or stroke."
+                for column in columns
+                if column in vague
+            ]
 
     def _read_tables(self, files: list[str]) -> tuple[dict[str, list[TableTake]], list[str]]:
         """The takes of each file that labels them itself, and the files less any broken table."""
@@ -275,13 +279,6 @@ def _enclosing_manifest(path: Path) -> Path | None:
 
 def _is_named_manifest(file: str) -> bool:
     return file.rpartition("/")[2].lower() == MANIFEST
-
-
-def _is_blank(path: Path) -> bool:
-    if not path.is_file():
-        return False
-    with path.open("rb") as file:
-        return not re.search(rb"\w", file.read(4096))
 
 
 def _writers_that_folders_settle(

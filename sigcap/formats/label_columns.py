@@ -36,7 +36,7 @@ _LETTERS = {
     "s": NamedRole.FORGERY,
 }
 _YES, _NO = ("1", "true", "yes", "y", "t"), ("0", "false", "no", "n", "f")
-_NOBODY = ("", "-", "-1", "na", "n/a", "nan", "none", "null")
+_MISSING = ("-", "-1", "na", "n/a", "nan", "none", "null")
 _WHOLE_NUMBER = re.compile(r"(-?\d+)[.,]0+")
 _SESSION = re.compile(r"(?:[^\W\d_]+[ _-]?)?(\d{1,6})")
 
@@ -74,9 +74,14 @@ def role_in(text: str) -> NamedRole | None:
     return _LETTERS.get(text.lower()) or (None if name.rest or is_flag else name.role)
 
 
-def stated_labels(table: CsvTable) -> list[StatedLabel]:
-    """The label in each row of a table that was read with LABEL_COLUMNS."""
+def stated_labels(table: CsvTable, *, verbatim: bool = False) -> list[StatedLabel]:
+    """The label in each row of a table that was read with LABEL_COLUMNS.
+
+    People's names are tidied unless they are `verbatim`, as in sigcap's own exports.
+    """
     columns = {name: table.texts(name) for name in LABEL_COLUMNS if name in table}
+    for name in columns.keys() & (() if verbatim else ("signer", "target", "forger", "session")):
+        columns[name] = [_tidied(cell, may_be_missing=name != "signer") for cell in columns[name]]
     has_role = not columns.keys().isdisjoint(("role", "forger", "target", *_FLAG_COLUMNS))
     for name in _VAGUE_COLUMNS:
         cells = columns.pop(name, [])
@@ -105,6 +110,11 @@ def without_decimals(cell: str) -> str:
     return found[1] if (found := _WHOLE_NUMBER.fullmatch(cell)) else cell
 
 
+def _tidied(cell: str, may_be_missing: bool) -> str:
+    cell = without_decimals(" ".join(cell.split()))
+    return "" if may_be_missing and cell.lower() in _MISSING else cell
+
+
 def _are_flags(cells: list[str]) -> bool:
     return any(cells) and all(
         without_decimals(cell).lower() in ("", "-1", *_YES, *_NO) for cell in cells
@@ -113,23 +123,23 @@ def _are_flags(cells: list[str]) -> bool:
 
 def _stated_label(table: CsvTable, row: int, cells: dict[str, str]) -> StatedLabel:
     forged = _is_forged(table, row, cells)
-    writer, forger = cells.get("signer", ""), without_decimals(cells.get("forger", ""))
-    if cells.get("target", "").lower() not in _NOBODY:  # Then the signer is who held the pen.
-        writer, forger = without_decimals(cells["target"]), forger or writer
-    if forger and forger == writer:
-        forged, forger = forged or False, ""
-    if forger.lower() in _NOBODY or (forged is False and forger == "0"):
+    writer, forger = cells.get("signer", ""), cells.get("forger", "")
+    if cells.get("target"):  # Then the signer is who held the pen.
+        writer, forger = cells["target"], forger or writer
+    if forger and forger == writer and not forged:
+        forged, forger = False, ""
+    if forged is False and forger == "0":
         forger = ""
     if forger and forged is False:
         raise table.error(row, f"the take is genuine, but has the forger {quoted(forger)}.")
-    session = _SESSION.fullmatch(without_decimals(cells.get("session", "")))
+    session = _SESSION.fullmatch(cells.get("session", ""))
     if cells.get("session") and not session:
         raise table.error(row, f"the session {quoted(cells['session'])} must be a whole number.")
     return StatedLabel(
         writer or None,
         True if forger else forged,
         int(session[1]) if session else None,
-        forger or None,
+        None if forger in ("", writer) else forger,
     )
 
 

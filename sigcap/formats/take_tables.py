@@ -25,7 +25,8 @@ _TAKE_COLUMNS = (
         for word in ("take", "signature", "sig", "sign", "trial", "attempt", "repetition", "rep")
         for ending in ("", "_id", "_no", "_number", "_index")
     ),
-    *("recording", "recording_id", "instance", "file", "filename", "sample", "sample_id", "id"),
+    *("recording", "recording_id", "instance", "file", "filename", "sample", "sample_id"),
+    *("id", "name"),
 )
 _KEY_COLUMNS = LABEL_COLUMNS | dict.fromkeys(_TAKE_COLUMNS, ())
 

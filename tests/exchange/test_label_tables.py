@@ -88,6 +88,19 @@ def test_unclear_columns_are_refused(tmp_path, columns, takes, cause):
         sigcap.load(save(tmp_path, "t.csv", table(columns, *takes)))
 
 
+@pytest.mark.parametrize("column", ["id", "name", "label"])
+def test_a_column_that_could_name_people_is_doubted(tmp_path, column):
+    with pytest.warns(DoubtfulLabelsWarning, match=f"each {column} is taken to be another take"):
+        corpus = sigcap.load(save(tmp_path, "set/t.csv", table(column, "ann", "bo")))
+    assert outline(corpus) == {"set": ([1, 1], [])}
+
+
+def test_an_exports_names_are_never_tidied(tmp_path):
+    save(tmp_path, "a.csv", ONE_TAKE)
+    save(tmp_path, "manifest.csv", "file,signer,forger,sha256\na.csv,1.0,NA,\n")
+    assert outline(sigcap.load(tmp_path)) == {"1.0": ([], ["NA"])}
+
+
 def test_read_does_not_join_a_tables_takes(tmp_path):
     with pytest.raises(SigcapError, match="holds 2 takes"):
         sigcap.read(save(tmp_path, "t.csv", table("take", "1", "2")))
@@ -111,6 +124,7 @@ def test_a_manifest_as_people_write_it(tmp_path, manifest):
     ("name", "text", "warning"),
     [
         ("manifest.csv", "", UnreadFilesWarning),
+        ("manifest.csv", "file,signer\n", UnreadFilesWarning),
         ("manifest.csv", "file,role\nann/1.csv,forgery\n", UnreadFilesWarning),
         ("labels.csv", "file,label\nann/1.csv,forgery\n", DoubtfulLabelsWarning),
     ],

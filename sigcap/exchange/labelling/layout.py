@@ -67,11 +67,12 @@ class InferredLayout:
         for clues in files:
             stems[clues.folders].append(clues.stem)
         shared: set[_Folders] = {()}
+        common = set.intersection(*map(set, stems)) if stems else set[str]()
         for folders, names in stems.items():
             writers = {self.in_stem.get(name, "") for name in names}
             if not folders or "" in writers:
                 continue
-            own_names = [name for name in folders if not all(name in other for other in stems)]
+            own_names = [name for name in folders if name not in common]
             is_sole = len(stems) == 1 and not any(map(_SESSION_OR_DAY.fullmatch, writers))
             is_sole = is_sole and not all(folders[-1] in name for name in names)
             if all(map(is_group, [folders[-1], *own_names])) or (is_sole and len(writers) > 1):
