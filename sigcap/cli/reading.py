@@ -34,7 +34,8 @@ class DataSetReader:
 
     def __init__(self, options: "ReadOptions") -> None:
         self.options = options
-        self.left_out = False
+        self._reported: set[str] = set()
+        self._corpora: list[Corpus] = []
 
     def source(self, path: Path, **unstated: None) -> "Study | Corpus":
         """A read-only study, or a data set, whose problems and doubts go to standard error.
@@ -54,14 +55,23 @@ class DataSetReader:
         """As `source`, but a study is given as its corpus."""
         from sigcap.exchange.loading import as_corpus
 
-        return as_corpus(self.source(path, **unstated))
+        self._corpora.append(as_corpus(self.source(path, **unstated)))
+        return self._corpora[-1]
 
     def report(self, problems: Iterable[str], doubts: Iterable[str] = ()) -> None:
         for problem in problems:
-            warn(problem)
-            self.left_out = True
+            if problem not in self._reported:
+                warn(problem)
+                self._reported.add(problem)
         for doubt in doubts:
             warn(doubt)
+
+    def finish(self) -> None:
+        """Report what was only found as the takes were read, and set the exit code."""
+        for corpus in self._corpora:
+            self.report(corpus.problems)
+        if self._reported:
+            raise typer.Exit(LEFT_OUT_EXIT_CODE)
 
 
 def reads_data_sets(
@@ -84,8 +94,7 @@ def reads_data_sets(
 
             reader = DataSetReader(ReadOptions(*(arguments.pop(each.name) for each in options)))
             command(reader=reader, **arguments)
-            if reader.left_out:
-                raise typer.Exit(LEFT_OUT_EXIT_CODE)
+            reader.finish()
 
         own = inspect.signature(command).parameters.values()
         parameters = [*(each for each in own if each.name != "reader"), *options]

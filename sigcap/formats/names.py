@@ -42,7 +42,7 @@ _ROLE_WORDS = {
 # Beside a role word these name nobody: `Online Genuine`, `full_forg`, `simple forgeries`.
 _FILLERS = re.compile(
     r"""on | online | line | dynamic | full | all | of | sig(n|s|natures?)? | samples | takes | set
-    | simple | random | blind | static | traced | trained | firmas? | firme | assinaturas?
+    | simple | random | blind | static | replay | traced | trained | firmas? | firme | assinaturas?
     | unterschriften | handtekeningen | podpisy | imza(lar)? | подписи""",
     re.VERBOSE,
 )
@@ -60,7 +60,9 @@ _FORGER = re.compile(
 )
 _FORGER_FIRST = re.compile(r"^(.+?)[ _-](?:forges|forging|imitates|imitating)[ _-]", re.IGNORECASE)
 _NOT_GENUINE = re.compile(rf"{_START}no[nt][ _-]?(genuine|authentic|original|real)", re.IGNORECASE)
-_RUN_TOGETHER = re.compile(r"(forger(?:y|ies)|forged|genuine(?:s(?!ig))?)", re.IGNORECASE)
+_RUN_TOGETHER = re.compile(
+    r"(forger(?:y|ies)|forged|genuine(?:s(?!ig))?|(?:forg|fake)(?![a-z]))", re.IGNORECASE
+)
 _COUNT_OF_FILES = re.compile(r"\s*\(\d+\)$")  # As in SigComp2011's `Reference(646)`.
 WORD = re.compile(r"[A-Z]?[a-z]+(?![^\W\d_A-Z])|[A-Z]+(?=[A-Z][a-z])|[^\W\d_]+|\d+")
 """A word or a number. `annForged2` has three."""
@@ -87,6 +89,10 @@ def role_of_word(word: str) -> NamedRole | None:
         if not unicodedata.combining(letter)
     )
     return next((role for role, words in _ROLE_WORDS.items() if words.fullmatch(plain)), None)
+
+
+def is_filler(name: str) -> bool:
+    return bool(_FILLERS.fullmatch(name.lower()))
 
 
 @lru_cache(4096)
@@ -123,7 +129,7 @@ def _without_role(text: str) -> tuple[str, NamedRole | None]:
         return text, None
 
     def cut(word: re.Match[str]) -> str:
-        return _CUT if role_of_word(word[0]) or _FILLERS.fullmatch(word[0].lower()) else word[0]
+        return _CUT if role_of_word(word[0]) or is_filler(word[0]) else word[0]
 
     return WORD.sub(cut, text), roles.pop()
 

@@ -3,10 +3,10 @@
 import re
 from collections import Counter
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import PurePosixPath
 
-from sigcap.formats.names import Name, NamedRole, parse_name
+from sigcap.formats.names import Name, NamedRole, is_filler, parse_name
 
 _DATE = re.compile(r"(?:19|20)\d\d[-_.][01]\d[-_.][0-3]\d")
 
@@ -56,7 +56,14 @@ def _folder_names(paths: list[list[str]]) -> dict[str, Name]:
             if text in mixed and below - {None, mixed[text].role}:
                 plain.add(text)
             below.add(names[text].role)
-    return names | {text: Name(text) for text in plain}
+    numbered = {  # `1_genuine` and `2_forged`
+        text: replace(name, rest="")
+        for text, name in mixed.items()
+        if len(mixed) == len(roles) > 1
+        and re.fullmatch(r"0?\d", name.rest)
+        and rests[name.rest] == 1
+    }
+    return names | {text: Name(text) for text in plain} | numbered
 
 
 def _clues(folders: list[Name], stem: str) -> Clues:
@@ -65,7 +72,7 @@ def _clues(folders: list[Name], stem: str) -> Clues:
     for name in folders:
         if _DATE.fullmatch(name.rest):
             date = name.rest
-        elif name.rest:
+        elif name.rest and not (above_role is not None and is_filler(name.rest)):
             kept.append(name.rest)
         if name.role and above_role is None:
             above_role = len(kept)

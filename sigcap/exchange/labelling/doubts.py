@@ -13,6 +13,7 @@ from sigcap.formats.names import WORD
 _NUMBER = "#"
 _SVC_NAME = re.compile(r"u\d+s(2[1-9]|[34]\d)", re.IGNORECASE)
 _DAY = re.compile(r"(19|20)\d\d-?[01]\d-?[0-3]\d")
+_JOINED_NUMBERS = re.compile(r"(?<!\d)(?!20[0-4]\d[01]|0000)\d{5,9}(?!\d)")  # No date or count.
 _LIKE_A_SESSION = re.compile(r"[sd][ _-]?0?\d", re.IGNORECASE)
 
 
@@ -45,15 +46,17 @@ def _mixed_names(layout: InferredLayout) -> Iterator[str]:
     series = defaultdict[Person, dict[tuple[str, ...], list[str]]](dict)
     for file, label in layout.labels.items():
         if not label.forged:
-            shape = _shape(layout.clues[file].stem)
+            clues = layout.clues[file]
+            # Files that are called genuine are one series, unless their names must give the writer.
+            is_settled = clues.role is not None and file not in layout.named_by_file
+            shape = ("genuine",) if is_settled else _shape(clues.stem)
             series[label.part, label.writer].setdefault(shape, []).append(file)
     shared = Counter(shape for shapes in series.values() for shape in shapes)
     for (_, writer), shapes in series.items():
         kinds = [
             files[0]
             for shape, files in shapes.items()
-            if (len(files) > 1 or _has_word(shape) or (shared[shape] > 1 and _NUMBER in shape))
-            and (layout.clues[files[0]].role is None or files[0] in layout.named_by_file)
+            if len(files) > 1 or _has_word(shape) or (shared[shape] > 1 and _NUMBER in shape)
         ]
         if len(kinds) > 1:
             yield _both_genuine(kinds, writer)
@@ -84,9 +87,10 @@ def _unexplained_names(layout: InferredLayout) -> Iterator[str]:
             ("f" in shape and len(shape) > 1) or _SVC_NAME.match(clues.stem)
         ):
             yield f"{file} is taken to be genuine, though such a name may mark a forgery."
-        numbers = _shape(clues.stem.replace(label.writer, "", 1)).count(_NUMBER)
-        if file in layout.named_by_file and not label.forged and numbers > 1:
-            yield f"{file} is taken to be by {label.writer!r}; its other numbers are not used."
+        rest = clues.stem.replace(label.writer, "", 1)
+        has_more = _shape(rest).count(_NUMBER) > 1 or _JOINED_NUMBERS.search(rest)
+        if file in layout.named_by_file and not label.forged and has_more:
+            yield f"{file} is taken to be by {label.writer!r}; its numbers may say more."
 
 
 def _paired_writers(layout: InferredLayout) -> Iterator[str]:
@@ -94,7 +98,7 @@ def _paired_writers(layout: InferredLayout) -> Iterator[str]:
     writers = {label.writer for label in layout.labels.values()}
     bases = defaultdict[str, list[str]](list)
     for writer in sorted(writers):
-        if found := re.fullmatch(r"(.+)([ _-][^\W\d_]+)|(.*\d)([^\W\d_]+)", writer):
+        if found := re.fullmatch(r"(.+)([ _-](?:[^\W\d_]+|[sS]?\d))|(.*\d)([^\W\d_]+)", writer):
             bases[found[2] or found[4]].append(found[1] or found[3])
     endings = Counter(base for names in bases.values() for base in names)
     for ending, names in bases.items():

@@ -98,7 +98,8 @@ class InferredLayout:
         for part, name, depth, is_by_file in candidates:
             known = self._writers.get((part, name)) or self._writers_by_key.get(_key(part, name))
             if known:
-                return (known.part, known.writer), folders[depth:], is_by_file
+                below = folders[max(depth, clues.above_role or 0) :]
+                return (known.part, known.writer), below, is_by_file
         if folders in self._shared or clues.above_role is None:
             return self._own_writer(clues)
         depth = clues.above_role
@@ -109,6 +110,8 @@ class InferredLayout:
     def _add(self, file: str, writer: Person, below: _Folders, is_by_file: bool) -> None:
         clues, (part, name) = self.clues[file], writer
         forger = clues.forger or next(iter(below), None)
+        if clues.role is NamedRole.FORGERY and forger in (None, name):
+            forger = self._other_writer_in(clues.stem, writer)
         forger = None if forger == name else forger
         forged = clues.role is NamedRole.FORGERY
         if clues.role is None:
@@ -117,6 +120,18 @@ class InferredLayout:
         self.labels[file] = Label(name, forged, session, forger if forged else None, part)
         if is_by_file:
             self.named_by_file.add(file)
+
+    def _other_writer_in(self, stem: str, target: Person) -> str | None:
+        """A forger named as in `ann_bo_1`. A short number, or the last, is likelier a take's."""
+        words = re.split(r"[ _-]", re.sub(r"(^|[ _-])\d+$", "", stem))
+        others = {
+            word
+            for word in words
+            if word != target[1]
+            and (target[0], word) in self._writers
+            and not re.fullmatch(r"\d\d?", word)
+        }
+        return others.pop() if len(others) == 1 else None
 
     def _leave_out_unclear(self) -> None:
         """Leave out the files that are as likely to be labelled wrongly as rightly."""
@@ -188,18 +203,16 @@ def _without_common_subfolder(files: list[Clues]) -> list[Clues]:
     innermost = {folders[-1:] for folders in own}
     if len(own) < 2 or len(innermost) > 1 or all(map(is_group, (f[-2] for f in own if f[1:]))):
         return files
-    return _without_common_subfolder(
-        [
-            replace(clues, folders=clues.folders[:-1], above_role=_within(clues))
-            if clues.folders[-1:] in innermost
-            else clues
-            for clues in files
-        ]
-    )
+    ((name,),) = innermost
+    return _without_common_subfolder([_without_folder(clues, name) for clues in files])
 
 
-def _within(clues: Clues) -> int | None:
-    return None if clues.above_role is None else min(clues.above_role, len(clues.folders) - 1)
+def _without_folder(clues: Clues, name: str) -> Clues:
+    if name not in clues.folders[1:]:
+        return clues
+    index, above = clues.folders.index(name, 1), clues.above_role
+    folders = clues.folders[:index] + clues.folders[index + 1 :]
+    return replace(clues, folders=folders, above_role=above and above - (index < above))
 
 
 def _recurring_subfolders(writers: set[_Folders]) -> set[_Folders]:

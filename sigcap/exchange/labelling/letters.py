@@ -13,7 +13,7 @@ from sigcap.formats.names import WORD
 
 # Genuine, verdadera, original, real and true; `c` and `cf` are from the GPDS data sets.
 _GENUINE = {"g", "gen", "v", "o", "r", "t", "c"}
-_FORGED = {"f", "s", "for", "sf", "cf"}
+_FORGED = {"f", "s", "for", "imp", "sf", "cf"}
 _NUMBER = "#"
 _RANDOM_ID = re.compile(r"(?=(?:[\d-]*[a-f]){3})[0-9a-f]{8}[0-9a-f-]{4,}", re.IGNORECASE)
 _SESSION_FOLDER = re.compile(r"s[ _-]?0?(\d)", re.IGNORECASE)
@@ -70,12 +70,15 @@ def _spell_out_roles(paths: Sequence[str]) -> tuple[list[str], list[tuple[str, s
 
 
 def _words(path: str) -> Iterator[tuple[_WordsBefore, str, tuple[int, int]]]:
-    """Each word with its place and span. The path's end counts as a number."""
+    """Each word with its place and span. A name's end counts as a number."""
     place: _WordsBefore = ()
     for found in WORD.finditer(path):
         word = _NUMBER if found[0].isdigit() else found[0].lower()
         yield place, word, found.span()
-        place += (word, "/") if path.startswith("/", found.end()) else (word,)
+        place += (word,)
+        if path.startswith("/", found.end()):
+            yield place, _NUMBER, (found.end(), found.end())
+            place += ("/",)
     yield place, _NUMBER, (len(path), len(path))
 
 

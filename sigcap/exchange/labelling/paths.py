@@ -103,6 +103,11 @@ def _by_layout(result: PathLabels, files: list[str], top_name: str) -> None:
     result.assumptions.append("Labels come from the names of folders and files.")
     if not any(label.forged for label in layout.labels.values()):
         result.assumptions.append("No name marks a forgery.")
+    if forged := next((file for file, label in layout.labels.items() if label.forger), None):
+        label = layout.labels[forged]
+        result.assumptions.append(
+            f"{forged} is taken to be a forgery of {label.writer!r} by {label.forger!r}."
+        )
     if not any(clues.session is not None or clues.date for clues in layout.clues.values()):
         result.assumptions.append("No name gives a session.")
 
