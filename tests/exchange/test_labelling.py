@@ -174,6 +174,8 @@ def test_a_public_name_does_not_overrule_its_folder_in_silence():
     result = label_paths(files, "top", None)
     assert list(result.unclear) == ["fake/U1S2.TXT"]
     assert [(each.forged, each.session) for each in result.labels.values()] == [(0, 2), (1, 1)]
+    assert label_paths(["fake/U1S2.TXT"], "top", None).unclear
+    assert not label_paths(["original/U1S2.TXT", "original/U1S21.TXT"], "top", None).unclear
 
 
 @pytest.mark.parametrize(

@@ -73,14 +73,13 @@ def _by_scheme(result: PathLabels, files: list[str]) -> list[str]:
     labels = {file: label for file, (_, label) in named.items() if label}
     folders = sorted({file.rpartition("/")[0] for file in labels})
     clues = dict(zip(folders, clues_in([f"{folder}/" for folder in folders]), strict=True))
-    roles = {folder.role for folder in clues.values()}
+    # A folder around a whole data set, such as `original`, says nothing of its takes.
+    has_both_roles = len({label.forged for label in labels.values()}) > 1
+    is_wrapped = has_both_roles and len({folder.role for folder in clues.values()}) == 1
     for file in sorted(labels, key=_numeric_order):
         label, folder = labels[file], clues[file.rpartition("/")[0]]
-        # A folder around the whole data set, such as `original`, says nothing of its takes.
-        if (
-            folder.role is (NamedRole.GENUINE if label.forged else NamedRole.FORGERY)
-            and len(roles) > 1
-        ):
+        opposite = NamedRole.GENUINE if label.forged else NamedRole.FORGERY
+        if folder.role is opposite and not is_wrapped:
             cause = "its name and its folder disagree on whether it is forged"
             result.unclear[file] = f"{cause}; {HOW_TO_STATE}"
         else:
