@@ -54,6 +54,7 @@ def test_a_dry_run_shows_what_was_understood_of_stated_options(tmp_path):
     assert (result.returncode, result.stderr) == (0, "")
     assert found["totals"] == {"writers": 2, "genuine": 2, "forgeries": 1, "forgers": 0}
     assert (found["y_direction"], found["rate_hz"]["median"]) == ({"down": 3}, 200)
-    assert found["assumptions"][1:] == ["Time is taken to be in ms."]
+    assert "Time is taken to be in ms." in found["assumptions"]
+    assert not any("--y-down" in each or "--pressure" in each for each in found["assumptions"])
     assert "rate: 200 Hz; y runs down" in sigcap(*arguments).stdout
     assert not (tmp_path / "s.sigcap").exists()
