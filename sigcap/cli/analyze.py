@@ -2,7 +2,7 @@
 
 from dataclasses import asdict, replace
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated, Literal
+from typing import Annotated, Literal
 
 import typer
 
@@ -16,10 +16,6 @@ from sigcap.cli.options import (
 from sigcap.cli.output import print_json, print_tables, progress_bar, warn
 from sigcap.cli.reading import DataSetReader, reads_data_sets
 from sigcap.errors import SigcapError
-
-if TYPE_CHECKING:
-    from sigcap.signature import Signature
-
 
 commands = typer.Typer()
 
@@ -169,12 +165,15 @@ def score(
     from sigcap.analysis.result_tables import likeness_table
     from sigcap.engine.likeness import likeness
 
-    with reader.corpus(path, format=None) as corpus:
+    format, reader.options = reader.options.format, replace(reader.options, format=None)
+    with reader.corpus(path) as corpus:
         if writer not in corpus:
             raise SigcapError(f"{path} has no writer {writer!r}; `sigcap analyze` lists them.")
         genuine = corpus[writer].genuine
-    candidates = {str(folder): _signatures_in(reader, folder) for folder in sets if folder.is_dir()}
-    if files := [s for file in sets if not file.is_dir() for s in _signatures_in(reader, file)]:
+    candidates = {
+        str(folder): reader.signatures(folder, format) for folder in sets if folder.is_dir()
+    }
+    if files := [s for file in sets if not file.is_dir() for s in reader.signatures(file, format)]:
         candidates["(files)"] = files
     scored = [(name, likeness(genuine, signatures)) for name, signatures in candidates.items()]
     scored.sort(key=lambda pair: pair[1].relative_entropy)
@@ -186,8 +185,3 @@ def score(
         print_json({"writer": writer, "sets": [{"id": name, **asdict(r)} for name, r in scored]})
     else:
         print_tables(likeness_table(dict(scored)))
-
-
-def _signatures_in(reader: DataSetReader, path: Path) -> list["Signature"]:
-    with reader.corpus(path, pattern=None) as corpus:
-        return [s for writer in corpus.values() for s in (*writer.genuine, *writer.forgeries)]

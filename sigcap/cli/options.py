@@ -11,7 +11,7 @@ if TYPE_CHECKING:
 BUILT_IN_NORMS = "built-in"
 FORMAT_HELP = (
     "The files' format, where their names do not give it: "
-    "svc2004, sigcomp2009, mcyt, deepsign, svc, inkml, iso or csv."
+    "svc2004, sigcomp2009, sigcomp2011, mcyt, deepsign, mobisig, txyp, svc, inkml, iso or csv."
 )
 
 CorpusPath = Annotated[Path, typer.Argument(metavar="PATH", help="A study or a data-set folder.")]

@@ -16,9 +16,11 @@ from sigcap.cli.output import warn
 if TYPE_CHECKING:
     from sigcap.corpus import Corpus
     from sigcap.formats.options import ReadOptions
+    from sigcap.signature import Signature
     from sigcap.study.study import Study
 
 LEFT_OUT_EXIT_CODE = 3
+_ANY_PATH = "**/*{role:|}"  # With an empty mark for the role, no word in a name can be one.
 
 _HELP = {
     "pattern": "How paths give labels, as in '{signer}/{role}_{take}.csv'.",
@@ -37,26 +39,30 @@ class DataSetReader:
         self._reported: set[str] = set()
         self._corpora: list[Corpus] = []
 
-    def source(self, path: Path, **unstated: None) -> "Study | Corpus":
-        """A read-only study, or a data set, whose problems and doubts go to standard error.
-
-        `unstated` names the options that do not apply to this path.
-        """
+    def source(self, path: Path) -> "Study | Corpus":
+        """A read-only study, or a data set, whose problems and doubts go to standard error."""
         from sigcap.exchange.dataset import DataSet
-        from sigcap.exchange.loading import open_source
 
-        options = replace(self.options, **unstated)
-        source = unlocked(path, lambda passphrase: open_source(path, options, passphrase))
+        source = _opened(path, self.options)
         if isinstance(source, DataSet):
             self.report(source.problems, source.doubts)
         return source
 
-    def corpus(self, path: Path, **unstated: None) -> "Corpus":
+    def corpus(self, path: Path) -> "Corpus":
         """As `source`, but a study is given as its corpus."""
         from sigcap.exchange.loading import as_corpus
 
-        self._corpora.append(as_corpus(self.source(path, **unstated)))
+        self._corpora.append(as_corpus(self.source(path)))
         return self._corpora[-1]
+
+    def signatures(self, path: Path, format: str | None) -> list["Signature"]:
+        """Every signature in a file or a folder, whatever its name says of it."""
+        from sigcap.exchange.loading import as_corpus
+
+        options = replace(self.options, format=format, pattern=_ANY_PATH)
+        with as_corpus(_opened(path, options)) as corpus:
+            self.report(corpus.problems)
+            return [s for writer in corpus.values() for s in (*writer.genuine, *writer.forgeries)]
 
     def report(self, problems: Iterable[str], doubts: Iterable[str] = ()) -> None:
         for problem in problems:
@@ -72,6 +78,12 @@ class DataSetReader:
             self.report(corpus.problems)
         if self._reported:
             raise typer.Exit(LEFT_OUT_EXIT_CODE)
+
+
+def _opened(path: Path, options: "ReadOptions") -> "Study | Corpus":
+    from sigcap.exchange.loading import open_source
+
+    return unlocked(path, lambda passphrase: open_source(path, options, passphrase))
 
 
 def reads_data_sets(

@@ -2,6 +2,8 @@ import json
 import subprocess
 import sys
 
+from sigcap.formats import plain_csv
+from sigcap.synthetic import SyntheticSigner
 from tests.formats import files
 from tests.formats.files import save
 
@@ -58,3 +60,12 @@ def test_a_dry_run_shows_what_was_understood_of_stated_options(tmp_path):
     assert not any("--y-down" in each or "--pressure" in each for each in found["assumptions"])
     assert "rate: 200 Hz; y runs down" in sigcap(*arguments).stdout
     assert not (tmp_path / "s.sigcap").exists()
+
+
+def test_score_reads_signatures_whatever_they_are_called(tmp_path):
+    for number, signature in enumerate(SyntheticSigner(1).sign(7)):
+        folder = "set/ann" if number < 5 else "questioned"
+        save(tmp_path, f"{folder}/{number}.csv", plain_csv.write(signature))
+    sets = tmp_path / "questioned", tmp_path / "questioned" / "5.csv"
+    result = sigcap("score", tmp_path / "set", "ann", *sets, "--json")
+    assert (result.returncode, len(json.loads(result.stdout)["sets"])) == (0, 2)
