@@ -40,13 +40,13 @@ def read_bytes(path: Path, limit: int = MAX_BYTES) -> bytes:
     try:
         if not path.is_file():  # Opening a pipe or a device would wait for ever.
             raise file_error(path, "this is not a file." if path.exists() else "no such file.")
-        with path.open("rb") as file:
+        with path.open("rb", buffering=0) as file:
             size = os.fstat(file.fileno()).st_size
             if size > limit:
                 raise file_error(path, f"it has {size:,} bytes, and the limit is {limit:,}.")
             if size == 0:
                 raise file_error(path, "the file is empty.")
-            return file.read(size)
+            return file.readall()
     except OSError as error:
         raise file_error(path, f"it cannot be read ({error.strerror}).") from error
 

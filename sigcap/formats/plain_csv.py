@@ -119,7 +119,7 @@ def resembles(head: bytes) -> bool:
 
 def _has_values(table: CsvTable, name: str) -> bool:
     """False for a missing or empty column: both mean that the device lacks the channel."""
-    return name in table and any(map(str.strip, table.cells[name]))
+    return name in table.parsed or (name in table and any(map(str.strip, table.cells[name])))
 
 
 def _clock(table: CsvTable) -> tuple[Floats | None, float | None]:
@@ -127,7 +127,7 @@ def _clock(table: CsvTable) -> tuple[Floats | None, float | None]:
     name = next((name for name in _TIME_COLUMNS if _has_values(table, name)), None)
     if name is None:
         return None, None
-    if _DATE.match(table.cells[name][0]):
+    if name not in table.parsed and _DATE.match(table.cells[name][0]):
         return _seconds_in_dates(table, name), 1
     return table.numbers(name), units.SECONDS.get(table.units[name] or name)
 
@@ -158,7 +158,9 @@ def _contact(table: CsvTable) -> Bools | None:
 def _stroke_starts(table: CsvTable) -> Bools | None:
     if not _has_values(table, "stroke"):
         return None
-    stroke = np.array(table.texts("stroke"), object)
+    stroke = table.parsed.get("stroke")
+    if stroke is None:
+        stroke = np.array(table.texts("stroke"), object)
     return np.append(True, stroke[1:] != stroke[:-1])
 
 

@@ -27,7 +27,7 @@ def read(path: Path) -> FilePoints:
         raise SigcapError("the pen never touches the tablet.")
     # A row with no position still takes its 5 ms.
     row_numbers = np.flatnonzero(columns[2] >= _MIN_PRESSURE_WITH_POSITION)
-    x, y, pressure, azimuth, altitude = columns[:, row_numbers]
+    x, y, pressure, azimuth, altitude = columns.take(row_numbers, axis=1)
     # Angles in the air may be junk. Hold the last valid ones.
     valid = (pressure > 0) | (
         (azimuth >= 0) & (azimuth <= 3600) & (altitude > 0) & (altitude <= 900)

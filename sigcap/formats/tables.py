@@ -5,7 +5,7 @@ import io
 import re
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import cached_property, lru_cache
 from itertools import chain, islice
 from pathlib import Path
@@ -15,20 +15,18 @@ import numpy as np
 
 from sigcap.arrays import Bools, Floats
 from sigcap.files import owner_only
-from sigcap.formats.parsing import FileError, file_error, quoted, read_text
+from sigcap.formats.parsing import FileError, as_numbers, file_error, quoted, read_text
 
 Names = Mapping[str, Sequence[str]]
 """Each column's name, with the other headings accepted for it."""
-
-_Columns = tuple[Sequence[int], list[list[str]]]  # Line numbers, and the cells of each column.
 
 _DELIMITERS = ",;\t| "
 _MAX_HEADER_LINE = 50  # Titles and notes may come before the header.
 _MAX_LINE_CHARS = 100_000
 _HEAD_CHARS = 4096
 _MAX_FAST_PATH_CHARS = 200_000
-_DELETE_NUMERALS = str.maketrans("", "", "0123456789.-")
 _HEADING_WITH_UNIT = re.compile(r"(.+?)(?:\s*[(\[](.*)[)\]]|[ _/](s|ms|us|ns|mm|cm|in|px|deg|rad))")
+_UNIT = re.compile(r"[(\[]?([mun]?s|mm|cm|in|px|deg|rad|%|-?)[)\]]?")
 _FORMULA = re.compile(r"'*\s*[=+\-@]|'*[\t\r]")
 _THOUSANDS_BY_MARK = {mark: re.compile(rf"[+-]?[1-9]\d{{0,2}}(\{mark}\d{{3}})+") for mark in ".,"}
 _FLAGS = {"true": True, "yes": True, "1": True, "false": False, "no": False, "0": False}
@@ -47,9 +45,10 @@ class CsvTable:
     """The wanted columns of a file. Rows count from 0; `lines` has each one's line number."""
 
     path: Path
-    cells: dict[str, list[str]]
+    cells: Mapping[str, list[str]]
     units: dict[str, str]  # As in "t (ms)" or "x_mm"; empty where the heading gives none.
     lines: Sequence[int]
+    parsed: Mapping[str, Floats] = field(default_factory=dict)  # If all cells are plain numbers.
 
     def __contains__(self, name: str) -> bool:
         return name in self.cells
@@ -70,6 +69,8 @@ class CsvTable:
 
         An empty cell is an error unless `empty` says what it stands for.
         """
+        if name in self.parsed:
+            return self.parsed[name]
         cells = self.cells[name]
         if self._decimal_mark == ".":
             with suppress(ValueError):
@@ -86,6 +87,8 @@ class CsvTable:
 
     def flags(self, name: str) -> Bools:
         """A column of 1 and 0, true and false, or yes and no."""
+        if name in self.parsed and (self.parsed[name] == (flags := self.parsed[name] > 0)).all():
+            return flags
         meanings = {}
         for cell in dict.fromkeys(self.cells[name]):
             word = re.sub(r"[.,]0+$", "", cell.strip().lower())
@@ -129,6 +132,30 @@ class CsvTable:
         return value
 
 
+class _UnsplitCells(Mapping[str, list[str]]):
+    """The cells of a table of plain numbers. Few are wanted as text, so it is split on demand."""
+
+    def __init__(self, rows: str, delimiter: str, indices: dict[str, int]) -> None:
+        self._rows, self._delimiter, self._indices = rows, delimiter, indices
+
+    def __getitem__(self, name: str) -> list[str]:
+        return self._columns[self._indices[name]]
+
+    def __contains__(self, name: object) -> bool:
+        return name in self._indices
+
+    def __iter__(self) -> Iterator[str]:
+        return iter(self._indices)
+
+    def __len__(self) -> int:
+        return len(self._indices)
+
+    @cached_property
+    def _columns(self) -> list[list[str]]:
+        rows = (row.split(self._delimiter) for row in self._rows.split("\n"))
+        return list(map(list, zip(*rows, strict=True)))
+
+
 def read_table(
     path: Path,
     required: Names,
@@ -150,16 +177,15 @@ def read_table(
             raise file_error(path, f"{headings} could both be the {name}; rename one.", header.line)
         indices[name] = found[0]
 
-    wanted = list(indices.values())
-    numbers, columns = _numeric_columns(text, header, wanted) or _columns(
-        islice(_rows(path, lines, header), max_rows + 1), wanted
-    )
-    if len(numbers) > max_rows:
-        raise file_error(path, f"it has more rows than the limit of {max_rows:,}.", numbers[-1])
-    if not numbers:
-        raise file_error(path, "there are no rows below the header.", header.line)
     units = {name: _split_unit(header.cells[index])[1] for name, index in indices.items()}
-    return CsvTable(path, dict(zip(indices, columns, strict=True)), units, numbers)
+    table = _table_of_numbers(path, text, header, indices, units) or _table_of_text(
+        path, islice(_rows(path, lines, header), max_rows + 1), indices, units
+    )
+    if len(table) > max_rows:
+        raise table.error(-1, f"it has more rows than the limit of {max_rows:,}.")
+    if not table:
+        raise file_error(path, "there are no rows below the header.", header.line)
+    return table
 
 
 def find_header(lines: Iterable[str], required: Names) -> Header | None:
@@ -225,26 +251,44 @@ def _lines(path: Path, text: str) -> Iterator[str]:
         yield line
 
 
-def _numeric_columns(text: str, header: Header, wanted: list[int]) -> _Columns | None:
+def _table_of_numbers(
+    path: Path, text: str, header: Header, indices: dict[str, int], units: dict[str, str]
+) -> CsvTable | None:
     """The fast path, for a small table of full rows of plain numbers. None for any other."""
     if len(text) > _MAX_FAST_PATH_CHARS or header.line > 1:
         return None
-    body, width = text.replace("\r\n", "\n").partition("\n")[2].rstrip("\n"), len(header.cells)
-    cells = body.replace("\n", header.delimiter).split(header.delimiter)
-    delimiters_only = (header.delimiter * (width - 1) + "\n") * (len(cells) // width)
-    if "" in cells or body.translate(_DELETE_NUMERALS) + "\n" != delimiters_only:
+    rows = text.replace("\r\n", "\n").partition("\n")[2].rstrip()
+    values = as_numbers(rows, header.delimiter) if rows else None
+    if values is None or values.shape != (rows.count("\n") + 1, len(header.cells)):
         return None
-    return range(2, 2 + len(cells) // width), [cells[index::width] for index in wanted]
+    cells = _UnsplitCells(rows, header.delimiter, indices)
+    parsed = {name: values[:, index] for name, index in indices.items()}
+    return CsvTable(path, cells, units, range(2, 2 + len(values)), parsed)
 
 
-def _columns(rows: Iterable[tuple[int, list[str]]], wanted: list[int]) -> _Columns:
-    numbers = []
-    columns: list[list[str]] = [[] for _ in wanted]
-    for number, row in rows:
-        numbers.append(number)
-        for column, index in zip(columns, wanted, strict=True):
+def _table_of_text(
+    path: Path,
+    rows: Iterable[tuple[int, list[str]]],
+    indices: dict[str, int],
+    units: dict[str, str],
+) -> CsvTable:
+    lines: list[int] = []
+    cells: dict[str, list[str]] = {name: [] for name in indices}
+    wanted = [(cells[name], index) for name, index in indices.items()]
+    for line, row in rows:
+        if not lines and (stated := _units_in(row)):
+            units = {name: stated[index] or units[name] for name, index in indices.items()}
+            continue
+        lines.append(line)
+        for column, index in wanted:
             column.append(row[index])
-    return numbers, columns
+    return CsvTable(path, cells, units, lines)
+
+
+def _units_in(row: list[str]) -> list[str] | None:
+    """Each column's unit, if the row holds nothing else, as one under a header may."""
+    found = [_UNIT.fullmatch(cell.strip().lower()) for cell in row]
+    return [unit[1].strip("-") for unit in found if unit] if all(found) else None
 
 
 def _rows(path: Path, lines: Iterator[str], header: Header) -> Iterator[tuple[int, list[str]]]:
@@ -272,9 +316,16 @@ def _rows(path: Path, lines: Iterator[str], header: Header) -> Iterator[tuple[in
 
 def _column_indices(headings: Sequence[str], names: Names) -> dict[str, list[int]]:
     """The headings that match each name, by index. Aliases count only if the name is absent."""
+    return _cached_indices(tuple(headings), tuple((name, *names[name]) for name in names))
+
+
+@lru_cache(32)  # A data set's files all have the same header.
+def _cached_indices(
+    headings: tuple[str, ...], names: tuple[tuple[str, ...], ...]
+) -> dict[str, list[int]]:
     keys = [_heading_key(_split_unit(heading)[0]) for heading in headings]
     indices = {}
-    for name, others in names.items():
+    for name, *others in names:
         own = _heading_key(name)
         spellings = [own] if own in keys else list(map(_heading_key, others))
         if found := [index for index, key in enumerate(keys) if key in spellings]:
@@ -289,6 +340,6 @@ def _split_unit(heading: str) -> tuple[str, str]:
     return (match[1], (match[2] or match[3] or "").strip()) if match else (heading, "")
 
 
-@lru_cache(256)
+@lru_cache(1024)
 def _heading_key(heading: str) -> str:
     return re.sub(r"[\s_.\-]", "", heading.lower())

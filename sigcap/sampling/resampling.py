@@ -174,9 +174,8 @@ def _checked_channel(name: str, values: ArrayLike, count: int | None) -> Floats:
         raise SigcapError(f"{name} has {len(numbers)} values for {count} times: give one each.")
     if not len(numbers):
         raise SigcapError("There are no points: a signature needs at least one.")
-    usable = np.abs(numbers) < _MAX_VALUE
-    if not usable.all():
-        at = int(usable.argmin())
+    if not np.abs(numbers).max() < _MAX_VALUE:
+        at = int((np.abs(numbers) < _MAX_VALUE).argmin())
         raise SigcapError(
             f"{name} is {numbers[at]:g} at point {at + 1}: "
             f"every value must be a finite number below {_MAX_VALUE:g}."
@@ -252,14 +251,15 @@ def _interpolate_positions(at: Floats, t: Floats, position: Complexes, gap: Bool
     if not later.all():
         kept = np.append(True, later)
         t, position, gap = t[kept], position[kept], gap[later]
-    if len(t) == 1:
-        return position.repeat(len(at))
+    latest = t.searchsorted(at + 1e-7, side="right") - 1
+    if len(t) == 1 or (at - t[latest]).max() < 1e-7:  # There is a sample at every time asked for.
+        return position[latest]
     steps, moves = t[1:] - t[:-1], position[1:] - position[:-1]
     velocity = moves / steps
     # The t**2 coefficient of the parabola through each sample and its two neighbours.
     quadratic = (velocity[1:] - velocity[:-1]) / (steps[1:] + steps[:-1]) * ~(gap[1:] | gap[:-1])
     quadratic = np.concatenate(([0], quadratic, [0]))
-    step = np.minimum(t.searchsorted(at + 1e-7, side="right") - 1, len(steps) - 1)
+    step = np.minimum(latest, len(steps) - 1)
     elapsed = at - t[step]
     elapsed[elapsed < 1e-7] = 0  # A sample that lies on the grid is passed on unchanged.
     share = elapsed / steps[step]

@@ -93,6 +93,19 @@ def test_a_time_that_may_be_a_row_number_is_not_guessed(read):
         read("a.csv", points("t,x,y", lambda n: f"{n},{n},0"))
 
 
+def test_units_may_have_a_row_of_their_own(read):
+    signature = read("a.csv", points("t,x,y,p\n[ms],cm,cm,-", lambda n: f"{n},{n},0,0.5"))
+    assert (signature.duration, signature.x[-1], signature.in_mm) == (0.02, 200, True)
+
+
+def test_a_table_of_plain_numbers_keeps_their_text_and_their_lines(tmp_path):
+    table = read_table(save(tmp_path, "a.csv", "writer,score\n007,1\n08,2\n"), COLUMNS)
+    assert table.texts("writer") == ["007", "08"]
+    for text, line in (("1,1\n2,2\n", 3), ("1,1\n\n2,2\n", 4)):
+        with pytest.raises(SigcapError, match=f"line {line}: the score '2' must be 1 or 0"):
+            read_table(save(tmp_path, "a.csv", f"writer,score\n{text}"), COLUMNS).flags("score")
+
+
 def test_times_may_be_dates(read):
     text = points("datetime,x,y", lambda n: f"2024-05-31 23:59:59.{n:02}0,{n},0")
     assert_allclose(read("a.csv", text).x, np.arange(21), atol=1e-6)
