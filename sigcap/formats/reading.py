@@ -90,9 +90,10 @@ def interpret(points: FilePoints, format: str, options: ReadOptions) -> Reading:
             ignored = (*points.assumptions, _CLOCK_IGNORED)
             return interpret(replace(points, clock=None, assumptions=ignored), format, options)
         raise points.error(checked.skipped + error.point, f"{error.cause}. {_ONE_CLOCK}") from None
-    signature = Signature(**resampled.channels, in_mm=points.in_mm)
-    if points.bridged is not None and len(points.bridged) == len(signature):
-        signature = replace(signature, bridged=points.bridged)
+    channels = resampled.channels
+    if points.bridged is not None and len(points.bridged) == len(channels["x"]):
+        channels = channels | {"bridged": points.bridged}
+    signature = Signature(**channels, in_mm=points.in_mm)
     rate_hz = round(1 / resampled.axis.period, 1) if resampled.axis.period else None
     return Reading(signature, format, rate_hz, bool(y_down), guessed_full, tuple(assumptions))
 

@@ -193,12 +193,14 @@ def _head(path: Path) -> bytes:
 
 
 def _format_from_content(path: Path) -> Format:
-    candidates, fallback = by_content(path), _FALLBACK_BY_SUFFIX.get(path.suffix.lower())
-    names = {format.name for format in candidates}
-    if names == {"csv", "mobisig"}:
+    head, fallback = _head(path), _FALLBACK_BY_SUFFIX.get(path.suffix.lower())
+    if mobisig.resembles(head):
         return FORMATS["mobisig"]
-    if names == {"csv", "txyp"}:  # Anyone may head a table T X Y P, so its suffix counts.
-        return FORMATS[fallback or "txyp"]
+    if fallback == "csv" and plain_csv.resembles(head):  # Even if headed T X Y P, as any may be.
+        return FORMATS["csv"]
+    if txyp.resembles(head):
+        return FORMATS["txyp"]
+    candidates = by_content(path)
     if len(candidates) == 1:
         return candidates[0]
     content = read_bytes(path)  # Raises the clearer error for a missing, empty or oversized file.
