@@ -21,10 +21,10 @@ from sigcap.parallel import stream
 _MAX_LEVELS = 65_536  # A file with more is damaged, and must not flatten all the others.
 
 
-class _Device(NamedTuple):
-    """Files are taken to be from one device unless they differ in one of these."""
+class _Sensor(NamedTuple):
+    """Files are taken to be from one pressure sensor unless they differ in one of these."""
 
-    name: str  # From a manifest.
+    device: str  # From a manifest.
     format: str
     gives_levels: bool  # As a tablet does, and not a force of around 1.
 
@@ -35,9 +35,9 @@ class _Device(NamedTuple):
 
 @dataclass(frozen=True, slots=True)
 class PressureScales:
-    """For each device, the largest full pressure that any of its files suggests."""
+    """For each sensor, the largest full pressure that any of its files suggests."""
 
-    _largest: dict[_Device, float] = field(default_factory=dict)
+    _largest: dict[_Sensor, float] = field(default_factory=dict)
 
     @classmethod
     def of(cls, top: Path, writers: Collection[list[Entry]], options: ReadOptions) -> Self:
@@ -46,15 +46,15 @@ class PressureScales:
         if options.pressure_max is None:
             unstated = ([e for e in entries if _may_not_state(e, options)] for entries in writers)
             for guesses in stream(partial(_guesses, top, options), list(filter(None, unstated))):
-                for device, full in guesses:
-                    scales._largest[device] = max(full, scales._largest.get(device, 0))
+                for sensor, full in guesses:
+                    scales._largest[sensor] = max(full, scales._largest.get(sensor, 0))
         return scales
 
     def apply(self, entry: Entry, reading: Reading) -> Reading:
         if (own := reading.guessed_full_pressure) is None or entry.is_export:
             return reading
-        device = _Device.of(entry, reading.format, own)
-        return reading.with_full_pressure(self._largest.get(device, own))
+        sensor = _Sensor.of(entry, reading.format, own)
+        return reading.with_full_pressure(self._largest.get(sensor, own))
 
 
 def _may_not_state(entry: Entry, options: ReadOptions) -> bool:
@@ -66,7 +66,7 @@ def _may_not_state(entry: Entry, options: ReadOptions) -> bool:
     return not (format and label and format.has_pressure_scale)  # A suffix alone may mislead.
 
 
-def _guesses(top: Path, options: ReadOptions, entries: list[Entry]) -> set[tuple[_Device, float]]:
+def _guesses(top: Path, options: ReadOptions, entries: list[Entry]) -> set[tuple[_Sensor, float]]:
     guesses = set()
     for entry in entries:
         with suppress(FileError):  # It is reported when the file is read.
@@ -76,5 +76,5 @@ def _guesses(top: Path, options: ReadOptions, entries: list[Entry]) -> set[tuple
                 points = entry.rows.points if entry.rows else format.read(path)
             full = None if isinstance(points, FileError) else guessed_full_pressure(points, options)
             if full and full <= _MAX_LEVELS:
-                guesses.add((_Device.of(entry, format.name, full), full))
+                guesses.add((_Sensor.of(entry, format.name, full), full))
     return guesses
