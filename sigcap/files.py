@@ -71,6 +71,18 @@ def atomic_file(
 
     _require_possible(path)
     require_free()
+    with scratch_file(path) as temporary:
+        yield temporary
+        with temporary.open("rb+") as file:  # Windows syncs only what is open for writing.
+            os.fsync(file.fileno())
+        require_free()
+        _rename(temporary, path)
+        _sync_names(path.parent)
+
+
+@contextmanager
+def scratch_file(path: Path) -> Iterator[Path]:
+    """Yield an empty file beside `path`, and delete it afterwards."""
     # Delete stale temporary files, which may hold pen data that no withdrawal would find.
     for stale in path.parent.glob(f"{glob.escape(path.name)}.????????{PARTIAL_FILE}*"):
         stale.unlink(missing_ok=True)
@@ -78,11 +90,6 @@ def atomic_file(
     temporary.touch(0o600, exist_ok=False)  # SQLite gives its journal the same mode.
     try:
         yield temporary
-        with temporary.open("rb+") as file:  # Windows syncs only what is open for writing.
-            os.fsync(file.fileno())
-        require_free()
-        _rename(temporary, path)
-        _sync_names(path.parent)
     finally:
         with suppress(OSError):
             temporary.unlink()

@@ -6,6 +6,7 @@ The log has an error's type and traceback, never its text, which can quote pen d
 import logging
 import pickle
 import platform
+from collections.abc import Callable
 from contextlib import closing
 from logging.handlers import RotatingFileHandler
 from traceback import format_tb
@@ -15,6 +16,24 @@ from sigcap.files import app_folder
 
 _MAX_LOG_BYTES = 1_000_000
 _TRACEBACK_NOTE = "In another process:\n"
+
+# What a user should hear of although nothing failed, such as takes that had to be put back.
+# Its errors say that something was left out.
+notices = logging.getLogger("sigcap.notices")
+
+
+class _NoticeHandler(logging.Handler):
+    def __init__(self, show: Callable[[str], object]) -> None:
+        super().__init__()
+        self._show = show
+
+    def emit(self, record: logging.LogRecord) -> None:
+        self._show(record.getMessage())
+
+
+def show_notices(show: Callable[[str], object] | None) -> None:
+    """Have `show` called with each notice, on any thread. With None they go to standard error."""
+    notices.handlers = [_NoticeHandler(show)] if show else []
 
 
 def explain(error: BaseException) -> str:

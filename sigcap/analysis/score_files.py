@@ -16,7 +16,8 @@ from sigcap.errors import SigcapError
 from sigcap.files import atomic_file
 from sigcap.formats.parsing import file_error, quoted
 from sigcap.formats.tables import read_table, write_csv
-from sigcap.study.study import MEASURES_ONLY, Study
+from sigcap.study.copies import MEASURES_ONLY
+from sigcap.study.study import Study
 
 _HEADER = "verifier", "writer", "draw", "label", "probe", "author", "score", "references"
 _COLUMN_SYNONYMS = {
@@ -84,11 +85,11 @@ def write_scores(
             left_out += 1
     with ExitStack() as unfinished, atomic_file(out) as temporary:
         if study:
-            unfinished.enter_context(study.unfinished_export(temporary, named))
+            unfinished.enter_context(study.copies.unfinished(temporary, named))
         write_csv(temporary, _HEADER, (row for people, row in _rows(evaluation) if people <= named))
         # Logged before the file gets its name, so that a withdrawal cannot miss it.
         if study and named:
-            study.log_export(out, MEASURES_ONLY, named)
+            study.copies.log(out, MEASURES_ONLY, named, published=True)
     return left_out
 
 

@@ -1,17 +1,21 @@
-"""Commands that maintain a study file: verify, merge and withdraw."""
+"""Commands that maintain a study file: verify, repair, merge, withdraw and passphrase."""
 
 import json
+import os
 from contextlib import ExitStack
 from dataclasses import asdict
 from pathlib import Path
-from typing import Annotated
+from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from sigcap.cli.opening import opened_study
+from sigcap.cli.opening import opened_study, unlocked
 from sigcap.cli.options import JsonFlag
 from sigcap.cli.output import print_json, print_tables, progress_bar, warn
 from sigcap.errors import SigcapError
+
+if TYPE_CHECKING:
+    from _typeshed import DataclassInstance
 
 commands = typer.Typer()
 
@@ -29,9 +33,15 @@ def verify(
     """Check a study for damage, and list what it still lacks."""
     from sigcap.analysis.tables import COUNT, TEXT, Table
     from sigcap.study import integrity
+    from sigcap.study.errors import DamageError
 
-    with opened_study(path, read_only=True) as study, progress_bar("Checking") as progress:
-        result = integrity.check_integrity(study, progress)
+    try:
+        with opened_study(path, read_only=True) as study, progress_bar("Checking") as progress:
+            result = integrity.check_integrity(study, progress)
+    except DamageError as error:
+        result = integrity.IntegrityReport(0, [str(error)], [], [])
+    for note in result.notes:
+        warn(note)
     gaps = [
         {
             "id": gap.signer.code,
@@ -44,7 +54,7 @@ def verify(
     sound = not result.problems
     if as_json:
         state = {"sound": sound, "complete": sound and not gaps, "takes": result.takes}
-        print_json(state | {"problems": result.problems, "gaps": gaps})
+        print_json(state | {"problems": result.problems, "gaps": gaps, "notes": result.notes})
     elif not sound:
         print("\n".join(result.problems))
     elif gaps:
@@ -57,6 +67,15 @@ def verify(
         raise SigcapError(f"{path.name} did not pass the integrity check.")
     if complete and gaps:
         raise SigcapError(f"{path.name} has signers who are not complete: {len(gaps)}.")
+
+
+@commands.command()
+def repair(path: StudyPath, as_json: JsonFlag = False) -> None:
+    """Restore what is damaged in a study, from its backups."""
+    from sigcap.study.repair import repair
+
+    result = unlocked(path, lambda passphrase: repair(path, passphrase))
+    _print_outcome(result, result.summary(), as_json)
 
 
 @commands.command()
@@ -84,9 +103,12 @@ def merge(
     ]
     for signer in result.still_to_withdraw:
         warn(f"{signer.code} has withdrawn but is still in {signer.study}: withdraw them there.")
+    for warning in result.warnings:
+        warn(warning)
     if as_json:
         counts = {"study": str(out), "signers": result.signers, "takes": result.takes}
-        print_json(counts | {"renamed": renamed, "still_to_withdraw": pending})
+        lists = {"renamed": renamed, "still_to_withdraw": pending, "warnings": result.warnings}
+        print_json(counts | lists)
         return
     print(f"Wrote {out}: {result.signers} signers, {result.takes} takes.")
     if renamed:
@@ -113,7 +135,32 @@ def withdraw(
         if not yes:
             typer.confirm(f"Erase {code} for good? This cannot be undone.", abort=True, err=True)
         result = withdrawal.withdraw(study, code)
+    _print_outcome(result, result.summary(), as_json)
+
+
+@commands.command()
+def passphrase(
+    path: StudyPath,
+    remove: Annotated[bool, typer.Option("--remove", help="Store the study in the clear.")] = False,
+) -> None:
+    """Set or change the passphrase of a study and its backups.
+
+    The new one is asked for, or read from SIGCAP_NEW_PASSPHRASE.
+    """
+    with opened_study(path) as study:
+        new = None if remove else os.environ.get("SIGCAP_NEW_PASSPHRASE")
+        if not (remove or new):
+            new = typer.prompt(
+                "New passphrase", hide_input=True, confirmation_prompt=True, err=True
+            )
+        missed = study.change_passphrase(new)
+    print(f"{path.name} is {'no longer encrypted' if remove else 'under the new passphrase'}.")
+    for backup in missed:
+        warn(f"Could not reach the backups at {backup}, which stay as they were: delete them.")
+
+
+def _print_outcome(outcome: "DataclassInstance", summary: list[str], as_json: bool) -> None:
     if as_json:
-        print_json(json.loads(json.dumps(asdict(result), default=str)))
+        print_json(json.loads(json.dumps(asdict(outcome), default=str)))
     else:
-        print("\n".join(result.summary()))
+        print("\n".join(summary))

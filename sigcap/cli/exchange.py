@@ -31,6 +31,9 @@ def import_(
     dry_run: Annotated[
         bool, typer.Option("--dry-run", help="Only show what is understood of PATH.")
     ] = False,
+    decrypt: Annotated[
+        bool, typer.Option("--decrypt", help="Let an encrypted study go into a plain one.")
+    ] = False,
     as_json: JsonFlag = False,
 ) -> None:
     """Bring a data set into a study. Importing it again adds nothing."""
@@ -46,11 +49,16 @@ def import_(
     def run(passphrase: str | None) -> ImportResult:
         with progress_bar("Importing") as progress:
             return import_into(
-                study, path, reader.options, passphrase=passphrase, progress=progress
+                study,
+                path,
+                reader.options,
+                passphrase=passphrase,
+                decrypt=decrypt,
+                progress=progress,
             )
 
     result = unlocked(study, run)
-    reader.report(result.problems, result.doubts)
+    reader.report(result.problems, [*result.doubts, *result.counts.warnings])
     _print_result(result.summary, asdict(result.counts), result.problems, as_json)
 
 

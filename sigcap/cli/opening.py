@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING, TypeVar
 
 import typer
 
+from sigcap.cli.output import warn
 from sigcap.errors import SigcapError
 
 if TYPE_CHECKING:
@@ -24,8 +25,10 @@ def opened_study(path: Path, *, read_only: bool = False) -> "Study":
 
 def unlocked(path: Path, open_with: Callable[[str | None], Opened]) -> Opened:
     """Call `open_with` with SIGCAP_PASSPHRASE, and if that fails, with a passphrase typed in."""
+    from sigcap.log import show_notices
     from sigcap.study.errors import PassphraseError
 
+    show_notices(warn)
     try:
         return open_with(os.environ.get("SIGCAP_PASSPHRASE"))
     except PassphraseError as error:

@@ -14,6 +14,8 @@ from sigcap.cli.options import FORMAT_HELP
 from sigcap.cli.output import warn
 
 if TYPE_CHECKING:
+    from logging import LogRecord
+
     from sigcap.corpus import Corpus
     from sigcap.formats.options import ReadOptions
     from sigcap.signature import Signature
@@ -72,6 +74,12 @@ class DataSetReader:
         for doubt in doubts:
             warn(doubt)
 
+    def filter(self, notice: "LogRecord") -> bool:
+        """As a filter on `notices`, report a study's damaged takes, found only as it is read."""
+        if notice.levelname == "ERROR":
+            self.report([notice.getMessage()])
+        return notice.levelname != "ERROR"
+
     def finish(self) -> None:
         """Report what was only found as the takes were read, and set the exit code."""
         for corpus in self._corpora:
@@ -103,9 +111,14 @@ def reads_data_sets(
         @functools.wraps(command, assigned=("__module__", "__name__", "__doc__"))
         def run(**arguments: Any) -> None:
             from sigcap.formats.options import ReadOptions
+            from sigcap.log import notices
 
             reader = DataSetReader(ReadOptions(*(arguments.pop(each.name) for each in options)))
-            command(reader=reader, **arguments)
+            notices.filters = [reader]
+            try:
+                command(reader=reader, **arguments)
+            finally:
+                notices.filters = []
             reader.finish()
 
         own = inspect.signature(command).parameters.values()

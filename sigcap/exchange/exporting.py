@@ -4,6 +4,7 @@ import os
 from collections.abc import Mapping
 from contextlib import ExitStack
 from dataclasses import dataclass, field
+from functools import partial
 from pathlib import Path
 
 from sigcap.capture.samples import Capture
@@ -15,8 +16,11 @@ from sigcap.exchange.loading import Stated
 from sigcap.exchange.transfer import summary_sentence, transfer_source
 from sigcap.exchange.writing import Encoder, ExportFolder
 from sigcap.files import atomic_folder
+from sigcap.log import notices
 from sigcap.parallel import Progress, unreported
+from sigcap.study.errors import StorageError
 from sigcap.study.study import Study
+from sigcap.study.takes import Takes
 
 
 @dataclass(slots=True)
@@ -122,7 +126,7 @@ def export(
             raise SigcapError("Only a study has raw samples: export this data set without them.")
         corpus = opened.corpus() if isinstance(opened, Study) else opened
         details = {signer.code: signer.details for signer in study.signers.all()} if study else {}
-        captures = study.takes.capture if study and raw else None
+        captures = partial(_undamaged_capture, study.takes) if study and raw else None
         layout = Layout(format, list(corpus))
         encode = Encoder(layout.format, captures, corpus.unpublished, internal)
 
@@ -130,15 +134,15 @@ def export(
         with ExitStack() as log_entry, atomic_folder(folder) as temporary:
             if study:
                 included = details.keys() - (() if internal else corpus.unpublished)
-                log_entry.enter_context(study.unfinished_export(temporary, included))
+                log_entry.enter_context(study.copies.unfinished(temporary, included))
             output = ExportFolder(temporary, layout, with_raw=raw)
             output.write_takes(corpus.map(encode, progress))
             result = _result(folder, output, corpus, internal)
-            output.write_signers(corpus.unpublished, details)
+            output.write_signers(corpus.unpublished, details, corpus.uids)
             if corpus.norms is not None:
                 output.write_norms(corpus.norms)
             if study:
-                study.log_export(folder, format, output.take_counts)
+                study.copies.log(folder, format, output.take_counts, published=not internal)
     return result
 
 
@@ -165,7 +169,18 @@ def write_corpus(corpus: Corpus, folder: Path, captures: Mapping[str, Capture]) 
     layout = Layout("csv", list(corpus))
     output = ExportFolder(folder, layout, with_raw=True)
     output.write_takes(map(Encoder(layout.format, captures.get), corpus.values()))
-    output.write_signers(unpublished=output.take_counts, details={})
+    output.write_signers(unpublished=output.take_counts, details={}, uids={})
+
+
+def _undamaged_capture(takes: Takes, take_id: str) -> Capture | None:
+    """A damaged recording costs the export that take's raw samples alone."""
+    try:
+        return takes.capture(take_id)
+    except StorageError:
+        raise
+    except SigcapError as error:
+        notices.error(str(error))
+        return None
 
 
 def _result(folder: Path, output: ExportFolder, corpus: Corpus, internal: bool) -> Exported:

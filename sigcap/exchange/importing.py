@@ -11,8 +11,8 @@ from sigcap.exchange.dataset import DataSet
 from sigcap.exchange.loading import Stated
 from sigcap.exchange.transfer import summary_sentence, transfer_source
 from sigcap.parallel import Progress, unreported
-from sigcap.study.importing import ImportCounts, import_corpus
-from sigcap.study.study import STUDY_COPY, Study
+from sigcap.study.importing import ImportCounts, import_corpus, import_study
+from sigcap.study.study import Study
 
 
 @dataclass(frozen=True, slots=True)
@@ -38,12 +38,14 @@ def import_into(
     format: Stated = None,
     *,
     passphrase: str | None = None,
+    decrypt: bool = False,
     progress: Progress = unreported,
 ) -> ImportResult:
     """Add the takes that the study lacks, making the study if need be.
 
     `path` is a data-set folder, a signature file, or another study, which gives only its counted
-    takes. `passphrase` is that of whichever study needs one, and encrypts a new study.
+    takes. `passphrase` is that of whichever study needs one, and encrypts a new study. An
+    encrypted study goes into a plain one only with `decrypt`.
     """
     with (
         transfer_source(path, format, passphrase) as source,
@@ -56,10 +58,12 @@ def import_into(
 
         if source.path.samefile(into.path):
             raise SigcapError(f"{Path(path)} cannot be imported into itself.")
-        signers = source.signers.all()
-        source.log_export(into.path, STUDY_COPY, (signer.code for signer in signers))
-        counts = import_corpus(into, source.corpus(), str(source.path), progress, signers)
-        return ImportResult(counts, [])
+        if source.passphrase and not into.passphrase and not decrypt:
+            raise SigcapError(
+                f"{source.path.name} is encrypted, and {into.path.name} is not: give that one a "
+                "passphrase first, or add --decrypt to store the takes in the clear."
+            )
+        return ImportResult(import_study(into, source, progress), [])
 
 
 def _open_or_create(

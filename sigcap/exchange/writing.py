@@ -93,11 +93,16 @@ class ExportFolder:
         rows = (row for writer in writers for row in self._write_writer(writer))
         write_csv(self._path / manifest.MANIFEST, columns, rows)
 
-    def write_signers(self, unpublished: Container[str], details: Mapping[str, Details]) -> None:
+    def write_signers(
+        self, unpublished: Container[str], details: Mapping[str, Details], uids: Mapping[str, str]
+    ) -> None:
         detail_columns = (field.name for field in fields(Details))
-        columns = ("signer", "genuine", "forgeries", "published", *detail_columns)
+        columns = ("signer", "genuine", "forgeries", "published", *detail_columns, "uid")
         rows = (
-            (code, *counts, int(code not in unpublished), *astuple(details.get(code, Details())))
+            (
+                *(code, *counts, int(code not in unpublished)),
+                *(*astuple(details.get(code, Details())), uids.get(code)),
+            )
             for code, counts in self.take_counts.items()
         )
         write_csv(self._path / manifest.SIGNERS, columns, rows)

@@ -334,7 +334,7 @@ def _import_all(study: Study, paths: Sequence[Path], options: Stated) -> list[st
     for path in paths:
         try:
             result = import_into(study, path, options, progress=report_progress)
-            lines += [f"{path.name}: {result.summary}", *result.problems]
+            lines += [f"{path.name}: {result.summary}", *result.counts.warnings, *result.problems]
         except SigcapError as error:
             lines.append(str(error))
     return lines

@@ -6,8 +6,9 @@
 - `schedule` says which take comes next, with `assignments` for who forges whom.
 - `takes` saves takes and the operator's changes to them.
 - `overview` reports progress, and `corpus_reader` reads the counted takes for analysis.
+- `copies` records all that holds a signer's data outside the study.
 
 `protocol`, `records` and `errors` hold the types that callers pass in and get back. `importing`,
-`merge`, `reassigning`, `withdrawal` and `integrity` each do one operation on a whole study; the
-first two share `duplicates`. `storage` is the file itself, and only this package imports it.
+`merge`, `reassigning`, `withdrawal`, `integrity` and `repair` each do one operation on a whole
+study. `storage` is the file itself, and only this package imports it.
 """

@@ -5,10 +5,11 @@ it is normally offered to nobody else.
 """
 
 from sigcap.corpus import most_typical
+from sigcap.errors import SigcapError
 from sigcap.study.storage.blobs import read_signature
 from sigcap.study.storage.connection import Row
-from sigcap.study.storage.rules import COUNTED_FORGERY, SOUND_GENUINE
-from sigcap.study.storage.store import Store, now
+from sigcap.study.storage.rules import COUNTED_FORGERY, READABLE, SOUND_GENUINE, TAKE_ORDER
+from sigcap.study.storage.store import Store
 from sigcap.study.storage.tallies import recount
 
 
@@ -20,7 +21,7 @@ def assignments_of(store: Store, forger_id: str) -> list[Row]:
         " JOIN signers ON signers.id = sets.target JOIN tallies ON tallies.signer = sets.target"
         " LEFT JOIN takes INDEXED BY takes_by_signer ON takes.signer = forger"
         f" AND takes.target = sets.target AND {COUNTED_FORGERY}"
-        " WHERE forger = ? GROUP BY sets.target ORDER BY sets.made, sets.target",
+        " WHERE forger = ? GROUP BY sets.target ORDER BY sets.position, sets.target",
         forger_id,
     )
     set_size = store.protocol.forgeries_per_set
@@ -39,13 +40,13 @@ def nearest_target(store: Store, forger_id: str, *, take_over: bool = False) -> 
     holds is used if no other is left.
     """
     excluded = {row["target"] for row in assignments_of(store, forger_id)} | {forger_id}
-    enrolled = store.value("SELECT enrolled FROM signers WHERE id = ?", forger_id)
+    position = store.value("SELECT position FROM signers WHERE id = ?", forger_id)
     for tally in ("unclaimed", "lacking") if take_over else ("unclaimed",):
         for comparison in ("<", ">="):
             candidates: list[str] = store.column(
-                f"SELECT signer FROM tallies WHERE {tally} > 0 AND enrolled {comparison} ?"
-                " ORDER BY enrolled DESC LIMIT ?",
-                enrolled,
+                f"SELECT signer FROM tallies WHERE {tally} > 0 AND position {comparison} ?"
+                " ORDER BY position DESC, signer LIMIT ?",
+                position,
                 len(excluded) + 1,
             )
             if target := next((signer for signer in candidates if signer not in excluded), None):
@@ -55,14 +56,14 @@ def nearest_target(store: Store, forger_id: str, *, take_over: bool = False) -> 
 
 def assign(store: Store, forger_id: str, target_id: str, session: int) -> None:
     """Let a forger hold a set of this target, or hold it again."""
-    made = now(store.value("SELECT max(changed) FROM assignments WHERE forger = ?", forger_id))
     store.run(
-        "INSERT INTO assignments VALUES (?1, ?2, ?3, ?4, NULL, 1, ?4)"
-        " ON CONFLICT DO UPDATE SET session = ?3, made = ?4, held = 1, changed = ?4",
+        "INSERT INTO assignments (forger, target, session, position, held)"
+        " VALUES (?1, ?2, ?3, ?4, 1)"
+        " ON CONFLICT DO UPDATE SET session = ?3, position = ?4, held = 1, changed = changed + 1",
         forger_id,
         target_id,
         session,
-        made,
+        store.next_position("assignments", forger=forger_id),
     )
     recount(store, target_id)
 
@@ -70,8 +71,7 @@ def assign(store: Store, forger_id: str, target_id: str, session: int) -> None:
 def release(store: Store, forger_id: str) -> None:
     """Stop holding this forger's sets, so that others can supply the unfinished ones."""
     store.run(
-        "UPDATE assignments SET held = 0, changed = max(?, changed + 1) WHERE forger = ? AND held",
-        now(),
+        "UPDATE assignments SET held = 0, changed = changed + 1 WHERE forger = ? AND held",
         forger_id,
     )
     recount(store, *store.column("SELECT target FROM assignments WHERE forger = ?", forger_id))
@@ -83,6 +83,9 @@ def take_to_show(store: Store, forger_id: str, target_id: str) -> str:
         "SELECT shown FROM assignments WHERE forger = ? AND target = ?", forger_id, target_id
     )
     showable = showable_takes(store, target_id)
+    if not showable:
+        code = store.value("SELECT code FROM signers WHERE id = ?", target_id)
+        raise SigcapError(f"All the signatures of {code} are damaged: run `sigcap repair`.")
     return shown if shown is not None and shown in showable else typical_take(store, showable)
 
 
@@ -91,10 +94,9 @@ def reserve(store: Store, forger_id: str, target_id: str, session: int, shown: s
     if all(row["target"] != target_id for row in assignments_of(store, forger_id)):
         assign(store, forger_id, target_id, session)
     store.run(
-        "UPDATE assignments SET shown = ?1, changed = max(?2, changed + 1)"
-        " WHERE forger = ?3 AND target = ?4 AND shown IS NOT ?1",
+        "UPDATE assignments SET shown = ?1, changed = changed + 1"
+        " WHERE forger = ?2 AND target = ?3 AND shown IS NOT ?1",
         shown,
-        now(),
         forger_id,
         target_id,
     )
@@ -107,7 +109,8 @@ def showable_takes(store: Store, signer_id: str) -> list[str]:
     without forgeries.
     """
     rows = store.rows(
-        f"SELECT id, severity FROM takes WHERE signer = ? AND {SOUND_GENUINE} ORDER BY made, id",
+        f"SELECT id, severity FROM takes WHERE signer = ? AND {SOUND_GENUINE} AND {READABLE}"
+        f" ORDER BY {TAKE_ORDER}",
         signer_id,
     )
     without_findings = [row for row in rows if row["severity"] is None]

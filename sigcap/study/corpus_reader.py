@@ -1,48 +1,123 @@
 """Reading a study's counted takes as a `Corpus`, one writer at a time."""
 
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass
 from functools import partial
 
-from sigcap.corpus import Corpus, ForgeryKind, Take, Writer
-from sigcap.study.storage.blobs import unpack_signature
+from sigcap.corpus import Corpus, ForgeryKind, Result, Take, Writer
+from sigcap.log import notices
+from sigcap.parallel import Progress, stream, unreported
+from sigcap.signature import Signature
+from sigcap.study.storage.blobs import damaged_take, stored_blobs, unpack_signature
 from sigcap.study.storage.connection import Row
-from sigcap.study.storage.rules import COUNTED_FORGERY, COUNTED_GENUINE
-from sigcap.study.storage.store import Store
-
-_TAKES_QUERY = (
-    "SELECT takes.id, session, code, kind, device, source, signer, points FROM takes"
-    " LEFT JOIN signatures ON take = takes.id LEFT JOIN signers ON signers.id = signer"
-    " WHERE {} ORDER BY made, takes.id"
-)
-_GENUINE_QUERY = _TAKES_QUERY.format(f"signer = ? AND {COUNTED_GENUINE}")
-_FORGERIES_QUERY = _TAKES_QUERY.format(f"target = ? AND {COUNTED_FORGERY}")
+from sigcap.study.storage.database import Database
+from sigcap.study.storage.rules import COUNTED_FORGERY, COUNTED_GENUINE, SIGNER_ORDER, TAKE_ORDER
+from sigcap.study.storage.tables import PEOPLE_TABLES, layouts
+from sigcap.study.storage.tallies import revision
 
 
-def read_corpus(store: Store, published_only: bool) -> Corpus:
-    """See `Study.corpus`. The result can be pickled, and then reads through a new connection."""
-    people = store.rows(
-        "SELECT id, code, published, genuine + forgeries AS takes FROM people"
-        " JOIN tallies ON signer = id ORDER BY people.enrolled, id"
+class StudyCorpus(Corpus):
+    """See `Study.corpus`. It can be pickled, and then reads through a new connection.
+
+    `problems` grows as writers are read: a damaged take is named there and left out.
+    """
+
+    def __init__(self, store: Database, published_only: bool) -> None:
+        store.require_sound(PEOPLE_TABLES)  # They say what may be published.
+        people = store.rows(
+            "SELECT id, code, station, published, genuine + forgeries AS takes FROM people"
+            f" JOIN tallies ON signer = id ORDER BY {SIGNER_ORDER}"
+        )
+        unpublished = {row["id"]: row["code"] for row in people if not row["published"]}
+        left_out = set(unpublished if published_only else ())
+        ids = {
+            row["code"]: row["id"] for row in people if row["takes"] and row["id"] not in left_out
+        }
+        self._reader = _WriterReader(store, ids, left_out)
+        super().__init__(
+            store.setting("name"),
+            ids,
+            self._writer,
+            is_study=True,
+            norms=store.setting("reference"),
+            unpublished=unpublished.values(),
+            uids={row["code"]: row["id"] for row in people if row["station"]},
+        )
+
+    def map(
+        self, work: Callable[[Writer], Result], progress: Progress = unreported
+    ) -> Iterator[Result]:
+        """As `Corpus.map`. Worker processes also send back the problems that they find."""
+        for result, problems in stream(partial(self._reader.apply, work), list(self), progress):
+            self._note(problems)
+            yield result
+
+    def _writer(self, code: str) -> Writer:
+        writer, problems = self._reader.read(code)
+        self._note(problems)
+        return writer
+
+    def _note(self, problems: list[str]) -> None:
+        for problem in problems:
+            if problem not in self._problems:
+                self._problems[problem] = None
+                notices.error(problem)
+
+
+@dataclass(frozen=True, slots=True)
+class _WriterReader:
+    store: Database
+    ids: dict[str, str]  # By code.
+    left_out: set[str]  # The forgers whose forgeries are not wanted.
+
+    def read(self, code: str) -> tuple[Writer, list[str]]:
+        """The writer, and a sentence for each take that is damaged."""
+        store, person = self.store, self.ids[code]
+        with store.snapshot():
+            rows = self._rows(f"signer = ? AND {COUNTED_GENUINE}", person)
+            rows += self._rows(f"target = ? AND {COUNTED_FORGERY}", person)
+            tallied = store.value("SELECT revision FROM tallies WHERE signer = ?", person)
+            blobs = dict(stored_blobs(store, "signatures", [row["id"] for row in rows]))
+        problems = []
+        if tallied and revision(rows) != tallied:
+            problems.append(f"The record of a take of {code} is damaged: run `sigcap repair`.")
+        genuine: list[Take] = []
+        forged: list[Take] = []
+        for row in rows:
+            if row["target"] and row["signer"] in self.left_out:
+                continue
+            try:
+                signature = unpack_signature(store, blobs.get(row["id"], b""))
+            except ValueError:
+                problems.append(str(damaged_take(store, row["id"])))
+            else:
+                (forged if row["target"] else genuine).append(_as_take(row, signature))
+        return Writer(code, tuple(genuine), tuple(forged)), problems
+
+    def apply(self, work: Callable[[Writer], Result], code: str) -> tuple[Result, list[str]]:
+        writer, problems = self.read(code)
+        return work(writer), problems
+
+    def _rows(self, condition: str, person: str) -> list[Row]:
+        """Those that are sound. The tally's revision shows whether any is missing."""
+        is_sound = layouts()["takes"].is_sound
+        return self.store.rows(
+            "SELECT takes.id, uid, signer, target, session, refiled, code, kind, device, source"
+            " FROM takes LEFT JOIN signers ON signers.id = signer"
+            f" WHERE {condition} AND {is_sound} ORDER BY {TAKE_ORDER}",
+            person,
+        )
+
+
+def _as_take(row: Row, signature: Signature) -> Take:
+    return Take(
+        row["id"],
+        signature,
+        row["session"],
+        row["code"] if row["target"] else None,
+        ForgeryKind(row["kind"]) if row["kind"] else None,
+        row["device"],
+        row["source"],
+        row["uid"] or row["id"],
+        row["refiled"],
     )
-    unpublished = {row["id"]: row["code"] for row in people if not row["published"]}
-    left_out = unpublished if published_only else {}
-    ids = {row["code"]: row["id"] for row in people if row["takes"] and row["id"] not in left_out}
-    fetch = partial(_read_writer, store, ids, set(left_out))
-    name, norms = store.setting("name"), store.setting("reference")
-    return Corpus(name, ids, fetch, is_study=True, norms=norms, unpublished=unpublished.values())
-
-
-def _read_writer(store: Store, ids: dict[str, str], left_out: set[str], code: str) -> Writer:
-    forgeries = [
-        row for row in store.rows(_FORGERIES_QUERY, ids[code]) if row["signer"] not in left_out
-    ]
-    return Writer(
-        code,
-        tuple(_as_take(row, None) for row in store.rows(_GENUINE_QUERY, ids[code])),
-        tuple(_as_take(row, row["code"]) for row in forgeries),
-    )
-
-
-def _as_take(row: Row, forger: str | None) -> Take:
-    signature = unpack_signature(row["id"], row["points"])
-    kind = ForgeryKind(row["kind"]) if row["kind"] else None
-    return Take(row["id"], signature, row["session"], forger, kind, row["device"], row["source"])

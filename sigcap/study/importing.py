@@ -1,24 +1,40 @@
-"""Bringing the writers of a data set into a study."""
+"""Bringing the takes of a data set, or of another study, into a study.
 
-from collections.abc import Callable, Iterable
-from dataclasses import asdict, dataclass
+Takes keep their ids, and so do people whom a study enrolled. Importing therefore doubles nothing,
+now or in a later merge, and a withdrawal or a refusal reaches every copy.
+"""
+
+import hashlib
+import json
+import re
+from collections import Counter
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass, field
 
 from sigcap.corpus import Corpus, Take, Writer
 from sigcap.parallel import Progress, unreported
-from sigcap.study.duplicates import find_same_take, hashed_id, with_content_ids
+from sigcap.signature import checked
+from sigcap.study.copies import STUDY_COPY
 from sigcap.study.records import Role
-from sigcap.study.signers import (
-    Consent,
-    Details,
-    Participation,
-    Signer,
-    record_consent,
-    separate_codes,
+from sigcap.study.signers import Participation, conflicting_consents, require_open
+from sigcap.study.storage.absorbing import Absorber, Values, absorbing, read_rows
+from sigcap.study.storage.blobs import (
+    LACKS_PEN_DATA,
+    copy_pen_data,
+    mark_losses,
+    require_source_allowed,
 )
-from sigcap.study.storage.blobs import insert_take
-from sigcap.study.storage.store import Store, now
-from sigcap.study.storage.tallies import recount
+from sigcap.study.storage.database import Database, now
+from sigcap.study.storage.ids import hashed_id, new_id
+from sigcap.study.storage.packing import pack_signature
+from sigcap.study.storage.recovery import lost_takes
+from sigcap.study.storage.rules import COUNTED, LISTED, TAKE_ORDER
+from sigcap.study.storage.tables import layouts
 from sigcap.study.study import Study
+
+_ISSUED_CODE = re.compile(r"(([A-Z]{1,4})-(\d{3,9})-[A-Z])(-[0-9A-F]{6})?")
+_STUDY_TAKE_ID = re.compile("[0-9a-f]{32}")
 
 
 @dataclass(slots=True)
@@ -29,6 +45,7 @@ class ImportCounts:
     takes: int = 0  # Added.
     present: int = 0  # Takes that the study held already.
     withdrawn: int = 0  # Takes left out because their writer or forger has withdrawn.
+    warnings: list[str] = field(default_factory=list)  # A sentence for each thing to look into.
 
 
 def import_corpus(
@@ -36,134 +53,259 @@ def import_corpus(
     corpus: Corpus,
     origin: str,
     progress: Progress = unreported,
-    signers: Iterable[Signer] = (),
     writers: Iterable[Writer] | None = None,
 ) -> ImportCounts:
-    """Add the writers and takes that the study lacks, all or nothing.
+    """Add the writers and takes of a data set that the study lacks, all or nothing.
 
-    A writer's label names someone already in the study if one of the writer's takes is there, or
-    if that label was imported from the same `origin` before. Otherwise the writer is a new person,
-    since most data sets have a writer "1".
+    A writer's label names someone already in the study if the writer's takes are there, or if that
+    label was imported from the same `origin` before. Otherwise the writer is a new person, since
+    most data sets have a writer "1".
 
-    If the corpus is another study's, pass its `signers`, to keep their consent and details.
     `writers` gives the corpus's writers in order, where the caller can read them faster.
     """
-    store = study.store
-    source_signers = {signer.code: signer for signer in signers}
-
-    def consent_and_details(label: str) -> tuple[Consent, Details]:
-        if signer := source_signers.get(label):
-            return signer.consent or Consent(), signer.details
-        # The data set's licence governs publication. Its writers never agreed to new forgeries.
-        return Consent(published=label not in corpus.unpublished), Details()
-
-    with store.transaction():
-        importer = _Importer(store, origin, consent_and_details)
+    with _importing(study) as (absorber, offered, counts):
+        importer = _DataSetImporter(study.store, absorber, corpus, origin)
         for done, writer in enumerate(writers or corpus.values(), 1):
-            importer.add(writer)
+            offered += importer.add(writer)
             progress(done, len(corpus))
-        importer.link_forgers()
-        recount(store, *importer.ids_by_label.values())
-    return importer.result
+        absorber.settle()
+        importer.record_consents()
+        counts.warnings += importer.warnings + importer.mislabelled()
+    return counts
 
 
-class _Importer:
-    def __init__(
-        self,
-        store: Store,
-        origin: str,
-        consent_and_details: Callable[[str], tuple[Consent, Details]],
-    ) -> None:
-        self.result = ImportCounts()
-        self.ids_by_label: dict[str, str] = {}
-        self._store = store
-        self._origin = origin
-        self._consent_and_details = consent_and_details
-        self._forgeries: list[tuple[str, str]] = []  # Take's id and forger's label.
-        self._time = now()
+def import_study(study: Study, source: Study, progress: Progress = unreported) -> ImportCounts:
+    """Add another study's counted takes, with its people's consents, details and withdrawals.
 
-    def add(self, writer: Writer) -> None:
-        takes = list(with_content_ids(writer))
-        if not takes:
-            return
-        matches = {
-            take_id: find_same_take(self._store, take_id, take.id) for take_id, _, take in takes
-        }
-        person = self._find_or_enrol(
-            writer.id, next((row["owner"] for row in matches.values() if row), None)
-        )
-        withdrawn = self._is_withdrawn(person)
-        for take_id, role, take in takes:
-            match = matches[take_id]
-            if withdrawn or (match and match["erased"]):
-                self.result.withdrawn += 1
-            elif match:
-                self.result.present += 1
-            else:
-                self._insert(take_id, role, take, person)
-
-    def link_forgers(self) -> None:
-        """Set each forgery's forger. This comes last, since a forger may be a later writer."""
-        for take_id, label in self._forgeries:
-            forger = self._find_or_enrol(label)
-            if self._is_withdrawn(forger):
-                self._store.run("DELETE FROM signatures WHERE take = ?", take_id)
-                self._store.run("DELETE FROM takes WHERE id = ?", take_id)
-                self.result.takes -= 1
-                self.result.withdrawn += 1
-            else:
-                self._store.run("UPDATE takes SET signer = ? WHERE id = ?", forger, take_id)
-
-    def _insert(self, take_id: str, role: Role, take: Take, person: str) -> None:
-        self._time = now(self._time)
-        insert_take(
-            self._store,
-            take_id,
-            take.signature,
-            self._time,
-            {"label": take.id},
-            role=role,
-            session=take.session,
-            device=take.device,
-            source=take.source,
-            kind=take.kind,
-            **{"signer" if role is Role.GENUINE else "target": person},
-        )
-        self.result.takes += 1
-        if role is Role.FORGERY and take.forger:
-            self._forgeries.append((take_id, take.forger))
-
-    def _find_or_enrol(self, label: str, known_id: str | None = None) -> str:
-        if label not in self.ids_by_label:
-            self.ids_by_label[label] = known_id or self._enrol(label)
-        return self.ids_by_label[label]
-
-    def _enrol(self, label: str) -> str:
-        store = self._store
-        id_from_origin = hashed_id(repr((self._origin, label)).encode())
-        # A withdrawn signer is also recognised by code, since a lossy export of this study
-        # changes the takes' ids.
-        withdrawn_query = (
-            "SELECT id FROM signers WHERE code = ? AND station NOT NULL AND withdrawn NOT NULL"
-        )
-        person: str = store.value(withdrawn_query, label) or id_from_origin
-        if not store.value("SELECT 1 FROM signers WHERE id = ?", person):
-            self._time = now(self._time)
-            consent, details = self._consent_and_details(label)
-            store.insert(
-                "signers",
-                id=person,
-                code=label,
-                issued=label,
-                part=Participation.IMPORTED,
-                enrolled=self._time,
-                changed=self._time,
-                **asdict(details),
+    What was imported from it before is brought up to date.
+    """
+    store, theirs = study.store, source.store
+    with _importing(study) as (absorber, offered, counts):
+        source.copies.log(study.path, STUDY_COPY, (signer.code for signer in source.signers.all()))
+        counted = theirs.rows(f"SELECT id, source FROM takes WHERE {COUNTED} ORDER BY {TAKE_ORDER}")
+        for kind in {take["source"] for take in counted}:
+            require_source_allowed(store, kind)
+        offered += [take["id"] for take in counted]
+        first = store.next_position("takes")
+        positions = {take_id: first + index for index, take_id in enumerate(offered)}
+        for rows in read_rows(theirs, "takes"):
+            copies = [_copy_of_take(take, positions.get(take["id"], first)) for take in rows]
+            absorber.add("takes", [take for take in copies if take["id"] in positions])
+            absorber.add(
+                "takes", [t for t in copies if t["id"] not in positions], only_if_held=True
             )
-            record_consent(store, person, consent, "imported")
-            separate_codes(store, label)
-            self.result.writers += 1
-        return person
+        absorber.add_study(theirs, ("erased", "replies", "consents"))
+        people = [person for rows in read_rows(theirs, "signers") for person in rows]
+        people.sort(key=lambda person: (person["position"], person["issued"], person["id"]))
+        for position, person in enumerate(people, store.next_position("signers")):
+            person |= {"position": position, "part": Participation.IMPORTED}
+        absorber.add("signers", people)
+        absorber.settle()
+        lacking = f"SELECT id FROM takes WHERE {LACKS_PEN_DATA} ORDER BY position"
+        copy_pen_data(theirs, store, store.column(lacking), progress)
+        mark_losses(store, store.column(lacking))
+        counts.warnings += lost_takes(store)
+    return counts
 
-    def _is_withdrawn(self, person: str) -> bool:
-        return bool(self._store.value("SELECT withdrawn FROM signers WHERE id = ?", person))
+
+@contextmanager
+def _importing(study: Study) -> Iterator[tuple[Absorber, list[str], ImportCounts]]:
+    """Yields what takes in the rows, a list for the ids of the takes offered, and the result."""
+    store, counts, offered = study.store, ImportCounts(), list[str]()
+    people, takes = "SELECT id FROM people", "SELECT coalesce(uid, id), id FROM takes"
+    with store.transaction():
+        require_open(store)
+        people_before, conflicts_before = set(store.column(people)), conflicting_consents(store)
+        takes_before = {row["id"] for row in store.rows(takes)}
+        with absorbing(store) as absorber:
+            yield absorber, offered, counts
+        held = {name: row["id"] for row in store.rows(takes) for name in row}
+        counts.writers = len(set(store.column(people)) - people_before)
+        counts.takes = len({held[take] for take in offered if take in held} - takes_before)
+        counts.withdrawn = sum(take not in held for take in offered)
+        counts.present = len(offered) - counts.takes - counts.withdrawn
+        counts.warnings += [c for c in conflicting_consents(store) if c not in conflicts_before]
+    if store.setting("holds_traces"):
+        study.finish_erasing()
+
+
+def _copy_of_take(take: Values, position: int) -> Values:
+    """Its visit and its protocol stay behind."""
+    origin = "study" if take["origin"] == "visit" else take["origin"]
+    return take | {"position": position, "origin": origin, "visit": None, "protocol": None}
+
+
+class _DataSetImporter:
+    def __init__(self, store: Database, absorber: Absorber, corpus: Corpus, origin: str) -> None:
+        self.warnings: list[str] = []
+        self._store, self._absorber, self._corpus, self._origin = store, absorber, corpus, origin
+        self._ids_by_label: dict[str, str] = {}
+        self._people_before = set(store.column("SELECT id FROM signers"))
+        self._position = store.next_position("takes")
+        self._uids: set[str] = set()
+        self._labels: dict[str, tuple[str, str, int]] = {}  # Role, owner and refiled, by take.
+
+    def add(self, writer: Writer) -> list[str]:
+        """Returns the ids of the writer's takes."""
+        takes = list(self._with_ids(writer))
+        if not takes or self._is_doubtful(writer):
+            return []
+        store, owner = self._store, self._person(writer.id)
+        rows = [self._row(take_id, role, take, owner) for take_id, role, take in takes]
+        self._absorber.add("takes", rows)
+        ids = [row["id"] for row in rows]
+        # What is about to be erased again gets no pen data.
+        lacking = store.column(
+            f"SELECT id FROM takes WHERE id IN {LISTED} AND (lost = 'signature' OR NOT EXISTS ("
+            "SELECT 1 FROM signatures WHERE take = id)) AND NOT EXISTS ("
+            "SELECT 1 FROM erased WHERE take = id AND erased.refiled >= takes.refiled)",
+            json.dumps(ids),
+        )
+        signatures = {take_id: take.signature for take_id, _, take in takes}
+        packed = [(take_id, pack_signature(signatures[take_id])) for take_id in lacking]
+        store.run_many("REPLACE INTO signatures VALUES (?, ?)", packed)
+        restored = f"SELECT id FROM takes WHERE id IN {LISTED} AND lost NOT NULL"
+        mark_losses(store, store.column(restored, json.dumps(lacking)))
+        return ids
+
+    def record_consents(self) -> None:
+        """A data set can only refuse publication. Its writers never agreed to new forgeries."""
+        store = self._store
+        for label, given_id in self._ids_by_label.items():
+            person = store.row(
+                "SELECT * FROM people WHERE id = (SELECT coalesce(same_as, id) FROM signers"
+                " WHERE id = ?)",
+                given_id,
+            )
+            if person is None:
+                continue
+            entry = {"signer": person["id"], "given": now(), "version": "imported"}
+            if person["id"] not in self._people_before and not self._has_takes(person["id"]):
+                store.run("DELETE FROM signers WHERE ? IN (id, same_as)", person["id"])
+            elif label in self._corpus.unpublished:
+                if person["published"] or person["given"] is None:
+                    store.insert("consents", id=new_id(), published=False, **entry)
+            elif person["id"] not in self._people_before:
+                store.insert("consents", id=hashed_id(f"imported {person['id']}"), **entry)
+
+    def mislabelled(self) -> list[str]:
+        """A sentence, if the study holds some of the files as someone else's or in another role."""
+        firsts = dict(map(tuple, self._store.rows("SELECT id, coalesce(same_as, id) FROM signers")))
+        count = 0
+        for take_id, role, owner, refiled in self._store.rows(
+            f"SELECT id, role, coalesce(target, signer), refiled FROM takes WHERE id IN {LISTED}",
+            json.dumps(list(self._labels)),
+        ):
+            given_role, given_owner, given_refiled = self._labels[take_id]
+            differs = (role, owner) != (given_role, firsts.get(given_owner))
+            count += differs and refiled == given_refiled
+        if not count:
+            return []
+        return [
+            f"Takes that the study holds under another writer or role, and keeps so: {count:,}. "
+            "If the earlier import was wrong, import into a new study."
+        ]
+
+    def _with_ids(self, writer: Writer) -> Iterator[tuple[str, Role, Take]]:
+        """Repeats are numbered, so that a data set's own duplicates are kept."""
+        repeats = Counter[str]()
+        for role, takes in (
+            (Role.GENUINE, writer.genuine_takes),
+            (Role.FORGERY, writer.forged_takes),
+        ):
+            for take in takes:
+                uid = take.uid or _digest(take)
+                if uid in self._uids:
+                    repeats[uid] += 1
+                    uid = hashed_id(f"{uid} {writer.id} {repeats[uid]}")
+                self._uids.add(uid)
+                yield uid, role, take
+
+    def _is_doubtful(self, writer: Writer) -> bool:
+        """Whether the files may be someone's in this study, with nothing left to show it."""
+        takes = writer.genuine_takes + writer.forged_takes
+        if writer.id in self._corpus.uids or any(_STUDY_TAKE_ID.fullmatch(t.id) for t in takes):
+            return False
+        namesake = self._store.row(
+            "SELECT station, withdrawn FROM signers WHERE issued = ? AND id != ?"
+            " AND (station NOT NULL OR withdrawn NOT NULL AND id IN ("
+            "  SELECT owner FROM erased WHERE origin = 'format 1'))",
+            writer.id,
+            self._id_from_origin(writer.id),
+        )
+        if namesake:
+            who = "someone who has withdrawn" if namesake["withdrawn"] else "a signer of this study"
+            self.warnings.append(
+                f"{writer.id} was left out: it is the code of {who}, and no manifest says whether "
+                "these are their takes. If it is someone else, rename their files or folder."
+            )
+        return bool(namesake)
+
+    def _person(self, label: str) -> str:
+        if label not in self._ids_by_label:
+            uid, match = self._corpus.uids.get(label), _ISSUED_CODE.fullmatch(label)
+            person: Values = _blank_row("signers") | {
+                "id": uid or self._id_from_origin(label),
+                "position": self._store.next_position("signers"),
+                "code": label,
+                "issued": label,
+                "part": Participation.IMPORTED,
+                "enrolled": now(),
+                "changed": -1,  # It knows no details, and must not outrank a copy that does.
+            }
+            if uid and match:
+                person |= {"issued": match[1], "station": match[2], "number": int(match[3])}
+            self._absorber.add("signers", [person])
+            self._ids_by_label[label] = person["id"]
+        return self._ids_by_label[label]
+
+    def _id_from_origin(self, label: str) -> str:
+        return hashed_id(repr((self._origin, label)))
+
+    def _has_takes(self, person: str) -> bool:
+        return bool(
+            self._store.value(
+                "SELECT 1 FROM takes WHERE signer = ?1 OR target = ?1"
+                " UNION ALL SELECT 1 FROM erased WHERE owner = ?1 OR forger = ?1",
+                person,
+            )
+        )
+
+    def _row(self, take_id: str, role: Role, take: Take, owner: str) -> Values:
+        require_source_allowed(self._store, take.source)
+        signature = checked(take.signature, f"The take {take.id}")
+        forger = self._person(take.forger) if take.forger and role is Role.FORGERY else None
+        self._position += 1
+        self._labels[take_id] = role, owner, take.refiled
+        return _blank_row("takes") | {
+            "id": take_id,
+            "position": self._position,
+            "origin": "files",
+            "role": role.value,
+            "signer": owner if role is Role.GENUINE else forger,
+            "target": None if role is Role.GENUINE else owner,
+            "session": take.session,
+            "refiled": take.refiled,
+            "made": now(),
+            "duration": signature.duration,
+            "device": take.device,
+            "source": str(take.source),
+            "in_mm": int(signature.in_mm),
+            "kind": take.kind and take.kind.value,
+            "circumstances": json.dumps({"label": take.id}),
+            "status": "kept",
+            "reason": "",
+            "findings": "[]",
+            "approved": 0,
+            "changed": 0,
+        }
+
+
+def _blank_row(table: str) -> Values:
+    return dict.fromkeys(layouts()[table].types)
+
+
+def _digest(take: Take) -> str:
+    """The id of a take that has no file."""
+    signature = take.signature
+    return hashlib.sha256(signature.x.tobytes() + signature.y.tobytes()).hexdigest()[:32]

@@ -7,10 +7,13 @@ from dataclasses import dataclass
 from sigcap.errors import SigcapError
 from sigcap.parallel import Progress, unreported
 from sigcap.study.overview import SignerProgress
-from sigcap.study.storage.blobs import PEN_TABLES
-from sigcap.study.storage.erasing import WITHDRAWN
-from sigcap.study.storage.rules import COUNTED_FORGERY
+from sigcap.study.signers import conflicting_consents
+from sigcap.study.storage.blobs import describe_take
+from sigcap.study.storage.connection import Row
+from sigcap.study.storage.recovery import lost_takes
+from sigcap.study.storage.rules import COUNTED_FORGERY, WITHDRAWN
 from sigcap.study.storage.store import Store
+from sigcap.study.storage.tables import PEN_TABLES, layouts
 from sigcap.study.storage.tallies import tally
 from sigcap.study.study import Study
 
@@ -24,7 +27,7 @@ _VIOLATIONS = {
         f"{COUNTED_FORGERY} AND signer = target AND visit NOT NULL"
     ),
     "Pen takes without their raw samples": (
-        "rate_hz NOT NULL AND id NOT IN (SELECT take FROM recordings)"
+        "rate_hz NOT NULL AND lost IS NULL AND id NOT IN (SELECT take FROM recordings)"
     ),
 }
 
@@ -34,26 +37,30 @@ class IntegrityReport:
     takes: int
     problems: list[str]  # Damage and broken rules.
     gaps: list[SignerProgress]  # What the protocol still lacks, which is not damage.
+    notes: list[str]  # Nor are takes that are known to be lost, or consents that conflict.
 
 
 def check_integrity(study: Study, progress: Progress = unreported) -> IntegrityReport:
     """Read the whole study, and report damage, broken rules and gaps instead of raising."""
     store = study.store
     problems: list[str] = []
-    takes: list[str] = []
+    takes: list[Row] = []
     gaps: list[SignerProgress] = []
+    notes: list[str] = []
     with _collecting_errors(problems, f"{study.path.name} is damaged."):
         problems += _structure_problems(store)
-        takes = store.column("SELECT id FROM takes ORDER BY rowid")
-        for done, take_id in enumerate(takes, 1):
+        problems += _damaged_rows(store)
+        takes = store.rows("SELECT id, lost FROM takes ORDER BY rowid")
+        for done, (take_id, lost) in enumerate(takes, 1):
             with _collecting_errors(problems, f"The record of take {take_id} is damaged."):
                 study.takes.get(take_id)
-                if study.takes.capture(take_id) is None:
+                if lost != "signature" and (lost or study.takes.capture(take_id) is None):
                     study.takes.signature(take_id)
             progress(done, len(takes))
         problems += _rule_problems(store)
         gaps = study.overview.gaps()
-    return IntegrityReport(len(takes), list(dict.fromkeys(problems)), gaps)
+        notes = [*lost_takes(store), *conflicting_consents(store)]
+    return IntegrityReport(len(takes), list(dict.fromkeys(problems)), gaps, notes)
 
 
 @contextmanager
@@ -72,22 +79,36 @@ def _structure_problems(store: Store) -> Iterator[str]:
 
     The pen tables are too large for that, and `check_integrity` reads them take by take.
     """
-    for table in [
-        "sqlite_schema",
-        *store.column("SELECT name FROM sqlite_schema WHERE type = 'table'"),
-    ]:
+    schema = "old" if store.is_format_1 else "main"
+    tables = store.column(f"SELECT name FROM {schema}.sqlite_schema WHERE type = 'table'")
+    for table in ["sqlite_schema", *tables]:
         if table in PEN_TABLES:
             has_orphans = store.value(
                 f"SELECT 1 FROM {table} WHERE take NOT IN (SELECT id FROM takes)"
             )
         else:
-            lines = store.column("SELECT * FROM pragma_integrity_check(?) LIMIT 10", table)
+            lines = store.column(f"PRAGMA {schema}.integrity_check({table})")[:10]
             yield from (
                 f"The file is damaged: {line.splitlines()[-1]}." for line in lines if line != "ok"
             )
-            has_orphans = store.value("SELECT 1 FROM pragma_foreign_key_check(?)", table)
+            has_orphans = store.value(f"PRAGMA {schema}.foreign_key_check({table})")
         if has_orphans:
             yield f"The table {table} refers to rows that are missing."
+
+
+def _damaged_rows(store: Store) -> Iterator[str]:
+    """Rows that fail their checksums."""
+    if not store.are_sound([]):
+        yield "The file is damaged: its tables are not as they were defined."
+    for table, layout in layouts().items():
+        whose = next((name for name in ("id", "signer") if name in layout.types), "NULL")
+        whose = "signer" if table == "consents" else whose
+        for row_id in store.column(f"SELECT {whose} FROM {table} WHERE NOT {layout.is_sound}"):
+            code = store.value("SELECT code FROM signers WHERE id = ?", row_id)
+            if table == "takes":
+                yield f"The record of {describe_take(store, row_id)} is damaged."
+            else:
+                yield f"A row of the table {table} is damaged{f', that of {code}' if code else ''}."
 
 
 def _rule_problems(store: Store) -> Iterator[str]:
@@ -100,6 +121,6 @@ def _rule_problems(store: Store) -> Iterator[str]:
         with store.snapshot():
             person = store.row("SELECT * FROM people WHERE id = ?", signer_id)
             stored = store.row("SELECT * FROM tallies WHERE signer = ?", signer_id)
-            agrees = person is None or dict(stored or {}) == tally(store, person)
+            agrees = person is None or tally(store, person).items() <= dict(stored or {}).items()
         if not agrees:
             yield f"The counts kept for {code} disagree with the takes."

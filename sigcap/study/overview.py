@@ -6,10 +6,26 @@ from datetime import date, datetime
 from sigcap.corpus import ENROLMENT_K
 from sigcap.study.signers import Participation, Signer
 from sigcap.study.storage.connection import Row
-from sigcap.study.storage.rules import COUNTED, COUNTED_FORGERY, COUNTED_GENUINE, SOUND_GENUINE
-from sigcap.study.storage.store import Store, local_day, local_time
+from sigcap.study.storage.database import local_day, local_time
+from sigcap.study.storage.rules import (
+    COUNTED,
+    COUNTED_FORGERY,
+    COUNTED_GENUINE,
+    SIGNER_ORDER,
+    SOUND_GENUINE,
+)
+from sigcap.study.storage.store import Store
 
-_TALLY_COLUMNS = ("genuine", "forgeries", "forgers", "warnings", "queries", "session", "revision")
+_TALLY_COLUMNS = (
+    "genuine",
+    "genuine_owed",
+    "forgeries",
+    "forgers",
+    "warnings",
+    "queries",
+    "session",
+    "revision",
+)
 
 
 @dataclass(frozen=True, slots=True)
@@ -25,7 +41,7 @@ class SignerProgress:
     queries: int  # Those of them that await the operator's answer.
     session: int  # The latest in which they signed; 0 before the first take.
     due_back: date | None
-    genuine_owed: int
+    genuine_owed: int  # What each session lacks, summed.
     forgers_owed: int  # Whole sets, each by a new forger. 0 if they refused to be forged.
     sets_available: int  # Sets that they still owe as a forger, and that have a target now.
     revision: str  # Changes whenever their counted takes or the forgeries of them change.
@@ -85,7 +101,7 @@ class Overview:
         rows = self._store.rows(
             "SELECT code, avg(duration) FROM people CROSS JOIN takes ON signer = people.id"
             f" WHERE training AND {COUNTED_GENUINE} GROUP BY people.id"
-            f" HAVING count(*) >= ? AND max({SOUND_GENUINE}) ORDER BY enrolled",
+            f" HAVING count(*) >= ? AND max({SOUND_GENUINE}) ORDER BY {SIGNER_ORDER}",
             ENROLMENT_K,
         )
         return {row[0]: row[1] for row in rows}
@@ -93,7 +109,7 @@ class Overview:
     def visits(self, signer: Signer) -> list[VisitRecord]:
         rows = self._store.rows(
             "SELECT id, started, (SELECT count(*) FROM takes WHERE visit = visits.id), outcome"
-            " FROM visits WHERE signer = ? ORDER BY started",
+            " FROM visits WHERE signer = ? ORDER BY position, id",
             signer.id,
         )
         with self._store.decoding():
@@ -103,7 +119,7 @@ class Overview:
         """The code of the person whose visit began last, if that visit was never ended."""
         code: str | None = self._store.value(
             "SELECT iif(outcome IS NULL, code, NULL) FROM visits"
-            " JOIN signers ON signers.id = signer ORDER BY started DESC LIMIT 1"
+            " JOIN signers ON signers.id = signer ORDER BY visits.position DESC LIMIT 1"
         )
         return code
 
@@ -133,15 +149,15 @@ class Overview:
             ),
             count_by("status, reason", "takes WHERE status IN ('redone', 'excluded')"),
             {row[0]: row[1] for row in answers},
-            store.value("SELECT count(withdrawn) FROM signers"),
+            store.value("SELECT count(withdrawn) FROM signers WHERE same_as IS NULL"),
             period,
         )
 
     def _select_progress(self, condition: str, *parameters: object) -> list[SignerProgress]:
         rows = self._store.rows(
             "SELECT people.*, genuine, forgeries, forgers, tallies.forged AS forgeries_made,"
-            " warnings, queries, session, due, revision FROM people JOIN tallies ON signer = id"
-            f" WHERE {condition} ORDER BY people.enrolled, id",
+            " genuine_owed, warnings, queries, session, due, revision"
+            f" FROM people JOIN tallies ON signer = id WHERE {condition} ORDER BY {SIGNER_ORDER}",
             *parameters,
         )
         with self._store.decoding():
@@ -157,7 +173,6 @@ class Overview:
             **{name: row[name] for name in _TALLY_COLUMNS},
             forgeries_made=row["forgeries_made"],
             due_back=local_day(row["due"]) if row["due"] else None,
-            genuine_owed=max(protocol.genuine_per_signer - row["genuine"], 0) if signs else 0,
             forgers_owed=max(sets_required - row["forgers"], 0) if may_be_forged else 0,
             sets_available=self._count_available_sets(
                 signer, sets_required - row["forgeries_made"] // protocol.forgeries_per_set

@@ -6,12 +6,10 @@ from sigcap.errors import SigcapError
 from sigcap.study import assignments
 from sigcap.study.records import Role
 from sigcap.study.schedule import session_now
-from sigcap.study.signers import Participation, Signer
-from sigcap.study.storage.connection import Row
-from sigcap.study.storage.store import Store, now
+from sigcap.study.signers import Participation
+from sigcap.study.storage.refiling import refile
 from sigcap.study.storage.tallies import recount
 from sigcap.study.study import Study
-from sigcap.study.takes import record_event
 
 
 def reassign_visit(study: Study, visit_id: str, code: str) -> None:
@@ -39,35 +37,13 @@ def reassign_visit(study: Study, visit_id: str, code: str) -> None:
             for take in store.rows("SELECT * FROM takes WHERE target = ?", old_signer_id)
             if json.loads(take["circumstances"]).get("shown") in genuine
         ]
-        store.update("visits", visit_id, now(), signer=new_signer.id, session=session)
-        for take in takes:
-            _move_take(store, take, new_signer.id, take["target"], session)
-        for take in imitations:
-            _move_take(store, take, take["signer"], new_signer.id, take["session"])
-        store.run(
-            "INSERT OR IGNORE INTO exported SELECT ?, export FROM exported WHERE signer = ?",
-            new_signer.id,
-            old_signer_id,
+        store.update(
+            "visits", visit_id, signer=new_signer.id, session=session, refiled=visit["refiled"] + 1
         )
+        for take in takes:
+            refile(store, take, new_signer.id, take["target"], session)
+        for take in imitations:
+            refile(store, take, take["signer"], new_signer.id, take["session"])
         for forger in {old_signer_id, new_signer.id, *(take["signer"] for take in imitations)}:
             assignments.release(store, forger)
             recount(store, forger)
-        _exclude_invalid_forgeries(study, new_signer, imitations)
-
-
-def _exclude_invalid_forgeries(study: Study, new_signer: Signer, imitations: list[Row]) -> None:
-    """Exclude forgeries that are now by their own target, or of someone who refused."""
-    for take in study.takes.imitating(new_signer.code):
-        if take.counts and take.signer == new_signer.code:
-            study.takes.exclude(take.id, "forged by its own target")
-    if not (new_signer.consent and new_signer.consent.forged):
-        for row in imitations:
-            if study.takes.get(row["id"]).counts:
-                study.takes.exclude(row["id"], "its target did not consent to being forged")
-
-
-def _move_take(store: Store, take: Row, signer: str, target: str | None, session: int) -> None:
-    store.update("takes", take["id"], now(), signer=signer, target=target, session=session)
-    record_event(store, take["id"], "reassigned")
-    if target and target != signer and take["role"] != Role.TRAINING:
-        assignments.assign(store, signer, target, session)

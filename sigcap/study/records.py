@@ -1,7 +1,6 @@
 """The values that describe a take: the step that asks for it, its draft and its stored record."""
 
 import json
-import uuid
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from datetime import datetime
@@ -12,12 +11,8 @@ from sigcap.corpus import ForgeryKind
 from sigcap.findings import Finding, Severity
 from sigcap.signature import Signature
 from sigcap.study.storage.connection import Row
-from sigcap.study.storage.store import local_time
-
-
-def new_id() -> str:
-    """A random, globally unique id, as a take, signer or study has."""
-    return uuid.uuid4().hex
+from sigcap.study.storage.database import local_time
+from sigcap.study.storage.ids import new_id as new_id
 
 
 class Role(StrEnum):
@@ -214,6 +209,8 @@ class TakeRecord:
         The operator's answers, by the code of the finding.
     note : str
         The operator's latest annotation.
+    is_lost : bool
+        Whether its signature was damaged, and no backup had it.
 
     Examples
     --------
@@ -242,11 +239,13 @@ class TakeRecord:
     findings: tuple[Finding, ...]
     answers: Mapping[str, OperatorAnswer]
     note: str
+    is_lost: bool = False
 
     @property
     def counts(self) -> bool:
         """Whether it is a genuine take or forgery that was not redone, excluded or joined."""
-        return self.status is Status.KEPT and self.role in (Role.GENUINE, Role.FORGERY)
+        is_kept = self.status is Status.KEPT and not self.is_lost
+        return is_kept and self.role in (Role.GENUINE, Role.FORGERY)
 
     @property
     def open_queries(self) -> list[Finding]:
@@ -287,4 +286,5 @@ class TakeRecord:
             findings,
             {code: OperatorAnswer(answer) for code, answer in answers.items()},
             row["note"] or "",
+            row["lost"] == "signature",
         )

@@ -15,9 +15,9 @@ from sigcap.study.assignments import (
 from sigcap.study.records import Role, Step, new_id
 from sigcap.study.signers import Participation, Signer, Signers, require_open
 from sigcap.study.storage.connection import Row
-from sigcap.study.storage.recovery import RecoveryBuffer
+from sigcap.study.storage.database import local_day, now
 from sigcap.study.storage.rules import COUNTED_GENUINE
-from sigcap.study.storage.store import Store, local_day, now
+from sigcap.study.storage.store import Store
 from sigcap.study.storage.tallies import recount
 
 
@@ -61,10 +61,9 @@ class Schedule:
     Session 1: genuine take 1 of 5
     """
 
-    def __init__(self, store: Store, signers: Signers, recovery: RecoveryBuffer) -> None:
+    def __init__(self, store: Store, signers: Signers) -> None:
         self._store = store
         self._signers = signers
-        self._recovery = recovery
 
     def begin_visit(self, code: str, *, early: bool = False) -> int:
         """Begin a visit, or resume a paused one.
@@ -101,14 +100,14 @@ class Schedule:
                 take_set.is_open for take_set in self._sets(signer, session)
             ):
                 self.assign_owed_sets(code)
-            started = now(paused["started"] if paused else None)
             store.insert(
                 "visits",
                 id=new_id(),
+                position=store.next_position("visits"),
                 signer=signer.id,
                 session=session,
-                started=started,
-                changed=started,
+                started=now(),
+                station=store.setting("station"),
             )
             return session
 
@@ -130,10 +129,9 @@ class Schedule:
             )
             query = "SELECT id FROM visits WHERE signer = ? AND outcome IS NULL"
             for visit in store.column(query, signer.id):
-                store.update("visits", visit, now(), outcome="left" if left_early else "finished")
+                store.update("visits", visit, outcome="left" if left_early else "finished")
             release(store, signer.id)
             recount(store, signer.id)
-        self._recovery.clear()
 
     def next_step(self, code: str) -> Step | None:
         """Say which take to ask for now.
@@ -162,10 +160,7 @@ class Schedule:
             return self._first_open_step(signer, visit)
 
     def advance(self, code: str) -> Step | None:
-        """Move on to `next_step`: begin a visit if none is under way, and reserve the target.
-
-        It also copies the visit so far into the recovery buffer.
-        """
+        """Move on to `next_step`: begin a visit if none is under way, and reserve the target."""
         with self._store.transaction():
             signer = self._signers.consenting(code)
             if self._open_visit(signer) is None:
@@ -174,8 +169,6 @@ class Schedule:
             assert visit
             if step := self._first_open_step(signer, visit):
                 self._reserve(step)
-        if not self._store.in_transaction:  # Only what is on the disk is worth recovering.
-            self._recovery.update(signer.id, visit["id"])
         return step
 
     def sets(self, code: str) -> list[SetProgress]:
@@ -199,13 +192,13 @@ class Schedule:
         rows = self._store.rows(
             "SELECT skips.id, takes, code FROM visits JOIN skips ON visit = visits.id"
             " LEFT JOIN signers ON signers.id = target WHERE signer = ? AND outcome IS NULL"
-            " ORDER BY skips.rowid",
+            " AND NOT undone ORDER BY skips.position, skips.id",
             self._signers.get(code).id,
         )
         return [Skip(*row) for row in rows]
 
     def undo_skip(self, skip: Skip) -> None:
-        self._store.run("DELETE FROM skips WHERE id = ?", skip.id)
+        self._store.update("skips", skip.id, undone=True)
 
     def assign_owed_sets(self, code: str, limit: int | None = None) -> list[str]:
         """Assign someone, such as a good trainee, sets that the study lacks.
@@ -229,7 +222,15 @@ class Schedule:
         with self._store.transaction():
             self._reserve(step)
             target = self._signers.get(step.target).id if step.target else None
-            self._store.insert("skips", id=new_id(), visit=step.visit, target=target, takes=takes)
+            position = self._store.next_position("skips")
+            self._store.insert(
+                "skips",
+                id=new_id(),
+                position=position,
+                visit=step.visit,
+                target=target,
+                takes=takes,
+            )
 
     def _reserve(self, step: Step) -> None:
         if step.target:
@@ -238,7 +239,7 @@ class Schedule:
 
     def _open_visit(self, signer: Signer) -> Row | None:
         return self._store.row(
-            "SELECT * FROM visits WHERE signer = ? AND outcome IS NULL ORDER BY started DESC",
+            "SELECT * FROM visits WHERE signer = ? AND outcome IS NULL ORDER BY position DESC",
             signer.id,
         )
 
@@ -306,7 +307,7 @@ class Schedule:
         """Takes skipped since a visit last ended, by target's id. Genuine takes are under None."""
         rows = self._store.rows(
             "SELECT target, sum(takes) FROM visits JOIN skips ON visit = visits.id"
-            " WHERE signer = ? AND session = ? AND outcome IS NULL GROUP BY target",
+            " WHERE signer = ? AND session = ? AND outcome IS NULL AND NOT undone GROUP BY target",
             signer.id,
             session,
         )

@@ -8,10 +8,12 @@ from datetime import datetime
 from enum import StrEnum
 
 from sigcap.errors import SigcapError
-from sigcap.study.records import new_id
 from sigcap.study.storage.connection import Row
-from sigcap.study.storage.store import Store, local_time, now
+from sigcap.study.storage.database import Database, local_time, now
+from sigcap.study.storage.ids import new_id
+from sigcap.study.storage.rules import LISTED, SIGNER_ORDER
 from sigcap.study.storage.tallies import recount
+from sigcap.study.storage.uniting import separate_codes
 
 # No letter looks like a digit. There are 23, a prime, so that a wrong digit or a swap of two
 # neighbours always changes the check letter.
@@ -101,7 +103,7 @@ class Signer:
     enrolled : datetime
     details : Details
     consent : Consent or None
-        The latest that they gave. None if they have not been asked.
+        The one in force. None if they have not been asked.
     consent_version : str or None
         The version of the consent text that they read.
     consent_time : datetime or None
@@ -144,7 +146,7 @@ class Signers:
     True
     """
 
-    def __init__(self, store: Store) -> None:
+    def __init__(self, store: Database) -> None:
         self._store = store
 
     def all(self) -> list[Signer]:
@@ -182,13 +184,13 @@ class Signers:
     def identify(self, code: str) -> str:
         """The id for a code, read as by `get`, even if its holder has withdrawn."""
         store = self._store
-        found = store.rows("SELECT * FROM signers WHERE code = ?", code.strip())
+        found = store.rows("SELECT * FROM signers WHERE code = ? AND same_as IS NULL", code.strip())
         if not found:
             stations = store.column("SELECT DISTINCT station FROM signers WHERE station NOT NULL")
             candidates = [code.strip(), *(read_code(code, station) for station in stations)]
             found = store.rows(
-                "SELECT * FROM signers WHERE issued IN (SELECT value FROM json_each(?))"
-                " OR code = ? ORDER BY enrolled",
+                f"SELECT * FROM signers WHERE (issued IN {LISTED} OR code = ?)"
+                " AND same_as IS NULL ORDER BY position, id",
                 json.dumps(candidates),
                 code.strip().upper(),
             )
@@ -235,23 +237,19 @@ class Signers:
         with store.transaction():
             require_open(store)
             station = store.setting("station")
-            last = store.row(
-                "SELECT number, enrolled FROM signers WHERE station = ? ORDER BY number DESC"
-                " LIMIT 1",
-                station,
-            )
-            number, enrolled = (last["number"] + 1, now(last["enrolled"])) if last else (1, now())
+            last = store.value("SELECT max(number) FROM signers WHERE station = ?", station)
+            number = (last or 0) + 1
             signer_id, code = new_id(), make_code(station, number)
             store.insert(
                 "signers",
                 id=signer_id,
+                position=store.next_position("signers"),
                 code=code,
                 issued=code,
                 station=station,
                 number=number,
                 part=Participation.FORGER if forge_only else Participation.SIGNER,
-                enrolled=enrolled,
-                changed=enrolled,
+                enrolled=now(),
                 **asdict(details or Details()),
             )
             if consent:
@@ -275,7 +273,7 @@ class Signers:
 
     def set_details(self, code: str, details: Details) -> None:
         """Replace all of a person's details."""
-        self._store.update("signers", self.get(code).id, now(), **asdict(details))
+        self._store.update("signers", self.get(code).id, **asdict(details))
 
     def consenting(self, code: str) -> Signer:
         """Like `get`, but raises SigcapError if no consent has been recorded."""
@@ -285,7 +283,7 @@ class Signers:
         return signer
 
     def _select(self, condition: str, *parameters: object) -> list[Signer]:
-        query = f"SELECT * FROM people WHERE {condition} ORDER BY enrolled, id"
+        query = f"SELECT * FROM people WHERE {condition} ORDER BY {SIGNER_ORDER}"
         with self._store.decoding():
             return [Signer.from_row(row) for row in self._store.rows(query, *parameters)]
 
@@ -314,29 +312,26 @@ def read_code(typed: str, station: str) -> str | None:
     return None
 
 
-def record_consent(store: Store, signer_id: str, consent: Consent, version: str) -> None:
-    given = now(store.value("SELECT max(given) FROM consents WHERE signer = ?", signer_id))
+def record_consent(store: Database, signer_id: str, consent: Consent, version: str) -> None:
+    store.run(
+        "UPDATE consents SET replaced = 1, changed = changed + 1 WHERE signer = ? AND NOT replaced",
+        signer_id,
+    )
     store.insert(
-        "consents", id=new_id(), signer=signer_id, given=given, version=version, **asdict(consent)
+        "consents", id=new_id(), signer=signer_id, given=now(), version=version, **asdict(consent)
     )
 
 
-def separate_codes(store: Store, issued: str) -> None:
-    """Make codes unique by adding a suffix where several people were issued the same one.
-
-    Normally the first holder keeps the bare code. If it was printed on two slips nobody does, so
-    that a slip never finds the wrong person.
-    """
-    holders = store.rows(
-        "SELECT id, station FROM signers WHERE issued = ? ORDER BY station IS NULL, enrolled, id",
-        issued,
-    )
-    printed_twice = sum(holder["station"] is not None for holder in holders) > 1
-    for holder in holders if printed_twice else holders[1:]:
-        code = f"{issued}-{holder['id'][:6].upper()}"
-        store.run("UPDATE signers SET code = ? WHERE id = ?", code, holder["id"])
+def conflicting_consents(store: Database) -> list[str]:
+    """A sentence for each person whose consent differed between merged copies."""
+    return [
+        f"Copies of the consent of {code} differ, so the stricter holds: ask them, and record it."
+        for code in store.column(
+            f"SELECT code FROM people WHERE consents_conflict ORDER BY {SIGNER_ORDER}"
+        )
+    ]
 
 
-def require_open(store: Store) -> None:
+def require_open(store: Database) -> None:
     if store.setting("closed"):
         raise SigcapError("This study's collection is closed: reopen it to collect more.")

@@ -1,33 +1,29 @@
 """A study: one file that holds a protocol, its signers and their takes."""
 
 import os
-from collections.abc import Iterable, Iterator
-from contextlib import AbstractContextManager, contextmanager
+from contextlib import AbstractContextManager, suppress
 from pathlib import Path
 from typing import TYPE_CHECKING, Self
 
 from sigcap.corpus import Corpus
 from sigcap.files import app_folder
-from sigcap.study.corpus_reader import read_corpus
+from sigcap.study.copies import STUDY_COPY, Copies
+from sigcap.study.corpus_reader import StudyCorpus
 from sigcap.study.errors import StorageError
 from sigcap.study.overview import Overview, SignerProgress
-from sigcap.study.records import new_id
 from sigcap.study.schedule import Schedule
 from sigcap.study.signers import Signers, station_prefix
-from sigcap.study.storage.backups import Backups
+from sigcap.study.storage.backups import Backups, Reached
+from sigcap.study.storage.database import SUFFIX as SUFFIX
+from sigcap.study.storage.database import new_database, now
+from sigcap.study.storage.erasing import remove_traces
+from sigcap.study.storage.ids import new_id
 from sigcap.study.storage.profile_cache import ProfileCache
-from sigcap.study.storage.recovery import RecoveryBuffer
-from sigcap.study.storage.store import SUFFIX as SUFFIX
-from sigcap.study.storage.store import Store, lay_out, new_file, now, path_text
+from sigcap.study.storage.store import Store
 from sigcap.study.takes import Takes
 
 if TYPE_CHECKING:
     from sigcap.study.protocol import Protocol
-
-# In the export log, these stand in place of a file format.
-STUDY_COPY = "study"  # Another study that holds the same signers.
-MEASURES_ONLY = "measures"  # A report that names a signer but shows none of their signatures.
-UNFINISHED = "unfinished"  # An export that is still being written, or was killed.
 
 
 class Study:
@@ -47,6 +43,8 @@ class Study:
         Each signer's progress, and totals for a report.
     backups : Backups
         Makes backups, and knows their folder.
+    copies : Copies
+        Records exports and other copies, so that a withdrawal can name them.
 
     Examples
     --------
@@ -60,11 +58,11 @@ class Study:
         self.store = store
         self.signers = Signers(store)
         self.takes = Takes(store, self.signers)
-        self.recovery = RecoveryBuffer(store)
-        self.schedule = Schedule(store, self.signers, self.recovery)
+        self.schedule = Schedule(store, self.signers)
         self.overview = Overview(store)
         self.profile_cache = ProfileCache(store)
         self.backups = Backups(store)
+        self.copies = Copies(store)
 
     @classmethod
     def create(
@@ -88,7 +86,7 @@ class Study:
         station : str, optional
             One to four letters that begin the codes it issues. Two random ones by default.
         passphrase : str, optional
-            Encrypts the file. It can be neither changed nor recovered.
+            Encrypts the file. If it is forgotten, the study is lost.
         synthetic : bool
             Marks the study as holding no real signatures. It cannot be merged with a real one.
         name : str, optional
@@ -117,10 +115,11 @@ class Study:
             "created": now(),
             "station": station_prefix(station),
             "synthetic": synthetic,
-            "protocol": protocol.model_dump(),
         }
-        with new_file(file) as temporary:
-            lay_out(temporary, passphrase, settings)
+        with new_database(file, passphrase) as new, new.transaction():
+            for setting, value in settings.items():
+                new.set(setting, value)
+            new.add_protocol(protocol.model_dump())
         return cls.open(file, passphrase)
 
     @classmethod
@@ -128,6 +127,9 @@ class Study:
         cls, path: str | os.PathLike[str], passphrase: str | None = None, *, read_only: bool = False
     ) -> Self:
         """Open an existing study.
+
+        A study of an earlier format is upgraded, unless it is opened only to be read. A file that
+        is an older copy is given back what was saved since, with a warning in the log.
 
         Parameters
         ----------
@@ -156,7 +158,11 @@ class Study:
         ...     study.protocol.genuine_per_signer
         25
         """
-        return cls(Store(Path(path), passphrase, read_only))
+        study = cls(Store(Path(path), passphrase, read_only))
+        with suppress(StorageError):  # Then `verify` says that the withdrawal is unfinished.
+            if not read_only and study.store.setting("holds_traces"):
+                study.finish_erasing()
+        return study
 
     @classmethod
     def for_training(cls) -> Self:
@@ -253,7 +259,7 @@ class Study:
         >>> len(writer.genuine), len(writer.forgeries)
         (25, 25)
         """
-        return read_corpus(self.store, published_only)
+        return StudyCorpus(self.store, published_only)
 
     def close_collection(self) -> list[SignerProgress]:
         """Accept no more signers or takes, and return the gaps that remain."""
@@ -264,31 +270,29 @@ class Study:
         """Accept signers and takes again after `close_collection`."""
         self.store.set("closed", None)
 
-    def log_export(self, path: Path, format_name: str, codes: Iterable[str]) -> None:
-        """Record whose takes were exported to `path`, so that their withdrawal can name it.
+    def finish_erasing(self) -> Reached:
+        """After a withdrawal, clean the backups and remove the last traces from the file."""
+        reached = self.backups.clean()
+        remove_traces(self.store)
+        return reached
 
-        `codes` must include the forgers. This works on a read-only study too, even while another
-        program has it open for writing.
+    def change_passphrase(self, passphrase: str | None) -> list[Path]:
+        """Encrypt the study and its backups with another passphrase, or with None not at all.
+
+        Returns
+        -------
+        list of Path
+            The backups and their folders that could not be reached, and so keep the old one.
+
+        Examples
+        --------
+        >>> with Study.open("demo.sigcap") as study:
+        ...     study.change_passphrase("a long phrase"), study.change_passphrase(None)
+        ([], [])
         """
-        with self.store.briefly_writable() as store, store.transaction():
-            export, location = new_id(), path_text(path.resolve())
-            store.insert("exports", id=export, made=now(), path=location, format=format_name)
-            for signer in set(map(Signers(store).identify, codes)):
-                store.insert("exported", signer=signer, export=export)
-
-    @contextmanager
-    def unfinished_export(self, temporary: Path, codes: Iterable[str]) -> Iterator[None]:
-        """Log an export's temporary path while it exists, in case a kill leaves it behind."""
-        self.log_export(temporary, UNFINISHED, codes)
-        try:
-            yield
-        finally:
-            if not temporary.exists():
-                with self.store.briefly_writable() as store, store.transaction():
-                    location = str(temporary.resolve())
-                    export = store.value("SELECT id FROM exports WHERE path = ?", location)
-                    store.run("DELETE FROM exported WHERE export = ?", export)
-                    store.run("DELETE FROM exports WHERE id = ?", export)
+        old = self.passphrase
+        self.store.change_passphrase(passphrase or None)
+        return self.backups.change_passphrase(old)[1]
 
     def continue_in(self, path: str | os.PathLike[str]) -> str:
         """Switch to a copy of the study, when its own file can no longer be written to.
@@ -301,20 +305,16 @@ class Study:
         Returns
         -------
         str
-            Empty if the copy is whole. If the study could not be read either, the copy holds the
-            latest backup plus the visit under way, and this is a warning that says so.
+            Empty if the copy is whole. If the study could not be read either, the copy holds its
+            backups and what was saved on this computer, and this is a warning that says so.
         """
-        old, new, warning = self.path, Path(path).resolve(), ""
-        with self.store.moving_to(new):
-            try:
-                self.store.copy_to(new)
-            except StorageError:
-                if not self.recovery.holds_visit:
-                    raise
-                rest = "its latest backup" if self.recovery.rescue(new) else "no earlier one"
-                warning = (
-                    f"{old} could not be copied, so {new.name} holds this visit and {rest}: "
-                    "merge the two if the original can be read again."
-                )
-        self.log_export(old, STUDY_COPY, (signer.code for signer in self.signers.all()))
-        return warning
+        old, new = self.path, Path(path).resolve()
+        is_whole, has_backup = self.store.move_to(new)
+        self.copies.log(old, STUDY_COPY, (signer.code for signer in self.signers.all()))
+        if is_whole:
+            return ""
+        backup = "its latest backup and " if has_backup else ""
+        return (
+            f"{old} could not be copied, so {new.name} holds {backup}the latest takes saved on "
+            "this computer: merge the two if the original can be read again."
+        )

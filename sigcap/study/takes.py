@@ -23,13 +23,16 @@ from sigcap.study.records import (
 )
 from sigcap.study.signers import Signers, require_open
 from sigcap.study.storage.blobs import insert_take, read_capture, read_signature
+from sigcap.study.storage.database import local_time, now
 from sigcap.study.storage.rules import (
     AWAITS_ANSWER,
     COUNTED_FORGERY,
     COUNTED_GENUINE,
+    READABLE,
     SOUND_GENUINE,
+    TAKE_ORDER,
 )
-from sigcap.study.storage.store import Store, local_time, now
+from sigcap.study.storage.store import Store
 from sigcap.study.storage.tallies import recount
 
 _PIECE_CANNOT_COUNT = "This take is a piece of a joined one, and cannot count."
@@ -77,6 +80,8 @@ class Takes:
             require_open(store)
             signer = self._signers.consenting(step.signer).id
             target = self._permitting_target_id(step.target, "forged", "being forged")
+            if target == signer:
+                raise SigcapError(f"{step.signer} cannot forge their own signature.")
             circumstances: dict[str, object] = {
                 "feedback_visible": draft.feedback_visible,
                 "paper_frame": draft.paper_frame,
@@ -86,11 +91,9 @@ class Takes:
                     reserve(store, signer, target, step.session, step.shown)
                 circumstances |= {"shown": step.shown, "replays": draft.replays}
                 circumstances |= self._practice_counts(signer, target)
-            insert_take(
-                store,
+            self._insert(
                 draft.id,
                 draft.pen,
-                self._next_time(signer),
                 circumstances,
                 role=Role.PRACTICE if draft.practice else step.role,
                 signer=signer,
@@ -117,12 +120,10 @@ class Takes:
         store, whole_id = self._store, new_id()
         with store.transaction():
             first = store.rows("SELECT * FROM takes WHERE id = ?", self.get(pieces[0]).id)[0]
-            shared = "role", "signer", "target", "visit", "session", "kind"
-            insert_take(
-                store,
+            shared = "position", "role", "signer", "target", "visit", "session", "kind"
+            self._insert(
                 whole_id,
                 whole,
-                first["made"] + 1,
                 json.loads(first["circumstances"]),
                 status=Status.REDONE if set_aside else Status.KEPT,
                 reason=set_aside,
@@ -141,11 +142,9 @@ class Takes:
                     attempt.target, "training", "being a training target"
                 )
                 showable = showable_takes(self._store, target) if target else []
-                insert_take(
-                    self._store,
+                self._insert(
                     attempt.id,
                     attempt.pen,
-                    self._next_time(trainee),
                     {
                         "synthetic_target": attempt.synthetic_target,
                         "scores": attempt.scores,
@@ -194,8 +193,8 @@ class Takes:
     def counted(self, code: str) -> tuple[list[str], list[str]]:
         """The ids of this person's counted genuine takes, and of the counted forgeries of them."""
         rows = self._store.rows(
-            f"SELECT id, target FROM takes WHERE signer = ?1 AND {COUNTED_GENUINE}"
-            f" OR target = ?1 AND {COUNTED_FORGERY} ORDER BY made, id",
+            f"SELECT id, target FROM takes WHERE (signer = ?1 AND {COUNTED_GENUINE}"
+            f" OR target = ?1 AND {COUNTED_FORGERY}) AND {READABLE} ORDER BY {TAKE_ORDER}",
             self._signers.get(code).id,
         )
         genuine = [row["id"] for row in rows if not row["target"]]
@@ -203,8 +202,8 @@ class Takes:
 
     def references(self, code: str) -> list[str]:
         """The ids of the genuine takes that others are compared with: those never in doubt."""
-        query = f"SELECT id FROM takes WHERE signer = ? AND {SOUND_GENUINE} ORDER BY made, id"
-        return self._store.column(query, self._signers.get(code).id)
+        query = f"SELECT id FROM takes WHERE signer = ? AND {SOUND_GENUINE} AND {READABLE}"
+        return self._store.column(f"{query} ORDER BY {TAKE_ORDER}", self._signers.get(code).id)
 
     def attempts(self, trainee: str) -> list[TakeRecord]:
         """A trainee's attempts, in the order made."""
@@ -254,7 +253,9 @@ class Takes:
 
     def history(self, take_id: str) -> list[tuple[datetime, str]]:
         """What was done to a take after it was saved, and when."""
-        rows = self._store.rows("SELECT * FROM events WHERE take = ? ORDER BY time", take_id)
+        rows = self._store.rows(
+            "SELECT * FROM events WHERE take = ? ORDER BY position, id", take_id
+        )
         return [
             (local_time(row["time"]), f"{row['action']}: {row['detail']}".rstrip(": "))
             for row in rows
@@ -326,7 +327,7 @@ class Takes:
     def annotate(self, take_id: str, note: str) -> TakeRecord:
         """Replace a take's note. Earlier notes stay in its history."""
         with self._store.transaction():
-            record_event(self._store, self.get(take_id).id, "annotated", note)
+            self._store.record_event(self.get(take_id).id, "annotated", note)
             return self.get(take_id)
 
     def _rewrite(self, take: TakeRecord, action: str) -> TakeRecord:
@@ -360,21 +361,25 @@ class Takes:
         """Update a take's columns and the tallies, and add `action` to its history if given."""
         store = self._store
         with store.transaction():
-            people = store.rows("SELECT signer, target FROM takes WHERE id = ?", take_id)[0]
-            store.update("takes", take_id, now(), **columns)
+            before = store.rows("SELECT * FROM takes WHERE id = ?", take_id)[0]
+            if any(columns.get(name, before[name]) != before[name] for name in ("role", "target")):
+                columns["refiled"] = before["refiled"] + 1
+            store.update("takes", take_id, **columns)
             if action:
-                record_event(store, take_id, action, str(columns.get("reason", "")))
-            recount(store, *people, cast(str | None, columns.get("target")))
+                store.record_event(take_id, action, str(columns.get("reason", "")))
+            recount(
+                store, before["signer"], before["target"], cast(str | None, columns.get("target"))
+            )
             return self.get(take_id)
 
     def _select(self, condition: str, *parameters: object) -> list[TakeRecord]:
         rows = self._store.rows(
             "SELECT takes.*, writer.code AS signer_code, imitated.code AS target_code, ("
             "  SELECT detail FROM events WHERE take = takes.id AND action = 'annotated'"
-            "  ORDER BY time DESC, id DESC) AS note FROM takes"
+            "  ORDER BY events.position DESC, events.id DESC) AS note FROM takes"
             " LEFT JOIN signers AS writer ON writer.id = signer"
             " LEFT JOIN signers AS imitated ON imitated.id = target"
-            f" WHERE {condition} ORDER BY made, takes.id",
+            f" WHERE {condition} ORDER BY {TAKE_ORDER}",
             *parameters,
         )
         with self._store.decoding():
@@ -383,8 +388,20 @@ class Takes:
     def _is_saved(self, take_id: str) -> bool:
         return bool(self._store.value("SELECT 1 FROM takes WHERE id = ?", take_id))
 
-    def _next_time(self, signer_id: str) -> int:
-        return now(self._store.value("SELECT max(made) FROM takes WHERE signer = ?", signer_id))
+    def _insert(
+        self,
+        take_id: str,
+        pen: Capture | Signature,
+        circumstances: Mapping[str, object],
+        **columns: object,
+    ) -> None:
+        store = self._store
+        columns = {"position": store.next_position("takes")} | columns
+        stored = json.dumps(circumstances, default=float)
+        protocol = store.setting("protocol")
+        insert_take(
+            store, take_id, pen, made=now(), protocol=protocol, circumstances=stored, **columns
+        )
 
     def _permitting_target_id(self, code: str | None, permission: str, wording: str) -> str | None:
         if code is None:
@@ -430,8 +447,3 @@ def _finding_columns(
     ]
     severity = min(findings, key=lambda finding: finding.rank).severity if findings else None
     return {"findings": json.dumps(stored), "severity": severity, "decision": decision}
-
-
-def record_event(store: Store, take_id: str, action: str, detail: str = "") -> None:
-    time = now(store.value("SELECT max(time) FROM events WHERE take = ?", take_id))
-    store.insert("events", id=new_id(), take=take_id, time=time, action=action, detail=detail)

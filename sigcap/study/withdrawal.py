@@ -1,40 +1,16 @@
 """Withdrawing a signer: erasing them from the study and its backups, and listing other copies."""
 
 from dataclasses import dataclass
-from datetime import datetime
 from pathlib import Path
 
 from sigcap.errors import SigcapError
+from sigcap.log import notices
+from sigcap.study.copies import Export
 from sigcap.study.errors import StorageError
-from sigcap.study.storage.erasing import erase_withdrawn, remove_traces
+from sigcap.study.storage.absorbing import absorbing
+from sigcap.study.storage.database import now
 from sigcap.study.storage.rules import COUNTED_FORGERY
-from sigcap.study.storage.store import local_time, now, path_text
-from sigcap.study.study import MEASURES_ONLY, STUDY_COPY, UNFINISHED, Study
-
-
-@dataclass(frozen=True, slots=True)
-class Export:
-    """An entry in the export log: a copy of someone's data that a withdrawal cannot erase."""
-
-    path: str
-    format: str
-    made: datetime
-
-    @property
-    def advice(self) -> str:
-        if self.format == STUDY_COPY:
-            return f"The study {self.path} also holds their takes: withdraw them there too."
-        if self.format == UNFINISHED:
-            return f"The unfinished export at {self.path} may hold their takes: delete it."
-        if self.format == MEASURES_ONLY:
-            return (
-                f"The results of {self.made:%Y-%m-%d} at {self.path}, and any tables beside them, "
-                "list their code and measures: write them again, and tell whoever received them."
-            )
-        return (
-            f"The {self.format} export of {self.made:%Y-%m-%d} at {self.path} still holds their "
-            "takes: delete it, and tell whoever received it."
-        )
+from sigcap.study.study import Study
 
 
 @dataclass(frozen=True, slots=True)
@@ -48,6 +24,7 @@ class Withdrawal:
     exports: list[Export]  # They still hold the person's takes.
     backups_cleaned: list[Path]
     backups_missed: list[Path]  # Tried again at each later backup.
+    namesakes: list[str]  # Imported under this person's code, from files that did not say who.
 
     @property
     def left_to_do(self) -> list[str]:
@@ -58,6 +35,10 @@ class Withdrawal:
                 for path in self.backups_missed
             ),
             *(export.advice for export in self.exports),
+            *(
+                f"{code} was imported under the same code: if that is them, withdraw it too."
+                for code in self.namesakes
+            ),
             *(
                 f"Forgeries of {code} owed again: {count}."
                 for code, count in self.owed_again.items()
@@ -75,9 +56,21 @@ class Withdrawal:
 
 def withdraw(study: Study, code: str) -> Withdrawal:
     """Erase a person for good. Repeating it finishes a withdrawal that was interrupted."""
+    try:
+        return _withdraw(study, code)
+    except KeyboardInterrupt:
+        notices.warning(
+            f"The withdrawal of {code} was interrupted, and is not complete: repeat it."
+        )
+        raise
+
+
+def _withdraw(study: Study, code: str) -> Withdrawal:
     store = study.store
-    with store.transaction():
-        person = study.signers.identify(code)
+    with absorbing(store) as absorber:
+        named = study.signers.identify(code)
+        absorber.settle()  # Format 1 could hold one person twice.
+        person = store.value("SELECT coalesce(same_as, id) FROM signers WHERE id = ?", named)
         own = store.value("SELECT count(*) FROM takes WHERE signer = ?", person)
         imitations = store.value("SELECT count(*) FROM takes WHERE target = ?", person)
         owed = store.rows(
@@ -85,31 +78,19 @@ def withdraw(study: Study, code: str) -> Withdrawal:
             f" WHERE signer = ? AND {COUNTED_FORGERY} GROUP BY code",
             person,
         )
+        study.copies.gather(person)
         store.run(
             "UPDATE signers SET withdrawn = ? WHERE id = ? AND withdrawn IS NULL", now(), person
         )
-        erase_withdrawn(store)
-        store.set("holds_traces", True)
         store.set("backups_to_clean", True)
-    study.recovery.clear()
-    cleaned, missed = study.backups.clean()
     try:
-        remove_traces(store)
+        cleaned, missed = study.finish_erasing()
     except StorageError as error:
         message = f"{code} is erased, but traces may remain until you withdraw them again. {error}"
         raise SigcapError(message) from error
-    exports = store.rows(
-        "SELECT path, format, max(made) AS made FROM exports JOIN exported ON export = id"
-        " WHERE signer = ? AND path != ? GROUP BY path, format ORDER BY 3",
-        person,
-        path_text(store.path),
-    )
-    return Withdrawal(
-        store.value("SELECT code FROM signers WHERE id = ?", person),
-        own,
-        imitations,
-        {row[0]: row[1] for row in owed},
-        [Export(row["path"], row["format"], local_time(row["made"])) for row in exports],
-        cleaned,
-        missed,
-    )
+    row = store.rows("SELECT * FROM signers WHERE id = ?", person)[0]
+    query = "SELECT code FROM people WHERE issued = ? AND station IS NULL"
+    namesakes = store.column(query, row["issued"]) if row["station"] else []
+    owed_again = dict(map(tuple, owed))
+    copies = study.copies.of(person)
+    return Withdrawal(row["code"], own, imitations, owed_again, copies, cleaned, missed, namesakes)

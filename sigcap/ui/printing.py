@@ -200,7 +200,7 @@ def save_target(path: Path, study: Study, code: str, take_id: str) -> None:
     signature = _printable(study.takes.signature(take_id))
     require_no_study(path)
     # Logged before it exists, so that its signer's withdrawal misses no copy.
-    study.log_export(path, "printable PDF", [code])
+    study.copies.log(path, "printable PDF", [code])
     save_frame_sheets(path, study.protocol.sheet, target=signature)
 
 

@@ -17,6 +17,7 @@ from PySide6.QtWidgets import (
 
 from sigcap.flows.jobs import BackgroundProcess, Result, Runner, while_open
 from sigcap.flows.messages import Message, Tone
+from sigcap.log import show_notices
 from sigcap.ui import sounds
 from sigcap.ui.settings import Settings
 from sigcap.ui.widgets.basics import (
@@ -109,6 +110,7 @@ class Shell(QMainWindow):
         self.live_worker = Worker(self, tries=2)  # For what a signer waits for.
         self.long_worker = Worker(self)  # For long work.
         self._warned.connect(self._show_warning)
+        show_notices(self.warn)
         self._called.connect(self._call, Qt.ConnectionType.QueuedConnection)
         ShortcutsFirst(self)
         self._stack = QStackedWidget()
@@ -215,6 +217,7 @@ class Shell(QMainWindow):
                 return
         geometry = self._windowed_geometry if self.isFullScreen() else self.saveGeometry()
         self.settings.set("geometry", geometry)
+        show_notices(None)
         self.live_worker.stop()
         self.long_worker.stop()
 

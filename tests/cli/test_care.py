@@ -86,6 +86,7 @@ def test_writers_imported_into_both_studies_are_not_said_to_have_withdrawn(tmp_p
         "signers": 3,
         "takes": 15,
         "renamed": [],
+        "warnings": [],
         "still_to_withdraw": [],
     }
 

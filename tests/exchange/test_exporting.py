@@ -261,7 +261,7 @@ def test_a_withdrawal_names_the_folder_that_a_killed_export_leaves(tmp_path):
     (unfinished,) = tmp_path.glob("out.unfinished-*")
     with Study.open(path) as study:
         (left,) = withdraw(study, next(iter(study.corpus()))).exports
-    assert left.advice == f"The unfinished export at {unfinished} may hold their takes: delete it."
+    assert left.advice == f"The unfinished copy at {unfinished} may hold their takes: delete it."
 
 
 def test_an_export_that_fails_and_cleans_up_is_not_named(collected, tmp_path):

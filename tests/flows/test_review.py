@@ -115,10 +115,10 @@ def test_a_query_comes_first_until_it_is_answered(review, answer, kept):
 def test_a_damaged_take_is_listed_so_that_it_can_be_excluded(review, jobs):
     code = review.rows[0].code
     damaged, other = review.takes(code)[TakeGroup.OWN][:2]
-    review.study.store.run("UPDATE signatures SET points = x'00' WHERE take = ?", damaged.id)
+    review.study.store.run("UPDATE signatures SET data = x'00' WHERE take = ?", damaged.id)
     review.exclude(other.id, "")
-    with pytest.raises(SigcapError):
-        jobs.finish()
+    jobs.finish()
+    assert review.rows[0].profile.genuine == 23
     assert review.takes(code)[TakeGroup.OWN][0].signature is None
     review.exclude(damaged.id, "damaged")
     jobs.finish()

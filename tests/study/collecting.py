@@ -1,6 +1,8 @@
 """Running visits without a window."""
 
 import itertools
+import sqlite3
+from contextlib import closing
 from dataclasses import replace
 
 from sigcap.capture.samples import Capture, Device, Timing
@@ -58,6 +60,17 @@ def collect(study, signers, consent=ALL):
         codes.append(study.signers.enrol(consent).code)
         visit(study, codes[-1])
     return codes
+
+
+def tamper(path, sql):
+    """Change a study behind its back, as damage does."""
+    with closing(sqlite3.connect(path)) as connection:
+        connection.executescript(sql)
+
+
+def stored_piece(study, take_id):
+    """Bytes that are in the file for as long as the take is, unless they straddle two pages."""
+    return study.store.value("SELECT data FROM signatures WHERE take = ?", take_id)[120:136]
 
 
 def targets(takes):

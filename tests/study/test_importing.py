@@ -2,7 +2,7 @@ import pytest
 
 from sigcap.corpus import Corpus, Writer
 from sigcap.errors import SigcapError
-from sigcap.study.importing import ImportCounts, import_corpus
+from sigcap.study.importing import ImportCounts, import_corpus, import_study
 from sigcap.study.integrity import check_integrity
 from sigcap.study.signers import Consent
 from sigcap.study.withdrawal import withdraw
@@ -69,7 +69,7 @@ def test_consent_comes_along_from_another_study(study, tmp_path):
     with new_study(tmp_path, "other") as other:
         collect(other, 1, Consent(forged=True))
         public = collect(other, 1)
-        import_corpus(study, other.corpus(), "other", signers=other.signers.all())
+        import_study(study, other)
     assert list(study.corpus(published_only=True)) == public
 
 

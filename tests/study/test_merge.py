@@ -14,7 +14,7 @@ from sigcap.study.storage.store import Store
 from sigcap.study.study import Study
 from sigcap.study.withdrawal import withdraw
 from sigcap.synthetic import SyntheticSigner
-from tests.study.collecting import collect, contents, new_study, short, visit
+from tests.study.collecting import collect, contents, new_study, short, stored_piece, visit
 
 
 @pytest.fixture
@@ -72,7 +72,7 @@ def test_a_withdrawal_holds_whatever_the_other_copy_did_later(study, merged, cop
     withdraw(study, leaver)
     copy.signers.set_details(leaver, Details(age_band="75 and over"))
     (forger,) = collect(copy, 1)
-    pieces = [copy.takes.signature(take.id).x[:3].tobytes() for take in copy.takes.by(forger)]
+    pieces = [stored_piece(copy, take.id) for take in copy.takes.by(forger)]
     result = merged(copy, study)
     content = result.path.read_bytes()
     assert list(result.corpus()) == [forger]
@@ -86,8 +86,8 @@ def test_a_withdrawal_holds_for_takes_that_came_by_import(study, tmp_path, kept,
     import_corpus(other, study.corpus(), "the first study")
     withdraw(study, leaver)
     result = merged(study, other)
-    assert [signer.code[: len(stayer)] for signer in result.signers.all()] == [stayer] * 2
-    assert result.overview.totals().takes == {("genuine", "kept"): 8}
+    assert [signer.code for signer in result.signers.all()] == [stayer]
+    assert result.overview.totals().takes == {("genuine", "kept"): 4}
 
 
 def test_a_writer_imported_at_two_stations_is_one_person(study, tmp_path, kept, merged):
@@ -106,18 +106,25 @@ def test_a_writer_imported_at_two_stations_is_one_person(study, tmp_path, kept, 
     assert merged(study, other).overview.totals().takes == {}
 
 
-def test_a_station_can_save_between_the_steps_of_a_merge(study, merged, monkeypatch):
+def test_a_station_can_save_between_the_steps_of_a_merge(study, tmp_path, monkeypatch):
     collect(study, 2)
-    before, run, latecomers = contents(study), Store.run, []
+    before, rows, latecomers = contents(study), Store.rows, []
 
     def interleaved(store, sql, *parameters):
-        run(store, sql, *parameters)
-        if "source.signatures" in sql:
+        if (
+            "SELECT take, CAST(data" in sql
+            and "FROM signatures" in sql
+            and not store.in_transaction
+        ):
             latecomers.extend(collect(study, 1))
+        return rows(store, sql, *parameters)
 
-    monkeypatch.setattr("sigcap.study.merge._TAKES_PER_STEP", 3)
-    monkeypatch.setattr(Store, "run", interleaved)
-    assert contents(merged(study)) == before
+    monkeypatch.setattr("sigcap.study.storage.blobs._TAKES_PER_STEP", 3)
+    monkeypatch.setattr(Store, "rows", interleaved)
+    merge([study], tmp_path / "all.sigcap")
+    monkeypatch.setattr(Store, "rows", rows)
+    with Study.open(tmp_path / "all.sigcap") as result:
+        assert contents(result) == before
     assert len(latecomers) == 4
 
 

@@ -17,9 +17,9 @@ from tests.study.collecting import ALL, capture, collect, contents, new_study, t
 
 def traces(study, takes):
     """Pieces from all over the stored bytes of these takes."""
-    query = "SELECT points, samples FROM signatures JOIN recordings USING (take) WHERE take = ?"
-    blobs = [blob for take in takes for blob in study.store.row(query, take.id)]
-    return {blob[start : start + 24] for blob in blobs for start in range(40, len(blob) - 24, 400)}
+    query = "SELECT one.data, other.data FROM signatures one JOIN recordings other USING (take)"
+    blobs = [blob for take in takes for blob in study.store.row(f"{query} WHERE take = ?", take.id)]
+    return {blob[start : start + 24] for blob in blobs for start in range(40, len(blob) - 24, 200)}
 
 
 def found_in(folders, pieces):
@@ -48,9 +48,9 @@ def test_withdrawal_erases_from_the_bytes_of_the_study_and_its_backups(
     theirs = study.takes.by(leaver) + study.takes.imitating(leaver)
     others = [take for code in codes for take in study.takes.by(code) if take not in theirs]
     rest = b"".join(
-        study.store.value(f"SELECT {column} FROM {table} WHERE take = ?", take.id)
+        study.store.value(f"SELECT data FROM {table} WHERE take = ?", take.id)
         for take in others
-        for column, table in (("points", "signatures"), ("samples", "recordings"))
+        for table in ("signatures", "recordings")
     )
     words = {b"61.123456", b"75 and over", b"has a tremor", b"2.718281828"}
     pieces = {piece for piece in traces(study, theirs) if piece not in rest} | words
@@ -71,8 +71,8 @@ def test_withdrawal_erases_from_the_bytes_of_the_study_and_its_backups(
 def test_withdrawal_lists_exports_and_what_is_owed_again(study, tmp_path):
     first, leaver, third = collect(study, 3)
     with Study.open(study.path, read_only=True) as reader:
-        reader.log_export(tmp_path / "with", "csv", [first, leaver])
-    study.log_export(tmp_path / "without", "csv", [first, third])
+        reader.copies.log(tmp_path / "with", "csv", [first, leaver])
+    study.copies.log(tmp_path / "without", "csv", [first, third])
     result = withdraw(study, leaver)
     assert [export.path for export in result.exports] == [str(tmp_path / "with")]
     assert result.owed_again == {first: 2}
@@ -142,6 +142,6 @@ def test_a_folder_whose_name_is_not_text_serves(tmp_path):
     with new_study(folder) as study:
         (code,) = collect(study, 1)
         study.backups.make()
-        study.log_export(folder / "out", "csv", [code])
+        study.copies.log(folder / "out", "csv", [code])
         result = withdraw(study, code)
     assert (len(result.backups_cleaned), len(result.exports)) == (1, 1)

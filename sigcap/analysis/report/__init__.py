@@ -18,7 +18,8 @@ from sigcap.corpus import Corpus
 from sigcap.errors import SigcapError
 from sigcap.files import atomic_file, atomic_folder, require_no_study
 from sigcap.parallel import Progress, unreported
-from sigcap.study.study import MEASURES_ONLY, Study
+from sigcap.study.copies import MEASURES_ONLY
+from sigcap.study.study import Study
 
 
 @checks_arguments
@@ -103,12 +104,12 @@ def write_report(
     ):
         if study:
             for temporary in (page, folder):
-                unfinished.enter_context(study.unfinished_export(temporary, data.named))
+                unfinished.enter_context(study.copies.unfinished(temporary, data.named))
         page.write_text(document.render(folder), encoding="utf-8")
         for kind, codes in (("report", shown), (MEASURES_ONLY, data.named - shown)):
             # Logged before the files get their names, so that a withdrawal misses no report.
             if study and codes:
-                study.log_export(out, kind, codes)
+                study.copies.log(out, kind, codes)
 
 
 def tables_folder(out: Path) -> Path:

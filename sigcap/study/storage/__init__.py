@@ -1,6 +1,11 @@
 """The SQLite file under a study. Start at `store`, and see `schema.sql` for the tables.
 
-`connection` opens and locks the file, and `blobs` packs pen data. `rules` says which takes count;
-`tallies` and `profile_cache` keep values derived from those. `backups`, `recovery` and `erasing`
-copy, rebuild and purge a study. Nothing here knows `Study`.
+`connection` opens and locks a file, `database` reads and writes its `tables`, and `upgrade` does
+both for format 1. `blobs` keeps pen data, in the layouts of `packing`. `rules` says which takes
+count, and `tallies` and `profile_cache` keep values derived from those.
+
+One mechanism brings copies together, in a merge, an import, a repair or a withdrawal's pass over
+the backups: `absorbing` takes in their rows, and then `uniting`, `refiling` and `erasing` make them
+agree. `recovery` uses it to put back what a study lacks, from its `ledger` and its `backups`.
+Nothing here knows `Study`.
 """

@@ -1,21 +1,38 @@
 """The copies that the app makes of a study. Each is itself a study that can be opened."""
 
-import hashlib
-import os
-import platform
 import threading
-from collections.abc import Iterable
+from collections.abc import Callable
 from contextlib import closing, suppress
-from datetime import UTC, datetime
 from pathlib import Path
 
 from sigcap.errors import SigcapError
 from sigcap.files import PARTIAL_FILE, app_folder
-from sigcap.study.storage.connection import explained
-from sigcap.study.storage.erasing import pass_on_withdrawals
-from sigcap.study.storage.store import SUFFIX, Store
+from sigcap.log import notices
+from sigcap.study.errors import DamageError, PassphraseError
+from sigcap.study.storage.absorbing import Absorber, absorbing, pass_on_withdrawals
+from sigcap.study.storage.blobs import takes_with_new_damage
+from sigcap.study.storage.connection import WriterLock, explained
+from sigcap.study.storage.database import SUFFIX, Database, new_file, now, path_text
+from sigcap.study.storage.erasing import remove_traces
+from sigcap.study.storage.ids import hashed_id
+from sigcap.study.storage.ledger import all_ledgers
+from sigcap.study.storage.places import (
+    BACKUPS,
+    backup_folders,
+    backup_name,
+    backup_prefix,
+    find_backups,
+    place_of,
+    writes_at,
+)
+from sigcap.study.storage.recovery import lost_takes, restore_pen_data
+from sigcap.study.storage.store import Store
+from sigcap.study.storage.upgrade import open_to_read, open_to_write, rewrite
 
 _backup_lock = threading.RLock()  # Making and cleaning backups must not overlap.
+
+Reached = tuple[list[Path], list[Path]]
+"""The backups that were dealt with, and the files and folders that could not be reached."""
 
 
 class Backups:
@@ -29,19 +46,24 @@ class Backups:
     @property
     def folder(self) -> Path:
         """Where the next backup goes: the folder chosen last, or else the app's own."""
-        chosen = self._chosen_folders()
-        return Path(chosen[-1]) if chosen else app_folder("backups")
+        chosen = self._store.setting("backup_folder")
+        return Path(chosen) if chosen else app_folder("backups")
 
     def set_folder(self, folder: Path) -> None:
         """Choose the folder. Earlier ones are remembered, since a withdrawal must reach them."""
         if not folder.is_dir():
             raise SigcapError(f"There is no folder {folder}.")
-        chosen = str(folder.resolve())
-        earlier = [name for name in self._chosen_folders() if name != chosen]
-        self._store.set("backup_folders", [*earlier, chosen])
+        chosen = path_text(folder.resolve())
+        with self._store.transaction():
+            self._store.set("backup_folder", chosen)
+            entry = hashed_id(f"{BACKUPS} {chosen}"), now(), chosen, BACKUPS
+            self._store.run("INSERT OR IGNORE INTO exports VALUES (?, ?, ?, ?, NULL)", *entry)
 
     def make(self) -> Path:
-        """Write a consistent copy and delete all but the latest few. Saving can go on meanwhile."""
+        """Write a copy, verify all of it, and then delete all but the latest few.
+
+        Saving can go on meanwhile. A damaged take is first restored from an earlier backup.
+        """
         store = self._store
         with _backup_lock:
             folder = self.folder
@@ -50,81 +72,108 @@ class Backups:
                 raise SigcapError(message)
             if store.setting("backups_to_clean") and not store.read_only:
                 self.clean()
-            prefix = _series_prefix(store)
-            path = folder / f"{prefix}-{datetime.now(UTC):%Y%m%d-%H%M%S-%f}{SUFFIX}"
+            place = place_of(store)
+            path = folder / backup_name(store.id, place, writes_at(store, place))
             with explained(folder):
-                for interrupted in folder.glob(f"{prefix}-*{PARTIAL_FILE}*"):
+                for interrupted in folder.glob(
+                    f"{backup_prefix(store.id, place)}-*{PARTIAL_FILE}*"
+                ):
                     interrupted.unlink()
-                store.copy_to(path)
-                older = sorted(set(folder.glob(f"{prefix}-*{SUFFIX}")) - {path}, reverse=True)
+            with new_file(path) as temporary:
+                if damaged := self._copy_and_verify(temporary, path):
+                    self._restore(damaged)
+                    if self._copy_and_verify(temporary, path):
+                        raise DamageError.of(store.path)
+            older = [
+                old for old in find_backups(store, place) if old.parent == folder and old != path
+            ]
             for stale in older[self.KEPT - 1 :]:
-                with suppress(
-                    OSError
-                ):  # Windows refuses while it is open; the next backup retries.
+                with suppress(OSError):  # Windows refuses while it is open.
                     stale.unlink()
             return path
 
-    def clean(self) -> tuple[list[Path], list[Path]]:
-        """Erase withdrawn signers from every backup, also those of studies merged into this one.
-
-        Returns the backups that were cleaned, and the files and folders that could not be reached.
-        """
+    def clean(self) -> Reached:
+        """Erase withdrawn signers from every backup, also those of studies merged into this one."""
         store = self._store
-        cleaned, missed = [], []
-        prefixes = tuple(map(_study_prefix, {store.id, *store.column("SELECT id FROM sources")}))
+
+        def clean_file(path: Path) -> None:
+            with closing(open_to_write(path, store.passphrase)) as backup:
+                with absorbing(backup) as absorber:
+                    pass_on_withdrawals(store, backup, absorber)
+                remove_traces(backup)
+
         with _backup_lock:
-            for folder in _all_folders(self._chosen_folders()):
+            cleaned, missed = self._for_each(clean_file)
+            for ledger in all_ledgers(store):
                 try:
-                    names = sorted(path.name for path in folder.iterdir())
-                except OSError:
-                    missed.append(folder)
-                    continue
-                for path in (folder / name for name in names if name.startswith(prefixes)):
-                    try:
-                        if PARTIAL_FILE in path.name:
-                            path.unlink(missing_ok=True)
-                        elif path.suffix == SUFFIX and path.resolve() != store.path:
-                            self._clean_file(path)
-                            cleaned.append(path)
-                    except (SigcapError, OSError):
-                        missed.append(path)
+                    self._clean_ledger(ledger)
+                except SigcapError:
+                    missed.append(ledger.path)
             store.set("backups_to_clean", bool(missed))
         return cleaned, missed
 
-    def _clean_file(self, path: Path) -> None:
-        with closing(Store(path, self._store.passphrase, read_only=False)) as backup:
-            pass_on_withdrawals(self._store, backup)
+    def change_passphrase(self, old: str | None) -> Reached:
+        """Put the backups under the study's present passphrase, so that it can still reach them."""
 
-    def _chosen_folders(self) -> list[str]:
-        return self._store.setting("backup_folders") or []
+        def encrypt(path: Path) -> None:
+            try:
+                backup = open_to_read(path, old)
+            except PassphraseError:
+                backup = open_to_read(path, self._store.passphrase)  # From an interrupted change.
+            rewrite(backup, self._store.passphrase)
 
+        with _backup_lock:
+            return self._for_each(encrypt, of_sources=False)
 
-def find_backups(store: Store, chosen_folders: Iterable[str]) -> list[Path]:
-    """This station's backups and then the others', each newest first.
+    def _copy_and_verify(self, temporary: Path, path: Path) -> list[str]:
+        """Returns the takes whose pen data is damaged. Any other damage raises DamageError."""
+        store = self._store
+        temporary.write_bytes(b"")
+        store.copy_into(temporary)
+        try:
+            with closing(open_to_write(temporary, store.passphrase)) as copy:
+                if not copy.is_sound_but_for_pen_data():
+                    raise DamageError.of(temporary)
+                copy.set("backup_of", {"place": place_of(store), "path": path_text(path.resolve())})
+                return takes_with_new_damage(copy)
+        except DamageError as error:
+            raise DamageError.of(store.path) from error
 
-    It does not read the study, whose drive may be gone.
-    """
-    prefix = _series_prefix(store)
-    found: list[Path] = []
-    for folder in _all_folders(chosen_folders):
-        with suppress(OSError):
-            found += folder.glob(f"{_study_prefix(store.id)}*{SUFFIX}")
-    return sorted(
-        found,
-        key=lambda path: (path.name.startswith(prefix), path.name[len(prefix) :]),
-        reverse=True,
-    )
+    def _restore(self, damaged: list[str]) -> None:
+        store = self._store
+        if store.read_only:
+            raise DamageError.of(store.path)
+        restore_pen_data(store, damaged)
+        found = f"Damaged takes were found in {store.path.name}: {len(damaged)}."
+        notices.warning(" ".join([found, *(lost_takes(store) or ["All have been restored."])]))
 
+    def _clean_ledger(self, ledger: Database) -> None:
+        with ledger.transaction():  # Not `absorbing`, since a ledger need not be a whole study.
+            absorber = Absorber(ledger)
+            pass_on_withdrawals(self._store, ledger, absorber)
+            absorber.settle()
+        ledger.compact()
 
-def _study_prefix(study_id: str) -> str:
-    return f"backup-{study_id[:12]}-"
-
-
-def _series_prefix(store: Store) -> str:
-    """Copies of one study on several stations may share a folder, and each keeps its own few."""
-    location = hashlib.sha256(os.fsencode(f"{platform.node()} {store.path}")).hexdigest()[:4]
-    return _study_prefix(store.id) + location
-
-
-def _all_folders(chosen: Iterable[str]) -> set[Path]:
-    return {app_folder("backups"), *map(Path, chosen)}
+    def _for_each(self, change: Callable[[Path], None], *, of_sources: bool = True) -> Reached:
+        """Change each backup under its lock, and delete the unfinished ones."""
+        store = self._store
+        changed, missed = [], []
+        sources = store.column("SELECT id FROM sources") if of_sources else []
+        prefixes = tuple(map(backup_prefix, {store.id, *sources}))
+        for folder in backup_folders(store):
+            try:
+                names = sorted(path.name for path in folder.iterdir())
+            except OSError:
+                missed.append(folder)
+                continue
+            for path in (folder / name for name in names if name.startswith(prefixes)):
+                try:
+                    if PARTIAL_FILE in path.name:
+                        path.unlink(missing_ok=True)
+                    elif path.suffix == SUFFIX and path.resolve() != store.path:
+                        with closing(WriterLock(path)):
+                            change(path)
+                        changed.append(path)
+                except (SigcapError, OSError):
+                    missed.append(path)
+        return changed, missed

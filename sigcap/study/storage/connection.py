@@ -9,35 +9,38 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from sigcap.errors import SigcapError
-from sigcap.study.errors import PassphraseError, StorageError
+from sigcap.study.errors import DamageError, PassphraseError, StorageError
 
 if TYPE_CHECKING:
     import sqlite3 as sqlite
 else:
     import sqlcipher3 as sqlite
 
+__all__ = ["sqlite"]
+
 Connection = sqlite.Connection
 Row = sqlite.Row
 
-FORMAT_VERSION = 1
+FORMAT_VERSION = 2
 APPLICATION_ID = int.from_bytes(b"SGCP")
 _PAGE_BYTES = 4096
 _BUSY_TIMEOUT_S = 5
 
-DAMAGED = "{name} is damaged: keep it, and carry on from a copy of its latest backup."
-_MISSING = "{path} cannot be found: reconnect its drive, or bring its folder back."
+MISSING = "{path} cannot be found: reconnect its drive, or bring its folder back."
 _READ_ONLY = "{path} cannot be written to: check its permissions, or use another folder."
 _FULL = "The disk that holds {name} is full: free some space."
+_BUSY = "{name} is busy in another program: try again when that has finished."
 _MESSAGES_BY_ERRNO = {
     errno.ENOSPC: _FULL,
     errno.EACCES: _READ_ONLY,
     errno.EROFS: _READ_ONLY,
-    errno.ENOENT: _MISSING,
+    errno.ENOENT: MISSING,
 }
-_MESSAGES_BY_SQLITE_CODE = {  # Any other code is taken as damage.
+_MESSAGES_BY_SQLITE_CODE = {
     sqlite.SQLITE_FULL: _FULL,
-    sqlite.SQLITE_BUSY: "{name} is busy in another program: try again when that has finished.",
+    sqlite.SQLITE_BUSY: _BUSY,
     sqlite.SQLITE_IOERR: "The disk that holds {name} failed or is full: check it and try again.",
+    sqlite.SQLITE_LOCKED: _BUSY,
     sqlite.SQLITE_READONLY: _READ_ONLY,
     sqlite.SQLITE_PERM: _READ_ONLY,
     sqlite.SQLITE_CANTOPEN: "{path} cannot be used: check the permissions of it and its folder.",
@@ -51,12 +54,14 @@ def connect_to_study(path: Path, passphrase: str | None, mode: str) -> tuple[Con
             raise StorageError(f"There is no study file at {path}.")
         for key in dict.fromkeys([None, passphrase]):
             try:
-                return _require_known_format(
-                    _connect_after_rollback(path, key, mode), path
-                ), key is not None
-            except sqlite.DatabaseError as error:
-                if _primary_code(error) != sqlite.SQLITE_NOTADB:
+                connection = _connect_after_rollback(path, key, mode)
+                return _require_known_format(connection, path), key is not None
+            except (sqlite.DatabaseError, UnicodeDecodeError) as error:
+                code = _primary_code(error)
+                if code in _MESSAGES_BY_SQLITE_CODE:
                     raise
+                if code != sqlite.SQLITE_NOTADB:  # Nothing but the file has been asked yet.
+                    raise DamageError.of(path) from error
         if path.stat().st_size % _PAGE_BYTES:
             raise SigcapError(f"{path.name} is not a sigcap study, or it is damaged.")
     if passphrase:
@@ -64,9 +69,11 @@ def connect_to_study(path: Path, passphrase: str | None, mode: str) -> tuple[Con
     raise PassphraseError(f"{path.name} is encrypted (or damaged): give its passphrase.")
 
 
-def connect(path: Path, passphrase: str | None, mode: str = "rw") -> Connection:
+def connect(path: Path | None, passphrase: str | None, mode: str = "rw") -> Connection:
+    """Without a path, the database is in memory."""
+    address = uri(path, mode) if path else "file::memory:"
     connection = sqlite.connect(
-        uri(path, mode), _BUSY_TIMEOUT_S, uri=True, isolation_level=None, check_same_thread=False
+        address, _BUSY_TIMEOUT_S, uri=True, isolation_level=None, check_same_thread=False
     )
     connection.row_factory = Row
     try:
@@ -76,6 +83,7 @@ def connect(path: Path, passphrase: str | None, mode: str = "rw") -> Connection:
         # A rollback journal, not WAL: the one file is always whole, and readers write nothing.
         for pragma in ("synchronous = EXTRA", "fullfsync = ON", "secure_delete = ON"):
             connection.execute(f"PRAGMA {pragma}")
+        connection.execute("PRAGMA temp_store = MEMORY")  # Nothing goes to a temporary folder.
         connection.execute("PRAGMA foreign_keys = ON")
     except BaseException:
         connection.close()
@@ -83,21 +91,28 @@ def connect(path: Path, passphrase: str | None, mode: str = "rw") -> Connection:
     return connection
 
 
+def format_of(connection: Connection) -> int:
+    return int(connection.execute("PRAGMA user_version").fetchone()[0])
+
+
 @contextmanager
 def explained(path: Path) -> Iterator[None]:
-    """Turn the failures of the disk and the file into a StorageError."""
+    """Turn the failures of the disk and the file into a StorageError. Other errors pass."""
     try:
         yield
-    except sqlite.ProgrammingError:
-        raise
     except sqlite.DatabaseError as error:
-        exists = os.path.exists(path)  # noqa: PTH110 (never raises)
-        message = (
-            _MESSAGES_BY_SQLITE_CODE.get(_primary_code(error), DAMAGED) if exists else _MISSING
-        )
+        code = _primary_code(error)
+        is_corrupt = code in (sqlite.SQLITE_CORRUPT, sqlite.SQLITE_NOTADB)
+        if not is_corrupt and code not in _MESSAGES_BY_SQLITE_CODE:
+            raise
+        if not os.path.exists(path):  # noqa: PTH110 (never raises)
+            raise StorageError(MISSING.format(path=path)) from error
+        if is_corrupt:
+            raise DamageError.of(path) from error
+        message = _MESSAGES_BY_SQLITE_CODE[code]
         raise StorageError(message.format(name=path.name, path=path)) from error
     except UnicodeDecodeError as error:  # SQLite quotes the damaged bytes in its own message.
-        raise StorageError(DAMAGED.format(name=path.name)) from error
+        raise DamageError.of(path) from error
     except OSError as error:
         message = _MESSAGES_BY_ERRNO.get(error.errno or 0, "{path} cannot be used: {detail}.")
         raise StorageError(
@@ -140,13 +155,13 @@ class WriterLock:
                 message = f"{study.name} is open in another sigcap: close it there first."
                 raise StorageError(message) from None
 
-    def release(self) -> None:
+    def close(self) -> None:
         self._connection.close()
         with suppress(OSError):
             self._path.unlink()
 
 
-def _primary_code(error: sqlite.Error) -> int:
+def _primary_code(error: Exception) -> int:
     return getattr(error, "sqlite_errorcode", 0) & 0xFF
 
 
@@ -161,14 +176,11 @@ def _connect_after_rollback(path: Path, key: str | None, mode: str) -> Connectio
 
 
 def _require_known_format(connection: Connection, path: Path) -> Connection:
-    """Close the connection and raise, unless the file is a study that this version reads.
-
-    The upgrade from an older format belongs here, once there is more than one.
-    """
+    """Close the connection and raise, unless the file is a study that this version reads."""
     application, version = connection.execute(
         "SELECT * FROM pragma_application_id, pragma_user_version"
     ).fetchone()
-    if application == APPLICATION_ID and version == FORMAT_VERSION:
+    if application == APPLICATION_ID and 1 <= version <= FORMAT_VERSION:
         return connection
     connection.close()
     if application != APPLICATION_ID or version < 1:

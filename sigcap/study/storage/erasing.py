@@ -1,60 +1,71 @@
 """Deleting everything that a study holds about people who have withdrawn."""
 
-from sigcap.study.storage.blobs import PEN_TABLES
-from sigcap.study.storage.store import Store
-from sigcap.study.storage.tallies import recount
+import json
+from collections.abc import Collection
 
-WITHDRAWN = "(SELECT id FROM signers WHERE withdrawn NOT NULL)"
+from sigcap.study.storage.database import Database
+from sigcap.study.storage.rules import LISTED, WITHDRAWN
+from sigcap.study.storage.tables import DERIVED_TABLES, PEN_TABLES
+
 _ERASED = "(SELECT take FROM erased)"
-_MARK_ERASED = "INSERT OR IGNORE INTO erased SELECT id, coalesce(target, signer) FROM takes"
+_THEIR_VISITS = f"(SELECT id FROM visits WHERE signer IN {WITHDRAWN})"
 _ERASING_STATEMENTS = (
-    f"{_MARK_ERASED} WHERE signer IN {WITHDRAWN} OR target IN {WITHDRAWN}",
-    *(f"DELETE FROM {table} WHERE take IN {_ERASED}" for table in PEN_TABLES),
-    f"DELETE FROM events WHERE take IN {_ERASED}",
-    f"DELETE FROM takes WHERE id IN {_ERASED}",
     f"DELETE FROM assignments WHERE forger IN {WITHDRAWN} OR target IN {WITHDRAWN}",
-    f"DELETE FROM skips WHERE target IN {WITHDRAWN}"
-    f" OR visit IN (SELECT id FROM visits WHERE signer IN {WITHDRAWN})",
+    f"DELETE FROM skips WHERE target IN {WITHDRAWN} OR visit IN {_THEIR_VISITS}",
+    f"UPDATE takes SET visit = NULL WHERE visit IN {_THEIR_VISITS}",
     *(
         f"DELETE FROM {table} WHERE signer IN {WITHDRAWN}"
-        for table in ("visits", "consents", "derived", "tallies")
+        for table in ("visits", "consents", "replies", *DERIVED_TABLES)
     ),
-    "UPDATE signers SET handedness = NULL, age_band = NULL, gender = NULL WHERE withdrawn NOT NULL",
+    "UPDATE signers SET handedness = NULL, age_band = NULL, gender = NULL"
+    " WHERE coalesce(withdrawn, same_as) NOT NULL"
+    " AND coalesce(handedness, age_band, gender) NOT NULL",
 )
 
 
-def erase_withdrawn(store: Store) -> None:
+def drop_outdated_erasures(store: Database) -> None:
+    """A take that was erased under the wrong code stays, if another copy has refiled it since."""
+    store.run(
+        "DELETE FROM erased WHERE refiled < (SELECT max(refiled) FROM takes"
+        " WHERE id = erased.take OR uid = erased.take)"
+    )
+
+
+def erase_withdrawn(store: Database) -> None:
     """Delete the takes, imitations, consents and details of everyone marked as withdrawn.
 
     Their codes and the ids of the takes stay, so that no code is issued again, and no merge or
     import brings the takes back.
     """
     with store.transaction():
-        affected = store.rows(
-            f"SELECT signer, target FROM takes WHERE signer IN {WITHDRAWN} OR target IN {WITHDRAWN}"
-            f" OR id IN {_ERASED}"
-            f" UNION SELECT forger, target FROM assignments WHERE forger IN {WITHDRAWN}"
+        changes_before = store.connection.total_changes
+        take_ids = store.column(
+            f"SELECT id FROM takes WHERE signer IN {WITHDRAWN} OR target IN {WITHDRAWN}"
+            f" OR id IN {_ERASED} OR uid IN {_ERASED}"
         )
+        for name in ("id", "uid"):
+            store.run(
+                f"INSERT OR IGNORE INTO erased SELECT {name}, origin, role,"
+                " coalesce(target, signer), iif(target IS NULL, NULL, signer), refiled, NULL"
+                f" FROM takes WHERE id IN {LISTED} AND {name} NOT NULL",
+                json.dumps(take_ids),
+            )
+        delete_takes(store, take_ids)
         for statement in _ERASING_STATEMENTS:
             store.run(statement)
-        recount(store, *(signer for pair in affected for signer in pair))
+        if store.connection.total_changes > changes_before:
+            store.set("holds_traces", True)
+            store.set("backups_to_clean", True)
 
 
-def pass_on_withdrawals(study: Store, copy: Store) -> None:
-    """Erase from an older copy whatever was erased from the study since."""
-    with copy.transaction():
-        before = copy.value("SELECT total_changes()")
-        for row in study.rows("SELECT withdrawn, id FROM signers WHERE withdrawn NOT NULL"):
-            copy.run("UPDATE signers SET withdrawn = ? WHERE id = ? AND withdrawn IS NULL", *row)
-        for take in study.column("SELECT take FROM erased"):
-            copy.run(f"{_MARK_ERASED} WHERE id = ?", take)
-        if copy.value("SELECT total_changes()") > before:
-            erase_withdrawn(copy)
-            copy.set("holds_traces", True)
-    remove_traces(copy)
+def delete_takes(store: Database, take_ids: Collection[str]) -> None:
+    listed = json.dumps(list(take_ids))
+    for table in (*PEN_TABLES, "events"):
+        store.run(f"DELETE FROM {table} WHERE take IN {LISTED}", listed)
+    store.run(f"DELETE FROM takes WHERE id IN {LISTED}", listed)
 
 
-def remove_traces(store: Store) -> None:
+def remove_traces(store: Database) -> None:
     """Rewrite the file if an erasure may have left traces.
 
     SQLite overwrites deleted rows at once, but a page can keep stale copies of rows that moved.

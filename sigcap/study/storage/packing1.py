@@ -35,8 +35,9 @@ def unpack_format1_signature(points: bytes) -> Signature:
     return Signature(contact=flags[:length], bridged=flags[length:], in_mm=in_mm, **channels)
 
 
-def unpack_format1_recording(setup_json: str, samples: bytes, signature: Signature) -> Capture:
-    """Raises ValueError if the set-up or the samples are damaged."""
+def unpack_format1_recording(blob: bytes, signature: Signature) -> Capture:
+    """From the set-up, a zero byte and the samples. Raises ValueError if they are damaged."""
+    setup_json, _, samples = blob.partition(b"\0")
     try:
         setup = RecordingSetup.from_json(setup_json)
         layout = np.dtype(setup.layout)

@@ -4,6 +4,7 @@ from contextlib import suppress
 
 from sigcap.study.errors import StorageError
 from sigcap.study.storage.store import Store
+from sigcap.study.storage.tables import layouts
 
 _MAX_PENDING_VALUES = 100
 
@@ -22,7 +23,10 @@ class ProfileCache:
 
     def all(self, name: str) -> dict[str, str]:
         """The up-to-date values of this name, by signer's code."""
-        query = "SELECT code, value FROM derived JOIN signers ON id = signer WHERE name = ?"
+        query = (
+            "SELECT code, value FROM derived JOIN signers ON id = signer"
+            f" WHERE name = ? AND {layouts()['derived'].is_sound}"
+        )
         return {row[0]: row[1] for row in self._store.rows(query, name)} | {
             code: value
             for (code, key), (value, revision) in self._pending.copy().items()
@@ -49,7 +53,7 @@ class ProfileCache:
         with suppress(StorageError), self._store.transaction():
             for key, entry in pending.items():
                 self._store.run(
-                    "REPLACE INTO derived SELECT id, ?2, ?3 FROM tallies"
+                    "REPLACE INTO derived SELECT id, ?2, ?3, NULL FROM tallies"
                     " JOIN signers ON id = signer WHERE code = ?1 AND revision = ?4",
                     *key,
                     *entry,

@@ -1,292 +1,279 @@
-"""An open study file: transactions, settings and copies, shared safely between threads."""
+"""An open study file: its lock, its ledger, and a watch on whether it has been replaced."""
 
-import json
 import os
-import shutil
 import threading
-import time
-from collections.abc import Iterator, Mapping
-from contextlib import AbstractContextManager, ExitStack, closing, contextmanager, nullcontext
-from datetime import UTC, date, datetime
-from functools import cached_property
+from collections.abc import Callable, Iterator
+from contextlib import ExitStack, closing, contextmanager, suppress
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
 
 from sigcap.errors import SigcapError
-from sigcap.files import atomic_file
 from sigcap.study.errors import StorageError
-from sigcap.study.storage.connection import (
-    APPLICATION_ID,
-    DAMAGED,
-    FORMAT_VERSION,
-    Row,
-    WriterLock,
-    connect,
-    connect_to_study,
-    explained,
-    uri,
-)
+from sigcap.study.storage.connection import MISSING, Row, WriterLock, connect, explained, sqlite
+from sigcap.study.storage.database import Database, new_database, path_text
+from sigcap.study.storage.erasing import remove_traces
+from sigcap.study.storage.ledger import mirror, open_ledger, watch_changes
+from sigcap.study.storage.places import place_of, writes_at
+from sigcap.study.storage.recovery import Lag, lags, put_back, rebuild, restore_pen_data
+from sigcap.study.storage.tables import PEOPLE_TABLES, RECORD_TABLES
+from sigcap.study.storage.upgrade import open_as_it_is, open_to_read, open_to_write, rewrite
 
-if TYPE_CHECKING:
-    from sigcap.study.protocol import Protocol
-
-SUFFIX = ".sigcap"
-MICROSECONDS_PER_DAY = 86_400_000_000
 _PAGES_PER_COPY_STEP = 256  # One megabyte. A waiting save can run between the steps of a copy.
 
 
-class Store:
-    """The connection to one study file. It turns every failure of the disk into a StorageError.
+class Store(Database):
+    """The database under a `Study`. Opening it, and each use of it, finds it up to date.
 
-    `rows`, `row`, `value`, `column` and `setting` read. `run`, `insert`, `update` and `set` write,
-    in the open transaction or else in one of their own.
+    A file that turns out to be an older copy is first given back what it lacks: see `recovery`.
     """
 
     def __init__(
         self, path: Path, passphrase: str | None, read_only: bool, *, take_lock: bool = True
     ) -> None:
-        self.path = path.resolve()
+        path = path.resolve()
         self.read_only = read_only
-        self._mutex = threading.RLock()
-        self._copy_mutex = threading.RLock()  # Always taken before `_mutex`.
-        self._must_reconnect = False
-        self._writer_lock: WriterLock | None = None
-        mode = "ro" if read_only else "rw"
-        self._connection, encrypted = connect_to_study(self.path, passphrase, mode)
-        self.passphrase = passphrase if encrypted else None
-        try:
-            self.id: str = self.setting("id")
-            if take_lock and not read_only:
-                self._writer_lock = WriterLock(self.path)
-                self.run("DELETE FROM settings WHERE false")  # Fails now if the file is unwritable.
-        except BaseException:
-            self.close()
-            raise
+        self._takes_lock = take_lock and not read_only
+        self._lock: WriterLock | None = None
+        self._ledger: Database | None = None
+        self._copy_mutex = threading.RLock()  # Whoever holds it takes no other.
+        self._is_watching = self._must_reconnect = False
+        self._file_state: _FileState | None = None
+        self.place, self._writes = "", 0
+        with ExitStack() as on_failure:
+            on_failure.callback(self._release)
+            self._take_lock(path)
+            opened = _up_to_date(path, passphrase) if read_only else open_to_write(path, passphrase)
+            on_failure.callback(opened.close)
+            super().__init__(opened.connection, path, opened.passphrase)
+            self._id = opened.id
+            if not read_only:
+                self._start_writing()
+                self._is_watching = True
+            on_failure.pop_all()
 
-    def __reduce__(self) -> tuple[type["Store"], tuple[Path, str | None, bool]]:
+    def __reduce__(self) -> tuple[Callable[..., Database], tuple[Path, str | None]]:
         # Another process gets a connection of its own, for reading only.
-        return Store, (self.path, self.passphrase, True)
+        return open_to_read, (self.path, self.passphrase)
 
     def close(self) -> None:
-        with self._copy_mutex, self._mutex:
-            self._connection.close()
-            self._unlock()
-
-    @cached_property
-    def protocol(self) -> "Protocol":
-        from sigcap.study.protocol import Protocol  # Lazy: an analysis needs no pydantic.
-
-        with self.decoding():
-            return Protocol.of(self.setting("protocol"), f"The protocol in {self.path.name}")
+        with self.mutex, self._copy_mutex:
+            self._is_watching = False
+            self.connection.close()
+            self._release()
 
     def rows(self, sql: str, *parameters: object) -> list[Row]:
-        with self._mutex, explained(self.path):
-            return self._connection.execute(sql, parameters).fetchall()
-
-    def row(self, sql: str, *parameters: object) -> Row | None:
-        return next(iter(self.rows(sql, *parameters)), None)
-
-    def value(self, sql: str, *parameters: object) -> Any:
-        row = self.row(sql, *parameters)
-        return None if row is None else row[0]
-
-    def column(self, sql: str, *parameters: object) -> list[Any]:
-        return [row[0] for row in self.rows(sql, *parameters)]
-
-    def run(self, sql: str, *parameters: object) -> None:
-        with self.transaction():
-            self._connection.execute(sql, parameters)
-
-    def execute(self, sql: str, *parameters: object) -> None:
-        """Run a statement that cannot be inside a transaction, such as PRAGMA, ATTACH or VACUUM."""
-        with self._mutex, explained(self.path):
-            self._connection.execute(sql, parameters).fetchall()
-
-    def insert(self, table: str, **values: object) -> None:
-        placeholders = ", ".join("?" * len(values))
-        self.run(
-            f"INSERT INTO {table} ({', '.join(values)}) VALUES ({placeholders})", *values.values()
-        )
-
-    def update(self, table: str, row_id: str, changed: int, **values: object) -> None:
-        """Change a row and raise its `changed`, so that it wins a merge even on a slow clock."""
-        columns = "".join(f"{name} = ?, " for name in values)
-        self.run(
-            f"UPDATE {table} SET {columns} changed = max(?, changed + 1) WHERE id = ?",
-            *values.values(),
-            changed,
-            row_id,
-        )
-
-    def setting(self, name: str) -> Any:
-        with self.decoding():
-            return json.loads(
-                self.value("SELECT value FROM settings WHERE name = ?", name) or "null"
-            )
-
-    def set(self, name: str, value: object) -> None:
-        self.run("REPLACE INTO settings VALUES (?, ?)", name, json.dumps(value))
-
-    @contextmanager
-    def decoding(self) -> Iterator[None]:
-        """Report a row that cannot be decoded as damage, which SQLite does not always notice."""
-        try:
-            yield
-        except SigcapError:
-            raise
-        except (
-            ValueError,
-            TypeError,
-            LookupError,
-            AttributeError,
-            OverflowError,
-            OSError,
-        ) as error:
-            raise StorageError(DAMAGED.format(name=self.path.name)) from error
-
-    @property
-    def in_transaction(self) -> bool:
-        return self._connection.in_transaction
+        with self.mutex:
+            if self._is_watching and not self.in_transaction:
+                self._follow_file(to_write=False)
+            return super().rows(sql, *parameters)
 
     @contextmanager
     def transaction(self) -> Iterator[None]:
-        """All or nothing. Transactions nest, and are on the disk when the outermost one ends."""
-        with self._mutex:
-            if self._connection.in_transaction:
+        with self.mutex:
+            if self.in_transaction:
                 yield
                 return
             self._require_writable()
-            if self._must_reconnect:
-                self._reconnect(self.path)
+            if self._is_watching:
+                self._follow_file(to_write=True)
             try:
-                with explained(self.path), self._connection:
-                    self._connection.execute("BEGIN IMMEDIATE")
+                with super().transaction():
                     yield
+                    if has_changed := self.value("SELECT 1 FROM touched"):
+                        self.run(
+                            "INSERT INTO writes (place, changed) VALUES (?, 1)"
+                            " ON CONFLICT DO UPDATE SET changed = changed + 1",
+                            self.place,
+                        )
+                    writes = writes_at(self, self.place)
             except StorageError:
-                self._must_reconnect = True
+                self._must_reconnect = True  # Old handles stay dead after a drive is reconnected.
                 raise
+            self._writes, self._file_state = writes, _state_of(self.path)
+            if has_changed and self._ledger:
+                with self._unwatched():
+                    mirror(self, self._ledger)
 
     @contextmanager
-    def snapshot(self) -> Iterator[None]:
-        """Let several reads see one state. Writers wait meanwhile, so keep it short."""
-        with self._mutex:
-            self.execute("SAVEPOINT snapshot")
-            try:
-                yield
-            finally:
-                if self._connection.in_transaction:
-                    self.execute("RELEASE snapshot")
-
-    def briefly_writable(self) -> AbstractContextManager["Store"]:
-        """A writable store for one small addition. A reader gets one without the writer lock."""
-        if self.read_only:
-            return closing(Store(self.path, self.passphrase, read_only=False, take_lock=False))
-        return nullcontext(self)
+    def briefly_writable(self) -> Iterator[Database]:
+        """For one small addition. A reader needs no lock for that, and format 1 stays format 1."""
+        if not self.read_only:
+            yield self
+        elif self.is_format_1:
+            with closing(open_as_it_is(self.path, self.passphrase, "rw")) as database:
+                yield database
+        else:
+            with closing(Store(self.path, self.passphrase, False, take_lock=False)) as store:
+                yield store
 
     def compact(self) -> None:
-        """Rewrite the file, so that no trace of deleted rows stays between the live ones.
-
-        It uses VACUUM INTO, since a plain VACUUM writes everything three times, once to the
-        system's temporary folder.
-        """
-        with (
-            self._copy_mutex,
-            self._mutex,
-            explained(self.path),
-            ExitStack() as after_renaming,
-            atomic_file(self.path, replace_study=True) as temporary,
-        ):
-            self.execute("VACUUM INTO ?", uri(temporary, "rw"))
-            shutil.copymode(self.path, temporary)
-            self._connection.close()  # Windows does not replace an open file.
-            after_renaming.callback(self._reopen)
-
-    def _reopen(self) -> None:
-        self._connection = connect(self.path, self.passphrase)
-
-    def copy_to(self, path: Path) -> None:
-        """Write a consistent, checked copy. Other threads may go on saving meanwhile."""
-        self.setting("id")  # If the study's own drive is gone, the error must name that one.
-        with new_file(path) as temporary:
-            self.copy_into(temporary)
+        with self.mutex, self._copy_mutex:
+            super().compact()
 
     def copy_into(self, temporary: Path) -> None:
-        """Fill an empty file with a copy, and check it. The caller syncs and renames it."""
+        """Fill an empty file with a consistent copy. Other threads may go on saving meanwhile."""
         with explained(temporary.parent), closing(connect(temporary, self.passphrase)) as copy:
-            # Syncing inside the last step would hold up a save. new_file syncs afterwards.
+            # Syncing inside the last step would hold up a save. The caller syncs afterwards.
             copy.executescript("PRAGMA synchronous = OFF; PRAGMA journal_mode = OFF")
+            schema = "old" if self.is_format_1 else "main"
             with self._copy_mutex:
-                self._connection.backup(copy, pages=_PAGES_PER_COPY_STEP, sleep=0.01)
-            with explained(self.path):
-                if copy.execute("PRAGMA quick_check(1)").fetchone()[0] != "ok":
-                    raise StorageError(DAMAGED.format(name=self.path.name))
+                self.connection.backup(copy, pages=_PAGES_PER_COPY_STEP, name=schema, sleep=0.01)
+
+    def move_to(self, path: Path) -> tuple[bool, bool]:
+        """Switch to a new file, rebuilt from this one, its ledger and its backups.
+
+        Returns whether this one could be read whole, and whether there was a backup.
+        """
+        self._require_writable()
+        with self.mutex, self._unwatched():
+            with new_database(path, self.passphrase) as new:
+                has_backup = rebuild(new, self, self.place, self._ledger)
+            is_whole = False
+            with suppress(StorageError):
+                is_whole = self._is_as_left() and self.are_sound(RECORD_TABLES)
+            self._reconnect(path)
+        return is_whole, has_backup
+
+    def change_passphrase(self, passphrase: str | None) -> None:
+        """Rewrite the file under another passphrase, or with None in the clear."""
+        self._require_writable()
+        with self.mutex, self._copy_mutex:
+            self._follow_file(to_write=True)
+            with self._unwatched():
+                self.connection.close()  # Windows does not replace an open file.
+                try:
+                    rewrite(open_to_read(self.path, self.passphrase), passphrase)
+                    self.passphrase = passphrase
+                finally:
+                    self._use(open_to_write(self.path, self.passphrase).connection)
+                    self._start_writing()
+
+    def _start_writing(self) -> None:
+        """Prepare a new connection, and catch up if its file is an older copy."""
+        self.require_sound(PEOPLE_TABLES)
+        place = place_of(self)
+        if self._ledger is None or place != self.place:
+            if self._ledger:
+                self._ledger.close()
+            self.place, self._writes, self._ledger = place, 0, open_ledger(self, place)
+        watch_changes(self)
+        behind = lags(self, self._ledger)
+        if not behind and writes_at(self, place) < self._writes:
+            behind = [Lag(place, self._writes)]
+        is_new_here = not writes_at(self, place)
+        with self.transaction():
+            self.run("DELETE FROM settings WHERE false")  # Fails now if the file is unwritable.
+            if behind:
+                put_back(self, behind, self._ledger)
+            elif is_new_here:
+                restore_pen_data(self)  # Before backups that may hold it are dropped.
+            if (backup_of := self.setting("backup_of")) and backup_of["path"] != path_text(
+                self.path
+            ):
+                self.set("backup_of", None)
+        with suppress(StorageError):
+            self._ledger.set("encrypted", bool(self.passphrase))
+            if behind:
+                remove_traces(self)
+
+    def _follow_file(self, to_write: bool) -> None:
+        """Reconnect if another file has taken this one's place, or was written over it."""
+        state = _state_of(self.path)
+        if not to_write and state in (None, self._file_state):
+            return
+        is_same_file = state and self._file_state and state[0] == self._file_state[0]
+        if is_same_file and not (to_write and self._must_reconnect):
+            if state != self._file_state:
+                self.connection.execute("PRAGMA shrink_memory")  # Forget the cached pages.
+            if self._is_as_left():
+                self._file_state = state
+                return
+        self._file_state = None
+        with self._unwatched():
+            self._reconnect(self.path)
+
+    def _is_as_left(self) -> bool:
+        """Whether the connection still sees this study, with all that was written through it."""
+        try:
+            study_id, writes = self.connection.execute(
+                "SELECT (SELECT value ->> '$' FROM settings WHERE name = 'id'),"
+                " coalesce((SELECT changed FROM writes WHERE place = ?), 0)",
+                (self.place,),
+            ).fetchone()
+        except (sqlite.DatabaseError, UnicodeDecodeError):
+            return False
+        return bool(study_id == self._id and writes >= self._writes)
+
+    def _reconnect(self, path: Path) -> None:
+        """Open and lock the file anew."""
+        self._must_reconnect = True
+        if not path.exists():
+            raise StorageError(MISSING.format(path=path))
+        try:
+            with closing(open_as_it_is(path, self.passphrase, "ro")) as found:
+                is_ours = (found.id, found.passphrase) == (self._id, self.passphrase)
+        except StorageError:
+            raise
+        except SigcapError:
+            is_ours = False
+        if not is_ours:
+            raise StorageError(f"{path} is no longer this study: put the original back.")
+        with self._copy_mutex:
+            self._take_lock(path)
+            connection = open_to_write(path, self.passphrase).connection
+            self.connection.close()
+            self.path = path
+            self._use(connection)
+        self._start_writing()
+        self._must_reconnect = False
 
     @contextmanager
-    def moving_to(self, path: Path) -> Iterator[None]:
-        """Block other threads while the caller writes a copy at `path`, then switch to it."""
-        self._require_writable()
-        with self._copy_mutex, self._mutex:
+    def _unwatched(self) -> Iterator[None]:
+        was_watching, self._is_watching = self._is_watching, False
+        try:
             yield
-            self._reconnect(path)
+        finally:
+            self._is_watching = was_watching
 
     def _require_writable(self) -> None:
         if self.read_only:
             raise SigcapError(f"{self.path.name} is open for reading only.")
 
-    def _reconnect(self, path: Path) -> None:
-        """Open and lock the file anew. Old handles stay dead after a drive has been reconnected."""
-        with closing(Store(path, self.passphrase, read_only=True)) as reopened:
-            if reopened.id != self.id:
-                raise StorageError(f"{path} is now another study: put the original back.")
-        if not self._copy_mutex.acquire(blocking=False):
-            return  # A copy is running on the old connection, so that one still works.
-        try:
-            self._unlock()
-            self._writer_lock = WriterLock(path)
-            connection, _ = connect_to_study(path, self.passphrase, "rw")
-            self._connection.close()
-            self._connection, self.path, self._must_reconnect = connection, path, False
-        finally:
-            self._copy_mutex.release()
+    def _take_lock(self, path: Path) -> None:
+        if self._lock:
+            self._lock.close()
+            self._lock = None
+        if self._takes_lock and os.path.isfile(path):  # noqa: PTH113 (never raises)
+            self._lock = WriterLock(path)
 
-    def _unlock(self) -> None:
-        if self._writer_lock:
-            self._writer_lock.release()
-            self._writer_lock = None
+    def _release(self) -> None:
+        for held in (self._lock, self._ledger):
+            if held:
+                held.close()
+        self._lock = self._ledger = None
 
 
-def path_text(path: Path) -> str:
-    """A path as text that SQLite accepts, with any undecodable bytes replaced."""
-    return os.fsencode(path).decode(errors="replace")
+_FileState = tuple[tuple[int, int], int, int]  # Which file it is, its size and when it was changed.
 
 
-@contextmanager
-def new_file(path: Path) -> Iterator[Path]:
-    """`atomic_file`, with the disk's failures explained as a StorageError."""
-    with explained(path.parent), atomic_file(path) as temporary:
-        yield temporary
+def _state_of(path: Path) -> _FileState | None:
+    try:
+        status = path.stat()
+    except OSError:
+        return None
+    return (status.st_dev, status.st_ino), status.st_size, status.st_mtime_ns
 
 
-def lay_out(path: Path, passphrase: str | None, settings: Mapping[str, object]) -> None:
-    """Create the tables and settings of a study in an empty file."""
-    schema = Path(__file__).with_name("schema.sql").read_text("utf-8")
-    with closing(connect(path, passphrase)) as connection, connection:
-        connection.executescript(
-            f"BEGIN; PRAGMA application_id = {APPLICATION_ID};"
-            f"PRAGMA user_version = {FORMAT_VERSION}; {schema}"
-        )
-        rows = [(name, json.dumps(value)) for name, value in settings.items()]
-        connection.executemany("INSERT INTO settings VALUES (?, ?)", rows)
-
-
-def now(after: int | None = None) -> int:
-    """Microseconds since 1970, and later than `after` even if the clock has been set back."""
-    return max(time.time_ns() // 1000, (after or 0) + 1)
-
-
-def local_time(microseconds: int) -> datetime:
-    return datetime.fromtimestamp(microseconds / 1e6, UTC).astimezone()
-
-
-def local_day(microseconds: int) -> date:
-    return local_time(microseconds).date()
+def _up_to_date(path: Path, passphrase: str | None) -> Database:
+    """A study to read. An older copy could give away someone who has withdrawn or refused since."""
+    with ExitStack() as unless_returned:
+        database = unless_returned.enter_context(closing(open_to_read(path, passphrase)))
+        database.require_sound(PEOPLE_TABLES)
+        if not lags(database):
+            unless_returned.pop_all()
+            return database
+    try:
+        Store(path, passphrase, read_only=False).close()
+    except StorageError as error:
+        message = f"{path.name} is an older copy, and could not be brought up to date. {error}"
+        raise StorageError(message) from error
+    return open_to_read(path, passphrase)

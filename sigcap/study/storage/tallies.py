@@ -2,19 +2,22 @@
 
 import hashlib
 from collections import Counter
+from collections.abc import Iterable
 
 from sigcap.study.storage.connection import Row
+from sigcap.study.storage.database import MICROSECONDS_PER_DAY, Database
 from sigcap.study.storage.rules import (
     AWAITS_ANSWER,
     COUNTED,
     COUNTED_FORGERY,
     OPEN_FRAGMENT,
     SOUND_GENUINE,
+    TAKE_ORDER,
 )
-from sigcap.study.storage.store import MICROSECONDS_PER_DAY, Store
+from sigcap.study.storage.tables import DERIVED_TABLES
 
 
-def recount(store: Store, *signer_ids: str | None) -> None:
+def recount(store: Database, *signer_ids: str | None) -> None:
     """Update these signers' tallies, and drop their cached profiles if their takes changed."""
     for signer_id in set(signer_ids) - {None}:
         person = store.row("SELECT * FROM people WHERE id = ?", signer_id)
@@ -28,12 +31,20 @@ def recount(store: Store, *signer_ids: str | None) -> None:
         store.insert("tallies", **counts)
 
 
-def tally(store: Store, person: Row) -> dict[str, object]:
+def recount_everyone(store: Database) -> None:
+    with store.transaction():
+        for table in DERIVED_TABLES:
+            store.run(f"DELETE FROM {table} WHERE signer NOT IN (SELECT id FROM people)")
+        recount(store, *store.column("SELECT id FROM people"))
+
+
+def tally(store: Database, person: Row) -> dict[str, object]:
     """Compute the row of `tallies` for a row of `people`. schema.sql explains the columns."""
     protocol, signer_id = store.protocol, person["id"]
     written = store.rows(
         f"SELECT id, role, signer, session, made, severity, {AWAITS_ANSWER} AS awaits_answer,"
-        f" {SOUND_GENUINE} AS showable FROM takes WHERE signer = ? AND {COUNTED}",
+        f" {SOUND_GENUINE} AS showable FROM takes WHERE signer = ? AND {COUNTED}"
+        f" ORDER BY {TAKE_ORDER}",
         signer_id,
     )
     forgeries = store.rows(
@@ -63,19 +74,23 @@ def tally(store: Store, person: Row) -> dict[str, object]:
         and any(take["showable"] for take in genuine)
     )
     lacking = max(protocol.forgers_per_signer - len(forgers), 0) if can_be_forged else 0
-    counted = sorted(f"{take['id']} {take['signer']}" for take in genuine + forgeries)
+    genuine_by_session = Counter(take["session"] for take in genuine)
+    sessions = range(1, protocol.sessions + 1) if person["part"] == "signer" else ()
     return {
         "signer": signer_id,
-        "enrolled": person["enrolled"],
-        "revision": hashlib.sha256("".join(counted).encode()).hexdigest()[:16],
+        "position": person["position"],
+        "revision": revision(genuine + forgeries),
         "genuine": len(genuine),
+        "genuine_owed": sum(
+            max(protocol.genuine_per_session - genuine_by_session[number], 0) for number in sessions
+        ),
         "forgeries": len(forgeries),
         "forgers": len(forgers - {None}),
         "forged": len(written) - len(genuine),
         "warnings": sum(take["severity"] is not None for take in written),
         "queries": sum(bool(take["awaits_answer"]) for take in written),
         "session": session,
-        "due": max(last_session_times) + protocol.days_between_sessions * MICROSECONDS_PER_DAY
+        "due": last_session_times[-1] + protocol.days_between_sessions * MICROSECONDS_PER_DAY
         if is_due_back
         else None,
         "lacking": lacking,
@@ -83,7 +98,13 @@ def tally(store: Store, person: Row) -> dict[str, object]:
     }
 
 
-def _finished_session(store: Store, signer_id: str, session: int) -> bool:
+def revision(counted: Iterable[Row]) -> str:
+    """A digest of which takes count for a writer, and of who wrote each."""
+    takes = sorted(f"{take['id']} {take['signer']}" for take in counted)
+    return hashlib.sha256("".join(takes).encode()).hexdigest()[:16]
+
+
+def _finished_session(store: Database, signer_id: str, session: int) -> bool:
     """Whether the signer stayed to the end, even if a take was skipped or later excluded."""
     query = "SELECT 1 FROM visits WHERE signer = ? AND session = ? AND outcome = 'finished'"
     return bool(store.value(query, signer_id, session))

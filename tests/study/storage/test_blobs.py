@@ -1,4 +1,5 @@
 import math
+import shutil
 from dataclasses import replace
 from pathlib import Path
 
@@ -8,22 +9,9 @@ from sigcap.capture.samples import Calibration, Frame, Timing
 from sigcap.errors import SigcapError
 from sigcap.study.records import Draft
 from sigcap.study.study import Study
-from tests.study.collecting import capture, write
+from tests.study.collecting import capture, tamper
 
 FORMAT_1 = Path(__file__).parents[1] / "fixtures" / "v1.sigcap"
-
-
-def test_pen_data_is_written_and_read_as_in_format_1(study, code):
-    query = "SELECT setup, points FROM recordings JOIN signatures USING (take) WHERE take = ?"
-    with Study.open(FORMAT_1, read_only=True) as old:
-        take = old.takes.by(old.signers.all()[0].code)[0]
-        stored, read = tuple(old.store.row(query, take.id)), old.takes.capture(take.id)
-    pen = capture(read.signature)
-    assert read.timing == pen.timing
-    for name in ("device", "calibration", "frame"):
-        assert getattr(read.recording, name) == getattr(pen.recording, name)
-    again = study.takes.save(Draft(study.schedule.advance(code), pen))
-    assert tuple(study.store.row(query, again.id)) == stored
 
 
 def test_an_unusual_setup_comes_back(study, code):
@@ -47,8 +35,10 @@ def test_an_unusual_setup_comes_back(study, code):
         ("{", "["),
     ],
 )
-def test_a_damaged_setup_is_reported_as_damage(study, code, sound, damaged):
-    take = write(study, code)
-    study.store.run("UPDATE recordings SET setup = replace(setup, ?, ?)", sound, damaged)
-    with pytest.raises(SigcapError, match=f"take {take.id} is missing or damaged"):
-        study.takes.capture(take.id)
+def test_a_damaged_setup_of_format_1_is_reported_as_damage(tmp_path, sound, damaged):
+    path = shutil.copy(FORMAT_1, tmp_path)
+    tamper(path, f"UPDATE recordings SET setup = replace(setup, '{sound}', '{damaged}')")
+    with Study.open(path, read_only=True) as study:
+        take = study.takes.by(study.signers.all()[0].code)[0]
+        with pytest.raises(SigcapError, match=f"take {take.id} of V-001-. is missing or damaged"):
+            study.takes.capture(take.id)

@@ -13,7 +13,16 @@ from sigcap.study.records import Draft
 from sigcap.study.signers import Consent
 from sigcap.study.study import Study
 from sigcap.study.withdrawal import withdraw
-from tests.study.collecting import ALL, capture, collect, contents, new_study, visit, write
+from tests.study.collecting import (
+    ALL,
+    capture,
+    collect,
+    contents,
+    new_study,
+    stored_piece,
+    visit,
+    write,
+)
 
 pytestmark = pytest.mark.skipif(sys.platform == "win32", reason="spoils a file that is open")
 
@@ -44,7 +53,7 @@ def test_the_visit_goes_on_and_the_original_can_be_merged_in(tmp_path, passphras
         study.takes.save(held)
         later = [take.id for take in visit(study, code)]
         assert [take.id for take in study.takes.by(code)] == [*saved, held.id, *later]
-        assert len(later) == (4 if backed_up else 2)
+        assert len(later) == 4
         assert study.takes.capture(saved[0])
         assert check_integrity(study).problems == []
         with Study.open(original, passphrase) as found:
@@ -59,7 +68,7 @@ def test_an_old_backup_brings_back_neither_a_consent_nor_a_signer(study, tmp_pat
     (drive := tmp_path / "drive").mkdir()
     study.backups.set_folder(drive)
     leaver, refuser, _ = collect(study, 3)
-    piece = study.takes.signature(study.takes.by(leaver)[0].id).x[:3].tobytes()
+    piece = stored_piece(study, study.takes.by(leaver)[0].id)
     study.backups.make()
     study.backups.make().write_bytes(b"damaged")
     away = drive.rename(tmp_path / "away")

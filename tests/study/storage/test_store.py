@@ -19,17 +19,21 @@ from sigcap.study.integrity import check_integrity
 from sigcap.study.records import Draft
 from sigcap.study.storage.connection import FORMAT_VERSION
 from sigcap.study.study import Study
-from tests.study.collecting import ALL, capture, collect, contents, new_study, write
+from tests.study.collecting import (
+    ALL,
+    capture,
+    collect,
+    contents,
+    new_study,
+    stored_piece,
+    tamper,
+    write,
+)
 from tests.study.kills import kill_repeatedly
 
 FIXTURES = Path(__file__).parents[1] / "fixtures"
 NOBODY = 65534
 posix = pytest.mark.skipif(sys.platform == "win32", reason="needs POSIX files")
-
-
-def tamper(path, sql):
-    with closing(sqlite3.connect(path)) as connection:
-        connection.executescript(sql)
 
 
 @pytest.fixture
@@ -216,7 +220,7 @@ def test_a_passphrase_that_is_not_needed_is_not_used(study):
 @pytest.mark.parametrize(
     ("spoil", "message"),
     [
-        (lambda path: tamper(path, "PRAGMA user_version = 2"), "newer sigcap"),
+        (lambda path: tamper(path, "PRAGMA user_version = 3"), "newer sigcap"),
         (lambda path: tamper(path, "PRAGMA application_id = 7"), "not a sigcap study"),
         (lambda path: path.write_text("x,y\n1,2\n"), "not a sigcap study"),
         (lambda path: path.write_bytes(b""), "not a sigcap study"),
@@ -236,17 +240,18 @@ def test_a_file_that_cannot_be_used_is_named_and_left_alone(tmp_path, spoil, mes
 def test_a_flipped_bit_in_pen_data_is_never_read_as_a_signature(study, code):
     take = write(study, code)
     content = bytearray(study.path.read_bytes())
-    content[content.index(study.takes.signature(take.id).x[:2].tobytes())] ^= 1
+    content[content.index(stored_piece(study, take.id))] ^= 1
     study.path.with_name("rotten.sigcap").write_bytes(content)
     with Study.open(study.path.with_name("rotten.sigcap")) as rotten:
-        with pytest.raises(SigcapError, match=take.id):
-            rotten.corpus()[code]
+        with pytest.raises(SigcapError, match=f"{take.id} of {code}"):
+            rotten.takes.signature(take.id)
         assert [take.id in problem for problem in check_integrity(rotten).problems] == [True]
 
 
 def test_a_ruined_page_anywhere_is_found(tmp_path):
     with new_study(tmp_path) as study:
         collect(study, 2)
+        study.store.compact()  # A page that holds nothing cannot be ruined.
     content, noise = study.path.read_bytes(), random.Random(0)
     for start in range(0, len(content), 4096):
         study.path.write_bytes(content[:start] + noise.randbytes(4096) + content[start + 4096 :])

@@ -1,0 +1,150 @@
+"""A second record of what was written to a study at one place, kept in the app's own folder.
+
+It has every row that was written there, and the pen data of the latest takes. From it and the
+backups, a study is put right that was replaced by an older copy, damaged or unplugged.
+
+A ledger is encrypted with a key that only the study holds, so it is worthless without that.
+"""
+
+import hashlib
+import json
+from collections.abc import Generator
+from contextlib import closing, suppress
+from pathlib import Path
+
+from sigcap.files import app_folder
+from sigcap.log import log_error
+from sigcap.study.errors import DamageError, StorageError
+from sigcap.study.storage.connection import FORMAT_VERSION, connect, explained, format_of, sqlite
+from sigcap.study.storage.database import Database, path_text
+from sigcap.study.storage.rules import LISTED
+from sigcap.study.storage.tables import PEN_TABLES, PEOPLE_TABLES, RECORD_TABLES, layouts
+
+LATEST_TAKES = 1000  # Twenty visits, and some 12 MB.
+_SUFFIX = ".ledger"
+_KEYS_PER_STEP = 2000
+
+
+def watch_changes(study: Database) -> None:
+    """Have the keys of all changed rows listed in a temporary table, for `mirror`."""
+    keys = {table: layouts()[table].key for table in RECORD_TABLES}
+    script = ["CREATE TEMP TABLE touched (name TEXT, key TEXT);"]
+    for table, key in (keys | dict.fromkeys(PEN_TABLES, ("take",))).items():
+        for event, rows in {"INSERT": "new", "DELETE": "old", "UPDATE": "old new"}.items():
+            values = (
+                f"('{table}', json_array({', '.join(f'{row}.{name}' for name in key)}))"
+                for row in rows.split()
+            )
+            script.append(
+                f"CREATE TEMP TRIGGER {table}_{event} AFTER {event} ON main.{table}"
+                f" BEGIN INSERT INTO touched VALUES {', '.join(values)}; END;"
+            )
+    study.connection.executescript("".join(script))
+
+
+def mirror(study: Database, ledger: Database) -> None:
+    """Copy the changed rows. A failure costs no take, so it is logged and tried again next time."""
+    try:
+        with ledger.transaction():
+            for table, listed in study.rows(
+                "SELECT name, json_group_array(DISTINCT key) FROM touched GROUP BY name"
+            ):
+                keys = [json.loads(key) for key in json.loads(listed)]
+                if table in PEN_TABLES:
+                    _mirror_pen_data(study, ledger, table, [take for (take,) in keys])
+                else:
+                    _mirror_rows(study, ledger, table, keys)
+        study.execute("DELETE FROM touched")
+    except StorageError as error:
+        log_error(error)
+
+
+def open_ledger(study: Database, place: str) -> Database:
+    """The study's ledger at this place, made if need be: in memory, if the folder will not do."""
+    try:
+        path = _path(study, place)
+        if ledger := _open(study, path):
+            return ledger
+        with explained(path):
+            path.unlink(missing_ok=True)
+            path.touch(0o600)
+        ledger = Database.blank(path, _key(study))
+    except (StorageError, OSError):
+        ledger = Database.blank(study.path, None, in_memory=True)
+    with suppress(StorageError), ledger.transaction():
+        for table in PEOPLE_TABLES:
+            layout = layouts()[table]
+            query = f"SELECT {layout.columns} FROM {table} WHERE {layout.is_sound}"
+            ledger.run_many(layout.replace, study.rows(query))
+        ledger.set("path", path_text(study.path))
+    return ledger
+
+
+def find_ledger(study: Database, place: str) -> Database | None:
+    try:
+        return _open(study, _path(study, place))
+    except (StorageError, OSError):
+        return None
+
+
+def all_ledgers(study: Database) -> Generator[Database, None, None]:
+    """Those of every copy of the study that this computer has written to, each open in its turn."""
+    try:
+        paths = sorted(app_folder("ledgers").glob(f"{study.id[:12]}-*{_SUFFIX}"))
+    except OSError:
+        return
+    for path in paths:
+        if ledger := find_ledger(study, path.stem.partition("-")[2]):
+            with closing(ledger):
+                yield ledger
+
+
+def _open(study: Database, path: Path) -> Database | None:
+    """None if there is no such ledger, or it is damaged. It is not synced, so that can happen."""
+    if not path.is_file():
+        return None
+    try:
+        with explained(path):
+            ledger = Database(connect(path, _key(study)), path, _key(study))
+    except (DamageError, sqlite.DatabaseError):
+        return None
+    with suppress(DamageError, sqlite.DatabaseError):
+        ledger.connection.executescript("PRAGMA synchronous = OFF; PRAGMA foreign_keys = OFF")
+        if format_of(ledger.connection) == FORMAT_VERSION and ledger.are_sound(["writes"]):
+            return ledger
+    ledger.close()
+    return None
+
+
+def _mirror_rows(study: Database, ledger: Database, table: str, keys: list[object]) -> None:
+    layout = layouts()[table]
+    for start in range(0, len(keys), _KEYS_PER_STEP):
+        listed = json.dumps(keys[start : start + _KEYS_PER_STEP])
+        rows = study.rows(f"SELECT * FROM {table} WHERE {layout.has_listed_key}", listed)
+        ledger.run(f"DELETE FROM {table} WHERE {layout.has_listed_key}", listed)
+        ledger.run_many(f"INSERT INTO {table} VALUES ({'?, ' * len(layout.types)}?)", rows)
+
+
+def _mirror_pen_data(study: Database, ledger: Database, table: str, take_ids: list[str]) -> None:
+    """An imported take is left out, since it can be imported again."""
+    listed = json.dumps(take_ids)
+    ledger.run(f"DELETE FROM {table} WHERE take IN {LISTED}", listed)
+    latest = study.rows(
+        f"SELECT take, data FROM {table} WHERE take IN (SELECT id FROM takes WHERE origin = 'visit'"
+        f" AND id IN {LISTED} ORDER BY position DESC LIMIT ?) ORDER BY rowid",
+        listed,
+        LATEST_TAKES,
+    )
+    ledger.run_many(f"INSERT INTO {table} VALUES (?, ?)", latest)
+    oldest_kept = f"(SELECT max(rowid) FROM {table}) - {LATEST_TAKES - 1}"
+    ledger.run(f"DELETE FROM {table} WHERE rowid < {oldest_kept}")
+
+
+def _path(study: Database, place: str) -> Path:
+    return app_folder("ledgers") / f"{study.id[:12]}-{place}{_SUFFIX}"
+
+
+def _key(study: Database) -> str:
+    """A raw key, which SQLCipher takes without the slow derivation that a passphrase needs."""
+    secret = f"ledger {study.id} {study.setting('created')}"
+    return f"x'{hashlib.sha256(secret.encode()).hexdigest()}'"
