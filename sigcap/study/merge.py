@@ -1,6 +1,7 @@
 """Joining studies from several stations into a new one, with the same result in any order."""
 
 import json
+from collections import ChainMap
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
@@ -158,6 +159,7 @@ def _merged_settings(sources: Sequence[Database], name: str) -> dict[str, object
         "id": ids[0] if len(ids) == 1 else hashed_id("".join(ids)),
         "lineage": new_id(),
         "name": name,
+        "description": dict(ChainMap(*filter(None, values_of("description")))),
         "closed": all(values_of("closed")),
         "backup_folder": folders[-1] if folders else None,
     }

@@ -5,10 +5,12 @@ from contextlib import AbstractContextManager, suppress
 from pathlib import Path
 from typing import TYPE_CHECKING, Self
 
+from sigcap.arguments import checks_arguments
 from sigcap.corpus import Corpus
 from sigcap.files import app_folder
 from sigcap.study.copies import STUDY_COPY, Copies
 from sigcap.study.corpus_reader import StudyCorpus
+from sigcap.study.description import Description
 from sigcap.study.errors import StorageError
 from sigcap.study.overview import Overview, SignerProgress
 from sigcap.study.schedule import Schedule
@@ -220,6 +222,24 @@ class Study:
     @station.setter
     def station(self, prefix: str) -> None:
         self.store.set("station", station_prefix(prefix))
+
+    @property
+    def description(self) -> Description:
+        """The title, authors and terms that exports and reports give."""
+        return Description(**(self.store.setting("description") or {}))
+
+    @checks_arguments
+    def describe(self, description: Description) -> None:
+        """Replace the study's description.
+
+        Examples
+        --------
+        >>> with Study.open("demo.sigcap") as study:
+        ...     study.describe(Description("Pilot signatures", licence="CC-BY-4.0"))
+        ...     study.description.licence
+        'CC-BY-4.0'
+        """
+        self.store.set("description", description.entered)
 
     @property
     def norms(self) -> str | None:
