@@ -85,6 +85,8 @@ class Protocol(_ProtocolTable):
     ----------
     name, description : str
         Shown in the app and the report.
+    contact : str
+        How a signer reaches the lab. It is printed on their slip.
     sets : tuple of {"genuine", "forgery"}
         The sets of one session, in order.
     genuine_per_set, forgeries_per_set : int
@@ -114,6 +116,7 @@ class Protocol(_ProtocolTable):
 
     name: NonEmptyText
     description: str
+    contact: Annotated[str, StringConstraints(strip_whitespace=True, max_length=500)]
     sets: Annotated[tuple[Literal["genuine", "forgery"], ...], Field(max_length=100)]
     genuine_per_set: Count
     forgeries_per_set: Count

@@ -211,6 +211,8 @@ class TakeRecord:
         The operator's latest annotation.
     is_lost : bool
         Whether its signature was damaged, and no backup had it.
+    approved : bool
+        Whether a reviewer has approved it, and nothing but its note has changed since.
 
     Examples
     --------
@@ -240,6 +242,7 @@ class TakeRecord:
     answers: Mapping[str, OperatorAnswer]
     note: str
     is_lost: bool = False
+    approved: bool = False
 
     @property
     def counts(self) -> bool:
@@ -287,4 +290,5 @@ class TakeRecord:
             {code: OperatorAnswer(answer) for code, answer in answers.items()},
             row["note"] or "",
             row["lost"] == "signature",
+            approved=bool(row["approved"]),
         )

@@ -330,6 +330,21 @@ class Takes:
             self._store.record_event(self.get(take_id).id, "annotated", note)
             return self.get(take_id)
 
+    def approve(self, take_ids: Sequence[str], approved: bool = True) -> None:
+        """Give or take back a reviewer's approval. Any later change to a take ends it."""
+        store = self._store
+        with store.transaction():
+            for take in map(self.get, take_ids):
+                if take.approved == approved:
+                    continue
+                if approved:
+                    # Not counted as a change, so that a merge prefers what another copy has
+                    # done to the take, such as excluding it.
+                    store.run("UPDATE takes SET approved = 1 WHERE id = ?", take.id)
+                else:
+                    store.update("takes", take.id, approved=False)
+                store.record_event(take.id, "approved" if approved else "approval taken back")
+
     def _rewrite(self, take: TakeRecord, action: str) -> TakeRecord:
         """Store everything about `take` that an operator can change."""
         if take.counts:
@@ -364,6 +379,8 @@ class Takes:
             before = store.rows("SELECT * FROM takes WHERE id = ?", take_id)[0]
             if any(columns.get(name, before[name]) != before[name] for name in ("role", "target")):
                 columns["refiled"] = before["refiled"] + 1
+            if any(value != before[name] for name, value in columns.items()):
+                columns["approved"] = False
             store.update("takes", take_id, **columns)
             if action:
                 store.record_event(take_id, action, str(columns.get("reason", "")))

@@ -10,6 +10,8 @@ _SHOWN = "iif(json_valid(takes.circumstances), takes.circumstances ->> 'shown', 
 def refile(store: Database, take: Row, signer: str, target: str | None, session: int) -> None:
     """Move a row of `takes`. A forgery that may no longer count is excluded."""
     take_id = take["id"]
+    if take["approved"]:
+        store.update("takes", take_id, approved=False)
     store.run(
         "UPDATE takes SET signer = ?, target = ?, session = ?, refiled = refiled + 1 WHERE id = ?",
         signer,
