@@ -8,7 +8,8 @@
 - `overview` reports progress, and `corpus_reader` reads the counted takes for analysis.
 - `copies` records all that holds a signer's data outside the study.
 
-`protocol`, `records` and `errors` hold the types that callers pass in and get back. `importing`,
+`protocol`, `records` and `errors` hold the types that callers pass in and get back, and `tasks`
+what a protocol asks for other than signatures. `importing`,
 `merge`, `reassigning`, `withdrawal`, `integrity` and `repair` each do one operation on a whole
 study. `storage` is the file itself, and only this package imports it.
 """

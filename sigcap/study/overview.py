@@ -1,6 +1,7 @@
 """A collection's progress: what each signer has and lacks, and totals for a report."""
 
-from dataclasses import dataclass
+from collections import Counter
+from dataclasses import dataclass, field
 from datetime import date, datetime
 
 from sigcap.corpus import ENROLMENT_K
@@ -11,6 +12,7 @@ from sigcap.study.storage.rules import (
     COUNTED,
     COUNTED_FORGERY,
     COUNTED_GENUINE,
+    COUNTED_TASK,
     SIGNER_ORDER,
     SOUND_GENUINE,
 )
@@ -45,10 +47,11 @@ class SignerProgress:
     forgers_owed: int  # Whole sets, each by a new forger. 0 if they refused to be forged.
     sets_available: int  # Sets that they still owe as a forger, and that have a target now.
     revision: str  # Changes whenever their counted takes or the forgeries of them change.
+    tasks_owed: dict[str, int] = field(default_factory=dict)  # Takes that they lack, by task.
 
     @property
     def is_complete(self) -> bool:
-        return not (self.genuine_owed or self.forgers_owed)
+        return not (self.genuine_owed or self.forgers_owed or self.tasks_owed)
 
 
 @dataclass(frozen=True, slots=True)
@@ -93,7 +96,7 @@ class Overview:
         return self._select_progress("id = ?", signer.id)[0]
 
     def gaps(self) -> list[SignerProgress]:
-        """The signers who lack genuine signatures or forgeries."""
+        """The signers who lack genuine signatures, forgeries or task takes."""
         return [progress for progress in self.all_progress() if not progress.is_complete]
 
     def training_targets(self) -> dict[str, float]:
@@ -177,7 +180,19 @@ class Overview:
             sets_available=self._count_available_sets(
                 signer, sets_required - row["forgeries_made"] // protocol.forgeries_per_set
             ),
+            tasks_owed=self._tasks_owed(signer) if signs and protocol.tasks else {},
         )
+
+    def _tasks_owed(self, signer: Signer) -> dict[str, int]:
+        """What each session lacks, summed."""
+        protocol = self._store.protocol
+        query = f"SELECT task, session FROM takes WHERE signer = ? AND {COUNTED_TASK}"
+        done = Counter(map(tuple, self._store.rows(query, signer.id)))
+        owed = Counter[str]()
+        for task, wanted in protocol.task_takes_per_session.items():
+            for session in range(1, protocol.sessions + 1):
+                owed[task] += max(wanted - done[task, session], 0)
+        return dict(+owed)
 
     def _count_available_sets(self, forger: Signer, limit: int) -> int:
         """How many signers lack a forger and have no whole set from this one, up to `limit`."""

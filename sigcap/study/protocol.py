@@ -5,69 +5,50 @@ import tomllib
 from collections.abc import Mapping
 from difflib import get_close_matches
 from pathlib import Path
-from string import Formatter
 from typing import Annotated, Any, Literal, Self
 
-from pydantic import (
-    AfterValidator,
-    BaseModel,
-    ConfigDict,
-    Field,
-    StringConstraints,
-    ValidationError,
-    model_validator,
-)
+from pydantic import Field, StringConstraints, ValidationError, model_validator
 from pydantic_core import ErrorDetails
 
 from sigcap.capture.sheets import Sheet
 from sigcap.errors import SigcapError
+from sigcap.study.protocol_fields import (
+    Count,
+    Millimetres,
+    NonEmptyText,
+    ProtocolTable,
+    placeholders,
+)
+from sigcap.study.tasks import Task, check_tasks, with_pictures_embedded
 
 SHIPPED = ("mcyt", "biosecure-ds2", "biosecure-ds3", "enrolment")
 _SHIPPED_FOLDER = Path(__file__).with_name("protocols")
 _MAX_FILE_BYTES = 1_000_000
+_LISTS_OF_TABLES = ("tasks", "questions")  # Given whole, or none could be removed.
 
 
-def _placeholders(*allowed: str) -> AfterValidator:
-    def check(prompt: str) -> str:
-        for _, name, format_spec, conversion in Formatter().parse(prompt):
-            if name is not None and (name not in allowed or format_spec or conversion):
-                known = " and ".join(f"{{{word}}}" for word in allowed)
-                raise ValueError(f"braces may hold only {known}")
-        return prompt
-
-    return AfterValidator(check)
-
-
-NonEmptyText = Annotated[str, StringConstraints(strip_whitespace=True, min_length=1)]
-Count = Annotated[int, Field(strict=True, ge=1, le=100)]
-Millimetres = Annotated[float, Field(strict=True, ge=5, le=1000)]
-
-
-class _ProtocolTable(BaseModel):
-    model_config = ConfigDict(frozen=True, extra="forbid")
-
-
-class Prompts(_ProtocolTable):
+class Prompts(ProtocolTable):
     """The texts that signers read. Those with placeholders are filled in with `str.format`."""
 
-    genuine: Annotated[NonEmptyText, _placeholders("number", "total")]
-    forgery: Annotated[NonEmptyText, _placeholders("number", "total")]
+    genuine: Annotated[NonEmptyText, placeholders("number", "total")]
+    forgery: Annotated[NonEmptyText, placeholders("number", "total")]
     practice: NonEmptyText
     next_genuine: NonEmptyText
     next_forgery: NonEmptyText
+    next_task: NonEmptyText
     wait: NonEmptyText
     gesture: NonEmptyText
     gesture_practice: NonEmptyText
     redo: NonEmptyText
-    paper_frame: Annotated[NonEmptyText, _placeholders("number")]
+    paper_frame: Annotated[NonEmptyText, placeholders("number")]
     new_sheet: NonEmptyText
     paused: NonEmptyText
     finished: NonEmptyText
-    come_back: Annotated[NonEmptyText, _placeholders("date")]
+    come_back: Annotated[NonEmptyText, placeholders("date")]
     slip: NonEmptyText
 
 
-class ConsentForm(_ProtocolTable):
+class ConsentForm(ProtocolTable):
     """The consent text, its version, and the wording of each box that a signer ticks."""
 
     version: NonEmptyText
@@ -78,7 +59,7 @@ class ConsentForm(_ProtocolTable):
     published: NonEmptyText
 
 
-class Protocol(_ProtocolTable):
+class Protocol(ProtocolTable):
     """What a study asks of each signer. It is immutable; `adjusted` makes a changed copy.
 
     Attributes
@@ -87,8 +68,10 @@ class Protocol(_ProtocolTable):
         Shown in the app and the report.
     contact : str
         How a signer reaches the lab. It is printed on their slip.
-    sets : tuple of {"genuine", "forgery"}
-        The sets of one session, in order.
+    sets : tuple of str
+        The sets of one session, in order: "genuine", "forgery" or the name of a task.
+    tasks : dict of str to Task
+        What sets ask for other than signatures, by name.
     genuine_per_set, forgeries_per_set : int
         Takes in a set, 1 to 100.
     sessions, days_between_sessions : int
@@ -117,7 +100,7 @@ class Protocol(_ProtocolTable):
     name: NonEmptyText
     description: str
     contact: Annotated[str, StringConstraints(strip_whitespace=True, max_length=500)]
-    sets: Annotated[tuple[Literal["genuine", "forgery"], ...], Field(max_length=100)]
+    sets: Annotated[tuple[str, ...], Field(max_length=100)]
     genuine_per_set: Count
     forgeries_per_set: Count
     sessions: Count
@@ -132,13 +115,17 @@ class Protocol(_ProtocolTable):
     sheet_mm: tuple[Millimetres, Millimetres]
     prompts: Prompts
     consent: ConsentForm
+    tasks: dict[str, Task] = Field(default_factory=dict)
 
     @model_validator(mode="after")
     def _check_consistency(self) -> Self:
         if "genuine" not in self.sets:
             raise ValueError('sets must include "genuine" at least once')
-        if any(frame > sheet for frame, sheet in zip(self.frame_mm, self.sheet_mm, strict=True)):
-            raise ValueError(f"frame_mm {self.frame_mm} must fit in sheet_mm {self.sheet_mm}")
+        check_tasks(self.tasks, self.sets)
+        for task in (None, *self.tasks):
+            frame, setting = self.frame_for(task), f"tasks.{task}.frame_mm" if task else "frame_mm"
+            if any(side > room for side, room in zip(frame, self.sheet_mm, strict=True)):
+                raise ValueError(f"{setting} {frame} must fit in sheet_mm {self.sheet_mm}")
         return self
 
     @classmethod
@@ -174,6 +161,8 @@ class Protocol(_ProtocolTable):
         base = str(settings.pop("based_on", "mcyt")).lower()
         if base not in SHIPPED:
             raise SigcapError(f"{path.name}: based_on is {base!r}: use {', '.join(SHIPPED)}.")
+        if "tasks" in settings:
+            settings["tasks"] = with_pictures_embedded(settings["tasks"], path.parent)
         consent = settings.get("consent")
         if isinstance(consent, dict) and "text" in consent and "version" not in consent:
             raise SigcapError(f"{path.name}: a consent.text needs its own consent.version.")
@@ -233,6 +222,23 @@ class Protocol(_ProtocolTable):
         """The layout of the frames on a paper sheet."""
         return Sheet(self.frame_mm, self.sheet_mm)
 
+    def frame_for(self, task: str | None) -> tuple[float, float]:
+        """The size of a task's frame in mm, or with None that of a signature's."""
+        return (task in self.tasks and self.tasks[task].frame_mm) or self.frame_mm
+
+    def sheet_for(self, task: str | None) -> Sheet:
+        return Sheet(self.frame_for(task), self.sheet_mm)
+
+    def takes_in_set(self, name: str) -> int:
+        """The size of a set that `sets` calls `name`."""
+        if name in self.tasks:
+            return self.tasks[name].takes
+        return self.genuine_per_set if name == "genuine" else self.forgeries_per_set
+
+    @property
+    def task_takes_per_session(self) -> dict[str, int]:
+        return {name: self.sets.count(name) * task.takes for name, task in self.tasks.items()}
+
     @property
     def genuine_per_session(self) -> int:
         return self.sets.count("genuine") * self.genuine_per_set
@@ -267,7 +273,9 @@ def _overlay(base: Mapping[str, Any], changes: Mapping[str, Any]) -> dict[str, A
     tables = {
         name: base[name] | value
         for name, value in changes.items()
-        if isinstance(value, dict) and isinstance(base.get(name), dict)
+        if isinstance(value, dict)
+        and isinstance(base.get(name), dict)
+        and name not in _LISTS_OF_TABLES
     }
     return {**base, **changes, **tables}
 
@@ -275,12 +283,16 @@ def _overlay(base: Mapping[str, Any], changes: Mapping[str, Any]) -> dict[str, A
 def _explain(error: ErrorDetails) -> str:
     setting = ".".join(part for part in error["loc"] if isinstance(part, str))
     if error["type"] == "extra_forbidden":
-        tables: dict[str, type[_ProtocolTable]]
+        tables: dict[str, type[ProtocolTable]]
         tables = {"": Protocol, "prompts.": Prompts, "consent.": ConsentForm}
+        if error["loc"][0] == "tasks" and len(error["loc"]) > 1:
+            tables = {f"tasks.{error['loc'][1]}.": Task}
         known = [table + name for table, model in tables.items() for name in model.model_fields]
         similar = get_close_matches(setting, known, 1)
         hint = f" (is {similar[0]} meant?)" if similar else ""
         return f"there is no setting {setting}{hint}"
+    if error["type"] == "missing" and isinstance(error["input"], dict):
+        return f"{setting} is missing"
     rule = error["msg"].removeprefix("Value error, ")
     rule = rule[0].lower() + rule[1:]
     return f"{setting} is {error['input']!r:.60}, but {rule}" if setting else rule

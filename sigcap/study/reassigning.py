@@ -25,13 +25,14 @@ def reassign_visit(study: Study, visit_id: str, code: str) -> None:
         new_signer, old_signer_id = study.signers.consenting(code), visit["signer"]
         takes = store.rows("SELECT * FROM takes WHERE visit = ?", visit_id)
         genuine = {take["id"] for take in takes if take["role"] == Role.GENUINE}
+        has_own_takes = any(take["target"] is None for take in takes)  # Genuine, or of a task.
         if new_signer.id == old_signer_id:
             raise SigcapError(f"This visit is filed under {new_signer.code} already.")
-        if genuine and new_signer.participation is Participation.FORGER:
+        if has_own_takes and new_signer.participation is Participation.FORGER:
             raise SigcapError(
-                f"{new_signer.code} only forges, and this visit has genuine signatures."
+                f"{new_signer.code} only forges, and this visit has genuine signatures or tasks."
             )
-        session = session_now(store, new_signer.id, early=bool(genuine))
+        session = session_now(store, new_signer.id, early=has_own_takes)
         imitations = [
             take
             for take in store.rows("SELECT * FROM takes WHERE target = ?", old_signer_id)

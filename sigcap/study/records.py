@@ -16,12 +16,13 @@ from sigcap.study.storage.ids import new_id as new_id
 
 
 class Role(StrEnum):
-    """Why a take was made. Only genuine takes and forgeries can count."""
+    """Why a take was made. Practice takes and training attempts never count."""
 
     GENUINE = "genuine"
     FORGERY = "forgery"
     PRACTICE = "practice"
     TRAINING = "training"
+    TASK = "task"
 
 
 class Status(StrEnum):
@@ -52,7 +53,7 @@ class Step:
         The id of the visit under way.
     session : int
     set_number, set_total : int
-        The set's position among this session's sets of the same role, and how many those are.
+        The set's position among this session's sets of its role and task, and their number.
     number, total : int
         The take's position in its set, and the set's size.
     target : str or None
@@ -61,6 +62,8 @@ class Step:
         For a forgery, the id of the target's take to show.
     practice_over : bool
         For a forgery, whether the forger has finished practising this target at this visit.
+    task : str or None
+        The name of the task, if the set asks for something other than a signature.
     """
 
     signer: str
@@ -73,13 +76,16 @@ class Step:
     target: str | None = None
     shown: str | None = None
     practice_over: bool = False
+    task: str | None = None
 
     @property
     def role(self) -> Role:
+        if self.task:
+            return Role.TASK
         return Role.FORGERY if self.target else Role.GENUINE
 
     def is_in_set_of(self, other: "Step | None") -> bool:
-        if other is None or self.target != other.target:
+        if other is None or (self.target, self.task) != (other.target, other.task):
             return False
         return self.target is not None or self.set_number == other.set_number
 
@@ -213,6 +219,8 @@ class TakeRecord:
         Whether its signature was damaged, and no backup had it.
     approved : bool
         Whether a reviewer has approved it, and nothing but its note has changed since.
+    task : str or None
+        The name of the task, if its role is that.
 
     Examples
     --------
@@ -243,12 +251,13 @@ class TakeRecord:
     note: str
     is_lost: bool = False
     approved: bool = False
+    task: str | None = None
 
     @property
     def counts(self) -> bool:
-        """Whether it is a genuine take or forgery that was not redone, excluded or joined."""
+        """Whether it is a genuine take, forgery or task take that was not set aside."""
         is_kept = self.status is Status.KEPT and not self.is_lost
-        return is_kept and self.role in (Role.GENUINE, Role.FORGERY)
+        return is_kept and self.role in (Role.GENUINE, Role.FORGERY, Role.TASK)
 
     @property
     def open_queries(self) -> list[Finding]:
@@ -291,4 +300,5 @@ class TakeRecord:
             row["note"] or "",
             row["lost"] == "signature",
             approved=bool(row["approved"]),
+            task=row["task"],
         )

@@ -16,7 +16,7 @@ from sigcap.study.records import Role, Step, new_id
 from sigcap.study.signers import Participation, Signer, Signers, require_open
 from sigcap.study.storage.connection import Row
 from sigcap.study.storage.database import local_day, now
-from sigcap.study.storage.rules import COUNTED_GENUINE
+from sigcap.study.storage.rules import COUNTED_GENUINE, COUNTED_TASK
 from sigcap.study.storage.store import Store
 from sigcap.study.storage.tallies import recount
 
@@ -30,6 +30,7 @@ class SetProgress:
     done: int = 0
     skipped: int = 0
     target: str | None = None
+    task: str | None = None
 
     @property
     def is_open(self) -> bool:
@@ -43,6 +44,7 @@ class Skip:
     id: str
     takes: int
     target: str | None
+    task: str | None = None
 
 
 class Schedule:
@@ -190,7 +192,7 @@ class Schedule:
     def skips(self, code: str) -> list[Skip]:
         """What has been skipped in the visit under way, oldest first."""
         rows = self._store.rows(
-            "SELECT skips.id, takes, code FROM visits JOIN skips ON visit = visits.id"
+            "SELECT skips.id, takes, code, task FROM visits JOIN skips ON visit = visits.id"
             " LEFT JOIN signers ON signers.id = target WHERE signer = ? AND outcome IS NULL"
             " AND NOT undone ORDER BY skips.position, skips.id",
             self._signers.get(code).id,
@@ -229,6 +231,7 @@ class Schedule:
                 position=position,
                 visit=step.visit,
                 target=target,
+                task=step.task,
                 takes=takes,
             )
 
@@ -252,7 +255,7 @@ class Schedule:
         for index, take_set in enumerate(sets):
             if not take_set.is_open:
                 continue
-            if take_set.role is Role.GENUINE or take_set.target:
+            if take_set.role is not Role.FORGERY or take_set.target:
                 return self._step(signer, visit, sets, index)
             if target := nearest_target(store, signer.id, take_over=bool(has_returned)):
                 code = store.value("SELECT code FROM signers WHERE id = ?", target)
@@ -266,18 +269,22 @@ class Schedule:
         forgery_sets = iter(self._forgery_sets(signer, session, skipped))
         if signer.participation is not Participation.SIGNER:
             return list(forgery_sets)
-        done = store.value(
-            f"SELECT count(*) FROM takes WHERE signer = ? AND session = ? AND {COUNTED_GENUINE}",
+        rows = store.rows(
+            "SELECT task, count(*) FROM takes WHERE signer = ? AND session = ?"
+            f" AND ({COUNTED_GENUINE} OR {COUNTED_TASK}) GROUP BY task",
             signer.id,
             session,
         )
-        sets, size, genuine_skipped = [], protocol.genuine_per_set, skipped[None]
-        for role in protocol.sets:
-            if role == "genuine":
-                done_in_set = min(done, size)
-                skipped_in_set = min(genuine_skipped, size - done_in_set)
-                sets.append(SetProgress(Role.GENUINE, size, done_in_set, skipped_in_set))
-                done, genuine_skipped = done - done_in_set, genuine_skipped - skipped_in_set
+        sets, done = [], Counter({row[0]: row[1] for row in rows})
+        for name in protocol.sets:
+            if name != Role.FORGERY:
+                role, task = (Role.GENUINE, None) if name == Role.GENUINE else (Role.TASK, name)
+                size = protocol.takes_in_set(name)
+                done_in_set = min(done[task], size)
+                skipped_in_set = min(skipped[task], size - done_in_set)
+                sets.append(SetProgress(role, size, done_in_set, skipped_in_set, task=task))
+                done[task] -= done_in_set
+                skipped[task] -= skipped_in_set
             elif take_set := next(forgery_sets, None):
                 sets.append(take_set)
         return [*sets, *forgery_sets]
@@ -304,10 +311,10 @@ class Schedule:
         ] + [unassigned] * (sets_due - len(assigned))
 
     def _skipped(self, signer: Signer, session: int) -> Counter[str | None]:
-        """Takes skipped since a visit last ended, by target's id. Genuine takes are under None."""
+        """Takes skipped since a visit last ended, by target's id, by task, or else under None."""
         rows = self._store.rows(
-            "SELECT target, sum(takes) FROM visits JOIN skips ON visit = visits.id"
-            " WHERE signer = ? AND session = ? AND outcome IS NULL AND NOT undone GROUP BY target",
+            "SELECT coalesce(target, task), sum(takes) FROM visits JOIN skips ON visit = visits.id"
+            " WHERE signer = ? AND session = ? AND outcome IS NULL AND NOT undone GROUP BY 1",
             signer.id,
             session,
         )
@@ -315,20 +322,21 @@ class Schedule:
 
     def _step(self, signer: Signer, visit: Row, sets: list[SetProgress], index: int) -> Step:
         take_set = sets[index]
-        roles = [other.role for other in sets]
+        alike = [(other.role, other.task) == (take_set.role, take_set.task) for other in sets]
         target_id = self._signers.get(take_set.target).id if take_set.target else None
         return Step(
             signer.code,
             visit["id"],
             visit["session"],
-            set_number=roles[: index + 1].count(take_set.role),
-            set_total=roles.count(take_set.role),
+            set_number=sum(alike[: index + 1]),
+            set_total=sum(alike),
             number=take_set.done + take_set.skipped + 1,
             total=take_set.total,
             target=take_set.target,
             shown=take_to_show(self._store, signer.id, target_id) if target_id else None,
             practice_over=target_id is not None
             and target_id in self._skipped(signer, visit["session"]),
+            task=take_set.task,
         )
 
 

@@ -28,6 +28,7 @@ from sigcap.study.storage.rules import (
     AWAITS_ANSWER,
     COUNTED_FORGERY,
     COUNTED_GENUINE,
+    COUNTED_TASK,
     READABLE,
     SOUND_GENUINE,
     TAKE_ORDER,
@@ -98,6 +99,7 @@ class Takes:
                 role=Role.PRACTICE if draft.practice else step.role,
                 signer=signer,
                 target=target,
+                task=step.task,
                 visit=step.visit,
                 session=step.session,
                 kind=(draft.kind or store.protocol.forger_sees) if target else None,
@@ -120,7 +122,7 @@ class Takes:
         store, whole_id = self._store, new_id()
         with store.transaction():
             first = store.rows("SELECT * FROM takes WHERE id = ?", self.get(pieces[0]).id)[0]
-            shared = "position", "role", "signer", "target", "visit", "session", "kind"
+            shared = "position", "role", "signer", "target", "task", "visit", "session", "kind"
             self._insert(
                 whole_id,
                 whole,
@@ -199,6 +201,10 @@ class Takes:
         )
         genuine = [row["id"] for row in rows if not row["target"]]
         return genuine, [row["id"] for row in rows if row["target"]]
+
+    def of_tasks(self, code: str) -> list[TakeRecord]:
+        """This person's counted task takes, in the order made. Each has its `task`."""
+        return self._select(f"signer = ? AND {COUNTED_TASK}", self._signers.get(code).id)
 
     def references(self, code: str) -> list[str]:
         """The ids of the genuine takes that others are compared with: those never in doubt."""

@@ -52,7 +52,7 @@ def test_adjustments_are_stored_in_the_study(tmp_path):
         ("sessions = true", "sessions is True, but input should be a valid integer"),
         ("sesions = 2", r"no setting sesions \(is sessions meant"),
         ("[prompts]\nsessions = 2", "no setting prompts.sessions"),
-        ('sets = ["genuine", "fake"]', "sets is 'fake', but input should be 'genuine' or"),
+        ('sets = ["genuine", "fake"]', "sets has 'fake', but a set must be 'genuine' or"),
         ('sets = ["forgery"]', 'sets must include "genuine"'),
         ("end_of_take_s = nan", "end_of_take_s is nan"),
         ("frame_mm = [200, 20]", "must fit in sheet_mm"),

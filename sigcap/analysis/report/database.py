@@ -111,6 +111,7 @@ def _describe_session(protocol: Protocol) -> str:
     names = {
         GENUINE: f"{protocol.genuine_per_set} genuine",
         FORGERY: f"{protocol.forgeries_per_set} forgeries",
+        **{name: f"{task.takes} of the task {name}" for name, task in protocol.tasks.items()},
     }
     sets = [names[role] for role in protocol.sets]
     period = next(n for n in range(1, len(sets) + 1) if sets == sets[:n] * (len(sets) // n))

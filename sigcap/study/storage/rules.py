@@ -9,9 +9,10 @@ from sigcap.findings import FRAGMENT
 
 _KEPT = "status = 'kept' AND lost IS NOT 'signature'"
 
-COUNTED = f"({_KEPT} AND role IN ('genuine', 'forgery'))"
+COUNTED = f"({_KEPT} AND role IN ('genuine', 'forgery', 'task'))"
 COUNTED_GENUINE = f"({_KEPT} AND role = 'genuine')"
 COUNTED_FORGERY = f"({_KEPT} AND role = 'forgery')"
+COUNTED_TASK = f"({_KEPT} AND role = 'task')"
 
 # `severity` is that of the gravest finding, which may be a fault that was overruled. `decision` is
 # NULL while any query is unanswered.

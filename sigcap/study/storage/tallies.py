@@ -86,7 +86,7 @@ def tally(store: Database, person: Row) -> dict[str, object]:
         ),
         "forgeries": len(forgeries),
         "forgers": len(forgers - {None}),
-        "forged": len(written) - len(genuine),
+        "forged": sum(take["role"] == "forgery" for take in written),
         "warnings": sum(take["severity"] is not None for take in written),
         "queries": sum(bool(take["awaits_answer"]) for take in written),
         "session": session,

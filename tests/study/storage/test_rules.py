@@ -1,5 +1,6 @@
 """The rules in SQL agree with their Python forms, in every state that a take can reach."""
 
+from dataclasses import replace
 from itertools import product
 
 import pytest
@@ -23,8 +24,9 @@ ACTIONS = [
 @pytest.mark.parametrize("role", Role)
 def test_sql_and_python_agree(study, role):
     (target,) = collect(study, 1)
-    code, pen = study.signers.enrol(ALL, forge_only=role is not Role.GENUINE).code, capture()
-    step = study.schedule.advance(code)
+    imitates = role not in (Role.GENUINE, Role.TASK)
+    code, pen = study.signers.enrol(ALL, forge_only=imitates).code, capture()
+    step = replace(study.schedule.advance(code), task="spiral" if role is Role.TASK else None)
 
     def save(**details):
         if role is Role.TRAINING:
