@@ -113,7 +113,7 @@ class OpenStudy:
 
     def needs_consent(self, code: str) -> bool:
         """Whether the consent form must come before this person's visit."""
-        return not self.study.signers.get(code).consent
+        return bool(self.study.signers.still_to_ask(self.study.signers.get(code)))
 
     def record_consent(self, code: str, consent: Consent, details: Details) -> None:
         with self.study.transaction():

@@ -8,6 +8,7 @@ from sigcap.corpus import most_typical
 from sigcap.errors import SigcapError
 from sigcap.study.storage.blobs import read_signature
 from sigcap.study.storage.connection import Row
+from sigcap.study.storage.database import Database
 from sigcap.study.storage.rules import COUNTED_FORGERY, READABLE, SOUND_GENUINE, TAKE_ORDER
 from sigcap.study.storage.store import Store
 from sigcap.study.storage.tallies import recount
@@ -68,7 +69,7 @@ def assign(store: Store, forger_id: str, target_id: str, session: int) -> None:
     recount(store, target_id)
 
 
-def release(store: Store, forger_id: str) -> None:
+def release(store: Database, forger_id: str) -> None:
     """Stop holding this forger's sets, so that others can supply the unfinished ones."""
     store.run(
         "UPDATE assignments SET held = 0, changed = changed + 1 WHERE forger = ? AND held",

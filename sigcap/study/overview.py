@@ -80,6 +80,10 @@ class VisitRecord:
     started: datetime
     takes: int
     outcome: str | None  # "finished" or "left"; None while under way or paused.
+    session: int
+    station: str | None
+    operator: str | None  # Their initials.
+    language: str | None
 
 
 class Overview:
@@ -111,12 +115,13 @@ class Overview:
 
     def visits(self, signer: Signer) -> list[VisitRecord]:
         rows = self._store.rows(
-            "SELECT id, started, (SELECT count(*) FROM takes WHERE visit = visits.id), outcome"
-            " FROM visits WHERE signer = ? ORDER BY position, id",
+            "SELECT id, started, (SELECT count(*) FROM takes WHERE visit = visits.id), outcome,"
+            " session, station, operator, language FROM visits WHERE signer = ?"
+            " ORDER BY position, id",
             signer.id,
         )
         with self._store.decoding():
-            return [VisitRecord(row[0], local_time(row[1]), row[2], row[3]) for row in rows]
+            return [VisitRecord(row[0], local_time(row[1]), *row[2:]) for row in rows]
 
     def interrupted_signer(self) -> str | None:
         """The code of the person whose visit began last, if that visit was never ended."""

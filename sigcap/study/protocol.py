@@ -7,6 +7,7 @@ from difflib import get_close_matches
 from pathlib import Path
 from typing import Annotated, Any, Literal, Self
 
+import tomli_w
 from pydantic import Field, StringConstraints, ValidationError, model_validator
 from pydantic_core import ErrorDetails
 
@@ -19,6 +20,7 @@ from sigcap.study.protocol_fields import (
     ProtocolTable,
     placeholders,
 )
+from sigcap.study.questions import Question, Questions
 from sigcap.study.tasks import Task, check_tasks, with_pictures_embedded
 
 SHIPPED = ("mcyt", "biosecure-ds2", "biosecure-ds3", "enrolment")
@@ -57,6 +59,7 @@ class ConsentForm(ProtocolTable):
     forged: NonEmptyText
     training: NonEmptyText
     published: NonEmptyText
+    guardian: NonEmptyText
 
 
 class Protocol(ProtocolTable):
@@ -88,6 +91,8 @@ class Protocol(ProtocolTable):
         Width and height in mm of a frame, and of the area that frames fill.
     prompts : Prompts
     consent : ConsentForm
+    questions : dict of str to Question
+        What the consent form asks about a person, by name.
 
     Examples
     --------
@@ -116,6 +121,7 @@ class Protocol(ProtocolTable):
     prompts: Prompts
     consent: ConsentForm
     tasks: dict[str, Task] = Field(default_factory=dict)
+    questions: Questions = Field(default_factory=dict)
 
     @model_validator(mode="after")
     def _check_consistency(self) -> Self:
@@ -217,6 +223,17 @@ class Protocol(ProtocolTable):
         """
         return self.of(_overlay(self.model_dump(), changes))
 
+    def to_toml(self) -> str:
+        """The text of a protocol file that holds every setting, and which `load` reads back.
+
+        Examples
+        --------
+        >>> Protocol.load("enrolment").to_toml().splitlines()[:2]
+        ['based_on = "mcyt"', 'name = "Enrolment"']
+        """
+        settings = {"based_on": "mcyt"} | self.model_dump(mode="json", exclude_none=True)
+        return tomli_w.dumps(settings, multiline_strings=True)
+
     @property
     def sheet(self) -> Sheet:
         """The layout of the frames on a paper sheet."""
@@ -285,8 +302,9 @@ def _explain(error: ErrorDetails) -> str:
     if error["type"] == "extra_forbidden":
         tables: dict[str, type[ProtocolTable]]
         tables = {"": Protocol, "prompts.": Prompts, "consent.": ConsentForm}
-        if error["loc"][0] == "tasks" and len(error["loc"]) > 1:
-            tables = {f"tasks.{error['loc'][1]}.": Task}
+        if error["loc"][0] in _LISTS_OF_TABLES and len(error["loc"]) > 1:
+            kind, entry = error["loc"][:2]
+            tables = {f"{kind}.{entry}.": Task if kind == "tasks" else Question}
         known = [table + name for table, model in tables.items() for name in model.model_fields]
         similar = get_close_matches(setting, known, 1)
         hint = f" (is {similar[0]} meant?)" if similar else ""
@@ -295,4 +313,6 @@ def _explain(error: ErrorDetails) -> str:
         return f"{setting} is missing"
     rule = error["msg"].removeprefix("Value error, ")
     rule = rule[0].lower() + rule[1:]
+    if setting and error["type"] == "value_error" and isinstance(error["input"], dict):
+        return f"in {setting}, {rule}"
     return f"{setting} is {error['input']!r:.60}, but {rule}" if setting else rule

@@ -217,6 +217,8 @@ class TakeRecord:
         The operator's latest annotation.
     is_lost : bool
         Whether its signature was damaged, and no backup had it.
+    protocol_version : int or None
+        The number of the protocol's version that it was made under. None if it was imported.
     approved : bool
         Whether a reviewer has approved it, and nothing but its note has changed since.
     task : str or None
@@ -250,6 +252,7 @@ class TakeRecord:
     answers: Mapping[str, OperatorAnswer]
     note: str
     is_lost: bool = False
+    protocol_version: int | None = None
     approved: bool = False
     task: str | None = None
 
@@ -299,6 +302,7 @@ class TakeRecord:
             {code: OperatorAnswer(answer) for code, answer in answers.items()},
             row["note"] or "",
             row["lost"] == "signature",
+            protocol_version=row["protocol_version"],
             approved=bool(row["approved"]),
             task=row["task"],
         )

@@ -12,6 +12,7 @@ from sigcap.study.assignments import (
     reserve,
     take_to_show,
 )
+from sigcap.study.operators import initials
 from sigcap.study.records import Role, Step, new_id
 from sigcap.study.signers import Participation, Signer, Signers, require_open
 from sigcap.study.storage.connection import Row
@@ -67,7 +68,14 @@ class Schedule:
         self._store = store
         self._signers = signers
 
-    def begin_visit(self, code: str, *, early: bool = False) -> int:
+    def begin_visit(
+        self,
+        code: str,
+        *,
+        early: bool = False,
+        operator: str | None = None,
+        language: str | None = None,
+    ) -> int:
         """Begin a visit, or resume a paused one.
 
         Until a signer's next session is due, a visit only makes up for what is lacking. Someone
@@ -78,6 +86,10 @@ class Schedule:
         code : str
         early : bool
             Start the next session even though it is not due yet.
+        operator : str, optional
+            The initials of whoever runs the visit.
+        language : str, optional
+            The code of the language in which the signer is prompted.
 
         Returns
         -------
@@ -87,7 +99,8 @@ class Schedule:
         Raises
         ------
         SigcapError
-            If the collection is closed, or the person has not consented.
+            If the collection is closed, `operator` is a name, or `Signers.still_to_ask` is not
+            empty for the person.
         """
         store = self._store
         with store.transaction():
@@ -110,6 +123,8 @@ class Schedule:
                 session=session,
                 started=now(),
                 station=store.setting("station"),
+                operator=initials(operator) if operator else None,
+                language=language,
             )
             return session
 

@@ -3,11 +3,22 @@
 import json
 import re
 import secrets
+from collections.abc import Mapping
 from dataclasses import asdict, dataclass
 from datetime import datetime
 from enum import StrEnum
 
 from sigcap.errors import SigcapError
+from sigcap.study.assignments import release
+from sigcap.study.replies import (
+    DECLINED,
+    MINOR_BAND,
+    Reply,
+    is_minor,
+    record_replies,
+    replies_of,
+    write_reply,
+)
 from sigcap.study.storage.connection import Row
 from sigcap.study.storage.database import Database, local_time, now
 from sigcap.study.storage.ids import new_id
@@ -22,7 +33,7 @@ _LOOKALIKES = str.maketrans("OIL", "011")
 
 DETAIL_CHOICES = {
     "handedness": ("right", "left", "both"),
-    "age_band": ("under 18", "18-29", "30-44", "45-59", "60-74", "75 and over"),
+    "age_band": (MINOR_BAND, "18-29", "30-44", "45-59", "60-74", "75 and over"),
     "gender": ("female", "male", "other"),
 }
 
@@ -47,16 +58,19 @@ class Consent:
         Trainees may be shown the signature.
     published : bool
         Exports that are not marked internal may include the person's takes.
+    guardian : bool
+        A parent or guardian has consented too. Nobody under 18 gives a take without that.
 
     Examples
     --------
     >>> Consent(published=True)
-    Consent(forged=False, training=False, published=True)
+    Consent(forged=False, training=False, published=True, guardian=False)
     """
 
     forged: bool = False
     training: bool = False
     published: bool = False
+    guardian: bool = False
 
 
 @dataclass(frozen=True, slots=True)
@@ -107,6 +121,8 @@ class Signer:
     consent_version : str or None
         The version of the consent text that they read.
     consent_time : datetime or None
+    consent_language : str or None
+        The language in which they read it, if that was recorded.
     """
 
     id: str
@@ -117,11 +133,12 @@ class Signer:
     consent: Consent | None
     consent_version: str | None
     consent_time: datetime | None
+    consent_language: str | None = None
 
     @classmethod
     def from_row(cls, row: Row) -> "Signer":
         has_consent = row["given"] is not None
-        permissions = (bool(row[name]) for name in ("forged", "training", "published"))
+        permissions = (bool(row[name]) for name in ("forged", "training", "published", "guardian"))
         return cls(
             row["id"],
             row["code"],
@@ -131,6 +148,7 @@ class Signer:
             Consent(*permissions) if has_consent else None,
             row["version"],
             local_time(row["given"]) if has_consent else None,
+            row["language"],
         )
 
 
@@ -205,7 +223,13 @@ class Signers:
         return str(found[0]["id"])
 
     def enrol(
-        self, consent: Consent | None, details: Details | None = None, *, forge_only: bool = False
+        self,
+        consent: Consent | None,
+        details: Details | None = None,
+        *,
+        forge_only: bool = False,
+        replies: Mapping[str, Reply | None] | None = None,
+        language: str | None = None,
     ) -> Signer:
         """Add a person, and issue the station's next code.
 
@@ -216,6 +240,10 @@ class Signers:
         details : Details, optional
         forge_only : bool
             Whether they only forge or train, and give no signature of their own.
+        replies : mapping, optional
+            As for `set_replies`.
+        language : str, optional
+            The code of the language in which they read the consent text.
 
         Returns
         -------
@@ -224,7 +252,7 @@ class Signers:
         Raises
         ------
         SigcapError
-            If the collection is closed.
+            If the collection is closed, or a reply does not fit its question.
 
         Examples
         --------
@@ -253,34 +281,102 @@ class Signers:
                 **asdict(details or Details()),
             )
             if consent:
-                record_consent(store, signer_id, consent, store.protocol.consent.version)
+                record_consent(store, signer_id, consent, store.protocol.consent.version, language)
+            record_replies(store, signer_id, replies or {})
             recount(store, signer_id)
             separate_codes(store, code)
             return self._select("id = ?", signer_id)[0]
 
-    def set_consent(self, code: str, consent: Consent) -> None:
-        """Record a first or a changed consent, which applies at once. Earlier ones stay on file.
+    def set_consent(self, code: str, consent: Consent, *, language: str | None = None) -> None:
+        """Record a consent to the text in force. It applies at once. Earlier ones stay on file.
 
         Parameters
         ----------
         code : str
         consent : Consent
+        language : str, optional
+            The code of the language in which they read the text.
         """
         with self._store.transaction():
             signer_id = self.get(code).id
-            record_consent(self._store, signer_id, consent, self._store.protocol.consent.version)
+            record_consent(
+                self._store, signer_id, consent, self._store.protocol.consent.version, language
+            )
             recount(self._store, signer_id)
+
+    def decline(self, code: str, consent: Consent | None = None) -> None:
+        """Record that a person does not agree to a new consent text. They give no more takes.
+
+        What they gave stays under the text that they agreed to. They may still agree later.
+
+        Parameters
+        ----------
+        code : str
+        consent : Consent, optional
+            Their permissions under the earlier text, if they change those too.
+        """
+        store = self._store
+        with store.transaction():
+            signer, in_force = self.get(code), store.protocol.consent.version
+            if signer.consent_version is None or signer.consent_version == in_force:
+                raise SigcapError(f"{signer.code} has no earlier consent to stay with.")
+            write_reply(store, signer.id, DECLINED, in_force)
+            if consent and consent != signer.consent:
+                earlier = signer.consent_version, signer.consent_language
+                record_consent(store, signer.id, consent, *earlier)
+            release(store, signer.id)
+            recount(store, signer.id)
+
+    def replies(self, code: str) -> dict[str, Reply]:
+        """A person's replies, by the question's name. What they left open is absent."""
+        return replies_of(self._store, self.get(code).id)
+
+    def set_replies(self, code: str, replies: Mapping[str, Reply | None]) -> None:
+        """Record or change some of a person's replies, and leave their others as they are.
+
+        Parameters
+        ----------
+        code : str
+        replies : mapping
+            A choice or a number, by the question's name. None takes a reply back.
+
+        Raises
+        ------
+        SigcapError
+            If there is no such question, or a reply does not fit. Then none is recorded.
+        """
+        with self._store.transaction():
+            record_replies(self._store, self.get(code).id, replies)
+
+    def is_minor(self, code: str) -> bool:
+        """Whether their age band, or their reply to a question of age, is under 18."""
+        return is_minor(self._store, self.get(code).details.age_band, self.replies(code))
 
     def set_details(self, code: str, details: Details) -> None:
         """Replace all of a person's details."""
         self._store.update("signers", self.get(code).id, **asdict(details))
 
     def consenting(self, code: str) -> Signer:
-        """Like `get`, but raises SigcapError if no consent has been recorded."""
+        """Like `get`, but raises SigcapError if the person may not give a take yet."""
         signer = self.get(code)
-        if signer.consent is None:
-            raise SigcapError(f"{signer.code} has not consented yet: record their consent first.")
+        if lacking := self.still_to_ask(signer):
+            raise SigcapError(lacking)
         return signer
+
+    def still_to_ask(self, signer: Signer) -> str:
+        """What must be recorded before this person gives a take, as a sentence. Or else empty."""
+        protocol, code = self._store.protocol, signer.code
+        if signer.consent is None:
+            return f"{code} has not consented yet: record their consent first."
+        if signer.consent_version != (version := protocol.consent.version):
+            return f"{code} has not agreed to version {version} of the consent text: ask them."
+        replies = replies_of(self._store, signer.id)
+        if not signer.consent.guardian and is_minor(self._store, signer.details.age_band, replies):
+            return f"{code} is under 18: record a guardian's consent first."
+        for name, question in protocol.questions.items():
+            if question.required and name not in replies:
+                return f"{code} has not replied to the required question {name}: ask them."
+        return ""
 
     def _select(self, condition: str, *parameters: object) -> list[Signer]:
         query = f"SELECT * FROM people WHERE {condition} ORDER BY {SIGNER_ORDER}"
@@ -312,13 +408,21 @@ def read_code(typed: str, station: str) -> str | None:
     return None
 
 
-def record_consent(store: Database, signer_id: str, consent: Consent, version: str) -> None:
+def record_consent(
+    store: Database, signer_id: str, consent: Consent, version: str, language: str | None
+) -> None:
     store.run(
         "UPDATE consents SET replaced = 1, changed = changed + 1 WHERE signer = ? AND NOT replaced",
         signer_id,
     )
     store.insert(
-        "consents", id=new_id(), signer=signer_id, given=now(), version=version, **asdict(consent)
+        "consents",
+        id=new_id(),
+        signer=signer_id,
+        given=now(),
+        version=version,
+        language=language,
+        **asdict(consent),
     )
 
 

@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING, Self
 from sigcap.arguments import checks_arguments
 from sigcap.corpus import Corpus
 from sigcap.files import app_folder
+from sigcap.study import amendments, versions
 from sigcap.study.copies import STUDY_COPY, Copies
 from sigcap.study.corpus_reader import StudyCorpus
 from sigcap.study.description import Description
@@ -26,6 +27,7 @@ from sigcap.study.takes import Takes
 
 if TYPE_CHECKING:
     from sigcap.study.protocol import Protocol
+    from sigcap.study.questions import Question
 
 
 class Study:
@@ -84,7 +86,7 @@ class Study:
         path : path-like
             The new file, usually ending in ``.sigcap``.
         protocol : Protocol
-            The study keeps a copy, which cannot be changed afterwards.
+            The study keeps a copy, which only `amend` changes.
         station : str, optional
             One to four letters that begin the codes it issues. Two random ones by default.
         passphrase : str, optional
@@ -193,7 +195,43 @@ class Study:
 
     @property
     def protocol(self) -> "Protocol":
+        """The version in force."""
         return self.store.protocol
+
+    def protocol_versions(self) -> list[versions.ProtocolVersion]:
+        """Every version of the protocol, by number, with those of studies that were merged in."""
+        return versions.protocol_versions(self.store)
+
+    def all_questions(self) -> dict[str, "Question"]:
+        """The questions of all versions, as last put: a reply outlives its question."""
+        return versions.all_questions(self.store)
+
+    def amend(self, protocol: "Protocol") -> int:
+        """Put a changed protocol in force, as a new version. Earlier takes keep theirs.
+
+        Parameters
+        ----------
+        protocol : Protocol
+
+        Returns
+        -------
+        int
+            The new version's number.
+
+        Raises
+        ------
+        SigcapError
+            If nothing changes, or the change does not fit the takes, consents or replies held.
+
+        Examples
+        --------
+        >>> from sigcap.study.protocol import Protocol
+        >>> with Study.create("amended.sigcap", Protocol.load("mcyt")) as study:
+        ...     study.amend(study.protocol.adjusted(end_of_take_s=3.0))
+        2
+        """
+        amendments.amend(self.store, protocol)
+        return len(self.protocol_versions())
 
     @property
     def passphrase(self) -> str | None:

@@ -35,6 +35,7 @@ from sigcap.study.storage.rules import (
 )
 from sigcap.study.storage.store import Store
 from sigcap.study.storage.tallies import recount
+from sigcap.study.versions import NUMBERED_VERSIONS
 
 _PIECE_CANNOT_COUNT = "This take is a piece of a joined one, and cannot count."
 
@@ -139,7 +140,10 @@ class Takes:
         """Store a training attempt, which never counts as a forgery of the protocol."""
         with self._store.transaction():
             if not self._is_saved(attempt.id):
-                trainee = self._signers.get(attempt.trainee).id
+                person = self._signers.get(attempt.trainee)
+                if person.consent or self._signers.is_minor(person.code):
+                    self._signers.consenting(person.code)
+                trainee = person.id
                 target = self._permitting_target_id(
                     attempt.target, "training", "being a training target"
                 )
@@ -399,7 +403,8 @@ class Takes:
         rows = self._store.rows(
             "SELECT takes.*, writer.code AS signer_code, imitated.code AS target_code, ("
             "  SELECT detail FROM events WHERE take = takes.id AND action = 'annotated'"
-            "  ORDER BY events.position DESC, events.id DESC) AS note FROM takes"
+            "  ORDER BY events.position DESC, events.id DESC) AS note, protocol_version FROM takes"
+            f" LEFT JOIN {NUMBERED_VERSIONS} ON protocol_id = protocol"
             " LEFT JOIN signers AS writer ON writer.id = signer"
             " LEFT JOIN signers AS imitated ON imitated.id = target"
             f" WHERE {condition} ORDER BY {TAKE_ORDER}",
