@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
 
-from sigcap.errors import SigcapError
+from sigcap.log import explain
 from sigcap.parallel import Progress, unreported
 from sigcap.study.overview import SignerProgress
 from sigcap.study.signers import conflicting_consents
@@ -47,12 +47,12 @@ def check_integrity(study: Study, progress: Progress = unreported) -> IntegrityR
     takes: list[Row] = []
     gaps: list[SignerProgress] = []
     notes: list[str] = []
-    with _collecting_errors(problems, f"{study.path.name} is damaged."):
+    with _collecting_errors(store, problems):
         problems += _structure_problems(store)
         problems += _damaged_rows(store)
         takes = store.rows("SELECT id, lost FROM takes ORDER BY rowid")
         for done, (take_id, lost) in enumerate(takes, 1):
-            with _collecting_errors(problems, f"The record of take {take_id} is damaged."):
+            with _collecting_errors(store, problems):
                 study.takes.get(take_id)
                 if lost != "signature" and (lost or study.takes.capture(take_id) is None):
                     study.takes.signature(take_id)
@@ -64,14 +64,12 @@ def check_integrity(study: Study, progress: Progress = unreported) -> IntegrityR
 
 
 @contextmanager
-def _collecting_errors(problems: list[str], fallback_message: str) -> Iterator[None]:
-    """Add an error to `problems`. Damage that SQLite misses can raise any exception."""
+def _collecting_errors(store: Store, problems: list[str]) -> Iterator[None]:
     try:
-        yield
-    except SigcapError as error:
-        problems.append(str(error))
-    except Exception:
-        problems.append(fallback_message)
+        with store.decoding():
+            yield
+    except Exception as error:
+        problems.append(explain(error))
 
 
 def _structure_problems(store: Store) -> Iterator[str]:

@@ -160,6 +160,7 @@ class Absorber:
 def absorbing(into: Database) -> Iterator[Absorber]:
     """One transaction in which to add rows. Afterwards the study is consistent, and recounted."""
     with into.transaction():
+        into.require_sound(RECORD_TABLES)  # A damaged row could pass for anybody's.
         into.execute("PRAGMA defer_foreign_keys = ON")
         absorber = Absorber(into)
         yield absorber
