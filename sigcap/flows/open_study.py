@@ -287,7 +287,6 @@ def create_study(
     name: str,
     folder: str,
     protocol: Protocol,
-    adjustments: Mapping[str, object],
     *,
     station: str = "",
     passphrase: str = "",
@@ -302,7 +301,6 @@ def create_study(
         raise SigcapError("Choose a folder for the study, or type its full path.")
     if passphrase != passphrase_again:
         raise SigcapError("The two passphrases differ: type them again.")
-    protocol = protocol.adjusted(**adjustments)
     parent.mkdir(FOLDER_MODE, parents=True, exist_ok=True)
     return Study.create(
         parent / f"{name}{SUFFIX}",

@@ -59,15 +59,19 @@ def _picture_format(data: bytes) -> str:
     raise ValueError(f"a picture may have at most {MAX_PICTURE_PIXELS} pixels a side")
 
 
-def _picture_bytes(picture: str) -> bytes:
-    return base64.b64decode(_EMBEDDED.sub("", picture, count=1))
+def picture_bytes(picture: str | None) -> bytes:
+    """The PNG or JPEG file that `embed_picture` was given. Empty for None."""
+    return base64.b64decode((picture or "").partition(",")[2])
 
 
 def _check_picture(picture: str) -> str:
     if not _EMBEDDED.match(picture):
         raise ValueError("only a protocol file can name a picture's file: use embed_picture")
-    _picture_format(_picture_bytes(picture))
+    _picture_format(picture_bytes(picture))
     return picture
+
+
+_EmbeddedPicture = Annotated[str, AfterValidator(_check_picture)]
 
 
 class Task(ProtocolTable):
@@ -88,12 +92,12 @@ class Task(ProtocolTable):
     prompt: Annotated[NonEmptyText, placeholders("number", "total")]
     takes: Count = 1
     frame_mm: tuple[Millimetres, Millimetres] | None = None
-    picture: Annotated[str, AfterValidator(_check_picture)] | None = Field(None, repr=False)
+    picture: _EmbeddedPicture | None = Field(default=None, repr=False)
 
     @property
     def picture_bytes(self) -> bytes:
         """The picture's PNG or JPEG file. Empty if there is none."""
-        return _picture_bytes(self.picture) if self.picture else b""
+        return picture_bytes(self.picture)
 
 
 def with_pictures_embedded(tasks: object, folder: Path) -> object:

@@ -265,5 +265,5 @@ def test_an_interrupted_visit_is_checked_on_opening(tmp_path, window, stays_open
 )
 def test_a_mistake_in_the_form_creates_nothing(tmp_path, name, folder, again, problem):
     with pytest.raises(SigcapError, match=problem):
-        create_study(name, folder.format(tmp_path / "new"), short(), {}, passphrase_again=again)
+        create_study(name, folder.format(tmp_path / "new"), short(), passphrase_again=again)
     assert not (tmp_path / "new").exists()

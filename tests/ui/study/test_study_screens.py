@@ -3,7 +3,7 @@ import subprocess
 import pytest
 from PySide6.QtCore import QMimeData, QPointF, Qt, QUrl
 from PySide6.QtGui import QDropEvent
-from PySide6.QtWidgets import QComboBox, QDialog, QLineEdit, QPlainTextEdit, QPushButton
+from PySide6.QtWidgets import QComboBox, QDialog, QLineEdit, QPlainTextEdit, QPushButton, QSpinBox
 
 import sigcap
 from sigcap.exchange.exporting import export
@@ -51,7 +51,7 @@ def test_an_encrypted_study_is_made_and_opened_again(shell, start, tmp_path):
     press(shell, "N")
     form = shell.screens[-1]
     form.folder.setText(str(tmp_path / "new"))
-    form.counts["genuine_per_set"].setValue(3)
+    form.editor.findChild(QSpinBox, "genuine_per_set").setValue(3)
     form.passphrase.setText("correct horse")
     form.confirmation.setText("correct house")
     press(shell, "Return")
