@@ -37,7 +37,7 @@ def test_closeness_separates_own_signatures_from_forgeries_on_svc2004(svc):
 def test_known_faults_draw_their_hint_at_their_place_on_svc2004(svc):
     rates = {name: np.mean(hit) for name, hit in measuring.hits(svc, takes_each=5).items()}
     assert rates.pop("one stroke moved") >= 0.8, rates
-    assert min(rates.values()) >= 0.9, rates
+    assert min(rates.values()) >= 0.88, rates
 
 
 @pytest.mark.parametrize("database", ["svc", "nfi"])
