@@ -86,7 +86,11 @@ def interpret(points: FilePoints, format: str, options: ReadOptions) -> Reading:
     try:
         resampled = resample(checked)
     except ClockError as error:
-        if options.rate_hz and points.clock is not None:
+        if points.clock is None:  # Then the file gives only the time at which each stroke begins.
+            raise SigcapError(
+                "at that rate a stroke would run into the next; give a higher --rate."
+            ) from None
+        if options.rate_hz:
             ignored = (*points.assumptions, _CLOCK_IGNORED)
             return interpret(replace(points, clock=None, assumptions=ignored), format, options)
         raise points.error(checked.skipped + error.point, f"{error.cause}. {_ONE_CLOCK}") from None

@@ -164,6 +164,13 @@ def test_office_files_have_no_time_and_say_so(shared_data, name):
         sigcap.read(shared_data / "samples" / "inkml" / name)
 
 
+def test_an_office_file_is_read_at_a_rate_that_fits_its_strokes(shared_data):
+    path = shared_data / "samples" / "inkml" / "ink1.xml"
+    with pytest.raises(SigcapError, match="give a higher --rate"):
+        sigcap.read(path, rate_hz=100)
+    assert len(sigcap.read(path, rate_hz=1000).strokes) == path.read_bytes().count(b"<inkml:trace ")
+
+
 def test_office_traces_decode_as_an_independent_reader_has_them(shared_data):
     parser = import_module("uim.codec.parser.inkml").InkMLParser()
     path = shared_data / "samples" / "inkml" / "ink2.xml"
