@@ -42,7 +42,7 @@ def checks_arguments(function: Callable[Arguments, Result]) -> Callable[Argument
     def annotations() -> dict[str, Any]:
         """Read at the first call, when a class that names itself in quotes exists."""
         return {
-            name: eval(wanted, function.__globals__) if isinstance(wanted, str) else wanted
+            name: _named(wanted, function) if isinstance(wanted, str) else wanted
             for name, wanted in function.__annotations__.items()
             if name != "return"
         }
@@ -56,6 +56,19 @@ def checks_arguments(function: Callable[Arguments, Result]) -> Callable[Argument
         return function(*call.args, **call.kwargs)
 
     return checking
+
+
+def _named(annotation: str, function: Callable[..., object]) -> Any:
+    """A quoted annotation. A class that is imported only for type checks is known by its name."""
+    try:
+        return eval(annotation, function.__globals__)
+    except NameError:
+        return _ByName(annotation, (), {})
+
+
+class _ByName(type):
+    def __instancecheck__(cls, value: object) -> bool:
+        return any(base.__name__ == cls.__name__ for base in type(value).__mro__)
 
 
 def conformed(value: Any, wanted: Any, name: str) -> Any:

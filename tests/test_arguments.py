@@ -17,6 +17,12 @@ from sigcap.corpus import Take
 from sigcap.engine.coach import Coach
 from sigcap.engine.likeness import likeness
 from sigcap.engine.profile import profile_writer
+from sigcap.exchange.exporting import export
+from sigcap.exchange.importing import import_into
+from sigcap.study.protocol import Protocol
+from sigcap.study.records import Draft, Step
+from sigcap.study.signers import Consent
+from sigcap.study.study import Study
 from sigcap.synthetic import SyntheticSigner
 
 SIGNER = SyntheticSigner(2, duration=1.5)
@@ -54,6 +60,14 @@ def template(verifier="tuned"):
 
 def model():
     return sigcap.fit_writer_model(FIVE)
+
+
+def study():
+    return Study.create("open.sigcap", Protocol.load("enrolment"))
+
+
+def signer_in(study):
+    return study.signers.enrol(Consent()).code
 
 
 # Each name gives its function, and good values for the arguments that it needs.
@@ -96,6 +110,14 @@ CALLS = {
     "evaluate": lambda: (evaluate, CORPUS),
     "compare": lambda: (compare, CORPUS, CORPUS),
     "write_report": lambda: (write_report, CORPUS, Path("report.html")),
+    "export": lambda: (export, "line.csv", "out"),
+    "import_into": lambda: (import_into, "new.sigcap", Path("line.csv")),
+    "Study.create": lambda: (Study.create, Path("new.sigcap"), Protocol.load("enrolment")),
+    "Study.open": lambda: (Study.open, Path("new.sigcap")),
+    "signers.get": lambda: ((opened := study()).signers.get, signer_in(opened)),
+    "set_consent": lambda: ((opened := study()).signers.set_consent, signer_in(opened), Consent()),
+    "takes.by": lambda: ((opened := study()).takes.by, signer_in(opened)),
+    "takes.save": lambda: (study().takes.save, Draft(Step("", "", 1, 1, 1, 1, 1), ONE)),
 }
 
 

@@ -7,6 +7,7 @@ from dataclasses import dataclass, field
 from functools import partial
 from pathlib import Path
 
+from sigcap.arguments import checks_arguments
 from sigcap.capture.samples import Capture
 from sigcap.corpus import Corpus
 from sigcap.errors import SigcapError
@@ -65,6 +66,7 @@ class Exported:
         return summary_sentence(opening, counts, self.problems)
 
 
+@checks_arguments
 def export(
     source: Study | str | os.PathLike[str],
     folder: str | os.PathLike[str],

@@ -6,6 +6,7 @@ from contextlib import AbstractContextManager, nullcontext
 from dataclasses import dataclass
 from pathlib import Path
 
+from sigcap.arguments import checks_arguments
 from sigcap.errors import SigcapError
 from sigcap.exchange.dataset import DataSet
 from sigcap.exchange.loading import Stated
@@ -32,6 +33,7 @@ class ImportResult:
         return summary_sentence(opening, counts, self.problems)
 
 
+@checks_arguments
 def import_into(
     study: Study | str | os.PathLike[str],
     path: str | os.PathLike[str],

@@ -8,6 +8,7 @@ from collections.abc import Callable, Mapping, Sequence
 from concurrent.futures import Future, ThreadPoolExecutor, wait
 from datetime import date
 from functools import partial
+from operator import attrgetter
 from pathlib import Path
 from typing import Protocol as Interface
 
@@ -26,10 +27,13 @@ from sigcap.study.overview import SignerProgress, VisitRecord
 from sigcap.study.protocol import Protocol
 from sigcap.study.reassigning import reassign_visit
 from sigcap.study.records import TakeRecord
+from sigcap.study.repair import Repair, repair
 from sigcap.study.signers import Consent, Details, Participation, Signer
-from sigcap.study.study import SUFFIX, Study
+from sigcap.study.study import SUFFIX, Study, needs_upgrade
 
 _closing: dict[Path, Future[None]] = {}  # The studies that were left during a backup.
+
+_LARGE_STUDY_BYTES = 10_000_000
 
 
 class WindowServices(Interface):
@@ -65,6 +69,7 @@ class OpenStudy:
 
     def __init__(self, study: Study, window: WindowServices, changed: Callable[[], None]) -> None:
         self.study = study
+        self._passphrase = study.passphrase
         self.held_by_job = False
         self.problem = ""
         self._window, self._changed = window, changed
@@ -91,7 +96,7 @@ class OpenStudy:
     def reopen(self) -> None:
         """Open the file after a job. While there is a `problem`, call this now and then."""
         try:
-            self.study, self.problem = Study.open(self.study.path, self.study.passphrase), ""
+            self.study, self.problem = Study.open(self.study.path, self._passphrase), ""
         except (SigcapError, OSError) as error:
             self.problem = f"{explain(error)} The study comes back as soon as it can be opened."
         self.held_by_job = False
@@ -232,13 +237,36 @@ class OpenStudy:
             raise SigcapError(f"Type {code} to confirm.")
         self._hand_to_job("Erasing", partial(withdrawal.withdraw, code=code), withdrawn)
 
+    def repair(self, then: Callable[[Repair], object]) -> None:
+        job = partial(repair, self.study.path, self._passphrase)
+        self._run_while_closed("Checking and repairing", job, then)
+
+    def change_passphrase(self, new: str, again: str, then: Callable[[list[Path]], object]) -> None:
+        """An empty one removes it. `then` is given the backups that keep the old one."""
+        _require_same_passphrase(new, again)
+        work = partial(Study.change_passphrase, passphrase=new)
+        job = partial(_with_study, self.study.path, self._passphrase, work)
+        self._run_while_closed("Changing the passphrase", job, then, new_passphrase=new)
+
     def _hand_to_job(
         self, name: str, work: Callable[[Study], Result], then: Callable[[Result], object]
     ) -> None:
-        """Close the file, run `work` on it in the background, and reopen it even on failure."""
-        path, passphrase = self.study.path, self.study.passphrase
+        """Run `work` on the study in the background."""
+        job = partial(_with_study, self.study.path, self._passphrase, work)
+        self._run_while_closed(name, job, then)
+
+    def _run_while_closed(
+        self,
+        name: str,
+        job: Callable[[], Result],
+        then: Callable[[Result], object],
+        new_passphrase: str | None = None,
+    ) -> None:
+        """Close the file, run a job that opens it, and reopen it even on failure."""
 
         def succeeded(result: Result) -> None:
+            if new_passphrase is not None:
+                self._passphrase = new_passphrase
             self.reopen()
             then(result)
 
@@ -248,7 +276,6 @@ class OpenStudy:
 
         def start() -> None:
             self.study.close()
-            job = partial(_with_study, path, passphrase, work)
             self._window.run_job(name, job, succeeded, failed)
 
         self.held_by_job = True
@@ -283,6 +310,14 @@ def open_file(path: Path, passphrase: str | None = None) -> Study:
     return Study.open(path, passphrase)
 
 
+def upgrading_job(path: Path, passphrase: str | None) -> Callable[[], object] | None:
+    """For a study of an earlier format, if it is so large that the window would freeze."""
+    is_large = path.is_file() and path.stat().st_size > _LARGE_STUDY_BYTES
+    if is_large and needs_upgrade(path, passphrase):
+        return partial(_with_study, path, passphrase, attrgetter("name"))
+    return None
+
+
 def create_study(
     name: str,
     folder: str,
@@ -299,8 +334,7 @@ def create_study(
     require_portable_name(name)
     if not parent.is_absolute():
         raise SigcapError("Choose a folder for the study, or type its full path.")
-    if passphrase != passphrase_again:
-        raise SigcapError("The two passphrases differ: type them again.")
+    _require_same_passphrase(passphrase, passphrase_again)
     parent.mkdir(FOLDER_MODE, parents=True, exist_ok=True)
     return Study.create(
         parent / f"{name}{SUFFIX}",
@@ -320,6 +354,11 @@ def permissions_to_ask(signer: Signer | None, forge_only: bool = False) -> tuple
 def is_early(person: SignerProgress, today: date) -> bool:
     """Whether they have come back before their next session is due."""
     return person.due_back is not None and today < person.due_back
+
+
+def _require_same_passphrase(typed: str, again: str) -> None:
+    if typed != again:
+        raise SigcapError("The two passphrases differ: type them again.")
 
 
 def _with_study(path: Path, passphrase: str | None, work: Callable[[Study], Result]) -> Result:

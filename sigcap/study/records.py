@@ -6,6 +6,7 @@ from dataclasses import dataclass, field
 from datetime import datetime
 from enum import StrEnum
 
+from sigcap.arguments import conformed
 from sigcap.capture.samples import Capture, Source
 from sigcap.corpus import ForgeryKind
 from sigcap.findings import Finding, Severity
@@ -137,6 +138,11 @@ class Draft:
     replays: int = 0
     set_aside: str = ""
     id: str = field(default_factory=new_id)
+
+    def __post_init__(self) -> None:
+        conformed(self.step, Step, "step")
+        conformed(self.pen, Capture | Signature, "pen")
+        conformed(self.findings, Sequence[Finding], "findings")
 
 
 @dataclass(frozen=True, slots=True)

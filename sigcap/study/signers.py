@@ -8,6 +8,7 @@ from dataclasses import asdict, dataclass
 from datetime import datetime
 from enum import StrEnum
 
+from sigcap.arguments import checks_arguments
 from sigcap.errors import SigcapError
 from sigcap.study.assignments import release
 from sigcap.study.replies import (
@@ -199,6 +200,7 @@ class Signers:
             raise SigcapError(f"{code} has withdrawn from this study.")
         return found[0]
 
+    @checks_arguments
     def identify(self, code: str) -> str:
         """The id for a code, read as by `get`, even if its holder has withdrawn."""
         store = self._store
@@ -222,6 +224,7 @@ class Signers:
             raise SigcapError(f"Several people were given the code {code}: use {choices}.")
         return str(found[0]["id"])
 
+    @checks_arguments
     def enrol(
         self,
         consent: Consent | None,
@@ -287,6 +290,7 @@ class Signers:
             separate_codes(store, code)
             return self._select("id = ?", signer_id)[0]
 
+    @checks_arguments
     def set_consent(self, code: str, consent: Consent, *, language: str | None = None) -> None:
         """Record a consent to the text in force. It applies at once. Earlier ones stay on file.
 
@@ -352,6 +356,7 @@ class Signers:
         """Whether their age band, or their reply to a question of age, is under 18."""
         return is_minor(self._store, self.get(code).details.age_band, self.replies(code))
 
+    @checks_arguments
     def set_details(self, code: str, details: Details) -> None:
         """Replace all of a person's details."""
         self._store.update("signers", self.get(code).id, **asdict(details))

@@ -1,7 +1,7 @@
 """A study: one file that holds a protocol, its signers and their takes."""
 
 import os
-from contextlib import AbstractContextManager, suppress
+from contextlib import AbstractContextManager, closing, suppress
 from pathlib import Path
 from typing import TYPE_CHECKING, Self
 
@@ -17,12 +17,14 @@ from sigcap.study.overview import Overview, SignerProgress
 from sigcap.study.schedule import Schedule
 from sigcap.study.signers import Signers, station_prefix
 from sigcap.study.storage.backups import Backups, Reached
+from sigcap.study.storage.connection import FORMAT_VERSION, format_of
 from sigcap.study.storage.database import SUFFIX as SUFFIX
 from sigcap.study.storage.database import new_database, now
 from sigcap.study.storage.erasing import remove_traces
 from sigcap.study.storage.ids import new_id
 from sigcap.study.storage.profile_cache import ProfileCache
 from sigcap.study.storage.store import Store
+from sigcap.study.storage.upgrade import open_as_it_is
 from sigcap.study.takes import Takes
 
 if TYPE_CHECKING:
@@ -69,6 +71,7 @@ class Study:
         self.copies = Copies(store)
 
     @classmethod
+    @checks_arguments
     def create(
         cls,
         path: str | os.PathLike[str],
@@ -127,6 +130,7 @@ class Study:
         return cls.open(file, passphrase)
 
     @classmethod
+    @checks_arguments
     def open(
         cls, path: str | os.PathLike[str], passphrase: str | None = None, *, read_only: bool = False
     ) -> Self:
@@ -295,6 +299,7 @@ class Study:
         """Make the changes in a `with` block all or nothing, with a single wait for the disk."""
         return self.store.transaction()
 
+    @checks_arguments
     def corpus(self, *, published_only: bool = False) -> Corpus:
         """The counted takes, by writer's code.
 
@@ -334,6 +339,7 @@ class Study:
         remove_traces(self.store)
         return reached
 
+    @checks_arguments
     def change_passphrase(self, passphrase: str | None) -> list[Path]:
         """Encrypt the study and its backups with another passphrase, or with None not at all.
 
@@ -352,6 +358,7 @@ class Study:
         self.store.change_passphrase(passphrase or None)
         return self.backups.change_passphrase(old)[1]
 
+    @checks_arguments
     def continue_in(self, path: str | os.PathLike[str]) -> str:
         """Switch to a copy of the study, when its own file can no longer be written to.
 
@@ -376,3 +383,9 @@ class Study:
             f"{old} could not be copied, so {new.name} holds {backup}the latest takes saved on "
             "this computer: merge the two if the original can be read again."
         )
+
+
+def needs_upgrade(path: Path, passphrase: str | None) -> bool:
+    """Whether opening a study to change it will first rewrite it in the current format."""
+    with closing(open_as_it_is(path.resolve(), passphrase, "ro")) as database:
+        return format_of(database.connection) < FORMAT_VERSION

@@ -6,6 +6,7 @@ from dataclasses import asdict, replace
 from datetime import datetime
 from typing import cast
 
+from sigcap.arguments import checks_arguments
 from sigcap.capture.samples import Capture
 from sigcap.errors import SigcapError
 from sigcap.findings import Finding, Severity
@@ -47,6 +48,7 @@ class Takes:
         self._store = store
         self._signers = signers
 
+    @checks_arguments
     def save(self, draft: Draft) -> TakeRecord:
         """Store a take. It is on the disk when this returns, or when the open transaction ends.
 
@@ -223,6 +225,7 @@ class Takes:
         """The counted takes with a query that the operator has not answered."""
         return self._select(AWAITS_ANSWER)
 
+    @checks_arguments
     def signature(self, take_id: str) -> Signature:
         """Read a take's signature.
 
@@ -257,6 +260,7 @@ class Takes:
             raise SigcapError(f"{code} has no unflagged signature to show.")
         return typical_take(self._store, showable)
 
+    @checks_arguments
     def capture(self, take_id: str) -> Capture | None:
         """A take's recording and signature; None if it has no raw samples, as after an import."""
         return read_capture(self._store, take_id)

@@ -69,13 +69,12 @@ def choose_data_set(shell: Shell) -> None:
 
 
 def open_study(shell: Shell, path: Path) -> None:
-    from sigcap.flows.open_study import open_file
     from sigcap.study.errors import PassphraseError
 
     if not shell.pop_to_first():
         return
     try:
-        show_study(shell, open_file(path))
+        _open_with(shell, path, None)
     except PassphraseError:
         passphrase = secret_field()
         Dialog(
@@ -84,7 +83,37 @@ def open_study(shell: Shell, path: Path) -> None:
             f"Enter the passphrase of {path.name}.",
             form(("Passphrase", passphrase)),
             confirm="Open",
-            action=lambda: show_study(shell, open_file(path, passphrase.text())),
+            action=lambda: _open_with(shell, path, passphrase.text()),
+        )
+
+
+def _open_with(shell: Shell, path: Path, passphrase: str | None) -> None:
+    """Show a study, after upgrading or repairing it if need be."""
+    from sigcap.flows.open_study import open_file, upgrading_job
+    from sigcap.study.errors import DamageError
+    from sigcap.study.repair import Repair, repair
+
+    start = shell.screens[-1:]
+
+    def show(outcome: object = None) -> None:
+        if shell.screens[-1:] == start:
+            show_study(shell, open_file(path, passphrase))
+        if isinstance(outcome, Repair):
+            shell.notify(" ".join(outcome.summary()), "warn")
+
+    try:
+        if job := upgrading_job(path, passphrase):
+            shell.run_job("Upgrading the study", job, show)
+        else:
+            show()
+    except DamageError:
+        Dialog(
+            shell,
+            "This study is damaged",
+            f"sigcap can rebuild {path.name} from what is sound in it, its backups and this "
+            "computer's ledger. The damaged file is kept.",
+            confirm="Repair",
+            action=lambda: shell.run_job("Repairing", partial(repair, path, passphrase), show),
         )
 
 

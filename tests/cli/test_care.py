@@ -10,7 +10,7 @@ from sigcap.errors import SigcapError
 from sigcap.study.importing import import_corpus
 from sigcap.study.study import Study
 from sigcap.synthetic import synthetic_corpus
-from tests.study.collecting import collect, new_study, visit
+from tests.study.collecting import collect, new_study, tamper, visit
 
 
 def run(*arguments, **options):
@@ -114,3 +114,19 @@ def test_the_passphrase_comes_from_the_environment(tmp_path):
     path = tmp_path / "study.sigcap"
     assert "SIGCAP_PASSPHRASE" in str(run("verify", path).exception)
     assert run("verify", path, env={"SIGCAP_PASSPHRASE": "secret"}).exit_code == 0
+
+
+def test_verify_fails_on_a_changed_consent_until_it_is_repaired(path):
+    tamper(path, "UPDATE consents SET training = 0")
+    assert json.loads(run("verify", path, "--json").stdout)["sound"] is False
+    assert "has been rebuilt" in run("repair", path).stdout
+    assert json.loads(run("verify", path, "--json").stdout)["sound"] is True
+    assert "needs no repair" in run("repair", path).stdout
+
+
+def test_a_new_passphrase_is_typed_twice(path, monkeypatch):
+    assert run("passphrase", path, input="one\none\n").exit_code == 0
+    assert "SIGCAP_PASSPHRASE" in str(run("verify", path).exception)
+    monkeypatch.setenv("SIGCAP_PASSPHRASE", "one")
+    assert "no longer encrypted" in run("passphrase", path, "--remove").stdout
+    assert len(codes_in(path)) == 3

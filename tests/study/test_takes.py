@@ -188,3 +188,17 @@ def test_a_part_of_a_joined_take_cannot_come_to_count_by_a_detour(study, code):
     study.takes.join([part.id], capture(), [])
     with pytest.raises(SigcapError, match="piece of a joined one"):
         study.takes.exclude(part.id, "to be restored")
+
+
+def test_neither_a_malformed_take_nor_a_forgery_of_oneself_is_saved(study, code):
+    step, pen = study.schedule.advance(code), capture()
+    malformed = replace(pen.signature, x=pen.signature.x * float("nan"))
+    for mistake, message in (
+        (lambda: Draft(step, malformed), "NaN"),
+        (lambda: Draft(step, replace(pen, signature=malformed)), "NaN"),
+        (lambda: Draft(None, pen), "`step` must be a Step"),
+        (lambda: Draft(replace(step, target=code), pen), "their own signature"),
+    ):
+        with pytest.raises(SigcapError, match=message):
+            study.takes.save(mistake())
+    assert study.takes.by(code) == []

@@ -8,7 +8,7 @@ from pathlib import Path
 from sigcap.errors import SigcapError
 from sigcap.files import PARTIAL_FILE, app_folder
 from sigcap.log import notices
-from sigcap.study.errors import DamageError, PassphraseError
+from sigcap.study.errors import DamageError
 from sigcap.study.storage.absorbing import Absorber, absorbing, pass_on_withdrawals
 from sigcap.study.storage.blobs import takes_with_new_damage
 from sigcap.study.storage.connection import WriterLock, explained
@@ -116,11 +116,7 @@ class Backups:
         """Put the backups under the study's present passphrase, so that it can still reach them."""
 
         def encrypt(path: Path) -> None:
-            try:
-                backup = open_to_read(path, old)
-            except PassphraseError:
-                backup = open_to_read(path, self._store.passphrase)  # From an interrupted change.
-            rewrite(backup, self._store.passphrase)
+            rewrite(open_to_read(path, old), self._store.passphrase)
 
         with _backup_lock:
             return self._for_each(encrypt, of_sources=False)

@@ -15,7 +15,15 @@ from sigcap.study.overview import SignerProgress
 from sigcap.study.signers import Signer
 from sigcap.study.withdrawal import Withdrawal
 from sigcap.ui.study.importing import ImportDialog
-from sigcap.ui.widgets.dialogs import Dialog, choice, folder_field, form, listing, pick_folder
+from sigcap.ui.widgets.dialogs import (
+    Dialog,
+    choice,
+    folder_field,
+    form,
+    listing,
+    pick_folder,
+    secret_field,
+)
 
 _FORMAT_NAMES = {
     "csv": "CSV tables",
@@ -77,6 +85,27 @@ def choose_backup_folder(parent: QWidget, flow: OpenStudy) -> None:
         form(("Folder", folder_field(folder))),
         confirm="Use this folder",
         action=lambda: flow.set_backup_folder(Path(folder.text())),
+    )
+
+
+def repair(parent: QWidget, flow: OpenStudy) -> None:
+    flow.repair(lambda done: Dialog(parent, "Check and repair", "\n".join(done.summary())))
+
+
+def change_passphrase(parent: QWidget, flow: OpenStudy) -> None:
+    def changed(missed: list[Path]) -> None:
+        state = "are encrypted with it" if flow.study.passphrase else "are no longer encrypted"
+        lines = [f"Could not be reached, and should be deleted: {path}" for path in missed]
+        Dialog(parent, "Passphrase", f"The study and its backups {state}.", *listing(lines))
+
+    new, again = secret_field("Empty for no encryption"), secret_field()
+    Dialog(
+        parent,
+        "Passphrase",
+        "It encrypts the study and its backups. If it is forgotten, the study is lost.",
+        form(("New passphrase", new), ("Once more", again)),
+        confirm="Change",
+        action=lambda: flow.change_passphrase(new.text(), again.text(), changed),
     )
 
 

@@ -160,6 +160,8 @@ class StudyScreen(Screen):
         )
         add_action(menu, "&Tablet check", self._check_tablet, "Ctrl+K")
         add_action(menu, "&Backup folder…", partial(dialogs.choose_backup_folder, shell, flow))
+        add_action(menu, "Check and &repair", partial(dialogs.repair, shell, flow))
+        add_action(menu, "Passp&hrase…", partial(dialogs.change_passphrase, shell, flow))
         add_action(menu, "&Station prefix…", partial(dialogs.choose_station, shell, flow))
         menu.addSeparator()
         self._close_action = add_action(menu, "", partial(dialogs.close_or_reopen, shell, flow))
