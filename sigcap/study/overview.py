@@ -9,6 +9,7 @@ from sigcap.study.signers import Participation, Signer
 from sigcap.study.storage.connection import Row
 from sigcap.study.storage.database import local_day, local_time
 from sigcap.study.storage.rules import (
+    AWAITS_ANSWER,
     COUNTED,
     COUNTED_FORGERY,
     COUNTED_GENUINE,
@@ -52,6 +53,18 @@ class SignerProgress:
     @property
     def is_complete(self) -> bool:
         return not (self.genuine_owed or self.forgers_owed or self.tasks_owed)
+
+
+@dataclass(frozen=True, slots=True)
+class Approval:
+    """How far a reviewer has come with one signer's own takes and the forgeries of them."""
+
+    takes: int = 0
+    approved: int = 0
+    # Of those that await approval:
+    queried: int = 0  # With a query that nobody has answered.
+    flagged: int = 0  # With any finding.
+    imported: int = 0
 
 
 @dataclass(frozen=True, slots=True)
@@ -102,6 +115,14 @@ class Overview:
     def gaps(self) -> list[SignerProgress]:
         """The signers who lack genuine signatures, forgeries or task takes."""
         return [progress for progress in self.all_progress() if not progress.is_complete]
+
+    def approvals(self) -> dict[str, Approval]:
+        """By code, in order of enrolment, for everyone who has takes to approve."""
+        return self._select_approvals("1")
+
+    def approval_of(self, signer: Signer) -> Approval:
+        found = self._select_approvals("(signer = ?1 OR target = ?1)", signer.id)
+        return found.get(signer.code, Approval())
 
     def training_targets(self) -> dict[str, float]:
         """The mean duration of each signature that trainees may imitate, by code."""
@@ -160,6 +181,17 @@ class Overview:
             store.value("SELECT count(withdrawn) FROM signers WHERE same_as IS NULL"),
             period,
         )
+
+    def _select_approvals(self, condition: str, *parameters: object) -> dict[str, Approval]:
+        waiting = "count(*) FILTER (WHERE NOT approved AND {})".format
+        rows = self._store.rows(
+            "SELECT code, counts.* FROM (SELECT coalesce(target, signer) AS owner, count(*),"
+            f" sum(approved), {waiting(AWAITS_ANSWER)}, {waiting('severity NOT NULL')},"
+            f" {waiting('visit IS NULL')} FROM takes WHERE {COUNTED} AND {condition} GROUP BY 1)"
+            f" AS counts JOIN people ON people.id = owner ORDER BY {SIGNER_ORDER}",
+            *parameters,
+        )
+        return {code: Approval(*counts) for code, _, *counts in rows}
 
     def _select_progress(self, condition: str, *parameters: object) -> list[SignerProgress]:
         rows = self._store.rows(

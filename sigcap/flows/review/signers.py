@@ -1,14 +1,14 @@
 """The rows of the signers' table, the filters on them, and the list of what needs attention."""
 
 from collections.abc import Callable, Iterable, Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from datetime import date
 from enum import StrEnum
 
 from sigcap.engine.menagerie import Animal
 from sigcap.engine.profile import CaveatKind, Profile
 from sigcap.flows.messages import counted
-from sigcap.study.overview import SignerProgress
+from sigcap.study.overview import Approval, SignerProgress
 from sigcap.study.records import TakeRecord
 
 
@@ -24,6 +24,7 @@ class SignerRow:
     genuine_goal: int | None = None
     forgeries_goal: int | None = None
     complete: bool = True
+    approval: Approval = field(default_factory=Approval)
 
     @property
     def animals(self) -> tuple[Animal, ...]:
@@ -38,6 +39,7 @@ FILTERS: dict[str, Callable[[SignerRow], bool]] = {
     "Everyone": lambda row: True,
     "Incomplete": lambda row: not row.complete,
     "With warnings": lambda row: row.warnings > 0,
+    "To be approved": lambda row: row.approval.approved < row.approval.takes,
     "No animal yet": lambda row: not row.animals,
     "Borderline": lambda row: bool(row.profile and row.profile.borderline),
 } | {

@@ -24,6 +24,7 @@ from sigcap.flows.profiles import (
 from sigcap.flows.review import jobs, signers
 from sigcap.flows.review.signers import Concern, ConcernKind, SignerRow
 from sigcap.flows.review.takes import TakeGroups, folder_takes, study_takes
+from sigcap.study.overview import Approval
 from sigcap.study.records import OperatorAnswer
 from sigcap.study.signers import Participation
 from sigcap.study.study import Study
@@ -236,6 +237,7 @@ class StudyReview(Review):
         protocol, today = self.study.protocol, date.today()
         self.norms, profiles = norms_and_profiles(self.study)
         rows, concerns = [], list(map(signers.query_concern, self.study.takes.open_queries()))
+        approvals = self.study.overview.approvals()
         for person in self.study.overview.all_progress():
             code, signs = person.signer.code, person.signer.participation is Participation.SIGNER
             consent = person.signer.consent
@@ -255,6 +257,7 @@ class StudyReview(Review):
                 if forgeable and protocol.forgeries_per_signer
                 else None,
                 person.is_complete,
+                approvals.get(code, Approval()),
             )
             rows.append(row)
         self._set_rows(rows, concerns)

@@ -12,6 +12,8 @@ from sigcap.signature import Signature
 from sigcap.study.records import Role, Status, TakeRecord
 from sigcap.study.study import Study
 
+_NOT_REVIEWED = Role.PRACTICE, Role.TRAINING
+
 
 class TakeGroup(StrEnum):
     OWN = "Own"
@@ -30,10 +32,19 @@ class ReviewedTake:
     caption: str
     findings: tuple[Finding, ...]
     record: TakeRecord | None = None
+    number: int = 0  # In its group, in the order made.
 
     @property
     def counts(self) -> bool:
         return self.record is None or self.record.counts
+
+    @property
+    def is_forgery(self) -> bool:
+        return self.record is not None and self.record.role is Role.FORGERY
+
+    @property
+    def awaits_approval(self) -> bool:
+        return self.record is not None and self.counts and not self.record.approved
 
     @property
     def has_open_query(self) -> bool:
@@ -59,28 +70,33 @@ TakeGroups = dict[TakeGroup, list[ReviewedTake]]
 
 
 def study_takes(study: Study, code: str) -> TakeGroups:
-    """A signer's genuine takes, and the forgeries of and by them. Practice is left out."""
+    """A signer's own takes, and the forgeries of and by them. Practice is left out."""
     groups: TakeGroups = {group: [] for group in TakeGroup}
     for record in (*study.takes.by(code), *study.takes.imitating(code)):
-        if record.role is Role.GENUINE:
-            group, title = TakeGroup.OWN, "Own signature"
-        elif record.role is not Role.FORGERY:
-            continue
-        elif record.target == code:
-            group, title = TakeGroup.FORGED, _forgery_title(record.signer)
-        else:
-            group, title = TakeGroup.MADE, f"Forgery of {record.target}"
-        try:
-            signature, findings = study.takes.signature(record.id), record.findings
-        except SigcapError as error:  # Still listed, so that it can be excluded.
-            signature, findings = None, (Finding("damaged", str(error), Severity.FAULT),)
-        origin = f"{record.made:%Y-%m-%d %H:%M}" if record.visit else record.circumstances.label
-        caption = _caption(record, origin)
-        take = ReviewedTake(record.id, signature, title, caption, findings, record)
-        groups[group if record.counts else TakeGroup.SET_ASIDE].append(take)
-    return groups | {
-        group: _note_unusable(groups[group]) for group in (TakeGroup.OWN, TakeGroup.FORGED)
-    }
+        if record.role not in _NOT_REVIEWED:
+            group = TakeGroup.FORGED if record.target == code else TakeGroup.MADE
+            group = group if record.target else TakeGroup.OWN
+            take = _read(study, record, code)
+            groups[group if take.counts else TakeGroup.SET_ASIDE].append(take)
+    for group in (TakeGroup.OWN, TakeGroup.FORGED):
+        groups[group] = _note_unusable(groups[group])
+    return {group: _numbered(takes) for group, takes in groups.items()}
+
+
+def takes_to_approve(study: Study, code: str) -> list[ReviewedTake]:
+    """A signer's own takes and the forgeries of them, with any that a reviewer has excluded."""
+    own = [record for record in study.takes.by(code) if not record.target]
+    takes = []
+    for records in (own, study.takes.imitating(code)):
+        shown = [
+            _read(study, record, code)
+            for record in records
+            if record.role not in _NOT_REVIEWED
+            and record.status in (Status.KEPT, Status.EXCLUDED)
+            and not record.is_lost
+        ]
+        takes += _numbered(_note_unusable(shown))
+    return takes
 
 
 def folder_takes(writer: Writer) -> TakeGroups:
@@ -90,7 +106,27 @@ def folder_takes(writer: Writer) -> TakeGroups:
 
     own = [reviewed(take, "Own signature") for take in writer.genuine_takes]
     forged = [reviewed(take, _forgery_title(take.forger)) for take in writer.forged_takes]
-    return {TakeGroup.OWN: _note_unusable(own), TakeGroup.FORGED: _note_unusable(forged)}
+    groups = {TakeGroup.OWN: own, TakeGroup.FORGED: forged}
+    return {group: _numbered(_note_unusable(takes)) for group, takes in groups.items()}
+
+
+def _read(study: Study, record: TakeRecord, code: str) -> ReviewedTake:
+    """A take as it is shown among those of the signer `code`."""
+    if record.target:
+        is_of_them = record.target == code
+        title = _forgery_title(record.signer) if is_of_them else f"Forgery of {record.target}"
+    else:
+        title = f"Task: {record.task}" if record.task else "Own signature"
+    try:
+        signature, findings = study.takes.signature(record.id), record.findings
+    except SigcapError as error:  # Still listed, so that it can be excluded.
+        signature, findings = None, (Finding("damaged", str(error), Severity.FAULT),)
+    origin = f"{record.made:%Y-%m-%d %H:%M}" if record.visit else record.circumstances.label
+    return ReviewedTake(record.id, signature, title, _caption(record, origin), findings, record)
+
+
+def _numbered(takes: list[ReviewedTake]) -> list[ReviewedTake]:
+    return [replace(take, number=number) for number, take in enumerate(takes, 1)]
 
 
 def _forgery_title(forger: str | None) -> str:
@@ -105,7 +141,11 @@ def _caption(take: Take | TakeRecord, origin: str | None) -> str:
 
 def _note_unusable(takes: list[ReviewedTake]) -> list[ReviewedTake]:
     """Add a note to each take that the writer model leaves out."""
-    signatures = {take.id: take.signature for take in takes if take.signature is not None}
+    signatures = {
+        take.id: take.signature
+        for take in takes
+        if take.counts and take.signature is not None and not (take.record and take.record.task)
+    }
     notes = {
         take_id: Finding(flaw, f"Left out of the measures as {flaw.description}.", Severity.NOTE)
         for take_id, flaw in zip(signatures, flaws(list(signatures.values())), strict=True)

@@ -16,6 +16,7 @@ from sigcap.flows.review.state import FolderReview, ProfileSink, Review, StudyRe
 from sigcap.flows.review.takes import TakeGroup
 from sigcap.formats.labels import natural_order
 from sigcap.study.study import Study
+from sigcap.ui.review.approving import PassScreen
 from sigcap.ui.review.dialogs import ask_for_report, norms_menu
 from sigcap.ui.review.takes_pane import TakesPane
 from sigcap.ui.shell import Screen, Shell
@@ -125,6 +126,10 @@ class ReviewScreen(Screen):
         super().__init__(shell, "Review")
         self.summary = ElidedLabel(role="muted")
         self.header.insertWidget(2, self.summary)
+        if isinstance(source, Study):
+            self.header.addWidget(
+                button("Approve takes", lambda: shell.push(PassScreen(shell, source)), "Ctrl+P")
+            )
         self.header.addWidget(menu_button("Norms", norms_menu(self, self.review), "Ctrl+B"))
         self.header.addWidget(
             button("Report…", partial(ask_for_report, self, self.review), "Ctrl+R", primary=True)
@@ -179,6 +184,9 @@ class ReviewScreen(Screen):
         incomplete = sum(not signer.complete for signer in review.rows)
         takes = sum(signer.genuine + signer.forgeries for signer in review.rows)
         counts = f"{counted(takes, 'take')} · {counted(incomplete, 'signer')} incomplete"
+        if reviewed := sum(signer.approval.takes for signer in review.rows):
+            approved = sum(signer.approval.approved for signer in review.rows)
+            counts += f" · {100 * approved // reviewed} % approved"
         self.summary.setText(f"{review.name} · {counts}" if review.rows else review.name)
         self.tabs.setTabText(_ATTENTION_TAB, f"Needs attention · {len(review.concerns):,}")
         self.attention.show_rows(review.concerns)

@@ -1,9 +1,10 @@
-"""A grid of takes, each with a badge if it has a finding, a note or was set aside."""
+"""A grid of takes, each with a badge that says what was found in it or decided about it."""
 
+import math
 from collections.abc import Sequence
 
-from PySide6.QtCore import QRectF, QSignalBlocker, QSize, Qt
-from PySide6.QtGui import QColor, QPainter, QPixmap, QPixmapCache
+from PySide6.QtCore import QRectF, QSignalBlocker, QSize, Qt, Signal
+from PySide6.QtGui import QColor, QFocusEvent, QPainter, QPixmap, QPixmapCache, QResizeEvent
 from PySide6.QtWidgets import (
     QListWidget,
     QStyle,
@@ -19,12 +20,19 @@ from sigcap.ui.widgets.signature_view import draw_strokes
 from sigcap.ui.widgets.table import Index
 
 _TILE_SIZE = QSize(114, 64)
-_INK_SIZE = QSize(98, 40)
+_AROUND_INK = QSize(16, 24)
+_KEEP_SHAPE = Qt.AspectRatioMode.KeepAspectRatio
 
 
 class Thumbnails(QListWidget):
-    def __init__(self) -> None:
+    focused = Signal()
+
+    def __init__(self, *, fitted: bool = False) -> None:
+        """If `fitted`, the tiles are as large as lets all of them show."""
         super().__init__()
+        self._is_fitted = fitted
+        self.tile_size = _TILE_SIZE
+        self._seen_px = 0  # How far down the grid has been scrolled without passing over a row.
         self.setAccessibleName("Takes")
         self.takes: Sequence[ReviewedTake] = ()
         self.setViewMode(QListWidget.ViewMode.IconMode)
@@ -34,18 +42,71 @@ class Thumbnails(QListWidget):
         self.setUniformItemSizes(True)
         self.setMinimumHeight(_TILE_SIZE.height() + 8)
         self.setItemDelegate(_Tile(self))
+        self.verticalScrollBar().valueChanged.connect(self._scrolled)
 
     @property
     def current(self) -> ReviewedTake | None:
         return self.takes[self.currentRow()] if self.currentRow() >= 0 else None
 
+    @property
+    def has_unseen(self) -> bool:
+        """Whether some of these takes have never been in view."""
+        return bool(self.takes) and self._seen_px < self.verticalScrollBar().maximum()
+
+    def show_unseen(self) -> None:
+        self.verticalScrollBar().setValue(self._seen_px + self._page_px)
+
+    def mark_current(self, marked: bool) -> None:
+        if item := self.currentItem():
+            item.setSelected(marked)
+
     def display(self, takes: Sequence[ReviewedTake], current: int) -> None:
+        is_same = [take.id for take in takes] == [take.id for take in self.takes]
+        seen, place = (self._seen_px, self.verticalScrollBar().value()) if is_same else (0, 0)
         with QSignalBlocker(self):
             self.clear()
             self.takes = takes
-            self.addItems([f"{n}: {take.title} {_badge(take)}" for n, take in enumerate(takes, 1)])
+            self.addItems([f"{take.number}: {take.title} {_badge(take)}" for take in takes])
+            self._fit_tiles()
+            self._seen_px = seen
+            self.verticalScrollBar().setValue(place)
             self.setCurrentRow(min(current, len(takes) - 1))
         self.currentRowChanged.emit(self.currentRow())
+
+    def focusInEvent(self, event: QFocusEvent) -> None:
+        super().focusInEvent(event)
+        self.focused.emit()
+
+    def resizeEvent(self, event: QResizeEvent) -> None:
+        super().resizeEvent(event)
+        self._fit_tiles()
+
+    @property
+    def _page_px(self) -> int:
+        """A step that leaves a row in view, so that each row shows whole at some time."""
+        row_px = self.tile_size.height()
+        return max(self.viewport().height() - row_px, row_px)
+
+    def _scrolled(self, place: int) -> None:
+        if place <= self._seen_px + self._page_px:
+            self._seen_px = max(self._seen_px, place)
+
+    def _fit_tiles(self) -> None:
+        if self._is_fitted and self.takes:
+            scroll_bar = QSize(self.verticalScrollBar().sizeHint().width() + 2, 2)
+            self.tile_size = _largest_tile(self.maximumViewportSize() - scroll_bar, len(self.takes))
+        self.doItemsLayout()
+
+
+def _largest_tile(room: QSize, count: int) -> QSize:
+    """The largest of about the usual shape at which `count` fit, or else the usual size."""
+    sizes = (
+        QSize(room.width() // columns, room.height() // math.ceil(count / columns))
+        for columns in range(1, max(room.width() // _TILE_SIZE.width(), 1) + 1)
+    )
+    best = max(sizes, key=lambda size: _TILE_SIZE.scaled(size, _KEEP_SHAPE).width())
+    height = min(best.height(), best.width())
+    return QSize(best.width(), height) if height >= _TILE_SIZE.height() else _TILE_SIZE
 
 
 class _Tile(QStyledItemDelegate):
@@ -54,7 +115,7 @@ class _Tile(QStyledItemDelegate):
         self._view = view
 
     def sizeHint(self, option: QStyleOptionViewItem, index: Index) -> QSize:
-        return _TILE_SIZE
+        return self._view.tile_size
 
     def paint(self, painter: QPainter, option: QStyleOptionViewItem, index: Index) -> None:
         theme, take = colors(), self._view.takes[index.row()]
@@ -70,11 +131,13 @@ class _Tile(QStyledItemDelegate):
         painter.setFont(font)
         captions = box.adjusted(6, 2, -6, 0)
         painter.setPen(theme.muted)
-        painter.drawText(captions, Qt.AlignmentFlag.AlignLeft, str(index.row() + 1))
+        painter.drawText(captions, Qt.AlignmentFlag.AlignLeft, str(take.number))
         painter.setPen(theme.warn if take.findings else theme.muted)
         painter.drawText(captions, Qt.AlignmentFlag.AlignRight, _badge(take))
         if take.signature is not None:
-            ink = _ink_pixmap(take.signature, take.id, self._view.devicePixelRatioF())
+            size = self._view.tile_size - _AROUND_INK
+            ink = _ink_pixmap(take.signature, take.id, size, self._view.devicePixelRatioF())
+            painter.setOpacity(1 if take.counts else 0.35)
             painter.drawPixmap(option.rect.x() + 10, option.rect.y() + 19, ink)
         painter.restore()
 
@@ -82,26 +145,31 @@ class _Tile(QStyledItemDelegate):
 def _badge(take: ReviewedTake) -> str:
     if take.record and not take.counts:
         return f"✕ {take.record.status}"
+    if take.record and take.record.approved:
+        return "! ✓ approved" if take.findings else "✓ approved"
     if take.has_open_query:
         return "? query"
+    if any(finding.redo for finding in take.findings):
+        return "? doubtful"
     if take.findings:
         return "! warning"
     return "note" if take.record and take.record.note else ""
 
 
-def _ink_pixmap(signature: Signature, take_id: str, pixel_ratio: float) -> QPixmap:
+def _ink_pixmap(signature: Signature, take_id: str, size: QSize, pixel_ratio: float) -> QPixmap:
     """Cached, since a slow forgery has thousands of points and scrolling repaints them all."""
     color = colors().text
-    key, pixmap = f"{take_id} {hash(signature.x.tobytes())} {color} {pixel_ratio}", QPixmap()
+    key, pixmap = (
+        f"{take_id} {hash(signature.x.tobytes())} {color} {size.toTuple()} {pixel_ratio}",
+        QPixmap(),
+    )
     if not QPixmapCache.find(key, pixmap):
-        pixmap = QPixmap(_INK_SIZE * pixel_ratio)
+        pixmap = QPixmap(size * pixel_ratio)
         pixmap.setDevicePixelRatio(pixel_ratio)
         pixmap.fill(Qt.GlobalColor.transparent)
         with QPainter(pixmap) as painter:
             painter.setRenderHint(QPainter.RenderHint.Antialiasing)
             painter.setPen(pen(color))
-            draw_strokes(
-                painter, signature, QRectF(1, 1, _INK_SIZE.width() - 2, _INK_SIZE.height() - 2)
-            )
+            draw_strokes(painter, signature, QRectF(1, 1, size.width() - 2, size.height() - 2))
         QPixmapCache.insert(key, pixmap)
     return pixmap
