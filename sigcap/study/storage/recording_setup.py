@@ -1,9 +1,9 @@
 """All of a stored recording but its samples, as JSON."""
 
 import json
-from dataclasses import asdict, dataclass
+from dataclasses import dataclass, fields
 from functools import cache
-from typing import TYPE_CHECKING, ClassVar, Self
+from typing import TYPE_CHECKING, Any, ClassVar, Self
 
 import numpy as np
 
@@ -37,11 +37,18 @@ class RecordingSetup:
 
     def to_json(self) -> str:
         # pydantic's own JSON would store NaN as null.
-        return json.dumps(asdict(self), default=np.generic.item, separators=(",", ":"))
+        return json.dumps(self, default=_plain, separators=(",", ":"))
 
     def capture(self, samples: Samples, signature: Signature) -> Capture:
         recording = Recording(samples, self.device, self.calibration, self.frame)
         return Capture(recording, signature, self.timing)
+
+
+def _plain(value: Any) -> object:
+    """A NumPy number or a dataclass, for JSON. `asdict` would copy everything first."""
+    if isinstance(value, np.generic):
+        return value.item()
+    return {field.name: getattr(value, field.name) for field in fields(value)}
 
 
 @cache
