@@ -43,5 +43,5 @@ def unpack_format1_recording(blob: bytes, signature: Signature) -> Capture:
         layout = np.dtype(setup.layout)
         planes = np.frombuffer(zlib.decompress(samples), np.uint8).reshape(layout.itemsize, -1)
         return setup.capture(np.frombuffer(planes.T.tobytes(), layout).astype(SAMPLE), signature)
-    except (zlib.error, TypeError) as error:
+    except (zlib.error, TypeError, ValueError) as error:
         raise ValueError("The recording is damaged.") from error

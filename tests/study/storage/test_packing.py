@@ -209,7 +209,9 @@ def format_1_takes():
 def test_a_format_1_take_is_packed_anew_with_nothing_lost(format_1_takes):
     assert format_1_takes
     for points, setup, samples in format_1_takes:
-        old = unpack_format1_recording(setup, samples, unpack_format1_signature(points))
+        old = unpack_format1_recording(
+            f"{setup}\0".encode() + samples, unpack_format1_signature(points)
+        )
         signature = unpack_signature(pack_signature(old.signature))
         assert bits(signature) == bits(old.signature)
         assert everything(unpack_recording(pack_recording(old), signature)) == everything(old)
@@ -220,6 +222,10 @@ def test_damage_to_a_format_1_take_is_a_value_error(format_1_takes):
     for damaged in (None, b"", points[:-1], next(flips(points))):
         with pytest.raises(ValueError, match="signature"):
             unpack_format1_signature(damaged)
-    for damaged in ((setup, samples[:-1]), (None, samples), (setup.replace("<f8", "<g8"), samples)):
+    for text, rest in (
+        (setup, samples[:-1]),
+        ("", samples),
+        (setup.replace("<f8", "<g8"), samples),
+    ):
         with pytest.raises(ValueError, match="damaged"):
-            unpack_format1_recording(*damaged, curve())
+            unpack_format1_recording(f"{text}\0".encode() + rest, curve())
