@@ -13,6 +13,8 @@ from pydantic_core import ErrorDetails
 
 from sigcap.capture.sheets import Sheet
 from sigcap.errors import SigcapError
+from sigcap.languages.catalogues import language_code
+from sigcap.study import translations
 from sigcap.study.protocol_fields import (
     Count,
     Millimetres,
@@ -22,6 +24,7 @@ from sigcap.study.protocol_fields import (
 )
 from sigcap.study.questions import Question, Questions
 from sigcap.study.tasks import Task, check_tasks, with_pictures_embedded
+from sigcap.study.translations import LanguageCode
 
 SHIPPED = ("mcyt", "biosecure-ds2", "biosecure-ds3", "enrolment")
 _SHIPPED_FOLDER = Path(__file__).with_name("protocols")
@@ -93,6 +96,10 @@ class Protocol(ProtocolTable):
     consent : ConsentForm
     questions : dict of str to Question
         What the consent form asks about a person, by name.
+    language : str
+        The code of the language of the lab's own texts, in which new signers are first addressed.
+    translations : dict
+        By language, the lab's own texts again, laid out as in the protocol: see `in_language`.
 
     Examples
     --------
@@ -120,6 +127,8 @@ class Protocol(ProtocolTable):
     sheet_mm: tuple[Millimetres, Millimetres]
     prompts: Prompts
     consent: ConsentForm
+    language: LanguageCode = "en"
+    translations: dict[LanguageCode, dict[str, Any]] = Field(default_factory=dict)
     tasks: dict[str, Task] = Field(default_factory=dict)
     questions: Questions = Field(default_factory=dict)
 
@@ -132,6 +141,8 @@ class Protocol(ProtocolTable):
             frame, setting = self.frame_for(task), f"tasks.{task}.frame_mm" if task else "frame_mm"
             if any(side > room for side, room in zip(frame, self.sheet_mm, strict=True)):
                 raise ValueError(f"{setting} {frame} must fit in sheet_mm {self.sheet_mm}")
+        if self.translations:
+            translations.check_translations(self.model_dump())
         return self
 
     @classmethod
@@ -221,7 +232,37 @@ class Protocol(ProtocolTable):
         >>> Protocol.load("enrolment").adjusted(genuine_per_set=3).genuine_per_signer
         6
         """
-        return self.of(_overlay(self.model_dump(), changes))
+        before = self.model_dump()
+        after = _overlay(before, changes)
+        if self.translations and "translations" not in changes:
+            reworded = self.of(after | {"translations": {}}).model_dump()
+            after["translations"] = translations.still_valid(before, reworded)
+        return self.of(after)
+
+    def in_language(self, code: str) -> "Protocol":
+        """A copy to show to a signer, with its prompts, consent, tasks and questions translated.
+
+        Parameters
+        ----------
+        code : str
+            A language, such as "de". Texts that have no translation into it stay as they are.
+
+        Returns
+        -------
+        Protocol
+
+        Examples
+        --------
+        >>> protocol = Protocol.of({"translations": {"de": {"prompts": {"redo": "Noch mal"}}}})
+        >>> protocol.in_language("de").prompts.redo
+        'Noch mal'
+        """
+        return self.model_validate(translations.translated(self.model_dump(), language_code(code)))
+
+    def untranslated(self, code: str) -> dict[str, str]:
+        """The settings that `in_language` leaves in another language, with that language's code."""
+        shipped = _read_toml(_SHIPPED_FOLDER / "mcyt.toml")
+        return translations.untranslated(self.model_dump(), code, shipped)
 
     def to_toml(self) -> str:
         """The text of a protocol file that holds every setting, and which `load` reads back.

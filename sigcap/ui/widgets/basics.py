@@ -3,7 +3,7 @@
 from collections.abc import Callable
 from typing import Literal
 
-from PySide6.QtCore import QSize, Qt
+from PySide6.QtCore import QEvent, QSize, Qt
 from PySide6.QtGui import (
     QAction,
     QFont,
@@ -26,6 +26,8 @@ from PySide6.QtWidgets import (
 )
 
 from sigcap.flows.messages import Tone
+from sigcap.phrases import Phrase, phrase
+from sigcap.ui.widgets.speech import say
 
 TextStyle = Literal["body", "display", "title", "heading", "muted", "caption"]
 
@@ -35,15 +37,43 @@ LayoutItem = LayoutPart | tuple[LayoutPart, int]  # With its stretch factor.
 
 _TONE_SYMBOLS: dict[Tone, str] = {"plain": "i", "good": "✓", "warn": "!", "bad": "✕"}
 _MIN_FONT_PX = 9
+_KEY_NAMES = {"Space": phrase("Space"), "Enter": phrase("Enter"), "Esc": phrase("Esc")}
+
+
+class TextLabel(QLabel):
+    """A label whose text is never read as HTML, and whose phrases follow the screen's language."""
+
+    def __init__(self, text: str = "", role: TextStyle = "body") -> None:
+        super().__init__()
+        self.setTextFormat(Qt.TextFormat.PlainText)
+        self.setText(text)
+        self.setProperty("role", role)
+
+    def setText(self, text: str) -> None:
+        self.given = text
+        super().setText(say(self, text))
+
+    def clear(self) -> None:
+        self.setText("")
+
+    def changeEvent(self, event: QEvent) -> None:
+        super().changeEvent(event)
+        if event.type() == QEvent.Type.LanguageChange:
+            self.setText(self.given)
+
+
+class _Button(QPushButton):
+    caption = ""
+
+    def changeEvent(self, event: QEvent) -> None:
+        super().changeEvent(event)
+        if event.type() == QEvent.Type.LanguageChange and isinstance(self.caption, Phrase):
+            set_caption(self, self.caption)
 
 
 def label(text: str = "", role: TextStyle = "body", *, wrap: bool = False) -> QLabel:
-    """A label whose text is never read as HTML."""
-    widget = QLabel()
-    widget.setTextFormat(Qt.TextFormat.PlainText)
-    widget.setText(text)
+    widget = TextLabel(text, role)
     widget.setWordWrap(wrap)
-    widget.setProperty("role", role)
     return widget
 
 
@@ -58,7 +88,7 @@ def button(
     text: str, action: Callable[[], object], key: str = "", *, primary: bool = False
 ) -> QPushButton:
     """A button that shows its shortcut `key`, which works while it is visible and enabled."""
-    widget = QPushButton()
+    widget = _Button()
     widget.setProperty("primary", primary)
     widget.setProperty("key", key)
     widget.setAutoDefault(False)
@@ -76,6 +106,10 @@ def button(
 def set_caption(target: QPushButton, text: str) -> None:
     """Change the text of a `button`, keeping its shortcut on show."""
     key = QKeySequence(target.property("key")).toString(QKeySequence.SequenceFormat.NativeText)
+    if isinstance(target, _Button):
+        target.caption = text
+    if isinstance(text, Phrase):
+        text, key = say(target, text), say(target, _KEY_NAMES.get(key, key))
     target.setText(text.replace("&", "&&") + (f"  ({key})" if key else ""))
     target.setAccessibleName(text)
 
@@ -166,20 +200,14 @@ class Notice(QFrame):
     def say(self, text: str, tone: Tone = "plain") -> None:
         self._symbol.setText(_TONE_SYMBOLS[tone])
         self._text.setText(text)
-        self.setAccessibleName(text)
+        self.setAccessibleName(self.text())
         set_tone(self, tone)
         set_tone(self._symbol, tone)
         self.setVisible(bool(text))
 
 
-class ElidedLabel(QLabel):
+class ElidedLabel(TextLabel):
     """A one-line label that ends in an ellipsis if its text does not fit."""
-
-    def __init__(self, text: str = "", role: TextStyle = "body") -> None:
-        super().__init__()
-        self.setTextFormat(Qt.TextFormat.PlainText)
-        self.setText(text)
-        self.setProperty("role", role)
 
     def minimumSizeHint(self) -> QSize:
         return QSize(0, super().minimumSizeHint().height())
