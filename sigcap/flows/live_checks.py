@@ -79,7 +79,7 @@ class LiveChecks:
         unfinished = {visit.id for visit in visits if visit.outcome is None}
         written = study.takes.by(self._code)
         for number, take in enumerate(written, 1):
-            if not (take.counts and take.visit in unfinished):
+            if take.task or not (take.counts and take.visit in unfinished):
                 continue
             if take.target:
                 self.assess_target(take.target, take.id, written[:number])

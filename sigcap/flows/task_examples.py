@@ -10,7 +10,10 @@ def task_examples() -> dict[str, tuple[str, Task]]:
     with as_file(files("sigcap.study") / "protocols" / "spiral.png") as path:
         spiral = embed_picture(path)
     return {
-        "Initials": ("initials", Task(prompt="Write your initials: {number} of {total}", takes=3)),
+        "Initials": (
+            "initials",
+            Task(prompt="Write your initials: {number} of {total}", takes=3, end_of_take_s=2.5),
+        ),
         "Name in capitals": (
             "capitals",
             Task(prompt="Write your name in capitals: {number} of {total}", frame_mm=(110, 25)),

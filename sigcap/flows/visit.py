@@ -17,14 +17,14 @@ from typing import Any
 from sigcap.capture.calibration import why_uncalibrated
 from sigcap.capture.derive import join
 from sigcap.capture.samples import Capture
+from sigcap.capture.sheets import Sheet
 from sigcap.corpus import ENROLMENT_K, most_typical
-from sigcap.engine.checks import check_capture
 from sigcap.engine.coach import practice_advice
 from sigcap.findings import Finding
 from sigcap.flows.jobs import Result, Runner
 from sigcap.flows.live_checks import LiveChecks
-from sigcap.flows.pauses import judge_pause
-from sigcap.flows.visit_takes import UNASKED, WRITTEN_EARLY, VisitTakes
+from sigcap.flows.paper import PaperFrames
+from sigcap.flows.visit_takes import UNASKED, WRITTEN_EARLY, VisitTakes, first_findings
 from sigcap.flows.visit_undo import UndoHistory, VisitAction
 from sigcap.signature import Signature
 from sigcap.study.records import Draft, OperatorAnswer, Role, Status, Step, TakeRecord
@@ -78,15 +78,13 @@ class Visit:
 
         `early` begins the signer's next session before it is due.
         """
-        protocol = study.protocol
         self.study, self.code = study, code
         self.live = LiveChecks(study, code, run, self._check_finished)
-        self.sheet = protocol.sheet if protocol.paper else None
         self._run, self._changed = run, changed
         self._paused = False
         self._on_other_monitor = False
         self._calibration_problem = self._pen_problem = ""
-        self._replays = self._frames_used = self._joins_under_way = 0
+        self._replays = self._joins_under_way = 0
         self._selected_id: str | None = None
         self._last_action: LastAction | None = None
         self._announced_queries: set[tuple[str, str]] = set()
@@ -95,6 +93,7 @@ class Visit:
         self._exit_ends_visit = False
         session = study.schedule.begin_visit(code, early=early)
         self._takes = VisitTakes(study, code, session, self.live)
+        self.paper = PaperFrames(study.protocol, self._takes.shown)
         self._advance()
         self._shown_step = self._step
         self._history = UndoHistory(study, code, self._step)
@@ -116,33 +115,27 @@ class Visit:
 
     def pen_paused(self, so_far: Signature, then: Callable[[float], None]) -> None:
         """Call `then` with the seconds that the pen may stay up before the take ends."""
-        asked, default_s = self._asked_at_pen_down, self.study.protocol.end_of_take_s
-        if asked is None or asked.set_aside:
-            then(default_s)
-            return
-        target = asked.step.target
-        references = self._takes.references(target)
-        judge_pause(self._run, so_far, references, target is not None, default_s, then)
+        asked = self._asked_at_pen_down
+        if asked and (asked.step.task or not asked.set_aside):
+            self._takes.judge_pause(self._run, asked.step, so_far, then)
+        else:
+            then(self.study.protocol.end_of_take_s)
 
     def pen_finished(self, capture: Capture, frame: int | None = None) -> TakeOutcome:
         """Save a take. On paper, `frame` is the index of the frame in which it was written."""
         self._cancel_exit()
         if (asked := self._asked_at_pen_down) is None:
             return TakeOutcome.NOT_KEPT
-        if self.sheet and frame is not None:
-            self._frames_used = frame
         draft = Draft(
             asked.step,
             capture,
-            check_capture(capture),
+            first_findings(capture, asked.step.task),
             practice=asked.practice,
             feedback_visible=self.feedback_visible,
-            paper_frame=self._frames_used + 1 if self.sheet else None,
+            paper_frame=self.paper.use(self.sheet, frame) if self.sheet else None,
             replays=self._replays,
             set_aside=asked.set_aside,
         )
-        if self.sheet:
-            self._frames_used += 1
         phase_before, self._selected_id, self._last_action = self.phase, draft.id, None
         self._takes.unsaved.append(draft)
         self.save_held_takes()
@@ -209,7 +202,7 @@ class Visit:
             role = self.role_if_counted(take)
             with self._undoable(VisitAction.COUNT):
                 self.study.takes.restore(take.id, role)
-                if take.reason == WRITTEN_EARLY and self._step and not self._step.target:
+                if take.reason == WRITTEN_EARLY and self._asks_for(Role.GENUINE):
                     self._shown_step = self._step
                 replaced_take = self._takes.make_room([take.id])
             self._last_action = LastAction(VisitAction.COUNT, replaced_take=replaced_take)
@@ -265,8 +258,7 @@ class Visit:
     def new_sheet(self) -> None:
         """Leave the rest of this sheet of paper blank."""
         self._cancel_exit()
-        if self.sheet:
-            self._frames_used += -self._frames_used % len(self.sheet)
+        self.paper.leave_sheet()
 
     def save_held_takes(self) -> None:
         """Try again to write the takes that the disk has refused."""
@@ -344,9 +336,18 @@ class Visit:
         return self._takes.is_first_visit
 
     @property
+    def task(self) -> str | None:
+        """The task of the set on show, whose frame the pad has."""
+        return self._shown_step.task if self._shown_step else None
+
+    @property
+    def sheet(self) -> Sheet | None:
+        return self.study.protocol.sheet_for(self.task) if self.study.protocol.paper else None
+
+    @property
     def frames_used(self) -> int:
         """On paper, the index of the next frame, counted on from sheet to sheet."""
-        return self._frames_used
+        return self.paper.next_index(self.sheet) if self.sheet else 0
 
     @property
     def calibration_problem(self) -> str:
@@ -420,13 +421,15 @@ class Visit:
 
     def role_if_counted(self, take: TakeRecord) -> Role:
         """What is written after a set of forgeries, under the prompt for signatures, is one."""
+        if take.task:
+            return Role.TASK
         return Role.FORGERY if take.target and take.reason != WRITTEN_EARLY else Role.GENUINE
 
     def compared_with(self, take: TakeRecord) -> Signature | None:
         """What to show beside a take in question: its target, or the signer's typical take."""
         if take.target and take.circumstances.shown:
             return self.live.signature(take.circumstances.shown)
-        references = self._takes.references(take.target)
+        references = [] if take.task else self._takes.references(take.target)
         return references[most_typical(references)] if references else None
 
     # What the signer and the operator are shown
@@ -490,14 +493,18 @@ class Visit:
         if (shown := self._shown_step) is None:
             return None
         # After forgeries it may imitate the target, whose withdrawal must then erase it.
-        is_early = self.phase is Phase.WAITING and self._step and not self._step.target
+        # After a task it may be the rest of a name, which must not become a signature.
+        is_early = self.phase is Phase.WAITING and self._asks_for(Role.GENUINE) and not shown.task
         return _Asked(shown, shown.target is not None, WRITTEN_EARLY if is_early else UNASKED)
+
+    def _asks_for(self, role: Role) -> bool:
+        return self._step is not None and self._step.role is role
 
     def _take_saved(self, take: TakeRecord) -> None:
         self._takes.read()
         # The first takes are checked against each other, where two pieces could outvote a good one.
         # Any later take gets its verdict first.
-        if sum(other.counts and not other.target for other in self.takes) <= ENROLMENT_K:
+        if sum(other.counts and other.role is Role.GENUINE for other in self.takes) <= ENROLMENT_K:
             self._takes.look_for_pieces(self._run_join, self._pieces_found)
         self._check([take.id])  # Before advancing, so that the job runs meanwhile.
         self._advance_schedule()
@@ -536,7 +543,7 @@ class Visit:
     def _join(
         self, first: TakeRecord, second: TakeRecord, whole: Capture, is_given_up: bool = False
     ) -> None:
-        findings = check_capture(whole)
+        findings = first_findings(whole, first.task)
         with self._undoable(VisitAction.JOIN):
             take = self._takes.join(first, second, whole, findings, is_given_up)
         if self._selected_id in (first.id, second.id):
@@ -568,10 +575,9 @@ class Visit:
 
     def _resume_after(self, last: TakeRecord | None) -> None:
         """Go on from the last take of an interrupted visit, if there is one."""
-        in_this_set = last if last and self._step and last.target == self._step.target else None
+        in_this_set = last if last and self._step and last.is_like(self._step) else None
         self._selected_id = in_this_set.id if in_this_set else None
         self._replays = in_this_set.circumstances.replays if in_this_set else 0
-        self._frames_used = (last.circumstances.paper_frame or 0) if last else 0
 
     # Background checks, and the exit that waits for them
 

@@ -5,14 +5,16 @@ from functools import partial
 from itertools import pairwise
 
 from sigcap.capture.samples import Capture
+from sigcap.engine.checks import check_capture
+from sigcap.engine.checks.tasks import check_task, task_pause_limit
 from sigcap.errors import SigcapError
 from sigcap.findings import Finding
 from sigcap.flows.jobs import Runner
 from sigcap.flows.live_checks import LiveChecks
-from sigcap.flows.pauses import try_join
+from sigcap.flows.pauses import judge_pause, try_join
 from sigcap.signature import Signature
 from sigcap.study.errors import StorageError
-from sigcap.study.records import Draft, Role, Status, TakeRecord
+from sigcap.study.records import Draft, Role, Status, Step, TakeRecord
 from sigcap.study.study import Study
 
 # The stored reasons of takes that were written while none was asked for.
@@ -23,6 +25,11 @@ _REPLACED = "replaced by a take that the operator counted"
 
 # Is given two pieces, their whole, and whether the operator has had a piece redone meanwhile.
 PiecesFound = Callable[[TakeRecord, TakeRecord, Capture, bool], None]
+
+
+def first_findings(capture: Capture, task: str | None) -> list[Finding]:
+    """What the technical checks find, the moment that a take ends."""
+    return check_task(capture) if task else check_capture(capture)
 
 
 class VisitTakes:
@@ -65,17 +72,29 @@ class VisitTakes:
         return sorted(waiting, key=lambda pair: pair[1].rank)
 
     def number_of(self, take: TakeRecord) -> int:
-        """A counted take's place among its session's signatures, or among its forgeries."""
+        """A counted take's place among its session's signatures, forgeries or takes of its task."""
         ids = [
             other.id
             for other in self.all
-            if other.counts and (other.role, other.session) == (take.role, take.session)
+            if other.counts
+            and (other.role, other.task, other.session) == (take.role, take.task, take.session)
         ]
         return ids.index(take.id) + 1
 
     def references(self, target: str | None) -> list[Signature]:
         """What a take is compared with: its target's signatures, or else the signer's."""
         return self._live.references(target or self._code)
+
+    def judge_pause(
+        self, run: Runner, step: Step, so_far: Signature, then: Callable[[float], None]
+    ) -> None:
+        """Call `then` with the seconds that the pen may stay up in a take for `step`."""
+        protocol = self._study.protocol
+        if step.task:
+            then(task_pause_limit(so_far, protocol.tasks[step.task].end_of_take_s))
+        else:
+            references, imitating = self.references(step.target), step.target is not None
+            judge_pause(run, so_far, references, imitating, protocol.end_of_take_s, then)
 
     def save(self, saved: Callable[[TakeRecord], None]) -> None:
         """Write the unsaved takes. While the disk refuses, they stay in memory."""
@@ -98,7 +117,7 @@ class VisitTakes:
         take_id = take.id if take.status is Status.KEPT else None
         if take.target:
             self._live.assess_target(take.target, take_id, self.all)
-        else:
+        elif not take.task:
             self._live.assess_signer(take_id)
 
     def make_room(self, for_ids: Collection[str]) -> bool:
@@ -106,11 +125,13 @@ class VisitTakes:
         self.read()
         protocol, counted = self._study.protocol, [take for take in self.all if take.counts]
         surplus: list[TakeRecord] = []
-        for target in {take.target for take in counted if take.id in for_ids}:
-            alike = [take for take in counted if take.target == target]
+        for target, task in {(take.target, take.task) for take in counted if take.id in for_ids}:
+            alike = [take for take in counted if (take.target, take.task) == (target, task)]
             if target is None:
                 alike = [take for take in alike if take.session == self._session]
             room = protocol.forgeries_per_set if target else protocol.genuine_per_session
+            if task:
+                room = protocol.task_takes_per_session.get(task, len(alike))
             surplus += sorted(alike, key=lambda take: take.id not in for_ids)[room:]
         for take in surplus:
             self._study.takes.redo(take.id, _REPLACED)
@@ -121,7 +142,7 @@ class VisitTakes:
     def before(self, take: TakeRecord) -> TakeRecord | None:
         """The take that was written just before, if this one could be its continuation."""
         earlier = [other for other, later in pairwise(self.shown) if later.id == take.id]
-        return earlier[0] if earlier and earlier[0].target == take.target else None
+        return earlier[0] if earlier and earlier[0].is_like(take) else None
 
     def capture(self, take: TakeRecord) -> Capture:
         if capture := self._joinable.get(take.id) or self._study.takes.capture(take.id):
@@ -172,7 +193,9 @@ class VisitTakes:
         self.stop_joining()
 
     def _may_be_pieces(self, first: TakeRecord, second: TakeRecord) -> bool:
-        return first.target == second.target and {first.id, second.id} <= self._joinable.keys()
+        """A task has no references to tell by, so only the operator joins its takes."""
+        are_joinable = {first.id, second.id} <= self._joinable.keys()
+        return are_joinable and first.is_like(second) and not first.task
 
     def _judged(
         self,

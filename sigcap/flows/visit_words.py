@@ -47,16 +47,18 @@ def prompt(visit: Visit) -> str:
     if visit.phase is Phase.WAITING:
         return words.wait
     last = visit.shown_takes[-1] if visit.shown_takes else None
-    is_repeat = last and last.status is Status.REDONE and last.target == step.target
+    is_repeat = last and last.status is Status.REDONE and last.is_like(step)
     phrases = [words.redo] if is_repeat and last and not _was_unasked(last) else []
     if visit.phase is Phase.PRACTISING:
         phrases.append(words.practice)
     else:
         request = words.forgery if step.target else words.genuine
+        if step.task:
+            request = visit.study.protocol.tasks[step.task].prompt
         phrases.append(request.format(number=step.number, total=step.total))
     if visit.sheet:
         frame = visit.frames_used % len(visit.sheet)
-        if visit.frames_used and frame == 0:
+        if visit.paper.needs_new_sheet(visit.sheet):
             phrases.append(words.new_sheet)
         phrases.append(words.paper_frame.format(number=frame + 1))
     return " · ".join(phrases)
@@ -70,6 +72,8 @@ def hint(visit: Visit) -> str:
     if visit.phase is Phase.PRACTISING:
         return words.gesture_practice if visit.accepts_gesture else ""
     coming = words.next_forgery if step.target else words.next_genuine
+    if step.task:
+        coming = words.next_task
     return f"{coming}\n\n{words.gesture}" if visit.accepts_gesture else coming
 
 
@@ -78,7 +82,7 @@ def heading(visit: Visit) -> str:
     if step := visit.step:
         if visit.study.protocol.sessions > 1:
             phrases.append(f"session {step.session}")
-        kind = "forgeries" if step.target else "signatures"
+        kind = step.task or ("forgeries" if step.target else "signatures")
         if visit.phase is Phase.WAITING:
             kind = f"next: {kind}"
         phrases.append(f"{kind}, set {step.set_number} of {step.set_total}")
@@ -92,7 +96,8 @@ def panel_caption(visit: Visit) -> str:
 def take_name(take: TakeRecord, visit: Visit) -> str:
     """The caption of a take's thumbnail, by which every message calls it too."""
     if take.counts:
-        return f"{'Signature' if take.role is Role.GENUINE else 'Forgery'} {visit.number_of(take)}"
+        kind = take.task or ("forgery" if take.target else "signature")
+        return f"{kind.capitalize()} {visit.number_of(take)}"
     return "Practice" if take.status is Status.KEPT else "Not counted"
 
 
@@ -131,6 +136,7 @@ def status_message(visit: Visit) -> Message:
         return Message(f"{take_name(take, visit)} is saved, with a question.")
     if _was_unasked(take):
         kind = "a signature" if visit.role_if_counted(take) is Role.GENUINE else "a forgery"
+        kind = f"a take of {take.task}" if take.task else kind
         return Message(
             f"Saved but not counted: it was {take.reason}. C counts it as {kind}.", "bad"
         )

@@ -17,6 +17,7 @@ from sigcap.languages.catalogues import language_code
 from sigcap.study import translations
 from sigcap.study.protocol_fields import (
     Count,
+    EndOfTake,
     Millimetres,
     NonEmptyText,
     ProtocolTable,
@@ -118,7 +119,7 @@ class Protocol(ProtocolTable):
     sessions: Count
     days_between_sessions: Annotated[int, Field(strict=True, ge=0, le=3650)]
     forger_sees: Literal["still", "replay", "traced"]
-    end_of_take_s: Annotated[float, Field(strict=True, ge=0.3, le=30)]
+    end_of_take_s: EndOfTake
     show_feedback: bool
     allow_mouse: bool
     paper: bool

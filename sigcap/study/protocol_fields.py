@@ -7,6 +7,7 @@ from pydantic import AfterValidator, BaseModel, ConfigDict, Field, StringConstra
 
 NonEmptyText = Annotated[str, StringConstraints(strip_whitespace=True, min_length=1)]
 Count = Annotated[int, Field(strict=True, ge=1, le=100)]
+EndOfTake = Annotated[float, Field(strict=True, ge=0.3, le=30)]
 Millimetres = Annotated[float, Field(strict=True, ge=5, le=1000)]
 
 

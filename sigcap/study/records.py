@@ -278,6 +278,10 @@ class TakeRecord:
     def awaits_answer(self) -> bool:
         return bool(self.open_queries)
 
+    def is_like(self, other: "TakeRecord | Step") -> bool:
+        """Whether both are of one thing: the writer's signature, one target's, or one task."""
+        return (self.target, self.task) == (other.target, other.task)
+
     @classmethod
     def from_row(cls, row: Row) -> "TakeRecord":
         stored = json.loads(row["findings"])

@@ -14,6 +14,7 @@ from sigcap.errors import SigcapError
 from sigcap.files import require_portable_name
 from sigcap.study.protocol_fields import (
     Count,
+    EndOfTake,
     Millimetres,
     NonEmptyText,
     ProtocolTable,
@@ -85,6 +86,9 @@ class Task(ProtocolTable):
         Takes in a set, 1 to 100.
     frame_mm : tuple of float, optional
         Width and height in mm, if not those of the signatures' frame.
+    end_of_take_s : float
+        The least time that the pen must stay up to end a take. It is longer than for signatures,
+        since people stop between letters, and to look at the picture.
     picture : str, optional
         What the signer is to copy, as `embed_picture` gives it.
     """
@@ -92,6 +96,7 @@ class Task(ProtocolTable):
     prompt: Annotated[NonEmptyText, placeholders("number", "total")]
     takes: Count = 1
     frame_mm: tuple[Millimetres, Millimetres] | None = None
+    end_of_take_s: EndOfTake = 4.0
     picture: _EmbeddedPicture | None = Field(default=None, repr=False)
 
     @property

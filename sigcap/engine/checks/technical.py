@@ -91,9 +91,12 @@ def check_capture(capture: Capture) -> list[Finding]:
     >>> [finding.code for finding in check_capture(derive(as_recording(heavy)))]
     ['pressure_clipped']
     """
+    return _check_usable(capture.signature) or check_pen_data(capture)
+
+
+def check_pen_data(capture: Capture) -> list[Finding]:
+    """The checks of `check_capture` that hold whatever was written."""
     signature, recording = capture.signature, capture.recording
-    if unusable := _check_usable(signature):
-        return unusable
     findings = _check_lost_samples(capture.timing.lost_s) + _check_spikes(signature)
     findings += _check_glitches(capture)
     if capture.timing.repairs.get("unfinished stroke"):

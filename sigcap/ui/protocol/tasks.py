@@ -58,6 +58,7 @@ class TasksPage(ProtocolPage):
             ("Name", self.name),
             ("Prompt", self.line("prompt")),
             ("Takes in a set", self.count("takes")),
+            ("A take ends after", self.number("end_of_take_s", 0.3, 30, "s with the pen up")),
             ("Frame", panel(row(self.own_frame, (self._frame, 1)))),
             ("Picture to copy", panel(row(choose, self.no_picture, STRETCH))),
         )

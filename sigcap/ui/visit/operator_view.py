@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 
-from PySide6.QtCore import QLineF, QRectF, Qt
+from PySide6.QtCore import QLineF, QPointF, QRectF, Qt
 from PySide6.QtGui import QColor, QPainter, QResizeEvent
 from PySide6.QtWidgets import QSizePolicy, QWidget
 
@@ -132,7 +132,7 @@ class StatusLine(QWidget):
 
 
 class ProgressMarks(Canvas):
-    """The whole visit as a row of marks, one a take: discs are signatures, squares forgeries."""
+    """The visit as a mark a take: discs are signatures, squares forgeries, triangles tasks."""
 
     def __init__(self) -> None:
         super().__init__("Progress of the visit")
@@ -163,6 +163,9 @@ class ProgressMarks(Canvas):
                     painter.drawLine(QLineF(box.bottomLeft(), box.topRight()))
                 elif progress.role is Role.GENUINE:
                     painter.drawEllipse(box)
+                elif progress.role is Role.TASK:
+                    apex = QPointF(box.center().x(), box.top())
+                    painter.drawPolygon([box.bottomLeft(), apex, box.bottomRight()])
                 else:
                     painter.drawRect(box)
             left += (progress.total + 1) * pitch

@@ -9,6 +9,7 @@ from sigcap.flows import visit_words
 from sigcap.flows.visit import Phase, Visit
 from sigcap.ui.pen.pad import Pad
 from sigcap.ui.widgets.basics import Card, FittedLabel, column, panel, row
+from sigcap.ui.widgets.picture import PictureView
 from sigcap.ui.widgets.signature_view import TargetCard
 
 _Align = Qt.AlignmentFlag
@@ -24,27 +25,30 @@ class SignerView(QWidget):
         self.prompt = FittedLabel("title")
         self.hint = FittedLabel(align=_Align.AlignTop)
         self.target = TargetCard()
+        self.picture = PictureView()
+        self._picture_files = {name: task.picture_bytes for name, task in protocol.tasks.items()}
         self.code = FittedLabel("display", _Align.AlignCenter)
         self._keep_code = FittedLabel(align=_Align.AlignHCenter | _Align.AlignTop)
         self._keep_code.setText(protocol.prompts.slip)
         self._code_card = Card((self.code, 3), (self._keep_code, 2))
         self.pad = Pad()
         self.pad.set_end_delay(protocol.end_of_take_s)
-        self.pad.set_frame_size(protocol.frame_mm)
         self.pad.set_pause_judge(visit.pen_paused)
         self.pad.scale_changed.connect(self._match_scale)
         words = column((self.prompt, 3), (self.hint, 2), spacing=4)
-        beside_pad = panel(column((words, 1), (self.target, 3), (self._code_card, 2), spacing=6))
+        shown = (self.target, 3), (self.picture, 3), (self._code_card, 2)
+        beside_pad = panel(column((words, 1), *shown, spacing=6))
         for part in (beside_pad, self.pad, self.target, self._code_card):
             part.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Ignored)
         self.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Ignored)
-        share = 48 if protocol.forgers_per_signer else 34
+        share = 48 if protocol.forgers_per_signer or any(self._picture_files.values()) else 34
         self.setLayout(row((beside_pad, share), (self.pad, 100 - share), spacing=12))
 
     def refresh(self) -> None:
         visit, hint = self._visit, visit_words.hint(self._visit)
         self.pad.set_inviting(visit.invites_writing)
         self.pad.set_gesture_enabled(visit.accepts_gesture)
+        self.pad.set_frame_size(visit.study.protocol.frame_for(visit.task))
         self.pad.set_sheet(visit.sheet, visit.frames_used)
         self.prompt.setText(visit_words.prompt(visit))
         self.prompt.setAlignment(_Align.AlignBottom if hint else _Align.AlignVCenter)
@@ -52,6 +56,8 @@ class SignerView(QWidget):
         self.hint.setVisible(bool(hint))
         self.code.setText(visit.code)
         self._code_card.setVisible(visit.phase is Phase.DONE)
+        self.picture.display(self._picture_files[visit.task] if visit.task else b"")
+        self.picture.setVisible(visit.phase is Phase.SIGNING and not self.picture.image.isNull())
         target = visit.target_signature
         self.target.setVisible(target is not None)
         if target is not self.target.view.signature:
