@@ -48,6 +48,7 @@ def verify(
             "genuine_owed": gap.genuine_owed,
             "forgers_owed": gap.forgers_owed,
             "due_back": gap.due_back.isoformat() if gap.due_back else None,
+            "task_takes_owed": sum(gap.tasks_owed.values()),
         }
         for gap in result.gaps
     ]
@@ -60,7 +61,10 @@ def verify(
     elif gaps:
         title = f"{path.name} is sound: {result.takes} takes. These signers are not complete:"
         columns = {"Signer": TEXT, "Genuine owed": COUNT, "Forgers owed": COUNT, "Due back": TEXT}
-        print_tables(Table("gaps", title, columns, [list(gap.values()) for gap in gaps]))
+        if any(gap.tasks_owed for gap in result.gaps):
+            columns["Task takes owed"] = COUNT
+        rows = [list(gap.values())[: len(columns)] for gap in gaps]
+        print_tables(Table("gaps", title, columns, rows))
     else:
         print(f"{path.name} is sound and complete: {result.takes} takes.")
     if not sound:

@@ -1,11 +1,24 @@
 """Which frame of which printed sheet a signer is to use next."""
 
+import math
 from collections import Counter
 from collections.abc import Iterable
+from itertools import groupby
+from typing import NamedTuple
 
 from sigcap.capture.sheets import Sheet
 from sigcap.study.protocol import Protocol
 from sigcap.study.records import TakeRecord
+
+_FRAMES_PER_TAKE = 1.3  # Redos and practice use up frames too.
+
+
+class Pile(NamedTuple):
+    """Sheets that are alike. `title` names the tasks that they are for, if not for signatures."""
+
+    sheet: Sheet
+    pages: int
+    title: str = ""
 
 
 class PaperFrames:
@@ -38,3 +51,16 @@ class PaperFrames:
 
     def leave_sheet(self) -> None:
         self._on_tablet = None
+
+
+def piles_for_session(protocol: Protocol) -> list[Pile]:
+    """Enough sheets of each kind for one session."""
+    pages = Counter[Sheet]()
+    for sheet, sets in groupby(protocol.sets, protocol.sheet_for):
+        takes = sum(map(protocol.takes_in_set, sets))
+        pages[sheet] += math.ceil(takes * _FRAMES_PER_TAKE / len(sheet))
+    piles = []
+    for sheet, count in pages.items():
+        tasks = [name for name in protocol.tasks if protocol.sheet_for(name) == sheet]
+        piles.append(Pile(sheet, count, "" if sheet == protocol.sheet else ", ".join(tasks)))
+    return piles

@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 
 from sigcap.flows.messages import counted
+from sigcap.flows.protocol_words import takes_of
 from sigcap.study.overview import SignerProgress
 from sigcap.study.signers import Participation
 from sigcap.study.study import Study
@@ -15,8 +16,8 @@ def status(person: SignerProgress) -> str:
     parts = []
     if person.due_back:
         parts.append(f"due back {person.due_back}")
-    elif person.genuine_owed:
-        parts.append(f"owes {counted(person.genuine_owed, 'signature')}")
+    elif takes := takes_owed(person):
+        parts.append(f"owes {takes}")
     if person.forgers_owed:
         parts.append(f"needs {counted(person.forgers_owed, 'forger')}")
     if person.sets_available:
@@ -24,6 +25,12 @@ def status(person: SignerProgress) -> str:
     if person.queries:
         parts.append(counted(person.queries, "open query", "open queries"))
     return ", ".join(parts).capitalize() or "Complete"
+
+
+def takes_owed(person: SignerProgress) -> str:
+    """Such as "2 signatures and 1 take of spiral". Empty if they owe none of their own."""
+    owed = {"genuine": person.genuine_owed, **person.tasks_owed}
+    return " and ".join(takes_of(name, takes) for name, takes in owed.items() if takes)
 
 
 def summary(everyone: Sequence[SignerProgress]) -> str:
@@ -48,6 +55,8 @@ def owed(everyone: Sequence[SignerProgress]) -> str:
     sentences = []
     if owing:
         sentences.append(f"Signatures are owed by {counted(owing, 'signer')}.")
+    if owing := sum(bool(person.tasks_owed) for person in everyone):
+        sentences.append(f"Tasks are owed by {counted(owing, 'signer')}.")
     if sets:
         sentences.append(
             f"Still to be forged: {counted(sets, 'set')}. New signers, return visits and people "

@@ -16,12 +16,12 @@ def task_examples() -> dict[str, tuple[str, Task]]:
         ),
         "Name in capitals": (
             "capitals",
-            Task(prompt="Write your name in capitals: {number} of {total}", frame_mm=(110, 25)),
+            Task(prompt="Write your name in capitals", frame_mm=(110, 25)),
         ),
         "Spiral": (
             "spiral",
             Task(
-                prompt="Draw this spiral from the centre outwards: {number} of {total}",
+                prompt="Draw this spiral from the centre outwards",
                 frame_mm=(60, 45),
                 picture=spiral,
             ),

@@ -1,7 +1,7 @@
 """What goes on paper, as PDF: true-to-size sheets to lay on the tablet, and a signer's slip."""
 
 import math
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from functools import partial
 from html import escape
 from itertools import count
@@ -23,6 +23,7 @@ from PySide6.QtWidgets import QWidget
 from sigcap.capture.sheets import CROSSES, Sheet
 from sigcap.errors import SigcapError
 from sigcap.files import require_no_study, write_atomically
+from sigcap.flows.paper import Pile, piles_for_session
 from sigcap.signature import Signature
 from sigcap.study.study import Study
 from sigcap.ui.widgets.canvas import pen
@@ -68,10 +69,18 @@ def save_frame_sheets(
     path: Path, sheet: Sheet, pages: int = 1, target: Signature | None = None
 ) -> None:
     """Numbered frames for an inking pen, each with a faint `target` to trace if there is one."""
+    save_piles(path, [Pile(sheet, pages)], target)
+
+
+def save_piles(path: Path, piles: Sequence[Pile], target: Signature | None = None) -> None:
+    """As `save_frame_sheets`, for sheets of several kinds with one writing area."""
     picture = None if target is None else _picture_of(_printable(target))
+    pages = [(pile, number) for pile in piles for number in range(1, pile.pages + 1)]
 
     def draw(painter: QPainter, page: int) -> None:
-        _draw_outline_and_ruler(painter, sheet, f"Signer ______________    Sheet {page + 1}")
+        (sheet, _, title), number = pages[page]
+        heading = f"Signer ______________    Sheet {number}    {title}"
+        _draw_outline_and_ruler(painter, sheet, heading.strip())
         for index in range(len(sheet)):
             frame = sheet.frame(index)
             box = QRectF(frame.left, frame.top, frame.width, frame.height)
@@ -84,7 +93,7 @@ def save_frame_sheets(
                 place.moveCenter(box.center())
                 painter.drawImage(place, picture)
 
-    _save(path, sheet, pages, draw)
+    _save(path, piles[0].sheet, len(pages), draw)
 
 
 def _printable(target: Signature) -> Signature:
@@ -178,15 +187,9 @@ def _draw_text(painter: QPainter, x: float, y: float, text: str, height_mm: floa
     painter.restore()
 
 
-_FRAMES_PER_TAKE = 1.3  # Redos and practice use up frames too.
-
-
 def print_sheets(parent: QWidget, study: Study) -> None:
     """Offer a PDF of enough sheets for one session."""
-    protocol, sheet = study.protocol, study.protocol.sheet
-    takes = (protocol.genuine_per_signer + protocol.forgeries_per_signer) / protocol.sessions
-    pages = math.ceil(takes * _FRAMES_PER_TAKE / len(sheet))
-    save = partial(save_frame_sheets, sheet=sheet, pages=pages)
+    save = partial(save_piles, piles=piles_for_session(study.protocol))
     offer_pdf(parent, study.path.with_name("sheets.pdf"), save)
 
 

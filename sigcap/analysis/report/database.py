@@ -138,6 +138,8 @@ def _people(study: Study, totals: Totals | None, named: set[str]) -> Table:
             "Agreed to publication": sum(bool(p.consent and p.consent.published) for p in people),
             "Withdrew, and were erased": totals.withdrawn,
         }
+        if study.protocol.tasks:
+            counts["Signers who lack task takes"] = sum(bool(each.tasks_owed) for each in progress)
     for detail, choices in DETAIL_CHOICES.items():
         given = Counter(getattr(person.details, detail) for person in people)
         name = detail.replace("_", " ").capitalize()

@@ -8,6 +8,7 @@ from enum import StrEnum
 from sigcap.engine.menagerie import Animal
 from sigcap.engine.profile import CaveatKind, Profile
 from sigcap.flows.messages import counted
+from sigcap.flows.protocol_words import takes_of
 from sigcap.study.overview import Approval, SignerProgress
 from sigcap.study.records import TakeRecord
 
@@ -69,6 +70,7 @@ class ConcernKind(StrEnum):
     DUE = "Due back"
     LEFT_OUT = "Unusable takes"
     SIGNATURES = "Lacks signatures"
+    TASKS = "Lacks tasks"
     POOR_FORGERIES = "Poor forgeries"
     FORGERIES = "Lacks forgeries"
 
@@ -113,6 +115,8 @@ def protocol_concerns(person: SignerProgress, today: date) -> Iterator[Concern]:
         yield Concern(
             ConcernKind.SIGNATURES, code, f"Ask them back for {person.genuine_owed} more."
         )
+    for task, takes in person.tasks_owed.items():
+        yield Concern(ConcernKind.TASKS, code, f"Ask them back for {takes_of(task, takes)}.")
     if owed := person.forgers_owed:
         yield Concern(ConcernKind.FORGERIES, code, f"Needs {counted(owed, 'more forger')}.")
 
