@@ -28,7 +28,7 @@ from sigcap.study.protocol import Protocol
 from sigcap.study.reassigning import reassign_visit
 from sigcap.study.records import TakeRecord
 from sigcap.study.repair import Repair, repair
-from sigcap.study.signers import Consent, Details, Participation, Signer
+from sigcap.study.signers import Participation, Signer
 from sigcap.study.study import SUFFIX, Study, needs_upgrade
 
 _closing: dict[Path, Future[None]] = {}  # The studies that were left during a backup.
@@ -112,18 +112,9 @@ class OpenStudy:
         """Whether someone who only forges would have anything to do."""
         return self.accepts_signers and any(person.forgers_owed for person in everyone)
 
-    def enrol(self, consent: Consent, details: Details, *, forge_only: bool = False) -> str:
-        """Add a person, and return their code."""
-        return self.study.signers.enrol(consent, details, forge_only=forge_only).code
-
     def needs_consent(self, code: str) -> bool:
         """Whether the consent form must come before this person's visit."""
         return bool(self.study.signers.still_to_ask(self.study.signers.get(code)))
-
-    def record_consent(self, code: str, consent: Consent, details: Details) -> None:
-        with self.study.transaction():
-            self.study.signers.set_consent(code, consent)
-            self.study.signers.set_details(code, details)
 
     def code_to_find(self, typed: str) -> str:
         """What to look for among the codes, in capitals. A whole code may be typed loosely."""
@@ -342,13 +333,6 @@ def create_study(
         station=station.strip() or None,
         passphrase=passphrase or None,
     )
-
-
-def permissions_to_ask(signer: Signer | None, forge_only: bool = False) -> tuple[str, ...]:
-    """The fields of Consent that the form offers. Whoever only forges gives no signature."""
-    if forge_only or (signer is not None and signer.participation is Participation.FORGER):
-        return ("published",)
-    return "forged", "training", "published"
 
 
 def is_early(person: SignerProgress, today: date) -> bool:

@@ -30,7 +30,7 @@ from sigcap.flows.profiles import stored_profiles
 from sigcap.signature import Signature
 from sigcap.study.errors import StorageError
 from sigcap.study.records import Attempt, Status, TakeRecord, new_id
-from sigcap.study.signers import Consent, Details, Participation, Signer
+from sigcap.study.signers import Participation, Signer
 from sigcap.study.study import Study
 from sigcap.synthetic import SyntheticSigner
 
@@ -112,21 +112,15 @@ class Training:
         return person
 
     def needs_consent(self, person: Signer | None) -> bool:
-        return not self.uses_own_file and (person is None or person.consent is None)
+        if self.uses_own_file:
+            return False
+        return person is None or bool(self.study.signers.still_to_ask(person))
 
-    def choose(
-        self, person: Signer | None, consent: Consent | None = None, details: Details | None = None
-    ) -> None:
-        """Make `person` the trainee, or with None someone new, and record any consent they gave."""
-        signers = self.study.signers
-        if consent is None and self.needs_consent(person):
+    def choose(self, person: Signer | None) -> None:
+        """Make `person` the trainee. Someone new to a study is enrolled by its consent form."""
+        if self.needs_consent(person):
             raise SigcapError("A trainee consents before training in a study.")
-        if person is None:
-            person = signers.enrol(consent, details, forge_only=True)
-        elif consent:
-            with self.study.transaction():
-                signers.set_consent(person.code, consent)
-                signers.set_details(person.code, details or person.details)
+        person = person or self.study.signers.enrol(None, forge_only=True)
         self.trainee, self.code_is_known = Trainee(self.study, person.code), True
 
     def read_attempts(self) -> None:

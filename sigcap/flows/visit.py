@@ -73,6 +73,8 @@ class Visit:
         run: Runner,
         changed: Callable[[bool], None],
         early: bool = False,
+        *,
+        operator: str | None = None,
     ) -> None:
         """`changed` is called after each check or join, with whether it raised a new query.
 
@@ -91,7 +93,7 @@ class Visit:
         self._practice_advice: dict[str | None, str] = {}  # By target.
         self._exit_state: ExitState | None = None
         self._exit_ends_visit = False
-        session = study.schedule.begin_visit(code, early=early)
+        session = study.schedule.begin_visit(code, early=early, operator=operator)
         self._takes = VisitTakes(study, code, session, self.live)
         self.paper = PaperFrames(study.protocol, self._takes.shown)
         self._advance()

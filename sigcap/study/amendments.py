@@ -97,11 +97,7 @@ def _question_conflicts(store: Database, new: "Protocol") -> Iterator[str]:
 
 def _change_of_meaning(old: "Question | None", new: "Question", replies: list[object]) -> str:
     for reply in replies:
-        try:
-            fits = new.accept(reply) == reply
-        except SigcapError:
-            fits = False
-        if not fits:
+        if not new.takes(reply) or new.accept(reply) != reply:
             return f"it must still take the reply {reply!r}"
     if old and old.unit != new.unit:
         return f"its unit must stay {old.unit!r}"

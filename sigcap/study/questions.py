@@ -92,12 +92,18 @@ class Question(ProtocolTable):
         SigcapError
             If it is not among the choices, or not in the range.
         """
+        if not self.takes(reply):
+            raise SigcapError(f"The reply to “{self.text}” is {self.allowed}, not {reply!r:.40}.")
+        if self.choices:
+            return str(reply)
+        number = _as_number(reply)
+        return int(number) if number.is_integer() else number
+
+    def takes(self, reply: object) -> bool:
+        """Whether `accept` would."""
         if self.minimum is None or self.maximum is None:
-            if isinstance(reply, str) and reply in self.choices:
-                return reply
-        elif self.minimum <= (number := _as_number(reply)) <= self.maximum:
-            return int(number) if number.is_integer() else number
-        raise SigcapError(f"The reply to “{self.text}” is {self.allowed}, not {reply!r:.40}.")
+            return isinstance(reply, str) and reply in self.choices
+        return self.minimum <= _as_number(reply) <= self.maximum
 
     def means_minor(self, reply: str | float) -> bool:
         """Whether this reply says that the person is under 18."""

@@ -2,10 +2,13 @@
 
 import json
 from collections.abc import Mapping
+from typing import TYPE_CHECKING
 
 from sigcap.errors import SigcapError
 from sigcap.study.storage.database import Database
-from sigcap.study.versions import all_questions
+
+if TYPE_CHECKING:
+    from sigcap.study.questions import Question
 
 Reply = str | float
 
@@ -44,9 +47,10 @@ def write_reply(store: Database, signer_id: str, name: str, value: Reply | None)
     )
 
 
-def is_minor(store: Database, age_band: str | None, replies: Mapping[str, Reply]) -> bool:
-    """Whether the age band or any reply says so, even one to a question of an earlier version."""
-    questions = all_questions(store) if replies else {}
+def is_minor(
+    questions: Mapping[str, "Question"], age_band: str | None, replies: Mapping[str, Reply]
+) -> bool:
+    """Whether the age band or any reply says so."""
     return age_band == MINOR_BAND or any(
         questions[name].means_minor(reply) for name, reply in replies.items() if name in questions
     )

@@ -26,6 +26,7 @@ from sigcap.study.storage.ids import new_id
 from sigcap.study.storage.rules import LISTED, SIGNER_ORDER
 from sigcap.study.storage.tallies import recount
 from sigcap.study.storage.uniting import separate_codes
+from sigcap.study.versions import all_questions
 
 # No letter looks like a digit. There are 23, a prime, so that a wrong digit or a swap of two
 # neighbours always changes the check letter.
@@ -354,7 +355,7 @@ class Signers:
 
     def is_minor(self, code: str) -> bool:
         """Whether their age band, or their reply to a question of age, is under 18."""
-        return is_minor(self._store, self.get(code).details.age_band, self.replies(code))
+        return self._is_minor(self.get(code), self.replies(code))
 
     @checks_arguments
     def set_details(self, code: str, details: Details) -> None:
@@ -376,12 +377,16 @@ class Signers:
         if signer.consent_version != (version := protocol.consent.version):
             return f"{code} has not agreed to version {version} of the consent text: ask them."
         replies = replies_of(self._store, signer.id)
-        if not signer.consent.guardian and is_minor(self._store, signer.details.age_band, replies):
+        if not signer.consent.guardian and self._is_minor(signer, replies):
             return f"{code} is under 18: record a guardian's consent first."
         for name, question in protocol.questions.items():
             if question.required and name not in replies:
                 return f"{code} has not replied to the required question {name}: ask them."
         return ""
+
+    def _is_minor(self, signer: Signer, replies: Mapping[str, Reply]) -> bool:
+        questions = all_questions(self._store) if replies else {}
+        return is_minor(questions, signer.details.age_band, replies)
 
     def _select(self, condition: str, *parameters: object) -> list[Signer]:
         query = f"SELECT * FROM people WHERE {condition} ORDER BY {SIGNER_ORDER}"

@@ -6,7 +6,9 @@ from typing import cast
 
 from PySide6.QtCore import QByteArray, QSettings
 
+from sigcap.errors import SigcapError
 from sigcap.files import app_folder, keep_unreadable
+from sigcap.study.operators import initials
 
 _MAX_RECENT_STUDIES = 6
 
@@ -36,6 +38,13 @@ class Settings:
 
     def set(self, key: str, value: str | bool | QByteArray) -> None:
         self._store.setValue(key, value)
+
+    @property
+    def operator(self) -> str | None:
+        """The initials that visits are recorded under."""
+        with suppress(SigcapError):
+            return initials(self.text("operator"))
+        return None
 
     @property
     def recent_studies(self) -> list[Path]:

@@ -6,10 +6,10 @@ import pytest
 
 from sigcap.errors import SigcapError
 from sigcap.exchange.exporting import export
-from sigcap.flows.open_study import OpenStudy, create_study, is_early, open_file, permissions_to_ask
+from sigcap.flows.open_study import OpenStudy, create_study, is_early, open_file
 from sigcap.flows.profiles import stored_profiles
 from sigcap.study.records import Draft
-from sigcap.study.signers import Consent, Details
+from sigcap.study.signers import Consent
 from sigcap.study.study import Study
 from sigcap.synthetic import SyntheticSigner
 from tests.flows.runner import HeldJobs
@@ -59,14 +59,8 @@ def codes(flow):
 def test_consent_comes_before_a_visit(flow):
     code = flow.study.signers.enrol(None).code
     assert flow.needs_consent(code)
-    flow.record_consent(code, Consent(), Details())
+    flow.study.signers.set_consent(code, Consent())
     assert not flow.needs_consent(code)
-
-
-def test_whoever_only_forges_is_asked_only_about_publication(flow):
-    forger = flow.study.signers.get(flow.enrol(Consent(), Details(), forge_only=True))
-    assert permissions_to_ask(forger) == permissions_to_ask(None, True) == ("published",)
-    assert permissions_to_ask(None) == ("forged", "training", "published")
 
 
 def test_a_session_is_early_until_its_day(tmp_path):
@@ -223,7 +217,7 @@ def test_the_study_is_reopened_after_a_failed_job(flow, window, tmp_path):
     with pytest.raises(SigcapError):
         window.run_job.finish()
     assert (summaries, flow.held_by_job) == ([], False)
-    assert flow.enrol(ALL, Details()) in codes(flow)
+    assert flow.study.signers.enrol(ALL).code in codes(flow)
 
 
 def test_one_bad_path_does_not_stop_an_import(flow, window, tmp_path):

@@ -292,7 +292,8 @@ def test_in_a_study_nobody_sees_a_real_signature_or_is_recorded_before_consentin
             practice_on(study, name, earlier.code)
     assert len(study.signers.all()) == 2
 
-    training.choose(training.find(earlier.code.lower()), Consent(published=True))
+    study.signers.set_consent(earlier.code, Consent(published=True))
+    training.choose(training.find(earlier.code.lower()))
     assert not training.needs_consent(study.signers.get(earlier.code))
     assert [each.code for each in training.targets() if each.code] == [target]
 

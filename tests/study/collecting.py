@@ -17,6 +17,10 @@ ALL = Consent(forged=True, training=True, published=True)
 FAULT = Finding("dot", "A dot.", Severity.FAULT)
 QUERY = Finding("not_this_signer", "Someone else's?", Severity.QUERY)
 NOTE = Finding("light", "Very light.", Severity.NOTE)
+QUESTIONS = {
+    "age": {"text": "Your age", "minimum": 5, "maximum": 110, "unit": "years"},
+    "script": {"text": "First script", "choices": ["Latin", "Arabic"], "publishable": True},
+}
 _signer, _takes = SyntheticSigner(1, duration=1), itertools.count()
 
 

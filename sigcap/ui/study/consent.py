@@ -1,18 +1,21 @@
 """The consent form, in the protocol's own words. Nothing is ticked in advance."""
 
 from collections.abc import Callable
-from dataclasses import asdict
+from dataclasses import replace
 
-from PySide6.QtWidgets import QCheckBox, QLayout
+from PySide6.QtWidgets import QCheckBox, QWidget
 
-from sigcap.flows.open_study import permissions_to_ask
-from sigcap.study.signers import DETAIL_CHOICES, Consent, Details, Signer
-from sigcap.study.study import Study
+from sigcap.flows.consent import ConsentFlow
+from sigcap.phrases import joined, phrase
+from sigcap.study.protocol import Protocol
+from sigcap.study.signers import Consent
 from sigcap.ui.shell import Screen, Shell
+from sigcap.ui.study.about_you import AboutYou
 from sigcap.ui.widgets.basics import (
     STRETCH,
     Card,
     ElidedLabel,
+    Notice,
     button,
     column,
     label,
@@ -20,84 +23,140 @@ from sigcap.ui.widgets.basics import (
     row,
     scrolling,
 )
-from sigcap.ui.widgets.dialogs import choice, form
+from sigcap.ui.widgets.dialogs import Dialog
 
 
 class ConsentScreen(Screen):
-    def __init__(
-        self,
-        shell: Shell,
-        study: Study,
-        on_consent: Callable[[Consent, Details], None],
-        *,
-        signer: Signer | None = None,
-        forge_only: bool = False,
-    ) -> None:
-        """With a `signer`, the form starts from what they agreed to before."""
-        super().__init__(shell, f"Consent of {signer.code}" if signer else "Consent")
-        self._on_consent = on_consent
-        wording = study.protocol.consent
-        earlier = signer.consent if signer else None
-        self.agree = _check_box(wording.agree, bool(earlier))
-        asked = permissions_to_ask(signer, forge_only)
+    def __init__(self, shell: Shell, flow: ConsentFlow, on_recorded: Callable[[str], None]) -> None:
+        """`on_recorded` is given the person's code, and closes the form."""
+        signer, ticked = flow.signer, flow.ticked
+        title = phrase("Consent of {code}", code=signer.code) if signer else phrase("Consent")
+        super().__init__(shell, title)
+        self.flow, self._on_recorded = flow, on_recorded
+        self.text = label(wrap=True)
+        self.agree = _TickBox(bool(ticked))
         self.permissions = {
-            name: _check_box(getattr(wording, name), getattr(earlier, name, False))
-            for name in asked
+            name: _TickBox(getattr(ticked, name, False)) for name in flow.permissions
         }
-        self.details = {}
-        for name, value in asdict(signer.details if signer else Details()).items():
-            options = [("Not stated", None), *((option, option) for option in DETAIL_CHOICES[name])]
-            self.details[name] = box = choice(options)
-            box.setCurrentIndex(max(box.findData(value), 0))
-        self.record_button = button("Record consent", self._record, "Enter", primary=True)
-        self.record_button.setEnabled(self.agree.isChecked())
-        self.agree.toggled.connect(self.record_button.setEnabled)
-        lines = map(_with_wrapped_label, (self.agree, *self.permissions.values()))
-        text = scrolling(panel(column(label(wording.text, wrap=True), STRETCH)))
-        text.setAccessibleName("Consent text")
-        details = (form((n.replace("_", " ").capitalize(), box)) for n, box in self.details.items())
-        card = Card(
-            (text, 1),
-            *lines,
-            label("Optional", "heading"),
-            row(*((field, 1) for field in details), spacing=20),
-            row(
-                ElidedLabel(_version_caption(wording.version, signer), "caption"),
-                STRETCH,
-                self.record_button,
-            ),
-            spacing=12,
-        )
-        card.body.setContentsMargins(24, 20, 24, 20)
-        card.setMaximumSize(860, 720)
-        self.body.addLayout(row(STRETCH, (card, 100), STRETCH))
+        self.guardian = _TickBox(bool(ticked and ticked.guardian))
+        self._under_18 = Notice()
+        self.about = AboutYou(flow)
+        self._about_area = scrolling(self.about)
+        self.record_button = button(phrase("Record consent"), self._record, "Enter", primary=True)
+        self.decline_button = button(phrase("I do not agree"), self._decline)
+        self._lay_out()
+        self.decline_button.setVisible(flow.has_new_text)
+        self.show_wording(flow.protocol)
+        for signal in (self.agree.box.toggled, self.guardian.box.toggled, self.about.changed):
+            signal.connect(self._refresh)
+        self._refresh()
 
     def entered(self) -> None:
         self.agree.setFocus()
 
+    def show_wording(self, protocol: Protocol) -> None:
+        """`protocol` is the study's, in any language. What was ticked and filled in stays."""
+        self.text.setText(protocol.consent.text)
+        for name, box in {
+            "agree": self.agree,
+            "guardian": self.guardian,
+            **self.permissions,
+        }.items():
+            box.set_caption(getattr(protocol.consent, name))
+        self.about.show_wording(protocol.questions)
+
+    def _lay_out(self) -> None:
+        news = Notice()
+        text = scrolling(panel(column(self.text, STRETCH)))
+        text.setAccessibleName("Consent text")
+        boxes = self.agree, *self.permissions.values(), self._under_18, self.guardian
+        consent = Card(news, (text, 1), *boxes, spacing=12)
+        about = Card(label(phrase("About you"), "heading"), (self._about_area, 1), spacing=12)
+        about.setFixedWidth(400)
+        for card in (consent, about):
+            card.body.setContentsMargins(24, 20, 24, 20)
+        if self.flow.has_new_text:
+            news.say(phrase("This text has changed since you last agreed. Please read it again."))
+        version = ElidedLabel(_version_caption(self.flow), "caption")
+        buttons = row(version, STRETCH, self.decline_button, self.record_button)
+        page = panel(column((row((consent, 1), about, spacing=16), 1), buttons, spacing=12))
+        page.setMaximumSize(1240, 780)
+        self.body.addLayout(row(STRETCH, (page, 1000), STRETCH, spacing=0))
+
+    def _refresh(self) -> None:
+        is_minor = self.flow.needs_guardian(self.about.chosen_details(), self.about.typed())
+        reminder = phrase("Under 18, a parent or guardian must agree too.")
+        self._under_18.say(reminder if is_minor else "", "warn")
+        self.guardian.setVisible(is_minor)
+        has_guardian = self.guardian.box.isChecked() or not is_minor
+        self.record_button.setEnabled(self.agree.box.isChecked() and has_guardian)
+
     def _record(self) -> None:
-        self._on_consent(
-            Consent(**{name: box.isChecked() for name, box in self.permissions.items()}),
-            Details(**{name: box.currentData() for name, box in self.details.items()}),
+        details, typed = self.about.chosen_details(), self.about.typed()
+        if problems := self.flow.problems(typed):
+            self.about.show_problems(problems)
+            first = self.about.questions[next(iter(problems))]
+            first.setFocus()
+            self._about_area.ensureWidgetVisible(first)
+            return
+        consent = Consent(
+            guardian=self.guardian.box.isChecked() and self.flow.needs_guardian(details, typed),
+            **{name: tick.box.isChecked() for name, tick in self.permissions.items()},
         )
+        self._on_recorded(self.flow.record(consent, details, typed))
+
+    def _decline(self) -> None:
+        """They need not agree to a new text in order to take back a permission."""
+        study, signer = self.flow.study, self.flow.signer
+        assert signer
+        assert signer.consent
+        earlier = signer.consent
+        kept = {name: _TickBox(True) for name in self.permissions if getattr(earlier, name)}
+        for name, tick in kept.items():
+            tick.set_caption(self.permissions[name].box.accessibleName())
+
+        def decline() -> None:
+            left = {name: tick.box.isChecked() for name, tick in kept.items()}
+            study.signers.decline(signer.code, replace(earlier, **left))
+            self.shell.pop()
+
+        text = joined(
+            phrase("Nothing more will be collected from you."),
+            phrase("What you gave before stays under the text that you agreed to then."),
+            phrase("You may untick what you no longer allow.") if kept else "",
+            phrase("To have it all erased, tell the operator."),
+        )
+        title = phrase("I do not agree")
+        Dialog(self, title, text, *kept.values(), confirm=phrase("Confirm"), action=decline)
 
 
-def _version_caption(version: str, signer: Signer | None) -> str:
-    if signer is None or signer.consent_time is None:
-        return f"Text version {version}"
-    agreed = f"They agreed to version {signer.consent_version} on {signer.consent_time:%Y-%m-%d}."
-    return f"Text version {version}. {agreed}"
-
-
-def _check_box(text: str, checked: bool) -> QCheckBox:
-    box = QCheckBox()
-    box.setAccessibleName(text)
-    box.setChecked(checked)
-    return box
-
-
-def _with_wrapped_label(box: QCheckBox) -> QLayout:
+class _TickBox(QWidget):
     """A QCheckBox cannot wrap its text, and a line of consent must never be cut off."""
-    caption = label(box.accessibleName(), wrap=True)
-    caption.mousePressEvent = lambda event: box.click()  # type: ignore[method-assign]
-    return row(box, (caption, 1), spacing=4)
+
+    def __init__(self, checked: bool) -> None:
+        super().__init__()
+        self.box = QCheckBox()
+        self.box.setChecked(checked)
+        self._caption = label(wrap=True)
+        self._caption.mousePressEvent = lambda event: self.click()  # type: ignore[method-assign]
+        self.setFocusProxy(self.box)
+        self.setLayout(row(self.box, (self._caption, 1), spacing=4))
+
+    def click(self) -> None:
+        self.box.click()
+
+    def set_caption(self, text: str) -> None:
+        self._caption.setText(text)
+        self.box.setAccessibleName(text)
+
+
+def _version_caption(flow: ConsentFlow) -> str:
+    caption = phrase("Text version {version}.", version=flow.protocol.consent.version)
+    if flow.signer is None or flow.signer.consent_time is None:
+        return caption
+    agreed = phrase(
+        "You agreed to version {version} on {date}.",
+        version=flow.signer.consent_version,
+        date=flow.signer.consent_time.date(),
+    )
+    return joined(caption, agreed)

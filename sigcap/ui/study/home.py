@@ -16,6 +16,7 @@ from sigcap.ui import printing
 from sigcap.ui.pen.screens import screen_setup
 from sigcap.ui.shell import Screen, Shell
 from sigcap.ui.study import dialogs
+from sigcap.ui.study.operator import OperatorField
 from sigcap.ui.study.people import People
 from sigcap.ui.study.visits import VisitLauncher
 from sigcap.ui.widgets.basics import (
@@ -46,6 +47,7 @@ class StudyScreen(Screen):
         self._owed = label(role="muted", wrap=True)
         self._study_notice = Notice()
         self._tablet_notice = Notice(button("Tablet check", self._check_tablet))
+        self.operator = OperatorField(shell.settings)
         self.zoo = ZooPlot()
         self.new_signer = button("New signer", visits.start_first_visit, "F2", primary=True)
         self._new_forger = button(
@@ -63,6 +65,7 @@ class StudyScreen(Screen):
         side = panel(
             column(
                 row((self.new_signer, 1), self._new_forger),
+                self.operator,
                 self._tablet_notice,
                 (Card(self.summary, self._owed, (self.zoo, 1)), 1),
             )

@@ -36,7 +36,7 @@ class People(QWidget):
         menu = QMenu(self)
         for text, action in (
             ("Print their &slip…", self._slip),
-            ("Change their &consent…", self._consent),
+            ("Change their &consent or replies…", self._consent),
             ("&Reassign a visit…", self._reassign),
             ("&Withdraw and erase…", self._withdraw),
         ):

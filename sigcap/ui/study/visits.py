@@ -4,8 +4,8 @@ from collections.abc import Callable
 from functools import partial
 
 from sigcap.flows import daily_check
+from sigcap.flows.consent import ConsentFlow
 from sigcap.flows.open_study import OpenStudy
-from sigcap.study.signers import Consent, Details
 from sigcap.ui.pen.screens import screen_setup
 from sigcap.ui.shell import Shell
 from sigcap.ui.study.consent import ConsentScreen
@@ -21,12 +21,13 @@ class VisitLauncher:
     def start_first_visit(self, *, forge_only: bool = False) -> None:
         """Ask a new person for their consent, enrol them, and start their visit."""
 
-        def enrol(consent: Consent, details: Details) -> None:
-            code = self._flow.enrol(consent, details, forge_only=forge_only)
+        def enrolled(code: str) -> None:
             self._shell.pop(then=self._visit_screen(code))
 
-        form = partial(ConsentScreen, self._shell, self._flow.study, enrol, forge_only=forge_only)
-        self._after_daily_check(lambda: self._shell.push(form()))
+        form = ConsentFlow(self._flow.study, forge_only=forge_only)
+        self._after_daily_check(
+            lambda: self._shell.push(ConsentScreen(self._shell, form, enrolled))
+        )
 
     def start_visit(self, code: str, early: bool = False) -> None:
         if self._flow.needs_consent(code):
@@ -35,14 +36,14 @@ class VisitLauncher:
             self._after_daily_check(lambda: self._shell.push(self._visit_screen(code, early)))
 
     def ask_consent(self, code: str, then: Callable[[], None] | None = None) -> None:
-        def record(consent: Consent, details: Details) -> None:
-            self._flow.record_consent(code, consent, details)
+        def recorded(code: str) -> None:
             self._shell.pop()
             if then:
                 then()
 
         study = self._flow.study
-        self._shell.push(ConsentScreen(self._shell, study, record, signer=study.signers.get(code)))
+        form = ConsentFlow(study, study.signers.get(code))
+        self._shell.push(ConsentScreen(self._shell, form, recorded))
 
     def _after_daily_check(self, then: Callable[[], None]) -> None:
         study = self._flow.study

@@ -6,8 +6,8 @@ from PySide6.QtWidgets import QLineEdit
 
 from sigcap.errors import SigcapError
 from sigcap.flows import training_words
+from sigcap.flows.consent import ConsentFlow
 from sigcap.flows.training import Training
-from sigcap.study.signers import Consent, Details
 from sigcap.ui.shell import Screen, Shell
 from sigcap.ui.study.consent import ConsentScreen
 from sigcap.ui.widgets.basics import STRETCH, Card, Notice, button, column, label, row, set_caption
@@ -54,17 +54,14 @@ class TraineeScreen(Screen):
             self.problem.say(str(error), "bad")
             return
 
-        def consented(consent: Consent, details: Details) -> None:
-            training.choose(person, consent, details)
+        def consented(code: str) -> None:
+            training.choose(training.find(code))
             self.shell.pop()
             self._chosen()
 
         if training.needs_consent(person):
-            self.shell.push(
-                ConsentScreen(
-                    self.shell, training.study, consented, signer=person, forge_only=person is None
-                )
-            )
+            form = ConsentFlow(training.study, person, forge_only=True)
+            self.shell.push(ConsentScreen(self.shell, form, consented))
         else:
             training.choose(person)
             self._chosen()

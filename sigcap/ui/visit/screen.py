@@ -66,7 +66,9 @@ class VisitScreen(Screen):
     ) -> None:
         """`on_over` is called once the screen has closed."""
         super().__init__(shell, code)
-        self.visit = visit = Visit(study, code, self.run, self._checked, early)
+        self.visit = visit = Visit(
+            study, code, self.run, self._checked, early, operator=shell.settings.operator
+        )
         self._on_over = on_over
         self._wants_slip = self._dialog_is_open = False
         self._inked_id: str | None = None  # The take that the pad and the plot show.
