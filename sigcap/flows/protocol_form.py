@@ -12,6 +12,7 @@ from sigcap.files import write_atomically
 from sigcap.flows import protocol_words
 from sigcap.flows.messages import Message
 from sigcap.study.protocol import SHIPPED, Protocol
+from sigcap.study.questions import Question, check_question_name
 from sigcap.study.tasks import Task, check_task_name
 
 # A shipped protocol's name and description are untrue once one of these has changed.
@@ -104,9 +105,7 @@ class ProtocolForm:
 
     def add_task(self, name: str, task: Task) -> str:
         """Add a task, and a set of it at the end. Returns its name, numbered if that was taken."""
-        names = (name, *(f"{name}{number}" for number in range(2, len(self.tasks) + 2)))
-        name = next(name for name in names if name not in self.tasks)
-        self._put(f"tasks.{name}", task.model_dump(mode="json"))
+        name = self._add("tasks", name, task)
         self.add_set(name, len(self.sets))
         return name
 
@@ -117,16 +116,42 @@ class ProtocolForm:
 
     def rename_task(self, old: str, typed: str) -> str:
         """Returns the new name: what was typed, in small letters and without spaces."""
-        new = "_".join(typed.lower().split())
+        new = self._rename("tasks", old, typed, check_task_name)
+        self.set("sets", [new if name == old else name for name in self.sets])
+        return new
+
+    # Questions
+
+    def add_question(self, name: str, question: Question) -> str:
+        name = self._add("questions", name, question)
+        self._follow()
+        return name
+
+    def remove_question(self, name: str) -> None:
+        del self._settings["questions"][name]
+        self._follow()
+
+    def rename_question(self, old: str, typed: str) -> str:
+        new = self._rename("questions", old, typed, check_question_name)
+        self._follow()
+        return new
+
+    def _add(self, table: str, name: str, entry: Task | Question) -> str:
+        entries = self._settings[table]
+        names = (name, *(f"{name}{number}" for number in range(2, len(entries) + 2)))
+        name = next(name for name in names if name not in entries)
+        entries[name] = entry.model_dump(mode="json")
+        return name
+
+    def _rename(self, table: str, old: str, typed: str, check: Callable[[str], None]) -> str:
+        new, entries = "_".join(typed.lower().split()), self._settings[table]
         try:
-            check_task_name(new)
+            check(new)
         except ValueError as error:
             raise SigcapError(f"A{str(error)[1:]}.") from None
-        if new != old and new in self.tasks:
-            raise SigcapError(f"Another task is called {new}.")
-        tasks = self._settings["tasks"]
-        self._put("tasks", {new if name == old else name: tasks[name] for name in tasks})
-        self.set("sets", [new if name == old else name for name in self.sets])
+        if new != old and new in entries:
+            raise SigcapError(f"Another {table.removesuffix('s')} is called {new}.")
+        self._put(table, {new if name == old else name: entries[name] for name in entries})
         return new
 
     def _put(self, path: str, value: object) -> None:

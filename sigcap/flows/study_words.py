@@ -14,7 +14,9 @@ def status(person: SignerProgress) -> str:
     if person.signer.participation is not Participation.SIGNER:
         return "Only forges" if person.signer.participation is Participation.FORGER else "Imported"
     parts = []
-    if person.due_back:
+    if person.has_declined:
+        parts.append("declined the new consent text")
+    elif person.due_back:
         parts.append(f"due back {person.due_back}")
     elif takes := takes_owed(person):
         parts.append(f"owes {takes}")

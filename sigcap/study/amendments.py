@@ -12,17 +12,20 @@ from sigcap.study.versions import all_protocols, all_questions
 
 if TYPE_CHECKING:
     from sigcap.study.protocol import Protocol
-    from sigcap.study.questions import Question
 
 
 def amend(store: Database, new: "Protocol") -> None:
     with store.transaction():
-        if not changed_settings(store.protocol, new):
-            raise SigcapError("That is the protocol in force: nothing would change.")
-        if reasons := refusals(store, new):
-            raise SigcapError(f"The protocol cannot be amended so: {'; '.join(reasons)}.")
+        require_fit(store, new)
         store.add_protocol(new.model_dump())
         recount_everyone(store)
+
+
+def require_fit(store: Database, new: "Protocol") -> None:
+    if not changed_settings(store.protocol, new):
+        raise SigcapError("That is the protocol in force: nothing would change.")
+    if reasons := refusals(store, new):
+        raise SigcapError(f"The protocol cannot be amended so: {'; '.join(reasons)}.")
 
 
 def changed_settings(old: "Protocol", new: "Protocol") -> list[str]:
@@ -30,7 +33,8 @@ def changed_settings(old: "Protocol", new: "Protocol") -> list[str]:
     before, after, names = old.model_dump(), new.model_dump(), []
     for name, value in after.items():
         if not isinstance(value, dict):
-            names += [name] * (value != before[name])
+            if value != before[name]:
+                names.append(name)
         elif value != before[name]:
             keys = before[name] | value
             names += [f"{name}.{key}" for key in keys if before[name].get(key) != value.get(key)]
@@ -85,22 +89,14 @@ def _consent_conflicts(store: Database, new: "Protocol") -> Iterator[str]:
 
 
 def _question_conflicts(store: Database, new: "Protocol") -> Iterator[str]:
+    """A name keeps its meaning even without replies here, since another station may have some."""
     asked = all_questions(store)
     for name, question in new.questions.items():
+        if question == store.protocol.questions.get(name):
+            continue
         query = "SELECT DISTINCT value FROM replies WHERE question = ? AND value != 'null'"
         replies = list(map(json.loads, store.column(query, name)))
-        if not replies or question == asked.get(name):
-            continue
-        if reason := _change_of_meaning(asked.get(name), question, replies):
-            yield f"the question {name} has replies, so {reason} (or ask it under a new name)"
-
-
-def _change_of_meaning(old: "Question | None", new: "Question", replies: list[object]) -> str:
-    for reply in replies:
-        if not new.takes(reply) or new.accept(reply) != reply:
-            return f"it must still take the reply {reply!r}"
-    if old and old.unit != new.unit:
-        return f"its unit must stay {old.unit!r}"
-    if new.publishable and not (old and old.publishable):
-        return "it cannot become publishable: they were given in confidence"
-    return ""
+        if (replies or name in asked) and (change := question.change_of_meaning(asked.get(name))):
+            yield f"the question {name} {change}, and so needs a new name"
+        elif unfit := [reply for reply in replies if not question.takes(reply)]:
+            yield f"the question {name} must still take {unfit[0]!r}, which someone replied"

@@ -16,6 +16,7 @@ from sigcap.corpus import Corpus, Take, Writer
 from sigcap.parallel import Progress, unreported
 from sigcap.signature import checked
 from sigcap.study.copies import STUDY_COPY
+from sigcap.study.reconciling import add_replies
 from sigcap.study.records import Role
 from sigcap.study.signers import Participation, conflicting_consents, require_open
 from sigcap.study.storage.absorbing import Absorber, Values, absorbing, read_rows
@@ -94,7 +95,8 @@ def import_study(study: Study, source: Study, progress: Progress = unreported) -
             absorber.add(
                 "takes", [t for t in copies if t["id"] not in positions], only_if_held=True
             )
-        absorber.add_study(theirs, ("erased", "replies", "consents"))
+        counts.warnings += add_replies(theirs, store, absorber)
+        absorber.add_study(theirs, ("erased", "consents"))
         people = [person for rows in read_rows(theirs, "signers") for person in rows]
         people.sort(key=lambda person: (person["position"], person["issued"], person["id"]))
         for position, person in enumerate(people, store.next_position("signers")):

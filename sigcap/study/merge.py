@@ -1,6 +1,5 @@
 """Joining studies from several stations into a new one, with the same result in any order."""
 
-import json
 from collections import ChainMap
 from collections.abc import Sequence
 from dataclasses import dataclass, field
@@ -10,6 +9,7 @@ from typing import Any
 from sigcap.errors import SigcapError
 from sigcap.parallel import Progress, unreported
 from sigcap.study.copies import STUDY_COPY, UNFINISHED, add_entry
+from sigcap.study.reconciling import add_replies, most_amended, require_same_plan, version_warnings
 from sigcap.study.signers import conflicting_consents
 from sigcap.study.storage.absorbing import absorbing
 from sigcap.study.storage.blobs import LACKS_PEN_DATA, copy_pen_data, mark_losses
@@ -21,14 +21,7 @@ from sigcap.study.storage.tables import RECORD_TABLES
 from sigcap.study.storage.tallies import recount_everyone
 from sigcap.study.study import Study
 
-_SETTINGS_THAT_MUST_AGREE = (
-    "sets",
-    "genuine_per_set",
-    "forgeries_per_set",
-    "sessions",
-    "allow_mouse",
-)
-_MERGED_TABLES = set(RECORD_TABLES) - {"settings", "writes"}
+_MERGED_TABLES = set(RECORD_TABLES) - {"settings", "writes", "protocols", "replies"}
 
 
 @dataclass(frozen=True, slots=True)
@@ -54,15 +47,17 @@ class MergeResult:
     takes: int  # In any role and status.
     renamed: list[RenamedCode]
     still_to_withdraw: list[PendingWithdrawal]
-    warnings: list[str]  # A sentence for each conflict of consents, and for lost takes.
+    warnings: list[
+        str
+    ]  # A sentence for each conflict of protocols or consents, and for lost takes.
     passphrase: str | None = field(repr=False)  # That of the new study, if it is encrypted.
 
 
 def merge(studies: Sequence[Study], path: Path, progress: Progress = unreported) -> MergeResult:
     """Write the union of `studies` to a new file, and say what became of their signers.
 
-    Wording and settings are those of the oldest study, and the passphrase that of the oldest
-    encrypted one. Whoever withdrew from any of them is left out.
+    The protocol in force is that of the study amended most, or else of the oldest. The passphrase
+    is that of the oldest encrypted one. Whoever withdrew from any of them is left out.
     """
     sources = sorted((study.store for study in studies), key=_age_order)
     _require_compatible(sources)
@@ -70,7 +65,7 @@ def merge(studies: Sequence[Study], path: Path, progress: Progress = unreported)
     with new_database(path.resolve(), passphrase) as merged:
         for study in studies:
             study.copies.log_in_ledger(merged.path, UNFINISHED)
-        _merge_rows(sources, merged, path.stem)
+        warnings = _merge_rows(sources, merged, path.stem)
         # Remove the traces of erased rows while the file is small. No erased pen data follows.
         merged.execute("VACUUM")
         merged.set("holds_traces", False)
@@ -81,17 +76,22 @@ def merge(studies: Sequence[Study], path: Path, progress: Progress = unreported)
         if still_lacking := merged.column(lacking):
             mark_losses(merged, still_lacking)
             recount_everyone(merged)
-        result = _summarise(studies, merged)
+        result = _summarise(studies, merged, warnings)
         for study in studies:
             study.copies.log_in_ledger(path, STUDY_COPY)
     return result
 
 
-def _merge_rows(sources: Sequence[Database], merged: Database, name: str) -> None:
+def _merge_rows(sources: Sequence[Database], merged: Database, name: str) -> list[str]:
+    """Returns warnings about the protocols."""
     with absorbing(merged) as absorber:
         for setting, value in _merged_settings(sources, name).items():
             merged.set(setting, value)
         for source in sources:
+            absorber.add_study(source, {"protocols"})
+        warnings = list(version_warnings(sources, merged))
+        for source in sources:
+            warnings += add_replies(source, merged, absorber)
             absorber.add_study(source, _MERGED_TABLES)
             description = source.id, source.setting("name")
             merged.run("INSERT OR IGNORE INTO sources VALUES (?, ?, NULL)", *description)
@@ -100,9 +100,10 @@ def _merge_rows(sources: Sequence[Database], merged: Database, name: str) -> Non
         for entry, folder in merged.rows("SELECT id, path FROM exports WHERE format = ?", BACKUPS):
             if not Path(folder).is_dir():
                 merged.run("DELETE FROM exports WHERE id = ?", entry)
+    return warnings
 
 
-def _summarise(studies: Sequence[Study], merged: Database) -> MergeResult:
+def _summarise(studies: Sequence[Study], merged: Database, warnings: list[str]) -> MergeResult:
     people = {row["id"]: row for row in merged.rows("SELECT * FROM signers")}
     renamed, still_to_withdraw = [], []
     for study in studies:
@@ -119,7 +120,7 @@ def _summarise(studies: Sequence[Study], merged: Database) -> MergeResult:
         takes=merged.value("SELECT count(*) FROM takes"),
         renamed=renamed,
         still_to_withdraw=still_to_withdraw,
-        warnings=[*conflicting_consents(merged), *lost_takes(merged)],
+        warnings=[*warnings, *conflicting_consents(merged), *lost_takes(merged)],
         passphrase=merged.passphrase,
     )
 
@@ -141,10 +142,8 @@ def _require_compatible(sources: Sequence[Database]) -> None:
         pair = f"{first.path.name} and {other.path.name} cannot be merged"
         if first.setting("synthetic") != other.setting("synthetic"):
             raise SigcapError(f"{pair}: only one of them is synthetic.")
-        for name in _SETTINGS_THAT_MUST_AGREE:
-            values = [json.dumps(getattr(store.protocol, name)) for store in (first, other)]
-            if values[0] != values[1]:
-                raise SigcapError(f"{pair}: their protocols set {name} to {' and '.join(values)}.")
+    for source in sources:
+        require_same_plan(most_amended(sources), source)
 
 
 def _merged_settings(sources: Sequence[Database], name: str) -> dict[str, object]:
@@ -154,7 +153,8 @@ def _merged_settings(sources: Sequence[Database], name: str) -> dict[str, object
     ids = sorted({source.id for source in sources})
     folders = [folder for folder in values_of("backup_folder") if folder and Path(folder).is_dir()]
     return {
-        **{name: values_of(name)[0] for name in ("created", "station", "synthetic", "protocol")},
+        **{name: values_of(name)[0] for name in ("created", "station", "synthetic")},
+        "protocol": most_amended(sources).setting("protocol"),
         **{name: next(filter(None, values_of(name)), None) for name in ("reference", "upgraded")},
         "id": ids[0] if len(ids) == 1 else hashed_id("".join(ids)),
         "lineage": new_id(),

@@ -5,6 +5,7 @@ from dataclasses import dataclass, field
 from datetime import date, datetime
 
 from sigcap.corpus import ENROLMENT_K
+from sigcap.study.replies import declined_version
 from sigcap.study.signers import Participation, Signer
 from sigcap.study.storage.connection import Row
 from sigcap.study.storage.database import local_day, local_time
@@ -49,6 +50,7 @@ class SignerProgress:
     sets_available: int  # Sets that they still owe as a forger, and that have a target now.
     revision: str  # Changes whenever their counted takes or the forgeries of them change.
     tasks_owed: dict[str, int] = field(default_factory=dict)  # Takes that they lack, by task.
+    has_declined: bool = False  # The consent text in force, after agreeing to an earlier one.
 
     @property
     def is_complete(self) -> bool:
@@ -218,6 +220,8 @@ class Overview:
                 signer, sets_required - row["forgeries_made"] // protocol.forgeries_per_set
             ),
             tasks_owed=self._tasks_owed(signer) if signs and protocol.tasks else {},
+            has_declined=signer.consent_version != protocol.consent.version
+            and declined_version(self._store, signer.id) == protocol.consent.version,
         )
 
     def _tasks_owed(self, signer: Signer) -> dict[str, int]:

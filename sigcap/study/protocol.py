@@ -173,17 +173,10 @@ class Protocol(ProtocolTable):
         path = _SHIPPED_FOLDER / f"{source}.toml" if source in SHIPPED else Path(source)
         if not path.is_file():
             raise SigcapError(f"{source} is neither a file nor one of {', '.join(SHIPPED)}.")
-        if not (given := _read_toml(path)):
-            raise SigcapError(f"{path.name} holds no settings: give it at least based_on.")
-        settings = {"name": path.stem, "description": ""} | given
+        settings = {"name": path.stem, "description": ""} | _settings_in(path)
         base = str(settings.pop("based_on", "mcyt")).lower()
         if base not in SHIPPED:
             raise SigcapError(f"{path.name}: based_on is {base!r}: use {', '.join(SHIPPED)}.")
-        if "tasks" in settings:
-            settings["tasks"] = with_pictures_embedded(settings["tasks"], path.parent)
-        consent = settings.get("consent")
-        if isinstance(consent, dict) and "text" in consent and "version" not in consent:
-            raise SigcapError(f"{path.name}: a consent.text needs its own consent.version.")
         return cls.of(_overlay(_read_toml(_SHIPPED_FOLDER / f"{base}.toml"), settings), path.name)
 
     @classmethod
@@ -265,6 +258,34 @@ class Protocol(ProtocolTable):
         shipped = _read_toml(_SHIPPED_FOLDER / "mcyt.toml")
         return translations.untranslated(self.model_dump(), code, shipped)
 
+    def amended_by(self, path: str | os.PathLike[str]) -> "Protocol":
+        """The protocol that a file makes of this one.
+
+        Parameters
+        ----------
+        path : path-like
+            With ``based_on`` it is a whole protocol, as for `load`. Without, it holds only changes,
+            and can add to the tasks and questions or change them, but remove none.
+
+        Returns
+        -------
+        Protocol
+
+        Examples
+        --------
+        >>> _ = Path("slower.toml").write_text("end_of_take_s = 3")
+        >>> Protocol.load("biosecure-ds2").amended_by("slower.toml").sessions
+        2
+        """
+        given, own = _settings_in(Path(path)), self.model_dump()
+        if "based_on" in given:
+            unnamed = {"name": self.name} if "name" not in given else {}
+            return self.load(Path(path)).adjusted(**unnamed)
+        for table in _LISTS_OF_TABLES:
+            if isinstance(given.get(table), dict):
+                given[table] = _overlay(own[table], given[table])
+        return self.adjusted(**given)
+
     def to_toml(self) -> str:
         """The text of a protocol file that holds every setting, and which `load` reads back.
 
@@ -316,6 +337,17 @@ class Protocol(ProtocolTable):
     def forgeries_per_signer(self) -> int:
         """Forgeries that a complete signer has of their signature, over all sessions."""
         return self.forgers_per_signer * self.forgeries_per_set
+
+
+def _settings_in(path: Path) -> dict[str, Any]:
+    if not (settings := _read_toml(path)):
+        raise SigcapError(f"{path.name} holds no settings: give it at least based_on.")
+    if "tasks" in settings:
+        settings["tasks"] = with_pictures_embedded(settings["tasks"], path.parent)
+    consent = settings.get("consent")
+    if isinstance(consent, dict) and "text" in consent and "version" not in consent:
+        raise SigcapError(f"{path.name}: a consent.text needs its own consent.version.")
+    return settings
 
 
 def _read_toml(path: Path) -> dict[str, Any]:

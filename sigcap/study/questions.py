@@ -96,14 +96,26 @@ class Question(ProtocolTable):
             raise SigcapError(f"The reply to “{self.text}” is {self.allowed}, not {reply!r:.40}.")
         if self.choices:
             return str(reply)
-        number = _as_number(reply)
+        number = as_number(reply)
         return int(number) if number.is_integer() else number
 
     def takes(self, reply: object) -> bool:
         """Whether `accept` would."""
         if self.minimum is None or self.maximum is None:
             return isinstance(reply, str) and reply in self.choices
-        return self.minimum <= _as_number(reply) <= self.maximum
+        return self.minimum <= as_number(reply) <= self.maximum
+
+    def change_of_meaning(self, earlier: "Question | None") -> str:
+        """Why replies to `earlier`, or to a question unknown, cannot pass for replies to this."""
+        if self.publishable and not (earlier and earlier.publishable):
+            return "is publishable, though it was asked in confidence"
+        if earlier and bool(earlier.choices) != bool(self.choices):
+            return (
+                "takes a choice, not a number" if self.choices else "takes a number, not a choice"
+            )
+        if earlier and earlier.unit != self.unit:
+            return f"has the unit {self.unit!r}, not {earlier.unit!r}"
+        return ""
 
     def means_minor(self, reply: str | float) -> bool:
         """Whether this reply says that the person is under 18."""
@@ -112,7 +124,7 @@ class Question(ProtocolTable):
         return self.is_age and reply < ADULT_AGE
 
 
-def _as_number(reply: object) -> float:
+def as_number(reply: object) -> float:
     """NaN for what is no number. "1,000" is none, since it reads as one and as a thousand."""
     if isinstance(reply, str):
         if re.fullmatch(r"[+-]?\d{1,15}(\.\d+|,(?!\d{3}$)\d+)?", typed := reply.strip()):
@@ -129,14 +141,18 @@ def _checked(questions: Mapping[str, Question]) -> dict[str, Question]:
     return {name: _named(name, question) for name, question in questions.items()}
 
 
-def _named(name: str, question: Question) -> Question:
-    if not re.fullmatch("[a-z][a-z0-9_]{0,39}", name):
+def check_question_name(name: str) -> None:
+    if not re.fullmatch("[a-z][a-z0-9_]{0,39}", name):  # It heads a column in an export.
         raise ValueError(
-            f"the name {name!r:.50} heads a column in exports, so it must be up to 40 small "
-            "letters, digits and _, beginning with a letter"
+            f"a question cannot be called {name!r:.50}: use up to 40 of a-z, 0-9 and _, "
+            "starting with a letter"
         )
     if name in _ALWAYS_ASKED:
-        raise ValueError(f"{name} is always on the form: give your question another name")
+        raise ValueError(f"a question cannot be called {name!r}, which the form always asks")
+
+
+def _named(name: str, question: Question) -> Question:
+    check_question_name(name)
     if name in AGE_NAMES:
         question = question.model_copy(update={"is_age": True})
     if question.is_age and question.choices and question.under_18 is None:

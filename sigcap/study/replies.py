@@ -47,6 +47,12 @@ def write_reply(store: Database, signer_id: str, name: str, value: Reply | None)
     )
 
 
+def declined_version(store: Database, signer_id: str) -> str | None:
+    query = "SELECT value ->> '$' FROM replies WHERE signer = ? AND question = ?"
+    version: str | None = store.value(query, signer_id, DECLINED)
+    return version
+
+
 def is_minor(
     questions: Mapping[str, "Question"], age_band: str | None, replies: Mapping[str, Reply]
 ) -> bool:

@@ -67,10 +67,17 @@ def all_protocols(store: Database) -> list["Protocol"]:
     return list(map(store.protocol_version, store.column(query, store.setting("protocol"))))
 
 
+def numbers_by_id(store: Database) -> dict[str, int]:
+    return {row[0]: row[1] for row in store.rows(f"SELECT * FROM {NUMBERED_VERSIONS}")}
+
+
 def all_questions(store: Database) -> dict[str, "Question"]:
-    """Every question that was ever asked, as it was last put."""
-    return {
-        name: question
-        for protocol in all_protocols(store)
-        for name, question in protocol.questions.items()
-    }
+    """Every question ever asked, as last put. It is publishable only if it always was."""
+    found: dict[str, Question] = {}
+    for protocol in all_protocols(store):
+        for name, question in protocol.questions.items():
+            is_confidential = name in found and not found[name].publishable
+            found[name] = question.model_copy(
+                update={"publishable": False} if is_confidential else {}
+            )
+    return found

@@ -13,6 +13,7 @@ from sigcap.log import explain
 from sigcap.study.protocol import Protocol
 from sigcap.ui.protocol.fields import ProtocolPage
 from sigcap.ui.protocol.pages import AboutPage, CapturePage, ConsentPage, PromptsPage
+from sigcap.ui.protocol.questions import QuestionsPage
 from sigcap.ui.protocol.sets import SetsPage
 from sigcap.ui.protocol.tasks import TasksPage
 from sigcap.ui.widgets.basics import Notice, button, column, row
@@ -24,6 +25,7 @@ _PAGES: dict[str, Callable[[ProtocolForm], ProtocolPage]] = {
     "Capture": CapturePage,
     "Prompts": PromptsPage,
     "Consent": ConsentPage,
+    "Questions": QuestionsPage,
     "About": AboutPage,
 }
 

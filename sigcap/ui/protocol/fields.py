@@ -1,5 +1,6 @@
 """Widgets that each show and change one setting of a protocol form."""
 
+import math
 from collections.abc import Callable, Iterable
 from typing import Any
 
@@ -15,6 +16,7 @@ from PySide6.QtWidgets import (
 )
 
 from sigcap.flows.protocol_form import ProtocolForm
+from sigcap.study.questions import as_number
 from sigcap.ui.widgets.basics import label, panel, row
 from sigcap.ui.widgets.dialogs import choice
 
@@ -88,6 +90,32 @@ class ProtocolPage(QWidget):
     def paragraphs(self, path: str, placeholder: str = "") -> QPlainTextEdit:
         field = QPlainTextEdit(tabChangesFocus=True, placeholderText=placeholder)
         field.textChanged.connect(self._tie(field, path, field.toPlainText, field.setPlainText))
+        return field
+
+    def lines(self, path: str, placeholder: str) -> QPlainTextEdit:
+        """For a list of texts."""
+        field = QPlainTextEdit(tabChangesFocus=True, placeholderText=placeholder)
+
+        def read() -> list[str]:
+            return [line.strip() for line in field.toPlainText().splitlines() if line.strip()]
+
+        def write(lines: list[str]) -> None:
+            field.setPlainText("\n".join(lines))
+
+        field.textChanged.connect(self._tie(field, path, read, write))
+        return field
+
+    def figure(self, path: str) -> QLineEdit:
+        """For a number of any size. What is no number goes to the form as typed, to be refused."""
+        field = QLineEdit()
+
+        def read() -> float | str:
+            return number if math.isfinite(number := as_number(field.text())) else field.text()
+
+        def write(value: float | str) -> None:
+            field.setText(value if isinstance(value, str) else f"{value:.10g}")
+
+        field.textChanged.connect(self._tie(field, path, read, write))
         return field
 
     def _tie(

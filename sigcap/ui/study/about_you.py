@@ -52,7 +52,8 @@ class AboutYou(QWidget):
     def show_wording(self, questions: Mapping[str, Question]) -> None:
         """`questions` are the protocol's, in any language. What was filled in stays."""
         for name, field in self.questions.items():
-            field.show_wording(questions[name])
+            remark = "" if questions[name].publishable else phrase("(not published)")
+            field.show_wording(questions[name], remark)
         for name, field in self.details.items():
             captions = (_DETAIL_CAPTIONS.get(each, each) for each in DETAIL_CHOICES[name])
             choices = tuple(say(self, caption) for caption in captions)
@@ -81,7 +82,8 @@ class _ReplyField(QWidget):
         self.entry: QComboBox | QLineEdit
         if choices:
             self.entry = _SteadyChoice()
-            for option in ("", *choices):
+            # A reply from a merged station may be none of the choices.
+            for option in dict.fromkeys(("", *choices, reply)):
                 self.entry.addItem(option, option)
             self.entry.setCurrentIndex(max(self.entry.findData(reply), 0))
             self.entry.currentIndexChanged.connect(self.changed)
@@ -96,10 +98,9 @@ class _ReplyField(QWidget):
     def text(self) -> str:
         return self.entry.text() if isinstance(self.entry, QLineEdit) else self.entry.currentData()
 
-    def show_wording(self, question: Question) -> None:
-        self._title.setText(
-            joined(question.text, phrase("(required)") if question.required else "")
-        )
+    def show_wording(self, question: Question, remark: str = "") -> None:
+        required = phrase("(required)") if question.required else ""
+        self._title.setText(joined(question.text, required, remark))
         self._unit.setText(question.unit)
         self._unit.setVisible(bool(question.unit))
         self.entry.setAccessibleName(question.text)

@@ -54,7 +54,8 @@ class StudyScreen(Screen):
             "New forger", partial(visits.start_first_visit, forge_only=True), "F3"
         )
         self._new_forger.setToolTip("Someone who only forges, to fill what the study lacks")
-        self.header.insertWidget(2, ElidedLabel(study.protocol.name, "muted"))
+        self._protocol_name = ElidedLabel(role="muted")
+        self.header.insertWidget(2, self._protocol_name)
         buttons = (
             button("Review", self._review, "Ctrl+R"),
             button("Train", self.train, "Ctrl+T"),
@@ -117,6 +118,7 @@ class StudyScreen(Screen):
             self.people.focus_search()
         study = self.flow.study
         everyone, profiles = study.overview.all_progress(), stored_profiles(study)
+        self._protocol_name.setText(study.protocol.name)
         self.zoo.show_writers(profiles)
         self.people.show_people(everyone)
         self.summary.setText(study_words.summary(everyone))
@@ -161,6 +163,7 @@ class StudyScreen(Screen):
             lambda: printing.print_sheets(self, flow.study),
             "Ctrl+P",
         )
+        add_action(menu, "&Amend the protocol…", self._amend)
         add_action(menu, "&Tablet check", self._check_tablet, "Ctrl+K")
         add_action(menu, "&Backup folder…", partial(dialogs.choose_backup_folder, shell, flow))
         add_action(menu, "Check and &repair", partial(dialogs.repair, shell, flow))
@@ -186,6 +189,11 @@ class StudyScreen(Screen):
         from sigcap.ui.tablet.screen import TabletScreen
 
         self.shell.push(TabletScreen(self.shell, self.flow.study.protocol.sheet))
+
+    def _amend(self) -> None:
+        from sigcap.ui.study.amending import AmendScreen
+
+        self.shell.push(AmendScreen(self.shell, self.flow.study))
 
     def _review(self) -> None:
         from sigcap.ui.review.screen import ReviewScreen
