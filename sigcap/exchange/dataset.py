@@ -54,6 +54,7 @@ class DataSet(Corpus):
             forgers | scan.unpublished | scan.uids.keys(),
         )
         self.top = scan.top
+        self.is_export = any(entry.is_export for entry in scan.entries)
         self.doubts = scan.doubts
         self.label_assumptions = scan.assumptions
         self._options = options

@@ -28,6 +28,7 @@ class ImportResult:
         opening = f"Takes added: {self.counts.takes:,}; new signers: {self.counts.writers:,}"
         counts = {
             "takes already in the study": self.counts.present,
+            "of them read differently, and replaced": self.counts.renewed,
             "left out because a signer withdrew": self.counts.withdrawn,
         }
         return summary_sentence(opening, counts, self.problems)
@@ -55,7 +56,9 @@ def import_into(
     ):
         if isinstance(source, DataSet):
             origin = str(source.top.resolve())
-            counts = import_corpus(into, source, origin, progress, writers=source.writers())
+            counts = import_corpus(
+                into, source, origin, progress, source.writers(), renew=not source.is_export
+            )
             return ImportResult(counts, list(source.problems), source.doubts)
 
         if source.path.samefile(into.path):

@@ -25,16 +25,17 @@ from sigcap.study.storage.blobs import (
     copy_pen_data,
     mark_losses,
     require_source_allowed,
+    stored_blobs,
 )
 from sigcap.study.storage.database import Database, now
 from sigcap.study.storage.ids import hashed_id, new_id
-from sigcap.study.storage.packing import pack_signature
+from sigcap.study.storage.packing import is_intact, pack_signature, unpack_signature
 from sigcap.study.storage.recovery import lost_takes
 from sigcap.study.storage.rules import COUNTED, LISTED, TAKE_ORDER
 from sigcap.study.storage.tables import layouts
 from sigcap.study.study import Study
 
-_ISSUED_CODE = re.compile(r"(([A-Z]{1,4})-(\d{3,9})-[A-Z])(-[0-9A-F]{6})?")
+_ISSUED_CODE = re.compile(r"(?:.*/)?((([A-Z]{1,4})-(\d{3,9})-[A-Z])(?:-[0-9A-F]{6})?)")
 _STUDY_TAKE_ID = re.compile("[0-9a-f]{32}")
 
 
@@ -45,6 +46,7 @@ class ImportCounts:
     writers: int = 0  # Added.
     takes: int = 0  # Added.
     present: int = 0  # Takes that the study held already.
+    renewed: int = 0  # Those of them that were read differently this time, and replaced.
     withdrawn: int = 0  # Takes left out because their writer or forger has withdrawn.
     warnings: list[str] = field(default_factory=list)  # A sentence for each thing to look into.
 
@@ -55,6 +57,8 @@ def import_corpus(
     origin: str,
     progress: Progress = unreported,
     writers: Iterable[Writer] | None = None,
+    *,
+    renew: bool = False,
 ) -> ImportCounts:
     """Add the writers and takes of a data set that the study lacks, all or nothing.
 
@@ -62,11 +66,13 @@ def import_corpus(
     label was imported from the same `origin` before. Otherwise the writer is a new person, since
     most data sets have a writer "1".
 
-    `writers` gives the corpus's writers in order, where the caller can read them faster.
+    `writers` gives the corpus's writers in order, where the caller can read them faster. With
+    `renew`, files that were imported before are stored as they read now: at another scale, say.
     """
     with _importing(study) as (absorber, offered, counts):
         importer = _DataSetImporter(study.store, absorber, corpus, origin)
         for done, writer in enumerate(writers or corpus.values(), 1):
+            counts.renewed += importer.renew(writer) if renew else 0
             offered += importer.add(writer)
             progress(done, len(corpus))
         absorber.settle()
@@ -170,6 +176,36 @@ class _DataSetImporter:
         mark_losses(store, store.column(restored, json.dumps(lacking)))
         return ids
 
+    def renew(self, writer: Writer) -> int:
+        """Only a writer's files all together, so that they stay on one scale."""
+        store = self._store
+        takes = {take.uid: take for take in writer.genuine_takes + writer.forged_takes}
+        held = store.column(
+            f"WITH owners AS (SELECT coalesce(target, signer) FROM takes WHERE id IN {LISTED})"
+            " SELECT id FROM takes WHERE origin = 'files'"
+            " AND (target IN owners OR signer IN owners AND role = 'genuine')",
+            json.dumps(list(takes)),
+        )
+        if not takes.keys() >= set(held):
+            return 0
+        stored, count = dict(stored_blobs(store, "signatures", held)), 0
+        for take_id in held:
+            signature, blob = takes[take_id].signature, stored.get(take_id, b"")
+            packed = pack_signature(signature)
+            # The bytes of one signature may differ between versions of the packing library.
+            if (
+                packed != blob
+                and is_intact(blob)
+                and packed != pack_signature(unpack_signature(blob))
+            ):
+                facts = {"duration": signature.duration, "in_mm": signature.in_mm}
+                store.update("takes", take_id, made=now(), **facts)
+                store.run("REPLACE INTO signatures VALUES (?, ?)", take_id, packed)
+                count += 1
+        if count:
+            store.run("DELETE FROM derived")
+        return count
+
     def record_consents(self) -> None:
         """A data set can only refuse publication. Its writers never agreed to new forgeries."""
         store = self._store
@@ -209,7 +245,7 @@ class _DataSetImporter:
         ]
 
     def _with_ids(self, writer: Writer) -> Iterator[tuple[str, Role, Take]]:
-        """Repeats are numbered, so that a data set's own duplicates are kept."""
+        """Equal files are numbered, so that a data set's own duplicates are kept."""
         repeats = Counter[str]()
         for role, takes in (
             (Role.GENUINE, writer.genuine_takes),
@@ -217,7 +253,7 @@ class _DataSetImporter:
         ):
             for take in takes:
                 uid = take.uid or _digest(take)
-                if uid in self._uids:
+                if uid in self._uids and not _STUDY_TAKE_ID.fullmatch(take.id):
                     repeats[uid] += 1
                     uid = hashed_id(f"{uid} {writer.id} {repeats[uid]}")
                 self._uids.add(uid)
@@ -256,7 +292,13 @@ class _DataSetImporter:
                 "changed": -1,  # It knows no details, and must not outrank a copy that does.
             }
             if uid and match:
-                person |= {"issued": match[1], "station": match[2], "number": int(match[3])}
+                code, issued, station, number = match.groups()
+                person |= {
+                    "code": code,
+                    "issued": issued,
+                    "station": station,
+                    "number": int(number),
+                }
             self._absorber.add("signers", [person])
             self._ids_by_label[label] = person["id"]
         return self._ids_by_label[label]

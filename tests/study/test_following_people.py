@@ -9,6 +9,7 @@ import pytest
 from sigcap.errors import SigcapError
 from sigcap.exchange.exporting import export
 from sigcap.exchange.importing import import_into
+from sigcap.study.importing import ImportCounts
 from sigcap.study.integrity import check_integrity
 from sigcap.study.merge import merge
 from sigcap.study.reassigning import reassign_visit
@@ -72,7 +73,21 @@ def test_a_file_is_known_by_its_bytes_and_not_by_its_scale(study, tmp_path):
     import_into(study, tmp_path / "set")
     save_csv(tmp_path / "set" / "ann", "last", 1100)
     counts = import_into(study, tmp_path / "set").counts
-    assert (counts.takes, counts.present, counts.writers) == (1, 10, 0)
+    assert (counts.takes, counts.present, counts.renewed, counts.writers) == (1, 10, 10, 0)
+    assert import_into(study, tmp_path / "set" / "ann" / "g.csv").counts.renewed == 0
+    peaks = [signature.pressure.max() for signature in study.corpus()["ann"].genuine]
+    assert max(peaks) / min(peaks) == pytest.approx(1.1, abs=0.05)
+    lossy = export(tmp_path / "set", tmp_path / "lossy", "svc2004").folder
+    assert import_into(study, lossy).counts == ImportCounts(present=11)
+
+
+def test_two_exports_side_by_side_hold_each_take_once(study, labs, tmp_path):
+    for name in ("early", "late"):
+        collect(study, 1)
+        export(study, tmp_path / "both" / name)
+    import_into(other := labs.new(), tmp_path / "both")
+    assert contents(other).keys() == contents(study).keys()
+    assert other.overview.totals().takes == study.overview.totals().takes
 
 
 def test_a_renamed_folder_is_the_same_person_and_a_stray_file_makes_none(study, tmp_path):
