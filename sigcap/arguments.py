@@ -85,7 +85,7 @@ def conformed(value: Any, wanted: Any, name: str) -> Any:
             return [conformed(item, each, f"{name}[{index}]") for index, item in enumerate(value)]
         if kind is Signature:
             return conformed(value, kind, name)
-        if os.PathLike[str] in choices:
+        if os.PathLike[str] in choices and isinstance(value, str | os.PathLike):
             _require_reachable(value)
         return kind(value) if kind in (bool, int, float) or issubclass(kind, Enum) else value
     expected = " or ".join(map(_in_words, choices))
