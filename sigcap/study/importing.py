@@ -223,7 +223,7 @@ class _DataSetImporter:
             elif label in self._corpus.unpublished:
                 if person["published"] or person["given"] is None:
                     store.insert("consents", id=new_id(), published=False, **entry)
-            elif person["id"] not in self._people_before:
+            elif person["id"] not in self._people_before and person["given"] is None:
                 store.insert("consents", id=hashed_id(f"imported {person['id']}"), **entry)
 
     def mislabelled(self) -> list[str]:
