@@ -15,7 +15,7 @@ from sigcap.study.versions import ProtocolVersion
 class Amendment:
     number: int
     changes: list[str]  # The settings' names.
-    consequences: list[str]  # For the people who are enrolled, a sentence each.
+    consequences: list[str]  # A sentence each.
 
 
 def preview(study: Study, new: Protocol) -> Amendment:
@@ -54,6 +54,9 @@ def _consequences(study: Study, new: Protocol) -> Iterator[str]:
         yield f"Also owed by {_people(signers)} already enrolled: {', '.join(more)}."
     if signers and new.days_between_sessions != old.days_between_sessions and new.sessions > 1:
         yield "The days on which signers are due back move, and their slips show the old ones."
+    for code in old.translations:
+        if lost := sorted(new.untranslated(code).keys() - old.untranslated(code).keys()):
+            yield f"No longer in translations.{code}: {', '.join(lost)}."
 
 
 def _people(count: int) -> str:

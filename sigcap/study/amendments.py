@@ -79,13 +79,28 @@ def signature_sets(protocol: "Protocol") -> list[str]:
 
 
 def _consent_conflicts(store: Database, new: "Protocol") -> Iterator[str]:
-    """A consent names the text that was read only by its version."""
-    version = new.consent.version
-    if new.consent != store.protocol.consent and any(
-        earlier.consent.version == version and earlier.consent != new.consent
+    """A consent names the text that was read only by its version and its language."""
+    version, wording = new.consent.version, _consent_wording(new)
+    if wording != _consent_wording(store.protocol) and any(
+        text != wording.get(place, text)
         for earlier in all_protocols(store)
+        if earlier.consent.version == version
+        for place, text in _consent_wording(earlier).items()
     ):
         yield f"the consent's wording is not that of version {version}: give it a new version"
+
+
+def _consent_wording(protocol: "Protocol") -> dict[tuple[str, str], str]:
+    """By language and setting. The protocol's own language is ""."""
+    version = protocol.consent.version
+    forms = {code: table.get("consent", {}) for code, table in protocol.translations.items()}
+    forms[""] = protocol.consent.model_dump()
+    return {
+        (code, name): text
+        for code, form in forms.items()
+        if form.get("version", version) == version
+        for name, text in form.items()
+    }
 
 
 def _question_conflicts(store: Database, new: "Protocol") -> Iterator[str]:

@@ -281,10 +281,9 @@ class Protocol(ProtocolTable):
         if "based_on" in given:
             unnamed = {"name": self.name} if "name" not in given else {}
             return self.load(Path(path)).adjusted(**unnamed)
-        for table in _LISTS_OF_TABLES:
-            if isinstance(given.get(table), dict):
-                given[table] = _overlay(own[table], given[table])
-        return self.adjusted(**given)
+        new_translations = given.pop("translations", {})
+        amended = self.adjusted(**_merged({name: own.get(name) for name in given}, given))
+        return amended.adjusted(translations=_merged(amended.translations, new_translations))
 
     def to_toml(self) -> str:
         """The text of a protocol file that holds every setting, and which `load` reads back.
@@ -369,6 +368,13 @@ def _overlay(base: Mapping[str, Any], changes: Mapping[str, Any]) -> dict[str, A
         and name not in _LISTS_OF_TABLES
     }
     return {**base, **changes, **tables}
+
+
+def _merged(base: Any, changes: Any) -> Any:
+    """Like `_overlay`, but through tables at any depth."""
+    if not (isinstance(base, dict) and isinstance(changes, dict)):
+        return changes
+    return base | {name: _merged(base.get(name), value) for name, value in changes.items()}
 
 
 def _explain(error: ErrorDetails) -> str:

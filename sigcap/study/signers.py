@@ -295,6 +295,8 @@ class Signers:
     def set_consent(self, code: str, consent: Consent, *, language: str | None = None) -> None:
         """Record a consent to the text in force. It applies at once. Earlier ones stay on file.
 
+        For someone who changes a permission but has not read a new text, use `decline`.
+
         Parameters
         ----------
         code : str

@@ -6,6 +6,7 @@ import pytest
 from sigcap.errors import SigcapError
 from sigcap.study.integrity import check_integrity
 from sigcap.study.merge import merge
+from sigcap.study.reassigning import reassign_visit
 from sigcap.study.signers import Consent
 from sigcap.study.study import Study
 from tests.study.collecting import ALL, QUESTIONS, collect, new_study, short, visit, write
@@ -98,7 +99,6 @@ def test_a_new_text_and_a_required_question_come_before_the_next_take(study):
 
 def test_whoever_declines_keeps_their_takes_and_frees_their_target(study):
     (target,) = collect(study, 1)
-    amend(study, prompts={"wait": "Wait"})
     code = study.signers.enrol(ALL).code
     for _ in range(3):
         write(study, code)
@@ -116,6 +116,30 @@ def test_whoever_declines_keeps_their_takes_and_frees_their_target(study):
         write(study, code)
     study.signers.set_consent(code, ALL)
     assert not study.overview.progress_of(study.signers.get(code)).has_declined
+
+
+def test_a_misfiled_visit_can_go_to_someone_who_has_yet_to_read_a_new_text(study):
+    wrong, right = (study.signers.enrol(ALL).code for _ in range(2))
+    (take,) = visit(study, wrong, takes=1)
+    amend(study, consent=NEW_TEXT)
+    reassign_visit(study, take.visit, right)
+    assert study.takes.get(take.id).signer == right
+
+
+def test_a_translation_of_the_consent_is_added_freely_but_reworded_under_a_new_version(
+    study, tmp_path
+):
+    def amend_by(text):
+        (file := tmp_path / "changes.toml").write_text(text)
+        study.amend(study.protocol.amended_by(file))
+
+    amend_by('[translations.it.consent]\nversion = "1"\ntext = "Uno"')
+    amend_by('[translations.it.consent]\nagree = "Accetto"')
+    assert study.protocol.in_language("it").consent.text == "Uno"
+    with pytest.raises(SigcapError, match="new version"):
+        amend_by('[translations.it.consent]\ntext = "Due"')
+    amend_by('consent.version = "2"\n[translations.it.consent]\nversion = "2"\ntext = "Due"')
+    assert study.protocol.in_language("it").consent.text == "Due"
 
 
 def test_a_merge_keeps_and_numbers_every_version_in_any_order(study, copy, tmp_path):

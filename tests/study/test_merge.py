@@ -136,7 +136,8 @@ def test_a_code_issued_twice_never_finds_the_wrong_person(study, tmp_path, kept,
     assert code == same
     with pytest.raises(SigcapError, match=f"{codes[0]} .* or {codes[1]}"):
         withdraw(result, code)
-    assert result.signers.get(codes[1].lower()).id == other.signers.get(code).id
+    holders = {each.signers.get(code).id for each in (study, other)}
+    assert {result.signers.get(each.lower()).id for each in codes} == holders
 
 
 def test_collection_goes_on_in_the_result(study, tmp_path, kept, merged):

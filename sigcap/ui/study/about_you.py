@@ -52,7 +52,7 @@ class AboutYou(QWidget):
     def show_wording(self, questions: Mapping[str, Question]) -> None:
         """`questions` are the protocol's, in any language. What was filled in stays."""
         for name, field in self.questions.items():
-            remark = "" if questions[name].publishable else phrase("(not published)")
+            remark = "" if questions[name].publishable else phrase("Not published")
             field.show_wording(questions[name], remark)
         for name, field in self.details.items():
             captions = (_DETAIL_CAPTIONS.get(each, each) for each in DETAIL_CHOICES[name])
@@ -78,6 +78,7 @@ class _ReplyField(QWidget):
     def __init__(self, choices: Sequence[str], reply: str) -> None:
         super().__init__()
         self._title, self._unit = label(wrap=True), label(role="muted")
+        self._remarks = label(role="caption")
         self.problem = Notice()
         self.entry: QComboBox | QLineEdit
         if choices:
@@ -93,14 +94,16 @@ class _ReplyField(QWidget):
         self.changed.connect(self.problem.hide)
         self.setFocusProxy(self.entry)
         entry = row((self.entry, 1), self._unit)
-        self.setLayout(column(self._title, entry, self.problem, spacing=4))
+        self.setLayout(column(self._title, self._remarks, entry, self.problem, spacing=4))
 
     def text(self) -> str:
         return self.entry.text() if isinstance(self.entry, QLineEdit) else self.entry.currentData()
 
     def show_wording(self, question: Question, remark: str = "") -> None:
-        required = phrase("(required)") if question.required else ""
-        self._title.setText(joined(question.text, required, remark))
+        required = phrase("Required") if question.required else ""
+        self._title.setText(question.text)
+        self._remarks.setText(joined(required, remark, separator=" · "))
+        self._remarks.setVisible(bool(required or remark))
         self._unit.setText(question.unit)
         self._unit.setVisible(bool(question.unit))
         self.entry.setAccessibleName(question.text)

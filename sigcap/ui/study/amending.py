@@ -86,7 +86,7 @@ class AmendScreen(Screen):
         if not (changes := amendments.changed_settings(self._study.protocol, new)):
             self.effect.say("Nothing is changed yet. Earlier takes keep their version.")
         elif reasons := amendments.refusals(self._study.store, new):
-            self.effect.say(f"This cannot be: {'; '.join(reasons)}.", "bad")
+            self.effect.say(f"Refused: {'; '.join(reasons)}.", "bad")
         else:
             self.effect.say(f"Changed: {', '.join(changes)}.")
             self.amend_button.setEnabled(True)
