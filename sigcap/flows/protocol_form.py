@@ -11,9 +11,11 @@ from sigcap.errors import SigcapError
 from sigcap.files import write_atomically
 from sigcap.flows import protocol_words
 from sigcap.flows.messages import Message
+from sigcap.flows.own_translations import OwnTranslations, Wording
 from sigcap.study.protocol import SHIPPED, Protocol
 from sigcap.study.questions import Question, check_question_name
 from sigcap.study.tasks import Task, check_task_name
+from sigcap.study.translations import SettingPath, wording
 
 # A shipped protocol's name and description are untrue once one of these has changed.
 _PLAN = (
@@ -41,6 +43,7 @@ class ProtocolForm:
         self._before = original.model_dump(mode="json")
         self._saved = self._before
         self._typed: set[str] = set()
+        self.translations = OwnTranslations(self._settings)
 
     def get(self, path: str) -> Any:
         """None if there is no such setting."""
@@ -71,6 +74,14 @@ class ProtocolForm:
             return Message(protocol_words.totals(self.protocol()))
         except SigcapError as error:
             return Message(str(error), "bad")
+
+    def advice(self) -> str:
+        """What is allowed, but probably overlooked."""
+        if lapsed := self.translations.lapsed():
+            return f"The text of {lapsed[0]} has changed: translate it again under Languages."
+        if self.tasks and self.get("consent.text") == shipped_protocols()[0].consent.text:
+            return "The consent text speaks only of signatures, and promises that no name is kept."
+        return ""
 
     def save(self, path: Path) -> None:
         """Write a protocol file, which holds its pictures too."""
@@ -138,6 +149,18 @@ class ProtocolForm:
         self._follow()
         return new
 
+    # Languages
+
+    def wording(self) -> dict[SettingPath, Wording]:
+        """All that a signer reads. The lab's own texts come first, since no catalogue has them."""
+        shipped = wording(shipped_protocols()[0].model_dump())
+        texts = wording(self._settings).items()
+        return dict(sorted(texts, key=lambda text: shipped.get(text[0]) == text[1]))
+
+    def translate(self, code: str, path: SettingPath, text: Wording) -> None:
+        self.translations.set(code, path, text)
+        self._follow()
+
     def _add(self, table: str, name: str, entry: Task | Question) -> str:
         entries = self._settings[table]
         names = (name, *(f"{name}{number}" for number in range(2, len(entries) + 2)))
@@ -154,6 +177,7 @@ class ProtocolForm:
         if new != old and new in entries:
             raise SigcapError(f"Another {table.removesuffix('s')} is called {new}.")
         self._put(table, {new if name == old else name: entries[name] for name in entries})
+        self.translations.rename(table, old, new)
         return new
 
     def _put(self, path: str, value: object) -> None:
@@ -173,6 +197,7 @@ class ProtocolForm:
                 following[name] = adjusted if is_adjusted else before[name]
         for path in following.keys() - self._typed:
             self._put(path, following[path])
+        self._put("translations", self.translations.as_setting())
         self.changed()
 
 

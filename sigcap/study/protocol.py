@@ -294,7 +294,8 @@ class Protocol(ProtocolTable):
         ['based_on = "mcyt"', 'name = "Enrolment"']
         """
         settings = {"based_on": "mcyt"} | self.model_dump(mode="json", exclude_none=True)
-        return tomli_w.dumps(settings, multiline_strings=True)
+        has_returns = "\\r" in self.model_dump_json()  # A multi-line string would lose them.
+        return tomli_w.dumps(settings, multiline_strings=not has_returns)
 
     @property
     def sheet(self) -> Sheet:

@@ -12,6 +12,7 @@ from sigcap.flows.protocol_form import ProtocolForm
 from sigcap.log import explain
 from sigcap.study.protocol import Protocol
 from sigcap.ui.protocol.fields import ProtocolPage
+from sigcap.ui.protocol.languages import LanguagesPage
 from sigcap.ui.protocol.pages import AboutPage, CapturePage, ConsentPage, PromptsPage
 from sigcap.ui.protocol.questions import QuestionsPage
 from sigcap.ui.protocol.sets import SetsPage
@@ -26,6 +27,7 @@ _PAGES: dict[str, Callable[[ProtocolForm], ProtocolPage]] = {
     "Prompts": PromptsPage,
     "Consent": ConsentPage,
     "Questions": QuestionsPage,
+    "Languages": LanguagesPage,
     "About": AboutPage,
 }
 
@@ -43,9 +45,10 @@ class ProtocolEditor(QWidget):
         for title, page in self.pages.items():
             page.setContentsMargins(0, 10, 0, 0)
             self.tabs.addTab(page, title)
-        self.summary = Notice()
+        self.advice, self.summary = Notice(), Notice()
         self.save_button = button("Save as a file…", self._ask_where)
-        self.setLayout(column((self.tabs, 1), row((self.summary, 1), self.save_button)))
+        totals = row((self.summary, 1), self.save_button)
+        self.setLayout(column((self.tabs, 1), self.advice, totals, spacing=8))
         self._draw()
 
     def save(self, path: Path) -> None:
@@ -75,5 +78,6 @@ class ProtocolEditor(QWidget):
             page.draw()
         summary = self.form.summary()
         self.summary.say(*summary)
+        self.advice.say(self.form.advice(), "warn")
         self.save_button.setEnabled(summary.tone != "bad")
         self.changed.emit()

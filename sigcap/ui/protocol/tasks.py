@@ -21,10 +21,7 @@ from sigcap.ui.widgets.dialogs import form as labelled
 from sigcap.ui.widgets.dialogs import pick_file
 from sigcap.ui.widgets.picture import PictureView
 
-_HINT = (
-    "A task asks for something other than a signature, and stays out of the signature measures. "
-    "A name or initials identify the writer: say so in the consent text."
-)
+_HINT = "A task stays out of the signature measures. A name or initials identify the writer."
 
 
 class TasksPage(EntriesPage):
