@@ -9,12 +9,12 @@ from typing import Any, NamedTuple
 
 from sigcap.study.translations import Dump, SettingPath, wording
 
-Wording = str | list[str]  # A list for a question's choices.
+SignerText = str | list[str]  # A list for a question's choices.
 
 
 class _Translated(NamedTuple):
-    original: Wording
-    text: Wording
+    original: SignerText
+    text: SignerText
 
 
 class OwnTranslations:
@@ -30,12 +30,12 @@ class OwnTranslations:
                 if text and not (is_outdated and path[0] == "consent"):
                     self.set(code, path, text)
 
-    def get(self, code: str, path: SettingPath) -> Wording:
+    def get(self, code: str, path: SettingPath) -> SignerText:
         """Empty if there is none of the text as it now stands."""
         given = self._given.get((code, path))
         return given.text if given and given.original == wording(self._settings).get(path) else ""
 
-    def set(self, code: str, path: SettingPath, text: Wording) -> None:
+    def set(self, code: str, path: SettingPath, text: SignerText) -> None:
         self._given.pop((code, path), None)
         if text:
             self._given[code, path] = _Translated(wording(self._settings)[path], text)

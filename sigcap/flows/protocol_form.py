@@ -11,7 +11,7 @@ from sigcap.errors import SigcapError
 from sigcap.files import write_atomically
 from sigcap.flows import protocol_words
 from sigcap.flows.messages import Message
-from sigcap.flows.own_translations import OwnTranslations, Wording
+from sigcap.flows.own_translations import OwnTranslations, SignerText
 from sigcap.study.protocol import SHIPPED, Protocol
 from sigcap.study.questions import Question, check_question_name
 from sigcap.study.tasks import Task, check_task_name
@@ -151,13 +151,13 @@ class ProtocolForm:
 
     # Languages
 
-    def wording(self) -> dict[SettingPath, Wording]:
+    def wording(self) -> dict[SettingPath, SignerText]:
         """All that a signer reads. The lab's own texts come first, since no catalogue has them."""
         shipped = wording(shipped_protocols()[0].model_dump())
         texts = wording(self._settings).items()
         return dict(sorted(texts, key=lambda text: shipped.get(text[0]) == text[1]))
 
-    def translate(self, code: str, path: SettingPath, text: Wording) -> None:
+    def translate(self, code: str, path: SettingPath, text: SignerText) -> None:
         self.translations.set(code, path, text)
         self._follow()
 

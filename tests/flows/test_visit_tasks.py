@@ -1,7 +1,11 @@
+from datetime import date
+
 import pytest
 
 from sigcap.flows import study_words
 from sigcap.flows.paper import piles_for_session
+from sigcap.flows.review.signers import protocol_concerns
+from sigcap.flows.review.takes import study_takes
 from sigcap.flows.visit import Visit
 from sigcap.flows.visit_words import heading, hint, prompt, status_message, take_name
 from sigcap.study.records import Role
@@ -147,3 +151,12 @@ def test_on_paper_another_frame_takes_a_new_sheet_of_its_own_pile(tmp_path):
     assert asked == [False] * 4 + [True, True, False]
     piles = [(len(sheet), pages, title) for sheet, pages, title in piles_for_session(protocol)]
     assert piles == [(15, 2, ""), (4, 1, "spiral")]
+
+
+def test_the_review_shows_task_takes_and_what_is_lacking(study):
+    visit = begin(study)
+    write(visit, capitals("I"))
+    (take,) = (take for group in study_takes(study, visit.code).values() for take in group)
+    assert ("capitals" in take.title, len(take.findings)) == (True, 1)
+    concerns = protocol_concerns(study.overview.gaps()[0], date.today())
+    assert "Ask them back for 1 take of spiral." in [concern.text for concern in concerns]

@@ -3,7 +3,7 @@
 from PySide6.QtCore import QSignalBlocker
 from PySide6.QtWidgets import QListWidget, QPlainTextEdit
 
-from sigcap.flows.own_translations import Wording
+from sigcap.flows.own_translations import SignerText
 from sigcap.flows.protocol_form import ProtocolForm
 from sigcap.languages import available_languages
 from sigcap.languages.catalogues import language_name
@@ -64,7 +64,7 @@ class LanguagesPage(ProtocolPage):
     def _path(self) -> SettingPath:
         return self._paths[self.texts.currentRow()]
 
-    def _typed(self) -> Wording:
+    def _typed(self) -> SignerText:
         text = self.translation.toPlainText().strip()
         if isinstance(self.form.wording()[self._path()], list):
             return [line.strip() for line in text.splitlines() if line.strip()]
@@ -80,5 +80,5 @@ class LanguagesPage(ProtocolPage):
                 self.translation.setPlainText(_as_lines(translation))
 
 
-def _as_lines(text: Wording) -> str:
+def _as_lines(text: SignerText) -> str:
     return text if isinstance(text, str) else "\n".join(text)
