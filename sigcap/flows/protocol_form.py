@@ -60,9 +60,7 @@ class ProtocolForm:
 
     def protocol(self) -> Protocol:
         """What the form holds. Raises SigcapError if that is no valid protocol."""
-        # The form edits no translations, and those of the texts that it changes are dropped.
-        edited = {name: value for name, value in self._settings.items() if name != "translations"}
-        protocol = self.original.adjusted(**edited)
+        protocol = Protocol.of(self._settings)
         consent, before = protocol.consent, self.original.consent
         if consent != before and consent.version == before.version:
             raise SigcapError("The consent's wording has changed: give it a new version.")
