@@ -45,6 +45,7 @@ class QuestionCard(Card):
         self.heading.setText(visit_words.query_heading(visit))
         if not queries:
             self._asked = None
+            self._reading.stop()
             return
         take, query = queries[0]
         self.take.caption.setText(visit_words.take_name(take, visit))
