@@ -12,6 +12,37 @@ class Severity(StrEnum):
 
 FRAGMENT = "fragment"  # The code of the query about a forgery that is only part of one.
 
+# What each code means to someone who only has the takes. A finding's own message is for the
+# operator, and may name other people.
+MEANINGS = {
+    "dot": "The take is only a dot",
+    "line": "The take is only a straight line",
+    "too_short": "The take is too short to be modelled",
+    "too_long": "The take is too long to be modelled",
+    "samples_lost": "Some of the writing did not arrive from the tablet, and was interpolated",
+    "spikes": "The position leaps out and back, more abruptly than a hand can",
+    "tiny": "The writing is very small",
+    "cut_short": "The take may have ended before the writing did",
+    "left_frame": "Much of the ink lies outside the frame",
+    "contact_flickers": "Contact dropped out several times in mid-stroke",
+    "position_stuck": "The position stood still while the pen moved on",
+    "pressure_clipped": "The pressure was at its limit for a fifth of the ink or more",
+    "pressure_light": "The pressure was very light",
+    "pressure_constant": "The pressure never changes",
+    "not_this_signer": "The take is so unlike the signer's others that it may be someone else's",
+    "doubled": "The take seems to hold two attempts, or a false start",
+    "unusual": "The take is further from the signer's others than nearly all good takes are",
+    "copy": "The take is identical to another",
+    "drift": "Its set differs from the earlier ones in pace, size or shape",
+    "unstable_signer": "The signer's first takes differ much from each other",
+    "own_signature": "The forgery looks more like the forger's own signature",
+    "wrong_target": "The forgery looks more like an earlier target's signature",
+    FRAGMENT: "The forgery covers only part of the signature",
+    "unlike_target": "The forgery's outline is far from the signature's",
+    "forgery_breaks": "The forgery has many more lifts and halts than the signature",
+    "forgery_slow": "The forgery took over 8 times as long as the signature",
+}
+
 # A take by the wrong hand or of the wrong name spoils a database more than an incomplete one.
 _GRAVEST_CODES = ("not_this_signer", "own_signature", "wrong_target", FRAGMENT, "cut_short")
 

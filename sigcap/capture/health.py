@@ -10,7 +10,8 @@ from sigcap.sampling.clock import unwrap
 
 _GOOD_RATE_HZ, _MIN_RATE_HZ = 95, 55
 _MAX_LOST_S = 0.05
-_MIN_PRESSURE_LEVELS = 64
+_MIN_PRESSURE_LEVELS, _MAX_PRESSURE_LEVELS = 64, 2**16
+_NEAR_STEPS = 20  # Two pressures this close are a sure number of steps apart.
 _MIN_TILT_DEGREES = 10
 _MIN_HOVER_SAMPLES = 5
 _MOUSE_FIX_BY_PLATFORM = {
@@ -90,6 +91,18 @@ def read_position(capture: Capture) -> TabletReading:
     return TabletReading("Position", "Whole pixels only", Grade.LIMITED, advice)
 
 
+def pressure_levels(capture: Capture) -> int | None:
+    """How many levels the device has, by its finest step. None if no steps can be seen."""
+    samples = capture.recording.samples
+    gaps = np.diff(np.unique(samples["pressure"][samples["contact"]]).astype(float))
+    if capture.signature.pressure is None or not len(gaps):
+        return None
+    # The mean of many steps is exact, where one alone has the rounding of 32 bits in it.
+    near = gaps[gaps < _NEAR_STEPS * gaps.min()]
+    levels = round(float(np.rint(near / gaps.min()).sum() / near.sum())) + 1
+    return levels if levels <= 1.01 * _MAX_PRESSURE_LEVELS else None
+
+
 def read_pressure(capture: Capture) -> TabletReading:
     samples = capture.recording.samples
     pressure = samples["pressure"][samples["contact"]]
@@ -97,7 +110,7 @@ def read_pressure(capture: Capture) -> TabletReading:
     if capture.signature.pressure is None or len(levels) < 2:
         advice = "Turn on pressure in the driver, or try another pen."
         return TabletReading("Pressure", "Does not vary", Grade.FAILED, advice)
-    steps = min(round(1 / float(np.diff(levels).min())), 2**16)
+    steps = (pressure_levels(capture) or _MAX_PRESSURE_LEVELS) - 1
     value = f"{levels[0] * 100:.0f} to {levels[-1] * 100:.0f} %, {len(levels)} levels seen"
     for applies, advice in (
         (steps < _MIN_PRESSURE_LEVELS, f"It has only about {steps} steps: update the driver."),

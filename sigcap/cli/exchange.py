@@ -1,15 +1,16 @@
-"""`sigcap import` and `sigcap export`."""
+"""`sigcap import`, `sigcap export` and `sigcap describe`."""
 
-from dataclasses import asdict
+from dataclasses import asdict, replace
 from pathlib import Path
-from typing import Annotated
+from typing import Annotated, Any
 
 import typer
 
-from sigcap.cli.opening import unlocked
+from sigcap.cli.opening import opened_study, unlocked
 from sigcap.cli.options import CorpusPath, JsonFlag
 from sigcap.cli.output import print_json, print_tables, progress_bar, warn
 from sigcap.cli.reading import DataSetReader, reads_data_sets
+from sigcap.words import listed
 
 commands = typer.Typer()
 
@@ -107,7 +108,7 @@ def export_(
     ] = False,
     as_json: JsonFlag = False,
 ) -> None:
-    """Write takes as files, with a manifest.
+    """Write a finished database: the takes, their tables and a README.
 
     Only takes whose signers agreed to publication are written.
     """
@@ -130,9 +131,58 @@ def export_(
     reader.report(result.problems, result.doubts)
     if result.left_out:
         warn(f"{result.left_out:,} takes lack consent to be published; --internal includes them.")
+    if result.missing and not internal:
+        warn(f"The export lacks its {listed(result.missing)}: see `sigcap describe --help`.")
     _print_result(
         result.summary, asdict(result) | {"folder": str(folder)}, result.problems, as_json
     )
+
+
+def _text_option(help: str) -> Any:
+    return typer.Option(metavar="TEXT", help=help)
+
+
+@commands.command()
+def describe(
+    path: Annotated[Path, typer.Argument(metavar="STUDY", help="The study to describe.")],
+    title: Annotated[str | None, _text_option("The database's title.")] = None,
+    authors: Annotated[
+        list[str] | None,
+        typer.Option("--author", metavar="NAME", help="Repeat it for all the authors, in order."),
+    ] = None,
+    institution: Annotated[str | None, _text_option("Where it was collected.")] = None,
+    licence: Annotated[
+        str | None,
+        typer.Option(
+            "--licence",
+            "--license",
+            metavar="TEXT",
+            help="Such as CC-BY-4.0, a web address, or your terms.",
+        ),
+    ] = None,
+    ethics: Annotated[str | None, _text_option("Who approved the study, and the number.")] = None,
+    citation: Annotated[str | None, _text_option("What those who use it should cite.")] = None,
+    as_json: JsonFlag = False,
+) -> None:
+    """Enter or show a study's title, authors and terms.
+
+    Its exports and reports open with them. What is not given stays as it is, and "" removes it.
+    """
+    from sigcap.study.description import LABELS
+
+    values = title, authors, institution, licence, ethics, citation
+    changes: dict[str, Any] = {
+        name: value for name, value in zip(LABELS, values, strict=True) if value is not None
+    }
+    with opened_study(path, read_only=not changes) as study:
+        if changes:
+            study.describe(replace(study.description, **changes))
+        description = study.description
+    if as_json:
+        print_json(asdict(description))
+        return
+    for name, text in description.texts.items():
+        print(f"{LABELS[name].capitalize()}: {text or '(not stated)'}")
 
 
 def _print_result(

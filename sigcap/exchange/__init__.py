@@ -4,5 +4,9 @@ Start at `loading`, which opens a path as a study or a `dataset.DataSet`; `scann
 labels a folder's takes, by a `manifest` or by `labelling`, and `identity` gives takes and people
 their ids. `preview` says what was understood. `exporting` and `importing` are the two commands,
 and `transfer` is what they share.
-An export is written by `writing`, named by `layouts` and listed in its `manifest`.
+
+An export's takes are turned into bytes by `encoding`, named by `layouts` and saved by `writing`.
+`columns` describes each column of its tables, whose cells come from `manifest`, `provenance` and
+`measuring`. `contents` counts the takes and `datasheet` puts the database into words, for the
+`readme`, the `datapackage` and the report.
 """

@@ -1,7 +1,7 @@
-"""Exporting a study or a data set as signature files, as far as its signers consented."""
+"""Exporting a study or a data set as a finished database, as far as its signers consented."""
 
 import os
-from collections.abc import Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from contextlib import ExitStack
 from dataclasses import dataclass, field
 from functools import partial
@@ -9,17 +9,28 @@ from pathlib import Path
 
 from sigcap.arguments import checks_arguments
 from sigcap.capture.samples import Capture
-from sigcap.corpus import Corpus
+from sigcap.corpus import Corpus, Take
+from sigcap.engine.norms import norms_of
+from sigcap.engine.own_norms import label
 from sigcap.errors import SigcapError
+from sigcap.exchange import manifest
+from sigcap.exchange.columns import TASK
+from sigcap.exchange.datapackage import data_package
 from sigcap.exchange.dataset import DataSet
-from sigcap.exchange.layouts import Layout
+from sigcap.exchange.datasheet import Datasheet
+from sigcap.exchange.encoding import EncodedTake, Encoder
+from sigcap.exchange.layouts import Layout, placements
 from sigcap.exchange.loading import Stated
+from sigcap.exchange.measuring import cached_profiles, publishable_norms
+from sigcap.exchange.provenance import Provenance
+from sigcap.exchange.readme import readme
 from sigcap.exchange.transfer import summary_sentence, transfer_source
-from sigcap.exchange.writing import Encoder, ExportFolder
+from sigcap.exchange.writing import ExportFolder
 from sigcap.files import atomic_folder
 from sigcap.log import notices
 from sigcap.parallel import Progress, unreported
 from sigcap.study.errors import StorageError
+from sigcap.study.records import TakeRecord
 from sigcap.study.study import Study
 from sigcap.study.takes import Takes
 
@@ -43,6 +54,8 @@ class Exported:
         A sentence for each file of a data set that could not be read.
     doubts : list of str
         A sentence for each sign that a data set's labels may be wrong.
+    missing : list of str
+        What the export's description lacks, such as "licence".
     """
 
     folder: Path
@@ -53,6 +66,7 @@ class Exported:
     unpublished: int = 0
     problems: list[str] = field(default_factory=list)
     doubts: list[str] = field(default_factory=list)
+    missing: list[str] = field(default_factory=list)
 
     @property
     def summary(self) -> str:
@@ -80,9 +94,9 @@ def export(
 ) -> Exported:
     """Write the counted takes of a study, or the takes of a data set, one file each.
 
-    The folder also gets `manifest.csv` and `signers.csv`, and appears only when it is complete.
-    Adopted norms go with it, so that it gives the same animals. A study logs the export,
-    so that a withdrawal can name it.
+    The folder also gets `manifest.csv`, `signers.csv`, a README, a Frictionless data package and a
+    study's protocol, and appears only when it is complete. Adopted norms go with it, so that it
+    gives the same animals. A study logs the export, so that a withdrawal can name it.
 
     Parameters
     ----------
@@ -95,7 +109,8 @@ def export(
     raw : bool
         Add each take's samples as the tablet delivered them. Only a study has these.
     internal : bool
-        Include the takes whose writer or forger did not consent to publication.
+        Include the takes whose writer or forger did not consent to publication, the replies that
+        are not publishable and the operators' initials.
     source_format : str or ReadOptions, optional
         The format of a data set's files, where their names do not give it.
     passphrase : str, optional
@@ -118,8 +133,8 @@ def export(
     >>> result = export("demo.sigcap", "demo-iso", "iso")
     >>> result.writers, result.left_out
     (24, 0)
-    >>> sorted(table.name for table in result.folder.glob("*.csv"))
-    ['manifest.csv', 'signers.csv']
+    >>> sorted(table.name for table in result.folder.glob("*.*"))
+    ['README.md', 'datapackage.json', 'manifest.csv', 'signers.csv']
     """
     folder, format = Path(folder), format.lower()
     with transfer_source(source, source_format, passphrase) as opened:
@@ -127,24 +142,26 @@ def export(
         if raw and study is None:
             raise SigcapError("Only a study has raw samples: export this data set without them.")
         corpus = opened.corpus() if isinstance(opened, Study) else opened
-        details = {signer.code: signer.details for signer in study.signers.all()} if study else {}
-        captures = partial(_undamaged_capture, study.takes) if study and raw else None
         layout = Layout(format, list(corpus))
-        encode = Encoder(layout.format, captures, corpus.unpublished, internal)
+        provenance = Provenance(study, internal=internal) if study else None
+        captures = partial(_undamaged_capture, study.takes) if study else None
+        known = cached_profiles(study) if study else {}
+        encoder = Encoder(layout.format, captures, raw, known, corpus.unpublished, internal)
+        result = Exported(folder, doubts=corpus.doubts if isinstance(corpus, DataSet) else [])
 
         # A study logs the temporary folder too, for as long as it exists: a kill would leave it.
         with ExitStack() as log_entry, atomic_folder(folder) as temporary:
+            tasks: Iterable[tuple[str, EncodedTake]] = ()
+            if study and provenance:
+                log_entry.enter_context(study.copies.unfinished(temporary, provenance.people))
+                tasks = _encoded_tasks(study.takes, provenance.task_takes, encoder, result.problems)
+            output = ExportFolder(temporary, layout, raw, provenance)
+            output.write_takes(corpus.map(encoder, progress), tasks)
+            without_consent = output.without_consent + _tasks_without_consent(study, corpus)
+            _count(result, output, corpus, without_consent, internal)
+            result.missing = _describe(output, corpus, internal).description.missing
             if study:
-                included = details.keys() - (() if internal else corpus.unpublished)
-                log_entry.enter_context(study.copies.unfinished(temporary, included))
-            output = ExportFolder(temporary, layout, with_raw=raw)
-            output.write_takes(corpus.map(encode, progress))
-            result = _result(folder, output, corpus, internal)
-            output.write_signers(corpus.unpublished, details, corpus.uids)
-            if corpus.norms is not None:
-                output.write_norms(corpus.norms)
-            if study:
-                study.copies.log(folder, format, output.take_counts, published=not internal)
+                study.copies.log(folder, format, output.counts.people, published=not internal)
     return result
 
 
@@ -170,8 +187,56 @@ def write_corpus(corpus: Corpus, folder: Path, captures: Mapping[str, Capture]) 
     """
     layout = Layout("csv", list(corpus))
     output = ExportFolder(folder, layout, with_raw=True)
-    output.write_takes(map(Encoder(layout.format, captures.get), corpus.values()))
-    output.write_signers(unpublished=output.take_counts, details={}, uids={})
+    encoder = Encoder(layout.format, captures.get, with_samples=True)
+    output.write_takes(map(encoder, corpus.values()))
+    output.write_signers(unpublished=output.counts.people, uids={})
+
+
+def _describe(output: ExportFolder, corpus: Corpus, internal: bool) -> Datasheet:
+    """Add all that makes a database of the takes: its people, its protocol and its README."""
+    adopted = corpus.norms if internal else publishable_norms(corpus)
+    if adopted:
+        output.write_file(manifest.NORMS, adopted.encode())
+    norms, profiles = label(corpus.name, output.profiles, norms_of(adopted) if adopted else None)
+    output.write_signers(corpus.unpublished, corpus.uids, profiles)
+    for version in output.provenance.versions if output.provenance else ():
+        toml = version.protocol.to_toml()
+        output.write_file(manifest.protocol_file(version.number), toml.encode())
+    sheet = Datasheet(corpus.name, output.counts, output.provenance)
+    documents = {
+        manifest.README: readme(sheet, output, norms, profiles.values(), internal),
+        manifest.DATA_PACKAGE: data_package(sheet, output),
+    }
+    for file, text in documents.items():
+        output.write_file(file, text.encode(errors="replace"))
+    return sheet
+
+
+def _encoded_tasks(
+    takes: Takes, records: Iterable[TakeRecord], encoder: Encoder, problems: list[str]
+) -> Iterator[tuple[str, EncodedTake]]:
+    """Each take with its task. One that is damaged is left out, and named in `problems`."""
+    for record in records:
+        assert record.signer
+        assert record.task
+        try:
+            signature = takes.signature(record.id)
+        except StorageError:
+            raise
+        except SigcapError as error:
+            problems.append(str(error))
+            continue
+        take = Take(
+            record.id, signature, record.session, device=record.device, source=record.source
+        )
+        (placement,) = placements((take,), encoder.format.extent)
+        encoded = encoder.take(record.signer, TASK, take, placement)
+        encoded.cells.update(uid=record.id, refiled=None)
+        yield record.task, encoded
+
+
+def _tasks_without_consent(study: Study | None, corpus: Corpus) -> int:
+    return sum(len(study.takes.of_tasks(code)) for code in corpus.unpublished) if study else 0
 
 
 def _undamaged_capture(takes: Takes, take_id: str) -> Capture | None:
@@ -185,24 +250,19 @@ def _undamaged_capture(takes: Takes, take_id: str) -> Capture | None:
         return None
 
 
-def _result(folder: Path, output: ExportFolder, corpus: Corpus, internal: bool) -> Exported:
-    """Count what was written, and raise if that is nothing."""
-    totals = [sum(counts) for counts in output.take_counts.values() if any(counts)]
-    left_out = 0 if internal else output.without_consent
-    if left_out and not totals:
+def _count(
+    result: Exported, output: ExportFolder, corpus: Corpus, without_consent: int, internal: bool
+) -> None:
+    """Put into `result` what was written, and raise if that is nothing."""
+    counts = output.counts
+    result.writers = sum(map(bool, counts.people.values()))
+    result.takes, result.raw = counts.roles.total(), counts.raw_files
+    result.unpublished, result.left_out = (without_consent, 0) if internal else (0, without_consent)
+    result.problems += corpus.problems
+    if result.left_out and not result.takes:
         raise SigcapError(
-            f"None of the {left_out:,} takes has consent to be published; "
+            f"None of the {result.left_out:,} takes has consent to be published; "
             "an export for the lab's internal use (--internal) includes them."
         )
-    if not totals:
+    if not result.takes:
         raise SigcapError(f"{corpus.name} has no takes to export.")
-    return Exported(
-        folder,
-        writers=len(totals),
-        takes=sum(totals),
-        raw=output.raw_files,
-        left_out=left_out,
-        unpublished=output.without_consent if internal else 0,
-        problems=list(corpus.problems),
-        doubts=corpus.doubts if isinstance(corpus, DataSet) else [],
-    )

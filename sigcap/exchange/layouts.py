@@ -9,30 +9,71 @@ import numpy as np
 
 from sigcap.corpus import Take
 from sigcap.errors import SigcapError
-from sigcap.exchange.manifest import Placement
+from sigcap.exchange.manifest import TASK_FOLDER, Placement
 from sigcap.formats import bdalab, inkml, iso19794, pictures, plain_csv, svc2004
 from sigcap.signature import Signature
 
 _TABLET_MM = 320  # What 16 bits hold at a hundredth of a millimetre.
 # Names that Windows reserves, or that would be skipped when the folder is read back.
-_RESERVED_NAMES = re.compile(r"con|prn|aux|nul|(com|lpt)\d|raw|(read[_-]?me|licen[cs]e).*|__macosx")
+_RESERVED_NAMES = re.compile(
+    r"con|prn|aux|nul|(com|lpt)\d|raw|tasks|protocol|(read[_-]?me|licen[cs]e).*|__macosx"
+)
 
 
 @dataclass(frozen=True, slots=True)
 class ExportFormat:
     write: Callable[[Signature], bytes]
     suffix: str
+    contents: str  # What a file holds, for the README.
     extent: int | None = None  # The largest position, in a format of tablet coordinates from 0.
+    is_picture: bool = False
 
 
+_PICTURE = (
+    "picture of the ink, at true size if the device was calibrated. It gives away the shape "
+    "alone, and nothing of speed, pressure or the order of the strokes."
+)
 EXPORT_FORMATS = {
-    "csv": ExportFormat(plain_csv.write, ".csv"),
-    "svc2004": ExportFormat(svc2004.write, ".TXT", extent=_TABLET_MM),
-    "svc": ExportFormat(bdalab.write, ".svc", extent=_TABLET_MM),
-    "inkml": ExportFormat(inkml.write, ".inkml"),
-    "iso": ExportFormat(iso19794.write, ".sdi", extent=100 * _TABLET_MM),
-    "svg": ExportFormat(pictures.write_svg, ".svg"),
-    "png": ExportFormat(pictures.write_png, ".png"),
+    "csv": ExportFormat(
+        plain_csv.write,
+        ".csv",
+        "a CSV table with a row for each point. A channel that the device lacks has no column.",
+    ),
+    "svc2004": ExportFormat(
+        svc2004.write,
+        ".TXT",
+        "in the format of SVC2004. The first line counts the rest. Each of those is a point: x to "
+        "the right and y upwards (in 0.01 mm, or in hundredths of the device's units), time (ms), "
+        "and a button (0 begins a stroke, 1 is ink and 2 is in the air). If the device has any of "
+        "them, azimuth and altitude (0.1 degrees) and pressure (0 to 1023) follow, with zeros for "
+        "what it lacks. U1S21 and higher numbers are forgeries, so the 21st genuine take is U1G21.",
+        extent=_TABLET_MM,
+    ),
+    "svc": ExportFormat(
+        bdalab.write,
+        ".svc",
+        "in BDALab's .svc format. The first line counts the rest. Each of those is a point: x to "
+        "the right and y upwards (mm, or the device's units), time (s), contact (1 or 0), azimuth "
+        "and altitude (0.1 degrees) and pressure (0 to 1), with zeros for what the device lacks.",
+        extent=_TABLET_MM,
+    ),
+    "inkml": ExportFormat(
+        inkml.write,
+        ".inkml",
+        "a W3C InkML document. Its channels are X to the right and Y downwards (mm, or the "
+        "device's units), T (ms), and if the device has them F (0 to 1), OA and OE (degrees). "
+        "Movement in the air is in penUp traces.",
+    ),
+    "iso": ExportFormat(
+        iso19794.write,
+        ".sdi",
+        "a record in the full format of ISO/IEC 19794-7:2007, which states its own scales. Its "
+        "channels are X, Y, T and S, and if the device has them F, Az and El. It has not been "
+        "tested for conformance.",
+        extent=100 * _TABLET_MM,
+    ),
+    "svg": ExportFormat(pictures.write_svg, ".svg", f"an SVG {_PICTURE}", is_picture=True),
+    "png": ExportFormat(pictures.write_png, ".png", f"a PNG {_PICTURE}", is_picture=True),
 }
 
 
@@ -62,6 +103,10 @@ class Layout:
         return "/".join(
             [*folders, f"{name}_{'f' if forged else 'g'}{number:02}{self.format.suffix}"]
         )
+
+    def task_file(self, signer: str, task: str, number: int) -> str:
+        """No folder has the signer's name, so no reader takes this for their signature."""
+        return f"{TASK_FOLDER}/{task}/{self._names[signer]}_{number:02}{self.format.suffix}"
 
 
 def placements(takes: tuple[Take, ...], extent: int | None) -> list[Placement]:

@@ -6,7 +6,8 @@ The manifest says whose each file is, and keeps what the file's format cannot ho
 import hashlib
 import re
 from collections.abc import Iterator
-from dataclasses import dataclass, replace
+from dataclasses import asdict, dataclass, replace
+from itertools import compress
 from pathlib import Path
 
 import numpy as np
@@ -14,6 +15,7 @@ import numpy as np
 from sigcap.arrays import runs
 from sigcap.capture.samples import Source
 from sigcap.corpus import ForgeryKind, Take
+from sigcap.exchange.columns import TAKE_COLUMNS, TASK, Cells
 from sigcap.exchange.identity import UID
 from sigcap.formats.label_columns import (
     LABEL_COLUMNS,
@@ -26,16 +28,14 @@ from sigcap.formats.parsing import file_error, quoted
 from sigcap.formats.tables import CsvTable, columns_in, read_table
 from sigcap.signature import Signature
 
-MANIFEST, SIGNERS, RAW_FOLDER = "manifest.csv", "signers.csv", "raw"
+MANIFEST, SIGNERS = "manifest.csv", "signers.csv"
+README, DATA_PACKAGE = "README.md", "datapackage.json"
+RAW_FOLDER, TASK_FOLDER, PROTOCOL_FOLDER = "raw", "tasks", "protocol"
 NORMS = "sigcap-reference.json"  # Only in the export of a study that has adopted norms.
-COLUMNS = (
-    "file", "signer", "take", "role", "forger", "session", "kind", "device", "source",
-    "duration_s", "units", "channels", "bridged", "x_shift", "y_shift", "zoom", "sha256",
-    "uid", "refiled",
-)  # fmt: skip
 _FILE_COLUMN = {"file": ("path", "filename", "file_path")}
 _REQUIRED_COLUMNS = _FILE_COLUMN | {"signer": SIGNER_HEADINGS}
-_LISTING_COLUMNS = set(COLUMNS) - {"file", "duration_s", "channels", *LABEL_COLUMNS}
+_UNLISTED = {"file", "duration_s", "channels", *LABEL_COLUMNS}
+_LISTING_COLUMNS = {column.name for column in TAKE_COLUMNS} - _UNLISTED
 _OPTIONAL_COLUMNS = LABEL_COLUMNS | dict.fromkeys(_LISTING_COLUMNS, ())
 _UID_RULE = "32 hexadecimal digits, or empty"
 _KINDS, _SOURCES = ("", *ForgeryKind), ("", *Source)
@@ -98,38 +98,40 @@ class Listing:
         )
 
 
+def protocol_file(version: int) -> str:
+    return f"{PROTOCOL_FOLDER}/version-{version}.toml"
+
+
 def checksum(content: bytes) -> str:
     return hashlib.sha256(content).hexdigest()
 
 
-def manifest_row(
-    content: bytes, signer: str, forged: bool, take: Take, placement: Placement
-) -> list[object]:
-    """A take's cells, in the order of COLUMNS, after the file's name."""
+def manifest_cells(
+    content: bytes, signer: str, role: str, take: Take, placement: Placement
+) -> Cells:
+    """A take's cells of TAKE_COLUMNS, but for the file's name."""
     signature = take.signature
     extras = (
         name for name in ("pressure", "azimuth", "altitude") if getattr(signature, name) is not None
     )
-    return [
-        signer,
-        take.id,
-        "forgery" if forged else "genuine",
-        take.forger,
-        take.session,
-        take.kind,
-        take.device,
-        take.source,
-        signature.duration,
-        "mm" if signature.in_mm else "device",
-        " ".join(("x", "y", *extras)),
-        " ".join(f"{first}..{stop - 1}" for first, stop in runs(signature.bridged)),
-        placement.x_shift,
-        placement.y_shift,
-        placement.zoom,
-        checksum(content),
-        take.uid,
-        take.refiled,
-    ]
+    return {
+        "signer": signer,
+        "take": take.id,
+        "role": role,
+        "forger": take.forger,
+        "session": take.session,
+        "kind": take.kind,
+        "device": take.device,
+        "source": take.source,
+        "duration_s": signature.duration,
+        "units": "mm" if signature.in_mm else "device",
+        "channels": " ".join(("x", "y", *extras)),
+        "bridged": " ".join(f"{first}..{stop - 1}" for first, stop in runs(signature.bridged)),
+        **asdict(placement),
+        "sha256": checksum(content),
+        "uid": take.uid,
+        "refiled": take.refiled,
+    }
 
 
 def manifest_in(folder: Path) -> Path | None:
@@ -155,9 +157,15 @@ def lists_labels(path: Path) -> bool:
     return path.is_file() and bool(columns_in(path, _FILE_COLUMN, LABEL_COLUMNS))
 
 
+def is_beside_signatures(file: str) -> bool:
+    """Whether a path from a manifest's folder is one where an export keeps its other files."""
+    folders = RAW_FOLDER, TASK_FOLDER, PROTOCOL_FOLDER
+    return file in (README, DATA_PACKAGE) or file.partition("/")[0] in folders
+
+
 def read_manifest(path: Path) -> Iterator[tuple[str, StatedLabel, Listing]]:
-    """Each row's file (relative to the manifest), label and other cells."""
-    table = read_table(path, _REQUIRED_COLUMNS, _OPTIONAL_COLUMNS)
+    """Each signature's file (relative to the manifest), label and other cells."""
+    table = _without_tasks(read_table(path, _REQUIRED_COLUMNS, _OPTIONAL_COLUMNS))
     columns = {name: table.texts(name) for name in table.cells}
     placement_columns = [
         table.numbers(name, default).tolist() if name in table else [default] * len(table)
@@ -202,6 +210,15 @@ def read_signers(path: Path) -> tuple[set[str], dict[str, str]]:
         {signer for signer, agreed in zip(signers, answers, strict=True) if not agreed},
         {signer: uid.lower() for signer, uid in zip(signers, uids, strict=True) if uid},
     )
+
+
+def _without_tasks(table: CsvTable) -> CsvTable:
+    roles = [role.lower() for role in table.texts("role")] if "role" in table else []
+    if TASK not in roles:
+        return table
+    kept = [role != TASK for role in roles]
+    cells = {name: list(compress(column, kept)) for name, column in table.cells.items()}
+    return replace(table, cells=cells, lines=list(compress(table.lines, kept)))
 
 
 def _is_uid_or_empty(cell: str) -> bool:

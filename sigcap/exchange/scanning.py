@@ -13,9 +13,9 @@ from sigcap.exchange.labelling.paths import HOW_TO_STATE, PathLabels, label_path
 from sigcap.exchange.manifest import (
     MANIFEST,
     NORMS,
-    RAW_FOLDER,
     SIGNERS,
     Listing,
+    is_beside_signatures,
     is_blank,
     is_manifest,
     lists_labels,
@@ -33,7 +33,7 @@ from sigcap.formats.registry import FORMATS, by_content, by_name, format_named
 from sigcap.formats.take_tables import TableTake, TakeRows, has_take_columns, read_takes
 
 _IGNORED_FOLDERS = re.compile(r"\..*|__MACOSX|\$RECYCLE\.BIN", re.IGNORECASE)
-_IGNORED_FILES = re.compile(r"\..*|~\$.*|.*~|thumbs\.db|desktop\.ini", re.IGNORECASE)
+_IGNORED_FILES = re.compile(r"\..*|~\$.*|.*~|.*\.md|thumbs\.db|desktop\.ini", re.IGNORECASE)
 _NOTES = re.compile(r"(read[ _-]?me|licen[cs]e)\b.*", re.IGNORECASE)
 _TABLE_SUFFIXES = (".csv", ".tsv", ".txt")
 
@@ -138,7 +138,7 @@ class Scan:
                     file,
                     f"{MANIFEST} lists it {'twice' if file in inside else 'but it is missing'}.",
                 )
-        others = [file for file in unlisted if not file.startswith(f"{folder}{RAW_FOLDER}/")]
+        others = [file for file in unlisted if not is_beside_signatures(file.removeprefix(folder))]
         for file in self._signature_files(others):
             self._add_problem(file, f"{MANIFEST} does not say whose it is; add a row for it there.")
         self.assumptions.append(f"Labels come from {table}.")
@@ -272,7 +272,7 @@ def _enclosing_manifest(path: Path) -> Path | None:
             return None
         branch = path.relative_to(folder).parts[0]
         listed = {file.partition("/")[0] for file, _, _ in read_manifest(manifest)}
-        if branch in listed or (branch == RAW_FOLDER and (folder / SIGNERS).exists()):
+        if branch in listed or (is_beside_signatures(branch) and (folder / SIGNERS).exists()):
             return manifest
     return None
 

@@ -83,18 +83,14 @@ def write_folder(
 
 def _write_extras(folder: Path, extras: Sequence[Capture]) -> None:
     """They go beside the raw samples, where no reader takes them for the writer's references."""
-    from sigcap.exchange.layouts import Layout
+    from sigcap.exchange.encoding import samples_as_csv
     from sigcap.exchange.manifest import RAW_FOLDER
-    from sigcap.exchange.writing import Encoder
+    from sigcap.formats import plain_csv
 
-    named = {f"extra-{n}": take for n, take in enumerate(extras, 1)}
-    if not named:
-        return
-    encoded = Encoder(Layout("csv", []).format, named.get)(Writer("", _as_takes(named)))
-    for name, take in zip(named, encoded.genuine, strict=True):
-        assert take.samples is not None
-        write_atomically(folder / RAW_FOLDER / f"{name}.csv", take.content)
-        write_atomically(folder / RAW_FOLDER / f"{name}-samples.csv", take.samples.content)
+    raw = folder / RAW_FOLDER
+    for number, take in enumerate(extras, 1):
+        write_atomically(raw / f"extra-{number}.csv", plain_csv.write(take.signature))
+        write_atomically(raw / f"extra-{number}-samples.csv", samples_as_csv(take.recording))
 
 
 def _read_verdict(folder: Path) -> dict[str, object]:

@@ -2,6 +2,8 @@
 
 from typing import Literal, NamedTuple
 
+from sigcap.words import counted as counted
+
 Tone = Literal["plain", "good", "warn", "bad"]
 
 
@@ -10,8 +12,3 @@ class Message(NamedTuple):
 
     text: str = ""
     tone: Tone = "plain"
-
-
-def counted(number: int, one: str, many: str = "") -> str:
-    """A number with its noun, as in "1 take" or "1,200 takes"."""
-    return f"{number:,} {one if number == 1 else many or one + 's'}"

@@ -1,27 +1,19 @@
-"""Signers' profiles, cached in their study so that plots and tables open at once.
+"""Signers' profiles, cached in their study so that plots and tables open at once."""
 
-A profile is stored as a JSON list of its fields, in order and without the norms.
-"""
-
-import json
 from collections.abc import Callable, Mapping
-from dataclasses import dataclass, fields, replace
+from dataclasses import dataclass, replace
 from functools import partial
 from pathlib import Path
 
-from sigcap.corpus import ForgeryKind, Writer
-from sigcap.engine.measures import WriterSets
 from sigcap.engine.norms import Norms, builtin_norms, norms_of
 from sigcap.engine.own_norms import label, norms_in_force
-from sigcap.engine.profile import Profile, profile_in_corpus
+from sigcap.engine.profile import Profile
+from sigcap.exchange.measuring import CACHE_KEY, cache_profile, cached_profiles, measure
 from sigcap.flows.jobs import report_progress
 from sigcap.parallel import map_writers
 from sigcap.study.study import Study
 
 MEASURING = "Measuring signers"  # The job's name, beside the progress bar.
-
-_CACHE_KEY = "profile 4"  # Change it to make every study measure again.
-_STORED_FIELDS = [field.name for field in fields(Profile) if field.name != "norms"]
 
 
 @dataclass(frozen=True, slots=True)
@@ -65,13 +57,12 @@ def store_profiles(study: Study, measured: Mapping[str, MeasuredProfile]) -> Non
     """Cache each profile under its revision, so that it lapses when the takes change."""
     with study.transaction():
         for code, entry in measured.items():
-            values = json.dumps([getattr(entry.profile, name) for name in _STORED_FIELDS])
-            study.profile_cache.put(code, _CACHE_KEY, values, entry.revision)
+            cache_profile(study, code, entry.profile, entry.revision)
 
 
 def measuring_job(study: Study) -> Callable[[], dict[str, MeasuredProfile]] | None:
     """A background job that makes the missing profiles, or None if none is missing."""
-    known = study.profile_cache.all(_CACHE_KEY)
+    known = study.profile_cache.all(CACHE_KEY)
     stale = {
         person.signer.code: person.revision
         for person in study.overview.all_progress()
@@ -85,16 +76,12 @@ def _measure(
 ) -> dict[str, MeasuredProfile]:
     with Study.open(path, passphrase, read_only=True) as study:
         stale = study.corpus().subset(revisions)
-        profiles = map_writers(_profile, stale, report_progress)
+        profiles = map_writers(measure, stale, report_progress)
     norms = builtin_norms()
     return {
         code: MeasuredProfile(replace(profile, norms=norms), revisions[code])  # Share one Norms.
         for code, profile in zip(stale, profiles, strict=True)
     }
-
-
-def _profile(writer: Writer) -> Profile:
-    return profile_in_corpus(writer, WriterSets(writer.genuine, writer.forgeries), shape=False)
 
 
 def _adopted(study: Study) -> Norms | None:
@@ -103,12 +90,4 @@ def _adopted(study: Study) -> Norms | None:
 
 def _read_profiles(study: Study) -> dict[str, Profile | None]:
     """Every writer in the corpus's order, with None for those who have yet to be measured."""
-    saved = study.profile_cache.all(_CACHE_KEY)
-    return dict.fromkeys(study.corpus()) | {code: _parsed(text) for code, text in saved.items()}
-
-
-def _parsed(text: str) -> Profile:
-    values = dict(zip(_STORED_FIELDS, json.loads(text), strict=True))
-    for name, restore in (("re_range", tuple), ("forgery_kind", ForgeryKind)):
-        values[name] = values[name] and restore(values[name])
-    return Profile(builtin_norms(), **values)
+    return dict.fromkeys(study.corpus()) | cached_profiles(study)

@@ -62,6 +62,11 @@ class Description:
         return {name: value for name, value in asdict(self).items() if value}
 
     @property
+    def texts(self) -> dict[str, str]:
+        """Every value by attribute, with semicolons between the authors."""
+        return asdict(self) | {"authors": "; ".join(self.authors)}
+
+    @property
     def missing(self) -> list[str]:
         """What has yet to be entered, in words."""
         return [label for name, label in LABELS.items() if not getattr(self, name)]

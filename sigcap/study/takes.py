@@ -198,6 +198,10 @@ class Takes:
         """All forgeries, practice takes and training attempts of this person's signature."""
         return self._select("target = ?", self._signers.get(code).id)
 
+    def unattributed(self) -> list[TakeRecord]:
+        """The imported forgeries whose data set does not say who made them."""
+        return self._select("signer IS NULL")
+
     def counted(self, code: str) -> tuple[list[str], list[str]]:
         """The ids of this person's counted genuine takes, and of the counted forgeries of them."""
         rows = self._store.rows(

@@ -6,6 +6,7 @@ from sigcap.formats import plain_csv
 from sigcap.synthetic import SyntheticSigner
 from tests.formats import files
 from tests.formats.files import save
+from tests.study.collecting import new_study
 
 
 def sigcap(*arguments):
@@ -25,12 +26,22 @@ def test_import_then_export(tmp_path):
 
     exported = sigcap("export", study, out, "--format", "inkml")
     assert exported.stdout == f"Takes written to {out}: 1; signers: 1.\n"
+    assert "lacks its title, authors, institution, licence" in exported.stderr
     assert (out / "ann" / "genuine" / "ann_g01.inkml").exists()
 
     again = sigcap("export", study, out)
     assert again.returncode != 0
     assert again.stderr.count("\n") == 1
     assert "already exists" in again.stderr
+
+
+def test_a_description_is_entered_bit_by_bit(tmp_path):
+    new_study(tmp_path).close()
+    study = tmp_path / "study.sigcap"
+    sigcap("describe", study, "--title", "Pilot", "--author", "One", "--author", "Two")
+    shown = sigcap("describe", study, "--license", "CC0-1.0", "--title", "").stdout
+    assert shown.startswith("Title: (not stated)\nAuthors: One; Two\n")
+    assert "Licence: CC0-1.0" in shown
 
 
 def test_a_folder_is_converted_without_a_study(tmp_path):

@@ -82,6 +82,7 @@ def test_real_signatures_keep_their_entropy(svc, tmp_path, format):
 def test_the_names_alone_tell_genuine_from_forged(tidy, tmp_path, format):
     export(tidy, tmp_path, format)
     (tmp_path / "manifest.csv").unlink()
+    assert not open_corpus(tmp_path).problems
     for copy, source in zip(
         sigcap.load(tmp_path).values(), sigcap.load(tidy).values(), strict=True
     ):
@@ -126,7 +127,7 @@ def test_raw_samples_are_written_exactly(collected, tmp_path):
     columns = np.genfromtxt(
         tmp_path / "out" / rows[0]["raw_file"], delimiter=",", names=True, dtype=None
     )
-    assert columns.astype(samples.dtype).tolist() == samples.tolist()
+    assert columns[list(samples.dtype.names)].astype(samples.dtype).tolist() == samples.tolist()
     assert not open_corpus(tmp_path / "out").problems
 
 

@@ -144,6 +144,7 @@ def _demo(shell, folder):
     home.people.table.selectRow(0)
     for entry in (
         "Export…",
+        "Describe the database…",
         "Backup folder…",
         "Station prefix…",
         "Close the collection…",

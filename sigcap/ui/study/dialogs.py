@@ -1,13 +1,10 @@
 """The dialogs of a study's screen. Each asks the operator, and passes the answer to OpenStudy."""
 
 from collections.abc import Callable, Sequence
-from datetime import date
-from functools import partial
 from pathlib import Path
 
-from PySide6.QtWidgets import QCheckBox, QLineEdit, QWidget
+from PySide6.QtWidgets import QLineEdit, QWidget
 
-from sigcap.exchange.layouts import EXPORT_FORMATS
 from sigcap.flows import study_words
 from sigcap.flows.messages import counted
 from sigcap.flows.open_study import OpenStudy
@@ -25,45 +22,7 @@ from sigcap.ui.widgets.dialogs import (
     secret_field,
 )
 
-_FORMAT_NAMES = {
-    "csv": "CSV tables",
-    "svc2004": "SVC2004 text files",
-    "svc": "BDALab .svc files",
-    "inkml": "InkML",
-    "iso": "ISO/IEC 19794-7",
-    "svg": "Pictures only, as SVG",
-    "png": "Pictures only, as PNG",
-}
-
-
 # The Study menu
-
-
-def export(parent: QWidget, flow: OpenStudy) -> None:
-    def start() -> None:
-        flow.export(
-            folder.text(),
-            formats.currentData(),
-            partial(Dialog, parent, "Exported"),
-            raw=raw.isChecked(),
-            internal=internal.isChecked(),
-        )
-
-    path = flow.study.path
-    folder = QLineEdit(str(path.with_name(f"{path.stem}-export-{date.today()}")))
-    formats = choice((_FORMAT_NAMES.get(name, name), name) for name in EXPORT_FORMATS)
-    raw = QCheckBox("Add the raw pen samples")
-    internal = QCheckBox("For the lab only: include takes without consent to publish")
-    Dialog(
-        parent,
-        "Export",
-        "The takes that count are written to a new folder, with a manifest. It is not encrypted.",
-        form(("New folder", folder_field(folder)), ("Format", formats)),
-        raw,
-        internal,
-        confirm="Export",
-        action=start,
-    )
 
 
 def choose_import(parent: QWidget, flow: OpenStudy) -> None:

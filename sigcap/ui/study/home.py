@@ -15,7 +15,7 @@ from sigcap.study.study import Study
 from sigcap.ui import printing
 from sigcap.ui.pen.screens import screen_setup
 from sigcap.ui.shell import Screen, Shell
-from sigcap.ui.study import dialogs
+from sigcap.ui.study import dialogs, exporting
 from sigcap.ui.study.operator import OperatorField
 from sigcap.ui.study.people import People
 from sigcap.ui.study.visits import VisitLauncher
@@ -153,7 +153,8 @@ class StudyScreen(Screen):
 
     def _study_menu(self) -> QMenu:
         menu, shell, flow = QMenu(self), self.shell, self.flow
-        add_action(menu, "&Export…", partial(dialogs.export, shell, flow), "Ctrl+E")
+        add_action(menu, "&Export…", partial(exporting.export, shell, flow), "Ctrl+E")
+        add_action(menu, "&Describe the database…", partial(exporting.describe, shell, flow))
         add_action(
             menu, "&Import a data set…", partial(dialogs.choose_import, shell, flow), "Ctrl+I"
         )

@@ -3,11 +3,20 @@ import subprocess
 import pytest
 from PySide6.QtCore import QMimeData, QPointF, Qt, QUrl
 from PySide6.QtGui import QDropEvent
-from PySide6.QtWidgets import QComboBox, QDialog, QLineEdit, QPlainTextEdit, QPushButton, QSpinBox
+from PySide6.QtWidgets import (
+    QComboBox,
+    QDialog,
+    QLabel,
+    QLineEdit,
+    QPlainTextEdit,
+    QPushButton,
+    QSpinBox,
+)
 
 import sigcap
 from sigcap.exchange.exporting import export
 from sigcap.flows.profiles import stored_profiles
+from sigcap.study.description import Description
 from sigcap.study.merge import merge
 from sigcap.study.signers import Consent
 from sigcap.study.study import Study
@@ -102,6 +111,23 @@ def test_a_typed_code_starts_a_return_visit(qtbot, shell, home):
     press(shell, "Return")
     visit = shell.screens[-1].visit
     assert (visit.code, visit.step.target) == (first, last)
+
+
+def test_the_export_dialog_says_what_the_description_lacks_and_takes_it(shell, home):
+    def says(text):
+        return any(text in each.text() for each in exporting.findChildren(QLabel))
+
+    press(shell, "Ctrl+E")
+    exporting = dialog(shell)
+    assert says("lacks the title, authors, institution, licence")
+    next(each for each in exporting.findChildren(QPushButton) if each.text() == "Edit…").click()
+    describing = exporting.findChild(QDialog)
+    for name, typed in (("Title", "Pilot"), ("Authors", "One, A.; Two, B.;")):
+        field(describing, QLineEdit, name).setText(typed)
+    describing.confirm_button.click()
+    assert home.flow.study.description == Description("Pilot", ["One, A.", "Two, B."])
+    assert says("lacks the institution, licence")
+    exporting.close()
 
 
 def test_export_then_withdrawal_names_the_export(shell, home, tmp_path):
