@@ -13,6 +13,8 @@ SVC2004 = DATA / "svc2004-task2"
 NFI = DATA / "sigcomp2009-nfi"
 
 os.environ["QT_QPA_PLATFORM"] = offscreen(Path(__file__).with_name("screen.json"))
+# No test may reach a real printer, so CUPS is sent to a socket that does not exist.
+os.environ["CUPS_SERVER"] = str(Path(__file__).with_name("no-printers"))
 settings.register_profile("quick", derandomize=True, deadline=None, max_examples=40, database=None)
 settings.load_profile("quick")
 

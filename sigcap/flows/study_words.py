@@ -11,9 +11,10 @@ from sigcap.study.study import Study
 
 def status(person: SignerProgress) -> str:
     """What one person still owes or needs, for the table."""
-    if person.signer.participation is not Participation.SIGNER:
-        return "Only forges" if person.signer.participation is Participation.FORGER else "Imported"
-    parts = []
+    signer, parts = person.signer, ["interrupted"] if person.is_interrupted else []
+    if signer.participation is not Participation.SIGNER:
+        parts.append("only forges" if signer.participation is Participation.FORGER else "imported")
+        return ", ".join(parts).capitalize()
     if person.has_declined:
         parts.append("declined the new consent text")
     elif person.due_back:
@@ -26,7 +27,10 @@ def status(person: SignerProgress) -> str:
         parts.append(f"could forge {person.sets_available} more")
     if person.queries:
         parts.append(counted(person.queries, "open query", "open queries"))
-    return ", ".join(parts).capitalize() or "Complete"
+    parts = parts or ["complete"]
+    if signer.consent and not signer.consent.forged:
+        parts.append("refused to be forged")
+    return ", ".join(parts).capitalize()
 
 
 def takes_owed(person: SignerProgress) -> str:

@@ -333,11 +333,6 @@ class Visit:
         return self.study.protocol.pen_gesture and self.may_proceed
 
     @property
-    def is_first_visit(self) -> bool:
-        """If so, the signer has yet to be given the slip with their code."""
-        return self._takes.is_first_visit
-
-    @property
     def task(self) -> str | None:
         """The task of the set on show, whose frame the pad has."""
         return self._shown_step.task if self._shown_step else None

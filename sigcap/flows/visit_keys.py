@@ -14,7 +14,6 @@ class VisitKey(Enum):
     REPLAY = "Replay", "P"
     BEGIN = "Begin", "Enter"
     START_FORGING = "Start forging", "Enter"
-    FINISH = "Finish", "Enter"
     FINISH_WITH_SLIP = "Finish, with the slip", "Enter"
     FINISH_WITHOUT_SLIP = "No slip", "F"
 
@@ -67,10 +66,8 @@ def _while_signing(visit: Visit, writing: bool) -> dict[VisitKey, bool]:
         keys[VisitKey.BEGIN] = visit.may_proceed
     elif visit.phase is Phase.PRACTISING:
         keys[VisitKey.START_FORGING] = visit.may_proceed
-    elif visit.phase is Phase.DONE and visit.is_first_visit:
-        keys[VisitKey.FINISH_WITH_SLIP] = keys[VisitKey.FINISH_WITHOUT_SLIP] = True
     elif visit.phase is Phase.DONE:
-        keys[VisitKey.FINISH] = True
+        keys[VisitKey.FINISH_WITH_SLIP] = keys[VisitKey.FINISH_WITHOUT_SLIP] = True
     return keys
 
 

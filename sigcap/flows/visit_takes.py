@@ -37,7 +37,6 @@ class VisitTakes:
         self._study, self._code, self._session, self._live = study, code, session, live
         visits = study.overview.visits(study.signers.get(code))
         self._open_visits = {visit.id for visit in visits if visit.outcome is None}
-        self.is_first_visit = len(self._open_visits) == len(visits)
         self.all: list[TakeRecord] = []  # Of any visit, oldest first.
         self.unsaved: list[Draft] = []
         self.save_error = ""

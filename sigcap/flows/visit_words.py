@@ -5,6 +5,7 @@ The signer may be looking at any of it, so none of it gives another person's cod
 
 from sigcap.findings import Severity
 from sigcap.flows.messages import Message
+from sigcap.flows.slip import request_to_return
 from sigcap.flows.visit import ExitState, Phase, Visit
 from sigcap.flows.visit_takes import UNASKED, WRITTEN_EARLY
 from sigcap.flows.visit_undo import VisitAction
@@ -41,9 +42,7 @@ def prompt(visit: Visit) -> str:
     if visit.queries and not visit.invites_writing:
         return words.wait
     if step is None:
-        due = visit.study.overview.progress_of(visit.study.signers.get(visit.code)).due_back
-        come_back = words.come_back.format(date=due) if due else ""
-        return f"{words.finished} {come_back}".strip()
+        return f"{words.finished} {request_to_return(visit.study, visit.code)}".strip()
     if visit.phase is Phase.WAITING:
         return words.wait
     last = visit.shown_takes[-1] if visit.shown_takes else None

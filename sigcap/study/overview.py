@@ -49,6 +49,7 @@ class SignerProgress:
     forgers_owed: int  # Whole sets, each by a new forger. 0 if they refused to be forged.
     sets_available: int  # Sets that they still owe as a forger, and that have a target now.
     revision: str  # Changes whenever their counted takes or the forgeries of them change.
+    is_interrupted: bool = False  # Whether a visit of theirs was begun and never ended.
     tasks_owed: dict[str, int] = field(default_factory=dict)  # Takes that they lack, by task.
     has_declined: bool = False  # The consent text in force, after agreeing to an earlier one.
 
@@ -117,6 +118,29 @@ class Overview:
     def gaps(self) -> list[SignerProgress]:
         """The signers who lack genuine signatures, forgeries or task takes."""
         return [progress for progress in self.all_progress() if not progress.is_complete]
+
+    def must_return_to_forge(self, signer: Signer) -> bool:
+        """Whether this is one of the first signers, who found too few people to forge.
+
+        The last signers will lack as many forgers as a signer needs, so that many are asked back.
+        Whoever has been back, and has forged all whom they could, is not asked again.
+        """
+        protocol = self._store.protocol
+        came_back_to_forge = self._store.value(
+            "SELECT 1 FROM takes LEFT JOIN signers AS imitated ON imitated.id = target"
+            f" WHERE signer = ?1 AND visit NOT NULL AND {COUNTED} GROUP BY visit"
+            " HAVING count(target) = count(*)"
+            " AND max(imitated.position) > (SELECT position FROM signers WHERE id = ?1)",
+            signer.id,
+        )
+        if came_back_to_forge and not self.progress_of(signer).sets_available:
+            return False
+        return signer.id in self._store.column(
+            "SELECT id FROM people JOIN tallies ON signer = id WHERE part = 'signer' AND genuine"
+            f" AND tallies.forged < ? ORDER BY {SIGNER_ORDER} LIMIT ?",
+            protocol.forgeries_per_signer,
+            protocol.forgers_per_signer,
+        )
 
     def approvals(self) -> dict[str, Approval]:
         """By code, in order of enrolment, for everyone who has takes to approve."""
@@ -198,7 +222,8 @@ class Overview:
     def _select_progress(self, condition: str, *parameters: object) -> list[SignerProgress]:
         rows = self._store.rows(
             "SELECT people.*, genuine, forgeries, forgers, tallies.forged AS forgeries_made,"
-            " genuine_owed, warnings, queries, session, due, revision"
+            " genuine_owed, warnings, queries, session, due, revision, EXISTS ("
+            "  SELECT 1 FROM visits WHERE signer = people.id AND outcome IS NULL) AS interrupted"
             f" FROM people JOIN tallies ON signer = id WHERE {condition} ORDER BY {SIGNER_ORDER}",
             *parameters,
         )
@@ -214,6 +239,7 @@ class Overview:
             signer,
             **{name: row[name] for name in _TALLY_COLUMNS},
             forgeries_made=row["forgeries_made"],
+            is_interrupted=bool(row["interrupted"]),
             due_back=local_day(row["due"]) if row["due"] else None,
             forgers_owed=max(sets_required - row["forgers"], 0) if may_be_forged else 0,
             sets_available=self._count_available_sets(

@@ -1,10 +1,8 @@
-"""What goes on paper, as PDF: true-to-size sheets to lay on the tablet, and a signer's slip."""
+"""True-to-size sheets to lay on the tablet, as PDF."""
 
 import math
 from collections.abc import Callable, Sequence
 from functools import partial
-from html import escape
-from itertools import count
 from pathlib import Path
 
 import numpy as np
@@ -16,7 +14,6 @@ from PySide6.QtGui import (
     QPageSize,
     QPainter,
     QPdfWriter,
-    QTextDocument,
 )
 from PySide6.QtWidgets import QWidget
 
@@ -135,21 +132,26 @@ def _save(path: Path, sheet: Sheet, pages: int, draw: Callable[[QPainter, int], 
             if page:
                 writer.newPage()
             draw(painter, page)
-    _write(path, buffer)
+    write_pdf(path, buffer)
 
 
-def _write(path: Path, pdf: QBuffer) -> None:
+def write_pdf(path: Path, pdf: QBuffer) -> None:
     try:
         write_atomically(path, bytes(pdf.data().data()))
     except OSError as error:
         raise SigcapError(f"{path} could not be written: {error.strerror}.") from error
 
 
-def _page_for(sheet: Sheet) -> QPageSize:
+def usual_paper() -> tuple[QPageSize.PageSizeId, ...]:
+    """The sizes that are common in this country, the smaller first."""
     sizes = QPageSize.PageSizeId
     in_america = QLocale().territory() in (QLocale.Country.UnitedStates, QLocale.Country.Canada)
+    return (sizes.Letter, sizes.Tabloid) if in_america else (sizes.A4, sizes.A3)
+
+
+def _page_for(sheet: Sheet) -> QPageSize:
     width, height = (side + room for side, room in zip(sheet.area_mm, _PAGE_EXTRA_MM, strict=True))
-    for size in (sizes.Letter, sizes.Tabloid) if in_america else (sizes.A4, sizes.A3):
+    for size in usual_paper():
         paper = QPageSize(size).size(QPageSize.Unit.Millimeter)
         if width <= paper.width() and height <= paper.height():
             return QPageSize(size)
@@ -205,27 +207,3 @@ def save_target(path: Path, study: Study, code: str, take_id: str) -> None:
     # Logged before it exists, so that its signer's withdrawal misses no copy.
     study.copies.log(path, "printable PDF", [code])
     save_frame_sheets(path, study.protocol.sheet, target=signature)
-
-
-def print_slip(parent: QWidget, study: Study, code: str) -> None:
-    """Offer the slip under a free name: not the code, which the next signer would see listed."""
-    names = ("slip.pdf" if number == 1 else f"slip-{number}.pdf" for number in count(1))
-    suggestion = next(path for path in map(study.path.with_name, names) if not path.exists())
-    offer_pdf(parent, suggestion, partial(save_slip, study=study, code=code))
-
-
-def save_slip(path: Path, study: Study, code: str) -> None:
-    prompts = study.protocol.prompts
-    due = study.overview.progress_of(study.signers.get(code)).due_back
-    lines = (prompts.slip, prompts.come_back.format(date=due) if due else "")
-    page = QTextDocument()
-    page.setHtml(
-        f"<h3>{escape(study.name)}</h3>"
-        f"<p style='font-size: 32pt; font-family: monospace'>{escape(code)}</p>"
-        + "".join(f"<p>{escape(line)}</p>" for line in lines)
-        + "<hr>"
-    )
-    buffer = QBuffer()
-    buffer.open(QBuffer.OpenModeFlag.WriteOnly)
-    page.print_(QPdfWriter(buffer))
-    _write(path, buffer)

@@ -134,7 +134,9 @@ def test_a_skipped_task_resumes_can_be_undone_and_is_owed(study):
     visit.undo()
     assert (visit.step.task, visit.step.number) == ("capitals", 2)
     (person,) = study.overview.gaps()
-    assert study_words.status(person).startswith("Owes 4 signatures and 1 take of capitals and 1")
+    assert study_words.status(person).startswith(
+        "Interrupted, owes 4 signatures and 1 take of capitals and 1"
+    )
 
 
 def test_on_paper_another_frame_takes_a_new_sheet_of_its_own_pile(tmp_path):

@@ -29,6 +29,14 @@ def no_leaks(qapp):
     assert not leaked
 
 
+@pytest.fixture(autouse=True)
+def printers(monkeypatch):
+    """The names of the printers that the window finds: none, unless a test adds some."""
+    names = []
+    monkeypatch.setattr("sigcap.ui.slip.printer_names", lambda: names)
+    return names
+
+
 @pytest.fixture
 def shell(no_leaks, qtbot, qapp):
     """A shown main window. Its background processes end with the test."""

@@ -2,23 +2,32 @@
 
 from collections.abc import Callable, Sequence
 from datetime import date
+from operator import attrgetter
 
 from PySide6.QtWidgets import QLineEdit, QMenu, QWidget
 
 from sigcap.flows import study_words
 from sigcap.flows.open_study import OpenStudy, is_early
 from sigcap.study.overview import SignerProgress
-from sigcap.ui.printing import print_slip
+from sigcap.ui.slip import offer_slip
 from sigcap.ui.study import dialogs
 from sigcap.ui.study.visits import VisitLauncher
 from sigcap.ui.widgets.basics import add_action, button, column, menu_button, row
 from sigcap.ui.widgets.table import Column, TableView
 
 _EMPTY_STUDY_HINT = "Choose New signer when the first person sits down."
+
+
+def _count_column(title: str, field: str) -> Column[SignerProgress]:
+    count = attrgetter(field)
+    return Column(title, lambda person: str(count(person)), 88, count)
+
+
 _COLUMNS: list[Column[SignerProgress]] = [
     Column("Code", lambda person: person.signer.code, 100),
-    Column("Signatures", lambda person: str(person.genuine), 100, lambda person: person.genuine),
-    Column("Forgeries", lambda person: str(person.forgeries), 95, lambda person: person.forgeries),
+    _count_column("Own\nsignatures", "genuine"),
+    _count_column("Forgeries\nof them", "forgeries"),
+    _count_column("Forgeries\nby them", "forgeries_made"),
     Column("Status", study_words.status),
 ]
 
@@ -30,7 +39,7 @@ class People(QWidget):
         self.search = QLineEdit(placeholderText="Coming back? Type their code")
         self.search.setAccessibleName("Find a code")
         self.search.textChanged.connect(self._filter)
-        self.table = TableView("People", _COLUMNS, lambda person: person.signer.code)
+        self.table = TableView("People", _COLUMNS, lambda person: person.signer.code, wraps=True)
         self.table.selection_changed.connect(self._enable_buttons)
         self.table.doubleClicked.connect(self._for_selected(self._visit))
         menu = QMenu(self)
@@ -78,7 +87,7 @@ class People(QWidget):
             self._visits.start_visit(person.signer.code)
 
     def _slip(self, person: SignerProgress) -> None:
-        print_slip(self, self._flow.study, person.signer.code)
+        offer_slip(self, self._flow.study, person.signer.code)
 
     def _consent(self, person: SignerProgress) -> None:
         self._visits.ask_consent(person.signer.code)

@@ -106,10 +106,10 @@ class TrainingScreen(Screen):
         self.shell.push(TraineeScreen(self.shell, self.training, show_targets))
 
     def _print_slip(self) -> None:
-        from sigcap.ui.printing import print_slip
+        from sigcap.ui.slip import offer_slip
 
         assert self.training.trainee is not None
-        print_slip(self, self.study, self.training.trainee.code)
+        offer_slip(self, self.study, self.training.trainee.code)
 
     def _show_target(self) -> None:
         target = self.targets.selected

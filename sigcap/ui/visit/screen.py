@@ -17,8 +17,9 @@ from sigcap.study.records import OperatorAnswer
 from sigcap.study.study import Study
 from sigcap.ui.pen.screens import screen_setup
 from sigcap.ui.pen.second_screen import SecondScreen
-from sigcap.ui.printing import print_slip, print_target
+from sigcap.ui.printing import print_target
 from sigcap.ui.shell import Screen, Shell
+from sigcap.ui.slip import offer_slip
 from sigcap.ui.sounds import Sound
 from sigcap.ui.visit.operator_view import ProgressMarks, SideColumn, StatusLine
 from sigcap.ui.visit.signer_view import SignerView
@@ -45,7 +46,7 @@ _SOUNDS = {
 _ANSWER_KEYS = VisitKey.AGREE, VisitKey.OVERRULE
 _TAKE_KEYS = VisitKey.REDO, VisitKey.COUNT, VisitKey.JOIN
 _ARROWS = {VisitKey.EARLIER: "‹", VisitKey.LATER: "›"}  # noqa: RUF001
-_PRIMARY_KEYS = VisitKey.BEGIN, VisitKey.START_FORGING, VisitKey.FINISH, VisitKey.FINISH_WITH_SLIP
+_PRIMARY_KEYS = VisitKey.BEGIN, VisitKey.START_FORGING, VisitKey.FINISH_WITH_SLIP
 
 
 class VisitScreen(Screen):
@@ -134,7 +135,6 @@ class VisitScreen(Screen):
             VisitKey.REPLAY: self.signer_view.replay,
             VisitKey.BEGIN: after_take(visit.proceed),
             VisitKey.START_FORGING: after_take(visit.proceed),
-            VisitKey.FINISH: partial(self._request_exit, visit.end),
             VisitKey.FINISH_WITH_SLIP: partial(self._request_exit, visit.end, slip=True),
             VisitKey.FINISH_WITHOUT_SLIP: partial(self._request_exit, visit.end),
             VisitKey.EARLIER: partial(visit.select_neighbour, -1),
@@ -145,7 +145,7 @@ class VisitScreen(Screen):
             VisitKey.AGREE: partial(visit.answer, OperatorAnswer.AGREED),
             VisitKey.OVERRULE: partial(visit.answer, OperatorAnswer.OVERRULED),
             VisitKey.LEAVE: partial(self._request_exit, visit.leave),
-            VisitKey.END_VISIT: partial(self._request_exit, visit.end),
+            VisitKey.END_VISIT: partial(self._request_exit, visit.end, slip=True),
             VisitKey.SKIP_SET: after_take(partial(visit.skip, whole_set=True)),
             VisitKey.NEW_SHEET: after_take(visit.new_sheet),
             VisitKey.PRINT_TARGET: self._print_target,
@@ -356,6 +356,6 @@ class VisitScreen(Screen):
         if visit.exit_state is not ExitState.OVER or self._dialog_is_open or not self.is_open:
             return
         if self._wants_slip:  # Over this screen: the study's own lists everyone's code.
-            self._ask(lambda parent: print_slip(parent, visit.study, visit.code))
+            self._ask(lambda parent: offer_slip(parent, visit.study, visit.code))
         else:
             self.shell.pop()

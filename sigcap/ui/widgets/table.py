@@ -14,6 +14,8 @@ Row = TypeVar("Row")
 Index = QModelIndex | QPersistentModelIndex
 SORTING_KEYS = "S sorts by the next column, Shift+S reverses."
 _ROOT = QModelIndex()
+_ROW_HEIGHT_PX = 28
+_ROW_PADDING_PX = 8
 
 
 @dataclass(frozen=True)
@@ -33,8 +35,14 @@ class TableView(QTableView, Generic[Row]):
     chosen = Signal(object)  # The row that the user moved to. Not emitted by sorting or refilling.
 
     def __init__(
-        self, name: str, columns: Sequence[Column[Row]], key: Callable[[Row], str]
+        self,
+        name: str,
+        columns: Sequence[Column[Row]],
+        key: Callable[[Row], str],
+        *,
+        wraps: bool = False,
     ) -> None:
+        """If it `wraps`, a row grows to show all of its text."""
         super().__init__()
         self.placeholder = ""  # Shown while there are no rows.
         self._key = key
@@ -48,10 +56,10 @@ class TableView(QTableView, Generic[Row]):
         self.setSelectionBehavior(QAbstractItemView.SelectionBehavior.SelectRows)
         self.setSelectionMode(QAbstractItemView.SelectionMode.SingleSelection)
         self.setShowGrid(False)
-        self.setWordWrap(False)
+        self.setWordWrap(wraps)
         self.setTabKeyNavigation(False)
         self.verticalHeader().hide()
-        self.verticalHeader().setDefaultSectionSize(28)
+        self.verticalHeader().setDefaultSectionSize(_ROW_HEIGHT_PX)
         header = self.horizontalHeader()
         header.setDefaultAlignment(Qt.AlignmentFlag.AlignLeft | Qt.AlignmentFlag.AlignVCenter)
         header.setStretchLastSection(True)
@@ -106,12 +114,21 @@ class TableView(QTableView, Generic[Row]):
             header.setSortIndicator((section + 1) % header.count(), Qt.SortOrder.AscendingOrder)
 
     def paintEvent(self, event: QPaintEvent) -> None:
+        if self.wordWrap():
+            self._fit_rows_in_view()
         super().paintEvent(event)
         if not self.rows:
             with QPainter(self.viewport()) as painter:
                 painter.setPen(colors().muted)
                 flags = Qt.AlignmentFlag.AlignCenter | Qt.TextFlag.TextWordWrap
                 painter.drawText(self.viewport().rect(), flags, self.placeholder)
+
+    def _fit_rows_in_view(self) -> None:
+        """Only those, since measuring thousands of rows would stall the window."""
+        for row in range(max(self.rowAt(0), 0), len(self.rows)):
+            if self.rowViewportPosition(row) > self.viewport().height():
+                break
+            self.setRowHeight(row, max(self.sizeHintForRow(row) + _ROW_PADDING_PX, _ROW_HEIGHT_PX))
 
     def _emit_chosen(self) -> None:
         row = self.selected

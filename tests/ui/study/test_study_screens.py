@@ -1,5 +1,3 @@
-import subprocess
-
 import pytest
 from PySide6.QtCore import QMimeData, QPointF, Qt, QUrl
 from PySide6.QtGui import QDropEvent
@@ -22,7 +20,6 @@ from sigcap.study.signers import Consent
 from sigcap.study.study import Study
 from sigcap.synthetic import SyntheticSigner
 from sigcap.ui import navigation
-from sigcap.ui.printing import save_slip
 from sigcap.ui.start import StartScreen
 from tests.pens.offscreen import OffscreenPen
 from tests.study.collecting import collect, new_study, short
@@ -253,16 +250,6 @@ def test_leaving_a_study_frees_its_file(shell, home):
     press(shell, "Esc")
     with Study.open(path) as again:
         assert len(again.signers.all()) == 3
-
-
-def test_the_slip_has_the_code_and_keeps_text_as_text(qapp, tmp_path):
-    protocol = short(prompts={"slip": "Keep <b>this</b> & return"})
-    with new_study(tmp_path, protocol=protocol) as study:
-        (code,) = collect(study, 1)
-        save_slip(tmp_path / "slip.pdf", study, code)
-    text = subprocess.check_output(["pdftotext", tmp_path / "slip.pdf", "-"], text=True)
-    assert code in text
-    assert "Keep <b>this</b> & return" in " ".join(text.split())
 
 
 def test_the_demo_opens_full_of_animals_and_can_be_joined(shell, start):
