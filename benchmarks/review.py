@@ -9,6 +9,7 @@ import time
 from collections.abc import Callable, Iterator
 from itertools import cycle
 from pathlib import Path
+from statistics import median
 from unittest import mock
 
 from PySide6.QtCore import Qt
@@ -17,6 +18,7 @@ from PySide6.QtWidgets import QApplication
 from benchmarks.harness import SVC2004, Figure, median_seconds
 from benchmarks.study import large_study
 from sigcap.study.study import Study
+from sigcap.ui.review.approving import PassScreen
 from sigcap.ui.review.screen import ReviewScreen
 from sigcap.ui.shell import Shell
 from sigcap.ui.theme import apply_theme
@@ -54,6 +56,23 @@ def _measure_screen(source: Study | Path, name: str) -> Iterator[Figure]:
     shell.close()
 
 
+def _measure_pass(study: Study, name: str) -> Figure:
+    shell = Shell()
+    shell.show()
+    start = time.perf_counter()
+    shell.push(screen := PassScreen(shell, study))
+    opened, steps = _time_until(lambda: True, start), []
+    for _ in range(15):
+        screen.flow.prefetch()  # As it does while the reviewer looks.
+        start = time.perf_counter()
+        screen.approve_button.click()
+        QApplication.processEvents()
+        steps.append(time.perf_counter() - start)
+    shell.close()
+    measured = f"opens in {opened}; {median(steps) * 1000:.0f} ms to approve and paint the next"
+    return Figure(f"Reviewer's pass, {name}", measured)
+
+
 def _measure_report(source: Path, name: str, folder: Path) -> Figure:
     out = folder / "report.html"
     command = [sys.executable, "-m", "sigcap", "report", source, "--out", out, "--force"]
@@ -76,6 +95,7 @@ def run(sizes: tuple[int, ...] = (200, 2000)) -> Iterator[Figure]:
             yield _measure_report(path, name, Path(home))
             with Study.open(path) as study:
                 yield from _measure_screen(study, name)
+                yield _measure_pass(study, name)
 
 
 if __name__ == "__main__":

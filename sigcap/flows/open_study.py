@@ -18,7 +18,6 @@ from sigcap.exchange.importing import import_into
 from sigcap.exchange.loading import Stated
 from sigcap.files import FOLDER_MODE, require_portable_name
 from sigcap.flows import profiles
-from sigcap.flows.import_plan import ImportPlan
 from sigcap.flows.jobs import NamedRunner, Result, Runner, report_progress, while_open
 from sigcap.flows.live_checks import LiveChecks
 from sigcap.log import explain
@@ -200,9 +199,6 @@ class OpenStudy:
             progress=report_progress,
         )
         self._hand_to_job("Exporting", work, lambda exported: then(exported.summary))
-
-    def plan_import(self, paths: Sequence[Path], changed: Callable[[], None]) -> ImportPlan:
-        return ImportPlan(paths, self._window.run_job, changed)
 
     def import_paths(
         self, paths: Sequence[Path], then: Callable[[list[str]], object], options: Stated = None

@@ -13,6 +13,7 @@ from sigcap.exchange.loading import open_corpus, open_source
 from sigcap.files import write_atomically
 from sigcap.flows.jobs import report_progress
 from sigcap.flows.review.signers import SignerRow
+from sigcap.formats.options import ReadOptions
 
 
 @dataclass(frozen=True)
@@ -21,11 +22,12 @@ class Location:
 
     path: Path
     passphrase: str | None = field(default=None, repr=False)
+    options: ReadOptions | None = None  # What was stated about a data set's files.
 
 
-def read_folder(folder: Path) -> tuple[DataSet, list[SignerRow]]:
+def read_folder(folder: Path, options: ReadOptions) -> tuple[DataSet, list[SignerRow]]:
     """Count each writer's takes and warnings. Their files are read again when they are selected."""
-    data_set, rows = DataSet(folder), []
+    data_set, rows = DataSet(folder, options), []
     for done, code in enumerate(data_set, 1):
         writer = data_set[code]
         genuine, forged = writer.genuine, writer.forgeries
@@ -58,9 +60,11 @@ def save_norms(location: Location, path: Path) -> int:
 def report_on(location: Location, out: Path, signatures: bool, overwrite: bool) -> None:
     from sigcap.analysis.report import write_report
 
-    with open_source(location.path, None, location.passphrase, report_progress) as source:
+    with open_source(
+        location.path, location.options, location.passphrase, report_progress
+    ) as source:
         write_report(source, out, report_progress, signatures=signatures, overwrite=overwrite)
 
 
 def _open_corpus(location: Location) -> Corpus:
-    return open_corpus(location.path, None, location.passphrase, report_progress)
+    return open_corpus(location.path, location.options, location.passphrase, report_progress)

@@ -24,6 +24,7 @@ from sigcap.flows.profiles import (
 from sigcap.flows.review import jobs, signers
 from sigcap.flows.review.signers import Concern, ConcernKind, SignerRow
 from sigcap.flows.review.takes import TakeGroups, folder_takes, study_takes
+from sigcap.formats.options import NO_OPTIONS, ReadOptions
 from sigcap.study.overview import Approval
 from sigcap.study.records import OperatorAnswer
 from sigcap.study.signers import Participation
@@ -124,13 +125,21 @@ class Review(ABC):
 class FolderReview(Review):
     """A read-only review of a data set."""
 
-    def __init__(self, folder: Path, run_job: NamedRunner, display: ReviewDisplay) -> None:
-        super().__init__(folder.resolve().name, jobs.Location(folder), run_job, display)
+    def __init__(
+        self,
+        folder: Path,
+        run_job: NamedRunner,
+        display: ReviewDisplay,
+        options: ReadOptions = NO_OPTIONS,
+    ) -> None:
+        location = jobs.Location(folder, options=options)
+        super().__init__(folder.resolve().name, location, run_job, display)
+        self.options = options
         self._data_set: DataSet | None = None
 
     def refresh(self) -> None:
         if not (self.rows or self.working):
-            job = partial(jobs.read_folder, self.location.path)
+            job = partial(jobs.read_folder, self.location.path, self.options)
             self._start("Reading the folder", job, self._read)
             self._redraw()
 

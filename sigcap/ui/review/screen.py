@@ -15,7 +15,9 @@ from sigcap.flows.review.signers import FILTERS, Concern, SignerRow, matching
 from sigcap.flows.review.state import FolderReview, ProfileSink, Review, StudyReview
 from sigcap.flows.review.takes import TakeGroup
 from sigcap.formats.labels import natural_order
+from sigcap.formats.options import NO_OPTIONS, ReadOptions
 from sigcap.study.study import Study
+from sigcap.ui.reading import ReadingDialog
 from sigcap.ui.review.approving import PassScreen
 from sigcap.ui.review.dialogs import ask_for_report, norms_menu
 from sigcap.ui.review.takes_pane import TakesPane
@@ -113,15 +115,19 @@ _OVERVIEW_HEIGHT_PX = 292
 
 
 class ReviewScreen(Screen):
-    """`source` is an open study, which the caller closes, or a data-set folder."""
+    """`source` is an open study, which the caller closes, or a folder to read with `options`."""
 
     def __init__(
-        self, shell: Shell, source: Study | Path, store: ProfileSink | None = None
+        self,
+        shell: Shell,
+        source: Study | Path,
+        store: ProfileSink | None = None,
+        options: ReadOptions = NO_OPTIONS,
     ) -> None:
         self.review: Review = (
             StudyReview(source, shell.run_job, self, store)
             if isinstance(source, Study)
-            else FolderReview(source, shell.run_job, self)
+            else FolderReview(source, shell.run_job, self, options)
         )
         super().__init__(shell, "Review")
         self.summary = ElidedLabel(role="muted")
@@ -130,6 +136,9 @@ class ReviewScreen(Screen):
             self.header.addWidget(
                 button("Approve takes", lambda: shell.push(PassScreen(shell, source)), "Ctrl+P")
             )
+        else:
+            ask = partial(self._ask_how_to_read, source, options)
+            self.header.addWidget(button("How to read it…", ask, "Ctrl+I"))
         self.header.addWidget(menu_button("Norms", norms_menu(self, self.review), "Ctrl+B"))
         self.header.addWidget(
             button("Report…", partial(ask_for_report, self, self.review), "Ctrl+R", primary=True)
@@ -197,6 +206,18 @@ class ReviewScreen(Screen):
         first = self.signers.rows[0].code if self.signers.rows else ""
         concern = self.attention.selected
         self.select(self.pane.code or (concern.code if concern else first))
+
+    def _ask_how_to_read(self, folder: Path, stated: ReadOptions) -> None:
+        shell = self.shell
+        ReadingDialog(
+            shell,
+            f"How to read {self.review.name}",
+            [folder],
+            shell.run_job,
+            confirm="Review",
+            then=lambda options: shell.pop(then=ReviewScreen(shell, folder, options=options)),
+            stated=stated,
+        )
 
     def _make_tabs(self) -> QTabWidget:
         tabs = QTabWidget()

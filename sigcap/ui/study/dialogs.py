@@ -8,10 +8,12 @@ from PySide6.QtWidgets import QLineEdit, QWidget
 from sigcap.flows import study_words
 from sigcap.flows.messages import counted
 from sigcap.flows.open_study import OpenStudy
+from sigcap.formats.options import ReadOptions
 from sigcap.study.overview import SignerProgress
 from sigcap.study.signers import Signer
 from sigcap.study.withdrawal import Withdrawal
-from sigcap.ui.study.importing import ImportDialog
+from sigcap.ui.reading import ReadingDialog
+from sigcap.ui.shell import Shell
 from sigcap.ui.widgets.dialogs import (
     Dialog,
     choice,
@@ -25,12 +27,20 @@ from sigcap.ui.widgets.dialogs import (
 # The Study menu
 
 
-def choose_import(parent: QWidget, flow: OpenStudy) -> None:
+def choose_import(parent: Shell, flow: OpenStudy) -> None:
     pick_folder(parent, "Import a data-set folder", lambda path: import_paths(parent, flow, [path]))
 
 
-def import_paths(parent: QWidget, flow: OpenStudy, paths: Sequence[Path]) -> None:
-    ImportDialog(parent, flow, paths)
+def import_paths(shell: Shell, flow: OpenStudy, paths: Sequence[Path]) -> None:
+    def report(lines: list[str]) -> None:
+        Dialog(shell, "Import", lines[0], *listing(lines[1:]))
+
+    def start(options: ReadOptions) -> None:
+        flow.import_paths(paths, report, options)
+
+    title = f"Import {paths[0].name if len(paths) == 1 else counted(len(paths), 'item')}"
+    caution = "An import cannot be undone."
+    ReadingDialog(shell, title, paths, shell.run_job, confirm="Import", then=start, caution=caution)
 
 
 def choose_backup_folder(parent: QWidget, flow: OpenStudy) -> None:

@@ -1,18 +1,30 @@
 import shutil
 from dataclasses import replace
 
+import numpy as np
 import pytest
 from PySide6.QtCore import Qt
-from PySide6.QtWidgets import QAbstractButton, QApplication, QCheckBox, QFileDialog, QPlainTextEdit
+from PySide6.QtWidgets import (
+    QAbstractButton,
+    QApplication,
+    QCheckBox,
+    QComboBox,
+    QFileDialog,
+    QLineEdit,
+    QPlainTextEdit,
+)
 
 from sigcap.flows.demo import create_demo
-from sigcap.flows.profiles import measuring_job, store_profiles
+from sigcap.flows.profiles import MEASURING, measuring_job, store_profiles
 from sigcap.study.records import Status
 from sigcap.study.study import Study
+from sigcap.synthetic import SyntheticSigner
 from sigcap.ui.review.screen import ReviewScreen
 from sigcap.ui.widgets.dialogs import Dialog
 from tests.analysis.corpora import as_folder, signing_in
+from tests.flows.runner import run_now
 from tests.study.collecting import QUERY, new_study
+from tests.ui import driving
 
 Key, CONTROL = Qt.Key, Qt.KeyboardModifier.ControlModifier
 TIMEOUT_MS = 120_000  # The background process may have to compile the kernels.
@@ -147,6 +159,31 @@ def test_a_folder_can_be_looked_at_but_not_changed(shell, tmp_path, qtbot):
     names = {each.accessibleName() for each in screen.findChildren(QAbstractButton)}
     assert "Replay" in names
     assert not names & {"Exclude…", "Note…"}
+
+
+def test_a_folder_is_read_again_as_stated(shell, tmp_path, monkeypatch):
+    def run_without_measuring(name, *job):
+        if name != MEASURING:
+            run_now(*job)
+
+    monkeypatch.setattr(shell, "run_job", run_without_measuring)
+    (folder := tmp_path / "a").mkdir()
+    for seed, name in enumerate(("1_7", "2_7", "1_8")):
+        (take,) = SyntheticSigner(seed).sign(1)
+        points = np.column_stack((take.t, take.x, take.y))
+        np.savetxt(folder / f"{name}.csv", points, delimiter=",", header="t,x,y", comments="")
+    shell.push(ReviewScreen(shell, folder))
+    assert codes(shell.screens[-1]) == ["1", "2"]
+    driving.press(shell, "Ctrl+I")
+    pattern = driving.field(driving.dialog(shell), QLineEdit, "Pattern")
+    pattern.setText("{take}_{signer}.csv")
+    driving.field(driving.dialog(shell), QComboBox, "y runs").setCurrentIndex(1)
+    driving.dialog(shell).confirm_button.click()
+    assert [codes(screen) for screen in shell.screens] == [["7", "8"]]
+    driving.press(shell, "Ctrl+I")
+    assert driving.field(driving.dialog(shell), QLineEdit, "Pattern").text().startswith("{take}")
+    assert driving.field(driving.dialog(shell), QComboBox, "y runs").currentText() == "Up"
+    driving.dialog(shell).reject()
 
 
 def test_an_empty_study_paints_and_offers_nothing(shell, tmp_path, press):

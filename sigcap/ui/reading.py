@@ -1,18 +1,19 @@
-"""The dialog that shows what was understood of a data set, before it is imported."""
+"""The dialog that shows what was understood of a data set, and in which to state the rest."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from pathlib import Path
 
 from PySide6.QtWidgets import QLineEdit, QPlainTextEdit, QWidget
 
 from sigcap.errors import SigcapError
 from sigcap.exchange.preview import Preview, WriterCounts
-from sigcap.flows.messages import counted
-from sigcap.flows.open_study import OpenStudy
+from sigcap.flows.import_plan import ImportPlan
+from sigcap.flows.jobs import NamedRunner
+from sigcap.formats.options import NO_OPTIONS, ReadOptions
 from sigcap.formats.registry import FORMATS
 from sigcap.formats.units import ANGLE_NAMES
 from sigcap.ui.widgets.basics import Card, ElidedLabel, row
-from sigcap.ui.widgets.dialogs import Dialog, choice, form, listing
+from sigcap.ui.widgets.dialogs import Dialog, choice, form
 from sigcap.ui.widgets.signature_view import SignatureView
 from sigcap.ui.widgets.table import Column, TableView
 
@@ -27,11 +28,26 @@ _COLUMNS: list[Column[WriterCounts]] = [
 ]
 
 
-class ImportDialog(Dialog):
-    """Import is enabled once the paths have been read with the options that are on show."""
+class ReadingDialog(Dialog):
+    """Confirming is enabled once the paths have been read with the options that are on show.
 
-    def __init__(self, parent: QWidget, flow: OpenStudy, paths: Sequence[Path]) -> None:
-        self._window, self._flow = parent, flow
+    It passes those options to `then`. The fields start from `stated`. `caution` follows a doubt
+    about the labels.
+    """
+
+    def __init__(
+        self,
+        parent: QWidget,
+        title: str,
+        paths: Sequence[Path],
+        run_job: NamedRunner,
+        *,
+        confirm: str,
+        then: Callable[[ReadOptions], object],
+        stated: ReadOptions = NO_OPTIONS,
+        caution: str = "",
+    ) -> None:
+        self._then, self._caution = then, caution
         self.writers = TableView("Writers", _COLUMNS, lambda each: each.id)
         self.details = QPlainTextEdit(readOnly=True, tabChangesFocus=True)
         self.details.setAccessibleName("Details")
@@ -50,7 +66,7 @@ class ImportDialog(Dialog):
         )
         super().__init__(
             parent,
-            f"Import {paths[0].name if len(paths) == 1 else counted(len(paths), 'item')}",
+            title,
             "",
             (row((self.writers, 4), (self.details, 5)), 1),
             row(*((Card(*example, spacing=2), 1) for example in self.examples)),
@@ -60,10 +76,11 @@ class ImportDialog(Dialog):
                 (form(("Rate, Hz", self._rate), ("Full pressure", self._pressure)), 1),
                 spacing=18,
             ),
-            confirm="Import",
-            action=self._import,
+            confirm=confirm,
+            action=self._hand_on,
         )
-        self._plan = flow.plan_import(paths, self._draw)
+        self._fill_in(stated)
+        self._plan = ImportPlan(paths, run_job, self._draw)
         for field in (self._pattern, self._rate, self._pressure):
             field.editingFinished.connect(self._state)
         for box in (self._y, self._format, self._angles):
@@ -73,6 +90,14 @@ class ImportDialog(Dialog):
 
     def _fit(self) -> None:
         self.resize(*_SIZE_PX)
+
+    def _fill_in(self, stated: ReadOptions) -> None:
+        self._pattern.setText(stated.pattern or "")
+        for field, number in ((self._rate, stated.rate_hz), (self._pressure, stated.pressure_max)):
+            field.setText("" if number is None else f"{number:.15g}")
+        chosen = stated.y_down, stated.format, stated.angle_unit
+        for box, value in zip((self._y, self._format, self._angles), chosen, strict=True):
+            box.setCurrentIndex(0 if value is None else box.findData(value))
 
     def _state(self) -> None:
         if not self.isVisible():  # A field also reports its text as the dialog closes.
@@ -86,24 +111,19 @@ class ImportDialog(Dialog):
             angle_unit=self._angles.currentData(),
         )
 
-    def _import(self) -> None:
+    def _hand_on(self) -> None:
         self._state()
-        if self._plan.found is None:
+        if self._plan.found is None or self._plan.options is None:
             raise SigcapError(self._plan.error or "Look at the result of your change first.")
-        window = self._window
-        self._flow.import_paths(
-            self._plan.paths,
-            lambda lines: Dialog(window, "Import", lines[0], *listing(lines[1:])),
-            self._plan.options,
-        )
+        self._then(self._plan.options)
 
     def _draw(self) -> None:
         found, error = self._plan.found, self._plan.error
         self.confirm_button.setEnabled(found is not None)
-        waiting = "Nothing can be imported yet.\n" if error else "Reading the files…\n"
+        waiting = "Nothing can be read yet.\n" if error else "Reading the files…\n"
         self.text.setText("\n".join(found.summary) if found else waiting)
         found = found or Preview()
-        self.problem.say(error or _warning(found), "bad" if error else "warn")
+        self.problem.say(error or _warning(found, self._caution), "bad" if error else "warn")
         self.writers.show_rows(found.writers)
         self.details.setPlainText(_details(found))
         for index, (view, caption) in enumerate(self.examples):
@@ -114,9 +134,9 @@ class ImportDialog(Dialog):
             )
 
 
-def _warning(found: Preview) -> str:
+def _warning(found: Preview, caution: str) -> str:
     left_out = f"Files or takes that will be left out: {len(found.problems):,}."
-    doubt = "Some labels may be wrong: check them, since an import cannot be undone."
+    doubt = f"Some labels may be wrong: check them. {caution}".strip()
     return " ".join(
         text for text, due in ((doubt, found.doubts), (left_out, found.problems)) if due
     )
