@@ -128,6 +128,12 @@ class Labs(RuleBasedStateMachine):
         for number in (0, 0, 0, 1):
             self.collect(number, True)
         self.back_up(0, True)
+        # Two copies that disagree, which chance alone would seldom give.
+        self.copy_to_another_station(0)
+        self.reassign(0, 0)
+        for lab in (0, 2):
+            self.change_consent(lab, 1, published=lab == 0)
+        self.merge(0, 2)
 
     @rule(lab=ANY, published=st.booleans())
     def collect(self, lab, published):
