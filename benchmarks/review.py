@@ -58,6 +58,7 @@ def _measure_screen(source: Study | Path, name: str) -> Iterator[Figure]:
 
 def _measure_pass(study: Study, name: str) -> Figure:
     shell = Shell()
+    shell.resize(1280, 720)  # So that all of a signer's takes show, and one key approves them.
     shell.show()
     start = time.perf_counter()
     shell.push(screen := PassScreen(shell, study))

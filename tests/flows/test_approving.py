@@ -4,9 +4,10 @@ from sigcap.corpus import Corpus, Take, Writer
 from sigcap.flows.review import approving
 from sigcap.flows.review.approving import ReviewPass
 from sigcap.study.importing import import_corpus
+from sigcap.study.study import Study
 from sigcap.synthetic import SyntheticSigner
 from tests.flows.runner import run_now
-from tests.study.collecting import NOTE, QUERY, collect, new_study, short, visit
+from tests.study.collecting import NOTE, QUERY, collect, new_study, short, tamper, visit
 
 
 def begin(study, run=run_now):
@@ -116,3 +117,20 @@ def test_a_stranger_among_imported_takes_comes_first_and_is_sought_once(study):
     assert (review.code, first.number, first.findings[0].code) == ("b", 7, "not_this_signer")
     review.exclude(first)
     assert study.takes.get(first.id).reason == "not_this_signer, on review"
+
+
+def test_a_lone_take_a_lone_forgery_and_a_damaged_take_can_be_reviewed(study):
+    one, two, three = (Take(str(n), each) for n, each in enumerate(SyntheticSigner(2).sign(3)))
+    writers = {"a": Writer("a", (one,), ()), "b": Writer("b", (), (two,))}
+    writers["c"] = Writer("c", (three,), ())
+    import_corpus(study, Corpus("set", writers, writers.get), "set")
+    (damaged,), _ = study.takes.counted("c")
+    study.close()
+    tamper(study.path, f"UPDATE signatures SET data = x'00' WHERE take = '{damaged}'")
+    with Study.open(study.path) as reopened:
+        review, shown = begin(reopened), {}
+        assert review.unscreened == []
+        while review.code:
+            shown[review.code] = [finding.code for finding in review.takes[0].findings]
+            review.approve()
+    assert shown == {"a": [], "b": [], "c": ["damaged"]}

@@ -57,6 +57,7 @@ class PassScreen(Screen):
         self._undo = button("Undo", lambda: self._draw(self.flow.undo()), "U")
         self._later = button("Later", self._put_off, "S")
         self.approve_button = button("Approve", self._approve, "Enter", primary=True)
+        self.approve_button.setMinimumWidth(310)  # Its caption changes with every signer.
         self.finished = label("Every take is approved.", "title")
         self.finished.setAlignment(Qt.AlignmentFlag.AlignCenter)
         self._prefetch = QTimer(self, singleShot=True, interval=_PREFETCH_DELAY_MS)
