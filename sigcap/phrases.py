@@ -16,6 +16,10 @@ class Phrase(str):
     def capitalize(self) -> "Phrase":
         return _made(self[:1].upper() + self[1:], self.template, self.values)
 
+    def lower(self) -> "Phrase":
+        """For the middle of an English sentence. A translation keeps its own capitals."""
+        return _made(str.lower(self), self.template, self.values)
+
 
 def phrase(template: str, /, **values: object) -> Phrase:
     """`template.format(**values)`. A value that is a phrase is translated too; other text is not.
@@ -42,6 +46,11 @@ def listed(parts: Iterable[str]) -> str:
     """One or more parts, with "and" between them."""
     first, *rest = parts
     return phrase("{first} and {second}", first=first, second=listed(rest)) if rest else first
+
+
+def times(count: int) -> Phrase:
+    """How often: "once", "twice" or "3 times"."""
+    return phrase("twice") if count == 2 else plural("once", "{count} times", count)
 
 
 def stored(text: str) -> Phrase:

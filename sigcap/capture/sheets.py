@@ -4,6 +4,7 @@ from dataclasses import dataclass
 
 from sigcap.capture.samples import Frame
 from sigcap.errors import SigcapError
+from sigcap.phrases import phrase
 
 Size = tuple[float, float]
 Point = tuple[float, float]
@@ -60,4 +61,9 @@ class Sheet:
 
     def caption(self, index: int) -> str:
         sheet, frame = divmod(index, len(self))
-        return f"Sheet {sheet + 1}, frame {frame + 1} of {len(self)}"
+        return phrase(
+            "Sheet {sheet}, frame {frame} of {total}",
+            sheet=sheet + 1,
+            frame=frame + 1,
+            total=len(self),
+        )

@@ -6,8 +6,9 @@ from typing import TYPE_CHECKING, Annotated, NoReturn
 
 import typer
 
-from sigcap.cli.options import JsonFlag
+from sigcap.cli.options import JsonFlag, LanguageOption
 from sigcap.cli.output import print_json, warn
+from sigcap.languages import ENGLISH, Language, load_language
 
 if TYPE_CHECKING:
     from sigcap.flows.enrolment import EnrolmentRecord
@@ -39,18 +40,20 @@ def enroll(
             " With --against, the number that it must have.",
         ),
     ] = "",
+    language: LanguageOption = None,
 ) -> None:
     """Take five signatures and say whether they are fit to enrol.
 
     With --against, take one and check it against a saved enrolment.
     """
+    spoken = load_language(language) if language else ENGLISH
     if out:
         _require_writable(out)
     record: EnrolmentRecord | VerificationRecord
     if against:
-        record, summary = _verify(against, kiosk, clerk_number)
+        record, summary = _verify(against, kiosk, clerk_number, spoken)
     else:
-        record, summary = _enrol(kiosk, clerk_number)
+        record, summary = _enrol(kiosk, clerk_number, spoken)
     try:
         if out:
             record.save(out)
@@ -61,14 +64,20 @@ def enroll(
             print(summary)
 
 
-def _enrol(kiosk: bool, clerk_number: str) -> "tuple[EnrolmentRecord, str]":
+def _enrol(kiosk: bool, clerk_number: str, language: Language) -> "tuple[EnrolmentRecord, str]":
     """Run the window, and return the record with a line that sums it up."""
     from sigcap.ui.app import run_app
     from sigcap.ui.enrolment.screen import EnrolmentScreen
 
     records: list[EnrolmentRecord] = []
     run_app(
-        partial(EnrolmentScreen, kiosk=kiosk, clerk_number=clerk_number, finished=records.append)
+        partial(
+            EnrolmentScreen,
+            kiosk=kiosk,
+            clerk_number=clerk_number,
+            language=language,
+            finished=records.append,
+        )
     )
     if not records:
         _give_up("The enrolment check ended without a verdict.")
@@ -76,7 +85,9 @@ def _enrol(kiosk: bool, clerk_number: str) -> "tuple[EnrolmentRecord, str]":
     return records[0], f"{verdict.decision}: {verdict.reason} {verdict.advice}".rstrip()
 
 
-def _verify(folder: Path, kiosk: bool, clerk_number: str) -> "tuple[VerificationRecord, str]":
+def _verify(
+    folder: Path, kiosk: bool, clerk_number: str, language: Language
+) -> "tuple[VerificationRecord, str]":
     """As `_enrol`, for one signature against the enrolment in `folder`."""
     from sigcap.flows.enrolment_folder import read_enrolment
 
@@ -87,7 +98,15 @@ def _verify(folder: Path, kiosk: bool, clerk_number: str) -> "tuple[Verification
     from sigcap.ui.enrolment.verification import VerificationScreen
 
     flows: list[Verification] = []
-    run_app(partial(VerificationScreen, enrolment=enrolment, kiosk=kiosk, finished=flows.append))
+    run_app(
+        partial(
+            VerificationScreen,
+            enrolment=enrolment,
+            kiosk=kiosk,
+            language=language,
+            finished=flows.append,
+        )
+    )
     if not flows or flows[0].record is None:
         _give_up((flows and flows[0].failure) or "The check ended without a result.")
     return flows[0].record, summary(flows[0].record)

@@ -9,7 +9,18 @@ from typing import NoReturn
 
 import typer
 
-from sigcap.cli import analyze, care, enroll, evaluate, exchange, protocol, report, screens, tuning
+from sigcap.cli import (
+    analyze,
+    care,
+    enroll,
+    evaluate,
+    exchange,
+    languages,
+    protocol,
+    report,
+    screens,
+    tuning,
+)
 from sigcap.cli.output import warn
 from sigcap.parallel import allow_processes
 
@@ -20,7 +31,8 @@ app = typer.Typer(
     rich_markup_mode=None,
     context_settings={"help_option_names": ["-h", "--help"]},
 )
-for module in (screens, enroll, analyze, evaluate, report, exchange, protocol, care, tuning):
+_MODULES = screens, enroll, analyze, evaluate, report, exchange, protocol, languages, care, tuning
+for module in _MODULES:
     app.add_typer(module.commands)
 
 

@@ -45,4 +45,8 @@ def named_norms(name: str) -> "Norms":
     return builtin_norms() if name == BUILT_IN_NORMS else Norms.read(Path(name))
 
 
+LanguageOption = Annotated[
+    str | None,
+    typer.Option(metavar="CODE", help="The signer's language, such as de: see `sigcap languages`."),
+]
 JsonFlag = Annotated[bool, typer.Option("--json", help="Print the result as JSON.")]

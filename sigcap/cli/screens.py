@@ -7,7 +7,9 @@ from typing import Annotated
 import typer
 
 from sigcap.cli.opening import opened_study
+from sigcap.cli.options import LanguageOption
 from sigcap.errors import SigcapError
+from sigcap.languages import load_language
 
 commands = typer.Typer()
 OptionalStudy = Annotated[
@@ -38,14 +40,19 @@ def demo() -> None:
 
 
 @commands.command()
-def train(study: OptionalStudy = None) -> None:
+def train(study: OptionalStudy = None, language: LanguageOption = None) -> None:
     """Train a forger on real or synthetic targets."""
+    chosen = load_language(language) if language else None
+
+    from sigcap.flows.training import Training
     from sigcap.ui import navigation
     from sigcap.ui.app import run_app
     from sigcap.ui.start import StartScreen
     from sigcap.ui.training.screen import TrainingScreen
 
     if study is None:
-        run_app(TrainingScreen)
+        run_app(lambda shell: TrainingScreen(shell, Training(language=chosen)))
     else:  # The window closes the study.
-        run_app(StartScreen, partial(navigation.train_in, study=opened_study(study)))
+        run_app(
+            StartScreen, partial(navigation.train_in, study=opened_study(study), language=chosen)
+        )

@@ -20,6 +20,7 @@ from sigcap.engine.usable import flaws
 from sigcap.engine.verifiers import TunedTemplate, enroll
 from sigcap.errors import SigcapError
 from sigcap.findings import Finding
+from sigcap.phrases import listed, phrase
 from sigcap.signature import Signature
 
 REJECT_BELOW = 0.5  # Of strength.
@@ -32,13 +33,13 @@ _HEAT_RANGE_RADII = (0.09, 0.33)
 
 # What the findings about a wrong take say of it. One such take explains a low strength.
 _WRONG_TAKES = {
-    STRANGER.code: "may be someone else's",
-    CUT_SHORT.code: "may be incomplete",
-    DOUBLED.code: "may hold more than one signature",
+    STRANGER.code: phrase("be someone else's"),
+    CUT_SHORT.code: phrase("be incomplete"),
+    DOUBLED.code: phrase("hold more than one signature"),
 }
-_DOUBT_ADVICE = "Replace what is marked, or confirm that one person made all five."
-_FLAG_ADVICE = "Enrol, and record a second proof of identity."
-_REJECT_ADVICE = (
+_DOUBT_ADVICE = phrase("Replace what is marked, or confirm that one person made all five.")
+_FLAG_ADVICE = phrase("Enrol, and record a second proof of identity.")
+_REJECT_ADVICE = phrase(
     "Offer a seat and a rest, and try again with the everyday signature. If that is the best"
     " they can do, overrule and rely on another proof of identity."
 )
@@ -100,33 +101,39 @@ class EnrolmentResult:
 
 NO_SIGNATURE = Verdict(
     EnrolmentOutcome.REJECT,
-    "Five usable signatures could not be taken.",
-    "Ask for the full name in ordinary handwriting, or use another proof of identity.",
+    phrase("Five usable signatures could not be taken."),
+    phrase("Ask for the full name in ordinary handwriting, or use another proof of identity."),
 )
 # No reason says how easy a signature is to recognise or to forge: that is for the animal to say.
 _DISAGREE = Verdict(
-    EnrolmentOutcome.REJECT, "The five signatures do not agree with each other.", _REJECT_ADVICE
+    EnrolmentOutcome.REJECT,
+    phrase("The five signatures do not agree with each other."),
+    _REJECT_ADVICE,
 )
 _VARIED = Verdict(
     EnrolmentOutcome.FLAG,
-    "The five signatures differ from each other more than most people's do.",
+    phrase("The five signatures differ from each other more than most people's do."),
     _FLAG_ADVICE,
 )
 _PLAIN = Verdict(
-    EnrolmentOutcome.FLAG, "The pen moves evenly, with little quick detail.", _FLAG_ADVICE
+    EnrolmentOutcome.FLAG, phrase("The pen moves evenly, with little quick detail."), _FLAG_ADVICE
 )
 _BRIEF_STROKES = Verdict(
     EnrolmentOutcome.FLAG,
-    "The signature is made of brief strokes, with little flowing movement.",
+    phrase("The signature is made of brief strokes, with little flowing movement."),
     _FLAG_ADVICE,
 )
 _LITTLE_INK = Verdict(
     EnrolmentOutcome.FLAG,
-    f"The pen is down for under {_LITTLE_INK_S} s, which leaves little to compare.",
+    phrase(
+        "The pen is down for under {time} s, which leaves little to compare.", time=_LITTLE_INK_S
+    ),
     _FLAG_ADVICE,
 )
 _AGREE = Verdict(
-    EnrolmentOutcome.ACCEPT, "The five signatures agree with each other.", "Enrol them as they are."
+    EnrolmentOutcome.ACCEPT,
+    phrase("The five signatures agree with each other."),
+    phrase("Enrol them as they are."),
 )
 
 
@@ -228,9 +235,10 @@ def decide(traits: Traits, findings: Sequence[Sequence[Finding]], scale: Scale) 
     if queries:
         _, cause = (wrong or queries)[0]
         numbers = sorted({number for number, code in queries if code == cause})
-        named = " and ".join(f"number {number}" for number in numbers).capitalize()
-        doubt = _WRONG_TAKES.get(cause, "may have been recorded badly")
-        return Verdict(EnrolmentOutcome.FLAG, f"{named} {doubt}.", _DOUBT_ADVICE)
+        named = listed(phrase("number {number}", number=number) for number in numbers)
+        doubt = _WRONG_TAKES.get(cause, phrase("have been recorded badly"))
+        reason = phrase("{takes} may {doubt}.", takes=named, doubt=doubt).capitalize()
+        return Verdict(EnrolmentOutcome.FLAG, reason, _DOUBT_ADVICE)
     if strength < WEAK_BELOW:
         return _weakness(scale.leads(traits))
     if traits.contact_s < _LITTLE_INK_S and strength < STRONG_FROM:
@@ -275,6 +283,6 @@ def _unusable_verdict(takes: Sequence[Signature]) -> Verdict:
     """Name the first take that is not usable, if one is to blame."""
     for number, flaw in enumerate(flaws(takes), 1):
         if flaw:
-            reason = f"Number {number} is {flaw.description}."
+            reason = phrase("Number {number} is {flaw}.", number=number, flaw=flaw.description)
             return Verdict(EnrolmentOutcome.REJECT, reason, NO_SIGNATURE.advice)
     return NO_SIGNATURE

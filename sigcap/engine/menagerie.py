@@ -6,6 +6,8 @@ from dataclasses import dataclass
 from enum import StrEnum
 from statistics import geometric_mean
 
+from sigcap.phrases import phrase
+
 
 class Animal(StrEnum):
     """A label of the menagerie (Houmani and Garcia-Salicetti, 2016). Only forgers are Wolves."""
@@ -20,20 +22,35 @@ class Animal(StrEnum):
     WOLF = "wolf"
 
     @property
+    def caption(self) -> str:
+        """Its name on a screen, such as "Lamb"."""
+        return _CAPTIONS[self]
+
+    @property
     def meaning(self) -> str:
         """The label in plain words, such as "easy to forge"."""
         return _MEANINGS[self]
 
 
+_CAPTIONS = {
+    Animal.GOAT: phrase("Goat"),
+    Animal.SHEEP: phrase("Sheep"),
+    Animal.LAMB: phrase("Lamb"),
+    Animal.WORM: phrase("Worm"),
+    Animal.CHAMELEON: phrase("Chameleon"),
+    Animal.PHANTOM: phrase("Phantom"),
+    Animal.DOVE: phrase("Dove"),
+    Animal.WOLF: phrase("Wolf"),
+}
 _MEANINGS = {
-    Animal.GOAT: "hard to recognise",
-    Animal.SHEEP: "easy to recognise",
-    Animal.LAMB: "easy to forge",
-    Animal.WORM: "hard to recognise and easy to forge",
-    Animal.CHAMELEON: "easy to recognise but easy to forge",
-    Animal.PHANTOM: "hard to recognise but hard to forge",
-    Animal.DOVE: "easy to recognise and hard to forge",
-    Animal.WOLF: "good at forging others",
+    Animal.GOAT: phrase("hard to recognise"),
+    Animal.SHEEP: phrase("easy to recognise"),
+    Animal.LAMB: phrase("easy to forge"),
+    Animal.WORM: phrase("hard to recognise and easy to forge"),
+    Animal.CHAMELEON: phrase("easy to recognise but easy to forge"),
+    Animal.PHANTOM: phrase("hard to recognise but hard to forge"),
+    Animal.DOVE: phrase("easy to recognise and hard to forge"),
+    Animal.WOLF: phrase("good at forging others"),
 }
 
 

@@ -15,6 +15,7 @@ from sigcap.engine.measures import WriterSets
 from sigcap.engine.menagerie import Animal, Boundaries, Level, animals_of
 from sigcap.engine.norms import Norms, builtin_norms
 from sigcap.engine.strength import WEAK_BELOW, strength
+from sigcap.phrases import phrase
 from sigcap.signature import Signature
 
 # A label is borderline if moving a measure by this share would change it. RE is the noisier.
@@ -340,7 +341,7 @@ class Profile:
             )
         if self._strength_differs():
             found[CaveatKind.STRENGTH_DIFFERS] = Caveat(
-                "", "Unlike the animal, strength counts rhythm."
+                "", phrase("Unlike the animal, strength counts rhythm.")
             )
         return found
 

@@ -13,6 +13,7 @@ import numpy as np
 
 from sigcap.arrays import Bools, Floats, runs
 from sigcap.engine.cache import memoized
+from sigcap.phrases import phrase
 from sigcap.signature import RATE_HZ, Signature
 
 MAX_GAP_POINTS = RATE_HZ  # In points: a gap with no samples counts as 1 s at most.
@@ -40,14 +41,15 @@ class Flaw(StrEnum):
     def description(self) -> str:
         """Completes "The signature is ..."."""
         return {
-            Flaw.DOT: "a dot, or the jitter of a pen that stood still",
-            Flaw.LINE: "a straight line",
-            Flaw.TOO_SHORT: f"shorter than {_MIN_DURATION_S} s",
-            Flaw.TOO_LONG: f"longer than {_MAX_DURATION_S} s",
-            Flaw.FRAGMENT: (
-                f"a fragment, under {_MIN_SHARE_OF_MEDIAN_DURATION:.0%} of the usual duration"
+            Flaw.DOT: phrase("a dot, or the jitter of a pen that stood still"),
+            Flaw.LINE: phrase("a straight line"),
+            Flaw.TOO_SHORT: phrase("shorter than {time} s", time=_MIN_DURATION_S),
+            Flaw.TOO_LONG: phrase("longer than {time} s", time=_MAX_DURATION_S),
+            Flaw.FRAGMENT: phrase(
+                "a fragment, under {share:.0%} of the usual duration",
+                share=_MIN_SHARE_OF_MEDIAN_DURATION,
             ),
-            Flaw.COPY: "an exact copy of another",
+            Flaw.COPY: phrase("an exact copy of another"),
         }[self]
 
 

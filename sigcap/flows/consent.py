@@ -3,6 +3,8 @@
 from collections.abc import Mapping
 
 from sigcap.errors import SigcapError
+from sigcap.flows.signer_language import SignerLanguage
+from sigcap.languages import Language
 from sigcap.phrases import phrase
 from sigcap.study.replies import Reply, is_minor
 from sigcap.study.signers import Consent, Details, Participation, Signer
@@ -16,14 +18,19 @@ class ConsentFlow:
     """
 
     def __init__(
-        self, study: Study, signer: Signer | None = None, *, forge_only: bool = False
+        self,
+        study: Study,
+        signer: Signer | None = None,
+        *,
+        forge_only: bool = False,
+        language: Language | None = None,
     ) -> None:
         self.study, self.signer = study, signer
         self.protocol = study.protocol
         self.forge_only = signer.participation is Participation.FORGER if signer else forge_only
         self.details = signer.details if signer else Details()
         self.replies = study.signers.replies(signer.code) if signer else {}
-        self.language = signer.consent_language if signer else None  # In which the form is read.
+        self.speech = SignerLanguage(study, signer, language)
 
     @property
     def permissions(self) -> tuple[str, ...]:
@@ -74,10 +81,10 @@ class ConsentFlow:
                 details,
                 forge_only=self.forge_only,
                 replies=replies,
-                language=self.language,
+                language=self.speech.of_consent_text,
             ).code
         with self.study.transaction():
-            signers.set_consent(self.signer.code, consent, language=self.language)
+            signers.set_consent(self.signer.code, consent, language=self.speech.of_consent_text)
             signers.set_details(self.signer.code, details)
             signers.set_replies(self.signer.code, replies)
         return self.signer.code

@@ -23,6 +23,7 @@ from sigcap.flows.enrolment_folder import VERDICT_FILE, write_folder
 from sigcap.flows.jobs import Runner
 from sigcap.flows.pauses import judge_pause
 from sigcap.flows.pieces import Joiner, is_among
+from sigcap.phrases import phrase
 from sigcap.signature import Signature
 
 MAX_REQUESTS = 2  # How often a signer is asked to replace the odd one out.
@@ -31,7 +32,7 @@ END_OF_TAKE_S = 2.0  # The wait after a lift where there is nothing to judge it 
 
 _MOUSE_NOTE = Finding(
     "mouse",
-    "A mouse is fit only for trying the app out. If this was a pen, run the tablet check.",
+    phrase("A mouse is fit only for trying the app out. If this was a pen, run the tablet check."),
     Severity.NOTE,
 )
 

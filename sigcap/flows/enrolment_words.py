@@ -6,13 +6,14 @@ from sigcap.corpus import ENROLMENT_K
 from sigcap.engine.enrolment import EnrolmentOutcome
 from sigcap.flows.enrolment import Enrolment, EnrolmentRecord, Stage
 from sigcap.flows.messages import Message
+from sigcap.phrases import joined, phrase, plural
 
 OUTCOME_NAMES = {
-    EnrolmentOutcome.ACCEPT: "Accept",
-    EnrolmentOutcome.FLAG: "Accept with a flag",
-    EnrolmentOutcome.REJECT: "Reject",
+    EnrolmentOutcome.ACCEPT: phrase("Accept"),
+    EnrolmentOutcome.FLAG: phrase("Accept with a flag"),
+    EnrolmentOutcome.REJECT: phrase("Reject"),
 }
-_JOINED = "Two pieces with a pause between them were joined into one take."
+_JOINED = phrase("Two pieces with a pause between them were joined into one take.")
 _OUTCOME_MARKS = {
     EnrolmentOutcome.ACCEPT: Message("✓", "good"),
     EnrolmentOutcome.FLAG: Message("!", "warn"),
@@ -23,58 +24,86 @@ _OUTCOME_MARKS = {
 def prompt_and_hint(flow: Enrolment) -> tuple[str, str]:
     match flow.stage:
         case Stage.SIGNING:
-            hint = "Sign as you always do, then lift the pen and wait for the next."
-            return f"Your signature: {len(flow.takes) + 1} of {ENROLMENT_K}", hint
+            hint = phrase("Sign as you always do, then lift the pen and wait for the next.")
+            return phrase(
+                "Your signature: {number} of {total}", number=len(flow.takes) + 1, total=ENROLMENT_K
+            ), hint
         case Stage.ONCE_MORE:
-            return "Please sign once more", f"It takes the place of number {flow.replacing + 1}."
+            hint = phrase("It takes the place of number {number}.", number=flow.replacing + 1)
+            return phrase("Please sign once more"), hint
         case Stage.FORGING:
-            hint = "Hand the pen to someone else. Imitate the shape and the pace."
-            return f"Forgery {len(flow.forgeries) + 1} of {ENROLMENT_K}", hint
+            hint = phrase("Hand the pen to someone else. Imitate the shape and the pace.")
+            return phrase(
+                "Forgery {number} of {total}", number=len(flow.forgeries) + 1, total=ENROLMENT_K
+            ), hint
         case _ if flow.waits_for_pen:
-            return "That was enough, thank you", "The result comes once the pen stays up."
+            return phrase("That was enough, thank you"), phrase(
+                "The result comes once the pen stays up."
+            )
         case _:
-            return "Thank you", "Comparing the signatures. The very first time takes longer."
+            return phrase("Thank you"), phrase(
+                "Comparing the signatures. The very first time takes longer."
+            )
 
 
 def pad_prompt(flow: Enrolment) -> str:
     if not flow.invites_pen:
-        return "Nothing more to write"
-    return "Imitate the signature here" if flow.stage is Stage.FORGING else "Sign inside the frame"
+        return phrase("Nothing more to write")
+    return (
+        phrase("Imitate the signature here")
+        if flow.stage is Stage.FORGING
+        else phrase("Sign inside the frame")
+    )
 
 
 def take_remark(flow: Enrolment) -> Message:
     """What there is to say about the last take."""
     if flow.fragment:
         return Message(
-            "Only part of the signature, so not counted. Carry on, or write it again.", "warn"
+            phrase("Only part of the signature, so not counted. Carry on, or write it again."),
+            "warn",
         )
     if flow.finding and flow.finding.redo:
         return Message(flow.finding.message, "warn")
     if flow.joined:
         return Message(_JOINED, "good")
     if flow.extra_used_as is not None:
-        more = ", and one more is needed" if flow.invites_pen else ""
-        return Message(f"Your extra take was used as number {flow.extra_used_as + 1}{more}.")
+        number = flow.extra_used_as + 1
+        if flow.invites_pen:
+            return Message(
+                phrase(
+                    "Your extra take was used as number {number}, and one more is needed.",
+                    number=number,
+                )
+            )
+        return Message(phrase("Your extra take was used as number {number}.", number=number))
     if flow.extras:
-        return Message("That was one more than is needed. It is kept in reserve.")
+        return Message(phrase("That was one more than is needed. It is kept in reserve."))
     return Message(flow.finding.message if flow.finding else "")
 
 
 def verdict_remark(flow: Enrolment) -> Message:
     """What happened to the last takes too late to be read on the pad's page."""
-    lines = [_JOINED] if flow.joined else []
+    lines: list[str] = [_JOINED] if flow.joined else []
     if flow.extra_used_as is not None:
-        lines.append(f"An extra take counts as number {flow.extra_used_as + 1}.")
+        lines.append(
+            phrase("An extra take counts as number {number}.", number=flow.extra_used_as + 1)
+        )
     if count := len(flow.extras):
-        extra = "One extra take is" if count == 1 else f"{count} extra takes are"
-        lines.append(f"{extra} not part of this result.")
-    return Message(" ".join(lines))
+        lines.append(
+            plural(
+                "One extra take is not part of this result.",
+                "{count} extra takes are not part of this result.",
+                count,
+            )
+        )
+    return Message(joined(*lines))
 
 
 def headline(record: EnrolmentRecord) -> Message:
     decision = record.verdict.decision
     mark, tone = _OUTCOME_MARKS[decision]
-    return Message(f"{mark} {OUTCOME_NAMES[decision]}", tone)
+    return Message(joined(mark, OUTCOME_NAMES[decision]), tone)
 
 
 def advice(record: EnrolmentRecord) -> str:
@@ -83,20 +112,25 @@ def advice(record: EnrolmentRecord) -> str:
         return record.verdict.advice
     computed = record.result.verdict
     outcome = OUTCOME_NAMES[computed.decision].lower()
-    return f"Overruled by the clerk. Computed: {outcome}. {computed.reason}"
+    return joined(
+        phrase("Overruled by the clerk. Computed: {outcome}.", outcome=outcome), computed.reason
+    )
 
 
 def overlay_caption(record: EnrolmentRecord, index: int) -> str:
     """About the take that is in front when the five are overlaid."""
-    odd = ", the least like the others" if index == record.result.odd_one else ""
+    if index == record.result.odd_one:
+        which = phrase("In front: number {number}, the least like the others.", number=index + 1)
+    else:
+        which = phrase("In front: number {number}.", number=index + 1)
     messages = (finding.message for finding in record.result.findings[index][:2])
-    return " ".join([f"In front: number {index + 1}{odd}.", *messages])
+    return joined(which, *messages)
 
 
 def percentile_phrase(percentile: float) -> str:
     if 3 <= percentile <= 97:
-        return f"higher than {percentile:.0f} %"
-    return "among the lowest" if percentile < 3 else "among the highest"
+        return phrase("higher than {percent:.0f} %", percent=percentile)
+    return phrase("among the lowest") if percentile < 3 else phrase("among the highest")
 
 
 def saved_remark(folder: Path) -> Message:

@@ -2,7 +2,8 @@
 
 from dataclasses import dataclass
 
-from sigcap.languages import Language, load_language
+from sigcap.flows.signer_language import SignerLanguage
+from sigcap.languages import ENGLISH, Language
 from sigcap.phrases import phrase
 from sigcap.study.signers import Participation, Signer
 from sigcap.study.study import Study
@@ -33,23 +34,23 @@ class Slip:
 def slip_for(study: Study, code: str) -> Slip:
     """In the language of the person's last visit, with the consent in the one that they read."""
     signer = study.signers.get(code)
-    language = _language_of(study, signer)
+    language = SignerLanguage(study, signer).language
     protocol = study.protocol.in_language(language.code)
     return Slip(
         study.name,
         signer.code,
         protocol.prompts.slip,
-        request_to_return(study, code),
+        request_to_return(study, code, language),
         language.say(phrase("How to reach us")),
         protocol.contact,
         _consent_copy(study, signer, language),
     )
 
 
-def request_to_return(study: Study, code: str) -> str:
-    """Why and when the protocol needs this person again, in their language. Or else empty."""
+def request_to_return(study: Study, code: str, language: Language = ENGLISH) -> str:
+    """Why and when the protocol needs this person again. Or else empty."""
     signer = study.signers.get(code)
-    progress, language = study.overview.progress_of(signer), _language_of(study, signer)
+    progress = study.overview.progress_of(signer)
     if study.is_closed or progress.has_declined:
         return ""
     if progress.due_back:
@@ -65,13 +66,6 @@ def request_to_return(study: Study, code: str) -> str:
             )
         )
     return ""
-
-
-def _language_of(study: Study, signer: Signer) -> Language:
-    spoken = [visit.language for visit in study.overview.visits(signer) if visit.language]
-    return load_language(
-        spoken[-1] if spoken else signer.consent_language or study.protocol.language
-    )
 
 
 def _consent_copy(study: Study, signer: Signer, language: Language) -> ConsentCopy | None:

@@ -27,6 +27,9 @@ from sigcap.flows.jobs import Runner
 from sigcap.flows.pauses import judge_pause
 from sigcap.flows.pieces import Joiner, is_among
 from sigcap.flows.profiles import stored_profiles
+from sigcap.flows.signer_language import SignerLanguage
+from sigcap.languages import Language
+from sigcap.phrases import joined, phrase
 from sigcap.signature import Signature
 from sigcap.study.errors import StorageError
 from sigcap.study.records import Attempt, Status, TakeRecord, new_id
@@ -37,10 +40,10 @@ from sigcap.synthetic import SyntheticSigner
 STAGES = ForgeryKind.STILL, ForgeryKind.REPLAY, ForgeryKind.TRACED
 
 _ATTEMPTS_PER_STAGE = 3
-_DOUBLED_PROBLEM = (
+_DOUBLED_PROBLEM = phrase(
     "That seems to hold more than one attempt, so it has no score: write it once, then wait."
 )
-_LEVELS = "Easy", "Medium", "Hard"
+_LEVELS = phrase("Easy"), phrase("Medium"), phrase("Hard")
 _LEVEL_BOUNDARIES = 1.8, 3.2  # Of `TrainingTarget.difficulty`.
 # Stored attempts name a synthetic target by its seed, so a letter must keep its seed.
 _SYNTHETIC_SEEDS = dict(zip("ABCDEFGHIJ", (26, 28, 4, 18, 34, 2, 14, 32, 17, 24), strict=True))
@@ -91,20 +94,30 @@ class Training:
     consent: it belongs to no collection, and offers only synthetic targets.
     """
 
-    def __init__(self, study: Study | None = None) -> None:
+    def __init__(self, study: Study | None = None, language: Language | None = None) -> None:
         """Without a study, attempts go to the user's own training file, and its latest trainee."""
         self.uses_own_file = study is None
         self.study = study or Study.for_training()
         self.trainee: Trainee | None = None
+        self.chosen_language = language
         self.code_is_known = False  # The trainee typed it or was just given it, so it may be shown.
         if self.uses_own_file and (everyone := self.study.signers.all()):
             self.trainee = Trainee(self.study, everyone[-1].code)
+
+    @property
+    def language(self) -> Language:
+        """The one that was chosen, or else the trainee's last one."""
+        person = self.study.signers.get(self.trainee.code) if self.trainee else None
+        return SignerLanguage(self.study, person, self.chosen_language).language
+
+    def choose_language(self, language: Language) -> None:
+        self.chosen_language = language
 
     def find(self, typed: str) -> Signer | None:
         """The person whose code was typed. Nothing typed stands for someone new, who is None."""
         if not typed.strip():
             if self.study.is_closed:
-                raise SigcapError("This collection is closed, and takes no new trainee.")
+                raise SigcapError(phrase("This collection is closed, and takes no new trainee."))
             return None
         person = self.study.signers.get(typed)
         if person.participation is Participation.IMPORTED:
@@ -373,12 +386,14 @@ class Practice:
                     if entry.set_aside_as:
                         self._study.takes.redo(entry.attempt.id, entry.set_aside_as)
             except StorageError as error:
-                self.problem = f"Not saved yet, and tried again after the next attempt. {error}"
+                self.problem = joined(
+                    phrase("Not saved yet, and tried again after the next attempt."), str(error)
+                )
                 return
             except SigcapError as error:
                 name = self.target.name
                 why = str(error).replace(self.target.code or name, name)
-                self.problem = f"This attempt is not kept. {why}"
+                self.problem = joined(phrase("This attempt is not kept."), why)
             del self._unsaved[0]
 
 
@@ -458,7 +473,7 @@ def training_targets(study: Study, but: str | None = None) -> list[TrainingTarge
         if code != but
     )
     real = [
-        TrainingTarget(f"Signature {number}", duration, difficulty, code=code)
+        TrainingTarget(phrase("Signature {number}", number=number), duration, difficulty, code=code)
         for number, (difficulty, duration, code) in enumerate(ranked, 1)
     ]
     return sorted([*real, *_synthetic_targets()], key=lambda target: target.difficulty)
@@ -488,7 +503,9 @@ def _synthetic_targets() -> list[TrainingTarget]:
     targets = []
     for letter, seed in _SYNTHETIC_SEEDS.items():
         duration = SyntheticSigner(seed).gesture(0).duration
-        targets.append(TrainingTarget(f"Synthetic {letter}", duration, duration, seed))
+        targets.append(
+            TrainingTarget(phrase("Synthetic {letter}", letter=letter), duration, duration, seed)
+        )
     return sorted(targets, key=lambda target: target.difficulty)
 
 

@@ -21,6 +21,7 @@ from sigcap.flows.enrolment_folder import SavedEnrolment, write_folder
 from sigcap.flows.jobs import Runner
 from sigcap.flows.pauses import judge_pause
 from sigcap.flows.pieces import Joiner, is_among
+from sigcap.phrases import phrase
 from sigcap.signature import Signature
 
 # Longer than any pause of NFI's forgers. Without a cap, a stranger's shorter signature would look
@@ -29,23 +30,29 @@ MAX_PAUSE_S = 10.0
 
 _NEEDS_PEN = Finding(
     "other_device",
-    "The enrolment was signed with a pen, and a mouse cannot be compared with it: use the pen.",
+    phrase(
+        "The enrolment was signed with a pen, and a mouse cannot be compared with it: use the pen."
+    ),
     Severity.FAULT,
 )
 _NEEDS_MOUSE = Finding(
     "other_device",
-    "The enrolment was signed with a mouse, and a pen cannot be compared with it:"
-    " use the mouse, or enrol again with the pen.",
+    phrase(
+        "The enrolment was signed with a mouse, and a pen cannot be compared with it:"
+        " use the mouse, or enrol again with the pen."
+    ),
     Severity.FAULT,
 )
 _OTHER_PEN = Finding(
     "other_pen",
-    "This is not the pen or tablet of the enrolment, which can make a signature differ.",
+    phrase("This is not the pen or tablet of the enrolment, which can make a signature differ."),
     Severity.NOTE,
 )
 _NO_PRESSURE = Finding(
     "no_pressure",
-    "The enrolment has pressure and this signature has none, so a forgery passes more easily.",
+    phrase(
+        "The enrolment has pressure and this signature has none, so a forgery passes more easily."
+    ),
     Severity.NOTE,
 )
 

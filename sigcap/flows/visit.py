@@ -24,8 +24,10 @@ from sigcap.findings import Finding
 from sigcap.flows.jobs import Result, Runner
 from sigcap.flows.live_checks import LiveChecks
 from sigcap.flows.paper import PaperFrames
+from sigcap.flows.signer_language import SignerLanguage
 from sigcap.flows.visit_takes import UNASKED, WRITTEN_EARLY, VisitTakes, first_findings
 from sigcap.flows.visit_undo import UndoHistory, VisitAction
+from sigcap.languages import Language
 from sigcap.signature import Signature
 from sigcap.study.records import Draft, OperatorAnswer, Role, Status, Step, TakeRecord
 from sigcap.study.schedule import SetProgress
@@ -75,6 +77,7 @@ class Visit:
         early: bool = False,
         *,
         operator: str | None = None,
+        language: Language | None = None,
     ) -> None:
         """`changed` is called after each check or join, with whether it raised a new query.
 
@@ -93,7 +96,10 @@ class Visit:
         self._practice_advice: dict[str | None, str] = {}  # By target.
         self._exit_state: ExitState | None = None
         self._exit_ends_visit = False
-        session = study.schedule.begin_visit(code, early=early, operator=operator)
+        self.speech = SignerLanguage(study, study.signers.get(code), language)
+        session = study.schedule.begin_visit(
+            code, early=early, operator=operator, language=self.speech.language.code
+        )
         self._takes = VisitTakes(study, code, session, self.live)
         self.paper = PaperFrames(study.protocol, self._takes.shown)
         self._advance()
@@ -161,6 +167,10 @@ class Visit:
 
     def signer_view_moved(self, to_other_monitor: bool) -> None:
         self._on_other_monitor = to_other_monitor
+
+    def choose_language(self, language: Language) -> None:
+        self.study.schedule.set_language(self.code, language.code)
+        self.speech.choose(language)
 
     # What the operator does. Whatever changes a take or the place in the protocol can be undone.
 

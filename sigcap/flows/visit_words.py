@@ -5,13 +5,15 @@ The signer may be looking at any of it, so none of it gives another person's cod
 
 from sigcap.findings import Severity
 from sigcap.flows.messages import Message
+from sigcap.flows.signer_language import SignerLanguage
 from sigcap.flows.slip import request_to_return
 from sigcap.flows.visit import ExitState, Phase, Visit
 from sigcap.flows.visit_takes import UNASKED, WRITTEN_EARLY
 from sigcap.flows.visit_undo import VisitAction
+from sigcap.phrases import joined, phrase, stored
 from sigcap.study.records import Role, Status, TakeRecord
 
-PANEL_HIDDEN = "This protocol shows results when the visit is done."
+PANEL_HIDDEN = phrase("This protocol shows results when the visit is done.")
 CANNOT_CLOSE = Message("A take is not saved yet, and closing now would lose it.", "bad")
 EXIT_MESSAGES = {
     ExitState.CHECKING: Message("Checking the last takes…"),
@@ -34,15 +36,20 @@ _DONE = {
 }
 
 
-def prompt(visit: Visit) -> str:
-    """What the signer is asked to do. It asks for writing only while that will be used."""
-    words, step = visit.study.protocol.prompts, visit.step
+def prompt(visit: Visit, speech: SignerLanguage | None = None) -> str:
+    """What the signer is asked to do. It asks for writing only while that will be used.
+
+    It is in their language, unless another `speech` is given.
+    """
+    speech = speech or visit.speech
+    words, step = speech.protocol.prompts, visit.step
     if visit.paused or visit.unsaved:
         return words.paused
     if visit.queries and not visit.invites_writing:
         return words.wait
     if step is None:
-        return f"{words.finished} {request_to_return(visit.study, visit.code)}".strip()
+        come_back = request_to_return(visit.study, visit.code, speech.language)
+        return f"{words.finished} {come_back}".strip()
     if visit.phase is Phase.WAITING:
         return words.wait
     last = visit.shown_takes[-1] if visit.shown_takes else None
@@ -53,7 +60,7 @@ def prompt(visit: Visit) -> str:
     else:
         request = words.forgery if step.target else words.genuine
         if step.task:
-            request = visit.study.protocol.tasks[step.task].prompt
+            request = speech.protocol.tasks[step.task].prompt
         phrases.append(request.format(number=step.number, total=step.total))
     if visit.sheet:
         frame = visit.frames_used % len(visit.sheet)
@@ -65,7 +72,7 @@ def prompt(visit: Visit) -> str:
 
 def hint(visit: Visit) -> str:
     """The smaller line under the prompt: what comes next, and how the signer goes on to it."""
-    words, step = visit.study.protocol.prompts, visit.step
+    words, step = visit.speech.protocol.prompts, visit.step
     if step is None or not visit.may_proceed:
         return ""
     if visit.phase is Phase.PRACTISING:
@@ -89,7 +96,11 @@ def heading(visit: Visit) -> str:
 
 
 def panel_caption(visit: Visit) -> str:
-    return "This signer" if visit.panel_writer == visit.code else "The signature being imitated"
+    return (
+        phrase("This signer")
+        if visit.panel_writer == visit.code
+        else phrase("The signature being imitated")
+    )
 
 
 def take_name(take: TakeRecord, visit: Visit) -> str:
@@ -154,6 +165,18 @@ def notes(visit: Visit) -> list[str]:
         return []
     is_practice = take.role is Role.PRACTICE  # Its queries are not asked, and make good advice.
     return [found.message for found in take.findings if is_practice or not found.redo]
+
+
+def advice_to_signer(visit: Visit) -> str:
+    """The status line's faults, notes and advice, for a signer who can see but not read them."""
+    take = visit.selected
+    if take is None or visit.on_other_monitor or visit.speech.language.is_english:
+        return ""
+    if take.status is Status.REDONE:
+        faults = [found.message for found in take.findings if found.severity is Severity.FAULT]
+        return joined(phrase("Not counted."), *map(stored, faults))
+    advice = visit.practice_advice if visit.shows_panel else ""
+    return joined(advice, *map(stored, notes(visit)))
 
 
 def station_message(visit: Visit) -> Message:

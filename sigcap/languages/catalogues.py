@@ -3,6 +3,7 @@
 import gettext
 import io
 import re
+from collections.abc import Iterator
 from functools import lru_cache
 from pathlib import Path
 from typing import TYPE_CHECKING
@@ -17,6 +18,7 @@ if TYPE_CHECKING:  # Babel is imported when it is needed, which in English is ne
 
 SHIPPED_FOLDER = Path(__file__).parent
 MODEL_TRANSLATED = "model-translated"  # A catalogue says so in its Last-Translator.
+USUAL_COUNTS = range(200)  # Some languages have a plural for millions, which nobody needs here.
 
 _MAX_FILE_BYTES = 1_000_000
 # Babel reads past a missing quote or a misspelt keyword, and so loses words in silence.
@@ -58,20 +60,28 @@ def load_language(code: str) -> Language:
     return _load(code, tuple((path, _text_of(path)) for path in paths))
 
 
-def language_name(code: str) -> str:
+def own_name(code: str) -> str:
+    """Such as "Deutsch"."""
+    name = "English" if code == ENGLISH.code else locale_of(code).display_name or code
+    return name[0].upper() + name[1:]
+
+
+def english_name(code: str) -> str:
+    return locale_of(code).english_name or code
+
+
+def full_name(code: str) -> str:
     """Such as "Deutsch · German, model-translated", for the signer and the operator to find."""
     if code == ENGLISH.code:
-        return "English"
+        return own_name(code)
     try:
-        locale = locale_of(code)
-        # Reading every shipped catalogue would slow each screen that lists them.
+        name = f"{own_name(code)} · {english_name(code)}"
+        # Every shipped catalogue is a model's, and reading them all would hold up the menu.
         by_model = code not in _files_in(lab_folder()) or any(
             each.by_model for each in load_language(code).translations.values()
         )
     except SigcapError:
         return f"{code} (its file has a mistake)"
-    own = locale.display_name or code
-    name = f"{own[0].upper()}{own[1:]} · {locale.english_name}"
     return f"{name}, {MODEL_TRANSLATED}" if by_model else name
 
 
@@ -128,34 +138,34 @@ def _text_of(path: Path) -> str:
 def _load(code: str, files: tuple[tuple[Path, str], ...]) -> Language:
     from babel.numbers import get_decimal_symbol
 
-    translations = {}
-    for path, text in files:
-        catalogue = read_catalogue(path, text)
-        by_model = MODEL_TRANSLATED in catalogue.last_translator
-        try:
-            plural_form = gettext.c2py(catalogue.plural_expr)
-            forms = max(map(plural_form, range(200))) + 1
-        except (ValueError, ArithmeticError):
-            raise SigcapError(f"{path}: its Plural-Forms line is no rule for plurals.") from None
-        for message in catalogue:
-            if message.id and any(forms_of(message.string)) and not message.fuzzy:
-                if mistake := _mistake_in(message, forms):
-                    raise SigcapError(f"{path}, line {message.lineno}: {mistake}.")
-                english = forms_of(message.id)
-                translations[english[0]] = Translation(english, forms_of(message.string), by_model)
-    if any(len(each.english) > 1 and len(each.forms) < forms for each in translations.values()):
-        raise SigcapError(f"{path}: its Plural-Forms line needs {forms} forms of every plural.")
-    return Language(code, translations, plural_form, get_decimal_symbol(code))
+    translations = {each.english[0]: each for file in files for each in _translations_in(*file)}
+    return Language(code, translations, get_decimal_symbol(code))
 
 
-def _mistake_in(message: "Message", plural_forms: int) -> str:
-    english, forms = forms_of(message.id), forms_of(message.string)
+def _translations_in(path: Path, text: str) -> Iterator[Translation]:
+    catalogue = read_catalogue(path, text)
+    by_model = MODEL_TRANSLATED in catalogue.last_translator
+    try:
+        rule = gettext.c2py(catalogue.plural_expr)
+        needed = set(map(rule, USUAL_COUNTS))
+    except (ValueError, ArithmeticError):
+        raise SigcapError(f"{path}: its Plural-Forms line is no rule for plurals.") from None
+    for message in catalogue:
+        if message.id and any(forms_of(message.string)) and not message.fuzzy:
+            if mistake := _mistake_in(message, needed):
+                raise SigcapError(f"{path}, line {message.lineno}: {mistake}.")
+            yield Translation(forms_of(message.id), forms_of(message.string), rule, by_model)
+
+
+def _mistake_in(message: "Message", needed_plurals: set[int]) -> str:
+    english = forms_of(message.id)
+    forms = {index: form for index, form in enumerate(forms_of(message.string)) if form}
     subject = f"the translation of {english[0]!r:.70}"
-    if message.pluralizable and (len(forms) < plural_forms or not all(forms)):
-        return f"{subject} needs {plural_forms} forms, one for each kind of count"
+    if message.pluralizable and (lacking := needed_plurals - forms.keys()):
+        return f"{subject} lacks the plural form msgstr[{min(lacking)}]"
     try:
         wanted = set(placeholders_in(english[-1]))
-        used_in_forms = [set(placeholders_in(form)) for form in forms]
+        used_in_forms = [set(placeholders_in(form)) for form in forms.values()]
     except ValueError:
         return f"{subject} has a brace without its partner"
     optional = {"count"} if message.pluralizable else set()  # As in "once".

@@ -19,7 +19,12 @@ class Translation:
 
     english: tuple[str, ...]
     forms: tuple[str, ...]
-    by_model: bool = False
+    plural_form: Callable[[int], int]  # The index of the form for a count, by its file's rule.
+    by_model: bool
+
+    def form_for(self, values: Mapping[str, object]) -> str:
+        is_plural = len(self.english) > 1
+        return self.forms[self.plural_form(int(str(values["count"]))) if is_plural else 0]
 
 
 @dataclass(frozen=True, eq=False)
@@ -28,7 +33,6 @@ class Language:
 
     code: str
     translations: Mapping[str, Translation] = field(default_factory=dict, repr=False)
-    plural_form: Callable[[int], int] = field(default=lambda count: count != 1, repr=False)
     decimal_mark: str = "."
 
     @property
@@ -41,9 +45,7 @@ class Language:
             return text
         template, values = (text.template, text.values) if text.template else self._recognise(text)
         if translation := self.translations.get(template):
-            count = values.get("count")
-            is_plural = len(translation.english) > 1
-            form = translation.forms[self.plural_form(int(str(count))) if is_plural else 0]
+            form = translation.form_for(values)
         elif _is_only_joining(template):
             form = template
         else:

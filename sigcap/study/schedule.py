@@ -128,6 +128,12 @@ class Schedule:
             )
             return session
 
+    def set_language(self, code: str, language: str) -> None:
+        """Correct the language of the visit under way, such as to "de"."""
+        with self._store.transaction():
+            if visit := self._open_visit(self._signers.get(code)):
+                self._store.update("visits", visit["id"], language=language)
+
     def end_visit(self, code: str) -> None:
         """End a visit, whether complete or not. A visit that is not ended stays paused.
 

@@ -10,6 +10,7 @@ from enum import StrEnum
 
 from sigcap.arguments import checks_arguments
 from sigcap.errors import SigcapError
+from sigcap.phrases import phrase
 from sigcap.study.assignments import release
 from sigcap.study.replies import (
     DECLINED,
@@ -216,7 +217,12 @@ class Signers:
                 code.strip().upper(),
             )
         if not found:
-            raise SigcapError(f"Nobody in this study has the code {code!r:.40}: check the slip.")
+            raise SigcapError(
+                phrase(
+                    "Nobody in this study has the code {code}: check the slip.",
+                    code=f"{code!r:.40}",
+                )
+            )
         if len(found) > 1:
             choices = " or ".join(
                 f"{row['code']} (enrolled {local_time(row['enrolled']):%Y-%m-%d %H:%M})"

@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING
 
 from sigcap.files import app_folder
 from sigcap.flows.jobs import report_progress
+from sigcap.languages import Language
 from sigcap.ui.shell import Shell
 from sigcap.ui.widgets.dialogs import Dialog, form, pick_file, pick_folder, secret_field
 
@@ -43,9 +44,9 @@ def train(shell: Shell) -> None:
     shell.push(TrainingScreen(shell))
 
 
-def train_in(shell: Shell, study: "Study") -> None:
+def train_in(shell: Shell, study: "Study", language: Language | None = None) -> None:
     """Open training on top of the study's screen, so that a trainee can go on to a visit."""
-    show_study(shell, study).train()
+    show_study(shell, study).train(language)
 
 
 def new_study(shell: Shell) -> None:

@@ -21,10 +21,13 @@ from sigcap.capture.sheets import CROSSES, Sheet
 from sigcap.errors import SigcapError
 from sigcap.files import require_no_study, write_atomically
 from sigcap.flows.paper import Pile, piles_for_session
+from sigcap.languages import ENGLISH, Language, available_languages, load_language
+from sigcap.languages.catalogues import full_name
+from sigcap.phrases import phrase
 from sigcap.signature import Signature
 from sigcap.study.study import Study
 from sigcap.ui.widgets.canvas import pen
-from sigcap.ui.widgets.dialogs import pick_new_file
+from sigcap.ui.widgets.dialogs import Dialog, choice, form, pick_new_file
 from sigcap.ui.widgets.signature_view import draw_strokes
 
 _DPI = 2540  # A hundred dots to the millimetre.
@@ -63,21 +66,27 @@ def save_calibration_sheet(path: Path, sheet: Sheet) -> None:
 
 
 def save_frame_sheets(
-    path: Path, sheet: Sheet, pages: int = 1, target: Signature | None = None
+    path: Path,
+    sheet: Sheet,
+    pages: int = 1,
+    target: Signature | None = None,
+    language: Language = ENGLISH,
 ) -> None:
     """Numbered frames for an inking pen, each with a faint `target` to trace if there is one."""
-    save_piles(path, [Pile(sheet, pages)], target)
+    save_piles(path, [Pile(sheet, pages)], target, language)
 
 
-def save_piles(path: Path, piles: Sequence[Pile], target: Signature | None = None) -> None:
+def save_piles(
+    path: Path, piles: Sequence[Pile], target: Signature | None = None, language: Language = ENGLISH
+) -> None:
     """As `save_frame_sheets`, for sheets of several kinds with one writing area."""
     picture = None if target is None else _picture_of(_printable(target))
     pages = [(pile, number) for pile in piles for number in range(1, pile.pages + 1)]
 
     def draw(painter: QPainter, page: int) -> None:
         (sheet, _, title), number = pages[page]
-        heading = f"Signer ______________    Sheet {number}    {title}"
-        _draw_outline_and_ruler(painter, sheet, heading.strip())
+        heading = phrase("Signer ______________    Sheet {number}", number=number)
+        _draw_outline_and_ruler(painter, sheet, f"{language.say(heading)}    {title}".strip())
         for index in range(len(sheet)):
             frame = sheet.frame(index)
             box = QRectF(frame.left, frame.top, frame.width, frame.height)
@@ -190,20 +199,32 @@ def _draw_text(painter: QPainter, x: float, y: float, text: str, height_mm: floa
 
 
 def print_sheets(parent: QWidget, study: Study) -> None:
-    """Offer a PDF of enough sheets for one session."""
-    save = partial(save_piles, piles=piles_for_session(study.protocol))
-    offer_pdf(parent, study.path.with_name("sheets.pdf"), save)
+    """Ask for their language, and offer a PDF of enough sheets for one session."""
+    languages = choice((full_name(code), code) for code in available_languages())
+    languages.setCurrentIndex(max(languages.findData(study.protocol.language), 0))
+
+    def offer() -> None:
+        language = load_language(languages.currentData())
+        save = partial(save_piles, piles=piles_for_session(study.protocol), language=language)
+        offer_pdf(parent, study.path.with_name("sheets.pdf"), save)
+
+    text, fields = "Enough sheets for one session.", form(("The signer's language", languages))
+    Dialog(parent, "Print sheets", text, fields, confirm="Save as PDF…", action=offer)
 
 
-def print_target(parent: QWidget, study: Study, code: str, take_id: str) -> None:
+def print_target(
+    parent: QWidget, study: Study, code: str, take_id: str, language: Language = ENGLISH
+) -> None:
     """Offer a PDF of one sheet with a take to trace, which the signer `code` wrote."""
-    save = partial(save_target, study=study, code=code, take_id=take_id)
+    save = partial(save_target, study=study, code=code, take_id=take_id, language=language)
     offer_pdf(parent, study.path.with_name("target.pdf"), save)
 
 
-def save_target(path: Path, study: Study, code: str, take_id: str) -> None:
+def save_target(
+    path: Path, study: Study, code: str, take_id: str, language: Language = ENGLISH
+) -> None:
     signature = _printable(study.takes.signature(take_id))
     require_no_study(path)
     # Logged before it exists, so that its signer's withdrawal misses no copy.
     study.copies.log(path, "printable PDF", [code])
-    save_frame_sheets(path, study.protocol.sheet, target=signature)
+    save_frame_sheets(path, study.protocol.sheet, target=signature, language=language)

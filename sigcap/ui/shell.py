@@ -17,7 +17,9 @@ from PySide6.QtWidgets import (
 
 from sigcap.flows.jobs import BackgroundProcess, Result, Runner, while_open
 from sigcap.flows.messages import Message, Tone
+from sigcap.languages import Language
 from sigcap.log import show_notices
+from sigcap.phrases import phrase
 from sigcap.ui import sounds
 from sigcap.ui.settings import Settings
 from sigcap.ui.widgets.basics import (
@@ -32,6 +34,8 @@ from sigcap.ui.widgets.basics import (
     row,
 )
 from sigcap.ui.widgets.canvas import Canvas
+from sigcap.ui.widgets.language_button import LanguageButton
+from sigcap.ui.widgets.speech import set_language
 from sigcap.ui.widgets.text_keys import ShortcutsFirst
 
 _TOAST_DURATION_MS = 6000
@@ -48,7 +52,7 @@ class Screen(QWidget):
     def __init__(self, shell: "Shell", title: str) -> None:
         super().__init__()
         self.shell = shell
-        self.back_button = button("Back", self.go_back, "Esc")
+        self.back_button = button(phrase("Back"), self.go_back, "Esc")
         self.title = ElidedLabel(title, "title")
         self.header = row(self.back_button, self.title, STRETCH, spacing=14)
         self.body = column(spacing=12)
@@ -79,6 +83,22 @@ class Screen(QWidget):
                 right = min(right, item.geometry().left() - _TOAST_MARGIN_PX)
         left, top = back.right() + _TOAST_MARGIN_PX, _TOAST_MARGIN_PX
         return QRect(left, top, right - left, self.body.geometry().top() - 2 * top)
+
+    def offer_languages(self, chosen: Callable[[Language], None] | None = None) -> None:
+        """Put the choice of language in the header. `chosen` is told of each new choice."""
+
+        def choose(language: Language) -> None:
+            self.speak(language)
+            if chosen:
+                chosen(language)
+
+        self.language_button = LanguageButton(choose)
+        self.header.addWidget(self.language_button)
+
+    def speak(self, language: Language) -> None:
+        """Show every phrase on the finished screen in a language, after `offer_languages`."""
+        self.language_button.display(language)
+        set_language(self, language)
 
     def go_back(self) -> None:
         self.shell.pop()

@@ -12,6 +12,7 @@ from sigcap.engine.checks.thresholds import Thresholds, builtin_thresholds
 from sigcap.engine.checks.wholeness import CueWeights, Doubt, InkMatch, log_odds
 from sigcap.engine.usable import Flaw, kept_points, why_unusable
 from sigcap.findings import FRAGMENT, Finding, Severity
+from sigcap.phrases import phrase, times
 from sigcap.signature import RATE_HZ, Signature
 
 # Skilled forgers are slow, halting and inexact, and a note that most of them get says nothing.
@@ -33,27 +34,27 @@ _RIVAL_SIGNATURES = 3  # How many of the forger's, and of each other target's, a
 
 _OWN_SIGNATURE = Finding(
     "own_signature",
-    "This looks like the forger's own signature: redo it, imitating the target.",
+    phrase("This looks like the forger's own signature: redo it, imitating the target."),
     Severity.QUERY,
 )
 _WRONG_TARGET = Finding(
     "wrong_target",
-    "This looks like a different person's signature: point out the target, and redo it.",
+    phrase("This looks like a different person's signature: point out the target, and redo it."),
     Severity.QUERY,
 )
 _FRAGMENT = Finding(
     FRAGMENT,
-    "This seems to be only part of the target's signature: if so, redo it in one go.",
+    phrase("This seems to be only part of the target's signature: if so, redo it in one go."),
     Severity.QUERY,
 )
 _DOUBLED = Finding(
     "doubled",
-    "The take seems to hold more than one attempt: redo it, and write it once, then wait.",
+    phrase("The take seems to hold more than one attempt: redo it, and write it once, then wait."),
     Severity.QUERY,
 )
 _UNLIKE_TARGET = Finding(
     "unlike_target",
-    "This does not follow the target's strokes: study the target, and practise first.",
+    phrase("This does not follow the target's strokes: study the target, and practise first."),
     Severity.NOTE,
 )
 
@@ -141,25 +142,24 @@ def _check_fluency(forgery: Signature, references: Sequence[Signature]) -> list[
         findings.append(Finding("forgery_breaks", message, Severity.NOTE))
     usual_length = median(int(kept_points(reference).sum()) for reference in references)
     if (slowness := len(forgery) / usual_length) > _SLOW_RATIO:
-        message = (
-            f"This took {slowness:.1f} times as long as the original:"
-            " write it at the same pace, do not draw it."
+        message = phrase(
+            "This took {ratio:.1f} times as long as the original:"
+            " write it at the same pace, do not draw it.",
+            ratio=slowness,
         )
         findings.append(Finding("forgery_slow", message, Severity.NOTE))
     return findings
 
 
 def _breaks_message(breaks: int, target_breaks: Sequence[int]) -> str:
-    def times(count: int) -> str:
-        return {1: "once", 2: "twice"}.get(count, f"{count} times")
-
     if usual := round(median(target_breaks)):
-        original = f"usually does so {times(usual)}"
+        original = phrase("usually does so {times}", times=times(usual))
     else:
-        original = "seldom does" if any(target_breaks) else "never does"
-    return (
-        f"The pen stopped or lifted {times(breaks)}; in the original it {original}:"
-        " practise until it flows."
+        original = phrase("seldom does") if any(target_breaks) else phrase("never does")
+    return phrase(
+        "The pen stopped or lifted {times}; in the original it {does}: practise until it flows.",
+        times=times(breaks),
+        does=original,
     )
 
 

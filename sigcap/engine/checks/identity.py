@@ -12,28 +12,34 @@ from sigcap.engine.checks.thresholds import Thresholds, builtin_thresholds
 from sigcap.engine.measures import UsableSignatures
 from sigcap.engine.usable import Flaw, points_and_flaws
 from sigcap.findings import Finding, Severity
+from sigcap.phrases import listed, phrase
 from sigcap.signature import Signature
 
 UNSTEADY_PERCENTILE = 95  # Of people, by how much their first five takes differ.
 FEWEST_TO_COMPARE = 3  # Of two takes that disagree, either may be the wrong one.
 
 _DRIFT_RATIO = 1.4  # Of a set's duration or size to the earlier sets', either way.
-_DRIFT_REMEDIES = {
-    "much slower": "offer a rest",
-    "much faster": "ask the signer not to hurry",
-    "much larger": "ask for the usual size",
-    "much smaller": "ask for the usual size",
-    "written differently": "ask for the everyday signature",
-}
+# Each way in which a set can drift, with its remedy.
+_SLOWER = phrase("much slower"), phrase("offer a rest")
+_FASTER = phrase("much faster"), phrase("ask the signer not to hurry")
+_LARGER = phrase("much larger"), phrase("ask for the usual size")
+_SMALLER = phrase("much smaller"), phrase("ask for the usual size")
+_DIFFERENT = phrase("written differently"), phrase("ask for the everyday signature")
 
 _UNSTABLE = Finding(
     "unstable_signer",
-    "The signatures differ a lot from each other: ask for the same everyday signature each time.",
+    phrase(
+        "The signatures differ a lot from each other:"
+        " ask for the same everyday signature each time."
+    ),
     Severity.NOTE,
 )
 _COPY = Finding(
     "copy",
-    "This is an exact copy of another take, so it was not written anew: check where it came from.",
+    phrase(
+        "This is an exact copy of another take, so it was not written anew:"
+        " check where it came from."
+    ),
     Severity.NOTE,
 )
 
@@ -179,16 +185,20 @@ def check_drift(
         return []
     earlier = matcher.references
     pace = median(take.duration for take in latest) / median(take.duration for take in earlier)
-    changes = _change_in_words(pace, "slower", "faster")
+    changes = _drift(pace, _SLOWER, _FASTER)
     if all(take.in_mm for take in (*latest, *earlier)):
         size = median(take.radius for take in latest) / median(take.radius for take in earlier)
-        changes += _change_in_words(size, "larger", "smaller")
+        changes += _drift(size, _LARGER, _SMALLER)
     if median(map(matcher.mismatch, latest)) > matcher.limits.unusual:
-        changes.append("written differently")
+        changes.append(_DIFFERENT)
     if not changes:
         return []
-    remedies = ", and ".join(_DRIFT_REMEDIES[change] for change in changes)
-    message = f"This set is {' and '.join(changes)} compared with the earlier ones: {remedies}."
+    ways, remedies = zip(*changes, strict=True)
+    message = phrase(
+        "This set is {changed} compared with the earlier ones: {remedy}.",
+        changed=listed(ways),
+        remedy=listed(remedies),
+    )
     return [Finding("drift", message, Severity.NOTE)]
 
 
@@ -295,7 +305,7 @@ def _cached(takes: Sequence[Signature]) -> list[Signature]:
     ]
 
 
-def _change_in_words(ratio: float, more: str, less: str) -> list[str]:
+def _drift(ratio: float, more: tuple[str, str], less: tuple[str, str]) -> list[tuple[str, str]]:
     if ratio > _DRIFT_RATIO:
-        return [f"much {more}"]
-    return [f"much {less}"] if ratio < 1 / _DRIFT_RATIO else []
+        return [more]
+    return [less] if ratio < 1 / _DRIFT_RATIO else []

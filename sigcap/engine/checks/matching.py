@@ -13,6 +13,7 @@ from sigcap.engine.dtw import Series
 from sigcap.engine.usable import Flaw, why_unusable
 from sigcap.engine.verifiers import enroll
 from sigcap.findings import Finding, Severity
+from sigcap.phrases import phrase
 from sigcap.signature import Signature
 
 # Ratios of a take's contact time to the references' median.
@@ -29,22 +30,27 @@ _PACE_RATIO = 1.27
 
 CUT_SHORT = Finding(
     "cut_short",
-    "Part of the signature seems to be missing: if the signer had not finished, redo it.",
+    phrase("Part of the signature seems to be missing: if the signer had not finished, redo it."),
     Severity.QUERY,
 )
 DOUBLED = Finding(
     "doubled",
-    "The take seems to hold more than one signature: redo it, and sign once, then wait.",
+    phrase("The take seems to hold more than one signature: redo it, and sign once, then wait."),
     Severity.QUERY,
 )
 STRANGER = Finding(
     "not_this_signer",
-    "This does not look like the signer's other signatures: check who signed, and redo if wrong.",
+    phrase(
+        "This does not look like the signer's other signatures:"
+        " check who signed, and redo if wrong."
+    ),
     Severity.QUERY,
 )
 UNUSUAL = Finding(
     "unusual",
-    "This differs more than usual from the signer's others: ask for their everyday signature.",
+    phrase(
+        "This differs more than usual from the signer's others: ask for their everyday signature."
+    ),
     Severity.NOTE,
 )
 

@@ -8,6 +8,7 @@ from sigcap.engine.checks.inked_path import inked_path
 from sigcap.engine.checks.technical import check_pen_data
 from sigcap.engine.usable import Flaw, why_unusable
 from sigcap.findings import Finding, Severity
+from sigcap.phrases import phrase
 from sigcap.signature import Signature
 
 _PAUSE_MARGIN = 2.0  # Over the longest pause so far.
@@ -15,12 +16,18 @@ _LONGEST_LEARNT_WAIT_S = 10.0
 
 # What rules out a signature may be just what a task asks for: an initial I is a quick line.
 _FLAW_FINDINGS = {
-    Flaw.DOT: Finding(Flaw.DOT.value, "The take is only a dot: write it again.", Severity.FAULT),
+    Flaw.DOT: Finding(
+        Flaw.DOT.value, phrase("The take is only a dot: write it again."), Severity.FAULT
+    ),
     Flaw.TOO_SHORT: Finding(
-        Flaw.TOO_SHORT.value, "The take is very brief: if the pen slipped, redo it.", Severity.QUERY
+        Flaw.TOO_SHORT.value,
+        phrase("The take is very brief: if the pen slipped, redo it."),
+        Severity.QUERY,
     ),
     Flaw.LINE: Finding(
-        Flaw.LINE.value, "The take is a straight line: if the pen slipped, redo it.", Severity.NOTE
+        Flaw.LINE.value,
+        phrase("The take is a straight line: if the pen slipped, redo it."),
+        Severity.NOTE,
     ),
 }
 

@@ -14,6 +14,7 @@ from sigcap.capture.glitches import FLICKERS, STUCK_POSITIONS
 from sigcap.capture.samples import Capture, Recording, Source
 from sigcap.engine.usable import SMALLEST_RADIUS_MM, Flaw, why_unusable
 from sigcap.findings import Finding, Severity
+from sigcap.phrases import listed, phrase, times
 from sigcap.sampling.resampling import MIN_HOVER_POINTS
 from sigcap.signature import RATE_HZ, Signature
 
@@ -52,17 +53,19 @@ _NEIGHBOUR_POINTS = 4  # On either side, for the running median and the backgrou
 _SPIKE_TO_NOISE_RATIO = 4
 _SPIKE_NET_SHARE = 0.6  # The share of the jump that may remain after the return.
 
-_SPIKE_REMEDY = "move phones and metal away from the tablet"
-_SPIKE_MESSAGE = f"The pen's position jumped out and back: {_SPIKE_REMEDY}, then redo the take."
+_SPIKE_MESSAGE = phrase(
+    "The pen's position jumped out and back:"
+    " move phones and metal away from the tablet, then redo the take."
+)
 
 _UNFINISHED = Finding(
     "cut_short",
-    "The take ended with the pen still down: if the signer had not finished, redo it.",
+    phrase("The take ended with the pen still down: if the signer had not finished, redo it."),
     Severity.QUERY,
 )
 _CONSTANT_PRESSURE = Finding(
     "pressure_constant",
-    "Pressure never changed: run the tablet check and look at the pen's driver settings.",
+    phrase("Pressure never changed: run the tablet check and look at the pen's driver settings."),
     Severity.NOTE,
 )
 
@@ -131,8 +134,11 @@ def check_size(signature: Signature, references: Sequence[Signature]) -> list[Fi
         return []
     could_be_metres = radius < _GREATEST_RADIUS_M and not references
     is_speck = radius < SMALLEST_RADIUS_MM and not could_be_metres
-    unit = "mm" if signature.in_mm else "mm (if mm is its unit)"
-    message = f"The take is tiny, with a radius of {radius:.2g} {unit}: sign at the usual size."
+    message = phrase(
+        "The take is tiny, with a radius of {radius:.2g} {unit}: sign at the usual size.",
+        radius=radius,
+        unit=phrase("mm") if signature.in_mm else phrase("mm (if mm is its unit)"),
+    )
     return [Finding("tiny", message, Severity.QUERY if is_speck else Severity.NOTE)]
 
 
@@ -148,9 +154,10 @@ def check_lone_gap(signature: Signature, references: Sequence[Signature]) -> lis
     gaps = _gaps_in_motion(signature, signature.bridged)
     if len(signature.strokes) > 2 or sum(gaps) < _LONE_GAP_S:
         return []
-    message = (
-        f"The take has no points for {sum(gaps) * 1000:.0f} ms:"
-        " unless the pen was lifted there, check the tablet's cable and sign again."
+    message = phrase(
+        "The take has no points for {time:.0f} ms:"
+        " unless the pen was lifted there, check the tablet's cable and sign again.",
+        time=sum(gaps) * 1000,
     )
     return [Finding("samples_lost", message, Severity.QUERY if references else Severity.NOTE)]
 
@@ -161,7 +168,7 @@ def _check_usable(signature: Signature) -> list[Finding]:
     # One distant outlier can make a whole signature look like a dot or a line.
     if flaw in (Flaw.DOT, Flaw.LINE) and why_unusable(_without_spikes(signature)) is None:
         return [Finding("spikes", _SPIKE_MESSAGE, Severity.FAULT)]
-    message = f"The take is {flaw.description}: write one whole signature."
+    message = phrase("The take is {flaw}: write one whole signature.", flaw=flaw.description)
     return [Finding(flaw.value, message, Severity.FAULT)]
 
 
@@ -205,11 +212,15 @@ def _gaps_in_motion(signature: Signature, gaps: Bools) -> list[float]:
 def _check_lost_samples(lost_s: float) -> list[Finding]:
     if lost_s < _LOST_NOTE_S:
         return []
-    lost = f"{lost_s * 1000:.0f} ms of writing did not arrive from the tablet"
-    remedy = "check its cable and close busy programs"
-    if lost_s < _LOST_FAULT_S:
-        return [Finding("samples_lost", f"{lost}: if it recurs, {remedy}.", Severity.NOTE)]
-    return [Finding("samples_lost", f"{lost}: {remedy}, then sign again.", Severity.FAULT)]
+    is_fault = lost_s >= _LOST_FAULT_S
+    message = phrase(
+        "{time:.0f} ms of writing did not arrive from the tablet: {remedy}.",
+        time=lost_s * 1000,
+        remedy=phrase("check its cable and close busy programs, then sign again")
+        if is_fault
+        else phrase("if it recurs, check its cable and close busy programs"),
+    )
+    return [Finding("samples_lost", message, Severity.FAULT if is_fault else Severity.NOTE)]
 
 
 def _check_glitches(capture: Capture) -> list[Finding]:
@@ -221,16 +232,18 @@ def _check_glitches(capture: Capture) -> list[Finding]:
     if brief >= max(_MIN_BRIEF_LIFTS, _MIN_BRIEF_LIFTS_PER_S * signature.duration):
         flickers += brief
     if flickers >= _MIN_FLICKERS:
-        message = (
-            f"The pen's contact flickered {flickers} times in mid-stroke:"
-            " change the nib, or lower the driver's click threshold."
+        message = phrase(
+            "The pen's contact flickered {times} in mid-stroke:"
+            " change the nib, or lower the driver's click threshold.",
+            times=times(flickers),
         )
         findings.append(Finding("contact_flickers", message, Severity.NOTE))
     stuck_s = timing.repairs.get(STUCK_POSITIONS, 0) / (timing.rate_hz or RATE_HZ)
     if stuck_s >= _STUCK_NOTE_S:
-        message = (
-            f"The pen's position stuck for {stuck_s * 1000:.0f} ms, now drawn as straight lines:"
-            " turn off press-and-hold and the double-click distance in the driver."
+        message = phrase(
+            "The pen's position stuck for {time:.0f} ms, now drawn as straight lines:"
+            " turn off press-and-hold and the double-click distance in the driver.",
+            time=stuck_s * 1000,
         )
         findings.append(Finding("position_stuck", message, Severity.NOTE))
     return findings
@@ -243,19 +256,23 @@ def _check_frame(recording: Recording) -> list[Finding]:
     across, down = (ink["x"] - frame.left) / frame.width, (ink["y"] - frame.top) / frame.height
     ways = []
     for place, (low, high), back, forward in (
-        (across, _WELL_BEGUN_ACROSS, "further left", "further right"),
-        (down, _WELL_BEGUN_DOWN, "higher", "lower"),
+        (across, _WELL_BEGUN_ACROSS, phrase("further left"), phrase("further right")),
+        (down, _WELL_BEGUN_DOWN, phrase("higher"), phrase("lower")),
     ):
         share = _BEYOND_SHARE_IF_WELL_BEGUN if low <= place[0] <= high else _BEYOND_SHARE
         ways += [way for way, at in ((back, place), (forward, 1 - place)) if _is_beyond(at, share)]
     wide, tall = (float(np.ptp(_reach(place))) for place in (across, down))
     if ways:
-        message = f"Much of the take lies outside the frame: sign {' and '.join(ways)}."
-    elif wide > _MAX_FRAMES_WIDE or tall > _MAX_FRAMES_TALL:
-        size = (
-            f"{wide:.1f} times as wide" if wide > _MAX_FRAMES_WIDE else f"{tall:.1f} times as tall"
+        message = phrase(
+            "Much of the take lies outside the frame: sign {where}.", where=listed(ways)
         )
-        message = f"The take is {size} as the frame: unless that is its usual size, sign smaller."
+    elif wide > _MAX_FRAMES_WIDE or tall > _MAX_FRAMES_TALL:
+        message = phrase(
+            "The take is {size} as the frame: unless that is its usual size, sign smaller.",
+            size=phrase("{ratio:.1f} times as wide", ratio=wide)
+            if wide > _MAX_FRAMES_WIDE
+            else phrase("{ratio:.1f} times as tall", ratio=tall),
+        )
     else:
         return []
     return [Finding("left_frame", message, Severity.NOTE)]
@@ -288,12 +305,14 @@ def _check_pressure(signature: Signature) -> list[Finding]:
     )
     clipped = np.mean(pressure >= limit)
     if clipped >= _CLIPPED_SHARE:
-        message = f"Pressure at its limit for {clipped:.0%} of the take: press more lightly."
+        message = phrase(
+            "Pressure at its limit for {share:.0%} of the take: press more lightly.", share=clipped
+        )
         return [Finding("pressure_clipped", message, Severity.NOTE)]
     if not varies:
         return [_CONSTANT_PRESSURE]
     if high < _LIGHT_LEVEL:
-        message = "The pen barely registers, so strokes may break up: press more firmly."
+        message = phrase("The pen barely registers, so strokes may break up: press more firmly.")
         return [Finding("pressure_light", message, Severity.NOTE)]
     return []
 
@@ -303,9 +322,9 @@ def _check_spikes(signature: Signature) -> list[Finding]:
     if not sizes.any():
         return []
     if sizes[signature.contact].max() < 1:
-        message = (
+        message = phrase(
             "The pen's position jumped slightly, or while in the air:"
-            f" if it recurs, {_SPIKE_REMEDY}."
+            " if it recurs, move phones and metal away from the tablet."
         )
         return [Finding("spikes", message, Severity.NOTE)]
     # Not a fault: a signer whose quick flick looked like this would be made to redo every take.

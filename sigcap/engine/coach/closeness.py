@@ -15,6 +15,7 @@ import numpy as np
 from sigcap.engine.checks.identity import choose_references
 from sigcap.engine.usable import why_unusable
 from sigcap.engine.verifiers import enroll
+from sigcap.phrases import phrase
 from sigcap.signature import Signature
 
 TABLE_FILE = Path(__file__).with_name("closeness.json")
@@ -79,10 +80,19 @@ def practice_advice(attempts: Sequence[Signature], references: Sequence[Signatur
     closeness = median(map(real_forgeries().closeness, enroll(chosen).scores(latest).tolist()))
     percent = min(5 * int(closeness / 5), 95)  # Rounded down, so that it agrees with the advice.
     if closeness >= GOOD_CLOSENESS:
-        standing, advice = f"closer than {percent} %", "ready for the counted set"
-    elif closeness >= _POOR_CLOSENESS:
-        standing, advice = f"closer than only {percent} %", "a little more practice would help"
-    else:
-        standing = f"further off than {95 - percent} %"
-        advice = "practise more before the counted set"
-    return f"Practice is {standing} of real skilled forgeries: {advice}."
+        return phrase(
+            "Practice is closer than {percent} % of real skilled forgeries:"
+            " ready for the counted set.",
+            percent=percent,
+        )
+    if closeness >= _POOR_CLOSENESS:
+        return phrase(
+            "Practice is closer than only {percent} % of real skilled forgeries:"
+            " a little more practice would help.",
+            percent=percent,
+        )
+    return phrase(
+        "Practice is further off than {percent} % of real skilled forgeries:"
+        " practise more before the counted set.",
+        percent=95 - percent,
+    )

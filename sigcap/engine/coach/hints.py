@@ -7,16 +7,17 @@ from collections.abc import Iterable
 from sigcap.corpus import ForgeryKind
 from sigcap.engine.coach.deviations import MAJOR_Z_SCORE, Deviation, Topic
 from sigcap.engine.coach.ink import Segments
+from sigcap.phrases import phrase
 
 _DIRECTIONS = (
-    "too far right",
-    "too high and too far right",
-    "too high",
-    "too high and too far left",
-    "too far left",
-    "too low and too far left",
-    "too low",
-    "too low and too far right",
+    phrase("too far right"),
+    phrase("too high and too far right"),
+    phrase("too high"),
+    phrase("too high and too far left"),
+    phrase("too far left"),
+    phrase("too low and too far left"),
+    phrase("too low"),
+    phrase("too low and too far right"),
 )
 _TIMING = Topic.PACE, Topic.PAUSE
 _UNSEEN_IN_A_STILL = *_TIMING, Topic.PRESSURE, Topic.CONTRAST, Topic.GRIP
@@ -44,56 +45,75 @@ def hint_text(deviation: Deviation, segments: Segments, radius_mm: float | None)
     start, stop, amount = deviation.start, deviation.stop, deviation.amount
     part, where, *_ = segments.describe(start, stop)
     if deviation.is_overall:
-        part, where = "the whole signature", "throughout"
-    next_stroke = segments.stroke_after_lift((start + stop) // 2)
-    ratio, seconds = math.exp(min(amount.real, 10)), f"{abs(amount):.1f} s"
-    degrees = f"{math.degrees(abs(amount)):.0f}°"
-    direction = _DIRECTIONS[round(cmath.phase(amount) / math.pi * 4)]
-    distance = f", by {abs(amount) * radius_mm:.1f} mm" if radius_mm else ""
+        part, where = phrase("the whole signature"), phrase("throughout")
+    stroke = segments.stroke_after_lift((start + stop) // 2)
+    ratio, time, angle = math.exp(min(amount.real, 10)), abs(amount), math.degrees(abs(amount))
+    slow, fast = _excess(ratio, phrase("slow")), _excess(1 / ratio, phrase("fast"))
+    large, less = _excess(ratio, phrase("large")), _percent(1 - ratio)
+    way = _DIRECTIONS[round(cmath.phase(amount) / math.pi * 4)]
+    if radius_mm:
+        way = phrase("{way}, by {distance:.1f} mm", way=way, distance=abs(amount) * radius_mm)
     if deviation.is_overall and deviation.topic is Topic.PAUSE:
-        slow = _excess_phrase(ratio, "slow")
-        return f"You are {slow}, mostly with the pen in the air: go on without pausing."
+        return phrase(
+            "You are {slow}, mostly with the pen in the air: go on without pausing.", slow=slow
+        )
     too_much = {
-        Topic.PACE: f"You are {_excess_phrase(ratio, 'slow')} {where}: speed up.",
-        Topic.PAUSE: f"You wait {seconds} too long before {next_stroke}.",
-        Topic.LIFT: f"Keep the pen on the paper {where}: the target does not lift it there.",
-        Topic.SIZE: f"You make {part} {_excess_phrase(ratio, 'large')}.",
-        Topic.WIDTH: f"Your signature is {_excess_phrase(ratio, 'wide')}.",
-        Topic.HEIGHT: f"Your signature is {_excess_phrase(ratio, 'tall')}.",
-        Topic.SLANT: f"Your writing leans {degrees} too far to the right.",
-        Topic.RISE: f"Your baseline runs {degrees} too far uphill.",
-        Topic.GRIP: f"Hold the pen {degrees} flatter.",
-        Topic.PRESSURE: f"Press more lightly {where}.",
-        Topic.CONTRAST: f"Your pressure varies too much {where}: keep it steadier.",
+        Topic.PACE: phrase("You are {slow} {where}: speed up.", slow=slow, where=where),
+        Topic.PAUSE: phrase(
+            "You wait {time:.1f} s too long before {stroke}.", time=time, stroke=stroke
+        ),
+        Topic.LIFT: phrase(
+            "Keep the pen on the paper {where}: the target does not lift it there.", where=where
+        ),
+        Topic.SIZE: phrase("You make {part} {large}.", part=part, large=large),
+        Topic.WIDTH: phrase("Your signature is {excess}.", excess=_excess(ratio, phrase("wide"))),
+        Topic.HEIGHT: phrase("Your signature is {excess}.", excess=_excess(ratio, phrase("tall"))),
+        Topic.SLANT: phrase("Your writing leans {angle:.0f}° too far to the right.", angle=angle),
+        Topic.RISE: phrase("Your baseline runs {angle:.0f}° too far uphill.", angle=angle),
+        Topic.GRIP: phrase("Hold the pen {angle:.0f}° flatter.", angle=angle),
+        Topic.PRESSURE: phrase("Press more lightly {where}.", where=where),
+        Topic.CONTRAST: phrase(
+            "Your pressure varies too much {where}: keep it steadier.", where=where
+        ),
     }
     too_little = {
-        Topic.PACE: f"You are {_excess_phrase(1 / ratio, 'fast')} {where}: take more time.",
-        Topic.PAUSE: f"Wait {seconds} longer before {next_stroke}.",
-        Topic.LIFT: f"Lift the pen before {next_stroke}.",
-        Topic.SIZE: f"You make {part} {_percent(1 - ratio)} too small.",
-        Topic.WIDTH: f"Your signature is {_percent(1 - ratio)} too narrow.",
-        Topic.HEIGHT: f"Your signature is {_percent(1 - ratio)} too flat.",
-        Topic.SLANT: f"Your writing leans {degrees} too far to the left.",
-        Topic.RISE: f"Your baseline runs {degrees} too far downhill.",
-        Topic.GRIP: f"Hold the pen {degrees} more upright.",
-        Topic.PRESSURE: f"Press harder {where}.",
-        Topic.CONTRAST: f"Your pressure is too even {where}: let it rise and fall as you write.",
+        Topic.PACE: phrase("You are {fast} {where}: take more time.", fast=fast, where=where),
+        Topic.PAUSE: phrase("Wait {time:.1f} s longer before {stroke}.", time=time, stroke=stroke),
+        Topic.LIFT: phrase("Lift the pen before {stroke}.", stroke=stroke),
+        Topic.SIZE: phrase("You make {part} {percent} % too small.", part=part, percent=less),
+        Topic.WIDTH: phrase("Your signature is {percent} % too narrow.", percent=less),
+        Topic.HEIGHT: phrase("Your signature is {percent} % too flat.", percent=less),
+        Topic.SLANT: phrase("Your writing leans {angle:.0f}° too far to the left.", angle=angle),
+        Topic.RISE: phrase("Your baseline runs {angle:.0f}° too far downhill.", angle=angle),
+        Topic.GRIP: phrase("Hold the pen {angle:.0f}° more upright.", angle=angle),
+        Topic.PRESSURE: phrase("Press harder {where}.", where=where),
+        Topic.CONTRAST: phrase(
+            "Your pressure is too even {where}: let it rise and fall as you write.", where=where
+        ),
     }
     either_way = {
-        Topic.UNLIKE: "Your writing does not follow the target's yet: look again at its strokes.",
-        Topic.ENDING: f"You stop too soon, and leave out {part}.",
-        Topic.PLACE: f"You put {part} {direction}{distance}.",
-        Topic.FORM: f"Your shape differs {where}: look again at the target's curves.",
+        Topic.UNLIKE: phrase(
+            "Your writing does not follow the target's yet: look again at its strokes."
+        ),
+        Topic.ENDING: phrase("You stop too soon, and leave out {part}.", part=part),
+        Topic.PLACE: phrase("You put {part} {way}.", part=part, way=way),
+        Topic.FORM: phrase(
+            "Your shape differs {where}: look again at the target's curves.", where=where
+        ),
     }
     return (either_way | (too_much if amount.real > 0 else too_little))[deviation.topic]
 
 
-def _excess_phrase(ratio: float, adjective: str) -> str:
+def _excess(ratio: float, adjective: str) -> str:
     """Such as "40 % too slow", "twice as slow" or "3 times as slow", for a ratio above 1."""
     if ratio < 1.8:
-        return f"{_percent(ratio - 1)} too {adjective}"
-    return f"twice as {adjective}" if ratio < 2.5 else f"{ratio:.0f} times as {adjective}"
+        return phrase(
+            "{percent} % too {adjective}", percent=_percent(ratio - 1), adjective=adjective
+        )
+    if ratio < 2.5:
+        return phrase("twice as {adjective}", adjective=adjective)
+    return phrase("{ratio:.0f} times as {adjective}", ratio=ratio, adjective=adjective)
 
 
-def _percent(share: float) -> str:
-    return f"{max(5, 5 * round(share * 20))} %"
+def _percent(share: float) -> int:
+    return max(5, 5 * round(share * 20))

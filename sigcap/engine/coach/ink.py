@@ -13,6 +13,7 @@ import numpy as np
 from sigcap.arrays import Complexes, Floats, Ints, runs
 from sigcap.engine.dtw import Series
 from sigcap.errors import SigcapError
+from sigcap.phrases import phrase
 from sigcap.signature import RATE_HZ, Signature
 
 NODES = 300
@@ -24,7 +25,16 @@ _CHORD_NODES = NODES // 15
 
 _PIECE_NODES = NODES / 16  # Strokes are cut into pieces of about this length.
 _MIN_SEGMENT_NODES, _MAX_SEGMENT_NODES = 0.04 * NODES, 0.55 * NODES
-_ORDINALS = "first", "second", "third", "fourth", "fifth", "sixth", "seventh", "eighth"
+_FIRST_STROKES = (
+    phrase("the first stroke"),
+    phrase("the second stroke"),
+    phrase("the third stroke"),
+    phrase("the fourth stroke"),
+    phrase("the fifth stroke"),
+    phrase("the sixth stroke"),
+    phrase("the seventh stroke"),
+    phrase("the eighth stroke"),
+)
 
 
 @dataclass(frozen=True, eq=False, slots=True)
@@ -207,15 +217,15 @@ class Segments:
         covered = np.flatnonzero(overlap > 0.8 * np.diff(self._stroke_edges))
         if overlap.argmax() in covered:
             first, last = covered[[0, -1]]
-            several = f"strokes {first + 1} {'and' if last == first + 1 else 'to'} {last + 1}"
-            name = self._stroke_name(first) if first == last else several
-            return NamedSegment(name, f"in {name}", begins[first], ends[last])
+            name = self._stroke_name(first) if first == last else _strokes_name(first, last)
+            return NamedSegment(
+                name, phrase("in {strokes}", strokes=name), begins[first], ends[last]
+            )
         stroke = int(overlap.argmax())
         begin, end = begins[stroke], ends[stroke]
         start, stop = max(start, begin), min(stop, end)
         third = int(3 * ((start + stop) / 2 - begin) / (end - begin))
-        name = f"the {('start', 'middle', 'end')[third]} of {self._stroke_name(stroke)}"
-        return NamedSegment(name, f"{'in' if third == 1 else 'at'} {name}", start, stop)
+        return NamedSegment(*_thirds_of(self._stroke_name(stroke))[third], start, stop)
 
     def stroke_after_lift(self, node: int) -> str:
         """The stroke after the pen lift that is nearest to a node."""
@@ -224,7 +234,33 @@ class Segments:
     def _stroke_name(self, index: int) -> str:
         count = len(self._stroke_edges) - 1
         if count == 1:
-            return "the signature"
+            return phrase("the signature")
         if index == count - 1 > 1:
-            return "the last stroke"
-        return f"the {_ORDINALS[index]} stroke" if index < len(_ORDINALS) else f"stroke {index + 1}"
+            return phrase("the last stroke")
+        if index < len(_FIRST_STROKES):
+            return _FIRST_STROKES[index]
+        return phrase("stroke {number}", number=index + 1)
+
+
+def _strokes_name(first: int, last: int) -> str:
+    if last == first + 1:
+        return phrase("strokes {first} and {last}", first=first + 1, last=last + 1)
+    return phrase("strokes {first} to {last}", first=first + 1, last=last + 1)
+
+
+def _thirds_of(stroke: str) -> list[tuple[str, str]]:
+    """Each third of a stroke, as a thing and as a place."""
+    return [
+        (
+            phrase("the start of {stroke}", stroke=stroke),
+            phrase("at the start of {stroke}", stroke=stroke),
+        ),
+        (
+            phrase("the middle of {stroke}", stroke=stroke),
+            phrase("in the middle of {stroke}", stroke=stroke),
+        ),
+        (
+            phrase("the end of {stroke}", stroke=stroke),
+            phrase("at the end of {stroke}", stroke=stroke),
+        ),
+    ]

@@ -6,6 +6,7 @@ from PySide6.QtWidgets import QWidget
 
 from sigcap.flows.enrolment import END_OF_TAKE_S
 from sigcap.flows.messages import Message
+from sigcap.phrases import phrase
 from sigcap.ui.pen.pad import Pad
 from sigcap.ui.widgets.basics import Notice, button, column, label, panel, row
 
@@ -25,8 +26,8 @@ class PadPage(QWidget):
         self.pad = Pad()
         self.pad.set_end_delay(END_OF_TAKE_S)
         self.can_redo = False
-        self.end_button = button("End take", self.pad.finish, "Space")
-        self.redo_button = button("Redo", self._start_over, "R")
+        self.end_button = button(phrase("End take"), self.pad.finish, "Space")
+        self.redo_button = button(phrase("Redo"), self._start_over, "R")
         self._drop_last = redo
         self._remark, self._pen_problem = Message(), ""
         self.pad.pen_problem_changed.connect(self._show_pen_problem)

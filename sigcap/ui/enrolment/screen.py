@@ -10,6 +10,8 @@ from sigcap.capture.samples import Capture
 from sigcap.engine.enrolment import EnrolmentOutcome
 from sigcap.flows.enrolment import Enrolment, EnrolmentRecord, Stage
 from sigcap.flows.enrolment_words import OUTCOME_NAMES, saved_remark, verdict_remark
+from sigcap.languages import ENGLISH, Language
+from sigcap.phrases import phrase
 from sigcap.ui.enrolment.pad_page import PEN_POLL_MS
 from sigcap.ui.enrolment.signing import SigningPage
 from sigcap.ui.enrolment.verdict import VerdictPage
@@ -36,9 +38,10 @@ class EnrolmentScreen(Screen):
         *,
         kiosk: bool = False,
         clerk_number: str = "",
+        language: Language = ENGLISH,
         finished: Callable[[EnrolmentRecord], None] | None = None,
     ) -> None:
-        super().__init__(shell, "Enrolment check")
+        super().__init__(shell, phrase("Enrolment check"))
         self._kiosk, self._finished = kiosk, finished
         self.flow = self._new_flow(clerk_number)
         self.signing = SigningPage(
@@ -70,6 +73,8 @@ class EnrolmentScreen(Screen):
         self._pen_poll = QTimer(self, interval=PEN_POLL_MS)
         self._pen_poll.timeout.connect(self._see_if_pen_is_done)
         self._warned_of: Capture | None = None
+        self.offer_languages()
+        self.speak(language)
 
     def entered(self) -> None:
         self._refresh()
@@ -111,8 +116,8 @@ class EnrolmentScreen(Screen):
 
     def _refresh(self) -> None:
         flow = self.flow
-        leave = "Cancel" if self._finished and not flow.record else "Back"
-        set_caption(self.back_button, "To the verdict" if flow.clerk_can_decline else leave)
+        leave = phrase("Cancel") if self._finished and not flow.record else phrase("Back")
+        set_caption(self.back_button, phrase("To the verdict") if flow.clerk_can_decline else leave)
         self._number_entry.setVisible(flow.stage is Stage.VERDICT and not self._kiosk)
         if flow.waits_for_pen:
             self._pen_poll.start()

@@ -6,6 +6,7 @@ from sigcap.capture.samples import Capture
 from sigcap.corpus import ENROLMENT_K
 from sigcap.flows.enrolment import Enrolment, Stage
 from sigcap.flows.enrolment_words import pad_prompt, prompt_and_hint, take_remark
+from sigcap.phrases import phrase
 from sigcap.ui.enrolment.pad_page import PadPage
 from sigcap.ui.widgets.basics import button, column, keep_focus_off_buttons, row
 from sigcap.ui.widgets.signature_view import TakeStrip, TargetCard
@@ -13,14 +14,14 @@ from sigcap.ui.widgets.signature_view import TakeStrip, TargetCard
 
 class SigningPage(PadPage):
     def __init__(self, redo: Callable[[], None], keep: Callable[[], None]) -> None:
-        keep_button = button("Count it", keep, "K")
+        keep_button = button(phrase("Count it"), keep, "K")
         super().__init__(keep_button, redo=redo)
         self._keep = keep_button
         self._inked: Capture | None = None
         self.pad.scale_changed.connect(self._match_scale)
         self.target = TargetCard(pixel=(1, 1))  # It was written on this screen.
         self.strip = TakeStrip()
-        self._replay = button("Replay", self.target.view.replay, "P")
+        self._replay = button(phrase("Replay"), self.target.view.replay, "P")
         self.setLayout(
             column(
                 self.heading,

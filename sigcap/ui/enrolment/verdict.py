@@ -9,6 +9,7 @@ from sigcap.engine.enrolment import FLAG_PERCENTILE, percentile
 from sigcap.flows import enrolment_words
 from sigcap.flows.enrolment import EnrolmentRecord
 from sigcap.flows.messages import Message
+from sigcap.phrases import phrase
 from sigcap.ui.widgets.basics import (
     STRETCH,
     Card,
@@ -26,10 +27,11 @@ from sigcap.ui.widgets.scale_bar import ScaleBar
 from sigcap.ui.widgets.signature_view import SignatureView, TakeStrip
 from sigcap.ui.widgets.strength_meter import StrengthMeter
 
-_ZONE_NAMES = {
-    "instability": ("steady", "usual", "unsteady"),
-    "variability": ("alike", "usual", "varied"),
-    "complexity": ("simple", "usual", "intricate"),
+# Each measure's name, and those of its low and its high zone.
+_SCALES = {
+    "instability": (phrase("Instability"), phrase("steady"), phrase("unsteady")),
+    "variability": (phrase("Variability"), phrase("alike"), phrase("varied")),
+    "complexity": (phrase("Complexity"), phrase("simple"), phrase("intricate")),
 }
 
 
@@ -44,16 +46,20 @@ class VerdictPage(QWidget):
         self.advice = label(wrap=True)
         self.strength = StrengthMeter()
         self.strength.setFixedWidth(240)
-        self.overlay = SignatureView("The five signatures overlaid", "No signature")
+        self.overlay = SignatureView(phrase("The five signatures overlaid"), phrase("No signature"))
         self.overlay_caption = label(role="caption", wrap=True)
-        self.unsteady = SignatureView("Where the hand is unsteady", "Needs five signatures")
+        self.unsteady = SignatureView(
+            phrase("Where the hand is unsteady"), phrase("Needs five signatures")
+        )
         self.strip = TakeStrip()
         self.profile = ProfilePanel()
         for meter in self.profile.findChildren(StrengthMeter):
             meter.hide()  # Here strength stands beside the verdict, which rests on it.
-        self.scales = {measure: ScaleBar(measure.title()) for measure in _ZONE_NAMES}
-        for measure, scale in self.scales.items():
-            scale.set_zones((0, 100 - FLAG_PERCENTILE, FLAG_PERCENTILE, 100), _ZONE_NAMES[measure])
+        self.scales = {}
+        for measure, (name, low, high) in _SCALES.items():
+            self.scales[measure] = scale = ScaleBar(name)
+            edges = 0, 100 - FLAG_PERCENTILE, FLAG_PERCENTILE, 100
+            scale.set_zones(edges, (low, phrase("usual"), high))
         self._replace = button("Replace", lambda: replace(self._chosen, False), "R")
         self._use_extra = button("Use the extra take", lambda: replace(self._chosen, True), "U")
         self.remark = Notice(self._use_extra)
@@ -61,16 +67,20 @@ class VerdictPage(QWidget):
 
         words = column(self.reason, self.advice, spacing=2)
         overlay = Card(
-            label("The five overlaid", "heading"), (self.overlay, 1), self.overlay_caption
+            label(phrase("The five overlaid"), "heading"), (self.overlay, 1), self.overlay_caption
         )
         unsteady = Card(
-            label("Where the hand is unsteady", "heading"),
+            label(phrase("Where the hand is unsteady"), "heading"),
             (self.unsteady, 1),
-            label("Thicker, coloured ink varies most from take to take.", "caption", wrap=True),
+            label(
+                phrase("Thicker, coloured ink varies most from take to take."), "caption", wrap=True
+            ),
         )
         evidence = column((row((overlay, 1), (unsteady, 1)), 1), self.remark, self.strip)
-        ranks = Card(label("Against other people", "heading"), *self.scales.values(), spacing=6)
-        aside = label("The animal plays no part in the verdict.", "caption")
+        ranks = Card(
+            label(phrase("Against other people"), "heading"), *self.scales.values(), spacing=6
+        )
+        aside = label(phrase("The animal plays no part in the verdict."), "caption")
         measures = panel(column(ranks, (Card(self.profile, aside, STRETCH, spacing=2), 1)))
         measures.setFixedWidth(380)
         self.setLayout(
@@ -98,13 +108,14 @@ class VerdictPage(QWidget):
         )
         typical = None if result.typical is None else takes[result.typical]
         self.unsteady.display(typical, heat=result.heat)
-        self.profile.show_profile(result.profile, "It takes five usable signatures.")
+        self.profile.show_profile(result.profile, phrase("It takes five usable signatures."))
         for measure, scale in self.scales.items():
             if (value := getattr(result.profile, measure)) is None:
-                scale.set_value(None, "unknown")
+                scale.set_value(None, phrase("unknown"))
             else:
                 rank = percentile(result.profile, measure)
-                scale.set_value(rank, f"{value:.3g} · {enrolment_words.percentile_phrase(rank)}")
+                among = enrolment_words.percentile_phrase(rank)
+                scale.set_value(rank, phrase("{value:.3g} · {among}", value=value, among=among))
         self._choose(result.odd_one or 0)
 
     def _choose(self, index: int) -> None:

@@ -9,6 +9,8 @@ from sigcap.capture.samples import Capture
 from sigcap.flows import verification_words as words
 from sigcap.flows.enrolment_folder import SavedEnrolment
 from sigcap.flows.verification import Verification, VerificationRecord
+from sigcap.languages import ENGLISH, Language
+from sigcap.phrases import phrase
 from sigcap.signature import Signature
 from sigcap.ui.enrolment.pad_page import PEN_POLL_MS, PadPage
 from sigcap.ui.shell import Screen, Shell
@@ -41,6 +43,7 @@ class VerificationScreen(Screen):
         enrolment: SavedEnrolment,
         *,
         kiosk: bool = False,
+        language: Language = ENGLISH,
         finished: Callable[[Verification], None] | None = None,
     ) -> None:
         super().__init__(shell, words.title(enrolment))
@@ -68,6 +71,8 @@ class VerificationScreen(Screen):
         self._timeout.timeout.connect(self.flow.conclude_now)
         self._pen_poll = QTimer(self, interval=PEN_POLL_MS)
         self._pen_poll.timeout.connect(self.flow.proceed)
+        self.offer_languages()
+        self.speak(language)
 
     def entered(self) -> None:
         self._refresh()
@@ -91,8 +96,8 @@ class VerificationScreen(Screen):
         flow = self.flow
         if not self.is_open:
             return
-        leave = "Cancel" if self._finished and not flow.record else "Back"
-        set_caption(self.back_button, "To the result" if flow.clerk_can_decline else leave)
+        leave = phrase("Cancel") if self._finished and not flow.record else phrase("Back")
+        set_caption(self.back_button, phrase("To the result") if flow.clerk_can_decline else leave)
         for timer in self._timeout, self._pen_poll:
             if not flow.waits_for_pen:
                 timer.stop()
@@ -137,17 +142,20 @@ class _ResultPage(QWidget):
         self.reason = label(role="heading", wrap=True)
         self.advice = label(wrap=True)
         self.remark = Notice()
-        self.shape = SignatureView("Where the shape differs")
-        self.pace = SignatureView("Where the pace differs")
-        self.enrolled = SignatureView("The enrolled signature")
+        self.shape = SignatureView(phrase("Where the shape differs"))
+        self.pace = SignatureView(phrase("Where the pace differs"))
+        self.enrolled = SignatureView(phrase("The enrolled signature"))
         self.shape_caption = label(role="caption", wrap=True)
         self.pace_caption = label(role="caption", wrap=True)
         shape, pace, self._enrolled_card = (
-            Card(label(view.accessibleName(), "heading"), (view, 1), caption)
+            Card(label(view.name, "heading"), (view, 1), caption)
             for view, caption in (
                 (self.shape, self.shape_caption),
                 (self.pace, self.pace_caption),
-                (self.enrolled, label("The most typical of the five.", "caption", wrap=True)),
+                (
+                    self.enrolled,
+                    label(phrase("The most typical of the five."), "caption", wrap=True),
+                ),
             )
         )
         warning = label("Turn the screen away first. It ends the signing.", "caption")

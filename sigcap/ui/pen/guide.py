@@ -9,10 +9,12 @@ from PySide6.QtWidgets import QWidget
 from sigcap.capture.calibration import PenCalibration
 from sigcap.capture.samples import Calibration, Frame
 from sigcap.capture.sheets import Sheet, Size
+from sigcap.phrases import joined
 from sigcap.signature import Signature
 from sigcap.ui.pen.screens import desktop_area, to_desktop
 from sigcap.ui.widgets.canvas import pen
 from sigcap.ui.widgets.signature_view import draw_strokes, fitting_scale
+from sigcap.ui.widgets.speech import say
 
 _MARGIN_PX = 16
 _CAPTION_HEIGHT_PX = 28
@@ -118,14 +120,14 @@ class Guide:
 
     def draw_caption(self, painter: QPainter, pad: QWidget, prompt: str, device: str) -> None:
         """Draw the bottom line: the prompt on the left, and the input device on the right."""
-        palette, strip = pad.palette(), caption_strip(pad)
+        palette, strip, device = pad.palette(), caption_strip(pad), say(pad, device)
         middle = Qt.AlignmentFlag.AlignVCenter
         painter.setPen(palette.placeholderText().color())
         painter.drawText(strip, middle | Qt.AlignmentFlag.AlignRight, device)
         metrics = painter.fontMetrics()
         free = strip.width() - metrics.horizontalAdvance(device) - _MARGIN_PX
         parts = prompt, self.sheet.caption(self.index) if self.sheet and self.inviting else ""
-        text = " · ".join(filter(None, parts))
+        text = say(pad, joined(*parts, separator=" · "))
         painter.setPen(palette.text().color())
         painter.drawText(strip, middle, metrics.elidedText(text, Qt.TextElideMode.ElideRight, free))
 

@@ -31,6 +31,7 @@ from sigcap.capture.samples import (
     Source,
 )
 from sigcap.capture.sheets import Sheet, Size
+from sigcap.phrases import joined, phrase
 from sigcap.signature import Signature
 from sigcap.ui.pen.guide import Guide, PadView, caption_strip, to_paper
 from sigcap.ui.pen.ink import HoverCursor, InkLayer
@@ -44,13 +45,15 @@ _TAP_MM, _TAP_PX = 1.5, 14.0  # The largest stroke that is a dot, with and witho
 _CURSOR_TIMEOUT_NS = 10**9
 _REDRAW_EVENTS = {QEvent.Type.Resize, QEvent.Type.PaletteChange, QEvent.Type.DevicePixelRatioChange}
 
-_NO_PEN = (
+_NO_PEN = phrase(
     "Nothing has come from a pen yet. If it has touched the tablet, check the cable, the driver, "
     "and that the tablet is mapped to the pad's monitor."
 )
-_PEN_LYING = "A pen is resting on the tablet: take it off, unless the signer is holding it."
-_OTHER_PEN_LYING = "A second pen is lying on the tablet: take it off."
-_OTHER_PEN_IGNORED = "A second pen wrote during the take and was not recorded: use one pen only."
+_PEN_LYING = phrase("A pen is resting on the tablet: take it off, unless the signer is holding it.")
+_OTHER_PEN_LYING = phrase("A second pen is lying on the tablet: take it off.")
+_OTHER_PEN_IGNORED = phrase(
+    "A second pen wrote during the take and was not recorded: use one pen only."
+)
 
 
 class _PadMode(Enum):
@@ -71,7 +74,7 @@ class Pad(QWidget):
     input_changed = Signal(str)  # The new `input_description`.
     sampled = Signal(object)  # Every Sample, whether the pad is armed or held.
     gesture_made = Signal()  # Tap, then press and hold. Any take before it has been emitted.
-    pen_problem_changed = Signal(str)  # A sentence for the operator, or "".
+    pen_problem_changed = Signal(object)  # A phrase, or "". Qt would make it a plain str.
     scale_changed = Signal()  # `pixels_per_mm` has changed.
 
     def __init__(self) -> None:
@@ -121,10 +124,14 @@ class Pad(QWidget):
         if self.device is None:
             return ""
         if self.device.source is Source.MOUSE:
-            return "Mouse: no pressure, no true size"
+            return phrase("Mouse: no pressure, no true size")
         rate = f"{self._rate_hz:.0f} Hz" if self._rate_hz else ""
-        parts = self.device.name or "Pen", rate, "" if self._pen_calibration else "not calibrated"
-        return " · ".join(filter(None, parts))
+        parts = (
+            self.device.name or phrase("Pen"),
+            rate,
+            "" if self._pen_calibration else phrase("not calibrated"),
+        )
+        return joined(*parts, separator=" · ")
 
     @property
     def pixels_per_mm(self) -> float | None:

@@ -6,7 +6,7 @@ from PySide6.QtWidgets import QListWidget, QPlainTextEdit
 from sigcap.flows.own_translations import SignerText
 from sigcap.flows.protocol_form import ProtocolForm
 from sigcap.languages import available_languages
-from sigcap.languages.catalogues import language_name
+from sigcap.languages.catalogues import full_name
 from sigcap.study.translations import SettingPath
 from sigcap.ui.protocol.fields import ProtocolPage
 from sigcap.ui.widgets.basics import column, label, row
@@ -24,7 +24,7 @@ class LanguagesPage(ProtocolPage):
         super().__init__(form)
         own = form.get("language")
         codes = dict.fromkeys((*form.get("translations"), *available_languages(), own))
-        languages = [(language_name(code), code) for code in codes]
+        languages = [(full_name(code), code) for code in codes]
         self.into = choice(languages)
         self.into.setCurrentIndex(next((at for at, code in enumerate(codes) if code != own), 0))
         self.into.currentIndexChanged.connect(self.draw)

@@ -57,7 +57,9 @@ class AboutYou(QWidget):
         for name, field in self.details.items():
             captions = (_DETAIL_CAPTIONS.get(each, each) for each in DETAIL_CHOICES[name])
             choices = tuple(say(self, caption) for caption in captions)
-            field.show_wording(Question(text=say(self, _DETAIL_TITLES[name]), choices=choices))
+            # Unchecked, so that a lab's catalogue cannot stop the form from opening.
+            title = say(self, _DETAIL_TITLES[name])
+            field.show_wording(Question.model_construct(text=title, choices=choices))
 
     def typed(self) -> dict[str, str]:
         return {name: field.text() for name, field in self.questions.items()}

@@ -6,6 +6,7 @@ from dataclasses import replace
 from PySide6.QtWidgets import QCheckBox, QWidget
 
 from sigcap.flows.consent import ConsentFlow
+from sigcap.languages import Language
 from sigcap.phrases import joined, phrase
 from sigcap.study.protocol import Protocol
 from sigcap.study.signers import Consent
@@ -46,13 +47,16 @@ class ConsentScreen(Screen):
         self.decline_button = button(phrase("I do not agree"), self._decline)
         self._lay_out()
         self.decline_button.setVisible(flow.has_new_text)
-        self.show_wording(flow.protocol)
+        self.offer_languages(self._language_chosen)
+        self.speak(flow.speech.language)
+        self.show_wording(flow.speech.protocol)
         for signal in (self.agree.box.toggled, self.guardian.box.toggled, self.about.changed):
             signal.connect(self._refresh)
         self._refresh()
 
     def entered(self) -> None:
         self.agree.setFocus()
+        self._warn_of_missing_translations()
 
     def show_wording(self, protocol: Protocol) -> None:
         """`protocol` is the study's, in any language. What was ticked and filled in stays."""
@@ -64,6 +68,20 @@ class ConsentScreen(Screen):
         }.items():
             box.set_caption(getattr(protocol.consent, name))
         self.about.show_wording(protocol.questions)
+
+    def _language_chosen(self, language: Language) -> None:
+        speech = self.flow.speech
+        text_was_in = speech.of_consent_text
+        speech.choose(language)
+        if speech.of_consent_text != text_was_in:  # They agree to the text that is recorded.
+            self.agree.box.setChecked(False)
+        self.show_wording(speech.protocol)
+        self.shell.notify("")
+        self._warn_of_missing_translations()
+
+    def _warn_of_missing_translations(self) -> None:
+        if warning := self.flow.speech.warning("consent", "questions"):
+            self.shell.notify(warning, "warn")
 
     def _lay_out(self) -> None:
         news = Notice()

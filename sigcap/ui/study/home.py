@@ -11,6 +11,7 @@ from sigcap.capture.calibration import why_uncalibrated
 from sigcap.flows import study_words
 from sigcap.flows.open_study import OpenStudy
 from sigcap.flows.profiles import stored_profiles
+from sigcap.languages import Language
 from sigcap.study.study import Study
 from sigcap.ui import printing
 from sigcap.ui.pen.screens import screen_setup
@@ -133,14 +134,14 @@ class StudyScreen(Screen):
             "" if study.is_synthetic else why_uncalibrated(screen_setup()), "warn"
         )
 
-    def train(self) -> None:
+    def train(self, language: Language | None = None) -> None:
         """Open training, for the selected person if there is one."""
         from sigcap.ui.training.screen import train_in
 
         selected = self.people.table.selected
         self.people.table.clearSelection()  # The next trainee must not be offered this code.
         code = selected.signer.code if selected else ""
-        train_in(self.shell, self.flow.study, self.visits.start_visit, code)
+        train_in(self.shell, self.flow.study, self.visits.start_visit, code, language)
 
     def dragEnterEvent(self, event: QDragEnterEvent) -> None:
         urls = event.mimeData().urls()

@@ -6,6 +6,7 @@ from functools import partial
 from sigcap.flows import daily_check
 from sigcap.flows.consent import ConsentFlow
 from sigcap.flows.open_study import OpenStudy
+from sigcap.languages import Language
 from sigcap.ui.pen.screens import screen_setup
 from sigcap.ui.shell import Shell
 from sigcap.ui.study.consent import ConsentScreen
@@ -22,24 +23,28 @@ class VisitLauncher:
         """Ask a new person for their consent, enrol them, and start their visit."""
 
         def enrolled(code: str) -> None:
-            self._shell.pop(then=self._visit_screen(code))
+            self._shell.pop(then=self._visit_screen(code, language=form.speech.language))
 
         form = ConsentFlow(self._flow.study, forge_only=forge_only)
         self._after_daily_check(
             lambda: self._shell.push(ConsentScreen(self._shell, form, enrolled))
         )
 
-    def start_visit(self, code: str, early: bool = False) -> None:
+    def start_visit(self, code: str, early: bool = False, language: Language | None = None) -> None:
+        """Without a `language`, the visit is in the person's last one."""
         if self._flow.needs_consent(code):
             self.ask_consent(code, partial(self.start_visit, code, early))
         else:
-            self._after_daily_check(lambda: self._shell.push(self._visit_screen(code, early)))
+            screen = partial(self._visit_screen, code, early, language)
+            self._after_daily_check(lambda: self._shell.push(screen()))
 
-    def ask_consent(self, code: str, then: Callable[[], None] | None = None) -> None:
+    def ask_consent(self, code: str, then: Callable[[Language], None] | None = None) -> None:
+        """`then` is given the language that was chosen on the form."""
+
         def recorded(code: str) -> None:
             self._shell.pop()
             if then:
-                then()
+                then(form.speech.language)
 
         study = self._flow.study
         form = ConsentFlow(study, study.signers.get(code))
@@ -52,5 +57,7 @@ class VisitLauncher:
         else:
             self._shell.push(DailyCheckScreen(self._shell, study.protocol.sheet, then))
 
-    def _visit_screen(self, code: str, early: bool = False) -> VisitScreen:
-        return VisitScreen(self._shell, self._flow.study, code, self._on_over, early)
+    def _visit_screen(
+        self, code: str, early: bool = False, language: Language | None = None
+    ) -> VisitScreen:
+        return VisitScreen(self._shell, self._flow.study, code, self._on_over, early, language)

@@ -11,6 +11,7 @@ from sigcap.corpus import ENROLMENT_K, ForgeryKind
 from sigcap.flows import training_words
 from sigcap.flows.profiles import norms_and_profiles
 from sigcap.flows.training import Training, TrainingTarget
+from sigcap.phrases import joined, phrase
 from sigcap.ui.pen.pad import Pad
 from sigcap.ui.shell import Screen, Shell
 from sigcap.ui.sounds import Sound
@@ -28,16 +29,21 @@ from sigcap.ui.widgets.basics import (
 )
 from sigcap.ui.widgets.line_chart import ChartLine, LineChart
 from sigcap.ui.widgets.signature_view import SignatureView, zoom_caption
+from sigcap.ui.widgets.speech import set_language
 
-_REPLAY_SPEEDS = (1.0, "Full speed"), (0.5, "Half speed"), (0.25, "Quarter speed")
-_LEGEND = "Thick, red ink departs from the target. The halo marks the hint."
+_REPLAY_SPEEDS = (
+    (1.0, phrase("Full speed")),
+    (0.5, phrase("Half speed")),
+    (0.25, phrase("Quarter speed")),
+)
+_LEGEND = phrase("Thick, red ink departs from the target. The halo marks the hint.")
 
 
 class PracticeScreen(Screen):
     full_screen = True
 
     def __init__(self, shell: Shell, training: Training, target: TrainingTarget) -> None:
-        super().__init__(shell, f"Practising {target.name}")
+        super().__init__(shell, phrase("Practising {target}", target=target.name))
         study = training.study
         self.practice = training.practise(target, self.run, self._show_feedback)
         self._unannounced = False  # A take has ended, and has not had its sound.
@@ -54,24 +60,27 @@ class PracticeScreen(Screen):
         self.pad.scale_changed.connect(self._show_signatures)
         self.pad.take_started.connect(self._show_signatures)
         self.pad.take_finished.connect(self._submit)
-        self.target_view = SignatureView("Target")
-        self.attempt_view = SignatureView("Your attempt", "Your attempt appears here")
-        self.speeds = LineChart("Speed, yours laid along the target's")
+        self.target_view = SignatureView(phrase("Target"))
+        self.attempt_view = SignatureView(
+            phrase("Your attempt"), phrase("Your attempt appears here")
+        )
+        self.speeds = LineChart(phrase("Speed, yours laid along the target's"))
         self.target_view.time_changed.connect(self.speeds.set_cursor)
         self.target_view.replay_finished.connect(lambda: self.speeds.set_cursor(None))
-        self._keep_button = button("Score it as it is", self.practice.score_fragment, "K")
+        self._keep_button = button(phrase("Score it as it is"), self.practice.score_fragment, "K")
         self.hint = Notice(self._keep_button)
         self.scores = ScoreCard(norms_and_profiles(study)[0].re_boundaries(ENROLMENT_K))
-        self._attempt_caption = label("Your attempt", "muted")
+        self._attempt_caption = label(phrase("Your attempt"), "muted")
         self._target_caption = label(role="muted")
         self._stage_buttons = {
             stage: _checkable(button(name, partial(self._set_stage, stage), str(number)))
             for number, (stage, name) in enumerate(training_words.STAGE_NAMES.items(), 1)
         }
-        self._replay_button = button("Replay", self._replay, "P")
+        self._replay_button = button(phrase("Replay"), self._replay, "P")
         self._speed_button = button(speed_name, self._next_speed, "L")
         self._size_button = button("", self._switch_size, "Z")
         self._lay_out()
+        set_language(self, training.language)
 
     def entered(self) -> None:
         self.pad.arm()
@@ -91,7 +100,7 @@ class PracticeScreen(Screen):
         self._fit_target()
 
     def _lay_out(self) -> None:
-        self.header.addWidget(label("Stage", "muted"))
+        self.header.addWidget(label(phrase("Stage"), "muted"))
         for toggle in self._stage_buttons.values():
             self.header.addWidget(toggle)
         self._signatures = signatures = Card(
@@ -102,8 +111,8 @@ class PracticeScreen(Screen):
             )
         )
         keys = row(
-            button("End take", self.pad.finish, "Space"),
-            button("Redo", self._start_over, "R"),
+            button(phrase("End take"), self.pad.finish, "Space"),
+            button(phrase("Redo"), self._start_over, "R"),
             self._replay_button,
             self._speed_button,
             self._size_button,
@@ -185,12 +194,20 @@ class PracticeScreen(Screen):
         self._show_signatures()
         if practice.feedback and practice.attempt:
             duration = practice.attempt.duration
-            self._attempt_caption.setText(f"Attempt {len(practice.marks)} · {duration:.1f} s")
+            self._attempt_caption.setText(
+                phrase("Attempt {number} · {time:.1f} s", number=len(practice.marks), time=duration)
+            )
             self.speeds.plot(
                 ChartLine(
-                    "target's speed", shown.t, shown.speed * shown.contact, "muted", dashed=True
+                    phrase("target's speed"),
+                    shown.t,
+                    shown.speed * shown.contact,
+                    "muted",
+                    dashed=True,
                 ),
-                ChartLine("yours", shown.t, practice.feedback.aligned_speed * shown.contact),
+                ChartLine(
+                    phrase("yours"), shown.t, practice.feedback.aligned_speed * shown.contact
+                ),
                 note=_LEGEND,
             )
 
@@ -229,9 +246,11 @@ class PracticeScreen(Screen):
             self._signatures.body.activate()
             if self.target_view.at_true_size or not self._wants_true_size:
                 break
-        timing = f" · {practice.lesson.shown.duration:.1f} s" if practice.feedback else ""
-        size = "true size" if self.target_view.at_true_size else "not to scale"
-        self._target_caption.setText(f"Target{timing} · {size}")
+        timing = (
+            phrase("{time:.1f} s", time=practice.lesson.shown.duration) if practice.feedback else ""
+        )
+        size = phrase("true size") if self.target_view.at_true_size else phrase("not to scale")
+        self._target_caption.setText(joined(phrase("Target"), timing, size, separator=" · "))
 
 
 def _checkable(toggle: QPushButton) -> QPushButton:

@@ -8,11 +8,13 @@ from sigcap.corpus import ENROLMENT_K
 from sigcap.engine.coach import CLOSE_ASPECT, GOOD_CLOSENESS, Feedback
 from sigcap.engine.menagerie import Boundaries
 from sigcap.flows.training import CurvePoint
+from sigcap.phrases import phrase
 from sigcap.ui.widgets.basics import STRETCH, Card, label, row, set_tone
 from sigcap.ui.widgets.line_chart import ChartLine, LineChart
 from sigcap.ui.widgets.scale_bar import ScaleBar
 
-_ASPECTS = "shape", "rhythm", "pressure"
+_ASPECTS = {"shape": phrase("Shape"), "rhythm": phrase("Rhythm"), "pressure": phrase("Pressure")}
+_ZONES = phrase("far off"), phrase("fair"), phrase("close")
 
 
 class ScoreCard(Card):
@@ -21,18 +23,23 @@ class ScoreCard(Card):
         self.closeness = label(role="display")
         self.closeness.setAccessibleName("Closeness")
         self.verdict = label(role="heading", wrap=True)
-        self.aspects = {name: ScaleBar(name.title()) for name in _ASPECTS}
-        self.relative_entropy = ScaleBar(f"RE of the last {ENROLMENT_K} attempts")
+        self.aspects = {name: ScaleBar(caption) for name, caption in _ASPECTS.items()}
+        self.relative_entropy = ScaleBar(
+            phrase("RE of the last {attempts} attempts", attempts=ENROLMENT_K)
+        )
         self.curve = LearningCurve()
         low, high = re_boundaries.low, re_boundaries.high
-        self.relative_entropy.set_zones((0, low, high, 2 * high), ("close", "fair", "far off"))
-        self.body.addWidget(label("Closeness", "muted"))
+        self.relative_entropy.set_zones((0, low, high, 2 * high), _ZONES[::-1])
+        self.body.addWidget(label(phrase("Closeness"), "muted"))
         self.body.addLayout(row(self.closeness, STRETCH))
         self.body.addWidget(self.verdict)
-        key = f"Beats this percentage of real skilled forgeries. From {GOOD_CLOSENESS} is good."
+        key = phrase(
+            "Beats this percentage of real skilled forgeries. From {good} is good.",
+            good=GOOD_CLOSENESS,
+        )
         self.body.addWidget(label(key, "caption", wrap=True))
         for scale in self.aspects.values():
-            scale.set_zones((0, 40, CLOSE_ASPECT, 100), ("far off", "fair", "close"))
+            scale.set_zones((0, 40, CLOSE_ASPECT, 100), _ZONES)
             self.body.addWidget(scale)
         self.body.addWidget(self.relative_entropy)
         self.body.addWidget(self.curve, 1)
@@ -41,19 +48,26 @@ class ScoreCard(Card):
         # Rounded down, so that no attempt under the qualifying mark shows it.
         self.closeness.setText(str(int(feedback.closeness)) if feedback else "–")
         if feedback is None:
-            self.verdict.setText("Waiting for an attempt")
+            self.verdict.setText(phrase("Waiting for an attempt"))
         else:
             self.verdict.setText(
-                "✓ Would be accepted" if feedback.accepted else "✕ Would be rejected"
+                phrase("✓ Would be accepted")
+                if feedback.accepted
+                else phrase("✕ Would be rejected")
             )
             set_tone(self.verdict, "good" if feedback.accepted else "bad")
         for name, scale in self.aspects.items():
             value = getattr(feedback, name, None)
-            unknown = "not measured" if feedback else "–"
+            unknown = phrase("not measured") if feedback else "–"
             scale.set_value(value, unknown if value is None else str(int(value)))
         value = marks[-1].relative_entropy if marks else None
-        waiting = f"{max(ENROLMENT_K - len(marks), 1)} to go"
-        self.relative_entropy.set_value(value, waiting if value is None else f"{value:.2f} bit")
+        waiting = phrase("{number} to go", number=max(ENROLMENT_K - len(marks), 1))
+        self.relative_entropy.set_value(
+            value,
+            waiting
+            if value is None
+            else phrase("{value:.2f} {unit}", value=value, unit=phrase("bit")),
+        )
         self.curve.show_marks(marks)
 
 
@@ -61,21 +75,26 @@ class LearningCurve(LineChart):
     """Closeness over the attempts, with a dashed line at the qualifying mark."""
 
     def __init__(self) -> None:
-        super().__init__("Learning curve")
+        super().__init__(phrase("Learning curve"))
 
     def show_marks(self, marks: Sequence[CurvePoint]) -> None:
         if not marks:
-            self.plot(note="no attempts yet")
+            self.plot(note=phrase("no attempts yet"))
             self.setAccessibleDescription("No attempts yet")
             return
         closeness = np.array([mark.closeness for mark in marks])
         span = np.array([0, max(len(marks) - 1, 4)], float)
-        note = f"best: {int(closeness.max())}"
+        note = phrase("best: {closeness}", closeness=int(closeness.max()))
         self.plot(
             ChartLine(
-                "closeness", np.arange(len(marks), dtype=float), closeness, dots=len(marks) < 40
+                phrase("closeness"),
+                np.arange(len(marks), dtype=float),
+                closeness,
+                dots=len(marks) < 40,
             ),
-            ChartLine("qualifies", span, np.full(2, GOOD_CLOSENESS, float), "good", dashed=True),
+            ChartLine(
+                phrase("qualifies"), span, np.full(2, GOOD_CLOSENESS, float), "good", dashed=True
+            ),
             y_range=(0, 100),
             note=note,
         )

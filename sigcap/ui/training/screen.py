@@ -5,6 +5,8 @@ from operator import attrgetter
 
 from sigcap.flows import training_words
 from sigcap.flows.training import Training, TrainingTarget, lesson_on
+from sigcap.languages import Language
+from sigcap.phrases import joined, phrase
 from sigcap.study.study import Study
 from sigcap.ui.shell import Screen, Shell
 from sigcap.ui.training.practice import PracticeScreen
@@ -16,10 +18,14 @@ from sigcap.ui.widgets.table import Column, TableView
 
 
 def train_in(
-    shell: Shell, study: Study, start_visit: Callable[[str], None], code: str = ""
+    shell: Shell,
+    study: Study,
+    start_visit: Callable[[str], None],
+    code: str = "",
+    language: Language | None = None,
 ) -> None:
     """Ask who is training, starting from `code`, and then offer them the study's targets."""
-    training = Training(study)
+    training = Training(study, language)
 
     def show_targets() -> None:
         shell.pop(then=TrainingScreen(shell, training, start_visit))
@@ -39,7 +45,7 @@ class TrainingScreen(Screen):
         training: Training | None = None,
         start_visit: Callable[[str], None] | None = None,
     ) -> None:
-        super().__init__(shell, "Forger training")
+        super().__init__(shell, phrase("Forger training"))
         self.training = training or Training()
         self.study = self.training.study
         self._start_visit = start_visit
@@ -50,16 +56,18 @@ class TrainingScreen(Screen):
         )
         self.targets.selection_changed.connect(self._show_target)
         self.targets.doubleClicked.connect(self._practise)
-        self.preview = SignatureView("Target")
+        self.preview = SignatureView(phrase("Target"))
         self.curve = LearningCurve()
         self._about = label(role="heading")
-        self._owed_button = button("Give missing forgeries", self._give_owed, "G")
+        self._owed_button = button(phrase("Give missing forgeries"), self._give_owed, "G")
         self.missing_forgeries = Notice(self._owed_button)
         self._lay_out()
+        self.offer_languages(self.training.choose_language)
 
     def entered(self) -> None:
         training = self.training
         training.read_attempts()
+        self.speak(training.language)
         self.who.setText(training_words.trainee_line(training))
         self.targets.show_rows(training.targets())
         if self.targets.selected is None:
@@ -75,10 +83,10 @@ class TrainingScreen(Screen):
     def _lay_out(self) -> None:
         who = row((self.who, 1))
         if not self.training.uses_own_file:
-            who.addWidget(button("Print the slip…", self._print_slip, "Ctrl+P"))
-        who.addWidget(button("Another trainee", self._change_trainee, "Ctrl+T"))
+            who.addWidget(button(phrase("Print the slip…"), self._print_slip, "Ctrl+P"))
+        who.addWidget(button(phrase("Another trainee"), self._change_trainee, "Ctrl+T"))
         details = Card(self._about, (self.preview, 1), (self.curve, 1))
-        start = button("Practise", self._practise, "Enter", primary=True)
+        start = button(phrase("Practise"), self._practise, "Enter", primary=True)
         self.body.addLayout(who)
         self.body.addLayout(row((self.targets, 1), (details, 1), spacing=12), 1)
         self.body.addWidget(self.missing_forgeries)
@@ -90,13 +98,18 @@ class TrainingScreen(Screen):
 
         best = self.training.best_closeness
         return [
-            Column("Target", lambda target: target.name, 150),
-            Column("Difficulty", lambda target: target.level, 110, attrgetter("difficulty")),
+            Column(phrase("Target"), lambda target: target.name, 150),
             Column(
-                "Duration", lambda target: f"{target.duration:.1f} s", 100, attrgetter("duration")
+                phrase("Difficulty"), lambda target: target.level, 110, attrgetter("difficulty")
             ),
-            Column("Attempts", lambda target: str(attempts(target) or ""), 100, attempts),
-            Column("Best", lambda target: str(best(target) or ""), 70, best),
+            Column(
+                phrase("Duration"),
+                lambda target: phrase("{time:.1f} s", time=target.duration),
+                100,
+                attrgetter("duration"),
+            ),
+            Column(phrase("Attempts"), lambda target: str(attempts(target) or ""), 100, attempts),
+            Column(phrase("Best"), lambda target: str(best(target) or ""), 70, best),
         ]
 
     def _change_trainee(self) -> None:
@@ -114,7 +127,9 @@ class TrainingScreen(Screen):
     def _show_target(self) -> None:
         target = self.targets.selected
         self.preview.display(None)
-        self._about.setText(f"{target.name} · {target.level.lower()}" if target else "")
+        self._about.setText(
+            joined(target.name, target.level.lower(), separator=" · ") if target else ""
+        )
         self.curve.show_marks(self.training.marks(target))
         if target:
             self.preview.display(lesson_on(target, self.study).shown)

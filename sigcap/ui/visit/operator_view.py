@@ -9,6 +9,8 @@ from PySide6.QtWidgets import QSizePolicy, QWidget
 from sigcap.flows import visit_words
 from sigcap.flows.profiles import stored_profiles
 from sigcap.flows.visit import Visit
+from sigcap.languages import Language
+from sigcap.phrases import phrase
 from sigcap.signature import Signature
 from sigcap.study.records import Role
 from sigcap.study.schedule import SetProgress
@@ -18,6 +20,7 @@ from sigcap.ui.widgets.basics import STRETCH, Card, FittedLabel, Notice, column,
 from sigcap.ui.widgets.canvas import Canvas
 from sigcap.ui.widgets.line_chart import ChartLine, LineChart
 from sigcap.ui.widgets.profile_panel import ProfilePanel
+from sigcap.ui.widgets.speech import set_language
 from sigcap.ui.widgets.zoo import ZooPlot
 
 _MAX_MARK_PITCH_PX = 16.0
@@ -48,7 +51,7 @@ class LivePanel(Card):
         if shown:
             self.profile.show_profile(shown)
         else:
-            self.profile.show_profile(None, "Getting ready…")
+            self.profile.show_profile(None, phrase("Getting ready…"))
         has_re = shown is not None and shown.relative_entropy is not None
         self.zoo.show_band(None if has_re else shown)
         self.zoo.mark(shown if has_re else None)
@@ -69,7 +72,7 @@ class SideColumn(QWidget):
         self.panel = LivePanel(visit)
         self._panel_hidden = label(visit_words.PANEL_HIDDEN, "caption", wrap=True)
         self._panel_hidden.setAlignment(Qt.AlignmentFlag.AlignCenter)
-        self.curves = LineChart("Speed and pressure over time")
+        self.curves = LineChart(phrase("Speed and pressure over time"))
         places = (self.question, 1), (self.panel, 1), (self._panel_hidden, 1)
         self.setLayout(column(self.station, *places, self.curves, spacing=_SPACING_PX))
         self.setSizePolicy(QSizePolicy.Policy.Fixed, QSizePolicy.Policy.Ignored)
@@ -81,15 +84,22 @@ class SideColumn(QWidget):
         self.panel.refresh()
         self._share_room()
 
+    def speak(self, language: Language) -> None:
+        """The question and the station's problems are the operator's, and stay in English."""
+        for part in (self.panel, self._panel_hidden, self.curves):
+            set_language(part, language)
+
     def plot(self, signature: Signature | None) -> None:
         if signature is None:
             self.curves.plot()
             return
         speed, pressure = signature.speed, signature.pressure
-        lines = [ChartLine("speed", signature.t, speed / (speed.max() or 1))]
+        lines = [ChartLine(phrase("speed"), signature.t, speed / (speed.max() or 1))]
         if pressure is not None:
-            lines.append(ChartLine("pressure", signature.t, pressure, "muted", dashed=True))
-        self.curves.plot(*lines, y_range=(0, 1), note=f"{signature.duration:.1f} s")
+            lines.append(ChartLine(phrase("pressure"), signature.t, pressure, "muted", dashed=True))
+        self.curves.plot(
+            *lines, y_range=(0, 1), note=phrase("{time:.1f} s", time=signature.duration)
+        )
 
     def resizeEvent(self, event: QResizeEvent) -> None:
         self.curves.setFixedHeight(max(56, self.height() // 8))

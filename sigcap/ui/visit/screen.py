@@ -11,8 +11,10 @@ from PySide6.QtWidgets import QDialog, QPushButton, QSizePolicy, QWidget
 
 from sigcap.capture.samples import Capture
 from sigcap.flows import visit_words
+from sigcap.flows.signer_language import SignerLanguage
 from sigcap.flows.visit import ExitState, TakeOutcome, Visit
 from sigcap.flows.visit_keys import VisitKey, keys_on_offer
+from sigcap.languages import ENGLISH, Language
 from sigcap.study.records import OperatorAnswer
 from sigcap.study.study import Study
 from sigcap.ui.pen.screens import screen_setup
@@ -35,6 +37,8 @@ from sigcap.ui.widgets.basics import (
     set_caption,
 )
 from sigcap.ui.widgets.dialogs import pick_new_file
+from sigcap.ui.widgets.language_button import LanguageButton
+from sigcap.ui.widgets.speech import set_language
 
 _FIRST_TOUCH_S = 30  # Time for a signer to sit down and pick up the pen.
 _SAVE_RETRY_MS = 2000
@@ -64,13 +68,21 @@ class VisitScreen(Screen):
         code: str,
         on_over: Callable[[], None],
         early: bool = False,
+        language: Language | None = None,
     ) -> None:
         """`on_over` is called once the screen has closed."""
         super().__init__(shell, code)
         self.visit = visit = Visit(
-            study, code, self.run, self._checked, early, operator=shell.settings.operator
+            study,
+            code,
+            self.run,
+            self._checked,
+            early,
+            operator=shell.settings.operator,
+            language=language,
         )
         self._on_over = on_over
+        self._in_english = SignerLanguage(study, chosen=ENGLISH)  # For the operator's monitor.
         self._wants_slip = self._dialog_is_open = False
         self._inked_id: str | None = None  # The take that the pad and the plot show.
         self.signer_view = SignerView(visit)
@@ -86,8 +98,10 @@ class VisitScreen(Screen):
         rescue = button("Continue in a copy…", self._ask_where_to_continue, "C")
         self.status_line = StatusLine(visit, self.buttons[VisitKey.UNDO], rescue)
         self._save_retry = QTimer(self, interval=_SAVE_RETRY_MS)
+        self.language_button = LanguageButton(self._language_chosen)
         self._lay_out()
         self._connect()
+        self._speak()
         visit.start()
 
     def entered(self) -> None:
@@ -95,6 +109,7 @@ class VisitScreen(Screen):
         gc.collect()
         gc.freeze()
         self.refresh()
+        self._warn_of_missing_translations()
 
     def left(self) -> None:
         gc.unfreeze()
@@ -184,7 +199,9 @@ class VisitScreen(Screen):
         elsewhere = VisitKey.UNDO, *_ANSWER_KEYS, *_TAKE_KEYS, *_ARROWS, *on_right
         left = [buttons[key] for key in buttons if key not in elsewhere]
         right = [buttons[key] for key in on_right]
-        keys = panel(row(*left, self._other_monitor, STRETCH, *right, spacing=6))
+        keys = panel(
+            row(*left, self._other_monitor, self.language_button, STRETCH, *right, spacing=6)
+        )
         keys.setFixedHeight(self.back_button.sizeHint().height())
         self.body.setSpacing(8)
         self.body.addLayout(row((signing, 1), self.side, spacing=12), 1)
@@ -224,6 +241,7 @@ class VisitScreen(Screen):
 
     def _take_started(self) -> None:
         self.visit.pen_started()
+        self.language_button.hide()  # A visit has one language.
         self.status_line.refresh()
         self._show_keys()
 
@@ -257,7 +275,25 @@ class VisitScreen(Screen):
 
     def _signer_view_moved(self, to_other_monitor: bool) -> None:
         self.visit.signer_view_moved(to_other_monitor)
+        self._speak()
         self.refresh()
+
+    def _language_chosen(self, language: Language) -> None:
+        self.visit.choose_language(language)
+        self._speak()
+        self.refresh()
+        self.shell.notify("")
+        self._warn_of_missing_translations()
+
+    def _speak(self) -> None:
+        language = self.visit.speech.language
+        self.language_button.display(language)
+        set_language(self.signer_view, language)
+        self.side.speak(ENGLISH if self.visit.on_other_monitor else language)
+
+    def _warn_of_missing_translations(self) -> None:
+        if warning := self.visit.speech.warning("prompts", "tasks"):
+            self.shell.notify(warning, "warn")
 
     def _request_exit(self, request: Callable[[], None], *, slip: bool = False) -> None:
         self.pad.finish()
@@ -270,7 +306,11 @@ class VisitScreen(Screen):
     def _print_target(self) -> None:
         visit = self.visit
         if (step := visit.step) and (target := step.target) and (shown := step.shown):
-            self._ask(lambda parent: print_target(parent, visit.study, target, shown))
+            self._ask(
+                lambda parent: print_target(
+                    parent, visit.study, target, shown, visit.speech.language
+                )
+            )
             visit.new_sheet()
 
     def _ask_where_to_continue(self) -> None:
@@ -311,7 +351,7 @@ class VisitScreen(Screen):
         self.device.setVisible(visit.on_other_monitor)  # Otherwise the pad's caption names it.
         self._marks.display(visit.sets)
         self.signer_view.refresh()
-        self._second_screen.show_prompt(self.signer_view.prompt.text())
+        self._second_screen.show_prompt(visit_words.prompt(visit, self._in_english))
         self._show_selected_ink()
         self.side.refresh()
         self.thumbnails.refresh()

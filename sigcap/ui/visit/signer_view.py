@@ -13,6 +13,7 @@ from sigcap.ui.widgets.picture import PictureView
 from sigcap.ui.widgets.signature_view import TargetCard
 
 _Align = Qt.AlignmentFlag
+_ADVICE_HEIGHT_PX = 40
 
 
 class SignerView(QWidget):
@@ -24,12 +25,12 @@ class SignerView(QWidget):
         protocol = visit.study.protocol
         self.prompt = FittedLabel("title")
         self.hint = FittedLabel(align=_Align.AlignTop)
+        self.advice = FittedLabel()
         self.target = TargetCard()
         self.picture = PictureView()
         self._picture_files = {name: task.picture_bytes for name, task in protocol.tasks.items()}
         self.code = FittedLabel("display", _Align.AlignCenter)
         self._keep_code = FittedLabel(align=_Align.AlignHCenter | _Align.AlignTop)
-        self._keep_code.setText(protocol.prompts.slip)
         self._code_card = Card((self.code, 3), (self._keep_code, 2))
         self.pad = Pad()
         self.pad.set_end_delay(protocol.end_of_take_s)
@@ -42,7 +43,10 @@ class SignerView(QWidget):
             part.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Ignored)
         self.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Ignored)
         share = 48 if protocol.forgers_per_signer or any(self._picture_files.values()) else 34
-        self.setLayout(row((beside_pad, share), (self.pad, 100 - share), spacing=12))
+        self.advice.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Fixed)
+        self.advice.setFixedHeight(_ADVICE_HEIGHT_PX)
+        writing = row((beside_pad, share), (self.pad, 100 - share), spacing=12)
+        self.setLayout(column((writing, 1), self.advice, spacing=4))
 
     def refresh(self) -> None:
         visit, hint = self._visit, visit_words.hint(self._visit)
@@ -54,7 +58,10 @@ class SignerView(QWidget):
         self.prompt.setAlignment(_Align.AlignBottom if hint else _Align.AlignVCenter)
         self.hint.setText(hint)
         self.hint.setVisible(bool(hint))
+        self.advice.setText(visit_words.advice_to_signer(visit))
+        self.advice.setVisible(not (visit.speech.language.is_english or visit.on_other_monitor))
         self.code.setText(visit.code)
+        self._keep_code.setText(visit.speech.protocol.prompts.slip)
         self._code_card.setVisible(visit.phase is Phase.DONE)
         self.picture.display(self._picture_files[visit.task] if visit.task else b"")
         self.picture.setVisible(visit.phase is Phase.SIGNING and not self.picture.image.isNull())

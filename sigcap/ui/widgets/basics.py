@@ -27,7 +27,7 @@ from PySide6.QtWidgets import (
 
 from sigcap.flows.messages import Tone
 from sigcap.phrases import Phrase, phrase
-from sigcap.ui.widgets.speech import say
+from sigcap.ui.widgets.speech import is_language_change, say
 
 TextStyle = Literal["body", "display", "title", "heading", "muted", "caption"]
 
@@ -58,7 +58,7 @@ class TextLabel(QLabel):
 
     def changeEvent(self, event: QEvent) -> None:
         super().changeEvent(event)
-        if event.type() == QEvent.Type.LanguageChange:
+        if is_language_change(event):
             self.setText(self.given)
 
 
@@ -67,7 +67,7 @@ class _Button(QPushButton):
 
     def changeEvent(self, event: QEvent) -> None:
         super().changeEvent(event)
-        if event.type() == QEvent.Type.LanguageChange and isinstance(self.caption, Phrase):
+        if is_language_change(event) and isinstance(self.caption, Phrase):
             set_caption(self, self.caption)
 
 

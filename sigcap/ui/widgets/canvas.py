@@ -1,11 +1,12 @@
 """The base of the widgets that paint themselves."""
 
 import numpy as np
-from PySide6.QtCore import QPointF, Qt
+from PySide6.QtCore import QEvent, QPointF, Qt
 from PySide6.QtGui import QColor, QPainter, QPaintEvent, QPen, QPolygonF
 from PySide6.QtWidgets import QWidget
 
 from sigcap.arrays import Floats
+from sigcap.ui.widgets.speech import is_language_change, say
 
 SMALL_FONT_PX = 11
 
@@ -15,7 +16,13 @@ class Canvas(QWidget):
 
     def __init__(self, accessible_name: str) -> None:
         super().__init__()
+        self.name = accessible_name
         self.setAccessibleName(accessible_name)
+
+    def changeEvent(self, event: QEvent) -> None:
+        super().changeEvent(event)
+        if is_language_change(event):
+            self.setAccessibleName(say(self, self.name))
 
     def draw(self, painter: QPainter) -> None:
         raise NotImplementedError

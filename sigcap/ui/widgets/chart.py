@@ -13,6 +13,7 @@ from PySide6.QtWidgets import QGraphicsScene, QGraphicsView, QSizePolicy, QWidge
 from sigcap.ui.theme import Colors, colors
 from sigcap.ui.widgets.basics import column
 from sigcap.ui.widgets.canvas import SMALL_FONT_PX
+from sigcap.ui.widgets.speech import is_language_change, say
 
 
 class Chart(QWidget):
@@ -23,6 +24,7 @@ class Chart(QWidget):
 
     def __init__(self, accessible_name: str) -> None:
         super().__init__()
+        self.name = accessible_name
         self.setAccessibleName(accessible_name)
         self.view = pg.PlotWidget(background=None, enableMenu=False)
         self.view.setCacheMode(QGraphicsView.CacheModeFlag.CacheNone)  # A cache would be opaque.
@@ -42,18 +44,21 @@ class Chart(QWidget):
         self.setLayout(column(self.view))
 
     def restyle(self, theme: Colors) -> None:
-        """Colour the chart. It is called again whenever the theme changes."""
+        """Colour the chart. It is called again whenever the theme or the language changes."""
         for side in ("bottom", "left"):
             axis = self.plot_item.getAxis(side)
             axis.setPen(theme.line)
             axis.setTextPen(theme.muted)
 
     def changeEvent(self, event: QEvent) -> None:
-        if event.type() == QEvent.Type.PaletteChange and self.layout():
+        if is_language_change(event):
+            self.setAccessibleName(say(self, self.name))
+        if (
+            event.type() == QEvent.Type.PaletteChange or is_language_change(event)
+        ) and self.layout():
             self.restyle(colors())
 
-
-def caption_html(text: str) -> str:
-    """`text` as a muted caption. pyqtgraph reads every label as HTML, so it is escaped here."""
-    style = f"color: {colors().muted}; font-size: {SMALL_FONT_PX}px"
-    return f'<span style="{style}">{html.escape(text)}</span>'
+    def caption_html(self, text: str) -> str:
+        """`text` as a muted caption. pyqtgraph reads every label as HTML, so it is escaped here."""
+        style = f"color: {colors().muted}; font-size: {SMALL_FONT_PX}px"
+        return f'<span style="{style}">{html.escape(say(self, text))}</span>'

@@ -15,7 +15,10 @@ from PySide6.QtWidgets import (
 )
 
 from sigcap.errors import SigcapError
+from sigcap.languages import ENGLISH
+from sigcap.phrases import Phrase, phrase
 from sigcap.ui.widgets.basics import STRETCH, LayoutItem, Notice, button, column, label, panel, row
+from sigcap.ui.widgets.speech import language_of, say, set_language
 
 _WIDTH_PX = 640
 
@@ -37,16 +40,18 @@ class Dialog(QDialog):
     ) -> None:
         super().__init__(parent)
         self._action = action
-        self.setWindowTitle(title)
         self.problem = Notice()
         self.text = label(text, wrap=True)
         self.confirm_button = button(confirm, self._confirm, primary=True)
         self.confirm_button.setDefault(True)
-        cancel = [button("Cancel", self.reject)] if action else []
+        cancel = [button(phrase("Cancel"), self.reject)] if action else []
         buttons = row(STRETCH, *cancel, self.confirm_button)
         layout = column(label(title, "title"), self.text, *parts, self.problem, buttons, spacing=14)
         layout.setContentsMargins(22, 18, 22, 18)
         self.setLayout(layout)
+        is_for_signer = isinstance(title, Phrase)
+        set_language(self, language_of(parent) if is_for_signer else ENGLISH)
+        self.setWindowTitle(say(self, title))
         self._fit()
         _open(self, parent)
 

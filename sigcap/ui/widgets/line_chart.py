@@ -11,7 +11,7 @@ from PySide6.QtWidgets import QGraphicsItem
 from sigcap.arrays import Floats
 from sigcap.ui.theme import Colors, colors
 from sigcap.ui.widgets.canvas import pen
-from sigcap.ui.widgets.chart import Chart, caption_html
+from sigcap.ui.widgets.chart import Chart
 
 _LEGEND_HEIGHT_PX = 19
 _LEGEND_GAP = "&emsp;"
@@ -71,7 +71,7 @@ class LineChart(Chart):
             self._make_curves(colors())
         if note != self.note:
             self.note = note
-            self._note.setText(caption_html(note))
+            self._note.setText(self.caption_html(note))
         self.set_cursor(None)
         if not self.lines:
             return
@@ -92,8 +92,8 @@ class LineChart(Chart):
     def restyle(self, theme: Colors) -> None:
         super().restyle(theme)
         self._cursor.setPen(theme.text)
-        self._note.setText(caption_html(self.note))
-        self._title.setText(caption_html(self.accessibleName()))
+        self._note.setText(self.caption_html(self.note))
+        self._title.setText(self.caption_html(self.accessibleName()))
         plotted = [curve.getOriginalDataset() for curve in self._curves]
         self._make_curves(theme)
         for curve, (x, y) in zip(self._curves, plotted, strict=True):
@@ -107,7 +107,7 @@ class LineChart(Chart):
         self._curves = [_curve(line, theme) for line in self.lines]
         for curve, line in zip(self._curves, self.lines, strict=True):
             self.plot_item.vb.addItem(curve)
-            self._legend.addItem(curve, caption_html(line.name) + _LEGEND_GAP)
+            self._legend.addItem(curve, self.caption_html(line.name) + _LEGEND_GAP)
         self._title.setVisible(not self.lines)
 
 

@@ -4,13 +4,14 @@ from PySide6.QtWidgets import QWidget
 
 from sigcap.engine.menagerie import Animal, Boundaries, Level, animals_of
 from sigcap.engine.profile import CaveatKind, Profile
-from sigcap.flows.messages import counted
+from sigcap.phrases import joined, listed, phrase, plural
 from sigcap.ui.widgets.basics import column, label
 from sigcap.ui.widgets.scale_bar import ScaleBar
 from sigcap.ui.widgets.strength_meter import StrengthMeter
 
 # A Sheep's PE is low or medium, so the words for it must be true of the zone that its marker is in.
-_MEDIUM_PE = "fairly easy"
+_MEDIUM_PE = phrase("fairly easy")
+_FROM_THE_FIFTH = phrase("It appears with the fifth signature.")
 
 
 class ProfilePanel(QWidget):
@@ -18,8 +19,8 @@ class ProfilePanel(QWidget):
         super().__init__()
         self.animal = label(role="title", wrap=True)
         self.meaning = label(role="muted", wrap=True)
-        self.personal = ScaleBar("Personal Entropy (PE)")
-        self.relative = ScaleBar("Relative Entropy (RE)")
+        self.personal = ScaleBar(phrase("Personal Entropy (PE)"))
+        self.relative = ScaleBar(phrase("Relative Entropy (RE)"))
         self.strength = StrengthMeter()
         self.basis = label(role="caption", wrap=True)
         heading = column(self.animal, self.meaning, spacing=1)
@@ -27,13 +28,13 @@ class ProfilePanel(QWidget):
         self.setLayout(column(heading, *gauges, self.basis, spacing=4))
         self.show_profile(None)
 
-    def show_profile(
-        self, profile: Profile | None, waiting: str = "It appears with the fifth signature."
-    ) -> None:
+    def show_profile(self, profile: Profile | None, waiting: str = _FROM_THE_FIFTH) -> None:
         """Show a profile. `waiting` is shown in place of the meaning while there is no animal."""
         animal = profile.animal if profile else None
-        qualifier = " (borderline)" if profile and profile.borderline else ""
-        self.animal.setText(animal.title() + qualifier if animal else "No animal yet")
+        qualifier = phrase("(borderline)") if profile and profile.borderline else ""
+        self.animal.setText(
+            joined(animal.caption, qualifier) if animal else phrase("No animal yet")
+        )
         self.meaning.setText(_meaning(profile, animal) if profile and animal else waiting)
         self.basis.setText(_basis(profile) if profile else "")
         self.strength.show_strength(
@@ -44,17 +45,19 @@ class ProfilePanel(QWidget):
             (Animal.SHEEP.meaning, _MEDIUM_PE, Animal.GOAT.meaning),
             profile.pe_boundaries if profile else None,
             profile.personal_entropy if profile else None,
-            "bit/s" if animal else "bit/s so far",
-            "not yet",
+            phrase("bit/s") if animal else phrase("bit/s so far"),
+            phrase("not yet"),
         )
-        high_re = "poor forgeries" if profile and profile.unearned else "hard to forge"
+        high_re = (
+            phrase("poor forgeries") if profile and profile.unearned else phrase("hard to forge")
+        )
         _show_entropy(
             self.relative,
-            (Animal.LAMB.meaning, "in between", high_re),
+            (Animal.LAMB.meaning, phrase("in between"), high_re),
             profile.re_boundaries if profile else None,
             profile.relative_entropy if profile else None,
-            "bit",
-            "needs forgeries",
+            phrase("bit"),
+            phrase("needs forgeries"),
         )
 
 
@@ -68,30 +71,43 @@ def _show_entropy(
 ) -> None:
     low, high = (boundaries.low, boundaries.high) if boundaries else (1.0, 2.0)
     scale.set_zones((0.0, low, high, 2 * high), zones)
-    scale.set_value(value, waiting if value is None else f"{value:.2f} {unit}")
+    scale.set_value(
+        value, waiting if value is None else phrase("{value:.2f} {unit}", value=value, unit=unit)
+    )
 
 
 def _meaning(profile: Profile, animal: Animal) -> str:
     """The animal in plain words, and why it is not the one that its RE would suggest."""
     is_medium_sheep = animal is Animal.SHEEP and profile.pe_level is Level.MEDIUM
-    words = (f"{_MEDIUM_PE} to recognise" if is_medium_sheep else animal.meaning).capitalize()
+    words = (phrase("fairly easy to recognise") if is_medium_sheep else animal.meaning).capitalize()
     if not profile.unearned or profile.pe_level is None:
         return words
     withheld = animals_of(profile.pe_level, Level.HIGH)[-1]
-    not_yet = f"Not a {withheld.title()} yet: the" if withheld is not animal else "The"
-    return f"{words}. {not_yet} forgeries are too poor to tell whether it is hard to forge."
+    if withheld is animal:
+        why = phrase("The forgeries are too poor to tell whether it is hard to forge.")
+    else:
+        why = phrase(
+            "Not a {animal} yet: the forgeries are too poor to tell whether it is hard to forge.",
+            animal=withheld.caption,
+        )
+    return joined(words, why, separator=". ")
 
 
 def _basis(profile: Profile) -> str:
     """Why strength is at odds with the animal, what was measured, and how RE varies by forger."""
     if profile.personal_entropy is None:
         return ""
-    signatures = counted(profile.k or profile.genuine, "signature")
-    forgeries = f" and {profile.re_k} forgeries" if profile.relative_entropy is not None else ""
-    lead = "Provisional, from" if profile.provisional else "From"
-    by_forger = (
-        "\nRE by forger: {:.2f} to {:.2f}.".format(*profile.re_range) if profile.re_range else ""
-    )
+    counts = [plural("{count} signature", "{count} signatures", profile.k or profile.genuine)]
+    if profile.relative_entropy is not None:
+        counts.append(plural("{count} forgery", "{count} forgeries", profile.re_k or 0))
     differs = profile.caveats.get(CaveatKind.STRENGTH_DIFFERS)
-    why = f"{differs.sentence}\n" if differs else ""
-    return f"{why}{lead} {signatures}{forgeries}.{by_forger}"
+    lines = [
+        differs.sentence if differs else "",
+        phrase("Provisional, from {takes}.", takes=listed(counts))
+        if profile.provisional
+        else phrase("From {takes}.", takes=listed(counts)),
+    ]
+    if profile.re_range:
+        low, high = profile.re_range
+        lines.append(phrase("RE by forger: {low:.2f} to {high:.2f}.", low=low, high=high))
+    return joined(*lines, separator="\n")

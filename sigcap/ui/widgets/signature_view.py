@@ -7,10 +7,12 @@ from PySide6.QtCore import QElapsedTimer, QLineF, QPointF, QRectF, Qt, QTimer, S
 from PySide6.QtGui import QColor, QPainter, QResizeEvent, QShortcut
 
 from sigcap.arrays import Floats
+from sigcap.phrases import phrase
 from sigcap.signature import RATE_HZ, Signature
 from sigcap.ui.theme import colors
 from sigcap.ui.widgets.basics import Card, ElidedLabel, button, row, set_caption
 from sigcap.ui.widgets.canvas import Canvas, pen, polyline
+from sigcap.ui.widgets.speech import say
 
 PixelsPerUnit = tuple[float, float]  # Pixels per unit of x, and of y.
 
@@ -113,7 +115,9 @@ class SignatureView(Canvas):
         theme, signature = colors(), self.signature
         if signature is None:
             painter.setPen(theme.muted)
-            painter.drawText(self.rect(), Qt.AlignmentFlag.AlignCenter, self._placeholder)
+            painter.drawText(
+                self.rect(), Qt.AlignmentFlag.AlignCenter, say(self, self._placeholder)
+            )
             return
         box, scale = self._box(), self._scale(signature)
         width = float(np.clip(signature.radius * scale[0] / 30, 1.0, 1.9))
@@ -235,7 +239,7 @@ class TakeStrip(Canvas):
 
 def zoom_caption(enlarged: bool) -> str:
     """The caption of the button that switches to the other size."""
-    return "True size" if enlarged else "Enlarge"
+    return phrase("True size") if enlarged else phrase("Enlarge")
 
 
 class TargetCard(Card):
@@ -243,7 +247,7 @@ class TargetCard(Card):
 
     def __init__(self, pixel: PixelsPerUnit | None = None) -> None:
         """`pixel` is the true scale for a target that is not in millimetres, if it is known."""
-        self.view = SignatureView("The signature to imitate")
+        self.view = SignatureView(phrase("The signature to imitate"))
         self.size_note = ElidedLabel(role="muted")
         self._zoom = button(zoom_caption(False), self._switch_size, "Z")
         self._zoom.setProperty("compact", True)
@@ -277,11 +281,13 @@ class TargetCard(Card):
 
     def _update_size_note(self) -> None:
         if (scale := self._true_scale()) is None:
-            note = "Not to scale"
+            note = phrase("Not to scale")
         elif (percent := round(100 * self.view.share_of(scale))) == 100:
-            note = "True size"
+            note = phrase("True size")
+        elif percent < 100:
+            note = phrase("Reduced to {percent} %", percent=percent)
         else:
-            note = f"{'Reduced' if percent < 100 else 'Enlarged'} to {percent} %"
+            note = phrase("Enlarged to {percent} %", percent=percent)
         self.size_note.setText(note)
 
     def _switch_size(self) -> None:

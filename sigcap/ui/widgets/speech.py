@@ -25,5 +25,9 @@ def language_of(widget: QWidget | None) -> Language:
     return ENGLISH
 
 
+def is_language_change(event: QEvent) -> bool:
+    return event.type() == QEvent.Type.LanguageChange
+
+
 def say(widget: QWidget, text: str) -> str:
     return language_of(widget).say(text)

@@ -3,16 +3,19 @@
 from bisect import bisect
 from collections.abc import Collection
 
-from PySide6.QtCore import QPointF, Qt
+from PySide6.QtCore import QEvent, QPointF, Qt
 from PySide6.QtGui import QPainter
 
 from sigcap.engine.menagerie import Animal
 from sigcap.engine.strength import STRONG_FROM, WEAK_BELOW
+from sigcap.phrases import joined, phrase
 from sigcap.ui.theme import colors
 from sigcap.ui.widgets.canvas import Canvas, pen
 from sigcap.ui.widgets.scale_bar import draw_heading
+from sigcap.ui.widgets.speech import say
 
-_WORDS = "Weak", "Fair", "Strong"
+_WEAK, _FAIR, _STRONG = _WORDS = phrase("Weak"), phrase("Fair"), phrase("Strong")
+_EXPLANATION = phrase("How well this person's later signatures will stand apart from forgeries.")
 _BAR_Y_PX = 25
 _MARGIN_PX = 4
 
@@ -21,10 +24,10 @@ class StrengthMeter(Canvas):
     """A bar from 0 to 100, notched where the word changes. Its name and reading are above it."""
 
     def __init__(self) -> None:
-        super().__init__("Strength")
+        super().__init__(phrase("Strength"))
         self.setFixedHeight(31)
         self.setMinimumWidth(160)
-        self.setToolTip("How well this person's later signatures will stand apart from forgeries.")
+        self.setToolTip(_EXPLANATION)
         self.show_strength(None)
 
     def show_strength(self, value: float | None, animals: Collection[Animal] = ()) -> None:
@@ -34,19 +37,26 @@ class StrengthMeter(Canvas):
         """
         self.value = value
         self.word = None if value is None else _WORDS[bisect((WEAK_BELOW, STRONG_FROM), value)]
-        if self.word == "Strong" and (Animal.GOAT in animals or Animal.LAMB in animals):
+        if self.word == _STRONG and (Animal.GOAT in animals or Animal.LAMB in animals):
             self.word = None
-        lead = f"{self.word}, " if self.word else ""
-        self.reading = "needs five signatures" if value is None else f"{lead}{value:.0f} of 100"
-        self.setAccessibleDescription(self.reading)
+        self.reading = (
+            phrase("needs five signatures")
+            if value is None
+            else joined(self.word or "", phrase("{value:.0f} of 100", value=value), separator=", ")
+        )
+        self.setAccessibleDescription(say(self, self.reading))
         self.update()
+
+    def changeEvent(self, event: QEvent) -> None:
+        super().changeEvent(event)
+        self.setToolTip(say(self, _EXPLANATION))
 
     def draw(self, painter: QPainter) -> None:
         theme = colors()
         painter.setPen(pen(theme.line, 7))
         painter.drawLine(self._point(0), self._point(100))
         if self.value is not None:
-            fill = {"Weak": theme.bad, "Strong": theme.good}.get(self.word or "", theme.accent)
+            fill = {_WEAK: theme.bad, _STRONG: theme.good}.get(self.word or _FAIR, theme.accent)
             painter.setPen(pen(fill, 7))
             painter.drawLine(self._point(0), self._point(max(self.value, 0.1)))
         notch = pen(theme.surface, 2)

@@ -9,6 +9,7 @@ from PySide6.QtGui import QKeyEvent, QPainter, QPaintEvent
 from PySide6.QtWidgets import QAbstractItemView, QTableView
 
 from sigcap.ui.theme import colors
+from sigcap.ui.widgets.speech import say
 
 Row = TypeVar("Row")
 Index = QModelIndex | QPersistentModelIndex
@@ -49,8 +50,7 @@ class TableView(QTableView, Generic[Row]):
         self._chosen_key: str | None = None
         self._all_rows: Sequence[Row] = ()
         self._keep: Callable[[Row], bool] = lambda row: True
-        self._model = _RowModel(columns)
-        self._model.setParent(self)
+        self._model = _RowModel(columns, self)
         self.setModel(self._model)
         self.setAccessibleName(name)
         self.setSelectionBehavior(QAbstractItemView.SelectionBehavior.SelectRows)
@@ -154,9 +154,9 @@ class TableView(QTableView, Generic[Row]):
 
 
 class _RowModel(QAbstractTableModel, Generic[Row]):
-    def __init__(self, columns: Sequence[Column[Row]]) -> None:
-        super().__init__()
-        self.columns = columns
+    def __init__(self, columns: Sequence[Column[Row]], view: QTableView) -> None:
+        super().__init__(view)
+        self.columns, self._view = columns, view
         self.rows: list[Row] = []
 
     def rowCount(self, parent: Index = _ROOT) -> int:
@@ -168,10 +168,10 @@ class _RowModel(QAbstractTableModel, Generic[Row]):
     def data(self, index: Index, role: int = Qt.ItemDataRole.DisplayRole) -> str | None:
         if role != Qt.ItemDataRole.DisplayRole:
             return None
-        return self.columns[index.column()].text(self.rows[index.row()])
+        return say(self._view, self.columns[index.column()].text(self.rows[index.row()]))
 
     def headerData(
         self, section: int, orientation: Qt.Orientation, role: int = Qt.ItemDataRole.DisplayRole
     ) -> str | None:
         wanted = orientation == Qt.Orientation.Horizontal and role == Qt.ItemDataRole.DisplayRole
-        return self.columns[section].title if wanted else None
+        return say(self._view, self.columns[section].title) if wanted else None

@@ -1,21 +1,24 @@
 """The zoo plot: every writer by Personal and Relative Entropy, with an animal in each corner."""
 
-import re
+import html
 from collections.abc import Mapping
 from typing import NamedTuple
 
 import numpy as np
 import pyqtgraph as pg
-from PySide6.QtCore import Qt, Signal
+from PySide6.QtCore import QEvent, Qt, Signal
 from PySide6.QtGui import QColor, QFont
 from PySide6.QtWidgets import QGraphicsRectItem, QSizePolicy
 
 from sigcap.engine.menagerie import Animal, Boundaries
 from sigcap.engine.profile import Profile
+from sigcap.languages import Language
+from sigcap.phrases import joined, phrase
 from sigcap.ui.theme import Colors, colors
 from sigcap.ui.widgets.basics import label
 from sigcap.ui.widgets.canvas import SMALL_FONT_PX
-from sigcap.ui.widgets.chart import Chart, caption_html
+from sigcap.ui.widgets.chart import Chart
+from sigcap.ui.widgets.speech import is_language_change, language_of
 
 # Both axes are logarithmic, and scaled to put the category boundaries at 1 and 2. Writers measured
 # with different K have different boundaries, and this way each still appears in their category.
@@ -27,10 +30,11 @@ _CORNERS = {  # Whether each animal's corner is on the right, and at the top.
     Animal.PHANTOM: (True, True),
 }
 # Each caption and entry of the key has a short form, for a small plot.
-_PE_CAPTION = "PE: harder to recognise →"
-_RE_CAPTIONS = "RE: harder to forge →", "harder to forge →"
-_KEYS_NOT_FORGED = "▲ not forged yet", "▲ not forged"
-_KEYS_UNEARNED = "○ poor forgeries: no Dove or Phantom yet", "○ poor forgeries"
+_PE_CAPTION = phrase("PE: harder to recognise →")
+_RE_CAPTIONS = phrase("RE: harder to forge →"), phrase("harder to forge →")
+_KEYS_NOT_FORGED = phrase("▲ not forged yet"), phrase("▲ not forged")
+_KEYS_UNEARNED = phrase("○ poor forgeries: no Dove or Phantom yet"), phrase("○ poor forgeries")
+_HARD_TO_FORGE = phrase("hard to forge")
 _FULL_KEY_WIDTH_PX = 400
 _FULL_CAPTION_HEIGHT_PX = 140
 
@@ -130,12 +134,17 @@ class ZooPlot(Chart):
         self._unearned.setPen(theme.muted, width=1.2)
         self._ring.setPen(theme.accent, width=2)
 
+    def changeEvent(self, event: QEvent) -> None:
+        super().changeEvent(event)
+        if is_language_change(event):
+            self._arrange()
+
     def _caption_axes(self) -> None:
         is_short = self.plot_item.vb.height() < _FULL_CAPTION_HEIGHT_PX
         for side, caption in (("bottom", _PE_CAPTION), ("left", _RE_CAPTIONS[is_short])):
-            axis, html = self.plot_item.getAxis(side), caption_html(caption)
-            if axis.labelText != html:
-                axis.setLabel(html)
+            axis, markup = self.plot_item.getAxis(side), self.caption_html(caption)
+            if axis.labelText != markup:
+                axis.setLabel(markup)
 
     def _key_text(self) -> str:
         places = [*self._places.values(), *([self._marked] if self._marked else [])]
@@ -144,7 +153,9 @@ class ZooPlot(Chart):
             _KEYS_UNEARNED: any(place.unearned for place in places),
         }
         is_short = self.width() < _FULL_KEY_WIDTH_PX
-        return "    ".join(forms[is_short] for forms, is_used in entries.items() if is_used)
+        return joined(
+            *(forms[is_short] for forms, is_used in entries.items() if is_used), separator="    "
+        )
 
     def _arrange(self) -> None:
         """Widen the view by the pixels that the labels need, and draw the writers in it."""
@@ -154,7 +165,7 @@ class ZooPlot(Chart):
         box = self.plot_item.vb
         width, height = max(box.width(), 100), max(box.height(), 90)
         labels_px = self._word_corners(width, height)
-        has_row = self.key.text().startswith(_KEYS_NOT_FORGED)
+        has_row = self._key_text().startswith(_KEYS_NOT_FORGED)
         row_px = 2 * _CLEARANCE_PX if has_row else 0
         span = _AXIS_MAX - _AXIS_MIN
         x_per_px = span / (width - 2 * _CLEARANCE_PX)
@@ -174,7 +185,7 @@ class ZooPlot(Chart):
         """Give the corners the fullest wording that has room, and return its height in pixels."""
         for separator in (", ", ",<br>", None):  # In the end the axes' captions give the meaning.
             for animal, corner in self.corners.items():
-                _word_corner(corner, animal, separator)
+                _word_corner(corner, animal, separator, language_of(self))
             sizes = [corner.textItem.boundingRect() for corner in self.corners.values()]
             widest, highest = max(s.width() for s in sizes), max(s.height() for s in sizes)
             if widest <= width / 2 - 2 * _CLEARANCE_PX and highest <= height * _MAX_LABEL_SHARE:
@@ -233,14 +244,22 @@ def _corner_label(is_right: bool, is_top: bool) -> pg.TextItem:
     return corner
 
 
-def _word_corner(corner: pg.TextItem, animal: Animal, separator: str | None) -> None:
+def _word_corner(
+    corner: pg.TextItem, animal: Animal, separator: str | None, language: Language
+) -> None:
     """`separator` goes between the two halves of the meaning. None leaves the meaning out."""
-    side = "right" if _CORNERS[animal][0] else "left"
-    meaning = "<br>" + re.sub(" (and|but) ", separator, animal.meaning) if separator else ""
+    is_right, is_top = _CORNERS[animal]
+    halves = (
+        (Animal.GOAT if is_right else Animal.SHEEP).meaning,
+        _HARD_TO_FORGE if is_top else Animal.LAMB.meaning,
+    )
+    name, *said = (html.escape(language.say(each)) for each in (animal.caption, *halves))
+    meaning = f"<br>{separator.join(said)}" if separator else ""
+    side = "right" if is_right else "left"
     corner.setTextWidth(-1)
-    corner.setHtml(f"<div align={side}><b>{animal.title()}</b>{meaning}</div>")
+    corner.setHtml(f"<div align={side}><b>{name}</b>{meaning}</div>")
     corner.setTextWidth(corner.textItem.document().idealWidth())  # Alignment needs a set width.
-    corner.setToolTip(animal.meaning.capitalize())
+    corner.setToolTip(language.say(animal.meaning.capitalize()))
 
 
 def _translucent(color: str, opacity: float) -> QColor:
