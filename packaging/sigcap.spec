@@ -7,6 +7,7 @@ from PyInstaller.utils.hooks import collect_data_files, collect_submodules, copy
 
 sys.path.insert(0, SPECPATH)
 from notices import notices
+from trimming import trimmed, unused_modules
 
 ICON = str(Path(SPECPATH).parent / "resources" / "icon.png")
 
@@ -17,13 +18,11 @@ analysis = Analysis(
     # numba caches a kernel only if it can find its source file.
     module_collection_mode={"sigcap.engine.kernels": "py"},
     hooksconfig={"matplotlib": {"backends": ["Agg", "SVG"]}},
-    # GNU readline would bring the GPL with it.
-    excludes=["readline", "tkinter", "hmmlearn", "PySide6.QtNetwork"],
+    excludes=unused_modules(),
 )
-# pip's record of where the package was built from.
-analysis.datas = [each for each in analysis.datas if not each[0].endswith("direct_url.json")]
+files = trimmed(analysis.binaries + analysis.datas)
 notice_file = Path(workpath, "NOTICES.txt")
-notice_file.write_text(notices(source for _, source, _ in analysis.binaries), "utf-8")
+notice_file.write_text(notices(source for _, source, _ in files), "utf-8")
 
 modules = PYZ(analysis.pure)
 executables = [
@@ -32,19 +31,13 @@ executables = [
         analysis.scripts,
         name=name,
         console=console,
-        argv_emulation=not console,  # On macOS, a double-clicked study becomes an argument.
         icon=None if sys.platform == "linux" else ICON,
         exclude_binaries=True,
     )
     for name, console in (("sigcap", True), ("sigcap-app", False))
+    if console or sys.platform != "linux"  # There they would be the same, so a link serves.
 ]
-folder = COLLECT(
-    *executables,
-    analysis.binaries,
-    analysis.datas,
-    [(notice_file.name, str(notice_file), "DATA")],
-    name="sigcap",
-)
+folder = COLLECT(*executables, files, [(notice_file.name, str(notice_file), "DATA")], name="sigcap")
 
 if sys.platform == "darwin":
     BUNDLE(

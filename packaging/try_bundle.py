@@ -60,6 +60,8 @@ def test_the_commands_find_their_resources(tmp_path):
     create_demo(tmp_path / "demo.sigcap", signers=8)
     for command in (
         "verify demo.sigcap",
+        "analyze demo.sigcap --cluster --json",
+        "evaluate demo.sigcap",
         "report demo.sigcap --out report.html --signatures",
         "export demo.sigcap pictures --format png",
         "export demo.sigcap ink --format inkml",
@@ -67,6 +69,27 @@ def test_the_commands_find_their_resources(tmp_path):
     ):
         subprocess.run([BUNDLE / "sigcap", *command.split()], cwd=tmp_path, check=True)
     assert len(sigcap.load(tmp_path / "new.sigcap")) == 8
+
+
+def test_every_data_file_of_the_package_is_there():
+    package = Path(sigcap.__file__).parent
+    wanted = [path for path in package.rglob("*.*") if path.suffix not in (".py", ".pyc")]
+    there = BUNDLE / "_internal" / "sigcap"
+    assert [path for path in wanted if not (there / path.relative_to(package)).is_file()] == []
+
+
+def test_the_study_screen_opens_with_its_charts(tmp_path):
+    create_demo(tmp_path / "demo.sigcap", signers=8)
+    with VirtualPen(1280, 720) as pen, pytest.raises(subprocess.TimeoutExpired) as ended:
+        subprocess.run(
+            [BUNDLE / "sigcap-app", tmp_path / "demo.sigcap"],
+            env=pen.environ(),
+            stderr=subprocess.PIPE,
+            timeout=20,
+        )
+    assert b"Error" not in (ended.value.stderr or b"")
+    assert "demo.sigcap" in (tmp_path / "settings.ini").read_text()
+    assert not any(log.read_text() for log in tmp_path.glob("logs/*"))
 
 
 def test_the_launcher_points_at_the_bundle(tmp_path):

@@ -108,8 +108,8 @@ def atomic_folder(path: Path, *, overwrite: bool = False) -> Iterator[Path]:
     `path` must be new or empty, unless its files may be overwritten. The files are not synced
     one by one: an export has many thousands, and can be made again.
     """
-    path = path.resolve()
     _require_possible(path)
+    path = path.resolve()
     require_no_study(path)
     prefix = path.name[:50] + UNFINISHED_FOLDER
     for place in (path.parent, path):

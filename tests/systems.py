@@ -1,7 +1,9 @@
 """What the tests must do differently on Windows, macOS and Linux."""
 
+import ctypes
 import os
 import sys
+from contextlib import contextmanager
 
 import pytest
 
@@ -15,3 +17,25 @@ def only_on(platform, needs):
 def offscreen(monitors):
     """QT_QPA_PLATFORM for a file of monitors. Qt splits it at colons, so it can name no drive."""
     return f"offscreen:configfile={os.path.splitdrive(monitors)[1]}"
+
+
+@contextmanager
+def unwritable_on_windows(*folders):
+    """Everyone may only read these folders, as in Program Files."""
+    try:
+        for folder in folders:
+            _allow_everyone(folder, "GRGX")
+            with pytest.raises(PermissionError):
+                (folder / "probe").touch()
+        yield
+    finally:
+        for folder in folders:
+            _allow_everyone(folder, "GA")
+
+
+def _allow_everyone(path, rights):
+    api, descriptor, the_access_list = ctypes.WinDLL("advapi32"), ctypes.c_void_p(), 4
+    assert api.ConvertStringSecurityDescriptorToSecurityDescriptorW(
+        f"D:P(A;OICI;{rights};;;WD)", 1, ctypes.byref(descriptor), None
+    )
+    assert api.SetFileSecurityW(str(path), the_access_list, descriptor)
