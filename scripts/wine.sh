@@ -40,8 +40,7 @@ wine() {
     ((EUID == 0)) && as_anyone=(setpriv --bounding-set=-dac_override --inh-caps=-dac_override)
     # Through a pipe, since Wine gives Python no valid handle for a terminal or a file. The pipe
     # closes with the last process, so any that the program has left behind are ended.
-    LC_ALL=C.UTF-8 QT_QPA_FONTDIR=Z:/usr/share/fonts/truetype/dejavu \
-        PYTHONPYCACHEPREFIX=Z:$WINE_HOME/bytecode \
+    LC_ALL=C.UTF-8 PYTHONPYCACHEPREFIX=Z:$WINE_HOME/bytecode \
         xvfb-run --auto-servernum --server-args='-screen 0 1920x1080x24 -noreset' \
         "${as_anyone[@]}" bash -c 'trap "$0/wineserver --kill; $0/wineserver --wait" EXIT
             "$0/wine64" "$@"' /usr/lib/wine "$@" </dev/null 2>&1 9>&- | cat

@@ -7,6 +7,7 @@ from collections.abc import Callable, Iterable, Mapping, Sequence
 from enum import Enum
 from functools import cache, wraps
 from numbers import Real
+from pathlib import Path
 from types import NoneType, UnionType
 from typing import Any, ParamSpec, TypeVar, get_args, get_origin
 
@@ -117,6 +118,9 @@ def _require_reachable(path: str | os.PathLike[str]) -> None:
     except (FileNotFoundError, NotADirectoryError):
         pass
     except (OSError, ValueError) as error:
+        from sigcap.files import require_possible  # Not at the top, to keep `import sigcap` quick.
+
+        require_possible(Path(path))
         cause = getattr(error, "strerror", error)
         raise SigcapError(f"The path {os.fspath(path)!r} cannot be used: {cause}.") from error
 

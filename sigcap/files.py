@@ -69,7 +69,7 @@ def atomic_file(
             if not overwrite and path.exists():
                 raise SigcapError(f"{path} exists already: choose another name.")
 
-    _require_possible(path)
+    require_possible(path)
     require_free()
     with scratch_file(path) as temporary:
         yield temporary
@@ -108,7 +108,7 @@ def atomic_folder(path: Path, *, overwrite: bool = False) -> Iterator[Path]:
     `path` must be new or empty, unless its files may be overwritten. The files are not synced
     one by one: an export has many thousands, and can be made again.
     """
-    _require_possible(path)
+    require_possible(path)
     path = path.resolve()
     require_no_study(path)
     prefix = path.name[:50] + UNFINISHED_FOLDER
@@ -166,7 +166,8 @@ def require_portable_name(name: str) -> None:
         raise SigcapError('Choose a name without \\ / : * ? " < > or |.')
 
 
-def _require_possible(path: Path) -> None:
+def require_possible(path: Path) -> None:
+    """Raise SigcapError if this system allows no such path. Resolving one can fail obscurely."""
     if _ON_WINDOWS:
         # Resolving turns a device's name into a drive, as in \\.\con.
         for name in path.parts[bool(path.anchor) :] or re.findall(r"\.\\(\w+)\\?$", path.anchor):

@@ -1,4 +1,6 @@
 import os
+import shutil
+import sys
 from pathlib import Path
 
 import pytest
@@ -12,7 +14,7 @@ DATA = Path(os.environ.get("SIGCAP_TEST_DATA", Path(__file__).parents[2] / "shar
 SVC2004 = DATA / "svc2004-task2"
 NFI = DATA / "sigcomp2009-nfi"
 
-os.environ["QT_QPA_PLATFORM"] = offscreen(Path(__file__).with_name("screen.json"))
+os.environ["QT_QPA_PLATFORM"] = offscreen("screen.json")
 # No test may reach a real printer, so CUPS is sent to a socket that does not exist.
 os.environ["CUPS_SERVER"] = str(Path(__file__).with_name("no-printers"))
 settings.register_profile("quick", derandomize=True, deadline=None, max_examples=40, database=None)
@@ -55,6 +57,17 @@ def demo_study(tmp_path_factory):
     path = tmp_path_factory.mktemp("demo") / "demo.sigcap"
     create_demo(path)
     return path
+
+
+@pytest.fixture(scope="session", autouse=True)
+def offscreen_font(tmp_path_factory):
+    """On Windows, offscreen Qt has no fonts but those of one folder. It is given Debian's."""
+    if sys.platform == "win32":
+        import matplotlib
+
+        os.environ["QT_QPA_FONTDIR"] = folder = str(tmp_path_factory.mktemp("fonts"))
+        for name in ("DejaVuSans.ttf", "DejaVuSans-Bold.ttf"):
+            shutil.copy(Path(matplotlib.get_data_path(), "fonts", "ttf", name), folder)
 
 
 @pytest.fixture(autouse=True)

@@ -32,8 +32,9 @@ class RemoteApp:
         return self
 
     def __exit__(self, *_):
-        self.process.kill()
-        self.process.communicate()
+        # Not `communicate`: on Windows, a child that was just starting keeps the pipe open.
+        with self.process:
+            self.process.kill()
 
     def ask(self, expression):
         """Evaluate on the window's thread, where `shell` and its top `screen` are in scope."""

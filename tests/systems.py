@@ -4,6 +4,7 @@ import ctypes
 import os
 import sys
 from contextlib import contextmanager
+from pathlib import Path
 
 import pytest
 
@@ -15,8 +16,8 @@ def only_on(platform, needs):
 
 
 def offscreen(monitors):
-    """QT_QPA_PLATFORM for a file of monitors. Qt splits it at colons, so it can name no drive."""
-    return f"offscreen:configfile={os.path.splitdrive(monitors)[1]}"
+    """QT_QPA_PLATFORM for a file in this folder. Qt splits it at colons, so it names no drive."""
+    return f"offscreen:configfile={os.path.splitdrive(Path(__file__).with_name(monitors))[1]}"
 
 
 @contextmanager

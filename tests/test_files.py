@@ -255,9 +255,9 @@ def test_a_name_that_windows_cannot_hold_is_refused_there(folder, monkeypatch, a
 def test_a_device_is_known_after_resolving_and_other_windows_paths_pass(monkeypatch):
     monkeypatch.setattr(files, "_ON_WINDOWS", True)
     with pytest.raises(SigcapError, match="device"):
-        files._require_possible(PureWindowsPath(r"\\.\con"))
+        files.require_possible(PureWindowsPath(r"\\.\con"))
     for path in ("D:\\", r"C:\control\com10.a", r"\\host\share\a.con", r"\\?\C:\a", r"..\a"):
-        files._require_possible(PureWindowsPath(path))
+        files.require_possible(PureWindowsPath(path))
 
 
 @pytest.mark.parametrize("passphrase", [None, "a long passphrase"])

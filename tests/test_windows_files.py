@@ -4,10 +4,12 @@ import threading
 
 import pytest
 
+import sigcap
 from sigcap import SigcapError
 from sigcap.files import atomic_file, atomic_folder, write_atomically
 from sigcap.study.study import Study
-from tests.study.collecting import short
+from sigcap.study.withdrawal import withdraw
+from tests.study.collecting import collect, new_study, short
 from tests.systems import only_on, unwritable_on_windows
 
 pytestmark = only_on("win32", "Windows' rules for files")
@@ -34,3 +36,12 @@ def test_a_file_that_a_scanner_holds_is_waited_for_and_then_named(tmp_path):
 def test_a_study_cannot_be_named_after_a_device(tmp_path):
     with pytest.raises(SigcapError, match="device"):
         Study.create(tmp_path / "con.sigcap", short())
+
+
+def test_a_corpus_that_was_loaded_does_not_hold_up_a_withdrawal(tmp_path):
+    with new_study(tmp_path) as study:
+        leaver, other = collect(study, 2)
+        corpus = sigcap.load(study.path)
+        assert corpus[leaver].genuine
+        withdraw(study, leaver)
+    assert list(sigcap.load(study.path)) == [other]

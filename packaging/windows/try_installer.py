@@ -10,7 +10,7 @@ import os
 import subprocess
 import time
 import winreg
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from importlib.metadata import version
 from pathlib import Path
 
@@ -61,7 +61,11 @@ def registered(key, name=""):
 
 
 def running():
-    return [each for each in psutil.process_iter(["name"]) if each.info["name"] == "sigcap-app.exe"]
+    found = []
+    for process in psutil.process_iter():
+        with suppress(OSError, psutil.Error):  # Not every process tells its name.
+            found += [process] * (process.name() == "sigcap-app.exe")
+    return found
 
 
 @contextmanager
@@ -70,7 +74,8 @@ def until_closed():
         yield
     finally:
         for process in running():
-            process.kill()
+            with suppress(psutil.NoSuchProcess):  # The engine follows the window by itself.
+                process.kill()
         wait_for(lambda: not running())
 
 
@@ -118,10 +123,12 @@ def test_signing_and_the_commands_work_from_a_folder_that_cannot_be_written(tmp_
             subprocess.run([FOLDER / "sigcap.exe", *command.split()], cwd=tmp_path, check=True)
 
 
-def test_a_double_click_opens_a_study_and_the_running_app_is_not_replaced(tmp_path):
+def test_the_file_type_opens_a_study_and_the_running_app_is_not_replaced(tmp_path):
     settings, before = tmp_path / "settings.ini", set(FOLDER.rglob("*.pyd"))
     with until_closed():
-        os.startfile(STUDY)
+        # As Explorer would. Wine's own does not look at a user's file types.
+        command = registered(rf"Software\Classes\{registered(FILE_TYPE)}\shell\open\command")
+        subprocess.Popen(command.replace("%1", str(STUDY)))
         wait_for(lambda: settings.exists() and "tude.sigcap" in settings.read_text("utf-8"))
         wait_for(lambda: len(running()) > 1)
         assert install() != 0

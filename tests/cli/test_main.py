@@ -56,11 +56,12 @@ def test_a_name_that_the_console_cannot_show_is_escaped(folder):
     assert "\\u5c71\\u7530" in result.stdout
 
 
-def test_a_reader_that_has_gone_draws_no_complaint(folder):
+@pytest.mark.parametrize("options", [(), ("--json",)])
+def test_a_reader_that_has_gone_draws_no_complaint(folder, options):
     reader, writer = os.pipe()
     os.close(reader)
     with os.fdopen(writer, "wb") as pipe:
-        assert run("analyze", folder, stdout=pipe).stderr == ""
+        assert run("analyze", folder, *options, stdout=pipe).stderr == ""
 
 
 def test_with_nobody_to_score_the_empty_groups_are_not_listed(folder):

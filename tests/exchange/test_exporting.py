@@ -26,6 +26,7 @@ from sigcap.study.withdrawal import withdraw
 from sigcap.synthetic import synthetic_corpus
 from tests.exchange.corpora import assert_same, awkward_writers, study_of
 from tests.study.collecting import capture, collect, new_study
+from tests.systems import only_on
 
 data_formats = pytest.mark.parametrize(
     "format", [name for name in EXPORT_FORMATS if name in FORMATS]
@@ -230,6 +231,7 @@ def test_handwriting_sample_reads_our_svc(first):
     assert sample.pen_status.tolist() == signature.contact.tolist()
 
 
+@only_on("linux", "universal-ink-library")
 def test_universal_ink_library_reads_our_inkml(first):
     peer = import_module("uim.codec.parser.inkml")
     path, signature = first("inkml")

@@ -12,6 +12,7 @@ from sigcap import SigcapError
 from sigcap.formats.inkml import write
 from sigcap.formats.inkml_values import decode_trace
 from tests.formats.files import ink, save
+from tests.systems import only_on
 
 
 def test_prefixes_persist_by_channel_and_signs_part_values():
@@ -171,6 +172,7 @@ def test_an_office_file_is_read_at_a_rate_that_fits_its_strokes(shared_data):
     assert len(sigcap.read(path, rate_hz=1000).strokes) == path.read_bytes().count(b"<inkml:trace ")
 
 
+@only_on("linux", "universal-ink-library")
 def test_office_traces_decode_as_an_independent_reader_has_them(shared_data):
     parser = import_module("uim.codec.parser.inkml").InkMLParser()
     path = shared_data / "samples" / "inkml" / "ink2.xml"

@@ -124,7 +124,8 @@ def test_withdrawal_reaches_training_attempts_at_a_visit_that_was_misfiled(study
 
 @pytest.mark.parametrize("passphrase", [None, "secret"])
 def test_the_rewritten_study_is_as_private_as_before_and_goes_on(tmp_path, passphrase):
-    with new_study(tmp_path, "études 100%?", passphrase=passphrase) as study:
+    name = "études 100%" + "?" * (sys.platform != "win32")
+    with new_study(tmp_path, name, passphrase=passphrase) as study:
         stayer, leaver = collect(study, 2)
         withdraw(study, leaver)
         with pytest.raises(SigcapError, match="another sigcap"):

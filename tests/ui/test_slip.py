@@ -1,3 +1,4 @@
+import shutil
 import subprocess
 import unicodedata
 
@@ -17,6 +18,8 @@ from tests.ui.driving import dialog, press
 
 
 def text_of(pdf):
+    if not shutil.which("pdftotext"):
+        pytest.skip("pdftotext is not installed")
     text = subprocess.check_output(["pdftotext", "-layout", pdf, "-"], encoding="utf-8")
     return " ".join(unicodedata.normalize("NFKC", text).split())  # Ligatures become letters.
 

@@ -77,7 +77,7 @@ def test_a_reader_recovers_from_half_a_write(study, tmp_path):
 
 
 def test_a_closed_study_is_one_file_and_a_copy_of_it_is_whole(tmp_path):
-    with new_study(tmp_path, "études #1 100%?") as study:
+    with new_study(tmp_path, "études #1 100%" + "?" * (os.name != "nt")) as study:
         collect(study, 2)
         before = contents(study)
     assert list(tmp_path.iterdir()) == [study.path]

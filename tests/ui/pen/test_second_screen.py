@@ -1,6 +1,5 @@
 """Qt's offscreen platform can have two monitors, but only from the start: hence a child process."""
 
-import json
 import os
 import sys
 
@@ -22,18 +21,8 @@ from tests.systems import offscreen
 CHILD = "tests.ui.pen.test_second_screen"
 
 
-def two_monitors(folder, width, height):
-    """The environment for a child process."""
-    monitors = [
-        {"name": name, "x": x, "y": 0, "width": width, "height": height}
-        for name, x in (("console", 0), ("signer", width))
-    ]
-    (folder / "monitors.json").write_text(json.dumps({"screens": monitors}))
-    return os.environ | {"QT_QPA_PLATFORM": offscreen(folder / "monitors.json")}
-
-
-def test_the_pad_moves_to_the_other_monitor_and_back(tmp_path):
-    with running(CHILD, two_monitors(tmp_path, 1280, 720)) as read:
+def test_the_pad_moves_to_the_other_monitor_and_back():
+    with running(CHILD, os.environ | {"QT_QPA_PLATFORM": offscreen("two-screens.json")}) as read:
         (away, away_take), (back, back_take) = read(), read()
     assert (away, back) == ("signer", "console")
     for take, left in ((away_take, 1280), (back_take, 0)):
@@ -42,9 +31,12 @@ def test_the_pad_moves_to_the_other_monitor_and_back(tmp_path):
 
 
 @pytest.mark.parametrize("scales", [(1.5, 1.5), (1.5, 1), (1, 2)], ids=str)
-def test_millimetres_are_true_on_monitors_of_any_scale(tmp_path, scales):
-    scaling = {"QT_SCREEN_SCALE_FACTORS": "console={};signer={}".format(*scales)}
-    with running(CHILD, two_monitors(tmp_path, 1920, 1080) | scaling, "stated size") as read:
+def test_millimetres_are_true_on_monitors_of_any_scale(scales):
+    monitors = {
+        "QT_QPA_PLATFORM": offscreen("two-large-screens.json"),
+        "QT_SCREEN_SCALE_FACTORS": "console={};signer={}".format(*scales),
+    }
+    with running(CHILD, os.environ | monitors, "stated size") as read:
         for expected in ("signer", "console"):
             monitor, take = read()
             assert monitor == expected

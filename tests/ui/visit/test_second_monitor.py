@@ -1,6 +1,5 @@
 """Qt's offscreen platform can have two monitors, but only from the start: hence a child process."""
 
-import json
 import os
 
 from tests.remote import RemoteApp
@@ -14,12 +13,7 @@ SIGN = (
 
 
 def test_the_signer_gets_a_monitor_while_the_keys_and_results_stay_with_the_operator(tmp_path):
-    monitors = [
-        {"name": name, "x": x, "y": 0, "width": 1280, "height": 720}
-        for name, x in (("console", 0), ("signer", 1280))
-    ]
-    (tmp_path / "monitors.json").write_text(json.dumps({"screens": monitors}))
-    platform = {"QT_QPA_PLATFORM": offscreen(tmp_path / "monitors.json")}
+    platform = {"QT_QPA_PLATFORM": offscreen("two-screens.json")}
     with new_study(tmp_path, protocol=short(show_feedback=False)) as study:
         collect(study, 1)
     with RemoteApp(os.environ | platform, study.path) as app:

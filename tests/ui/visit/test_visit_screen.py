@@ -27,6 +27,7 @@ from sigcap.ui.start import StartScreen
 from tests.engine.checks.takes import LINE
 from tests.pens.offscreen import OffscreenPen
 from tests.study.collecting import ALL, QUERY, collect, new_study
+from tests.systems import only_on
 from tests.ui.driving import answer, press, settle
 
 SIGNER, STRANGER = SyntheticSigner(2, duration=2), SyntheticSigner(14, duration=2)
@@ -114,6 +115,7 @@ def test_a_forgery_records_what_was_shown(shell, begin_visit, sees, replays):
     assert (forgery.kind, forgery.circumstances.replays) == (sees, replays)
 
 
+@only_on("linux", "to delete a file that is open")
 def test_a_take_outlives_its_folder(shell, begin_visit, tmp_path):
     screen, pen = begin_visit()
     sign(pen, *SIGNER.sign(1))
