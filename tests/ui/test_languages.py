@@ -1,10 +1,13 @@
 """The real screens in other languages. In the pseudo-language, any letter a to z is English."""
 
 import re
+from dataclasses import astuple
 
 import pytest
 from babel.messages import Catalog
+from PySide6.QtCore import Qt
 from PySide6.QtGui import QPainter
+from PySide6.QtTest import QTest
 from PySide6.QtWidgets import (
     QAbstractButton,
     QComboBox,
@@ -17,12 +20,14 @@ from PySide6.QtWidgets import (
 )
 
 from sigcap.flows.enrolment_folder import read_enrolment
+from sigcap.flows.slip import slip_for
 from sigcap.flows.training import Training
 from sigcap.flows.visit import Phase
 from sigcap.languages import load_language
 from sigcap.languages.catalogues import lab_folder
 from sigcap.languages.lab_files import catalogue_file
 from sigcap.synthetic import SyntheticSigner
+from sigcap.ui import printing
 from sigcap.ui.enrolment.screen import EnrolmentScreen
 from sigcap.ui.enrolment.verification import VerificationScreen
 from sigcap.ui.study.home import StudyScreen
@@ -32,7 +37,7 @@ from tests.flows.runner import run_now
 from tests.pens.offscreen import OffscreenPen
 from tests.phrasebook import phrases
 from tests.study.collecting import ALL, new_study, short, visit
-from tests.ui.driving import answer, press
+from tests.ui.driving import answer, dialog, press
 
 PSEUDO = "kk"  # Any code will do whose own name and months are not in Latin letters.
 SIGNER = SyntheticSigner(14, duration=1.6)
@@ -222,3 +227,26 @@ def test_a_labs_untranslated_consent_is_shown_and_recorded_as_it_is(shell, tmp_p
     press(shell, "Return")
     (signer,) = study.signers.all()
     assert (signer.consent_language, study.overview.visits(signer)[0].language) == ("en", "de")
+
+
+def test_the_list_works_by_key_and_mouse_while_the_pad_is_armed(shell):
+    shell.push(screen := EnrolmentScreen(shell, kiosk=True))
+    menu = screen.language_button.menu
+    press(shell, "Ctrl+L")
+    (french,) = (each for each in menu.actions() if "French, model-translated" in each.text())
+    QTest.mouseClick(menu, Qt.LeftButton, pos=menu.actionGeometry(french).center())
+    assert (screen.signing.prompt.text()[:15], menu.isVisible()) == ("Votre signature", False)
+    assert not screen.signing.pad.writing
+
+
+def test_sheets_and_the_slip_are_in_the_signers_language(shell, tmp_path, pseudo, monkeypatch):
+    headings = []
+    monkeypatch.setattr(printing, "offer_pdf", lambda parent, path, save: save(path))
+    monkeypatch.setattr(printing, "_draw_outline_and_ruler", lambda *a: headings.append(a[-1]))
+    home, study = open_study(shell, tmp_path, language="de")
+    printing.print_sheets(home, study)
+    dialog(shell).confirm_button.click()
+    assert headings[0].endswith("Blatt 1")
+    slip = slip_for(study, study.signers.enrol(ALL, language=PSEUDO).code)
+    texts = [*astuple(slip)[:-1], slip.consent.heading, slip.consent.text]
+    assert not re.search("[a-z]", "".join([*texts, *map("".join, slip.consent.answers)]))
