@@ -3,6 +3,7 @@
 from collections.abc import Mapping
 from dataclasses import astuple, replace
 
+from sigcap.analysis import terms
 from sigcap.analysis.comparison import Comparison, PairedWriter
 from sigcap.analysis.error_rates import Performance
 from sigcap.analysis.evaluation import Evaluation, VerifierResult
@@ -13,10 +14,12 @@ from sigcap.engine.clustering import Method
 from sigcap.engine.likeness import Likeness
 from sigcap.engine.menagerie import Animal, Level
 from sigcap.engine.norms import MEASURES
-from sigcap.engine.strength import WEAK_BELOW
 
 NO_EER = "No writer has enough genuine signatures and a skilled forgery, so there is no error rate."
 NO_SCORE_MENAGERIE = "This needs three writers with genuine and forgery scores."
+NOT_HELD_OUT = (
+    "The tuned verifier was fitted on SVC2004 Task 2 and NFI: its rates there are not held out."
+)
 NO_FORGERS = "No forger is named often enough to be ranked."
 
 # The shares in MCYT-100, as the 2016 paper gives them.
@@ -57,9 +60,7 @@ def survey_tables(survey: Survey) -> list[Table]:
         animals(survey),
         _categories_and_clusters(survey),
     ]
-    wolf = f"Wolf: {Animal.WOLF.meaning}."
-    skill = "Skill combines those by RE, by the tuned score and by pace, and 1 is typical."
-    rankings = replace(forgers(survey), note=f"{skill} {wolf}"), forgery_kinds(survey)
+    rankings = forgers(survey), forgery_kinds(survey)
     return tables + [ranking for ranking in rankings if len(ranking.rows) > 1]
 
 
@@ -71,10 +72,9 @@ def evaluation_tables(evaluation: Evaluation) -> list[Table]:
     if not evaluation.has_error_rates:
         return overall
     by_group = error_rates_by_group(evaluation)
-    meanings = " ".join(f"{animal.title()}: {animal.meaning}." for animal in evaluation.animals)
     return [
         *overall,
-        replace(by_group, title=f"{by_group.title} (norms: {evaluation.norms})", note=meanings),
+        replace(by_group, title=f"{by_group.title} (norms: {evaluation.norms})"),
         animals_by_score(evaluation),
         agreements(evaluation),
     ]
@@ -109,7 +109,7 @@ def likeness_table(sets: Mapping[str, Likeness]) -> Table:
         )
         for name, result in sets.items()
     ]
-    return Table("likeness", "", columns, rows)
+    return Table("likeness", "", columns, rows, terms=terms.LIKENESS_TERMS)
 
 
 def writers(survey: Survey, why_no_eer: Mapping[str, str] | None = None) -> Table:
@@ -124,19 +124,7 @@ def writers(survey: Survey, why_no_eer: Mapping[str, str] | None = None) -> Tabl
         values = (getattr(profile, measure) for measure in MEASURES)
         labels = ", ".join(map(str.title, profile.animals))
         rows.append((name, profile.k, *values, labels, ", ".join(remarks)))
-    table = Table(
-        "writers",
-        "Each writer",
-        columns,
-        rows,
-        "K signatures went into the measures. A label is provisional at K = 5, and borderline "
-        "where other signatures by the same writer could change it. With fewer there is only a "
-        "provisional PE. RE by forger is the least and the greatest of one forger's, at K = 5 at "
-        "most, so it runs higher than RE at K = 10. Strength, from 0 to 100, is how well later "
-        f"signatures will stand apart from forgeries: under {WEAK_BELOW:g} is weak. It can "
-        "be high for a Goat or a Lamb, or low for a Sheep or a Dove: animals go by duration and "
-        "shape alone, and strength also counts rhythm and steadiness.",
-    )
+    table = Table("writers", "Each writer", columns, rows, terms=terms.MEASURE_TERMS)
     profiles = survey.profiles.values()
     table = table.with_column("RE by forger", RANGE, (p.re_range for p in profiles), after="RE")
     return table.with_column(
@@ -156,6 +144,7 @@ def animals(survey: Survey) -> Table:
         ],
         "Labels add up: a Worm is also a Goat and a Lamb. Shares are of the writers who have a "
         "category; one who was never forged can only be a Goat or a Sheep.",
+        terms=terms.CATEGORY_TERMS,
     )
 
 
@@ -174,6 +163,7 @@ def categories(survey: Survey) -> Table:
         | {"Writers": COUNT, "Share": PERCENT},
         rows,
         "RE grows as the number of signatures K shrinks, so each K has its own boundaries.",
+        terms=terms.CATEGORY_TERMS,
     )
 
 
@@ -187,6 +177,7 @@ def forgers(survey: Survey) -> Table:
             for rank, forger in enumerate(survey.forgers, 1)
         ],
         if_empty=NO_FORGERS,
+        terms=terms.SKILL_TERMS,
     )
 
 
@@ -197,21 +188,14 @@ def forgery_kinds(survey: Survey) -> Table:
         {"Kind": TEXT} | _SKILL_COLUMNS,
         [(kind.id, *_skills(kind)) for kind in survey.kinds],
         if_empty="The forgeries do not say what the forger was shown.",
+        terms=terms.SKILL_TERMS,
     )
 
 
 def error_rates(evaluation: Evaluation) -> Table:
-    note = (
-        "The EER uses one threshold for a whole group; the EER per writer is the mean with each "
-        "writer's own threshold. Intervals come from resampling the writers."
-    )
-    if evaluation.built_in:
-        note = f"{evaluation.plan.description} {note}"
+    notes = [evaluation.plan.description] if evaluation.built_in else []
     if "tuned" in evaluation.verifiers:
-        note += (
-            " The tuned verifier was fitted on SVC2004 Task 2 and NFI: its rates there are not held"
-            " out."
-        )
+        notes.append(NOT_HELD_OUT)
     return Table(
         "error-rates",
         "Equal error rates on skilled forgeries",
@@ -220,8 +204,9 @@ def error_rates(evaluation: Evaluation) -> Table:
             (name, *_rates(result.overall), result.overall.threshold)
             for name, result in evaluation.verifiers.items()
         ],
-        note,
+        " ".join(notes),
         NO_EER,
+        terms.RATE_TERMS,
     )
 
 
@@ -242,6 +227,7 @@ def random_error_rates(evaluation: Evaluation) -> Table:
         _rates_by_group(groups),
         note,
         "No random forgeries were scored.",
+        terms.RATE_TERMS,
     )
 
 
@@ -253,6 +239,7 @@ def error_rates_by_group(evaluation: Evaluation) -> Table:
         {"Group": TEXT, "Verifier": TEXT} | _RATE_COLUMNS,
         _rates_by_group(groups) if evaluation.has_error_rates else [],
         if_empty=NO_EER,
+        terms=terms.GROUP_RATE_TERMS,
     )
 
 
@@ -280,8 +267,8 @@ def agreements(evaluation: Evaluation) -> Table:
         {"Menagerie": TEXT, "Against": TEXT, "Writers": COUNT, "Same animals": PERCENT}
         | {"Kappa": "+.2f", "Same genuine level": PERCENT, "Same forgery level": PERCENT},
         [astuple(agreement) for agreement in evaluation.agreements if agreement.writers],
-        "Cohen's kappa is 0 for what chance would give, and 1 for full agreement.",
-        NO_SCORE_MENAGERIE,
+        if_empty=NO_SCORE_MENAGERIE,
+        terms=terms.AGREEMENT_TERMS,
     )
 
 
@@ -297,6 +284,8 @@ def category_changes(comparison: Comparison, first: str, second: str) -> Table:
             (level, before[level].share, after[level].share, *moves.values())
             for level, moves in comparison.moves.items()
         ],
+        "The shares are of each side's writers, and the counts of people who are in both. High "
+        "Personal Entropy (PE) is hard to recognise.",
     )
 
 
@@ -333,7 +322,11 @@ def _sides(comparison: Comparison) -> Table:
         for animal, share in side.animal_shares().items():
             cells[f"{animal.title()}: {animal.meaning}"] = share_text(share)
         for measure, value in medians.items():
-            cells[f"Median {measure.replace('_', ' ')}"] = None if value is None else f"{value:.2f}"
+            label = f"Median {measure.replace('_', ' ')}"
+            unit = terms.MEASURE_TERMS[ENTROPIES.get(measure, measure.capitalize())].unit
+            cells[f"{label} ({unit})" if unit else label] = (
+                None if value is None else f"{value:.2f}"
+            )
         return cells
 
     first, second = comparison.sides
@@ -343,6 +336,8 @@ def _sides(comparison: Comparison) -> Table:
         f"Common boundaries: {first.norms.origin}",
         {"": TEXT, f"First: {first.name}": FORMATTED, f"Second: {second.name}": FORMATTED},
         [(name, left[name], right[name]) for name in left],
+        "Categories and animals are given as writers, and their share. High Personal Entropy (PE) "
+        "is hard to recognise, and low Relative Entropy (RE) easy to forge.",
     )
 
 
@@ -360,7 +355,9 @@ def _changed_writers(people: list[PairedWriter]) -> Table:
         )
         for person in people
     ]
-    return Table("changed-writers", "Who changed a category", columns, rows)
+    return Table(
+        "changed-writers", "Who changed a category", columns, rows, terms=terms.MEASURE_TERMS
+    )
 
 
 def _skills(rank: ForgerRank) -> tuple[object, ...]:

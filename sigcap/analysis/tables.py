@@ -1,12 +1,13 @@
 """The one model of a table, and its forms: text for a terminal, cells for HTML, and CSV."""
 
 import io
+import sys
 import textwrap
-from collections.abc import Iterable, Iterator, Mapping, Sequence
-from dataclasses import dataclass, replace
+from collections.abc import Container, Iterable, Iterator, Mapping, Sequence
+from dataclasses import dataclass, field, replace
 from itertools import groupby
 from pathlib import Path
-from typing import Any, Self
+from typing import Any, NamedTuple, Self
 
 from sigcap.formats.tables import write_csv
 
@@ -24,12 +25,20 @@ _COLUMN_GAP = 2  # In characters: one of padding, and a blank border.
 _BORDERS = "    \n    \n -- \n    \n    \n    \n    \n    \n"
 
 
+class Term(NamedTuple):
+    """What a heading stands for."""
+
+    meaning: str
+    unit: str = ""
+
+
 @dataclass(frozen=True)
 class Table:
     """Rows of raw values, with None for what is unknown.
 
     `columns` maps each heading to its layout. `name` names the CSV file and the HTML anchor.
-    `note` goes under the rows, and `if_empty` in their place if there are none.
+    `note` goes under the rows, and `if_empty` in their place if there are none. `terms` gives the
+    units and the legend, by heading, and may have more headings than the table.
     """
 
     name: str
@@ -38,6 +47,19 @@ class Table:
     rows: Sequence[Sequence[Any]]
     note: str = ""
     if_empty: str = "None."
+    terms: Mapping[str, Term] = field(default_factory=dict)
+
+    @property
+    def headings(self) -> list[str]:
+        """With their units. CSV has the bare headings, by which programs find the columns."""
+        units = {heading: term.unit for heading, term in self.terms.items() if term.unit}
+        return [f"{name} ({units[name]})" if name in units else name for name in self.columns]
+
+    @property
+    def legend(self) -> list[str]:
+        """A line for each heading that needs explaining. A table without rows has none."""
+        explained = (heading for heading in self.columns if self.rows and heading in self.terms)
+        return [f"{heading}: {self.terms[heading].meaning}." for heading in explained]
 
     def with_column(self, heading: str, layout: str, values: Iterable[Any], *, after: str) -> Self:
         """A copy with one more column, to the right of the one headed `after`."""
@@ -53,24 +75,33 @@ class Table:
         for value, layout in zip(row, self.columns.values(), strict=True):
             yield _cell_text(value, layout, dash), layout != TEXT
 
-    def as_text(self, width: int | None = None, encoding: str = "utf-8") -> str:
-        """The title, rows and note as plain text that `encoding` can hold.
+    def as_text(
+        self, width: int | None = None, encoding: str = "utf-8", said: Container[str] = ()
+    ) -> str:
+        """The title, rows, legend and note as plain text that `encoding` can hold.
 
         Headings and text wrap between words to fit `width`, if one is given. Nothing is ever
-        cut, so a table that cannot be made that narrow stays wider.
+        cut, so a table that cannot be made that narrow stays wider. Lines of the legend that
+        have been `said` already are left out.
         """
         lines = [_printable(self.title, encoding)] if self.title else []
         if not self.rows:
             return "\n".join([*lines, self.if_empty])
         lines += _grid(
-            [_printable(heading, encoding) for heading in self.columns],
+            [_printable(heading, encoding) for heading in self.headings],
             [[_printable(text, encoding) for text, _ in self.cells(row, "-")] for row in self.rows],
             [layout != TEXT for layout in self.columns.values()],
             width,
         )
-        if self.note:
-            note = _printable(self.note, encoding)
-            lines += textwrap.wrap(note, width, break_long_words=False) if width else [note]
+        remarks = [(line, "  ", "    ") for line in self.legend if line not in said]
+        for remark, first, later in [*remarks, (self.note, "", "")]:
+            lines += textwrap.wrap(
+                _printable(remark, encoding),
+                width or sys.maxsize,
+                initial_indent=first,
+                subsequent_indent=later,
+                break_long_words=False,
+            )
         return "\n".join(lines)
 
     def write_csv(self, folder: Path) -> Path:

@@ -20,7 +20,11 @@ def print_json(document: object) -> None:
 def print_tables(*tables: "Table") -> None:
     """Fit the tables to a terminal's width. In a pipe or a file, each row stays on one line."""
     width = shutil.get_terminal_size().columns if sys.stdout.isatty() else None
-    print(*(table.as_text(width, sys.stdout.encoding or "utf-8") for table in tables), sep="\n\n")
+    texts, said = [], set[str]()
+    for table in tables:
+        texts.append(table.as_text(width, sys.stdout.encoding or "utf-8", said))
+        said.update(table.legend)
+    print(*texts, sep="\n\n")
 
 
 def warn(message: str) -> None:

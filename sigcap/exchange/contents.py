@@ -23,20 +23,29 @@ class Contents:
         self.devices = Counter[str]()  # Those that have a name.
         self.sources = Counter[str]()
 
-    def add(self, row: Cells) -> None:
-        """Count a take, given its signer, role, forger, session, device, source and any task."""
-        self.people[row["signer"]][row["role"]] += 1
-        self.roles[row["role"]] += 1
-        self.sources[row["source"]] += 1
-        if row["forger"]:
-            self.forgers.add(row["forger"])
-            self.people.setdefault(row["forger"], Counter())
-        if row["role"] == GENUINE:
-            self.sessions[row["session"]] += 1
-        if row.get("task"):
-            self.tasks[row["task"]] += 1
-        if row["device"]:
-            self.devices[row["device"]] += 1
+    def count(
+        self,
+        signer: str,
+        role: str,
+        session: int,
+        device: str,
+        source: str,
+        *,
+        forger: str | None = None,
+        task: str | None = None,
+    ) -> None:
+        self.people[signer][role] += 1
+        self.roles[role] += 1
+        self.sources[source] += 1
+        if role == GENUINE:
+            self.sessions[session] += 1
+        if device:
+            self.devices[device] += 1
+        if forger:
+            self.forgers.add(forger)
+            self.people.setdefault(forger, Counter())
+        if task:
+            self.tasks[task] += 1
 
     def people_with(self, role: str) -> int:
         return sum(takes[role] > 0 for takes in self.people.values())
@@ -65,11 +74,13 @@ class ManifestCounts(Contents):
         self.kinds = Counter[str | None]()
         self.findings = Counter[str]()
         self.reviews = Counter[str | None]()
+        self.languages: set[str | None] = set()
         self.first_file = self.first_raw_file = ""
         self.raw_files = 0
 
     def add(self, row: Cells) -> None:
-        super().add(row)
+        labels = (row[name] for name in ("signer", "role", "session", "device", "source"))
+        self.count(*labels, forger=row["forger"], task=row.get("task"))
         use = self.setups[Setup(*(row[name] for name in Setup._fields))]
         use.takes += 1
         if row.get("rate_hz"):
@@ -80,6 +91,7 @@ class ManifestCounts(Contents):
             self.kinds[row["kind"]] += 1
         self.findings.update(row.get("findings", "").split())
         self.reviews[row.get("review")] += 1
+        self.languages.add(row.get("language"))
         self.first_file = self.first_file or row["file"]
         self.first_raw_file = self.first_raw_file or row.get("raw_file", "")
         self.raw_files += "raw_file" in row

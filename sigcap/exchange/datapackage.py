@@ -6,12 +6,17 @@ import re
 from collections.abc import Iterable, Iterator
 from typing import Any
 
+from sigcap.corpus import Corpus
+from sigcap.errors import SigcapError
 from sigcap.exchange import manifest
 from sigcap.exchange.columns import POINT_COLUMNS, SAMPLE_COLUMNS, ColumnSpec
+from sigcap.exchange.dataset import DataSet
 from sigcap.exchange.datasheet import Datasheet
 from sigcap.exchange.markdown import text
 from sigcap.exchange.writing import ExportFolder
+from sigcap.formats.parsing import read_bytes
 from sigcap.study.description import Description
+from sigcap.study.study import Study
 
 Descriptor = dict[str, Any]
 
@@ -31,7 +36,7 @@ def data_package(sheet: Datasheet, output: ExportFolder) -> str:
     package = {
         "profile": "data-package",
         "name": "-".join(re.findall("[a-z0-9]+", sheet.title.lower())) or "signatures",
-        "title": sheet.title,
+        "title": description.title,
         "description": text(sheet.summary),
         "keywords": ["online signatures", "handwriting", "biometrics"],
         "contributors": list(_contributors(description)),
@@ -41,6 +46,34 @@ def data_package(sheet: Datasheet, output: ExportFolder) -> str:
         "resources": list(_resources(output)),
     }
     return json.dumps(_stated(package), indent=2, ensure_ascii=False) + "\n"
+
+
+def description_of(source: Study | Corpus) -> Description:
+    """A study's own, or that in the data package of an export. Others' packages may say less."""
+    if isinstance(source, Study):
+        return source.description
+    if not isinstance(source, DataSet):
+        return Description()
+    try:
+        return _description_in(json.loads(read_bytes(source.top / manifest.DATA_PACKAGE)))
+    except (SigcapError, ValueError, TypeError, AttributeError, RecursionError):
+        return Description()
+
+
+def _description_in(package: Descriptor) -> Description:
+    def credited(role: str) -> list[str]:
+        people = package.get("contributors", ())
+        return [person.get("title", "") for person in people if person.get("role") == role]
+
+    licences = package.get("licenses", ())
+    return Description(
+        package.get("title", ""),
+        credited("author"),
+        "; ".join(credited("publisher")),
+        "; ".join(each.get("title") or each.get("name") or each.get("path") for each in licences),
+        package.get("ethics", ""),
+        package.get("citation", ""),
+    )
 
 
 def _contributors(description: Description) -> Iterator[Descriptor]:

@@ -16,7 +16,7 @@ if TYPE_CHECKING:
     from sigcap.study.protocol import Protocol
 
 NOT_STATED = "not stated"
-NO_PROTOCOL = "These signatures come with no record of how they were collected."
+NO_PROTOCOL = "How the takes were collected is not recorded here."
 PAPER_2008 = (
     "S. Garcia-Salicetti, N. Houmani and B. Dorizzi (2008). A client-entropy measure for on-line "
     "signatures. Biometrics Symposium, 83–88. doi:10.1109/BSYM.2008.4655527"
@@ -39,12 +39,9 @@ class Datasheet:
     """All its text is plain, and may hold whatever a user typed. Only a study has `provenance`."""
 
     name: str
+    description: Description
     contents: Contents
     provenance: Provenance | None
-
-    @property
-    def description(self) -> Description:
-        return self.provenance.description if self.provenance else Description()
 
     @property
     def title(self) -> str:

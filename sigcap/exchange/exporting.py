@@ -15,7 +15,7 @@ from sigcap.engine.own_norms import label
 from sigcap.errors import SigcapError
 from sigcap.exchange import manifest
 from sigcap.exchange.columns import TASK
-from sigcap.exchange.datapackage import data_package
+from sigcap.exchange.datapackage import data_package, description_of
 from sigcap.exchange.dataset import DataSet
 from sigcap.exchange.datasheet import Datasheet
 from sigcap.exchange.encoding import EncodedTake, Encoder
@@ -159,7 +159,9 @@ def export(
             output.write_takes(corpus.map(encoder, progress), tasks)
             without_consent = output.without_consent + _tasks_without_consent(study, corpus)
             _count(result, output, corpus, without_consent, internal)
-            result.missing = _describe(output, corpus, internal).description.missing
+            sheet = Datasheet(corpus.name, description_of(opened), output.counts, provenance)
+            _describe(output, corpus, sheet, internal)
+            result.missing = sheet.description.missing
             if study:
                 study.copies.log(folder, format, output.counts.people, published=not internal)
     return result
@@ -192,7 +194,7 @@ def write_corpus(corpus: Corpus, folder: Path, captures: Mapping[str, Capture]) 
     output.write_signers(unpublished=output.counts.people, uids={})
 
 
-def _describe(output: ExportFolder, corpus: Corpus, internal: bool) -> Datasheet:
+def _describe(output: ExportFolder, corpus: Corpus, sheet: Datasheet, internal: bool) -> None:
     """Add all that makes a database of the takes: its people, its protocol and its README."""
     adopted = corpus.norms if internal else publishable_norms(corpus)
     if adopted:
@@ -202,14 +204,12 @@ def _describe(output: ExportFolder, corpus: Corpus, internal: bool) -> Datasheet
     for version in output.provenance.versions if output.provenance else ():
         toml = version.protocol.to_toml()
         output.write_file(manifest.protocol_file(version.number), toml.encode())
-    sheet = Datasheet(corpus.name, output.counts, output.provenance)
     documents = {
         manifest.README: readme(sheet, output, norms, profiles.values(), internal),
         manifest.DATA_PACKAGE: data_package(sheet, output),
     }
     for file, text in documents.items():
         output.write_file(file, text.encode(errors="replace"))
-    return sheet
 
 
 def _encoded_tasks(

@@ -45,7 +45,6 @@ class Provenance:
 
     def __init__(self, study: Study, *, internal: bool) -> None:
         self.internal = internal
-        self.description = study.description
         self.versions = study.protocol_versions()
         self.people = {
             signer.code: signer

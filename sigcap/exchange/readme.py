@@ -152,7 +152,13 @@ def _collection(sheet: Datasheet, output: ExportFolder) -> Iterator[str]:
         yield (
             "Each version of the study's protocol is a TOML file, with the prompts, the questions "
             "and the consent text."
+            + ("" if settings else " None of these takes was made under it.")
         )
+        if output.counts.languages - {None, "en"}:
+            yield (
+                "Some visits were not in English. Where the protocol's file has no translation, "
+                "signers read the one that came with sigcap, which a model made."
+            )
         rows = (
             (each.number, code(manifest.protocol_file(each.number)), f"{takes[each.number]:,}")
             for each in provenance.versions
@@ -194,6 +200,8 @@ def _checks(output: ExportFolder) -> Iterator[str]:
         for finding, takes in counts.findings.most_common()
     ]
     yield table(("Finding", "Meaning", "Takes"), rows) if rows else "No take here has a finding."
+    if counts.sources[Source.IMPORTED]:
+        yield "The takes that were imported from files did not go through the checks."
 
 
 def _take_files(output: ExportFolder) -> Iterator[str]:

@@ -3,7 +3,8 @@ from dataclasses import replace
 
 import pytest
 
-from sigcap.analysis.tables import COUNT, INTERVAL, PERCENT, RANGE, TEXT, Table
+from sigcap.analysis.tables import COUNT, INTERVAL, PERCENT, RANGE, TEXT, Table, Term
+from sigcap.cli.output import print_tables
 
 RATES = Table(
     "rates",
@@ -73,6 +74,19 @@ def test_empty_cells_keep_their_rows():
     assert names("", "a", "", "").as_text().splitlines()[2:] == ["      1", "a     1"] + 2 * [
         "      1"
     ]
+
+
+def test_units_and_a_legend_are_shown_once_and_stay_out_of_the_csv(tmp_path, capsys):
+    terms = {"PE": Term("an entropy", "bit/s"), "Absent": Term("not in this table")}
+    table = Table("t", "", {"Writer": TEXT, "PE": ".1f"}, [("a", 2.0)], terms=terms)
+    print_tables(table, table)
+    printed = capsys.readouterr().out
+    assert [printed.count(text) for text in ("PE (bit/s)", "PE: an entropy.", "Absent")] == [
+        2,
+        1,
+        0,
+    ]
+    assert table.write_csv(tmp_path).read_text("utf-8-sig").startswith("Writer,PE\n")
 
 
 def test_an_empty_table_says_why():

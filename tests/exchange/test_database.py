@@ -20,6 +20,7 @@ from sigcap.capture.health import pressure_levels
 from sigcap.capture.samples import Calibration
 from sigcap.engine.norms import Norms, builtin_norms
 from sigcap.exchange import encoding
+from sigcap.exchange.datapackage import description_of
 from sigcap.exchange.exporting import export
 from sigcap.exchange.importing import import_into
 from sigcap.exchange.loading import open_corpus
@@ -268,9 +269,17 @@ def test_an_export_without_a_study_is_a_database_too(tmp_path, monkeypatch):
     export(study_of(tmp_path, *awkward_writers()[2:]), tmp_path / "first")
     again = export(tmp_path / "first", tmp_path / "again")
     assert errors_in(again.folder) == errors_in(tmp_path / "first") == []
-    assert "no record of how they were collected" in rendered(again.folder)
+    assert "were collected is not recorded" in rendered(again.folder)
     assert len(run_example(again.folder, monkeypatch)["points"]) == 7
     assert not (again.folder / "protocol").exists()
+
+
+def test_an_export_of_an_export_keeps_the_description_and_survives_a_broken_one(public, tmp_path):
+    again = export(public, tmp_path / "again").folder
+    assert description_of(open_corpus(again)) == DESCRIPTION
+    for broken in ("{", "[]", '{"title": 1}', '{"licenses": [{}]}', '{"contributors": ["a"]}'):
+        (again / "datapackage.json").write_text(broken)
+        assert description_of(open_corpus(again)) == Description()
 
 
 def test_raw_samples_in_millimetres_lie_on_the_signature(tmp_path):

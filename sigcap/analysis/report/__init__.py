@@ -1,15 +1,15 @@
 """One self-contained HTML file that describes a corpus and repeats both papers' analyses.
 
-Start at `write_report`. `data` computes what the report states. `database`, `menagerie`,
-`people`, `verifiers` and `method` each make some of its sections, with charts from
-`menagerie_charts` and `plotting`. `document` renders the sections through `report.html`.
+Start at `write_report`. `data` computes what the report states, and `opening` its main results.
+`database`, `menagerie`, `people`, `verifiers` and `method` each make some of its sections, with
+charts from `menagerie_charts` and `plotting`. `document` renders them through `report.html`.
 """
 
 import os
 from contextlib import ExitStack
 from pathlib import Path
 
-from sigcap.analysis.report import database, menagerie, method, people, verifiers
+from sigcap.analysis.report import database, menagerie, method, opening, people, verifiers
 from sigcap.analysis.report.data import collect_data
 from sigcap.analysis.report.document import Document
 from sigcap.analysis.scores import DEFAULT_PLAN, ScoringPlan
@@ -83,18 +83,20 @@ def write_report(
     data = collect_data(source, progress, published_only, cluster, seed, plan)
     examples = data.examples() if signatures else None
     document = Document(
-        data.survey.name,
-        database.headlines(data),
-        database.caveats(data),
+        data.sheet,
+        opening.headlines(data),
+        opening.results(data),
+        opening.caveats(data),
         [
             *database.sections(data),
             *menagerie.sections(data.survey, examples),
-            menagerie.clusters_section(data.survey),
             *people.sections(data, examples),
             *verifiers.sections(data.evaluation),
             people.writers_section(data),
             method.section(data),
         ],
+        method.REFERENCES,
+        menagerie.clusters_section(data.survey),
     )
     study, shown = data.study, examples.writers if examples else set()
     with (

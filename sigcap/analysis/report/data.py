@@ -15,11 +15,14 @@ from sigcap.corpus import FULL_K, Corpus, Take, Writer, most_typical
 from sigcap.engine.checks.technical import check_signature
 from sigcap.engine.measures import UsableSignatures
 from sigcap.engine.menagerie import Level
+from sigcap.exchange.columns import FORGERY, GENUINE, TASK
+from sigcap.exchange.contents import Contents
+from sigcap.exchange.datapackage import description_of
+from sigcap.exchange.datasheet import Datasheet
+from sigcap.exchange.provenance import Provenance
 from sigcap.parallel import Progress
 from sigcap.signature import Signature
 from sigcap.study.study import Study
-
-GENUINE, FORGERY = "genuine", "forgery"
 
 _CHANGED_WRITERS_SHOWN = 2
 
@@ -63,25 +66,26 @@ class TakeCounts:
         self.takes: dict[str, dict[str, int]] = {GENUINE: {}, FORGERY: {}}  # By writer.
         self.durations: dict[str, list[float]] = defaultdict(list)
         self.devices: Counter[DeviceKind] = Counter()
-        self.sessions: Counter[int] = Counter()  # Of genuine takes.
+        self.contents = Contents()
         self.kinds: Counter[str] = Counter()
         self.findings: Counter[tuple[str, str]] = Counter()
-        self.forgers: set[str] = set()
         summaries = corpus.map(partial(_summarise_takes, run_checks), progress)
         for name, (genuine, forged) in zip(corpus, summaries, strict=True):
-            self.sessions.update(take.session for take in genuine)
             self.kinds.update(take.kind or "not stated" for take in forged)
-            self.forgers.update(take.forger for take in forged if take.forger)
             for role, takes in ((GENUINE, genuine), (FORGERY, forged)):
                 self.takes[role][name] = len(takes)
                 for take in takes:
-                    self.devices[take.device] += 1
+                    device = take.device
+                    self.contents.count(
+                        name, role, take.session, device.name, device.source, forger=take.forger
+                    )
+                    self.devices[device] += 1
                     self.durations[role].append(take.duration)
                     self.findings.update(take.findings)
 
     def first_sessions(self) -> list[Corpus]:
         """The first two, or fewer if the corpus has no more."""
-        return [session_of(self._corpus, number) for number in sorted(self.sessions)[:2]]
+        return [session_of(self._corpus, number) for number in sorted(self.contents.sessions)[:2]]
 
 
 @dataclass(frozen=True)
@@ -96,6 +100,7 @@ class ReportData:
     corpus: Corpus
     published_only: bool
     unnamed: set[str]
+    sheet: Datasheet
     counts: TakeCounts
     survey: Survey
     evaluation: Evaluation
@@ -103,7 +108,7 @@ class ReportData:
 
     @property
     def named(self) -> set[str]:
-        return self.counts.forgers.union(self.corpus) - self.unnamed
+        return self.counts.contents.forgers.union(self.corpus) - self.unnamed
 
     def examples(self) -> ExampleSignatures:
         def example(corpus: Corpus, name: str) -> Signature:
@@ -143,17 +148,22 @@ def collect_data(
         return lambda done, total: progress(number * total + done, 3 * total)
 
     counts = TakeCounts(corpus, stage(0), run_checks=published_only or not corpus.is_study)
+    provenance = Provenance(study, internal=not published_only) if study else None
+    for take in provenance.task_takes if provenance else ():
+        signer = take.signer or ""
+        counts.contents.count(signer, TASK, take.session, take.device, take.source, task=take.task)
+    sheet = Datasheet(corpus.name, description_of(source), counts.contents, provenance)
     surveyed = survey(corpus, stage(1), cluster=cluster)
     evaluation = evaluate(corpus, stage(2), labels=surveyed, seed=seed, plan=plan)
     sessions = None
-    if len(counts.sessions) > 1:
+    if len(counts.contents.sessions) > 1:
         first, second = counts.first_sessions()
         sessions = compare(first, second, progress, norms=surveyed.norms, same_people=True)
 
     if corpus.is_study and not study:  # Without the study, the forgers' consents are unknown.
         unnamed |= {forger.id for forger in surveyed.forgers}
     return ReportData(
-        study, corpus, published_only, unnamed, counts, surveyed, evaluation, sessions
+        study, corpus, published_only, unnamed, sheet, counts, surveyed, evaluation, sessions
     )
 
 

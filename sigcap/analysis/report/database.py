@@ -3,12 +3,13 @@
 from collections import Counter
 from statistics import median
 
-from sigcap.analysis.report.data import FORGERY, GENUINE, ReportData
+from sigcap.analysis.report.data import ReportData
 from sigcap.analysis.report.document import Block, Section
-from sigcap.analysis.tables import COUNT, PERCENT, TEXT, Table, percent
-from sigcap.findings import Severity
+from sigcap.analysis.tables import COUNT, PERCENT, TEXT, Table
+from sigcap.exchange.columns import FORGERY, GENUINE
+from sigcap.exchange.datasheet import NO_PROTOCOL
+from sigcap.findings import MEANINGS, Severity
 from sigcap.study.overview import Totals
-from sigcap.study.protocol import Protocol
 from sigcap.study.signers import DETAIL_CHOICES, Participation
 from sigcap.study.study import Study
 
@@ -24,12 +25,8 @@ def sections(data: ReportData) -> list[Section]:
     study = data.study
     # The study's totals include those who refused, whose share would follow by subtraction.
     totals = study.overview.totals() if study and not data.published_only else None
-    collection: list[Block] = []
+    collection = [_protocol(data, totals)]
     faults: list[Block] = [_findings(data, totals)]
-    if study and _has_collected(data, totals):
-        collection.append(_protocol(study, totals))
-    else:
-        collection.append("These signatures come with no record of their protocol.")
     if study:
         collection.append(_people(study, totals, data.named))
     if totals:
@@ -38,85 +35,14 @@ def sections(data: ReportData) -> list[Section]:
     return [Section("The database", collection), Section("Faults and redos", faults)]
 
 
-def headlines(data: ReportData) -> dict[str, str]:
-    """The figures at the top of the page."""
-    takes, eer = data.counts.takes, data.evaluation.verifiers["local"].overall.eer
-    return {
-        "writers": f"{len(data.corpus):,}",
-        "genuine signatures": f"{sum(takes[GENUINE].values()):,}",
-        "forgeries": f"{sum(takes[FORGERY].values()):,}",
-        "EER, the papers' DTW": "–" if eer is None else percent(eer),
-    }
-
-
-def caveats(data: ReportData) -> list[str]:
-    """What a reader should know before trusting any figure."""
-    sources: Counter[str] = Counter()
-    for device, takes in data.counts.devices.items():
-        sources[device.source] += takes
-    unnamed = sum(name in data.unnamed for name in data.corpus)
-    counted = {
-        "Synthetic takes, which nobody wrote": sources["synthetic"],
-        "Takes made with a mouse": sources["mouse"],
-        # Only the count: the messages hold local paths.
-        "Files that could not be read, and are left out": len(data.corpus.problems),
-        "Writers who count in totals and figures but are neither named nor shown, as they did "
-        "not agree to publication": unnamed,
-    }
-    notes = [f"{what}: {count:,}." for what, count in counted.items() if count]
-    if data.study and data.published_only:
-        notes.append(
-            "This report covers only the takes that may be published and the people who made "
-            "them. It says nothing of anyone else, or of takes that were set aside."
-        )
-    return notes + data.survey.notes + data.evaluation.notes
-
-
-def _has_collected(data: ReportData, totals: Totals | None) -> bool:
-    if totals:
-        return bool(totals.period)
-    return any(device.source != "imported" for device in data.counts.devices)
-
-
-def _protocol(study: Study, totals: Totals | None) -> Table:
-    protocol = study.protocol
-    sessions = str(protocol.sessions)
-    if protocol.sessions > 1:
-        sessions += f", at least {protocol.days_between_sessions} days apart"
-    settings = {
-        "Protocol": protocol.name,
-        "A session": _describe_session(protocol),
-        "Sessions": sessions,
-        "Asked of a signer": f"{protocol.genuine_per_signer} genuine signatures, and "
-        f"{protocol.forgeries_per_signer} forgeries of {protocol.forgers_per_signer} others",
-        "A forger sees": {
-            "still": "a still image",
-            "replay": "a replay in real time",
-            "traced": "the target under the pen, to trace",
-        }[protocol.forger_sees],
-        "Frame": "{:g} × {:g} mm".format(*protocol.frame_mm)
-        + (", on paper" if protocol.paper else ""),
-        "A take ends": f"after {protocol.end_of_take_s:g} s with the pen up",
-        "Live feedback": "shown to the signer" if protocol.show_feedback else "hidden",
-        "Consent text": f"version {protocol.consent.version}",
-    }
-    if totals:
-        days = dict.fromkeys(f"{moment:%Y-%m-%d}" for moment in totals.period or ())
-        settings["Collected"] = " to ".join(days) + ("" if study.is_closed else "; still open")
+def _protocol(data: ReportData, totals: Totals | None) -> Block:
+    settings = data.sheet.protocol_settings
+    if not settings:
+        return NO_PROTOCOL
+    if data.study and totals and totals.period:
+        days = " to ".join(dict.fromkeys(f"{moment:%Y-%m-%d}" for moment in totals.period))
+        settings["Collected"] = days + ("" if data.study.is_closed else "; still open")
     return Table("protocol", "Protocol", {"Setting": TEXT, "Value": TEXT}, list(settings.items()))
-
-
-def _describe_session(protocol: Protocol) -> str:
-    """The sets in order, with a repeating pattern written once."""
-    names = {
-        GENUINE: f"{protocol.genuine_per_set} genuine",
-        FORGERY: f"{protocol.forgeries_per_set} forgeries",
-        **{name: f"{task.takes} of the task {name}" for name, task in protocol.tasks.items()},
-    }
-    sets = [names[role] for role in protocol.sets]
-    period = next(n for n in range(1, len(sets) + 1) if sets == sets[:n] * (len(sets) // n))
-    pattern = ", then ".join(sets[:period])
-    return f"{pattern}; {len(sets) // period} times" if period < len(sets) else pattern
 
 
 def _people(study: Study, totals: Totals | None, named: set[str]) -> Table:
@@ -135,7 +61,7 @@ def _people(study: Study, totals: Totals | None, named: set[str]) -> Table:
         counts |= {
             "Signers who lack genuine signatures": sum(each.genuine_owed > 0 for each in progress),
             "Signers who lack forgeries": sum(each.forgers_owed > 0 for each in progress),
-            "Agreed to publication": sum(bool(p.consent and p.consent.published) for p in people),
+            "May be published": sum(bool(p.consent and p.consent.published) for p in people),
             "Withdrew, and were erased": totals.withdrawn,
         }
         if study.protocol.tasks:
@@ -161,7 +87,9 @@ def _signatures(data: ReportData) -> Table:
 
 def _sessions_and_kinds(data: ReportData) -> Table:
     counts = data.counts
-    rows = [(f"Genuine, session {number}", n) for number, n in sorted(counts.sessions.items())]
+    rows = [
+        (f"Genuine, session {number}", n) for number, n in sorted(counts.contents.sessions.items())
+    ]
     rows += [(f"Forgeries, kind: {kind}", n) for kind, n in counts.kinds.most_common()]
     return Table("sessions-and-kinds", "Sessions and kinds of forgery", _COUNT_COLUMNS, rows)
 
@@ -189,9 +117,16 @@ def _findings(data: ReportData, totals: Totals | None) -> Table:
     return Table(
         "findings",
         "What the quality checks found",
-        {"Finding": TEXT, "Class": TEXT, "Takes": COUNT, "Share of all takes": PERCENT},
+        {"Finding": TEXT, "Meaning": TEXT, "Class": TEXT}
+        | {"Takes": COUNT, "Share of all takes": PERCENT},
         [
-            (code.replace("_", " "), _SEVERITY_WORDS[Severity(severity)], count, count / takes)
+            (
+                code.replace("_", " "),
+                MEANINGS.get(code),
+                _SEVERITY_WORDS[Severity(severity)],
+                count,
+                count / takes,
+            )
             for (code, severity), count in found.most_common()
         ],
         "As recorded during collection, including the takes that were then set aside."
@@ -218,7 +153,7 @@ def _redos(totals: Totals) -> list[Table]:
                 (role, *(totals.takes.get((role, status), 0) for status in statuses))
                 for role in dict.fromkeys(role for role, _ in totals.takes)
             ],
-            "Only kept genuine takes and forgeries count. A joined take is part of a longer one.",
+            "Practice and training never count, nor what is not kept. A joined take is a piece.",
         ),
         Table(
             "redos",

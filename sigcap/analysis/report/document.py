@@ -8,6 +8,7 @@ from pathlib import Path
 import jinja2
 
 from sigcap.analysis.tables import Table
+from sigcap.exchange.datasheet import Datasheet
 
 
 @dataclass(frozen=True)
@@ -39,10 +40,13 @@ class Section:
 
 @dataclass(frozen=True)
 class Document:
-    title: str
+    sheet: Datasheet
     headlines: Mapping[str, str]
+    results: Sequence[str]
     caveats: Sequence[str]
     sections: Sequence[Section]
+    references: Sequence[str]
+    appendix: Section
 
     def render(self, folder: Path) -> str:
         """The page. Each table is written into `folder` as CSV, and embedded in the page too."""

@@ -3,7 +3,7 @@
 from collections import Counter
 from dataclasses import astuple
 
-from sigcap.analysis import result_tables
+from sigcap.analysis import result_tables, terms
 from sigcap.analysis.report import menagerie_charts as charts
 from sigcap.analysis.report.data import ExampleSignatures
 from sigcap.analysis.report.document import Block, Figure, Gallery, Section
@@ -61,6 +61,7 @@ def clusters_section(survey: Survey) -> Section:
             "RE is clustered on its logarithm. With K-means on PE, the 2008 paper has 67, 27 and "
             "6 % for MCYT-100 (Table 1).",
             _NO_CLUSTERS,
+            terms.CATEGORY_TERMS,
         ),
         Figure(
             "Dendrograms",
@@ -82,7 +83,7 @@ def clusters_section(survey: Survey) -> Section:
     ]
     columns = names_columns | {"k": COUNT} | dict.fromkeys(index_names, ".3f")
     blocks.append(Table("validity", "Validity indices", columns, indices, if_empty=_NO_CLUSTERS))
-    return Section("Clusters", blocks)
+    return Section("Clusters and their indices", blocks)
 
 
 def _menagerie(survey: Survey, examples: ExampleSignatures | None) -> Section:

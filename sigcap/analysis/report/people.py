@@ -5,9 +5,10 @@ from dataclasses import replace
 from sigcap.analysis import result_tables
 from sigcap.analysis.comparison import Comparison
 from sigcap.analysis.report import menagerie_charts as charts
-from sigcap.analysis.report.data import FORGERY, GENUINE, ExampleSignatures, ReportData
+from sigcap.analysis.report.data import ExampleSignatures, ReportData
 from sigcap.analysis.report.document import Block, Figure, Gallery, Section
 from sigcap.analysis.tables import COUNT, Table, percent
+from sigcap.exchange.columns import FORGERY, GENUINE
 from sigcap.formats.pictures import write_png
 
 

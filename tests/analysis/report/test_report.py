@@ -14,15 +14,17 @@ from sigcap.analysis.evaluation import evaluate
 from sigcap.analysis.report import tables_folder, write_report
 from sigcap.analysis.report.document import Document
 from sigcap.analysis.scores import ScoringPlan
+from sigcap.analysis.tables import percent
 from sigcap.corpus import Corpus, Writer
 from sigcap.errors import SigcapError
 from sigcap.exchange.exporting import export
 from sigcap.flows.demo import create_demo
+from sigcap.study.description import Description
 from sigcap.study.signers import Consent, Details
 from sigcap.study.study import Study
 from sigcap.study.withdrawal import withdraw
 from tests.analysis.corpora import in_two_sessions, signing_in
-from tests.study.collecting import FAULT, collect, new_study
+from tests.study.collecting import FAULT, collect, new_study, short
 
 MARKUP = "=1+<script>alert($x$)</script>"
 
@@ -110,6 +112,37 @@ def test_tables_hold_what_the_library_computes(study, full):
     assert f"{100 * local.overall.eer:.1f}\N{NO-BREAK SPACE}%" in full.html
     assert float(full.table("error-rates-random")[0]["EER"]) == local.random.eer
     assert {"What": "Seed of the draws and resamples", "Value": "7"} in full.table("versions")
+
+
+def test_it_opens_with_the_results_and_ends_with_references_and_the_cluster_indices(full):
+    opening, _, body = full.html.partition("<main>")
+    rates = {row["Verifier"]: float(row["EER"]) for row in full.table("error-rates")}
+    assert f"tuned verifier has an equal error rate (EER) of {percent(rates['tuned'])}" in opening
+    assert f"have {percent(rates['local'])} by DTW and {percent(rates['global'])} by" in opening
+    text, _, back = body.partition('id="references"')
+    references, _, appendix = back.partition('id="appendix"')
+    cited = set(re.findall(r"([A-Z][\w-]+)(?: et al\.| and [\w-]+),? \(?(20\d\d)", opening + text))
+    assert len(cited) == references.count("<li>") == 4
+    assert all(re.search(rf"<li>(\S+\. )?{name}.*\({year}\)", references) for name, year in cited)
+    assert "Krzanowski" in appendix
+    assert "Krzanowski" not in opening + text
+    assert ">PE (bit/s)<" in text
+
+
+def test_a_published_report_describes_the_database_as_its_export_does(tmp_path):
+    protocol = short(sets=["genuine", "forgery", "loop"], tasks={"loop": {"prompt": "A loop"}})
+    with new_study(tmp_path, protocol=protocol) as study:
+        study.describe(Description(MARKUP, ["An author"], licence="CC0-1.0"))
+        collect(study, 2), collect(study, 1, Consent(forged=True))
+        report = report_on(study, tmp_path, published_only=True)
+        export(study, tmp_path / "out")
+    summary = (tmp_path / "out" / "README.md").read_text("utf-8").splitlines()[2]
+    assert "by 2 people" in summary
+    assert "loop (2)" in summary
+    assert f'<p class="summary">{summary}</p>' in report.html
+    assert "<dt>Licence</dt><dd>CC0-1.0</dd>" in report.html
+    assert "<dt>Citation</dt><dd>not stated</dd>" in report.html
+    assert not report.tags["script"]
 
 
 def test_counts_faults_and_gaps(full):
