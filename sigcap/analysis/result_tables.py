@@ -206,7 +206,7 @@ def error_rates(evaluation: Evaluation) -> Table:
         ],
         " ".join(notes),
         NO_EER,
-        terms.RATE_TERMS,
+        terms.rate_terms(evaluation.verifiers),
     )
 
 
@@ -227,7 +227,7 @@ def random_error_rates(evaluation: Evaluation) -> Table:
         _rates_by_group(groups),
         note,
         "No random forgeries were scored.",
-        terms.RATE_TERMS,
+        terms.rate_terms(evaluation.verifiers),
     )
 
 
@@ -239,7 +239,7 @@ def error_rates_by_group(evaluation: Evaluation) -> Table:
         {"Group": TEXT, "Verifier": TEXT} | _RATE_COLUMNS,
         _rates_by_group(groups) if evaluation.has_error_rates else [],
         if_empty=NO_EER,
-        terms=terms.GROUP_RATE_TERMS,
+        terms=terms.rate_terms(evaluation.verifiers, animals=True),
     )
 
 

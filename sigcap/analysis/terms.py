@@ -1,5 +1,7 @@
 """The unit and the meaning of each heading in the result tables, for their legends."""
 
+from collections.abc import Iterable
+
 from sigcap.analysis.tables import Term
 from sigcap.corpus import ENROLMENT_K, FULL_K
 from sigcap.engine.menagerie import Animal
@@ -10,6 +12,14 @@ PE_UNIT, RE_UNIT = "bit/s", "bit"
 _ANIMALS = "; ".join(
     f"{animal.title()}, {animal.meaning}" for animal in Animal if animal is not Animal.WOLF
 )
+_ENTROPIES = (
+    "high Personal Entropy (PE) is hard to recognise, and low Relative Entropy (RE) easy to forge"
+)
+_VERIFIERS = {
+    "local": "is DTW on the pen's position",
+    "global": "compares holistic features",
+    "tuned": "is sigcap's own DTW on the pen's dynamics",
+}
 _BOUNDS = f"in {PE_UNIT} for PE and in {RE_UNIT} for RE"
 
 MEASURE_TERMS = {
@@ -37,10 +47,7 @@ MEASURE_TERMS = {
     ),
 }
 CATEGORY_TERMS = {
-    "Category": Term(
-        "high Personal Entropy (PE) is hard to recognise, and low Relative Entropy (RE) easy to "
-        f"forge. The boundaries are {_BOUNDS}"
-    ),
+    "Category": Term(f"{_ENTROPIES}. The boundaries are {_BOUNDS}"),
     "By Ward": Term("the share when these writers are clustered by Ward's method"),
     "By K-means": Term("the same, by K-means"),
     "MCYT-100 (2016)": Term("the share that Houmani and Garcia-Salicetti (2016) found in MCYT-100"),
@@ -55,15 +62,7 @@ SKILL_TERMS = {
     "Median RE": Term("of those forgeries. Low is close", RE_UNIT),
     "Animal": Term(f"a Wolf is {Animal.WOLF.meaning}"),
 }
-RATE_TERMS = {
-    "Verifier": Term(
-        "local is DTW on the pen's position, global compares holistic features, and tuned is "
-        "sigcap's own DTW on the pen's dynamics"
-    ),
-    "Group": Term(
-        "high Personal Entropy (PE) is hard to recognise, and low Relative Entropy (RE) easy to "
-        "forge"
-    ),
+_RATE_TERMS = {
     "EER": Term(
         "the equal error rate, at the one threshold that rejects as large a share of genuine "
         "signatures as it accepts of forgeries. Low is good"
@@ -72,7 +71,6 @@ RATE_TERMS = {
     "EER per writer": Term("the mean with each writer's own threshold"),
     "Threshold": Term("that of the EER, on the verifier's own scale of distance"),
 }
-GROUP_RATE_TERMS = RATE_TERMS | {"Group": Term(f"{RATE_TERMS['Group'].meaning}. {_ANIMALS}")}
 AGREEMENT_TERMS = {
     "Same animals": Term("the share of writers who have the same animals in both"),
     "Kappa": Term("0 is what chance would give, and 1 is full agreement (Cohen's kappa)"),
@@ -87,3 +85,12 @@ LIKENESS_TERMS = {
     "Tuned": Term("the mean score of the tuned verifier, which accepts up to 1"),
     "Accepted": Term("the share that it accepts"),
 }
+
+
+def rate_terms(verifiers: Iterable[str], *, animals: bool = False) -> dict[str, Term]:
+    """For error rates of these verifiers. `animals` is for a table with groups of those."""
+    meanings = (f"{name} {_VERIFIERS.get(name, 'is a file of scores')}" for name in verifiers)
+    return _RATE_TERMS | {
+        "Verifier": Term("; ".join(meanings)),
+        "Group": Term(f"{_ENTROPIES}. {_ANIMALS}" if animals else _ENTROPIES),
+    }

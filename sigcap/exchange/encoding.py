@@ -1,6 +1,6 @@
 """Turning a writer into the bytes and cells of an export, perhaps in a worker process."""
 
-from collections.abc import Callable, Mapping, Set
+from collections.abc import Callable, Mapping, Sequence, Set
 from dataclasses import dataclass
 from typing import NamedTuple
 
@@ -10,7 +10,7 @@ from sigcap.corpus import Take, Writer
 from sigcap.engine.profile import Profile
 from sigcap.exchange.columns import FORGERY, GENUINE, SAMPLE_COLUMNS, Cells
 from sigcap.exchange.layouts import ExportFormat, placements
-from sigcap.exchange.manifest import Placement, checksum, manifest_cells
+from sigcap.exchange.manifest import checksum, manifest_cells
 from sigcap.exchange.measuring import measure
 
 
@@ -42,33 +42,34 @@ class Encoder:
     def __call__(self, writer: Writer) -> EncodedWriter:
         public = self._publishable(writer)
         chosen = writer if self.internal else public
-        placed = iter(placements(chosen.genuine_takes + chosen.forged_takes, self.format.extent))
-        return EncodedWriter(
-            writer.id,
-            [self.take(writer.id, GENUINE, take, next(placed)) for take in chosen.genuine_takes],
-            [self.take(writer.id, FORGERY, take, next(placed)) for take in chosen.forged_takes],
-            self._profile(chosen, is_whole=_count(chosen) == _count(writer)),
-            _count(writer) - _count(public),
-        )
+        own = len(chosen.genuine_takes)
+        takes = chosen.genuine_takes + chosen.forged_takes
+        encoded = self.takes(writer.id, takes, [GENUINE] * own + [FORGERY] * (len(takes) - own))
+        profile = self._profile(chosen, is_whole=_count(chosen) == _count(writer))
+        without_consent = _count(writer) - _count(public)
+        return EncodedWriter(writer.id, encoded[:own], encoded[own:], profile, without_consent)
 
-    def take(self, signer: str, role: str, take: Take, placement: Placement) -> EncodedTake:
-        content = self.format.write(placement.apply(take.signature))
-        cells = manifest_cells(content, signer, role, take, placement)
-        capture = self.captures(take.id) if self.captures else None
-        if capture is None:
-            return EncodedTake(content, None, cells)
-        samples = samples_as_csv(capture.recording) if self.with_samples else None
-        calibration = capture.recording.calibration
-        cells |= {
-            "rate_hz": round(capture.timing.rate_hz, 1) or None,
-            "pressure_levels": pressure_levels(capture),
-            "raw_sha256": samples and checksum(samples),
-            "platform": capture.recording.device.platform,
-            "clock": capture.timing.clock,
-            "mm_per_px_x": calibration and calibration.mm_per_px_x,
-            "mm_per_px_y": calibration and calibration.mm_per_px_y,
-        }
-        return EncodedTake(content, samples, cells)
+    def takes(self, signer: str, takes: Sequence[Take], roles: Sequence[str]) -> list[EncodedTake]:
+        # Reading every recording would triple an export's time, and the longest tells the most.
+        by_length = sorted(takes, key=lambda take: len(take.signature))
+        longest = {_sitting(take): take for take in by_length}
+        captures = {sitting: self._capture(take) for sitting, take in longest.items()}
+        levels = {sitting: each and pressure_levels(each) for sitting, each in captures.items()}
+        encoded = []
+        placed = placements(tuple(takes), self.format.extent)
+        for take, role, placement in zip(takes, roles, placed, strict=True):
+            content = self.format.write(placement.apply(take.signature))
+            cells = manifest_cells(content, signer, role, take, placement)
+            cells["pressure_levels"] = levels[_sitting(take)]
+            samples = None
+            if self.with_samples and (capture := self._capture(take)):
+                samples = samples_as_csv(capture.recording)
+                cells |= _sample_cells(capture, samples)
+            encoded.append(EncodedTake(content, samples, cells))
+        return encoded
+
+    def _capture(self, take: Take) -> Capture | None:
+        return self.captures(take.id) if self.captures else None
 
     def _publishable(self, writer: Writer) -> Writer:
         if writer.id in self.unpublished:
@@ -95,6 +96,22 @@ def samples_as_csv(recording: Recording) -> bytes:
     row = ",".join(formats + ["%.4f" if calibration else ""] * 2) + "\n"
     header = ",".join(column.name for column in SAMPLE_COLUMNS) + "\n"
     return "".join([header, *(row % sample for sample in zip(*columns, strict=True))]).encode()
+
+
+def _sample_cells(capture: Capture, content: bytes) -> Cells:
+    calibration = capture.recording.calibration
+    return {
+        "raw_sha256": checksum(content),
+        "platform": capture.recording.device.platform,
+        "clock": capture.timing.clock,
+        "mm_per_px_x": calibration and calibration.mm_per_px_x,
+        "mm_per_px_y": calibration and calibration.mm_per_px_y,
+    }
+
+
+def _sitting(take: Take) -> tuple[object, ...]:
+    """The same for those of a writer's takes that one hand made on one device in one session."""
+    return take.forger, take.session, take.device, take.source
 
 
 def _count(writer: Writer) -> int:

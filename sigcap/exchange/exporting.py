@@ -19,7 +19,7 @@ from sigcap.exchange.datapackage import data_package, description_of
 from sigcap.exchange.dataset import DataSet
 from sigcap.exchange.datasheet import Datasheet
 from sigcap.exchange.encoding import EncodedTake, Encoder
-from sigcap.exchange.layouts import Layout, placements
+from sigcap.exchange.layouts import Layout
 from sigcap.exchange.loading import Stated
 from sigcap.exchange.measuring import cached_profiles, publishable_norms
 from sigcap.exchange.provenance import Provenance
@@ -229,8 +229,7 @@ def _encoded_tasks(
         take = Take(
             record.id, signature, record.session, device=record.device, source=record.source
         )
-        (placement,) = placements((take,), encoder.format.extent)
-        encoded = encoder.take(record.signer, TASK, take, placement)
+        (encoded,) = encoder.takes(record.signer, [take], [TASK])
         encoded.cells.update(uid=record.id, refiled=None)
         yield record.task, encoded
 

@@ -92,7 +92,7 @@ class Provenance:
         return asdict(signer.details) | told
 
     def take_cells(self, take_id: str) -> Cells:
-        """The cells of `take_columns`, but for those that come from the pen data."""
+        """The cells of `take_columns`, but for the pressure levels, which are in the pen data."""
         if take_id not in self._takes and (code := self._study.takes.get(take_id).signer):
             self._read_takes_by(self._study.signers.get(code))  # It was saved meanwhile.
         take = self._takes.get(take_id) or self._study.takes.get(take_id)
@@ -102,6 +102,7 @@ class Provenance:
             "findings": " ".join(finding.code for finding in take.findings),
             "answers": " ".join(f"{code}:{answer}" for code, answer in take.answers.items()),
             "review": _review_status(take),
+            "rate_hz": take.rate_hz and round(take.rate_hz, 1),
         }
         return cells | self._visit_cells(take) | self._circumstance_cells(take)
 

@@ -181,7 +181,7 @@ def _devices(output: ExportFolder) -> Iterator[str]:
     yield table(
         ("Device", "Source", "Channels", "Units", "Rate (Hz)", "Pressure levels", "Takes"), rows
     )
-    yield "Rate and levels are medians of what was measured in each take, and empty if unknown."
+    yield "Rate and levels are medians of what was measured at capture, and empty if unknown."
 
 
 def _checks(output: ExportFolder) -> Iterator[str]:

@@ -225,6 +225,8 @@ class TakeRecord:
         Whether its signature was damaged, and no backup had it.
     protocol_version : int or None
         The number of the protocol's version that it was made under. None if it was imported.
+    rate_hz : float or None
+        The device's sampling rate, as measured in this take.
     approved : bool
         Whether a reviewer has approved it, and nothing but its note has changed since.
     task : str or None
@@ -259,6 +261,7 @@ class TakeRecord:
     note: str
     is_lost: bool = False
     protocol_version: int | None = None
+    rate_hz: float | None = None
     approved: bool = False
     task: str | None = None
 
@@ -313,6 +316,7 @@ class TakeRecord:
             row["note"] or "",
             row["lost"] == "signature",
             protocol_version=row["protocol_version"],
+            rate_hz=row["rate_hz"] or None,
             approved=bool(row["approved"]),
             task=row["task"],
         )

@@ -21,7 +21,7 @@ def folder(tmp_path_factory):
 def test_one_path_compares_its_sessions(folder):
     lines = run("compare", folder).stdout.splitlines()
     assert "1 of 3 people changed PE category (33%)" in lines
-    assert lines[-1].startswith("2 ")
+    assert [line[:2] for line in lines if "->" in line] == ["2 "]
     assert "Sheep -> Goat" in lines[-1]
 
 

@@ -282,8 +282,9 @@ def test_an_export_of_an_export_keeps_the_description_and_survives_a_broken_one(
         assert description_of(open_corpus(again)) == Description()
 
 
-def test_raw_samples_in_millimetres_lie_on_the_signature(tmp_path):
+def test_raw_samples_give_the_pressure_levels_and_lie_on_the_signature_in_millimetres(tmp_path):
     recording = as_recording(SyntheticSigner(1).sign(1)[0])
+    recording.samples["pressure"] = np.rint(recording.samples["pressure"] * 1023) / 1023
     pen = derive(replace(recording, calibration=Calibration(0.1, 0.2, "sheet", "")))
     with new_study(tmp_path) as study:
         code = study.signers.enrol(ALL).code
@@ -291,6 +292,7 @@ def test_raw_samples_in_millimetres_lie_on_the_signature(tmp_path):
             study.takes.save(Draft(study.schedule.advance(code), take))
         export(study, tmp_path / "out", raw=True)
     rows = table(tmp_path / "out" / "manifest.csv")
+    assert [row["pressure_levels"] for row in rows] == ["1024", "1024"]
     calibrated, plain = (pd.read_csv(tmp_path / "out" / row["raw_file"]) for row in rows)
     ink = calibrated[calibrated.contact == 1]
     for samples, points in ((ink.x_mm, pen.signature.x), (ink.y_mm, pen.signature.y)):
