@@ -30,7 +30,7 @@ from sigcap.files import atomic_folder
 from sigcap.log import notices
 from sigcap.parallel import Progress, unreported
 from sigcap.study.errors import StorageError
-from sigcap.study.records import TakeRecord
+from sigcap.study.records import Role, TakeRecord
 from sigcap.study.study import Study
 from sigcap.study.takes import Takes
 
@@ -151,14 +151,14 @@ def export(
 
         # A study logs the temporary folder too, for as long as it exists: a kill would leave it.
         with ExitStack() as log_entry, atomic_folder(folder) as temporary:
+            output = ExportFolder(temporary, layout, raw, provenance)
             tasks: Iterable[tuple[str, EncodedTake]] = ()
             if study and provenance:
                 log_entry.enter_context(study.copies.unfinished(temporary, provenance.people))
                 tasks = _encoded_tasks(study.takes, provenance.task_takes, encoder, result.problems)
-            output = ExportFolder(temporary, layout, raw, provenance)
+                output.without_consent = _tasks_without_consent(study, corpus)
             output.write_takes(corpus.map(encoder, progress), tasks)
-            without_consent = output.without_consent + _tasks_without_consent(study, corpus)
-            _count(result, output, corpus, without_consent, internal)
+            _count(result, output, corpus, internal)
             sheet = Datasheet(corpus.name, description_of(opened), output.counts, provenance)
             _describe(output, corpus, sheet, internal)
             result.missing = sheet.description.missing
@@ -216,6 +216,8 @@ def _encoded_tasks(
     takes: Takes, records: Iterable[TakeRecord], encoder: Encoder, problems: list[str]
 ) -> Iterator[tuple[str, EncodedTake]]:
     """Each take with its task. One that is damaged is left out, and named in `problems`."""
+    if takes.has_damaged_task():
+        problems.append("The record of a task's take is damaged: run `sigcap repair`.")
     for record in records:
         assert record.signer
         assert record.task
@@ -234,8 +236,9 @@ def _encoded_tasks(
         yield record.task, encoded
 
 
-def _tasks_without_consent(study: Study | None, corpus: Corpus) -> int:
-    return sum(len(study.takes.of_tasks(code)) for code in corpus.unpublished) if study else 0
+def _tasks_without_consent(study: Study, corpus: Corpus) -> int:
+    takes = (take for code in corpus.unpublished for take in study.takes.intact_by(code))
+    return sum(take.counts and take.role is Role.TASK for take in takes)
 
 
 def _undamaged_capture(takes: Takes, take_id: str) -> Capture | None:
@@ -249,11 +252,9 @@ def _undamaged_capture(takes: Takes, take_id: str) -> Capture | None:
         return None
 
 
-def _count(
-    result: Exported, output: ExportFolder, corpus: Corpus, without_consent: int, internal: bool
-) -> None:
+def _count(result: Exported, output: ExportFolder, corpus: Corpus, internal: bool) -> None:
     """Put into `result` what was written, and raise if that is nothing."""
-    counts = output.counts
+    counts, without_consent = output.counts, output.without_consent
     result.writers = sum(map(bool, counts.people.values()))
     result.takes, result.raw = counts.roles.total(), counts.raw_files
     result.unpublished, result.left_out = (without_consent, 0) if internal else (0, without_consent)

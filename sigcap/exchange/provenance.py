@@ -5,7 +5,7 @@ never come: a gap in a visit's places, or a first day without takes, would be th
 """
 
 from collections import Counter, defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import asdict
 from datetime import date
 from typing import NamedTuple
@@ -53,10 +53,13 @@ class Provenance:
         }
         self._study = study
         self._protocols = {version.number: version.protocol for version in self.versions}
-        self._takes = {take.id: take for take in filter(self._includes, study.takes.unattributed())}
+        self._takes = {
+            take.id: take for take in filter(self._includes, study.takes.intact_by(None))
+        }
         self._slots: dict[str, _Slot] = {}
+        self._read_people: dict[str, tuple[Signer, Mapping[str, object]]] = {}
         for signer in self.people.values():
-            self._read_takes_by(signer)
+            self._read(signer)
         self.task_takes = [take for take in self._takes.values() if take.role is Role.TASK]
         dates = {self._takes[take_id].made.date() for take_id in self._slots}
         self._first_day = min(dates, default=date.today())
@@ -87,14 +90,16 @@ class Provenance:
         return Counter(take.protocol_version for take in self._takes.values())
 
     def person_cells(self, code: str) -> Cells:
-        signer, replies = self._study.signers.get(code), self._study.signers.replies(code)
+        if code not in self._read_people:  # They came meanwhile.
+            self._read(self._study.signers.get(code))
+        signer, replies = self._read_people[code]
         told = {column.name: replies.get(name) for name, column in self._replies.items()}
         return asdict(signer.details) | told
 
     def take_cells(self, take_id: str) -> Cells:
         """The cells of `take_columns`, but for the pressure levels, which are in the pen data."""
         if take_id not in self._takes and (code := self._study.takes.get(take_id).signer):
-            self._read_takes_by(self._study.signers.get(code))  # It was saved meanwhile.
+            self._read(self._study.signers.get(code))  # It was saved meanwhile.
         take = self._takes.get(take_id) or self._study.takes.get(take_id)
         cells = {
             "task": take.task,
@@ -138,9 +143,11 @@ class Provenance:
     def _includes(self, take: TakeRecord) -> bool:
         return take.counts and (take.target is None or take.target in self.people)
 
-    def _read_takes_by(self, signer: Signer) -> None:
+    def _read(self, signer: Signer) -> None:
+        """Read a person's replies, and the takes for which they held the pen."""
+        self._read_people[signer.code] = signer, self._study.signers.replies(signer.code)
         by_visit = defaultdict[str | None, list[TakeRecord]](list)
-        for take in self._study.takes.by(signer.code):
+        for take in self._study.takes.intact_by(signer.code):
             by_visit[take.visit].append(take)
             if self._includes(take):
                 self._takes[take.id] = take

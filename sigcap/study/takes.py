@@ -35,6 +35,7 @@ from sigcap.study.storage.rules import (
     TAKE_ORDER,
 )
 from sigcap.study.storage.store import Store
+from sigcap.study.storage.tables import layouts
 from sigcap.study.storage.tallies import recount
 from sigcap.study.versions import NUMBERED_VERSIONS
 
@@ -198,9 +199,15 @@ class Takes:
         """All forgeries, practice takes and training attempts of this person's signature."""
         return self._select("target = ?", self._signers.get(code).id)
 
-    def unattributed(self) -> list[TakeRecord]:
-        """The imported forgeries whose data set does not say who made them."""
-        return self._select("signer IS NULL")
+    def intact_by(self, code: str | None) -> list[TakeRecord]:
+        """As `by`, less any damaged record. With None, the forgeries that name no forger."""
+        person = None if code is None else self._signers.get(code).id
+        return self._select(f"signer IS ? AND {layouts()['takes'].is_sound}", person)
+
+    def has_damaged_task(self) -> bool:
+        """Whether the record of a task's take is damaged. A corpus reports those of signatures."""
+        query = f"SELECT 1 FROM takes WHERE task NOT NULL AND NOT {layouts()['takes'].is_sound}"
+        return bool(self._store.value(query))
 
     def counted(self, code: str) -> tuple[list[str], list[str]]:
         """The ids of this person's counted genuine takes, and of the counted forgeries of them."""

@@ -21,8 +21,9 @@ def folder(tmp_path_factory):
 def test_one_path_compares_its_sessions(folder):
     lines = run("compare", folder).stdout.splitlines()
     assert "1 of 3 people changed PE category (33%)" in lines
-    assert [line[:2] for line in lines if "->" in line] == ["2 "]
-    assert "Sheep -> Goat" in lines[-1]
+    (changed,) = (line for line in lines if "->" in line)
+    assert changed.startswith("2 ")
+    assert "Sheep -> Goat" in changed
 
 
 def test_a_report_says_where_it_went_in_json(folder, tmp_path):

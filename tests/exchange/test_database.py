@@ -34,7 +34,17 @@ from sigcap.study.study import Study
 from sigcap.synthetic import SyntheticSigner, as_recording, synthetic_corpus
 from tests.exchange.corpora import assert_same, awkward_writers, study_of
 from tests.exchange.test_exporting import table
-from tests.study.collecting import ALL, NOTE, QUERY, capture, collect, new_study, short, write
+from tests.study.collecting import (
+    ALL,
+    NOTE,
+    QUERY,
+    capture,
+    collect,
+    new_study,
+    short,
+    tamper,
+    write,
+)
 
 MARKUP = "=1+1 | *a* _b_ <b>c</b> [d](e) `f` &amp; ~~g~~ \\ #"
 DESCRIPTION = Description(
@@ -263,6 +273,30 @@ def test_tasks_lie_apart_and_are_no_signatures(lab, public, internal, tmp_path):
         assert_same(corpus, lab.corpus(published_only=published_only))
     imported = import_into(tmp_path / "new.sigcap", public)
     assert (imported.counts.takes, imported.problems) == (18, [])
+
+
+def test_takes_saved_during_an_export_are_described_like_the_rest(tmp_path):
+    with new_study(tmp_path) as study:
+        collect(study, 2)
+        export(study, tmp_path / "out", progress=lambda done, _: done == 1 and collect(study, 1))
+    rows = table(tmp_path / "out" / "manifest.csv")
+    assert len({row["forger"] for row in rows} - {""}) == 2
+    assert all(row["place"] for row in rows)
+    assert errors_in(tmp_path / "out") == []
+
+
+def test_damage_costs_an_export_only_the_damaged_takes(tmp_path):
+    with new_study(tmp_path, protocol=short(**PROTOCOL)) as study:
+        (code,) = collect(study, 1)
+        collect(study, 1, Consent())
+        genuine, _, one_task, other_task, *_ = (take.id for take in study.takes.by(code))
+    tamper(
+        study.path,
+        f"UPDATE takes SET findings = '[' WHERE id IN ('{genuine}', '{one_task}');"
+        f"UPDATE signatures SET data = x'00' WHERE take = '{other_task}'",
+    )
+    result = export(study.path, tmp_path / "out")
+    assert (result.takes, len(result.problems), result.left_out) == (3, 3, 8)
 
 
 def test_an_export_without_a_study_is_a_database_too(tmp_path, monkeypatch):
