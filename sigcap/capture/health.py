@@ -11,6 +11,7 @@ from sigcap.sampling.clock import unwrap
 _GOOD_RATE_HZ, _MIN_RATE_HZ = 95, 55
 _MAX_LOST_S = 0.05
 _MIN_PRESSURE_LEVELS, _MAX_PRESSURE_LEVELS = 64, 2**16
+_MAX_OFF_STEP = 0.1  # On average. Pressures without steps give 0.25.
 _NEAR_STEPS = 20  # Two pressures this close are a sure number of steps apart.
 _MIN_TILT_DEGREES = 10
 _MIN_HOVER_SAMPLES = 5
@@ -92,15 +93,17 @@ def read_position(capture: Capture) -> TabletReading:
 
 
 def pressure_levels(capture: Capture) -> int | None:
-    """How many levels the device has, by its finest step. None if no steps can be seen."""
+    """How many levels the device has, by its finest step. None if its steps are not even."""
     samples = capture.recording.samples
     gaps = np.diff(np.unique(samples["pressure"][samples["contact"]]).astype(float))
     if capture.signature.pressure is None or not len(gaps):
         return None
     # The mean of many steps is exact, where one alone has the rounding of 32 bits in it.
     near = gaps[gaps < _NEAR_STEPS * gaps.min()]
-    levels = round(float(np.rint(near / gaps.min()).sum() / near.sum())) + 1
-    return levels if levels <= 1.01 * _MAX_PRESSURE_LEVELS else None
+    steps = near / gaps.min()
+    levels = round(float(np.rint(steps).sum() / near.sum())) + 1
+    is_even = np.abs(steps - np.rint(steps)).mean() < _MAX_OFF_STEP
+    return levels if is_even and levels <= 1.01 * _MAX_PRESSURE_LEVELS else None
 
 
 def read_pressure(capture: Capture) -> TabletReading:
@@ -110,7 +113,7 @@ def read_pressure(capture: Capture) -> TabletReading:
     if capture.signature.pressure is None or len(levels) < 2:
         advice = "Turn on pressure in the driver, or try another pen."
         return TabletReading("Pressure", "Does not vary", Grade.FAILED, advice)
-    steps = (pressure_levels(capture) or _MAX_PRESSURE_LEVELS) - 1
+    steps = round(1 / float(np.diff(levels).min()))  # The finest, even if they are uneven.
     value = f"{levels[0] * 100:.0f} to {levels[-1] * 100:.0f} %, {len(levels)} levels seen"
     for applies, advice in (
         (steps < _MIN_PRESSURE_LEVELS, f"It has only about {steps} steps: update the driver."),

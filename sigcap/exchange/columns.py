@@ -97,7 +97,9 @@ STUDY_COLUMNS = (
     _whole("training_attempts", "For a forgery: earlier attempts in training, at any signature"),
     _whole("training_on_target", "For a forgery: how many of those were at this signature"),
     _number("rate_hz", "The device's sampling rate, as measured in this take", "Hz"),
-    _whole("pressure_levels", "How many the device has, by its finest step at that sitting"),
+    _whole(
+        "pressure_levels", "How many the device has, by its steps at that sitting, if they are even"
+    ),
 )
 OPERATOR_COLUMN = _text("operator", "The initials of whoever ran the visit")
 RAW_COLUMNS = (

@@ -341,8 +341,6 @@ def test_a_devices_pressure_levels_are_measured(levels):
     samples = pen.recording.samples.copy()
     if levels:
         samples["pressure"] = np.rint(samples["pressure"] * (levels - 1)) / (levels - 1)
-    else:
-        samples["pressure"] = np.linspace(0.5, 0.501, len(samples))
     found = pressure_levels(replace(pen, recording=replace(pen.recording, samples=samples)))
     assert found == (levels and pytest.approx(levels, abs=1))
 
