@@ -46,6 +46,9 @@ class Database:
     `rows`, `row`, `value`, `column` and `setting` read. `run`, `insert`, `update` and `set` write,
     in the open transaction or else in one of their own. Failures of the disk and the file are
     raised as StorageError.
+
+    Query `connection` only while holding `mutex`. A query that computes checksums holds SQLite's
+    lock and waits for Python's, so another thread that does the reverse would hang the program.
     """
 
     def __init__(self, connection: Connection, path: Path, passphrase: str | None) -> None:
@@ -284,6 +287,11 @@ class Database:
             row = self.connection.execute(sql).fetchone()
             return row and row[0]
 
+        def is_schema_sound() -> bool:
+            with self.mutex:
+                stored = first("SELECT value FROM settings WHERE name = 'schema'")
+                return stored == str(schema_checksum(self.connection))
+
         def is_sound(table: str) -> bool:
             with self.mutex:  # A table at a time, since saving waits meanwhile.
                 return first(f"PRAGMA main.integrity_check({table})") == "ok" and not first(
@@ -292,10 +300,7 @@ class Database:
 
         try:
             with explained(self.path):
-                stored = first("SELECT value FROM settings WHERE name = 'schema'")
-                return stored == str(schema_checksum(self.connection)) and all(
-                    map(is_sound, tables)
-                )
+                return is_schema_sound() and all(map(is_sound, tables))
         except (DamageError, sqlite.OperationalError):
             return False
 
