@@ -83,9 +83,7 @@ def atomic_file(
 @contextmanager
 def scratch_file(path: Path) -> Iterator[Path]:
     """Yield an empty file beside `path`, and delete it afterwards."""
-    # Delete stale temporary files, which may hold pen data that no withdrawal would find.
-    for stale in path.parent.glob(f"{glob.escape(path.name)}.????????{PARTIAL_FILE}*"):
-        stale.unlink(missing_ok=True)
+    delete_unfinished(path)
     temporary = path.with_name(f"{path.name}.{secrets.token_hex(4)}{PARTIAL_FILE}")
     temporary.touch(0o600, exist_ok=False)  # SQLite gives its journal the same mode.
     try:
@@ -93,6 +91,12 @@ def scratch_file(path: Path) -> Iterator[Path]:
     finally:
         with suppress(OSError):
             temporary.unlink()
+
+
+def delete_unfinished(path: Path) -> None:
+    """Delete stale temporary files of `path`. They may hold pen data that no withdrawal finds."""
+    for stale in path.parent.glob(f"{glob.escape(path.name)}.????????{PARTIAL_FILE}*"):
+        stale.unlink(missing_ok=True)
 
 
 def write_atomically(path: Path, content: bytes) -> None:

@@ -160,7 +160,7 @@ def passphrase(
         missed = study.change_passphrase(new)
     print(f"{path.name} is {'no longer encrypted' if remove else 'under the new passphrase'}.")
     for backup in missed:
-        warn(f"Could not reach the backups at {backup}, which stay as they were: delete them.")
+        warn(f"{backup} was left as it was: delete it, unless another copy of the study needs it.")
 
 
 def _print_outcome(outcome: "DataclassInstance", summary: list[str], as_json: bool) -> None:

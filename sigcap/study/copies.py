@@ -1,8 +1,9 @@
 """The record of all that holds a signer's data outside the study, for a withdrawal to name."""
 
+import json
 from collections.abc import Iterable, Iterator
 from contextlib import closing, contextmanager
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from datetime import datetime
 from pathlib import Path
 
@@ -11,13 +12,15 @@ from sigcap.study.signers import Signers
 from sigcap.study.storage.absorbing import Absorber, read_rows
 from sigcap.study.storage.database import Database, local_time, now, path_text
 from sigcap.study.storage.ids import new_id
-from sigcap.study.storage.ledger import all_ledgers, open_ledger
+from sigcap.study.storage.ledger import all_ledgers, open_ledger, other_copy
 from sigcap.study.storage.places import place_of
+from sigcap.study.storage.rules import LISTED
 from sigcap.study.storage.store import Store
 from sigcap.study.storage.upgrade import open_to_read
 
 # These stand in place of a file format.
 STUDY_COPY = "study"  # Another study that holds the same signers.
+MISFILED = "misfiled"  # Such a study, from before a visit was reassigned to them.
 MEASURES_ONLY = "measures"  # A report that names a signer but shows none of their signatures.
 UNFINISHED = "unfinished"  # An export or a merge that is still being written, or was killed.
 DAMAGED = "damaged"  # The study as it was before a repair.
@@ -35,6 +38,11 @@ class Export:
     def advice(self) -> str:
         if self.format == STUDY_COPY:
             return f"The study {self.path} also holds their takes: withdraw them there too."
+        if self.format == MISFILED:
+            return (
+                f"The study {self.path} holds takes of theirs under another code: delete it, or "
+                "replace it by its merge with this one."
+            )
         if self.format == UNFINISHED:
             return f"The unfinished copy at {self.path} may hold their takes: delete it."
         if self.format == DAMAGED:
@@ -105,16 +113,17 @@ class Copies:
     def gather(self, person: str) -> None:
         """Learn what this computer's ledgers know: other copies of the study, and their copies."""
         store = self._store
+        ids = json.dumps(store.column("SELECT id FROM signers WHERE ? IN (id, same_as)", person))
+        theirs = f"SELECT export FROM exported WHERE signer IN {LISTED}"
         with store.transaction():
             absorber = Absorber(store)
             for ledger in all_ledgers(store):
                 for rows in read_rows(ledger, "exports", salvage=True):
                     absorber.add("exports", rows)
-                for export in ledger.column("SELECT export FROM exported WHERE signer = ?", person):
+                for export in ledger.column(theirs, ids):
                     entry = "SELECT ?, id, NULL FROM exports WHERE id = ?"
                     store.run(f"INSERT OR IGNORE INTO exported {entry}", person, export)
-                path = Path(ledger.setting("path") or store.path)
-                if path != store.path and path.is_file():
+                if path := other_copy(store, ledger):
                     add_entry(store, path, STUDY_COPY, [person])
 
     def of(self, person: str) -> list[Export]:
@@ -126,18 +135,32 @@ class Copies:
             path_text(self._store.path),
         )
         copies = (Export(path, kind, local_time(made)) for path, kind, made in rows)
-        return [copy for copy in copies if not (copy.is_gone or self._is_without(copy, person))]
+        checked = (self._as_found(copy, person) for copy in copies if not copy.is_gone)
+        return list(filter(None, checked))
 
-    def _is_without(self, copy: Export, person: str) -> bool:
-        """Whether the copy is a study at hand that does not hold the person."""
+    def _as_found(self, copy: Export, person: str) -> Export | None:
+        """Look into a study that is at hand. None if it does not hold the person."""
+        store = self._store
         if copy.format != STUDY_COPY:
-            return False
+            return copy
+        refiled = store.column(
+            "SELECT take FROM erased WHERE refiled AND ? IN (owner, forger)", person
+        )
         try:
-            with closing(open_to_read(Path(copy.path), self._store.passphrase)) as other:
-                row = other.row("SELECT withdrawn FROM signers WHERE id = ?", person)
-                return other.id == self._store.id if row is None else row[0] is not None
+            with closing(open_to_read(Path(copy.path), store.passphrase)) as other:
+                if other.value(
+                    f"SELECT 1 FROM takes WHERE id IN {LISTED}"
+                    " AND signer IS NOT ?2 AND target IS NOT ?2",
+                    json.dumps(refiled),
+                    person,
+                ):
+                    return replace(copy, format=MISFILED)
+                if row := other.row("SELECT withdrawn FROM signers WHERE id = ?", person):
+                    return copy if row["withdrawn"] is None else None
+                # Another study may know a data set's writer by another id.
+                return None if other.id == store.id else copy
         except SigcapError:
-            return False
+            return copy
 
 
 def add_entry(store: Database, path: Path, kind: str, people: Iterable[str]) -> str:

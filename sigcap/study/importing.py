@@ -15,7 +15,7 @@ from dataclasses import dataclass, field
 from sigcap.corpus import Corpus, Take, Writer
 from sigcap.parallel import Progress, unreported
 from sigcap.signature import checked
-from sigcap.study.copies import STUDY_COPY
+from sigcap.study.copies import STUDY_COPY, add_entry
 from sigcap.study.reconciling import add_replies
 from sigcap.study.records import Role
 from sigcap.study.signers import Participation, conflicting_consents, require_open
@@ -82,32 +82,17 @@ def import_corpus(
 
 
 def import_study(study: Study, source: Study, progress: Progress = unreported) -> ImportCounts:
-    """Add another study's counted takes, with its people's consents, details and withdrawals.
+    """Add another study's counted takes and their notes, with all that it knows of its people.
 
     What was imported from it before is brought up to date.
     """
     store, theirs = study.store, source.store
     with _importing(study) as (absorber, offered, counts):
         source.copies.log(study.path, STUDY_COPY, (signer.code for signer in source.signers.all()))
-        counted = theirs.rows(f"SELECT id, source FROM takes WHERE {COUNTED} ORDER BY {TAKE_ORDER}")
-        for kind in {take["source"] for take in counted}:
-            require_source_allowed(store, kind)
-        offered += [take["id"] for take in counted]
-        first = store.next_position("takes")
-        positions = {take_id: first + index for index, take_id in enumerate(offered)}
-        for rows in read_rows(theirs, "takes"):
-            copies = [_copy_of_take(take, positions.get(take["id"], first)) for take in rows]
-            absorber.add("takes", [take for take in copies if take["id"] in positions])
-            absorber.add(
-                "takes", [t for t in copies if t["id"] not in positions], only_if_held=True
-            )
+        offered += _add_counted_takes(theirs, store, absorber)
+        _add_people(theirs, store, absorber)
         counts.warnings += add_replies(theirs, store, absorber)
-        absorber.add_study(theirs, ("erased", "consents"))
-        people = [person for rows in read_rows(theirs, "signers") for person in rows]
-        people.sort(key=lambda person: (person["position"], person["issued"], person["id"]))
-        for position, person in enumerate(people, store.next_position("signers")):
-            person |= {"position": position, "part": Participation.IMPORTED}
-        absorber.add("signers", people)
+        add_entry(store, source.path, STUDY_COPY, theirs.column("SELECT id FROM people"))
         absorber.settle()
         lacking = f"SELECT id FROM takes WHERE {LACKS_PEN_DATA} ORDER BY position"
         copy_pen_data(theirs, store, store.column(lacking), progress)
@@ -135,6 +120,35 @@ def _importing(study: Study) -> Iterator[tuple[Absorber, list[str], ImportCounts
         counts.warnings += [c for c in conflicting_consents(store) if c not in conflicts_before]
     if store.setting("holds_traces"):
         study.finish_erasing()
+
+
+def _add_counted_takes(source: Database, store: Database, absorber: Absorber) -> list[str]:
+    """Returns their uids. Any other take is only brought up to date, if the study holds it."""
+    counted = source.rows(
+        f"SELECT id, uid, source FROM takes WHERE {COUNTED} ORDER BY {TAKE_ORDER}"
+    )
+    for kind in {take["source"] for take in counted}:
+        require_source_allowed(store, kind)
+    first = store.next_position("takes")
+    positions = {take["id"]: position for position, take in enumerate(counted, first)}
+    for rows in read_rows(source, "takes"):
+        copies = [_copy_of_take(take, positions.get(take["id"], first)) for take in rows]
+        absorber.add("takes", [take for take in copies if take["id"] in positions])
+        others = [take for take in copies if take["id"] not in positions]
+        absorber.add("takes", others, only_if_held=True)
+    for rows in read_rows(source, "events"):
+        absorber.add("events", [event for event in rows if event["take"] in positions])
+    return [take["uid"] or take["id"] for take in counted]
+
+
+def _add_people(source: Database, store: Database, absorber: Absorber) -> None:
+    people = [person for rows in read_rows(source, "signers") for person in rows]
+    people.sort(key=lambda person: (person["position"], person["issued"], person["id"]))
+    for position, person in enumerate(people, store.next_position("signers")):
+        person |= {"position": position, "part": Participation.IMPORTED}
+    absorber.add("signers", people)
+    # Last, since it unites the people who share takes, and they must be here by then.
+    absorber.add_study(source, ("erased", "consents"))
 
 
 def _copy_of_take(take: Values, position: int) -> Values:

@@ -47,9 +47,7 @@ class MergeResult:
     takes: int  # In any role and status.
     renamed: list[RenamedCode]
     still_to_withdraw: list[PendingWithdrawal]
-    warnings: list[
-        str
-    ]  # A sentence for each conflict of protocols or consents, and for lost takes.
+    warnings: list[str]  # Of protocols or consents that conflict, and of lost takes.
     passphrase: str | None = field(repr=False)  # That of the new study, if it is encrypted.
 
 

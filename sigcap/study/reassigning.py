@@ -40,6 +40,7 @@ def reassign_visit(study: Study, visit_id: str, code: str) -> None:
             for take in store.rows("SELECT * FROM takes WHERE target = ?", old_signer_id)
             if json.loads(take["circumstances"]).get("shown") in genuine
         ]
+        study.copies.gather(old_signer_id)  # So that `refile` records them for the new signer too.
         store.update(
             "visits", visit_id, signer=new_signer.id, session=session, refiled=visit["refiled"] + 1
         )

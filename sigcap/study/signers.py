@@ -24,6 +24,7 @@ from sigcap.study.replies import (
 from sigcap.study.storage.connection import Row
 from sigcap.study.storage.database import Database, local_time, now
 from sigcap.study.storage.ids import new_id
+from sigcap.study.storage.places import is_backup
 from sigcap.study.storage.rules import LISTED, SIGNER_ORDER
 from sigcap.study.storage.tallies import recount
 from sigcap.study.storage.uniting import separate_codes
@@ -457,3 +458,8 @@ def conflicting_consents(store: Database) -> list[str]:
 def require_open(store: Database) -> None:
     if store.setting("closed"):
         raise SigcapError("This study's collection is closed: reopen it to collect more.")
+    if is_backup(store):
+        raise SigcapError(
+            "This is a backup, which sigcap deletes in time: copy it out of its folder, and "
+            "collect in the copy."
+        )

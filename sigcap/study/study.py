@@ -346,7 +346,8 @@ class Study:
         Returns
         -------
         list of Path
-            The backups and their folders that could not be reached, and so keep the old one.
+            The backups and folders that keep the old one: those that could not be reached, and
+            those of another copy of the study.
 
         Examples
         --------
@@ -354,9 +355,7 @@ class Study:
         ...     study.change_passphrase("a long phrase"), study.change_passphrase(None)
         ([], [])
         """
-        old = self.passphrase
-        self.store.change_passphrase(passphrase or None)
-        return self.backups.change_passphrase(old)[1]
+        return self.backups.change_passphrase(passphrase or None)
 
     @checks_arguments
     def continue_in(self, path: str | os.PathLike[str]) -> str:

@@ -1,5 +1,6 @@
 """Withdrawing a signer: erasing them from the study and its backups, and listing other copies."""
 
+import os
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -30,10 +31,7 @@ class Withdrawal:
     def left_to_do(self) -> list[str]:
         """The advice that the command and the window both give, a sentence a line."""
         return [
-            *(
-                f"Could not reach the backups at {path}: make them available and withdraw again."
-                for path in self.backups_missed
-            ),
+            *map(_advice_on_missed, self.backups_missed),
             *(export.advice for export in self.exports),
             *(
                 f"{code} was imported under the same code: if that is them, withdraw it too."
@@ -65,8 +63,18 @@ def withdraw(study: Study, code: str) -> Withdrawal:
         raise
 
 
+def _advice_on_missed(path: Path) -> str:
+    if os.path.isfile(path):  # noqa: PTH113 (never raises)
+        return (
+            f"{path} could not be cleaned. If it is open, close it and withdraw again. If it is "
+            "damaged or has another passphrase, delete it."
+        )
+    return f"Could not reach the backups at {path}: make them available and withdraw again."
+
+
 def _withdraw(study: Study, code: str) -> Withdrawal:
     store = study.store
+    store.require_no_transaction()
     with absorbing(store) as absorber:
         named = study.signers.identify(code)
         absorber.settle()  # Format 1 could hold one person twice.

@@ -247,3 +247,90 @@ def test_a_passphrase_can_be_set_changed_and_removed_with_the_backups(tmp_path):
                 assert (codes[0].encode() in path.read_bytes()) == (passphrase is None)
                 with Study.open(path, passphrase, read_only=True) as copy:
                     assert (list(copy.corpus()), check_integrity(copy).problems) == (held, [])
+
+
+def test_a_copy_s_new_passphrase_leaves_the_backups_of_the_original(tmp_path):
+    with new_study(tmp_path) as study:
+        collect(study, 1)
+        backup = study.backups.make()
+    with Study.open(shutil.copy(study.path, tmp_path / "copy.sigcap")) as copy:
+        assert copy.change_passphrase("secret") == [backup]
+    Study.open(backup, read_only=True).close()
+    with Study.open(study.path.rename(tmp_path / "moved.sigcap")) as moved:
+        assert moved.change_passphrase("secret") == []
+    assert b"SQLite" not in backup.read_bytes()
+
+
+def test_a_change_of_passphrase_that_stops_strands_no_backup(tmp_path, monkeypatch):
+    def stop(*_):
+        killed.append(backup.read_bytes())
+        raise KeyboardInterrupt
+
+    with new_study(tmp_path, passphrase="old") as study:
+        backup, killed = study.backups.make(), []
+        with monkeypatch.context() as patch:
+            patch.setattr("sigcap.study.storage.store.rewrite", stop)
+            with pytest.raises(KeyboardInterrupt):
+                study.change_passphrase("new")
+        Study.open(backup, "old", read_only=True).close()
+        backup.write_bytes(killed[0])
+        assert study.change_passphrase("new") == []
+    Study.open(backup, "new", read_only=True).close()
+
+
+def test_a_backup_that_cannot_be_opened_is_to_be_deleted(study, code):
+    backup = study.backups.make()
+    backup.write_bytes(b"damaged!" * 512)
+    (advice,) = withdraw(study, code).left_to_do
+    assert advice.startswith(str(backup))
+    assert advice.endswith("delete it.")
+
+
+def test_a_withdrawal_names_the_study_that_they_were_imported_from(study, labs):
+    (code,) = collect(study, 1)
+    take = study.takes.annotate(study.takes.by(code)[0].id, "Wore a splint.")
+    import_into(other := labs.new(), study.path)
+    assert other.takes.get(take.id).note == take.note
+    assert [copy.path for copy in withdraw(other, code).exports] == [str(study.path)]
+    assert withdraw(study, code).exports == []
+
+
+def test_a_withdrawal_names_the_studies_that_hold_a_visit_under_its_former_code(study, labs):
+    takes = visit(study, study.signers.enrol(ALL).code)
+    stale = {labs.copy(study).path, labs.merged(study, labs.new()).path}
+    code = study.signers.enrol(ALL).code
+    reassign_visit(study, takes[0].visit, code)
+    named = withdraw(study, code).exports
+    assert {copy.path for copy in named} == set(map(str, stale))
+    assert all("under another code" in copy.advice for copy in named)
+
+
+def test_a_study_s_import_unites_the_writers_of_a_data_set_that_both_hold(study, labs, tmp_path):
+    collect(study, 3)
+    export(study, tmp_path / "one")
+    for table in (tmp_path / "one").glob("*.*"):
+        table.unlink()
+    north, south = labs.new(), labs.new()
+    import_into(north, tmp_path / "one")
+    import_into(south, shutil.copytree(tmp_path / "one", tmp_path / "two"))
+    stayer, refuser, leaver = north.corpus()
+    south.signers.set_consent(refuser, Consent())
+    withdraw(south, leaver)
+    assert import_into(north, south.path).counts.writers == 0
+    assert [signer.code for signer in north.signers.all()] == [stayer, refuser]
+    assert list(north.corpus(published_only=True)) == [stayer]
+
+
+@pytest.mark.parametrize(
+    "work",
+    [
+        lambda study, code: withdraw(study, code),
+        lambda study, _: study.backups.make(),
+        lambda study, _: study.change_passphrase("secret"),
+        lambda study, _: study.continue_in(study.path.with_name("copy.sigcap")),
+    ],
+)
+def test_what_rewrites_or_copies_the_file_is_refused_in_a_transaction(study, code, work):
+    with study.transaction(), pytest.raises(SigcapError, match="part of a transaction"):
+        work(study, code)
+    assert study.signers.get(code)

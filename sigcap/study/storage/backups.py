@@ -1,21 +1,21 @@
 """The copies that the app makes of a study. Each is itself a study that can be opened."""
 
 import threading
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from contextlib import closing, suppress
 from pathlib import Path
 
 from sigcap.errors import SigcapError
 from sigcap.files import PARTIAL_FILE, app_folder
 from sigcap.log import notices
-from sigcap.study.errors import DamageError
+from sigcap.study.errors import DamageError, PassphraseError
 from sigcap.study.storage.absorbing import Absorber, absorbing, pass_on_withdrawals
 from sigcap.study.storage.blobs import takes_with_new_damage
 from sigcap.study.storage.connection import WriterLock, explained
 from sigcap.study.storage.database import SUFFIX, Database, new_file, now, path_text
 from sigcap.study.storage.erasing import remove_traces
 from sigcap.study.storage.ids import hashed_id
-from sigcap.study.storage.ledger import all_ledgers
+from sigcap.study.storage.ledger import all_ledgers, former_places
 from sigcap.study.storage.places import (
     BACKUPS,
     backup_folders,
@@ -65,6 +65,7 @@ class Backups:
         Saving can go on meanwhile. A damaged take is first restored from an earlier backup.
         """
         store = self._store
+        store.require_no_transaction()
         with _backup_lock:
             folder = self.folder
             if not folder.is_dir():
@@ -102,8 +103,10 @@ class Backups:
                     pass_on_withdrawals(store, backup, absorber)
                 remove_traces(backup)
 
+        store.require_no_transaction()
         with _backup_lock:
-            cleaned, missed = self._for_each(clean_file)
+            study_ids = store.id, *store.column("SELECT id FROM sources")
+            cleaned, missed = self._for_each(clean_file, map(backup_prefix, study_ids))
             for ledger in all_ledgers(store):
                 try:
                     self._clean_ledger(ledger)
@@ -112,14 +115,37 @@ class Backups:
             store.set("backups_to_clean", bool(missed))
         return cleaned, missed
 
-    def change_passphrase(self, old: str | None) -> Reached:
-        """Put the backups under the study's present passphrase, so that it can still reach them."""
+    def change_passphrase(self, new: str | None) -> list[Path]:
+        """Change that of the backups and then the study's, so that a repeat finishes after a kill.
+
+        Returns the backups that keep the old one, and the folders that could not be reached.
+        """
+        store, old = self._store, self._store.passphrase
+        store.require_writable()
+        store.require_no_transaction()
+        with _backup_lock:
+            try:
+                missed = self._encrypt(old, new)
+                store.change_passphrase(new)
+            except BaseException:
+                self._encrypt(new, store.passphrase)  # A repair must be able to read them.
+                raise
+        return missed
+
+    def _encrypt(self, old: str | None, new: str | None) -> list[Path]:
+        """Those of another copy of the study are left, since it keeps its own passphrase."""
 
         def encrypt(path: Path) -> None:
-            rewrite(open_to_read(path, old), self._store.passphrase)
+            try:
+                backup = open_to_read(path, old)
+            except PassphraseError:
+                backup = open_to_read(path, new)
+            rewrite(backup, new)
 
-        with _backup_lock:
-            return self._for_each(encrypt, of_sources=False)
+        store = self._store
+        places = {place_of(store), *former_places(store)}
+        changed, missed = self._for_each(encrypt, (backup_prefix(store.id, at) for at in places))
+        return sorted({*missed, *find_backups(store)} - set(changed))
 
     def _copy_and_verify(self, temporary: Path, path: Path) -> list[str]:
         """Returns the takes whose pen data is damaged. Any other damage raises DamageError."""
@@ -150,19 +176,17 @@ class Backups:
             absorber.settle()
         ledger.compact()
 
-    def _for_each(self, change: Callable[[Path], None], *, of_sources: bool = True) -> Reached:
-        """Change each backup under its lock, and delete the unfinished ones."""
+    def _for_each(self, change: Callable[[Path], None], prefixes: Iterable[str]) -> Reached:
+        """Change each backup with such a name under its lock, and delete the unfinished ones."""
         store = self._store
-        changed, missed = [], []
-        sources = store.column("SELECT id FROM sources") if of_sources else []
-        prefixes = tuple(map(backup_prefix, {store.id, *sources}))
+        changed, missed, wanted = [], [], tuple(prefixes)
         for folder in backup_folders(store):
             try:
                 names = sorted(path.name for path in folder.iterdir())
             except OSError:
                 missed.append(folder)
                 continue
-            for path in (folder / name for name in names if name.startswith(prefixes)):
+            for path in (folder / name for name in names if name.startswith(wanted)):
                 try:
                     if PARTIAL_FILE in path.name:
                         path.unlink(missing_ok=True)

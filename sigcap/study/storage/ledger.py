@@ -13,7 +13,6 @@ from contextlib import closing, suppress
 from pathlib import Path
 
 from sigcap.files import app_folder
-from sigcap.log import log_error
 from sigcap.study.errors import DamageError, StorageError
 from sigcap.study.storage.connection import FORMAT_VERSION, connect, explained, format_of, sqlite
 from sigcap.study.storage.database import Database, path_text
@@ -43,41 +42,37 @@ def watch_changes(study: Database) -> None:
 
 
 def mirror(study: Database, ledger: Database) -> None:
-    """Copy the changed rows. A failure costs no take, so it is logged and tried again next time."""
-    try:
-        with ledger.transaction():
-            for table, listed in study.rows(
-                "SELECT name, json_group_array(DISTINCT key) FROM touched GROUP BY name"
-            ):
-                keys = [json.loads(key) for key in json.loads(listed)]
-                if table in PEN_TABLES:
-                    _mirror_pen_data(study, ledger, table, [take for (take,) in keys])
-                else:
-                    _mirror_rows(study, ledger, table, keys)
-        study.execute("DELETE FROM touched")
-    except StorageError as error:
-        log_error(error)
+    """Copy the changed rows. After a failure they stay listed, for the next time."""
+    with ledger.transaction():
+        for table, listed in study.rows(
+            "SELECT name, json_group_array(DISTINCT key) FROM touched GROUP BY name"
+        ):
+            keys = [json.loads(key) for key in json.loads(listed)]
+            if table in PEN_TABLES:
+                _mirror_pen_data(study, ledger, table, [take for (take,) in keys])
+            else:
+                _mirror_rows(study, ledger, table, keys)
+    study.execute("DELETE FROM touched")
 
 
 def open_ledger(study: Database, place: str) -> Database:
     """The study's ledger at this place, made if need be: in memory, if the folder will not do."""
     try:
+        return _open(study, _path(study, place)) or new_ledger(study, place)
+    except (StorageError, OSError):
+        return _started(study, Database.blank(study.path, None, in_memory=True))
+
+
+def new_ledger(study: Database, place: str) -> Database:
+    """As `open_ledger`, but any ledger that was there is discarded."""
+    try:
         path = _path(study, place)
-        if ledger := _open(study, path):
-            return ledger
-        with explained(path):
-            path.unlink(missing_ok=True)
-            path.touch(0o600)
+        path.unlink(missing_ok=True)
+        path.touch(0o600)
         ledger = Database.blank(path, _key(study))
     except (StorageError, OSError):
         ledger = Database.blank(study.path, None, in_memory=True)
-    with suppress(StorageError), ledger.transaction():
-        for table in PEOPLE_TABLES:
-            layout = layouts()[table]
-            query = f"SELECT {layout.columns} FROM {table} WHERE {layout.is_sound}"
-            ledger.run_many(layout.replace, study.rows(query))
-        ledger.set("path", path_text(study.path))
-    return ledger
+    return _started(study, ledger)
 
 
 def find_ledger(study: Database, place: str) -> Database | None:
@@ -94,9 +89,32 @@ def all_ledgers(study: Database) -> Generator[Database, None, None]:
     except OSError:
         return
     for path in paths:
-        if ledger := find_ledger(study, path.stem.partition("-")[2]):
+        if ledger := find_ledger(study, _place_in(path)):
             with closing(ledger):
                 yield ledger
+
+
+def other_copy(study: Database, ledger: Database) -> Path | None:
+    """The file that a ledger belongs to, if that still exists and is not this study's own."""
+    path = Path(ledger.setting("path") or study.path)
+    return path if path != study.path and path.is_file() else None
+
+
+def former_places(study: Database) -> list[str]:
+    """Where this computer has written to the study, and no other copy of it lies now."""
+    ledgers = all_ledgers(study)
+    return [_place_in(ledger.path) for ledger in ledgers if not other_copy(study, ledger)]
+
+
+def _started(study: Database, ledger: Database) -> Database:
+    with suppress(StorageError), ledger.transaction():
+        for table in PEOPLE_TABLES:
+            layout = layouts()[table]
+            query = f"SELECT {layout.columns} FROM {table} WHERE {layout.is_sound}"
+            ledger.run_many(layout.replace, study.rows(query))
+        ledger.set("encrypted", bool(study.passphrase))
+        ledger.set("path", path_text(study.path))
+    return ledger
 
 
 def _open(study: Database, path: Path) -> Database | None:
@@ -142,6 +160,10 @@ def _mirror_pen_data(study: Database, ledger: Database, table: str, take_ids: li
 
 def _path(study: Database, place: str) -> Path:
     return app_folder("ledgers") / f"{study.id[:12]}-{place}{_SUFFIX}"
+
+
+def _place_in(path: Path) -> str:
+    return path.stem.partition("-")[2]
 
 
 def _key(study: Database) -> str:

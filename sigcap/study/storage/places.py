@@ -13,7 +13,7 @@ from datetime import UTC, datetime
 from pathlib import Path
 
 from sigcap.files import app_folder
-from sigcap.study.storage.database import SUFFIX, Database
+from sigcap.study.storage.database import SUFFIX, Database, path_text
 
 BACKUPS = "backups"  # In the record of copies: a folder of backups.
 
@@ -51,6 +51,20 @@ def backup_name(study_id: str, place: str, writes: int) -> str:
 def writes_in_backup(path: Path) -> int:
     match = re.search(r"-n(\d{9})-", path.name)
     return int(match[1]) if match else 0
+
+
+def is_backup(study: Database) -> bool:
+    """Whether the file lies among the backups under such a name, and so may be deleted in time."""
+    path = study.path
+    return path.name.startswith(backup_prefix(study.id)) and any(
+        path.parent == folder.resolve() for folder in backup_folders(study)
+    )
+
+
+def restored_from(study: Database) -> str | None:
+    """For a backup that has been copied out of its folder, the place at which it was made."""
+    backup_of = study.setting("backup_of")
+    return backup_of["place"] if backup_of and backup_of["path"] != path_text(study.path) else None
 
 
 def find_backups(study: Database, place: str = "") -> list[Path]:

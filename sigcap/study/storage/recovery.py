@@ -12,11 +12,17 @@ from sigcap.log import notices
 from sigcap.study.errors import DamageError, StorageError
 from sigcap.study.storage.absorbing import absorbing
 from sigcap.study.storage.blobs import LACKS_PEN_DATA, LOSS, copy_pen_data, mark_losses
-from sigcap.study.storage.database import Database, path_text
+from sigcap.study.storage.database import Database
 from sigcap.study.storage.erasing import remove_traces
 from sigcap.study.storage.ledger import all_ledgers, find_ledger
-from sigcap.study.storage.places import find_backups, place_of, writes_at, writes_in_backup
-from sigcap.study.storage.rules import LISTED
+from sigcap.study.storage.places import (
+    find_backups,
+    place_of,
+    restored_from,
+    writes_at,
+    writes_in_backup,
+)
+from sigcap.study.storage.rules import LISTED, WITHDRAWN
 from sigcap.study.storage.tallies import recount_everyone
 from sigcap.study.storage.upgrade import open_to_read
 
@@ -32,9 +38,7 @@ class Lag:
 def lags(study: Database, own_ledger: Database | None = None) -> list[Lag]:
     """Where the file is behind: at its own place, or at the one that it is a restored backup of."""
     own, found = place_of(study), []
-    backup_of = study.setting("backup_of")
-    is_restored = backup_of and backup_of["path"] != path_text(study.path)
-    for place in dict.fromkeys([own, backup_of["place"]] if is_restored else [own]):
+    for place in dict.fromkeys([own, restored_from(study) or own]):
         with ExitStack() as stack:
             ledger = own_ledger if place == own and own_ledger else _ledger(stack, study, place)
             known = [writes_in_backup(path) for path in find_backups(study, place)]
@@ -86,6 +90,8 @@ def rebuild(new: Database, study: Database, place: str, ledger: Database | None)
                 copies.insert(0, study)
         _absorb_copies(new, copies)
         new.set("station", index.setting("station"))  # The backups may be another station's.
+        if new.value(f"SELECT EXISTS {WITHDRAWN}"):
+            new.set("backups_to_clean", True)  # One that was out of reach may still hold them.
     if not all(map(new.setting, ("id", "created", "name"))):
         raise DamageError.of(study.path)
     remove_traces(new)
@@ -101,10 +107,8 @@ def restore_pen_data(
         return
     with study.transaction(), ExitStack() as stack:
         backups = _opened(stack, find_backups(study), study.id, study.passphrase)
-        lacking, query = (
-            sorted(wanted),
-            f"SELECT id FROM takes WHERE id IN {LISTED} AND {LOSS} NOT NULL",
-        )
+        lacking = sorted(wanted)
+        query = f"SELECT id FROM takes WHERE id IN {LISTED} AND {LOSS} NOT NULL"
         for copy in chain(copies, stack.enter_context(closing(all_ledgers(study))), backups):
             with _skipping(copy):
                 copy_pen_data(copy, study, lacking)

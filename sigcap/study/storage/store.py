@@ -7,12 +7,14 @@ from contextlib import ExitStack, closing, contextmanager, suppress
 from pathlib import Path
 
 from sigcap.errors import SigcapError
-from sigcap.study.errors import StorageError
+from sigcap.files import delete_unfinished
+from sigcap.log import log_error
+from sigcap.study.errors import DamageError, StorageError
 from sigcap.study.storage.connection import MISSING, Row, WriterLock, connect, explained, sqlite
-from sigcap.study.storage.database import Database, new_database, path_text
+from sigcap.study.storage.database import Database, new_database
 from sigcap.study.storage.erasing import remove_traces
-from sigcap.study.storage.ledger import mirror, open_ledger, watch_changes
-from sigcap.study.storage.places import place_of, writes_at
+from sigcap.study.storage.ledger import mirror, new_ledger, open_ledger, watch_changes
+from sigcap.study.storage.places import place_of, restored_from, writes_at
 from sigcap.study.storage.recovery import Lag, lags, put_back, rebuild, restore_pen_data
 from sigcap.study.storage.tables import PEOPLE_TABLES, RECORD_TABLES
 from sigcap.study.storage.upgrade import open_as_it_is, open_to_read, open_to_write, rewrite
@@ -72,7 +74,7 @@ class Store(Database):
             if self.in_transaction:
                 yield
                 return
-            self._require_writable()
+            self.require_writable()
             if self._is_watching:
                 self._follow_file(to_write=True)
             try:
@@ -91,7 +93,7 @@ class Store(Database):
             self._writes, self._file_state = writes, _state_of(self.path)
             if has_changed and self._ledger:
                 with self._unwatched():
-                    mirror(self, self._ledger)
+                    self._mirror(self._ledger)
 
     @contextmanager
     def briefly_writable(self) -> Iterator[Database]:
@@ -104,6 +106,16 @@ class Store(Database):
         else:
             with closing(Store(self.path, self.passphrase, False, take_lock=False)) as store:
                 yield store
+
+    def require_no_transaction(self) -> None:
+        """For what copies or rewrites the file. It would wait for ever, or outlast a rollback."""
+        with self.mutex:
+            if self.in_transaction:
+                raise SigcapError("This cannot be part of a transaction: do it afterwards.")
+
+    def require_writable(self) -> None:
+        if self.read_only:
+            raise SigcapError(f"{self.path.name} is open for reading only.")
 
     def compact(self) -> None:
         with self.mutex, self._copy_mutex:
@@ -123,7 +135,8 @@ class Store(Database):
 
         Returns whether this one could be read whole, and whether there was a backup.
         """
-        self._require_writable()
+        self.require_writable()
+        self.require_no_transaction()
         with self.mutex, self._unwatched():
             with new_database(path, self.passphrase) as new:
                 has_backup = rebuild(new, self, self.place, self._ledger)
@@ -135,7 +148,7 @@ class Store(Database):
 
     def change_passphrase(self, passphrase: str | None) -> None:
         """Rewrite the file under another passphrase, or with None in the clear."""
-        self._require_writable()
+        self.require_writable()
         with self.mutex, self._copy_mutex:
             self._follow_file(to_write=True)
             with self._unwatched():
@@ -166,14 +179,22 @@ class Store(Database):
                 put_back(self, behind, self._ledger)
             elif is_new_here:
                 restore_pen_data(self)  # Before backups that may hold it are dropped.
-            if (backup_of := self.setting("backup_of")) and backup_of["path"] != path_text(
-                self.path
-            ):
+            if restored_from(self):
                 self.set("backup_of", None)
         with suppress(StorageError):
             self._ledger.set("encrypted", bool(self.passphrase))
             if behind:
                 remove_traces(self)
+
+    def _mirror(self, ledger: Database) -> None:
+        """A failure costs no take, so it is only logged. A damaged ledger is begun anew."""
+        try:
+            mirror(self, ledger)
+        except StorageError as error:
+            log_error(error)
+            if isinstance(error, DamageError) and error.database is ledger:
+                ledger.close()
+                self._ledger = new_ledger(self, self.place)
 
     def _follow_file(self, to_write: bool) -> None:
         """Reconnect if another file has taken this one's place, or was written over it."""
@@ -234,16 +255,14 @@ class Store(Database):
         finally:
             self._is_watching = was_watching
 
-    def _require_writable(self) -> None:
-        if self.read_only:
-            raise SigcapError(f"{self.path.name} is open for reading only.")
-
     def _take_lock(self, path: Path) -> None:
         if self._lock:
             self._lock.close()
             self._lock = None
         if self._takes_lock and os.path.isfile(path):  # noqa: PTH113 (never raises)
             self._lock = WriterLock(path)
+            with suppress(OSError):  # A killed rewrite may have left a copy, even in the clear.
+                delete_unfinished(path)
 
     def _release(self) -> None:
         for held in (self._lock, self._ledger):

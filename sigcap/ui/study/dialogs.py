@@ -64,7 +64,7 @@ def repair(parent: QWidget, flow: OpenStudy) -> None:
 def change_passphrase(parent: QWidget, flow: OpenStudy) -> None:
     def changed(missed: list[Path]) -> None:
         state = "are encrypted with it" if flow.study.passphrase else "are no longer encrypted"
-        lines = [f"Could not be reached, and should be deleted: {path}" for path in missed]
+        lines = [f"Left as it was; delete it unless another copy needs it: {at}" for at in missed]
         Dialog(parent, "Passphrase", f"The study and its backups {state}.", *listing(lines))
 
     new, again = secret_field("Empty for no encryption"), secret_field()

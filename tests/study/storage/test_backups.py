@@ -43,3 +43,11 @@ def test_backups_made_while_collecting_are_consistent(study):
         with Study.open(backup.result()) as copy:
             assert check_integrity(copy).problems == []
             assert len(copy.corpus()) >= 20
+
+
+def test_nothing_is_collected_in_a_file_that_would_be_rotated_out(study, tmp_path):
+    backup = study.backups.make()
+    with Study.open(backup) as opened, pytest.raises(SigcapError, match="copy it out"):
+        collect(opened, 1)
+    with Study.open(backup.rename(tmp_path / backup.name)) as restored:
+        assert collect(restored, 1)

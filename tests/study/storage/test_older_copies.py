@@ -163,3 +163,19 @@ def test_the_ledger_gives_nothing_away_and_may_be_lost_or_damaged(tmp_path, priv
         collect(study, 1)
         shutil.copy(older, study.path)
         assert len(contents(study)) == 3
+
+
+def test_a_ledger_that_is_found_damaged_in_use_is_begun_anew(tmp_path, private_home):
+    with new_study(tmp_path) as study:
+        collect(study, 1)
+        page = study.store._ledger.value("SELECT rootpage FROM sqlite_schema WHERE name = 'takes'")
+    older = shutil.copy(study.path, tmp_path / "older.sigcap")
+    with next((private_home / "ledgers").iterdir()).open("r+b") as ledger:
+        ledger.seek((page - 1) * 4096)
+        ledger.write(b"damaged")
+    with Study.open(study.path) as study:
+        collect(study, 2)
+        before = contents(study)
+    shutil.copy(older, study.path)
+    with Study.open(study.path) as study:
+        assert contents(study) == before

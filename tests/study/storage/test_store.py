@@ -326,3 +326,22 @@ def test_a_study_of_format_1_still_opens_and_goes_on(tmp_path):
         stored = study.takes.capture(first.id)
         assert stored.recording.samples["pressure"] == pytest.approx(stored.signature.pressure)
         assert collect(study, 1)[0].startswith("V-004-")
+
+
+def test_what_a_killed_rewrite_left_goes_at_the_next_opening(tmp_path):
+    new_study(tmp_path).close()
+    (left := tmp_path / "study.sigcap.0123abcd.partial").write_text("In the clear.")
+    Study.open(tmp_path / "study.sigcap").close()
+    assert not left.exists()
+
+
+def test_the_connection_is_used_by_one_thread_at_a_time(study):
+    """Otherwise two threads can hang, over SQLite's lock and Python's."""
+    store, unguarded = study.store, []
+    store.connection.set_trace_callback(
+        lambda sql: store.mutex._is_owned() or unguarded.append(sql)
+    )
+    collect(study, 1)
+    study.corpus()
+    check_integrity(study)
+    assert unguarded == []
