@@ -32,7 +32,7 @@ FOR_THE_CLERK = [
     "Turn the screen away first. It ends the signing.",
     "Your verdict and reason are kept beside the computed ones.",
     "Save the signatures and the verdict in",
-    "Optional: saved with the enrolment",
+    "Optional: saved with the five",
     "Your number for this enrolment",
 ]
 

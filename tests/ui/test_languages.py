@@ -163,7 +163,7 @@ def test_enrolment_and_verification_keep_english_for_the_clerks_buttons(
         assert english_in(screen) == set()
     pen.sign(OWN[4])
     clerks = {"Look at the next", "Try to forge it", "Overrule…", "Save…", "Next person"}
-    clerks |= {"Your number", "Optional: saved with the enrolment"}
+    clerks |= {"Your number", "Optional: saved with the five"}
     assert {text for text in english_in(screen) if not text.startswith("Replace")} == clerks
     record = screen.flow.record
     assert record.as_json()["reason"].isascii()

@@ -106,7 +106,7 @@ class EnrolmentScreen(Screen):
         )
 
     def _make_number_field(self) -> QLineEdit:
-        field = QLineEdit(placeholderText="Optional: saved with the enrolment")
+        field = QLineEdit(placeholderText="Optional: saved with the five")
         field.setAccessibleName("Your number for this enrolment")
         field.setFixedWidth(_NUMBER_WIDTH_PX)
         field.setFocusPolicy(Qt.FocusPolicy.ClickFocus)  # Unasked, it would swallow the keys.

@@ -9,6 +9,8 @@ from sigcap.arrays import Floats
 from sigcap.ui.widgets.speech import is_language_change, say
 
 SMALL_FONT_PX = 11
+_SMOOTH_STEP_PX = 4
+_MAX_HALVINGS = 3
 
 
 class Canvas(QWidget):
@@ -50,3 +52,15 @@ def pen(
 
 def polyline(x: Floats, y: Floats) -> QPolygonF:
     return QPolygonF([QPointF(*point) for point in np.column_stack((x, y)).tolist()])
+
+
+def rounded(x: Floats, y: Floats) -> tuple[Floats, Floats]:
+    """A stroke's pixels, with more on a cubic between them where a fast pen leaves a polygon."""
+    points = x + 1j * y
+    for _ in range(_MAX_HALVINGS):
+        if len(points) < 3 or np.abs(np.diff(points)).mean() <= _SMOOTH_STEP_PX:
+            break
+        padded = np.pad(points, 1, mode="edge")
+        middles = (9 * (points[:-1] + points[1:]) - padded[:-3] - padded[3:]) / 16
+        points = np.insert(points, np.arange(1, len(points)), middles)
+    return points.real, points.imag

@@ -11,7 +11,7 @@ from sigcap.phrases import phrase
 from sigcap.signature import RATE_HZ, Signature
 from sigcap.ui.theme import colors
 from sigcap.ui.widgets.basics import Card, ElidedLabel, button, row, set_caption
-from sigcap.ui.widgets.canvas import Canvas, pen, polyline
+from sigcap.ui.widgets.canvas import Canvas, pen, polyline, rounded
 from sigcap.ui.widgets.speech import say
 
 PixelsPerUnit = tuple[float, float]  # Pixels per unit of x, and of y.
@@ -127,7 +127,7 @@ class SignatureView(Canvas):
             first, last, _ = self._highlight.indices(len(signature))
             for stroke in signature.strokes:
                 part = slice(max(stroke.start, first), min(stroke.stop, last))
-                painter.drawPolyline(polyline(x[part], y[part]))
+                painter.drawPolyline(polyline(*rounded(x[part], y[part])))
         painter.setPen(pen(theme.muted, 1.0, alpha=0.45))
         for other in self._behind:
             draw_strokes(painter, other, box, scale)
@@ -159,7 +159,7 @@ def draw_strokes(
     x, y = to_pixels(signature, box, scale or fitting_scale([signature], box))
     x, y = x[:points], y[:points]
     for stroke in signature.strokes:
-        line = polyline(x[stroke], y[stroke])
+        line = polyline(*rounded(x[stroke], y[stroke]))
         if line.size() == 1:
             painter.drawPoints(line)
         else:
@@ -185,14 +185,17 @@ def to_pixels(signature: Signature, box: QRectF, scale: PixelsPerUnit) -> tuple[
 
 def _draw_heat(painter: QPainter, signature: Signature, x: Floats, y: Floats, heat: Floats) -> None:
     theme = colors()
-    levels = np.digitize(heat[1:], (1 / 3, 2 / 3))
-    inked = signature.contact[:-1] & signature.contact[1:]
-    segments = np.column_stack((x[:-1], y[:-1], x[1:], y[1:]))
+    lines: list[list[QLineF]] = [[], [], []]
+    for stroke in signature.strokes:
+        points = np.column_stack(rounded(x[stroke], y[stroke]))
+        levels = np.digitize(heat[stroke][1:], (1 / 3, 2 / 3))
+        for step, ends in enumerate(np.hstack((points[:-1], points[1:])).tolist()):
+            lines[levels[step * len(levels) // (len(points) - 1)]].append(QLineF(*ends))
     for level, (color, width) in enumerate(
         ((theme.text, 1.7), (theme.warn, 3.0), (theme.bad, 4.5))
     ):
         painter.setPen(pen(color, width))
-        painter.drawLines([QLineF(*ends) for ends in segments[inked & (levels == level)].tolist()])
+        painter.drawLines(lines[level])
 
 
 _GAP_PX = 8
