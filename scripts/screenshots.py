@@ -37,16 +37,28 @@ def main():
         shell.settings.set("muted", True)
         shell.push(StartScreen(shell))
         shell.show()
-        for scene in (collecting, enrolment, training):
+        shell.resize(1280, 720)
+        for scene in (new_study, collecting, enrolment, training):
             scene(shell)
             shell.pop_to_first()
         shell.close()
+
+
+def new_study(shell):
+    shell.settings.set("study folder", "sigcap")  # Not this computer's home folder.
+    press(shell, "N")
+    save(shell, "new-study")
 
 
 def collecting(shell):
     calibrate(px_per_mm=10)
     press(shell, "D")
     save(shell, "study")
+    for key in ("Ctrl+R", "Ctrl+P"):
+        press(shell, key)
+        settle(shell)
+    save(shell, "approving")
+    press(shell, "Esc", "Esc")
     codes = [signer.code for signer in shell.screens[-1].flow.study.signers.all()]
     people = synthetic_people(len(codes)).values()
     by_code = {code: signer for code, (signer, _) in zip(codes, people, strict=True)}
