@@ -1,11 +1,11 @@
 """The checks and profiles that are made in the background after each take of a visit.
 
-`LiveChecks` runs in the window's process. It sends `assess_genuine` and `assess_forgery` off as
-jobs, and stores the findings that come back.
+`LiveChecks` runs in the window's process. For each take it sends off two jobs: first the check,
+whose findings it stores, and then the slower profile, for which the findings need not wait.
 """
 
 from collections.abc import Callable, Iterable, Mapping, Sequence, Set
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from functools import cache, lru_cache, partial
 from typing import NoReturn
 
@@ -17,27 +17,19 @@ from sigcap.engine.measures import FittedSet, WriterSets
 from sigcap.engine.norms import builtin_norms
 from sigcap.engine.profile import Profile, prevailing_kind, profile_of
 from sigcap.findings import Finding
-from sigcap.flows.jobs import Runner
+from sigcap.flows.jobs import Result, Runner
 from sigcap.flows.profiles import LivePopulation
 from sigcap.signature import Signature
 from sigcap.study.records import Status, TakeRecord
 from sigcap.study.study import Study
 
 SignaturesById = Mapping[str, Signature]  # Oldest first.
+FindingsById = dict[str, list[Finding]]
 
 _FORGER_OWN_SIGNATURES = 3  # How many a forgery is compared with, in case it is just one more.
 
 # A take changes the genuine set or the forgeries, never both, so one model can be reused.
 _fit_cached = lru_cache(maxsize=4)(FittedSet)
-
-
-@dataclass(frozen=True, slots=True)
-class LiveResult:
-    """A writer's profile, and the findings of a check by take id."""
-
-    writer: str
-    profile: Profile
-    findings: dict[str, list[Finding]]
 
 
 class LiveChecks:
@@ -48,7 +40,7 @@ class LiveChecks:
         run: Runner,
         assessed: Callable[[list[TakeRecord]], None],
     ) -> None:
-        """`assessed` is called after each job, with the takes that gained findings."""
+        """`assessed` is called with any takes that gain findings, and after each profile."""
         self._study, self._code, self._run, self._assessed = study, code, run, assessed
         self._population = LivePopulation(study)
         self._profiles: dict[str, Profile] = {}
@@ -91,56 +83,63 @@ class LiveChecks:
         return self._signatures(self._study.takes.references(code))
 
     def assess_signer(self, take_id: str | None = None) -> None:
-        """Profile the signer, and check one of their counted genuine takes."""
+        """Check one of the signer's counted genuine takes, and profile them."""
         genuine, forgeries = self._study.takes.counted(self._code)
-        job = partial(
-            assess_genuine,
-            self._code,
-            {counted_id: self.signature(counted_id) for counted_id in genuine},
-            set(self._study.takes.references(self._code)),
-            take_id if take_id in genuine else None,
-            self._signatures(forgeries),
-            prevailing_kind(map(self._kind, forgeries)),
-            self._study.protocol.genuine_per_set,
-        )
-        self._submit(job)
+        if take_id in genuine:
+            job = partial(
+                _check_genuine,
+                {counted_id: self.signature(counted_id) for counted_id in genuine},
+                set(self._study.takes.references(self._code)),
+                take_id,
+                self._study.protocol.genuine_per_set,
+            )
+            self._submit(job, self._checked)
+        self._submit_profile(self._code, genuine, forgeries)
 
     def assess_target(self, target: str, take_id: str | None, written: list[TakeRecord]) -> None:
-        """Profile a target, and check one imitation given all that its forger has written."""
-        genuine, forgeries = self._study.takes.counted(target)
-        seen = {take.circumstances.shown for take in written if take.target != target}
-        job = partial(
-            assess_forgery,
-            target,
-            self._signatures(genuine),
-            self._signatures(forgeries),
-            prevailing_kind(map(self._kind, forgeries)),
-            {take_id: self.signature(take_id)} if take_id else {},
-            self.references(target),
-            self.references(self._code)[:_FORGER_OWN_SIGNATURES],
-            [[self.signature(shown)] for shown in seen if shown],
-        )
-        self._submit(job)
+        """Check one imitation given all that its forger has written, and profile its target."""
+        if take_id:
+            seen = {take.circumstances.shown for take in written if take.target != target}
+            job = partial(
+                checks.check_forgery,
+                self.signature(take_id),
+                self.references(target),
+                self.references(self._code)[:_FORGER_OWN_SIGNATURES],
+                [[self.signature(shown)] for shown in seen if shown],
+            )
+            self._submit(job, lambda findings: self._checked({take_id: findings}))
+        self._submit_profile(target, *self._study.takes.counted(target))
 
     def _signatures(self, take_ids: Iterable[str]) -> list[Signature]:
         return list(map(self.signature, take_ids))
 
-    def _submit(self, job: Callable[[], LiveResult]) -> None:
-        self._jobs_under_way += 1
-        self._run(job, self._receive, self._fail)
+    def _submit_profile(self, writer: str, genuine: list[str], forgeries: list[str]) -> None:
+        kind = prevailing_kind(map(self._kind, forgeries))
+        job = partial(_profile, self._signatures(genuine), self._signatures(forgeries), kind)
+        self._submit(job, partial(self._profiled, writer))
 
-    def _receive(self, result: LiveResult) -> None:
+    def _submit(self, job: Callable[[], Result], then: Callable[[Result], None]) -> None:
+        self._jobs_under_way += 1
+        self._run(job, then, self._fail)
+
+    def _checked(self, findings: FindingsById) -> None:
         try:
-            self._label(self._profiles | {result.writer: result.profile})
-            flagged = self._store_new_findings(result.findings)
+            flagged = self._store_new_findings(findings)
         except Exception as error:
             self._fail(error)
         self._jobs_under_way -= 1
-        self._assessed(flagged)
+        if flagged or not self.is_busy:
+            self._assessed(flagged)
 
-    def _label(self, profiles: Mapping[str, Profile]) -> None:
-        norms = self._population.norms_with(profiles)
+    def _profiled(self, writer: str, profile: Profile) -> None:
+        profiles = self._profiles | {writer: profile}
+        try:
+            norms = self._population.norms_with(profiles)
+        except Exception as error:
+            self._fail(error)
         self._profiles = {code: replace(each, norms=norms) for code, each in profiles.items()}
+        self._jobs_under_way -= 1
+        self._assessed([])
 
     def _fail(self, error: BaseException) -> NoReturn:
         self._jobs_under_way -= 1
@@ -148,7 +147,7 @@ class LiveChecks:
         self._assessed([])
         raise error
 
-    def _store_new_findings(self, findings: dict[str, list[Finding]]) -> list[TakeRecord]:
+    def _store_new_findings(self, findings: FindingsById) -> list[TakeRecord]:
         # What was found beside a piece of a split take says nothing once it has been joined.
         if any(self._study.takes.get(take_id).status is Status.JOINED for take_id in findings):
             return []
@@ -161,24 +160,13 @@ class LiveChecks:
         return flagged
 
 
-def assess_genuine(
-    writer: str,
-    genuine: SignaturesById,
-    sound: Set[str],
-    take_id: str | None,
-    forgeries: Sequence[Signature],
-    kind: ForgeryKind | None,
-    set_size: int,
-) -> LiveResult:
-    """Profile a signer and check one take. Only the `sound` takes serve as references."""
-    findings = _check_genuine(genuine, sound, take_id, set_size) if take_id else {}
-    return LiveResult(writer, _profile(list(genuine.values()), forgeries, kind), findings)
-
-
 def _check_genuine(
     genuine: SignaturesById, sound: Set[str], take_id: str, set_size: int
-) -> dict[str, list[Finding]]:
-    """Check a take as when it was the latest, or with the rest of the first five."""
+) -> FindingsById:
+    """Check a take as when it was the latest, or with the rest of the first five.
+
+    Only the `sound` takes serve as references.
+    """
     ids = list(genuine)
     ids = ids[: max(ids.index(take_id) + 1, ENROLMENT_K)]
     in_doubt = {index for index, other in enumerate(ids) if other not in sound}
@@ -188,24 +176,6 @@ def _check_genuine(
         for other, findings in zip(ids, found, strict=True)
         if findings or len(ids) <= ENROLMENT_K
     }
-
-
-def assess_forgery(
-    target: str,
-    genuine: Sequence[Signature],
-    forgeries: Sequence[Signature],
-    kind: ForgeryKind | None,
-    to_check: SignaturesById,
-    references: Sequence[Signature],
-    forger_own: Sequence[Signature],
-    earlier_targets: Sequence[Sequence[Signature]],
-) -> LiveResult:
-    """Profile a target, and check the forgery or practice take in `to_check`, if there is one."""
-    findings = {
-        take_id: checks.check_forgery(signature, references, forger_own, earlier_targets)
-        for take_id, signature in to_check.items()
-    }
-    return LiveResult(target, _profile(genuine, forgeries, kind), findings)
 
 
 def _profile(

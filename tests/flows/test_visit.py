@@ -480,14 +480,27 @@ def test_failed_checks_hold_the_visit_open_and_are_repeated(study):
     run.finish()
     write(visit, *SIGNER.sign(1))
     visit.end()
-    _, _, failed = run.pop()
+    _, _, failed = run.pop(0)
     with pytest.raises(MemoryError):
         failed(MemoryError())
+    run.finish()
     assert (visit.exit_state, visit_is_open(visit)) == (ExitState.CHECKS_FAILED, True)
     visit.end()
     assert visit.exit_state is ExitState.CHECKING
     run.finish()
     assert visit.exit_state is ExitState.OVER
+
+
+def test_findings_do_not_wait_for_the_profile(study):
+    visit = begin_visit(study, run=(run := SlowRunner()))
+    write(visit, *SIGNER.sign(4))
+    run.finish()
+    write(visit, *STRANGER.sign(1))
+    while not visit.queries:
+        run_now(*run.pop(0))
+    assert visit.live.profiles[visit.code].genuine == 4
+    run.finish()
+    assert visit.live.profiles[visit.code].k == 5
 
 
 def forging(study):
