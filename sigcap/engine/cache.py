@@ -9,13 +9,14 @@ import uuid
 from collections.abc import Callable
 from dataclasses import dataclass, field, fields
 from functools import cached_property, lru_cache, wraps
-from typing import Any, Self, TypeVar, cast
+from typing import Any, Concatenate, ParamSpec, Self, TypeVar, cast
 
 from sigcap.signature import Signature
 
 # For each process: enough for a signer's takes and forgeries, and those of their targets.
 _MAX_CACHED_SIGNATURES = 256
 
+Arguments = ParamSpec("Arguments")
 Result = TypeVar("Result")
 
 
@@ -33,7 +34,7 @@ class CachedSignature(Signature):
 
     @cached_property
     def results(self) -> dict[object, object]:
-        """Each memoized function's result, by function."""
+        """Each memoized function's result, by the function and its other arguments."""
         return {}
 
     @cached_property
@@ -44,19 +45,23 @@ class CachedSignature(Signature):
         return _unpickle_once, (self._pickled,)
 
 
-def memoized(function: Callable[[Signature], Result]) -> Callable[[Signature], Result]:
-    """Decorate a function of one signature so that it runs once for each `CachedSignature`.
+def memoized(
+    function: Callable[Concatenate[Signature, Arguments], Result],
+) -> Callable[Concatenate[Signature, Arguments], Result]:
+    """Decorate a function of a signature so that it runs once for each `CachedSignature`.
 
-    The result is shared, so callers must not change it. A plain `Signature` is never cached.
+    It runs again for other further arguments, which must be hashable and take few values. The
+    result is shared, so callers must not change it. A plain `Signature` is never cached.
     """
 
     @wraps(function)
-    def cached(signature: Signature) -> Result:
+    def cached(signature: Signature, /, *args: Arguments.args, **kw: Arguments.kwargs) -> Result:
         if not isinstance(signature, CachedSignature):
-            return function(signature)
-        if function not in signature.results:
-            signature.results[function] = function(signature)
-        return cast(Result, signature.results[function])
+            return function(signature, *args, **kw)
+        key = function, args, *kw.items()
+        if key not in signature.results:
+            signature.results[key] = function(signature, *args, **kw)
+        return cast(Result, signature.results[key])
 
     return cached
 

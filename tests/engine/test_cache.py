@@ -26,6 +26,15 @@ def test_only_a_cached_signature_is_computed_once():
     assert seen == [PLAIN[0], cached, moved, PLAIN[0]]
 
 
+def test_other_arguments_give_another_result():
+    seen = []
+    work = memoized(lambda _, share: seen.append(share))
+    cached = CachedSignature.of(PLAIN[0])
+    for share in (0.5, 1) * 2:
+        work(cached, share)
+    assert seen == [0.5, 1]
+
+
 def test_it_unpickles_as_the_same_object_each_time():
     first, second = map(CachedSignature.of, PLAIN[:2])
     assert repickled(first) is repickled(first) is not repickled(second)

@@ -17,12 +17,12 @@ MUCH_CLOSER_RATIO = 0.72
 _OUTLINE_POINTS = 128
 
 
-@memoized
 def outline(signature: Signature) -> Series:
     """The outline of a whole signature."""
     return part_outline(signature, 0, 1)
 
 
+@memoized
 def part_outline(signature: Signature, start: float, stop: float) -> Series:
     """Position and heading at equal steps of arc length, between two shares of the contact time."""
     ink = (signature.x + 1j * signature.y)[signature.contact]
