@@ -99,8 +99,12 @@ class Database:
     # Reading
 
     def rows(self, sql: str, *parameters: object) -> list[Row]:
-        with self.mutex, self._explained():
-            return self.connection.execute(sql, parameters).fetchall()
+        with self.mutex:
+            try:
+                return self.connection.execute(sql, parameters).fetchall()
+            except Exception:
+                with self._explained():  # Only now, since entering it costs as much as a query.
+                    raise
 
     def row(self, sql: str, *parameters: object) -> Row | None:
         return next(iter(self.rows(sql, *parameters)), None)
