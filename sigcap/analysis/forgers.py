@@ -119,7 +119,7 @@ def trials_of(writer: Writer, sets: WriterSets) -> list[ForgeryTrial]:
             writer.id,
             forger,
             kind,
-            sets.genuine.fitted(k).relative_entropy(attempts.fitted(k)),
+            sets.relative_entropy(k, attempts),
             fmean(map(template.score, attempts.chosen(_SCORED_ATTEMPTS))),
             math.exp(abs(_log_duration(attempts) - _log_duration(sets.genuine))),
         )

@@ -335,9 +335,16 @@ class WriterSets:
         self.mixed_units = len({signature.in_mm for signature in (*genuine, *forgeries)}) > 1
         genuine_k, forgery_k = self.genuine.k, self.forgeries.k
         self.re_k = min(genuine_k, forgery_k) if genuine_k and forgery_k else None
+        self._relative_entropies: dict[tuple[object, ...], float] = {}
 
-    def relative_entropy(self, k: int) -> float:
-        return self.genuine.fitted(k).relative_entropy(self.forgeries.fitted(k))
+    def relative_entropy(self, k: int, forgeries: UsableSignatures | None = None) -> float:
+        """RE at this K, against all the forgeries or some of them. Each is measured only once."""
+        forgeries = self.forgeries if forgeries is None else forgeries
+        key = k, *forgeries.chosen(k)
+        if key not in self._relative_entropies:
+            fitted = self.genuine.fitted(k)
+            self._relative_entropies[key] = fitted.relative_entropy(forgeries.fitted(k))
+        return self._relative_entropies[key]
 
     def relative_entropy_range(
         self, by_forger: Iterable[Iterable[Signature]]
@@ -351,7 +358,7 @@ class WriterSets:
         enough = [usable for usable in attempts if len(usable) >= k]
         if self.re_k is None or len(enough) < 2:
             return None
-        values = [self.genuine.fitted(k).relative_entropy(usable.fitted(k)) for usable in enough]
+        values = [self.relative_entropy(k, usable) for usable in enough]
         return min(values), max(values)
 
 
