@@ -4,6 +4,8 @@ Threads serve for work done in kernels, which release the GIL. Large corpora go 
 processes instead, once the program has called `allow_processes`.
 """
 
+import atexit
+import gc
 import multiprocessing
 import os
 import pickle
@@ -23,6 +25,7 @@ _CORES = os.cpu_count() or 1
 _PROCESSES = min(_CORES, 4)  # Each takes some 200 MB.
 _MIN_WRITERS_FOR_PROCESSES = 150  # Fewer are done before the processes have started.
 _WRITERS_PER_BATCH = 4
+_OBJECTS_PER_COLLECTION = 10_000  # Python's own is 700.
 _TASKS_AHEAD_PER_WORKER = 3  # Bounds the results that wait in memory.
 
 Item = TypeVar("Item")
@@ -90,6 +93,12 @@ def uses_processes(writers: Sized) -> bool:
     return _processes_allowed and _PROCESSES > 1 and len(writers) >= _MIN_WRITERS_FOR_PROCESSES
 
 
+def collect_garbage_seldom() -> None:
+    """For a process with no window: numba brings so many objects that scanning them is slow."""
+    gc.set_threshold(_OBJECTS_PER_COLLECTION)
+    atexit.register(gc.freeze)  # Or Python takes them apart one by one as it exits.
+
+
 def follow_parent() -> None:
     """In a worker process: leave Ctrl+C to the parent, and exit when the parent does."""
     signal.signal(signal.SIGINT, signal.SIG_IGN)
@@ -140,6 +149,7 @@ def _start_worker(job: bytes) -> None:
     # Unpickling opens the study, so defer it to the first task: only a task's error is reported.
     _load_job = cache(partial(pickle.loads, job))
     follow_parent()
+    collect_garbage_seldom()
 
 
 def _run_batch(items: list[Any]) -> list[Any]:

@@ -12,6 +12,7 @@ import typer
 from sigcap.cli.opening import unlocked
 from sigcap.cli.options import FORMAT_HELP
 from sigcap.cli.output import warn
+from sigcap.parallel import collect_garbage_seldom
 
 if TYPE_CHECKING:
     from logging import LogRecord
@@ -113,6 +114,7 @@ def reads_data_sets(
             from sigcap.formats.options import ReadOptions
             from sigcap.log import notices
 
+            collect_garbage_seldom()
             reader = DataSetReader(ReadOptions(*(arguments.pop(each.name) for each in options)))
             notices.filters = [reader]
             try:
