@@ -4,6 +4,7 @@ from collections.abc import Iterable, Mapping
 from dataclasses import asdict, dataclass
 from functools import partial
 from itertools import combinations
+from typing import NamedTuple
 
 import numpy as np
 
@@ -22,11 +23,14 @@ from sigcap.analysis.score_menagerie import (
     score_menagerie,
 )
 from sigcap.analysis.scores import DEFAULT_PLAN, Draw, Scorer, ScoringPlan
-from sigcap.analysis.survey import PE, RE, SELF_CLUSTERING_WRITERS, Survey, survey
+from sigcap.analysis.survey import PE, RE, SELF_CLUSTERING_WRITERS, Survey, survey_from_profiles
 from sigcap.arguments import checks_arguments
 from sigcap.arrays import Floats
 from sigcap.corpus import Corpus, Writer
+from sigcap.engine.measures import WriterSets
 from sigcap.engine.menagerie import Animal, Level
+from sigcap.engine.norms import builtin_norms
+from sigcap.engine.profile import Profile, entropy_profile, prevailing_kind
 from sigcap.engine.verifiers import VERIFIERS, verifier_named
 from sigcap.errors import SigcapError
 from sigcap.parallel import Progress, map_writers, unreported
@@ -176,7 +180,8 @@ def evaluate(
     scores : mapping, optional
         Other verifiers' scores: for each one's name, a mapping of writer id to `WriterScores`.
     labels : Survey, optional
-        A survey of the same corpus, which gives the categories. By default one is made.
+        A survey of the same corpus, which gives the categories. By default they are those that
+        `survey` would give.
     seed : int
         For the draws of references and the bootstrap.
     plan : ScoringPlan, optional
@@ -210,26 +215,24 @@ def evaluate(
     for name in scores or ():
         if name in (*templates, ENTROPY):
             raise SigcapError(f"The name {name!r} is taken; give those scores another.")
-    survey_steps = 0 if labels else len(corpus)
-    steps = survey_steps + len(corpus)
-    labels = labels or survey(corpus, lambda done, _: progress(done, steps), forgers=False)
-    scored = map_writers(
-        partial(_score_writer, Scorer(corpus, templates, plan, seed), plan),
-        corpus,
-        lambda done, _: progress(survey_steps + done, steps),
-    )
+    scorer = Scorer(corpus, templates, plan, seed)
+    scored = map_writers(partial(_score_writer, scorer, plan, labels is None), corpus, progress)
+    by_writer = dict(zip(corpus, scored, strict=True))
+    if labels is None:
+        profiles = {name: each.profile for name, each in by_writer.items() if each.profile}
+        labels = survey_from_profiles(corpus, profiles)
 
     all_scores: dict[str, dict[str, WriterScores]] = {name: {} for name in templates}
     left_out, draws = {}, {}
-    for writer, (own_draws, by_verifier, why_left_out) in zip(corpus, scored, strict=True):
+    for writer, (own_draws, by_verifier, why_left_out, _) in by_writer.items():
         draws[writer] = own_draws
         for name, writer_scores in by_verifier.items():
             all_scores[name][writer] = writer_scores
         if why_left_out and templates:
             left_out[writer] = why_left_out
     results = {
-        name: _verifier_result(by_writer, labels, seed)
-        for name, by_writer in {**all_scores, **(scores or {})}.items()
+        name: _verifier_result(its_scores, labels, seed)
+        for name, its_scores in {**all_scores, **(scores or {})}.items()
     }
     menageries = {ENTROPY: _entropy_menagerie(labels)}
     menageries |= {name: result.menagerie for name, result in results.items()}
@@ -247,11 +250,22 @@ def evaluate(
     )
 
 
+class _ScoredWriter(NamedTuple):
+    draws: list[Draw]
+    scores: dict[str, WriterScores]  # By verifier.
+    why_left_out: str | None  # Why the writer gives no EER.
+    profile: Profile | None
+
+
 def _score_writer(
-    scorer: Scorer, plan: ScoringPlan, writer: Writer
-) -> tuple[list[Draw], dict[str, WriterScores], str | None]:
-    """One writer's draws, scores by verifier, and why they give no EER, if they do not."""
-    return *scorer.score(writer), _why_left_out(writer, plan.references)
+    scorer: Scorer, plan: ScoringPlan, needs_profile: bool, writer: Writer
+) -> _ScoredWriter:
+    profile = None
+    if needs_profile:
+        sets = WriterSets(writer.genuine, writer.forgeries)
+        kind = prevailing_kind(take.kind for take in writer.forged_takes)
+        profile = entropy_profile(sets, builtin_norms(), kind)
+    return _ScoredWriter(*scorer.score(writer), _why_left_out(writer, plan.references), profile)
 
 
 def _verifier_result(scores: Scores, surveyed: Survey, seed: int) -> VerifierResult:

@@ -282,8 +282,7 @@ def survey(
     >>> result.norms.name == corpus.name
     True
     """
-    if norms is None and corpus.norms is not None:
-        norms = norms_of(corpus.norms)
+    norms = norms or _adopted_norms(corpus)
     results = map_writers(partial(_measure, cluster, forgers), corpus, progress)
     if cluster:
         measured = [result.measures for result in results if result.measures]
@@ -301,6 +300,26 @@ def survey(
         raw_re,
         named_forgers=any(result.named_forgers for result in results),
     )
+
+
+def survey_from_profiles(corpus: Corpus, profiles: Mapping[str, Profile]) -> Survey:
+    """Label profiles that are already made, as `survey` would, and rank no forger.
+
+    Examples
+    --------
+    >>> from sigcap.engine.profile import profile_writer
+    >>> from sigcap.synthetic import synthetic_corpus
+    >>> corpus = synthetic_corpus(3)
+    >>> profiles = {name: profile_writer(each.genuine) for name, each in corpus.items()}
+    >>> len(survey_from_profiles(corpus, profiles).values("personal_entropy"))
+    3
+    """
+    norms, labelled = label(corpus.name, profiles, _adopted_norms(corpus))
+    return Survey(corpus.name, labelled, norms, [], [], Method.WARD, False, named_forgers=False)
+
+
+def _adopted_norms(corpus: Corpus) -> Norms | None:
+    return None if corpus.norms is None else norms_of(corpus.norms)
 
 
 class _WriterResult(NamedTuple):

@@ -120,6 +120,27 @@ def profile_of(
     >>> profile_of(WriterSets(SyntheticSigner(1).sign(7), []), builtin_norms()).k
     5
     """
+    profile = entropy_profile(sets, norms, kind)
+    if profile.k is None:
+        return profile
+    return replace(
+        profile,
+        complexity=sets.genuine.complexity(profile.k) if shape else None,
+        variability=sets.genuine.variability(profile.k) if shape else None,
+        strength=_strength_cached(tuple(sets.genuine.first(ENROLMENT_K).chosen(ENROLMENT_K))),
+    )
+
+
+def entropy_profile(sets: WriterSets, norms: Norms, kind: ForgeryKind | None) -> "Profile":
+    """As `profile_of`, with only what the categories and animals rest on: no shape or strength.
+
+    Examples
+    --------
+    >>> from sigcap.synthetic import SyntheticSigner
+    >>> sets = WriterSets(SyntheticSigner(2, duration=3).sign(10), [])
+    >>> print(entropy_profile(sets, builtin_norms(), None).animal)
+    sheep
+    """
     k, re_k = sets.genuine.k, sets.re_k
     profile = Profile(
         norms,
@@ -142,10 +163,7 @@ def profile_of(
         personal_entropy=fitted.personal_entropy,
         instability=fitted.instability,
         relative_entropy=sets.relative_entropy(re_k) if re_k else None,
-        complexity=sets.genuine.complexity(k) if shape else None,
-        variability=sets.genuine.variability(k) if shape else None,
         crude_forgeries=are_crude(sets, kind),
-        strength=_strength_cached(tuple(sets.genuine.first(ENROLMENT_K).chosen(ENROLMENT_K))),
     )
 
 

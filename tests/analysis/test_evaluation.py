@@ -36,6 +36,11 @@ def test_writers_who_cannot_be_scored_are_reported(result):
     assert {each.random.writers for each in result.verifiers.values()} == {7}
 
 
+def test_by_default_the_labels_are_a_surveys(corpus):
+    surveyed = evaluate(corpus, verifiers=["local"], labels=survey(corpus, forgers=False))
+    assert evaluate(corpus, verifiers=["local"]).as_json() == surveyed.as_json()
+
+
 def test_each_animal_is_measured_on_its_own_writers(result, labels):
     local = result.verifiers["local"]
     for animal, names in labels.animals.items():
@@ -74,7 +79,7 @@ def test_a_tiny_corpus_says_so(corpus, count):
     document = json.loads(json.dumps(result.as_json(), allow_nan=False))
     assert (document["verifiers"]["tuned"]["eer"] is None) == (count < 3)
     assert "three writers" in result.notes[-1]
-    assert steps == [(done + 1, 2 * count) for done in range(2 * count)]
+    assert steps == [(done + 1, count) for done in range(count)]
 
 
 def test_svc2004_gives_the_known_rates(svc):
