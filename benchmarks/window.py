@@ -36,6 +36,7 @@ from tests.study.collecting import ALL
 
 _SIGNERS = 20
 _PEN_UP_MS = 250
+_IDLE_MS = 20_000  # By then the process for long work has ended.
 
 
 def run() -> Iterator[Figure]:
@@ -43,7 +44,7 @@ def run() -> Iterator[Figure]:
     yield from _launches()
     with tempfile.TemporaryDirectory() as folder:
         yield _long_day(Path(folder, "day.sigcap"))
-        for seconds in (1.5, 3, 8):
+        for seconds in (1.5, 3, 8, 30):
             path = Path(folder, f"{seconds}.sigcap")
             yield from _verdicts(path, seconds, f"{seconds:g} s signatures")
         large = Path(shutil.copy(large_study(), folder))
@@ -102,14 +103,18 @@ def _verdicts(path: Path, seconds: float, name: str) -> Iterator[Figure]:
                 times[take.role] += [_time_take(shell, screen, make(take.role)) for _ in last_set]
                 shell.pop()
                 _wait(lambda: not shell.long_worker.busy)
-    for role, pairs in times.items():
-        painted, saved = np.transpose(pairs) * 1000
+    for role, takes in times.items():
+        findings, animal, saved = np.transpose(takes) * 1000
         yield Figure(
-            f"End of a {role} take to verdict painted, {name}",
-            f"{np.median(painted):.1f} ms, p99 {np.percentile(painted, 99):.1f} ms; "
-            f"the durable save adds {np.median(saved):.1f} ms",
+            f"End of a {role} take to findings painted, {name}",
+            f"{_median_and_p99(findings)}; the durable save adds {np.median(saved):.1f} ms",
             target="16 ms, p99 33 ms",
         )
+        yield Figure("The same, to its animal painted", _median_and_p99(animal), target="100 ms")
+
+
+def _median_and_p99(milliseconds: np.ndarray) -> str:
+    return f"{np.median(milliseconds):.1f} ms, p99 {np.percentile(milliseconds, 99):.1f} ms"
 
 
 def _next_signature(signer: SyntheticSigner, takes: Iterator[int], role: Role) -> Signature:
@@ -131,8 +136,9 @@ def _fill(study: Study, make: Callable[[Role], Signature]) -> list[list[TakeReco
     return [of_role[-5:] for of_role in takes.values()]
 
 
-def _time_take(shell: Shell, screen: VisitScreen, signature: Signature) -> tuple[float, float]:
-    takes, saves = screen.visit.study.takes, []
+def _time_take(shell: Shell, screen: VisitScreen, signature: Signature) -> tuple[float, ...]:
+    """The seconds to its findings and to its animal, both less the save; and those of the save."""
+    live, takes, saves = screen.visit.live, screen.visit.study.takes, []
 
     def timed_save(draft: Draft, save: Callable[[Draft], object] = takes.save) -> object:
         start = time.perf_counter()
@@ -143,13 +149,18 @@ def _time_take(shell: Shell, screen: VisitScreen, signature: Signature) -> tuple
     screen.refresh()
     OffscreenPen(screen.pad).write(signature)
     QTest.qWait(_PEN_UP_MS)
-    with mock.patch.object(takes, "save", timed_save):
+    with (
+        mock.patch.object(takes, "save", timed_save),
+        mock.patch.object(live, "_checked", wraps=live._checked) as checked,
+    ):
         start = time.perf_counter()
         screen.pad.finish()
-        _wait(lambda: not screen.visit.live.is_busy)
-        elapsed = time.perf_counter() - start
+        _wait(lambda: checked.called)
+        findings = time.perf_counter() - start
+        _wait(lambda: not live.is_busy)
+        animal = time.perf_counter() - start
     _wait(lambda: not shell.live_worker.busy)  # The search for pieces follows the verdict.
-    return elapsed - saves[0], saves[0]
+    return findings - saves[0], animal - saves[0], saves[0]
 
 
 def _opening(path: Path) -> Iterator[Figure]:
@@ -186,17 +197,18 @@ def _long_day(path: Path, signers: int = 104) -> Figure:
             shell.pop()
             _wait(lambda: not (shell.live_worker.busy or shell.long_worker.busy))
             QApplication.sendPostedEvents(None, QEvent.Type.DeferredDelete)
-            window_process = psutil.Process(os.getpid())
-            sizes[take + 1] = (
-                sum(
-                    process.memory_info().rss
-                    for process in (window_process, *window_process.children())
-                )
-                / 1e6
-            )
+            sizes[take + 1] = _megabytes()
+        QTest.qWait(_IDLE_MS)
+        idle = _megabytes()
     early, last = min(done for done in sizes if done >= 1000), max(sizes)
     return Figure(
         "Memory of the window and its background processes",
-        f"{sizes[early]:.0f} MB after {early:,} takes, {sizes[last]:.0f} MB after {last:,}",
-        target="flat",
+        f"{sizes[early]:.0f} MB after {early:,} takes, {sizes[last]:.0f} MB after {last:,}; "
+        f"{idle:.0f} MB without long work",
+        target="flat; 400 MB without long work",
     )
+
+
+def _megabytes() -> float:
+    own = psutil.Process(os.getpid())
+    return sum(process.memory_info().rss for process in (own, *own.children())) / 1e6
