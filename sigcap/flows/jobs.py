@@ -118,6 +118,10 @@ class BackgroundProcess:
     def submit(self, job: Callable[[], Result]) -> Future[Result]:
         return self._queue.submit(self._run, job)
 
+    def release(self) -> Future[None]:
+        """Give the process's memory back once its jobs are done. The next job starts another."""
+        return self._queue.submit(self._drop_child)
+
     def stop(self) -> None:
         """End the process now, whatever it is doing."""
         with self._child_lock:

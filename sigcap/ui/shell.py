@@ -38,6 +38,7 @@ from sigcap.ui.widgets.language_button import LanguageButton
 from sigcap.ui.widgets.speech import set_language
 from sigcap.ui.widgets.text_keys import ShortcutsFirst
 
+_IDLE_WORKER_MS = 15_000  # The process for long work holds 200 MB, but is slow to start.
 _TOAST_DURATION_MS = 6000
 _TOAST_MARGIN_PX = 6
 _TOAST_MIN_WIDTH_PX = 500
@@ -129,6 +130,7 @@ class Shell(QMainWindow):
         self.screens: list[Screen] = []
         self.live_worker = Worker(self, tries=2)  # For what a signer waits for.
         self.long_worker = Worker(self)  # For long work.
+        self.long_worker.release_when_idle(_IDLE_WORKER_MS)
         self._warned.connect(self._show_warning)
         show_notices(self.warn)
         self._called.connect(self._call, Qt.ConnectionType.QueuedConnection)
@@ -383,6 +385,12 @@ class Worker(QObject):
         self._update_busy()
         # This callback runs on another thread: the queued signal brings it to the window's.
         future.add_done_callback(lambda done: self._finished.emit(partial(deliver, done)))
+
+    def release_when_idle(self, milliseconds: int) -> None:
+        """End the process whenever it has had no job for so long."""
+        idle = QTimer(self, interval=milliseconds, singleShot=True)
+        idle.timeout.connect(self._process.release)
+        self.busy_changed.connect(lambda busy: idle.stop() if busy else idle.start())
 
     def stop(self) -> None:
         """Abandon every job. The next one starts a new process."""

@@ -30,6 +30,12 @@ def test_a_crashed_process_is_replaced(process):
     assert process.submit(partial(pow, 2, 3)).result() == 8
 
 
+def test_releasing_ends_the_process_and_loses_no_job(process):
+    before, _, after = process.submit(os.getpid), process.release(), process.submit(os.getpid)
+    assert after.result() != before.result()
+    assert not psutil.pid_exists(before.result())
+
+
 def test_stopping_does_not_wait_for_the_job(process):
     pid = process.submit(os.getpid).result()
     process.submit(partial(time.sleep, 3600))
