@@ -8,6 +8,7 @@ from sigcap.study.study import Study
 from sigcap.synthetic import SyntheticSigner, synthetic_people
 from sigcap.ui import navigation
 from sigcap.ui.start import StartScreen
+from sigcap.ui.tablet.daily_check import DailyCheckScreen
 from tests.engine.checks.takes import LINE
 from tests.pens.offscreen import OffscreenPen
 from tests.ui.driving import answer, choose, dialog, press, settle
@@ -48,6 +49,10 @@ def _start(shell, folder):
     shell.screens[-1].name.clear()
     press(shell, "Return")
     yield "new study"
+    tabs = shell.screens[-1].editor.tabs
+    for page in range(1, tabs.count()):
+        tabs.setCurrentIndex(page)
+        yield f"new study, {tabs.tabText(page)}"
     Study.create(folder / "locked.sigcap", Protocol.load("mcyt"), passphrase="a b c d e f").close()
     navigation.open_study(shell, folder / "locked.sigcap")
     yield "passphrase"
@@ -58,6 +63,8 @@ def _tablet(shell, folder):
     yield "tablet check"
     _sign(shell, shell.screens[-1].pad, *SIGNER.sign(4))
     yield "tablet check, done"
+    shell.push(DailyCheckScreen(shell, Protocol.load("mcyt").sheet, lambda: None))
+    yield "daily check"
 
 
 def _enrolment(shell, folder):
@@ -146,6 +153,8 @@ def _demo(shell, folder):
         "Export…",
         "Describe the database…",
         "Backup folder…",
+        "Check and repair",
+        "Passphrase…",
         "Station prefix…",
         "Close the collection…",
         "Reassign a visit…",
@@ -154,6 +163,9 @@ def _demo(shell, folder):
         yield entry
     choose(home, "Withdraw and erase…")
     yield "withdraw"
+    choose(home, "Amend the protocol…")
+    yield "amend"
+    press(shell, "Esc")
     yield from _review(shell)
     yield from _training(shell)
     home.people.table.selectRow(0)
@@ -172,10 +184,11 @@ def _review(shell):
         ("report", "Ctrl+R"),
         ("review, attention", "Ctrl+2"),
         ("review, forgers", "Ctrl+3"),
+        ("review, the pass", "Ctrl+P"),
     ):
         press(shell, key)
         yield name
-    press(shell, "Esc")
+    press(shell, "Esc", "Esc")
 
 
 def _training(shell):

@@ -42,6 +42,8 @@ class ProtocolEditor(QWidget):
         self.form = ProtocolForm(protocol, self._draw)
         self.pages = {title: page(self.form) for title, page in _PAGES.items()}
         self.tabs = QTabWidget()
+        self.tabs.setAccessibleName("Protocol")
+        self.tabs.tabBar().setAccessibleName("Protocol")
         for title, page in self.pages.items():
             page.setContentsMargins(0, 10, 0, 0)
             self.tabs.addTab(page, title)

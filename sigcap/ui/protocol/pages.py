@@ -55,7 +55,7 @@ class PromptsPage(ProtocolPage):
         )
         lines.setContentsMargins(0, 0, 8, 0)
         hint = label("What signers read. The words in braces are filled in.", "muted")
-        self.setLayout(column(hint, scrolling(panel(lines))))
+        self.setLayout(column(hint, scrolling(panel(lines), "Prompts")))
 
 
 class ConsentPage(ProtocolPage):

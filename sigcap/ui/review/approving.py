@@ -84,8 +84,7 @@ class PassScreen(Screen):
             for heading, grid in zip(self._headings, self._grids, strict=True)
         ]
         self._sides_row = row(*self._sides)
-        remarks = scrolling(panel(column(self.remarks, STRETCH)))
-        remarks.setAccessibleName("Findings and notes")
+        remarks = scrolling(panel(column(self.remarks, STRETCH)), "Findings and notes")
         words = column(self._take_title, self._caption, (remarks, 1), spacing=4)
         details = Card(row((words, 1), (self.player, 2), spacing=16))
         details.setFixedHeight(_DETAILS_HEIGHT_PX)

@@ -43,8 +43,7 @@ class TakesPane(QWidget):
         self.player = Player()
         self.title, self._caption = ElidedLabel(role="heading"), ElidedLabel(role="caption")
         self.remarks = label(wrap=True)
-        remarks = scrolling(panel(column(self.remarks, STRETCH)))
-        remarks.setAccessibleName("Findings and notes")
+        remarks = scrolling(panel(column(self.remarks, STRETCH)), "Findings and notes")
         remarks.setFixedHeight(40)
         details = Card(row(self.title, (self._caption, 1)), remarks, (self.player, 1), spacing=6)
         if isinstance(review, StudyReview):

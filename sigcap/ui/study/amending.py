@@ -63,8 +63,7 @@ class AmendScreen(Screen):
             facts = f"{version.made:%Y-%m-%d} · {counted(version.takes, 'take')}"
             about = label("\n".join(filter(None, (facts, ", ".join(changes)))), "muted", wrap=True)
             entries.append(column(label(title), about, spacing=2))
-        versions = scrolling(panel(column(*entries, STRETCH, spacing=12)))
-        versions.setAccessibleName("Versions")
+        versions = scrolling(panel(column(*entries, STRETCH, spacing=12)), "Versions")
         return Card(label("Versions", "heading"), (versions, 1))
 
     def _edit(self, protocol: Protocol) -> None:

@@ -42,7 +42,7 @@ class ConsentScreen(Screen):
         self.guardian = _TickBox(bool(ticked and ticked.guardian))
         self._under_18 = Notice()
         self.about = AboutYou(flow)
-        self._about_area = scrolling(self.about)
+        self._about_area = scrolling(self.about, phrase("About you"))
         self.record_button = button(phrase("Record consent"), self._record, "Enter", primary=True)
         self.decline_button = button(phrase("I do not agree"), self._decline)
         self._lay_out()
@@ -85,8 +85,7 @@ class ConsentScreen(Screen):
 
     def _lay_out(self) -> None:
         news = Notice()
-        text = scrolling(panel(column(self.text, STRETCH)))
-        text.setAccessibleName("Consent text")
+        text = scrolling(panel(column(self.text, STRETCH)), "Consent text")
         boxes = self.agree, *self.permissions.values(), self._under_18, self.guardian
         consent = Card(news, (text, 1), *boxes, spacing=12)
         about = Card(label(phrase("About you"), "heading"), (self._about_area, 1), spacing=12)

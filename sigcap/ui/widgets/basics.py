@@ -154,9 +154,10 @@ def panel(layout: QLayout) -> QWidget:
     return widget
 
 
-def scrolling(content: QWidget) -> QScrollArea:
-    """`content` in an area that scrolls vertically."""
+def scrolling(content: QWidget, name: str) -> QScrollArea:
+    """`content` in an area that scrolls vertically, and that screen readers call `name`."""
     area = QScrollArea(widgetResizable=True)
+    area.setAccessibleName(name)
     area.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
     area.setFocusPolicy(Qt.FocusPolicy.TabFocus)
     area.setWidget(content)
