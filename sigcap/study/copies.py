@@ -13,7 +13,7 @@ from sigcap.study.storage.absorbing import Absorber, read_rows
 from sigcap.study.storage.database import Database, local_time, now, path_text
 from sigcap.study.storage.ids import new_id
 from sigcap.study.storage.ledger import all_ledgers, open_ledger, other_copy
-from sigcap.study.storage.places import place_of
+from sigcap.study.storage.places import is_backup, place_of
 from sigcap.study.storage.rules import LISTED
 from sigcap.study.storage.store import Store
 from sigcap.study.storage.upgrade import open_to_read
@@ -79,6 +79,11 @@ class Copies:
         Raises SigcapError if one of them has withdrawn by now or, for a copy that is to be
         `published`, has refused that. Call it before the copy gets its name.
         """
+        if published and is_backup(self._store):
+            raise SigcapError(
+                "A backup knows of no refusal since it was made: copy it out of its folder, and "
+                "publish from the copy."
+            )
         signers = Signers(self._store)
         people = {signers.identify(code): code for code in set(codes)}
         with self._store.briefly_writable() as store, store.transaction():

@@ -105,21 +105,31 @@ def import_study(study: Study, source: Study, progress: Progress = unreported) -
 def _importing(study: Study) -> Iterator[tuple[Absorber, list[str], ImportCounts]]:
     """Yields what takes in the rows, a list for the ids of the takes offered, and the result."""
     store, counts, offered = study.store, ImportCounts(), list[str]()
-    people, takes = "SELECT id FROM people", "SELECT coalesce(uid, id), id FROM takes"
     with store.transaction():
         require_open(store)
-        people_before, conflicts_before = set(store.column(people)), conflicting_consents(store)
-        takes_before = {row["id"] for row in store.rows(takes)}
+        people_before = json.dumps(store.column("SELECT id FROM people"))
+        takes_before, conflicts_before = _held_takes(store), conflicting_consents(store)
         with absorbing(store) as absorber:
             yield absorber, offered, counts
-        held = {name: row["id"] for row in store.rows(takes) for name in row}
-        counts.writers = len(set(store.column(people)) - people_before)
-        counts.takes = len({held[take] for take in offered if take in held} - takes_before)
+        counts.writers = store.value(
+            "SELECT count(*) FROM people WHERE id NOT IN"
+            f" (SELECT coalesce(same_as, id) FROM signers WHERE id IN {LISTED})",
+            people_before,
+        )
+        held = _held_takes(store)
+        added = {held[take] for take in offered if take in held and take not in takes_before}
+        counts.takes = len(added - takes_before.keys())
         counts.withdrawn = sum(take not in held for take in offered)
         counts.present = len(offered) - counts.takes - counts.withdrawn
         counts.warnings += [c for c in conflicting_consents(store) if c not in conflicts_before]
     if store.setting("holds_traces"):
         study.finish_erasing()
+
+
+def _held_takes(store: Database) -> dict[str, str]:
+    """Each take's id, by that id and by its uid."""
+    rows = store.rows("SELECT coalesce(uid, id), id FROM takes")
+    return {name: row["id"] for row in rows for name in row}
 
 
 def _add_counted_takes(source: Database, store: Database, absorber: Absorber) -> list[str]:

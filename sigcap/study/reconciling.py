@@ -37,18 +37,23 @@ def require_same_plan(leader: Database, other: Database) -> None:
 def add_replies(source: Database, into: Database, absorber: Absorber) -> list[str]:
     """Take in the replies, but not under a question that means something else in `into`.
 
-    Returns a warning for each question whose replies were left out.
+    Returns a warning for each question whose replies were left out, or that `into` does not ask.
     """
-    theirs, ours, left_out = all_questions(source), all_questions(into), {}
+    theirs, ours = all_questions(source), all_questions(into)
+    held = set(map(tuple, into.rows("SELECT signer, question, value FROM replies")))
+    left_out, unasked = {}, set[str]()
     for rows in read_rows(source, "replies"):
-        for name in {row["question"] for row in rows} & ours.keys():
+        new = {r["question"] for r in rows if (r["signer"], r["question"], r["value"]) not in held}
+        unasked |= (new & theirs.keys()) - ours.keys()
+        for name in new & ours.keys():
             if change := ours[name].change_of_meaning(theirs.get(name)):
                 left_out[name] = change
         absorber.add("replies", [row for row in rows if row["question"] not in left_out])
+    outcomes = {name: f"were left out, since that question now {c}" for name, c in left_out.items()}
+    outcomes |= dict.fromkeys(unasked, "will not be exported, as this study has no such question")
     return [
-        f"The replies to {name} in {source.path.name} were left out, since that question "
-        f"now {change}."
-        for name, change in sorted(left_out.items())
+        f"The replies to {name} in {source.path.name} {outcome}."
+        for name, outcome in sorted(outcomes.items())
     ]
 
 

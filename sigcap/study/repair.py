@@ -16,7 +16,7 @@ from sigcap.study.storage.ledger import find_ledger
 from sigcap.study.storage.places import place_of
 from sigcap.study.storage.recovery import lost_takes, rebuild, restore_pen_data
 from sigcap.study.storage.upgrade import open_to_read
-from sigcap.study.study import Study
+from sigcap.study.study import Study, needs_upgrade
 
 
 @dataclass(frozen=True, slots=True)
@@ -27,9 +27,12 @@ class Repair:
     restored: int  # Takes whose pen data was damaged or missing, and is whole again.
     damaged_file: Path | None  # The study as it was, if it had to be rebuilt.
     losses: list[str]  # A sentence for each signer with takes that no copy has.
+    upgraded: bool  # From format 1. What that restores is not counted.
 
     def summary(self) -> list[str]:
         lines = [f"Takes restored: {self.restored:,}."] if self.restored else []
+        if self.upgraded:
+            lines.append(f"{self.study.name} was upgraded, and all that could be was restored.")
         if self.damaged_file:
             lines.append(
                 f"{self.study.name} has been rebuilt. Check it, and then delete the damaged file, "
@@ -48,12 +51,14 @@ def repair(path: Path, passphrase: str | None = None) -> Repair:
             f"{path.name} is too damaged to repair: keep it, and put a copy of its latest backup "
             "in its place. What was saved on this computer since is then put back."
         ) from error
+    upgraded = needs_upgrade(path, passphrase)
     with Study.open(path, passphrase) as study:
         store = study.store
         lost = "SELECT id FROM takes WHERE lost NOT NULL"
         damaged = {*takes_with_new_damage(store), *store.column(lost)}
         restore_pen_data(store, damaged)
-        return Repair(path, len(damaged - set(store.column(lost))), damaged_file, lost_takes(store))
+        restored = len(damaged - set(store.column(lost)))
+        return Repair(path, restored, damaged_file, lost_takes(store), upgraded)
 
 
 def _rebuild_if_damaged(path: Path, passphrase: str | None) -> Path | None:

@@ -66,8 +66,8 @@ def withdraw(study: Study, code: str) -> Withdrawal:
 def _advice_on_missed(path: Path) -> str:
     if os.path.isfile(path):  # noqa: PTH113 (never raises)
         return (
-            f"{path} could not be cleaned. If it is open, close it and withdraw again. If it is "
-            "damaged or has another passphrase, delete it."
+            f"{path} is open, damaged or under another passphrase, and was not cleaned: close it "
+            "and withdraw again, withdraw them from the study that made it, or delete it."
         )
     return f"Could not reach the backups at {path}: make them available and withdraw again."
 

@@ -16,7 +16,7 @@ from sigcap.study.reassigning import reassign_visit
 from sigcap.study.signers import Consent
 from sigcap.study.study import Study
 from sigcap.study.withdrawal import withdraw
-from tests.study.collecting import ALL, collect, contents, new_study, short, visit
+from tests.study.collecting import ALL, QUESTIONS, collect, contents, new_study, short, visit
 
 
 @pytest.fixture
@@ -334,3 +334,22 @@ def test_what_rewrites_or_copies_the_file_is_refused_in_a_transaction(study, cod
     with study.transaction(), pytest.raises(SigcapError, match="part of a transaction"):
         work(study, code)
     assert study.signers.get(code)
+
+
+def test_a_later_refusal_is_not_published_from_a_backup(study, tmp_path):
+    stayer, refuser = collect(study, 2)
+    backup = study.backups.make()
+    study.signers.set_consent(refuser, Consent())
+    with pytest.raises(SigcapError, match="publish from the copy"):
+        export(backup, tmp_path / "out")
+    export(shutil.copy(backup, tmp_path), tmp_path / "out")
+    assert [folder.name for folder in (tmp_path / "out").glob("A-*")] == [stayer]
+
+
+def test_an_import_says_once_which_replies_it_cannot_export(study, labs):
+    asking = labs.new(protocol=short(questions=QUESTIONS))
+    asking.signers.enrol(ALL, replies={"script": "Latin"})
+    (warning,) = import_into(study, asking.path).counts.warnings
+    assert warning.startswith(f"The replies to script in {asking.path.name} will not be exported")
+    assert import_into(study, asking.path).counts.warnings == []
+    assert import_into(asking, study.path).counts.warnings == []

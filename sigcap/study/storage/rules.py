@@ -32,13 +32,20 @@ READABLE = "is_intact((SELECT data FROM signatures WHERE take = takes.id))"
 
 _IN_FORCE = "FROM consents WHERE signer = signers.id AND NOT replaced"
 
+# Format 1 could import a signer a second time, as someone who has only their code in common.
+_NAMESAKE_OBJECTS = """station IS NULL AND EXISTS (
+    SELECT 1 FROM signers AS namesake LEFT JOIN consents ON signer = namesake.id AND NOT replaced
+    WHERE namesake.issued = signers.issued AND namesake.station NOT NULL
+        AND (namesake.withdrawn NOT NULL OR NOT published))"""
+
 # Everyone who remains, with their permissions. Of several consents in force, the strictest holds.
 # An import that states nothing may be published, since the data set's licence governs that.
 PEOPLE_VIEW = f"""
 CREATE TEMP VIEW people AS SELECT signers.*, given, version, language, guardian,
     coalesce((SELECT min(forged) {_IN_FORCE}), 0) AS forged,
     coalesce((SELECT min(training) {_IN_FORCE}), 0) AS training,
-    coalesce((SELECT min(published) {_IN_FORCE}), given NOT NULL) AS published,
+    coalesce((SELECT min(published) {_IN_FORCE}), given NOT NULL)
+        AND NOT ({_NAMESAKE_OBJECTS}) AS published,
     (SELECT min(forged) < max(forged) OR min(training) < max(training)
         OR min(published) < max(published) {_IN_FORCE}) AS consents_conflict
 FROM signers LEFT JOIN consents

@@ -10,10 +10,11 @@ import pytest
 
 from sigcap.corpus import Corpus, Take, Writer
 from sigcap.errors import SigcapError
-from sigcap.study.importing import import_corpus
+from sigcap.study.importing import import_corpus, import_study
 from sigcap.study.integrity import check_integrity
 from sigcap.study.merge import merge
 from sigcap.study.repair import repair
+from sigcap.study.signers import Consent
 from sigcap.study.storage.connection import connect, key_literal
 from sigcap.study.storage.places import place_of
 from sigcap.study.study import Study
@@ -202,6 +203,29 @@ def test_a_person_whom_it_holds_twice_is_withdrawn_as_one(path, suffix):
         withdraw(study, first + suffix)
         assert [signer.code for signer in study.signers.all()] == [second]
         assert study.overview.totals().takes == {("genuine", "kept"): 4}
+
+
+def test_the_twin_of_someone_who_refuses_or_has_withdrawn_is_not_published(path):
+    add_imported_twin(path, label="'through another study ' || id")
+    with Study.open(path) as study:
+        first, twin, second = (signer.code for signer in study.signers.all())
+        assert twin in study.corpus(published_only=True)
+        study.signers.set_consent(first, Consent())
+        assert list(study.corpus(published_only=True)) == [second]
+        assert withdraw(study, first).namesakes == [twin]
+        assert list(study.corpus(published_only=True)) == [second]
+
+
+def test_a_study_that_holds_its_takes_under_other_ids_gains_nothing_by_its_import(path):
+    add_imported_twin(path, label="id")
+    with Study.open(path) as twice, Study.open(shutil.copy(FORMAT_1, path.parent)) as once:
+        counts = import_study(once, twice)
+        assert (counts.writers, counts.takes, counts.withdrawn) == (0, 0, 0)
+
+
+def test_its_repair_does_not_say_that_none_was_needed(path):
+    tamper(path, "UPDATE signatures SET points = x'00' WHERE rowid = 3")
+    assert "restored" in repair(path).summary()[0]
 
 
 def test_a_data_set_that_it_imported_is_not_imported_twice(path):
