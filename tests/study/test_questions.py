@@ -121,7 +121,8 @@ def test_an_import_brings_only_replies_that_mean_the_same(study, tmp_path, age_h
     code = study.signers.enrol(ALL, replies={"age": 40, "script": "Latin"}).code
     visit(study, code, takes=1)
     with new_study(tmp_path, "here", short(questions={"age": age_here})) as here:
-        warnings = import_study(here, study).warnings
+        *warnings, unasked = import_study(here, study).warnings
+        assert "script in study.sigcap will not be exported" in unasked
         assert here.signers.replies(code) == {"script": "Latin"} | ({} if problem else {"age": 40})
         assert [problem in warning for warning in warnings] == ([True] if problem else [])
 

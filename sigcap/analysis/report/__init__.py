@@ -111,7 +111,7 @@ def write_report(
         for kind, codes in (("report", shown), (MEASURES_ONLY, data.named - shown)):
             # Logged before the files get their names, so that a withdrawal misses no report.
             if study and codes:
-                study.copies.log(out, kind, codes)
+                study.copies.log(out, kind, codes, published=published_only)
 
 
 def tables_folder(out: Path) -> Path:

@@ -186,6 +186,19 @@ def test_published_only_is_the_same_with_and_without_a_refuser(tmp_path):
     assert sorted(after.splitlines()) == sorted(before.splitlines())
 
 
+def test_published_only_is_abandoned_if_someone_refuses_meanwhile(tmp_path, monkeypatch):
+    def refuse(*_):
+        study.signers.set_consent(code, Consent())
+        return "The page."
+
+    monkeypatch.setattr(Document, "render", refuse)
+    with new_study(tmp_path) as study:
+        (code,) = collect(study, 1)
+        with pytest.raises(SigcapError, match="refused publication meanwhile"):
+            report_on(study, tmp_path, published_only=True)
+    assert not list(tmp_path.glob("report*"))
+
+
 @pytest.mark.parametrize("exported", [False, True])
 def test_a_refusal_holds_in_a_loaded_study_and_in_an_internal_export(tmp_path, exported):
     with new_study(tmp_path) as study:
