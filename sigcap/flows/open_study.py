@@ -229,7 +229,9 @@ class OpenStudy:
         self._run_while_closed("Checking and repairing", job, then)
 
     def change_passphrase(self, new: str, again: str, then: Callable[[list[Path]], object]) -> None:
-        """An empty one removes it. `then` is given the backups that keep the old one."""
+        """`then` is given the backups that keep the old one."""
+        if not new:  # A stray Enter must not decrypt a study.
+            raise SigcapError("Type a passphrase. `sigcap passphrase --remove` takes one away.")
         _require_same_passphrase(new, again)
         work = partial(Study.change_passphrase, passphrase=new)
         job = partial(_with_study, self.study.path, self._passphrase, work)

@@ -63,11 +63,15 @@ def repair(parent: QWidget, flow: OpenStudy) -> None:
 
 def change_passphrase(parent: QWidget, flow: OpenStudy) -> None:
     def changed(missed: list[Path]) -> None:
-        state = "are encrypted with it" if flow.study.passphrase else "are no longer encrypted"
         lines = [f"Left as it was; delete it unless another copy needs it: {at}" for at in missed]
-        Dialog(parent, "Passphrase", f"The study and its backups {state}.", *listing(lines))
+        Dialog(
+            parent,
+            "Passphrase",
+            "The study and its backups are encrypted with it.",
+            *listing(lines),
+        )
 
-    new, again = secret_field("Empty for no encryption"), secret_field()
+    new, again = secret_field(), secret_field()
     Dialog(
         parent,
         "Passphrase",

@@ -30,6 +30,7 @@ class SignerView(QWidget):
         self.picture = PictureView()
         self._picture_files = {name: task.picture_bytes for name, task in protocol.tasks.items()}
         self.code = FittedLabel("display", _Align.AlignCenter)
+        self.code.wrapping = Qt.TextFlag.TextSingleLine  # It would break at a dash.
         self._keep_code = FittedLabel(align=_Align.AlignHCenter | _Align.AlignTop)
         self._code_card = Card((self.code, 3), (self._keep_code, 2))
         self.pad = Pad()

@@ -230,6 +230,7 @@ class FittedLabel(ElidedLabel):
         super().__init__(role=role)
         self.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Ignored)
         self.setAlignment(align)
+        self.wrapping = Qt.TextFlag.TextWordWrap
         self._largest_px: int | None = None
 
     def set_largest(self, pixels: float) -> None:
@@ -253,7 +254,7 @@ class FittedLabel(ElidedLabel):
     def paintEvent(self, event: QPaintEvent) -> None:
         with QPainter(self) as painter:
             painter.setFont(self.fitting_font())
-            painter.drawText(self.rect(), self.alignment() | Qt.TextFlag.TextWordWrap, self.text())
+            painter.drawText(self.rect(), self.alignment() | self.wrapping, self.text())
 
     def _largest_font(self) -> QFont:
         self.ensurePolished()
@@ -264,7 +265,7 @@ class FittedLabel(ElidedLabel):
 
     def _size_in(self, font: QFont, width: int) -> QSize:
         metrics = QFontMetrics(font)
-        return metrics.boundingRect(0, 0, width, 0, Qt.TextFlag.TextWordWrap, self.text()).size()
+        return metrics.boundingRect(0, 0, width, 0, self.wrapping, self.text()).size()
 
 
 def _box(

@@ -38,6 +38,8 @@ def test_a_damaged_study_is_repaired_and_can_then_be_encrypted(shell, tmp_path):
 
     dialogs.change_passphrase(shell, flow)
     asking = dialog(shell)
+    asking.confirm_button.click()
+    assert "Type a passphrase" in asking.problem.text()
     for name in ("New passphrase", "Once more"):
         field(asking, QLineEdit, name).setText("correct horse")
     asking.confirm_button.click()
