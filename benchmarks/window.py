@@ -91,7 +91,7 @@ def _verdicts(path: Path, seconds: float, name: str) -> Iterator[Figure]:
         Study.create(path, Protocol.load("mcyt"), synthetic=True).close()
     study, times = Study.open(path), {Role.GENUINE: [], Role.FORGERY: []}
     with _study_window(study) as shell:
-        for seed in range(_SIGNERS):
+        for seed in range(_SIGNERS if seconds < 10 else _SIGNERS // 5):  # Long ones are slow.
             make = partial(_next_signature, SyntheticSigner(seed, duration=seconds), count())
             for last_set in _fill(study, make):
                 for take in last_set:
