@@ -84,6 +84,7 @@ class Visit:
         `early` begins the signer's next session before it is due.
         """
         self.study, self.code = study, code
+        self.protocol = study.protocol  # It is amended only between visits.
         self.live = LiveChecks(study, code, run, self._check_finished)
         self._run, self._changed = run, changed
         self._paused = False
@@ -101,7 +102,7 @@ class Visit:
             code, early=early, operator=operator, language=self.speech.language.code
         )
         self._takes = VisitTakes(study, code, session, self.live)
-        self.paper = PaperFrames(study.protocol, self._takes.shown)
+        self.paper = PaperFrames(self.protocol, self._takes.shown)
         self._advance()
         self._shown_step = self._step
         self._history = UndoHistory(study, code, self._step)
@@ -127,7 +128,7 @@ class Visit:
         if asked and (asked.step.task or not asked.set_aside):
             self._takes.judge_pause(self._run, asked.step, so_far, then)
         else:
-            then(self.study.protocol.end_of_take_s)
+            then(self.protocol.end_of_take_s)
 
     def pen_finished(self, capture: Capture, frame: int | None = None) -> TakeOutcome:
         """Save a take. On paper, `frame` is the index of the frame in which it was written."""
@@ -340,7 +341,7 @@ class Visit:
 
     @property
     def accepts_gesture(self) -> bool:
-        return self.study.protocol.pen_gesture and self.may_proceed
+        return self.protocol.pen_gesture and self.may_proceed
 
     @property
     def task(self) -> str | None:
@@ -349,7 +350,7 @@ class Visit:
 
     @property
     def sheet(self) -> Sheet | None:
-        return self.study.protocol.sheet_for(self.task) if self.study.protocol.paper else None
+        return self.protocol.sheet_for(self.task) if self.protocol.paper else None
 
     @property
     def frames_used(self) -> int:
@@ -457,11 +458,11 @@ class Visit:
 
     @property
     def signature_to_trace(self) -> Signature | None:
-        return self.target_signature if self.study.protocol.forger_sees == "traced" else None
+        return self.target_signature if self.protocol.forger_sees == "traced" else None
 
     @property
     def may_replay(self) -> bool:
-        return self.study.protocol.forger_sees != "still" and self.target_signature is not None
+        return self.protocol.forger_sees != "still" and self.target_signature is not None
 
     @property
     def replays(self) -> int:
@@ -476,7 +477,7 @@ class Visit:
     @property
     def feedback_visible(self) -> bool:
         """Whether the signer can see the live panel. It is stored with each take."""
-        return self.study.protocol.show_feedback and not self._on_other_monitor
+        return self.protocol.show_feedback and not self._on_other_monitor
 
     @property
     def shows_panel(self) -> bool:
@@ -485,7 +486,7 @@ class Visit:
     @property
     def panel_writer(self) -> str:
         """The code of the writer whose profile the live panel shows."""
-        if self.phase is Phase.DONE and not self.study.protocol.show_feedback:
+        if self.phase is Phase.DONE and not self.protocol.show_feedback:
             return self.code  # Their own result, which was hidden until now.
         if self._shown_step and self._shown_step.target:
             return self._shown_step.target

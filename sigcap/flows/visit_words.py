@@ -86,7 +86,7 @@ def hint(visit: Visit) -> str:
 def heading(visit: Visit) -> str:
     phrases = [visit.code]
     if step := visit.step:
-        if visit.study.protocol.sessions > 1:
+        if visit.protocol.sessions > 1:
             phrases.append(f"session {step.session}")
         kind = step.task or ("forgeries" if step.target else "signatures")
         if visit.phase is Phase.WAITING:

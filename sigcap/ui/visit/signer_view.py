@@ -22,7 +22,7 @@ class SignerView(QWidget):
     def __init__(self, visit: Visit) -> None:
         super().__init__()
         self._visit = visit
-        protocol = visit.study.protocol
+        protocol = visit.protocol
         self.prompt = FittedLabel("title")
         self.hint = FittedLabel(align=_Align.AlignTop)
         self.advice = FittedLabel()
@@ -53,7 +53,7 @@ class SignerView(QWidget):
         visit, hint = self._visit, visit_words.hint(self._visit)
         self.pad.set_inviting(visit.invites_writing)
         self.pad.set_gesture_enabled(visit.accepts_gesture)
-        self.pad.set_frame_size(visit.study.protocol.frame_for(visit.task))
+        self.pad.set_frame_size(visit.protocol.frame_for(visit.task))
         self.pad.set_sheet(visit.sheet, visit.frames_used)
         self.prompt.setText(visit_words.prompt(visit))
         self.prompt.setAlignment(_Align.AlignBottom if hint else _Align.AlignVCenter)
