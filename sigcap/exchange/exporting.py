@@ -151,7 +151,7 @@ def export(
 
         # A study logs the temporary folder too, for as long as it exists: a kill would leave it.
         with ExitStack() as log_entry, atomic_folder(folder) as temporary:
-            output = ExportFolder(temporary, layout, raw, provenance)
+            output = ExportFolder(temporary, layout, raw, provenance, internal=internal)
             tasks: Iterable[tuple[str, EncodedTake]] = ()
             if study and provenance:
                 log_entry.enter_context(study.copies.unfinished(temporary, provenance.people))

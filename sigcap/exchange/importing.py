@@ -52,7 +52,7 @@ def import_into(
     """
     with (
         transfer_source(path, format, passphrase) as source,
-        _open_or_create(study, passphrase) as into,
+        _open_or_create(study, passphrase, source) as into,
     ):
         if isinstance(source, DataSet):
             origin = str(source.top.resolve())
@@ -72,12 +72,15 @@ def import_into(
 
 
 def _open_or_create(
-    study: Study | str | os.PathLike[str], passphrase: str | None
+    study: Study | str | os.PathLike[str], passphrase: str | None, source: Study | DataSet
 ) -> AbstractContextManager[Study]:
     if isinstance(study, Study):
         return nullcontext(study)
     if Path(study).exists():
         return Study.open(study, passphrase)
+    if isinstance(source, Study):
+        synthetic = source.is_synthetic
+        return Study.create(study, source.protocol, passphrase=passphrase, synthetic=synthetic)
     from sigcap.study.protocol import Protocol
 
     # A study made to hold a data set must accept all of it. Mouse takes keep their label.

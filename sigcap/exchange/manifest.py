@@ -31,6 +31,7 @@ from sigcap.signature import Signature
 MANIFEST, SIGNERS = "manifest.csv", "signers.csv"
 README, DATA_PACKAGE = "README.md", "datapackage.json"
 RAW_FOLDER, TASK_FOLDER, PROTOCOL_FOLDER = "raw", "tasks", "protocol"
+CONFIDENTIAL = "NOT-FOR-PUBLICATION.txt"  # In a writer's folder, which may be copied on its own.
 NORMS = "sigcap-reference.json"  # Only in the export of a study that has adopted norms.
 _FILE_COLUMN = {"file": ("path", "filename", "file_path")}
 _REQUIRED_COLUMNS = _FILE_COLUMN | {"signer": SIGNER_HEADINGS}

@@ -11,6 +11,7 @@ from sigcap.exchange.identity import Person
 from sigcap.exchange.labelling.doubts import forged_only
 from sigcap.exchange.labelling.paths import HOW_TO_STATE, PathLabels, label_paths, plain_words
 from sigcap.exchange.manifest import (
+    CONFIDENTIAL,
     MANIFEST,
     NORMS,
     SIGNERS,
@@ -73,6 +74,7 @@ class Scan:
         self._format = format_named(options.format) if options.format else None
         self._pattern = options.pattern
         self._visited: set[Path] = set()
+        self._confidential: dict[PurePosixPath, bool] = {}
 
         if manifest := _enclosing_manifest(path):
             self.top = manifest.parent
@@ -210,6 +212,11 @@ class Scan:
                 settled = (label.part, label.writer) in by_folder
                 stated = replace(take.label, writer=None) if settled else take.label
                 entries.append(Entry(file, stated.over(label), rows=take.rows))
+        self.unpublished |= {
+            (entry.label.part, entry.label.writer)
+            for entry in entries
+            if self._is_confidential(PurePosixPath(entry.file).parent)
+        }
         self.entries += sorted(entries, key=lambda entry: entry.label.session)
         self.assumptions += paths.assumptions
         self._mention_columns(tables)
@@ -217,6 +224,14 @@ class Scan:
         if by_folder or not any(takes[0].label.writer for takes in tables.values()):
             doubts += paths.doubts
         self.doubts += [f"{doubt} If that is wrong, {HOW_TO_STATE}" for doubt in doubts]
+
+    def _is_confidential(self, folder: PurePosixPath) -> bool:
+        """Whether it lies in a folder that was copied out of an internal export."""
+        if folder not in self._confidential:
+            is_marked = (self.top / folder / CONFIDENTIAL).exists()
+            is_inside = folder.parent != folder and self._is_confidential(folder.parent)
+            self._confidential[folder] = is_marked or is_inside
+        return self._confidential[folder]
 
     def _mention_columns(self, tables: dict[str, list[TableTake]]) -> None:
         if tables:

@@ -33,8 +33,15 @@ class ExportFolder:
     """
 
     def __init__(
-        self, path: Path, layout: Layout, with_raw: bool, provenance: Provenance | None = None
+        self,
+        path: Path,
+        layout: Layout,
+        with_raw: bool,
+        provenance: Provenance | None = None,
+        *,
+        internal: bool = False,
     ) -> None:
+        self._is_internal = internal
         self.path = path
         self.layout = layout
         self.provenance = provenance
@@ -104,11 +111,16 @@ class ExportFolder:
         if writer.profile:
             self.profiles[writer.id] = writer.profile
         by_session = {take.cells["session"] for take in writer.genuine + writer.forged} != {1}
+        file = ""
         for forged, takes in ((False, writer.genuine), (True, writer.forged)):
             for number, take in enumerate(takes, 1):
                 session = take.cells["session"] if by_session else None
                 file = self.layout.file(writer.id, forged, number, session, take.cells["forger"])
                 yield self._write_take(file, take)
+        folder, is_in_folder, _ = file.partition("/")
+        if self._is_internal and writer.without_consent and is_in_folder:
+            notice = b"Someone who wrote takes in this folder refused to have them published.\n"
+            self.write_file(f"{folder}/{manifest.CONFIDENTIAL}", notice)
 
     def _write_tasks(self, tasks: Iterable[tuple[str, EncodedTake]]) -> Iterator[Cells]:
         numbers = Counter[tuple[str, str]]()

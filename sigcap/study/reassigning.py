@@ -25,6 +25,8 @@ def reassign_visit(study: Study, visit_id: str, code: str) -> None:
         new_signer, old_signer_id = study.signers.get(code), visit["signer"]
         if new_signer.consent is None:  # An earlier text will do: the takes are already made.
             raise SigcapError(f"{new_signer.code} has not consented yet: record that first.")
+        if study.signers.lacks_guardian(new_signer):
+            raise SigcapError(f"{new_signer.code} is under 18: record a guardian's consent first.")
         takes = store.rows("SELECT * FROM takes WHERE visit = ?", visit_id)
         genuine = {take["id"] for take in takes if take["role"] == Role.GENUINE}
         has_own_takes = any(take["target"] is None for take in takes)  # Genuine, or of a task.

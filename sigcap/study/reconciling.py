@@ -25,6 +25,9 @@ def require_same_plan(leader: Database, other: Database) -> None:
         for protocol in (leader.protocol, other.protocol)
     ]
     differing = [name for name in plans[0] if plans[0][name] != plans[1][name]]
+    mouse_takes = "SELECT 1 FROM takes WHERE source = 'mouse'"
+    if "allow_mouse" in differing and not (leader.value(mouse_takes) or other.value(mouse_takes)):
+        differing.remove("allow_mouse")  # A study that an import made allows it, just in case.
     are_related = any(protocol in all_protocols(leader) for protocol in all_protocols(other))
     if differing and (not are_related or any(plan_conflicts(other, leader.protocol))):
         values = " and ".join(json.dumps(plan[differing[0]]) for plan in plans)

@@ -385,13 +385,18 @@ class Signers:
             return f"{code} has not consented yet: record their consent first."
         if signer.consent_version != (version := protocol.consent.version):
             return f"{code} has not agreed to version {version} of the consent text: ask them."
-        replies = replies_of(self._store, signer.id)
-        if not signer.consent.guardian and self._is_minor(signer, replies):
+        if self.lacks_guardian(signer):
             return f"{code} is under 18: record a guardian's consent first."
+        replies = replies_of(self._store, signer.id)
         for name, question in protocol.questions.items():
             if question.required and name not in replies:
                 return f"{code} has not replied to the required question {name}: ask them."
         return ""
+
+    def lacks_guardian(self, signer: Signer) -> bool:
+        """Whether they are under 18, and no guardian has consented."""
+        has_guardian = signer.consent and signer.consent.guardian
+        return not has_guardian and self._is_minor(signer, replies_of(self._store, signer.id))
 
     def _is_minor(self, signer: Signer, replies: Mapping[str, Reply]) -> bool:
         questions = all_questions(self._store) if replies else {}

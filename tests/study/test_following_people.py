@@ -6,12 +6,14 @@ from itertools import count
 
 import pytest
 
+import sigcap
 from sigcap.errors import SigcapError
 from sigcap.exchange.exporting import export
 from sigcap.exchange.importing import import_into
 from sigcap.study.importing import ImportCounts
 from sigcap.study.integrity import check_integrity
 from sigcap.study.merge import merge
+from sigcap.study.protocol import Protocol
 from sigcap.study.reassigning import reassign_visit
 from sigcap.study.signers import Consent
 from sigcap.study.study import Study
@@ -126,6 +128,27 @@ def test_a_later_refusal_follows_an_import(study, labs, tmp_path, route):
         other, {"study": study.path, "folder": folder, "own folder": folder / refuser}[route]
     )
     assert list(other.corpus(published_only=True)) == [public]
+
+
+def test_a_refusal_goes_with_a_folder_that_is_copied_out_of_an_internal_export(study, tmp_path):
+    (public,), (refuser,) = collect(study, 1, Consent(published=True)), collect(study, 1, Consent())
+    folder = export(study, tmp_path / "out", internal=True).folder
+    assert sigcap.load(folder).problems == ()
+    for code in (public, refuser):
+        shutil.copytree(folder / code, tmp_path / "copied" / code)
+    for path in ("copied", f"copied/{refuser}", f"copied/{refuser}/genuine"):
+        corpus = sigcap.load(tmp_path / path)
+        assert (corpus.unpublished, corpus.problems) == ({refuser}, ())
+
+
+@pytest.mark.parametrize("route", ["study", "folder"])
+def test_a_study_that_an_import_made_merges_with_its_source(labs, tmp_path, route):
+    study = labs.new(protocol=Protocol.load("mcyt") if route == "folder" else None)
+    visit(study, study.signers.enrol(ALL).code, takes=2)
+    source = study.path if route == "study" else export(study, tmp_path / "out").folder
+    import_into(path := labs.path(), source)
+    with Study.open(path) as made:
+        assert contents(labs.merged(study, made)) == contents(study)
 
 
 def test_of_conflicting_consents_the_stricter_holds_whatever_the_clocks(study, labs, monkeypatch):

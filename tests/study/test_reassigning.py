@@ -1,6 +1,10 @@
+import pytest
+
+from sigcap.errors import SigcapError
 from sigcap.study.integrity import check_integrity
 from sigcap.study.reassigning import reassign_visit
 from sigcap.study.records import Role
+from sigcap.study.signers import Details
 from tests.study.collecting import (
     ALL,
     collect,
@@ -35,3 +39,11 @@ def test_a_return_filed_as_a_new_signer_becomes_the_second_session(tmp_path):
         assert writer.forged_takes == ()  # They had been asked to forge themselves.
         assert {t.status for t in study.takes.by(right) if t.role is Role.FORGERY} == {"excluded"}
         assert check_integrity(study).problems == []
+
+
+def test_a_visit_is_not_given_to_a_minor_without_a_guardians_consent(study):
+    (wrong,) = collect(study, 1)
+    minor = study.signers.enrol(ALL).code
+    study.signers.set_details(minor, Details(age_band="under 18"))
+    with pytest.raises(SigcapError, match="guardian"):
+        reassign_visit(study, study.takes.by(wrong)[0].visit, minor)

@@ -47,6 +47,13 @@ class InferredLayout:
         self.named_by_file: set[str] = set()
         self._top = _top_label(top_name)
         self.in_stem = writers_in({clues.stem for clues in self.clues.values()})
+        is_one_writer = len(set(self.in_stem.values())) == 1
+        if is_one_writer and all(stem.startswith(self._top.writer) for stem in self.in_stem):
+            # The folder shows where the name ends, as in A-002-K/A-002-K_01.
+            self.in_stem = {
+                stem: max(writer, self._top.writer, key=len)
+                for stem, writer in self.in_stem.items()
+            }
 
         forged = {file for file, clues in self.clues.items() if clues.role is NamedRole.FORGERY}
         own = {file: clues for file, clues in self.clues.items() if file not in forged}
