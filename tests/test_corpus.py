@@ -7,6 +7,7 @@ import pytest
 
 import sigcap
 from sigcap.corpus import Corpus, Take, Writer, most_typical
+from sigcap.engine.norms import builtin_norms
 from sigcap.exchange.dataset import DataSet
 from sigcap.exchange.exporting import export
 from sigcap.exchange.loading import open_corpus
@@ -24,7 +25,7 @@ def study_path(tmp_path):
     with new_study(tmp_path) as study:
         collect(study, 1)
         collect(study, 1, Consent())
-        study.adopt_norms('{"name": "ours"}')
+        study.adopt_norms(builtin_norms().to_json())
     return study.path
 
 
@@ -67,7 +68,7 @@ def test_a_subset_of_a_study_keeps_consents_and_norms_and_pickles(study_path):
         first, refuser = corpus
         subset = corpus.subset([refuser, "nobody"])
         for copy in (subset, pickle.loads(pickle.dumps(subset))):
-            assert (copy.unpublished, copy.norms) == ({refuser}, '{"name": "ours"}')
+            assert (copy.unpublished, copy.norms) == ({refuser}, builtin_norms().to_json())
             assert copy.is_study
             assert_same(copy, {refuser: corpus[refuser]})
             with pytest.raises(KeyError):
