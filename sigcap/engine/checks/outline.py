@@ -31,7 +31,9 @@ def part_outline(signature: Signature, start: float, stop: float) -> Series:
     path = np.interp(np.linspace(0, arc_length[-1], _OUTLINE_POINTS), arc_length, ink)
     heading = np.angle(np.gradient(path))
     positions = np.array((path.real, path.imag)).T
-    positions = (positions - positions.mean(0)) / (positions.std(0) + 1e-9 * signature.radius)
+    positions = (positions - positions.mean(0)) / (
+        positions.std(0) + 1e-9 * (signature.radius or 1)
+    )
     return Series(np.column_stack((positions, np.cos(heading), np.sin(heading))))
 
 

@@ -8,6 +8,7 @@ from sigcap.analysis.tuning.trials import cut, ending, joined, split_at_longest_
 from sigcap.analysis.tuning.visits import replay
 from sigcap.engine.checks import check_drift, check_each_other, check_identity, check_steadiness
 from sigcap.engine.checks.identity import choose_references
+from sigcap.engine.checks.outline import least_distance, outline
 from sigcap.findings import Severity
 from sigcap.synthetic import SyntheticSigner
 from tests.engine.checks.takes import DOT, codes, slowed
@@ -179,3 +180,9 @@ def test_an_unsteady_signer_is_labelled_and_a_short_steady_one_is_not():
 
     assert labelled(duration=1, unsteadiness=1) <= 0.1
     assert labelled(duration=2, unsteadiness=4) >= 0.9
+
+
+@pytest.mark.filterwarnings("error")
+def test_a_pen_that_never_moved_has_an_outline():
+    still = replace(OWN[0], x=OWN[0].x * 0, y=OWN[0].y * 0)
+    assert np.isfinite(least_distance(outline(still), [outline(OWN[1])]))
