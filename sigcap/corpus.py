@@ -1,5 +1,6 @@
 """Writers and their signatures, whether they come from a study or a data-set folder."""
 
+import re
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from enum import StrEnum
@@ -16,6 +17,8 @@ from sigcap.signature import Signature, checked
 # K is the number of signatures that a measure is made from.
 ENROLMENT_K = 5  # An enrolment's, and the fewest that give a (provisional) category.
 FULL_K = 10
+
+UID = re.compile(r"[0-9a-f]{32}")  # The form of a take's or a person's uid.
 
 _OUTLINE_POINTS = 64
 

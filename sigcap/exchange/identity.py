@@ -1,10 +1,7 @@
 """How a data set's takes and people are known: a take by its file's content, a person by an id."""
 
 import hashlib
-import re
 from collections.abc import Collection, Iterable
-
-UID = re.compile(r"[0-9a-f]{32}")
 
 Person = tuple[tuple[str, ...], str]
 """The part of a data set that someone is in, and their name there."""

@@ -14,9 +14,8 @@ import numpy as np
 
 from sigcap.arrays import runs
 from sigcap.capture.samples import Source
-from sigcap.corpus import ForgeryKind, Take
+from sigcap.corpus import UID, ForgeryKind, Take
 from sigcap.exchange.columns import TAKE_COLUMNS, TASK, Cells
-from sigcap.exchange.identity import UID
 from sigcap.formats.label_columns import (
     LABEL_COLUMNS,
     SIGNER_HEADINGS,

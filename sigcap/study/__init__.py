@@ -2,7 +2,7 @@
 
 `study.Study` opens the file, and its attributes do the work:
 
-- `signers` enrols people and records their consent.
+- `signers` enrols people under their `codes`, and records their consent.
 - `schedule` says which take comes next, with `assignments` for who forges whom.
 - `takes` saves takes and the operator's changes to them.
 - `overview` reports progress, and `corpus_reader` reads the counted takes for analysis.

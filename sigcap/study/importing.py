@@ -6,15 +6,15 @@ now or in a later merge, and a withdrawal or a refusal reaches every copy.
 
 import hashlib
 import json
-import re
 from collections import Counter
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass, field
 
-from sigcap.corpus import Corpus, Take, Writer
+from sigcap.corpus import UID, Corpus, Take, Writer
 from sigcap.parallel import Progress, unreported
 from sigcap.signature import checked
+from sigcap.study.codes import EXPORTED_CODE
 from sigcap.study.copies import STUDY_COPY, add_entry
 from sigcap.study.reconciling import add_replies
 from sigcap.study.records import Role
@@ -34,9 +34,6 @@ from sigcap.study.storage.recovery import lost_takes
 from sigcap.study.storage.rules import COUNTED, LISTED, TAKE_ORDER
 from sigcap.study.storage.tables import layouts
 from sigcap.study.study import Study
-
-_ISSUED_CODE = re.compile(r"(?:.*/)?((([A-Z]{1,4})-(\d{3,9})-[A-Z])(?:-[0-9A-F]{6})?)")
-_STUDY_TAKE_ID = re.compile("[0-9a-f]{32}")
 
 
 @dataclass(slots=True)
@@ -277,7 +274,7 @@ class _DataSetImporter:
         ):
             for take in takes:
                 uid = take.uid or _digest(take)
-                if uid in self._uids and not _STUDY_TAKE_ID.fullmatch(take.id):
+                if uid in self._uids and not UID.fullmatch(take.id):
                     repeats[uid] += 1
                     uid = hashed_id(f"{uid} {writer.id} {repeats[uid]}")
                 self._uids.add(uid)
@@ -286,7 +283,7 @@ class _DataSetImporter:
     def _is_doubtful(self, writer: Writer) -> bool:
         """Whether the files may be someone's in this study, with nothing left to show it."""
         takes = writer.genuine_takes + writer.forged_takes
-        if writer.id in self._corpus.uids or any(_STUDY_TAKE_ID.fullmatch(t.id) for t in takes):
+        if writer.id in self._corpus.uids or any(UID.fullmatch(t.id) for t in takes):
             return False
         namesake = self._store.row(
             "SELECT station, withdrawn FROM signers WHERE issued = ? AND id != ?"
@@ -305,7 +302,7 @@ class _DataSetImporter:
 
     def _person(self, label: str) -> str:
         if label not in self._ids_by_label:
-            uid, match = self._corpus.uids.get(label), _ISSUED_CODE.fullmatch(label)
+            uid, match = self._corpus.uids.get(label), EXPORTED_CODE.fullmatch(label)
             person: Values = _blank_row("signers") | {
                 "id": uid or self._id_from_origin(label),
                 "position": self._store.next_position("signers"),

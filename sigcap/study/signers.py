@@ -1,8 +1,6 @@
 """The people in a study, known by their codes, and what each has agreed to."""
 
 import json
-import re
-import secrets
 from collections.abc import Mapping
 from dataclasses import asdict, dataclass
 from datetime import datetime
@@ -12,6 +10,7 @@ from sigcap.arguments import checks_arguments
 from sigcap.errors import SigcapError
 from sigcap.phrases import phrase
 from sigcap.study.assignments import release
+from sigcap.study.codes import make_code, read_code
 from sigcap.study.replies import (
     DECLINED,
     MINOR_BAND,
@@ -29,11 +28,6 @@ from sigcap.study.storage.rules import LISTED, SIGNER_ORDER
 from sigcap.study.storage.tallies import recount
 from sigcap.study.storage.uniting import separate_codes
 from sigcap.study.versions import all_questions
-
-# No letter looks like a digit. There are 23, a prime, so that a wrong digit or a swap of two
-# neighbours always changes the check letter.
-_CODE_LETTERS = "ABCDEFGHJKMNPQRSTUVWXYZ"
-_LOOKALIKES = str.maketrans("OIL", "011")
 
 DETAIL_CHOICES = {
     "handedness": ("right", "left", "both"),
@@ -406,30 +400,6 @@ class Signers:
         query = f"SELECT * FROM people WHERE {condition} ORDER BY {SIGNER_ORDER}"
         with self._store.decoding():
             return [Signer.from_row(row) for row in self._store.rows(query, *parameters)]
-
-
-def make_code(station: str, number: int) -> str:
-    """The station's prefix, the signer's number and a check letter, as in ``KD-014-J``."""
-    check = _CODE_LETTERS[int(f"{station}{number:09}", 36) % len(_CODE_LETTERS)]
-    return f"{station}-{number:03}-{check}"
-
-
-def station_prefix(wanted: str | None) -> str:
-    """The prefix asked for, or else a random one, so that stations rarely share it."""
-    if not wanted:
-        return "".join(secrets.choice(_CODE_LETTERS) for _ in range(2))
-    if not re.fullmatch("[A-Za-z]{1,4}", wanted.strip()):
-        raise SigcapError(f"A station prefix is one to four letters A to Z, not {wanted!r}.")
-    return wanted.strip().upper()
-
-
-def read_code(typed: str, station: str) -> str | None:
-    """The code of this station that `typed` stands for, or None if its check letter is wrong."""
-    plain = re.sub(r"[\W_]", "", typed.upper()).translate(_LOOKALIKES)
-    match = re.fullmatch(station.translate(_LOOKALIKES) + "([0-9]{1,9})([A-Z])", plain)
-    if match and (code := make_code(station, int(match[1]))).endswith(match[2]):
-        return code
-    return None
 
 
 def record_consent(

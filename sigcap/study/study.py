@@ -9,13 +9,14 @@ from sigcap.arguments import checks_arguments
 from sigcap.corpus import Corpus
 from sigcap.files import app_folder
 from sigcap.study import amendments, versions
+from sigcap.study.codes import station_prefix
 from sigcap.study.copies import STUDY_COPY, Copies
 from sigcap.study.corpus_reader import StudyCorpus
 from sigcap.study.description import Description
 from sigcap.study.errors import StorageError
 from sigcap.study.overview import Overview, SignerProgress
 from sigcap.study.schedule import Schedule
-from sigcap.study.signers import Signers, station_prefix
+from sigcap.study.signers import Signers
 from sigcap.study.storage.backups import Backups, Reached
 from sigcap.study.storage.connection import FORMAT_VERSION, format_of
 from sigcap.study.storage.database import SUFFIX as SUFFIX

@@ -3,7 +3,8 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from sigcap.errors import SigcapError
-from sigcap.study.signers import Consent, Details, make_code, read_code
+from sigcap.study.codes import make_code, read_code
+from sigcap.study.signers import Consent, Details
 from tests.study.collecting import new_study, visit
 
 
