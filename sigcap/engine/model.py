@@ -25,6 +25,8 @@ if TYPE_CHECKING:
 POINTS_PER_STATE = 120  # The papers' rule: 30 for each of a state's four Gaussians.
 ITERATIONS = 20
 TOLERANCE_BITS_PER_POINT = 1e-3
+# Further from a model, a log density is so large that its rounding error overflows the kernels.
+_FURTHEST_RADII = 1e5
 
 
 @checks_arguments
@@ -143,7 +145,7 @@ class WriterModel:
         """
         if bands is None:
             bands = np.full((len(pooled), self.states, 2), (0, pooled.starts[-1]), np.int64)
-        x, y = pooled.points / self.radius
+        x, y = self._in_radii(pooled.points)
         return kernels.viterbi.decode(self._gaussians, self.advance, x, y, pooled.starts, bands)
 
     @checks_arguments
@@ -268,9 +270,12 @@ class WriterModel:
     def _gaussians(self) -> Floats:
         return kernels.hmm.as_gaussians(self.components)
 
+    def _in_radii(self, points: Floats) -> Floats:
+        return np.clip(points / self.radius, -_FURTHEST_RADII, _FURTHEST_RADII)
+
     def _trellis(self, points: Floats) -> tuple[Floats, Floats, Floats]:
         """Natural logs of the density by [state j, lag t - j], of staying, and of advancing."""
-        x, y = points / self.radius
+        x, y = self._in_radii(points)
         states = min(self.states, len(x))
         density = np.empty((states, len(x) - states + 1))
         for state, row in enumerate(density):

@@ -1,5 +1,6 @@
 import pickle
 import tracemalloc
+from dataclasses import replace
 
 import numpy as np
 import pytest
@@ -160,3 +161,13 @@ def test_slow_forgeries_fit_in_little_memory(model):
 def test_mistakes_are_named(arguments, message):
     with pytest.raises(SigcapError, match=message):
         fit_writer_model(*arguments)
+
+
+@pytest.mark.parametrize("scale", [1e3, 1e6, 1e9, 1e12, 1e14])
+def test_a_signature_in_absurd_units_is_unlikely_on_every_processor(scale):
+    huge = replace(GENUINE[0], x=GENUINE[0].x * scale, y=GENUINE[0].y * scale)
+    model = fit_writer_model(GENUINE)
+    _, log_density = model.decode(PooledPoints.of_usable([huge]))
+    # Up to here, doubles are exact to a fraction of a bit, however the sums are ordered.
+    assert -1e15 < log_density.min() <= log_density.max() < 0
+    assert np.allclose(model.posteriors(huge).sum(axis=1), 1)
