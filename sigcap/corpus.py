@@ -1,17 +1,19 @@
 """Writers and their signatures, whether they come from a study or a data-set folder."""
 
 import re
+from collections import Counter
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from enum import StrEnum
 from functools import partial
-from typing import Self, TypeVar
+from typing import Any, Self, TypeVar
 
 import numpy as np
 
 from sigcap.arguments import checks_arguments, conformed
 from sigcap.arrays import Floats
-from sigcap.parallel import Progress, stream_writers, unreported
+from sigcap.log import notices
+from sigcap.parallel import Progress, stream, stream_on_threads, unreported, uses_processes
 from sigcap.signature import Signature, checked
 
 # K is the number of signatures that a measure is made from.
@@ -111,6 +113,18 @@ class Writer:
         return [take.signature for take in self.forged_takes]
 
 
+@dataclass(frozen=True, slots=True)
+class ReadingLog:
+    """What came to light as one writer was read."""
+
+    problems: list[str] = field(default_factory=list)  # A sentence for each take left out.
+    how_read: Counter[Any] = field(default_factory=Counter)  # Takes, by how they were understood.
+
+
+Reader = Callable[[Any], tuple[Writer, ReadingLog]]
+"""Reads a writer, in any process, from what `Corpus._request` gives for them."""
+
+
 class Corpus(Mapping[str, Writer]):
     """A mapping of id to `Writer`, as `sigcap.load` returns it.
 
@@ -165,6 +179,8 @@ class Corpus(Mapping[str, Writer]):
         self._ids = dict.fromkeys(ids)
         self._fetch = fetch
         self._problems = dict.fromkeys(problems)
+        self._logs: dict[str, ReadingLog] = {}
+        self._announces_problems = True
 
     @classmethod
     @checks_arguments
@@ -195,12 +211,19 @@ class Corpus(Mapping[str, Writer]):
 
     @property
     def problems(self) -> tuple[str, ...]:
-        """A sentence for each file that could not be read, with its path and the cause."""
+        """A sentence for each file that could not be read, with its path and the cause.
+
+        A study's damaged takes are added as their writers are read.
+        """
         return tuple(self._problems)
 
     @checks_arguments
     def map(
-        self, work: Callable[[Writer], Result], progress: Progress = unreported
+        self,
+        work: Callable[[Writer], Result],
+        progress: Progress = unreported,
+        *,
+        threads: bool = False,
     ) -> Iterator[Result]:
         """Apply a function to each writer, on several cores if the corpus is large.
 
@@ -211,6 +234,9 @@ class Corpus(Mapping[str, Writer]):
             processes, so it must pickle and have no side effects.
         progress : callable, optional
             Called with the number of writers done and their total.
+        threads : bool
+            Use threads where processes are not used. It helps if `work` releases the GIL, as
+            sigcap's measures and verifiers do.
 
         Returns
         -------
@@ -224,7 +250,9 @@ class Corpus(Mapping[str, Writer]):
         >>> list(corpus.map(attrgetter("id")))
         ['ann', 'bo']
         """
-        return stream_writers(work, self, progress)
+        if uses_processes(self):
+            return self._map_in_processes(work, list(self), progress)
+        return (stream_on_threads if threads else stream)(work, self.values(), progress)
 
     @checks_arguments
     def subset(self, ids: Iterable[str] | None = None, *, session: int | None = None) -> "Corpus":
@@ -247,16 +275,7 @@ class Corpus(Mapping[str, Writer]):
         >>> Corpus.of("pilot", [Writer("ann"), Writer("bo")]).subset(session=2)
         <Corpus 'pilot, session 2': 2 writers>
         """
-        return Corpus(
-            self.name if session is None else f"{self.name}, session {session}",
-            self if ids is None else filter(self.__contains__, ids),
-            partial(_in_session, self, session),
-            is_study=self.is_study,
-            norms=self.norms,
-            problems=self.problems,
-            unpublished=self.unpublished,
-            uids=self.uids,
-        )
+        return _Subset(self, self if ids is None else filter(self.__contains__, ids), session)
 
     def close(self) -> None:
         """Release the study file, if `sigcap.load` opened one. Leaving a ``with`` does this."""
@@ -286,11 +305,84 @@ class Corpus(Mapping[str, Writer]):
     def __repr__(self) -> str:
         return f"<Corpus {self.name!r}: {len(self)} writers>"
 
+    # A subclass that can meet problems gives `_reader`, and `_read` as its `fetch`.
 
-def _in_session(corpus: Corpus, session: int | None, writer_id: str) -> Writer:
-    writer = corpus[writer_id]
+    @property
+    def _reader(self) -> Reader:
+        return partial(_with_empty_log, self._fetch)
+
+    def _request(self, writer_id: str) -> Any:
+        """What `_reader` needs to read this writer. Only the process that reads them is sent it."""
+        return writer_id
+
+    def _read(self, writer_id: str) -> Writer:
+        writer, log = self._reader(self._request(writer_id))
+        self._note(writer_id, log)
+        return writer
+
+    def _map_in_processes(
+        self, work: Callable[[Writer], Result], ids: list[str], progress: Progress
+    ) -> Iterator[Result]:
+        job, requests = partial(_read_and_apply, self._reader, work), list(map(self._request, ids))
+        for writer_id, (result, log) in zip(ids, stream(job, requests, progress), strict=True):
+            self._note(writer_id, log)
+            yield result
+
+    def _note(self, writer_id: str, log: ReadingLog) -> None:
+        """Every log comes here, whichever process did the reading."""
+        self._logs[writer_id] = log
+        for problem in log.problems:
+            if problem not in self._problems:
+                self._problems[problem] = None
+                if self._announces_problems:
+                    notices.error(problem)
+
+
+class _Subset(Corpus):
+    """See `Corpus.subset`. The whole corpus does the reading, and so learns of any problem."""
+
+    def __init__(self, whole: Corpus, ids: Iterable[str], session: int | None) -> None:
+        super().__init__(
+            whole.name if session is None else f"{whole.name}, session {session}",
+            ids,
+            self._writer,
+            is_study=whole.is_study,
+            norms=whole.norms,
+            unpublished=whole.unpublished,
+            uids=whole.uids,
+        )
+        self._whole, self._session, self._problems = whole, session, whole._problems
+
+    def _writer(self, writer_id: str) -> Writer:
+        return _in_session(self._whole[writer_id], self._session)
+
+    def _map_in_processes(
+        self, work: Callable[[Writer], Result], ids: list[str], progress: Progress
+    ) -> Iterator[Result]:
+        job = partial(_apply_in_session, work, self._session)
+        return self._whole._map_in_processes(job, ids, progress)
+
+
+def _with_empty_log(fetch: Callable[[str], Writer], writer_id: str) -> tuple[Writer, ReadingLog]:
+    return fetch(writer_id), ReadingLog()
+
+
+def _read_and_apply(
+    reader: Reader, work: Callable[[Writer], Result], request: object
+) -> tuple[Result, ReadingLog]:
+    writer, log = reader(request)
+    return work(writer), log
+
+
+def _in_session(writer: Writer, session: int | None) -> Writer:
     genuine = tuple(take for take in writer.genuine_takes if session in (None, take.session))
-    return Writer(writer_id, genuine, writer.forged_takes)
+    return Writer(writer.id, genuine, writer.forged_takes)
+
+
+def _apply_in_session(
+    work: Callable[[Writer], Result], session: int | None, writer: Writer
+) -> Result:
+    return work(_in_session(writer, session))
 
 
 def most_typical(signatures: Sequence[Signature]) -> int:

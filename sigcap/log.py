@@ -6,8 +6,8 @@ The log has an error's type and traceback, never its text, which can quote pen d
 import logging
 import pickle
 import platform
-from collections.abc import Callable
-from contextlib import closing
+from collections.abc import Callable, Iterator
+from contextlib import closing, contextmanager
 from logging.handlers import RotatingFileHandler
 from traceback import format_tb
 
@@ -34,6 +34,22 @@ class _NoticeHandler(logging.Handler):
 def show_notices(show: Callable[[str], object] | None) -> None:
     """Have `show` called with each notice, on any thread. With None they go to standard error."""
     notices.handlers = [_NoticeHandler(show)] if show else []
+
+
+@contextmanager
+def held_notices() -> Iterator[list[tuple[int, str]]]:
+    """Collect each notice's level and text, in place of showing it."""
+    held: list[tuple[int, str]] = []
+
+    def hold(notice: logging.LogRecord) -> bool:
+        held.append((notice.levelno, notice.getMessage()))
+        return False
+
+    notices.addFilter(hold)
+    try:
+        yield held
+    finally:
+        notices.removeFilter(hold)
 
 
 def explain(error: BaseException) -> str:

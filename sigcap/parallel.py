@@ -12,7 +12,7 @@ import pickle
 import signal
 import threading
 from collections import deque
-from collections.abc import Callable, Collection, Iterable, Iterator, Mapping, Sized
+from collections.abc import Callable, Collection, Iterable, Iterator, Sized
 from concurrent.futures import Executor, Future, ProcessPoolExecutor, ThreadPoolExecutor
 from concurrent.futures.process import BrokenProcessPool
 from functools import cache, partial
@@ -59,33 +59,20 @@ def allow_processes() -> None:
     _processes_allowed = True
 
 
-def map_writers(
-    work: Callable[[Item], Result], corpus: Mapping[str, Item], progress: Progress = unreported
-) -> list[Result]:
-    """`work(writer)` for each writer in order, on threads or in processes. For work in kernels.
-
-    `work` must pickle and have no side effects, since it may run in other processes.
-    """
-    if uses_processes(corpus):
-        return list(stream_writers(work, corpus, progress))
-    with ThreadPoolExecutor(_CORES) as pool:
-        results = _in_order(pool, work, corpus.values(), _CORES)
-        return list(_with_progress(results, len(corpus), progress))
-
-
-def stream_writers(
-    work: Callable[[Item], Result], corpus: Mapping[str, Item], progress: Progress = unreported
-) -> Iterator[Result]:
-    """As `map_writers`, but one result at a time and without threads. For work in Python."""
-    return stream(partial(_fetch_and_apply, work, corpus), corpus, progress)
-
-
 def stream(
     job: Callable[[Item], Result], items: Collection[Item], progress: Progress = unreported
 ) -> Iterator[Result]:
     """`job(item)` for each item in order, in processes if there are many. One item a writer."""
     results = _from_processes(job, list(items)) if uses_processes(items) else map(job, items)
     return _with_progress(results, len(items), progress)
+
+
+def stream_on_threads(
+    job: Callable[[Item], Result], items: Collection[Item], progress: Progress = unreported
+) -> Iterator[Result]:
+    """`job(item)` for each item in order, on a thread for each core. For work in kernels."""
+    with ThreadPoolExecutor(_CORES) as pool:
+        yield from _with_progress(_in_order(pool, job, items, _CORES), len(items), progress)
 
 
 def uses_processes(writers: Sized) -> bool:
@@ -103,12 +90,6 @@ def follow_parent() -> None:
     """In a worker process: leave Ctrl+C to the parent, and exit when the parent does."""
     signal.signal(signal.SIGINT, signal.SIG_IGN)
     threading.Thread(target=_exit_with_parent, daemon=True).start()
-
-
-def _fetch_and_apply(
-    work: Callable[[Item], Result], corpus: Mapping[str, Item], writer_id: str
-) -> Result:
-    return work(corpus[writer_id])
 
 
 def _with_progress(results: Iterable[Result], total: int, progress: Progress) -> Iterator[Result]:
@@ -130,6 +111,8 @@ def _in_order(
 
 
 def _from_processes(job: Callable[[Item], Result], items: list[Item]) -> Iterator[Result]:
+    from sigcap.log import notices  # Not above, since every command imports this module.
+
     batches = (
         items[first : first + _WRITERS_PER_BATCH]
         for first in range(0, len(items), _WRITERS_PER_BATCH)
@@ -137,7 +120,9 @@ def _from_processes(job: Callable[[Item], Result], items: list[Item]) -> Iterato
     context = multiprocessing.get_context("spawn")
     try:
         with ProcessPoolExecutor(_PROCESSES, context, _start_worker, (pickle.dumps(job),)) as pool:
-            for results in _in_order(pool, _run_batch, batches, _PROCESSES):
+            for results, heard in _in_order(pool, _run_batch, batches, _PROCESSES):
+                for level, message in heard:
+                    notices.log(level, message)
                 yield from results
     except BrokenProcessPool as error:
         message = "A worker process was stopped, perhaps for lack of memory: try again."
@@ -152,12 +137,14 @@ def _start_worker(job: bytes) -> None:
     collect_garbage_seldom()
 
 
-def _run_batch(items: list[Any]) -> list[Any]:
-    try:
-        return list(map(_load_job(), items))
-    except Exception as error:
-        from sigcap.log import sendable  # Not above, since every command imports this module.
+def _run_batch(items: list[Any]) -> tuple[list[Any], list[tuple[int, str]]]:
+    """The results, and the notices for the parent to pass on."""
+    from sigcap.log import held_notices, sendable
 
+    try:
+        with held_notices() as heard:
+            return list(map(_load_job(), items)), heard
+    except Exception as error:
         raise sendable(error) from None
 
 

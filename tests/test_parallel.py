@@ -1,3 +1,4 @@
+import json
 import os
 import subprocess
 import sys
@@ -6,22 +7,23 @@ from functools import partial
 
 import psutil
 import pytest
+from typer.testing import CliRunner
 
 import sigcap
 from sigcap import SigcapError, parallel
 from sigcap.analysis.population import Population
 from sigcap.analysis.report import tables_folder, write_report
+from sigcap.cli.main import app
 from sigcap.corpus import Corpus, Writer
 from sigcap.exchange.exporting import export
 from sigcap.exchange.importing import import_into
 from sigcap.exchange.loading import open_corpus
 from sigcap.flows.profiles import measuring_job
-from sigcap.parallel import map_writers
 from sigcap.study.importing import import_corpus
 from sigcap.study.study import Study
 from sigcap.synthetic import synthetic_corpus
 from tests.exchange.corpora import assert_same, awkward_writers, study_of
-from tests.study.collecting import short
+from tests.study.collecting import collect, new_study, short, tamper
 
 NUMBERED = Corpus.of("ids", [Writer(str(number)) for number in range(50)])
 
@@ -58,18 +60,18 @@ def test_mapping_keeps_order_reports_progress_and_passes_errors_on(processes, us
     if processes:
         use_processes()
     steps = []
-    results = map_writers(whose_and_where, NUMBERED, lambda *step: steps.append(step))
+    results = list(NUMBERED.map(whose_and_where, lambda *step: steps.append(step), threads=True))
     assert [name for name, _ in results] == list(NUMBERED)
     assert {pid != os.getpid() for _, pid in results} == {processes}
     assert steps == [(done, 50) for done in range(1, 51)]
     with pytest.raises(SigcapError, match="Not 7"):
-        map_writers(partial(refusing, "7"), NUMBERED)
+        list(NUMBERED.map(partial(refusing, "7"), threads=True))
 
 
 def test_a_worker_that_dies_is_one_sentence(use_processes):
     use_processes()
     with pytest.raises(SigcapError, match="worker process was stopped"):
-        map_writers(dying, NUMBERED)
+        list(NUMBERED.map(dying))
 
 
 def test_workers_end_with_a_parent_that_is_killed(tmp_path):
@@ -114,7 +116,41 @@ def test_processes_export_and_import_the_same_files(tmp_path, use_processes):
     folder = open_corpus(tmp_path / "shared")
     assert len(folder.problems) == 1
     assert export(tmp_path / "shared", tmp_path / "again", "iso").problems == list(folder.problems)
-    assert [name for name, _ in map_writers(whose_and_where, folder)] == list(folder)
+    assert [name for name, _ in folder.map(whose_and_where)] == list(folder)
+
+
+def damaged(folder, table):
+    """A study in which one genuine take has lost its row of pen data in this table."""
+    with new_study(folder) as study:
+        take = study.takes.by(collect(study, 2)[1])[0].id
+    tamper(study.path, f"UPDATE {table} SET data = x'00' WHERE take = '{take}'")
+    return study.path, take
+
+
+def test_a_damaged_take_met_in_a_worker_is_named_once_and_sets_the_exit_code(
+    tmp_path, use_processes
+):
+    path, take = damaged(tmp_path, "signatures")
+    use_processes()
+    result = CliRunner().invoke(app, ["analyze", str(path), "--json"])
+    (problem,) = json.loads(result.stdout)["problems"]
+    assert (result.exit_code, take in problem, result.stderr.count(problem)) == (3, True, 1)
+
+
+def test_a_subset_and_its_corpus_both_learn_what_a_worker_left_out(tmp_path, use_processes):
+    path, take = damaged(tmp_path, "signatures")
+    use_processes()
+    with sigcap.load(path) as corpus:
+        subset = corpus.subset(reversed(list(corpus))).subset(session=1)
+        assert [name for name, _ in subset.map(whose_and_where)] == list(corpus)[::-1]
+        assert [take in problem for problem in subset.problems + corpus.problems] == [True, True]
+
+
+def test_a_workers_notices_reach_the_command(tmp_path, use_processes):
+    path, take = damaged(tmp_path, "recordings")
+    use_processes()
+    result = CliRunner().invoke(app, ["export", str(path), str(tmp_path / "out"), "--raw"])
+    assert (result.exit_code, result.stderr.count(take)) == (3, 1)
 
 
 def test_processes_measure_an_encrypted_study_as_threads_do(tmp_path, use_processes):

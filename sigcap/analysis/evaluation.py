@@ -33,7 +33,7 @@ from sigcap.engine.norms import builtin_norms
 from sigcap.engine.profile import Profile, entropy_profile, prevailing_kind
 from sigcap.engine.verifiers import VERIFIERS, verifier_named
 from sigcap.errors import SigcapError
-from sigcap.parallel import Progress, map_writers, unreported
+from sigcap.parallel import Progress, unreported
 
 ENTROPY = "entropy"  # The name of the entropy-based menagerie among the score-based ones.
 _NEVER_FORGED = "no forgeries"
@@ -216,7 +216,9 @@ def evaluate(
         if name in (*templates, ENTROPY):
             raise SigcapError(f"The name {name!r} is taken; give those scores another.")
     scorer = Scorer(corpus, templates, plan, seed)
-    scored = map_writers(partial(_score_writer, scorer, plan, labels is None), corpus, progress)
+    scored = corpus.map(
+        partial(_score_writer, scorer, plan, labels is None), progress, threads=True
+    )
     by_writer = dict(zip(corpus, scored, strict=True))
     if labels is None:
         profiles = {name: each.profile for name, each in by_writer.items() if each.profile}

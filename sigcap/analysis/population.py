@@ -18,7 +18,7 @@ from sigcap.engine.norms import (
     builtin_norms,
 )
 from sigcap.errors import SigcapError
-from sigcap.parallel import Progress, map_writers, unreported
+from sigcap.parallel import Progress, unreported
 
 Measures = Mapping[tuple[str, int], float]
 """One writer's values by measure and K."""
@@ -35,7 +35,7 @@ class Population:
 
     @classmethod
     def of(cls, corpus: Corpus, progress: Progress = unreported) -> Self:
-        measured = map_writers(_measure, corpus, progress)
+        measured = corpus.map(_measure, progress, threads=True)
         return cls(corpus.name, [measures for measures in measured if measures])
 
     def clustered(self, method: Method = Method.WARD, raw_re: bool = False) -> Norms:

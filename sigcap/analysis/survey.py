@@ -20,7 +20,7 @@ from sigcap.engine.menagerie import Animal, Level
 from sigcap.engine.norms import MEASURES, Norms, norms_of
 from sigcap.engine.own_norms import label
 from sigcap.engine.profile import Profile, profile_in_corpus
-from sigcap.parallel import Progress, map_writers, unreported
+from sigcap.parallel import Progress, unreported
 
 PE, RE = "personal_entropy", "relative_entropy"
 ENTROPIES = {PE: "PE", RE: "RE"}  # With their abbreviations.
@@ -283,7 +283,7 @@ def survey(
     True
     """
     norms = norms or _adopted_norms(corpus)
-    results = map_writers(partial(_measure, cluster, forgers), corpus, progress)
+    results = list(corpus.map(partial(_measure, cluster, forgers), progress, threads=True))
     if cluster:
         measured = [result.measures for result in results if result.measures]
         norms = Population(corpus.name, measured).clustered(method, raw_re)

@@ -40,7 +40,6 @@ class DataSetReader:
     def __init__(self, options: "ReadOptions") -> None:
         self.options = options
         self._reported: set[str] = set()
-        self._corpora: list[Corpus] = []
 
     def source(self, path: Path) -> "Study | Corpus":
         """A read-only study, or a data set, whose problems and doubts go to standard error."""
@@ -55,8 +54,7 @@ class DataSetReader:
         """As `source`, but a study is given as its corpus."""
         from sigcap.exchange.loading import as_corpus
 
-        self._corpora.append(as_corpus(self.source(path)))
-        return self._corpora[-1]
+        return as_corpus(self.source(path))
 
     def signatures(self, path: Path, format: str | None) -> list["Signature"]:
         """Every signature in a file or a folder, whatever its name says of it."""
@@ -76,15 +74,13 @@ class DataSetReader:
             warn(doubt)
 
     def filter(self, notice: "LogRecord") -> bool:
-        """As a filter on `notices`, report a study's damaged takes, found only as it is read."""
+        """As a filter on `notices`, report what is left out after a source was opened."""
         if notice.levelname == "ERROR":
             self.report([notice.getMessage()])
         return notice.levelname != "ERROR"
 
     def finish(self) -> None:
-        """Report what was only found as the takes were read, and set the exit code."""
-        for corpus in self._corpora:
-            self.report(corpus.problems)
+        """Set the exit code, if anything was left out."""
         if self._reported:
             raise typer.Exit(LEFT_OUT_EXIT_CODE)
 

@@ -1,13 +1,13 @@
 """A data set: a folder of signature files as a Corpus, read one writer at a time."""
 
 from collections import Counter, defaultdict
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from dataclasses import dataclass, replace
-from functools import cached_property, partial
+from functools import cached_property
 from pathlib import Path, PurePosixPath
-from typing import NoReturn, TypeVar
+from typing import NoReturn
 
-from sigcap.corpus import Corpus, Take, Writer
+from sigcap.corpus import Corpus, Reader, ReadingLog, Take, Writer
 from sigcap.errors import SigcapError
 from sigcap.exchange.identity import content_uid, person_ids, take_id
 from sigcap.exchange.pressure import PressureScales
@@ -17,11 +17,9 @@ from sigcap.formats.options import NO_OPTIONS, ReadOptions
 from sigcap.formats.parsing import FileError, read_bytes
 from sigcap.formats.reading import Reading, interpret
 from sigcap.formats.registry import FORMATS, naming_faults, read_file
-from sigcap.parallel import Progress, stream, unreported, uses_processes
+from sigcap.parallel import Progress, unreported
 
 _MAX_CACHED_POINTS = 5_000_000  # About 200 MB. Writers beyond this are read again on each use.
-
-Result = TypeVar("Result")
 
 
 @dataclass(frozen=True, slots=True)
@@ -58,7 +56,6 @@ class DataSet(Corpus):
         self.doubts = scan.doubts
         self.label_assumptions = scan.assumptions
         self._options = options
-        self._how_read: dict[str, Counter[HowRead]] = {}
         self._cache: dict[str, Writer] = {}
         self._entries = defaultdict[str, list[Entry]](list)
         for entry in scan.entries:
@@ -80,6 +77,7 @@ class DataSet(Corpus):
             unpublished=(people[person] for person in scan.unpublished),
             uids={people[person]: uid for person, uid in scan.uids.items()},
         )
+        self._announces_problems = False  # Whoever reads it through reports them together.
         if not ids:
             self.refuse_as_empty()
 
@@ -87,23 +85,9 @@ class DataSet(Corpus):
     def how_read(self) -> Counter[HowRead]:
         """How many of the takes read so far were understood in each way."""
         total = Counter[HowRead]()
-        for counts in self._how_read.values():
-            total.update(counts)
+        for log in self._logs.values():
+            total.update(log.how_read)
         return total
-
-    def map(
-        self, work: Callable[[Writer], Result], progress: Progress = unreported
-    ) -> Iterator[Result]:
-        """As `Corpus.map`. Worker processes also send back the problems that they find."""
-        if not uses_processes(self):
-            yield from super().map(work, progress)
-            return
-        # Each process is sent only the entries that it reads, since there may be 100,000.
-        listed = [(writer_id, self._entries[writer_id]) for writer_id in self]
-        job = partial(self._reader.read_and_apply, work)
-        for writer_id, (result, log) in zip(self, stream(job, listed, progress), strict=True):
-            self._note(writer_id, log)
-            yield result
 
     def writers(self, progress: Progress = unreported) -> Iterator[Writer]:
         """Every writer in order, read on several cores if there are many."""
@@ -121,6 +105,7 @@ class DataSet(Corpus):
         if not readable:
             self.refuse_as_empty()
         self._ids = dict.fromkeys(readable)
+        self._announces_problems = True
 
     def require_readable(self) -> None:
         """Read as far as the first good file, and raise if there is none."""
@@ -141,30 +126,19 @@ class DataSet(Corpus):
         self._cache.clear()
 
     @cached_property
-    def _reader(self) -> "_FolderReader":
+    def _reader(self) -> Reader:
         scales = PressureScales.of(self.top, self._entries.values(), self._options)
-        return _FolderReader(self.top, self._options, scales)
+        return _FolderReader(self.top, self._options, scales).read
+
+    def _request(self, writer_id: str) -> tuple[str, list[Entry]]:
+        return writer_id, self._entries[writer_id]
 
     def _writer(self, writer_id: str) -> Writer:
-        if writer_id in self._cache:
-            return self._cache[writer_id]
-        writer, log = self._reader.read(writer_id, self._entries[writer_id])
-        self._note(writer_id, log)
-        return writer
-
-    def _note(self, writer_id: str, log: "_ReadingLog") -> None:
-        self._problems |= dict.fromkeys(log.problems)
-        self._how_read[writer_id] = log.how_read
+        return self._cache.get(writer_id) or self._read(writer_id)
 
     def __getstate__(self) -> dict[str, object]:
         # Another process reads the files for itself, but need not guess their scales again.
         return vars(self) | {"_cache": {}, "_reader": self._reader}
-
-
-@dataclass(frozen=True, slots=True)
-class _ReadingLog:
-    problems: list[str]  # A sentence for each take that could not be read.
-    how_read: Counter[HowRead]
 
 
 @dataclass(frozen=True, slots=True)
@@ -175,10 +149,11 @@ class _FolderReader:
     options: ReadOptions
     scales: PressureScales
 
-    def read(self, writer_id: str, entries: list[Entry]) -> tuple[Writer, _ReadingLog]:
+    def read(self, request: tuple[str, list[Entry]]) -> tuple[Writer, ReadingLog]:
+        writer_id, entries = request
         genuine: list[Take] = []
         forged: list[Take] = []
-        log = _ReadingLog([], Counter())
+        log = ReadingLog()
         for entry in entries:
             try:
                 reading, uid = self._reading(entry)
@@ -194,12 +169,6 @@ class _FolderReader:
             )
             log.how_read[how] += 1
         return Writer(writer_id, tuple(genuine), tuple(forged)), log
-
-    def read_and_apply(
-        self, work: Callable[[Writer], Result], listed: tuple[str, list[Entry]]
-    ) -> tuple[Result, _ReadingLog]:
-        writer, log = self.read(*listed)
-        return work(writer), log
 
     def _reading(self, entry: Entry) -> tuple[Reading, str]:
         """An entry's signature, and the uid that its content gives."""

@@ -10,7 +10,6 @@ from sigcap.engine.own_norms import label, norms_in_force
 from sigcap.engine.profile import Profile
 from sigcap.exchange.measuring import CACHE_KEY, cache_profile, cached_profiles, measure
 from sigcap.flows.jobs import report_progress
-from sigcap.parallel import map_writers
 from sigcap.study.study import Study
 
 MEASURING = "Measuring signers"  # The job's name, beside the progress bar.
@@ -76,7 +75,7 @@ def _measure(
 ) -> dict[str, MeasuredProfile]:
     with Study.open(path, passphrase, read_only=True) as study:
         stale = study.corpus().subset(revisions)
-        profiles = map_writers(measure, stale, report_progress)
+        profiles = list(stale.map(measure, report_progress, threads=True))
     norms = builtin_norms()
     return {
         code: MeasuredProfile(replace(profile, norms=norms), revisions[code])  # Share one Norms.

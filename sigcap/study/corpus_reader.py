@@ -1,12 +1,8 @@
 """Reading a study's counted takes as a `Corpus`, one writer at a time."""
 
-from collections.abc import Callable, Iterator
 from dataclasses import dataclass
-from functools import partial
 
-from sigcap.corpus import Corpus, ForgeryKind, Result, Take, Writer
-from sigcap.log import notices
-from sigcap.parallel import Progress, stream, unreported
+from sigcap.corpus import Corpus, ForgeryKind, Reader, ReadingLog, Take, Writer
 from sigcap.signature import Signature
 from sigcap.study.storage.blobs import damaged_take, stored_blobs, unpack_signature
 from sigcap.study.storage.connection import Row
@@ -33,35 +29,20 @@ class StudyCorpus(Corpus):
         ids = {
             row["code"]: row["id"] for row in people if row["takes"] and row["id"] not in left_out
         }
-        self._reader = _WriterReader(store, ids, left_out)
+        self._writers = _WriterReader(store, ids, left_out)
         super().__init__(
             store.setting("name"),
             ids,
-            self._writer,
+            self._read,
             is_study=True,
             norms=store.setting("reference"),
             unpublished=unpublished.values(),
             uids={row["code"]: row["id"] for row in people if row["station"]},
         )
 
-    def map(
-        self, work: Callable[[Writer], Result], progress: Progress = unreported
-    ) -> Iterator[Result]:
-        """As `Corpus.map`. Worker processes also send back the problems that they find."""
-        for result, problems in stream(partial(self._reader.apply, work), list(self), progress):
-            self._note(problems)
-            yield result
-
-    def _writer(self, code: str) -> Writer:
-        writer, problems = self._reader.read(code)
-        self._note(problems)
-        return writer
-
-    def _note(self, problems: list[str]) -> None:
-        for problem in problems:
-            if problem not in self._problems:
-                self._problems[problem] = None
-                notices.error(problem)
+    @property
+    def _reader(self) -> Reader:
+        return self._writers.read
 
 
 @dataclass(frozen=True, slots=True)
@@ -70,8 +51,7 @@ class _WriterReader:
     ids: dict[str, str]  # By code.
     left_out: set[str]  # The forgers whose forgeries are not wanted.
 
-    def read(self, code: str) -> tuple[Writer, list[str]]:
-        """The writer, and a sentence for each take that is damaged."""
+    def read(self, code: str) -> tuple[Writer, ReadingLog]:
         store, person = self.store, self.ids[code]
         with store.snapshot():
             rows = self._rows(f"signer = ? AND {COUNTED_GENUINE}", person)
@@ -92,11 +72,7 @@ class _WriterReader:
                 problems.append(str(damaged_take(store, row["id"])))
             else:
                 (forged if row["target"] else genuine).append(_as_take(row, signature))
-        return Writer(code, tuple(genuine), tuple(forged)), problems
-
-    def apply(self, work: Callable[[Writer], Result], code: str) -> tuple[Result, list[str]]:
-        writer, problems = self.read(code)
-        return work(writer), problems
+        return Writer(code, tuple(genuine), tuple(forged)), ReadingLog(problems)
 
     def _rows(self, condition: str, person: str) -> list[Row]:
         """Those that are sound. The tally's revision shows whether any is missing."""

@@ -20,7 +20,7 @@ from sigcap.engine.profile import profile_writer
 from sigcap.engine.strength import shipped_scale
 from sigcap.engine.verifiers import enroll
 from sigcap.errors import SigcapError
-from sigcap.parallel import Progress, map_writers, unreported
+from sigcap.parallel import Progress, unreported
 
 MEASURES = ("personal_entropy", "instability", "variability")
 VERIFIERS = ("local", "tuned")
@@ -73,7 +73,7 @@ class _EnrolledWriter:
 
 def error_versus_discard(corpus: Corpus, progress: Progress = unreported) -> DiscardResult:
     """Enrol each writer's first five usable takes, and relate each measure to the rest's FRR."""
-    enrolled = [writer for writer in map_writers(_enrol, corpus, progress) if writer]
+    enrolled = [writer for writer in corpus.map(_enrol, progress, threads=True) if writer]
     if len(enrolled) < _MIN_WRITERS:
         raise SigcapError(
             f"The discard curve needs {_MIN_WRITERS} writers with forgeries and over"
@@ -93,7 +93,7 @@ def error_versus_discard(corpus: Corpus, progress: Progress = unreported) -> Dis
         accepted = held_out[name].accepted
         return fmean(accepted[key] / (rates.mean() or 1) for key, rates in frr.items())
 
-    first = [each[0] for each in map_writers(enrolments, corpus, progress) if each]
+    first = [each[0] for each in corpus.map(enrolments, progress, threads=True) if each]
     winner, verdicts = min(MEASURES, key=relative_frr), verdict_rates(first, shipped_scale())
     return DiscardResult(len(enrolled), curves, held_out, winner, verdicts)
 
