@@ -4,10 +4,9 @@ Each is kept with the text that it translates. So it lapses when that text chang
 change is taken back, and follows a task or a question that is renamed.
 """
 
-from functools import reduce
 from typing import Any, NamedTuple
 
-from sigcap.study.translations import Dump, SettingPath, wording
+from sigcap.study.translations import Dump, SettingPath, own_translations, put, wording
 
 SignerText = str | list[str]  # A list for a question's choices.
 
@@ -22,13 +21,9 @@ class OwnTranslations:
         """`settings` are the form's, which it goes on changing."""
         self._settings = settings
         self._given: dict[tuple[str, SettingPath], _Translated] = {}
-        version = settings["consent"]["version"]
-        for code, table in settings["translations"].items():
-            is_outdated = table.get("consent", {}).get("version", version) != version
-            for path in wording(settings):
-                text = reduce(lambda within, key: within.get(key, {}), path, table)
-                if text and not (is_outdated and path[0] == "consent"):
-                    self.set(code, path, text)
+        for code in settings["translations"]:
+            for path, text in own_translations(settings, code).items():
+                self.set(code, path, text)
 
     def get(self, code: str, path: SettingPath) -> SignerText:
         """Empty if there is none of the text as it now stands."""
@@ -61,8 +56,7 @@ class OwnTranslations:
         texts = wording(self._settings)
         for (code, path), given in self._given.items():
             if texts.get(path) == given.original:
-                table = reduce(lambda at, key: at.setdefault(key, {}), (code, *path[:-1]), setting)
-                table[path[-1]] = given.text
+                put(setting, (code, *path), given.text)
                 if path == ("consent", "text"):
-                    table["version"] = self._settings["consent"]["version"]
+                    put(setting, (code, "consent", "version"), self._settings["consent"]["version"])
         return setting

@@ -143,8 +143,19 @@ class Protocol(ProtocolTable):
             if any(side > room for side, room in zip(frame, self.sheet_mm, strict=True)):
                 raise ValueError(f"{setting} {frame} must fit in sheet_mm {self.sheet_mm}")
         if self.translations:
-            translations.check_translations(self.model_dump())
+            self._check_translations()
         return self
+
+    def _check_translations(self) -> None:
+        """Each must fit its text, and keep to the limits of that setting too."""
+        settings = self.model_dump()
+        translations.check_translations(settings)
+        for code in self.translations:
+            own = translations.own_translations(settings, code)
+            try:
+                self.model_validate(translations.reworded(settings, own))
+            except ValidationError as error:
+                raise ValueError(f"translations.{code}.{_explain(error.errors()[0])}") from None
 
     @classmethod
     def load(cls, source: str | os.PathLike[str]) -> "Protocol":

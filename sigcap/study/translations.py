@@ -10,8 +10,6 @@ import re
 from collections.abc import Iterator, Mapping
 from contextlib import suppress
 from difflib import get_close_matches
-from functools import reduce
-from operator import getitem
 from typing import Annotated, Any
 
 from pydantic import AfterValidator
@@ -53,14 +51,34 @@ def wording(settings: Dump) -> dict[SettingPath, Any]:
 
 def translated(settings: Dump, code: str) -> dict[str, Any]:
     """The settings with their wording in a language, as far as there are translations."""
+    return reworded(settings, _found(settings, code)) | {"language": code}
+
+
+def own_translations(settings: Dump, code: str) -> dict[SettingPath, Any]:
+    """The protocol's own, less any of a consent text that is no longer in force."""
+    own = dict(_leaves(settings["translations"].get(code, {})))
+    current = settings["consent"]["version"]
+    is_outdated = own.pop(_VERSION, current) != current
+    return {path: text for path, text in own.items() if not (is_outdated and path[0] == "consent")}
+
+
+def reworded(settings: Dump, texts: Mapping[SettingPath, Any]) -> dict[str, Any]:
+    """The settings with these texts in place of their own, and without translations."""
     result = copy.deepcopy(dict(settings))
-    for path, text in _found(settings, code).items():
-        reduce(getitem, path[:-1], result)[path[-1]] = text
+    for path, text in texts.items():
+        put(result, path, text)
     for name, question in settings["questions"].items():
         if question["under_18"]:  # It names choices, which are now in other words.
             said = dict(zip(question["choices"], result["questions"][name]["choices"], strict=True))
             result["questions"][name]["under_18"] = [said[each] for each in question["under_18"]]
-    return result | {"language": code, "translations": {}}
+    return result | {"translations": {}}
+
+
+def put(table: dict[str, Any], path: SettingPath, value: object) -> None:
+    """Set a value in nested tables, making those that are missing."""
+    for key in path[:-1]:
+        table = table.setdefault(key, {})
+    table[path[-1]] = value
 
 
 def untranslated(settings: Dump, code: str, shipped: Dump) -> dict[str, str]:
@@ -98,8 +116,7 @@ def still_valid(before: Dump, after: Dump) -> dict[str, Any]:
     for code, table in before["translations"].items():
         for path, text in _leaves(table):
             if old.get(path) == new.get(path):
-                parent = reduce(lambda at, key: at.setdefault(key, {}), (code, *path[:-1]), kept)
-                parent[path[-1]] = text
+                put(kept, (code, *path), text)
     return kept
 
 
@@ -112,12 +129,7 @@ def _found(settings: Dump, code: str) -> dict[SettingPath, Any]:
             for path, text in wording(settings).items()
             if path[0] in _SHIPPED_TABLES and text in catalogue
         }
-    own = dict(_leaves(settings["translations"].get(code, {})))
-    current = settings["consent"]["version"]
-    is_outdated = own.pop(_VERSION, current) != current
-    return found | {
-        path: text for path, text in own.items() if not (is_outdated and path[0] == "consent")
-    }
+    return found | own_translations(settings, code)
 
 
 def _leaves(table: Dump, path: SettingPath = ()) -> Iterator[tuple[SettingPath, Any]]:

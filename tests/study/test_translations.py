@@ -72,6 +72,8 @@ def test_prompts_that_are_written_in_another_language_stay():
         ({"prompts": {"redo": 3}}, "must be text"),
         ({"consent": {"text": "Wir filmen."}}, "needs the version"),
         ({"questions": {"stage": {"choices": ["jung"]}}}, "list of 2 different"),
+        ({"questions": {"stage": {"text": "Alter " * 60}}}, "de.questions.stage.text .* 300"),
+        ({"tasks": {"spiral": {"prompt": "Spirale {number!r}"}}}, "de.tasks.spiral.prompt"),
         ({"sessions": 2}, "translates no text"),
     ],
 )
