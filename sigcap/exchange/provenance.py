@@ -21,7 +21,7 @@ from sigcap.exchange.columns import (
     reply_column,
 )
 from sigcap.study.overview import VisitRecord
-from sigcap.study.records import Role, Status, TakeRecord
+from sigcap.study.records import Role, TakeRecord
 from sigcap.study.signers import Signer
 from sigcap.study.study import Study
 
@@ -64,17 +64,10 @@ class Provenance:
         dates = {self._takes[take_id].made.date() for take_id in self._slots}
         self._first_day = min(dates, default=date.today())
         self.days = (max(dates) - self._first_day).days + 1 if dates else 0
-        # Any version that called a question confidential may be the one that someone read.
-        confidential = {
-            name
-            for protocol in self._protocols.values()
-            for name, question in protocol.questions.items()
-            if not (internal or question.publishable)
-        }
         self._replies = {
             name: reply_column(name, question)
             for name, question in study.all_questions().items()
-            if name not in confidential
+            if internal or question.publishable
         }
 
     @property
@@ -166,13 +159,10 @@ class Provenance:
     def _sets(self, takes: Sequence[TakeRecord]) -> Iterator[list[TakeRecord]]:
         """A visit's takes in sets. One that a reviewer excluded had its place in a set too."""
         run: list[TakeRecord] = []
-        for take in takes:
-            was_kept = take.status in (Status.KEPT, Status.EXCLUDED)
-            if not was_kept or take.role in (Role.PRACTICE, Role.TRAINING):
-                continue
+        for take in (take for take in takes if take.was_collected):
             protocol = self._protocols.get(take.protocol_version or 0, self._study.protocol)
             is_full = len(run) >= protocol.takes_in_set(take.task or take.role)
-            if run and (is_full or (take.target, take.task) != (run[0].target, run[0].task)):
+            if run and (is_full or not take.is_like(run[0])):
                 yield run
                 run = []
             run.append(take)

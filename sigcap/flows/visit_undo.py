@@ -9,7 +9,7 @@ from contextlib import contextmanager
 from dataclasses import dataclass, field
 from enum import Enum
 
-from sigcap.study.records import Step, TakeRecord
+from sigcap.study.records import JOIN_UNDONE, Step, TakeRecord
 from sigcap.study.schedule import Skip
 from sigcap.study.study import Study
 
@@ -85,8 +85,8 @@ class UndoHistory:
     def undo(self, change: VisitChange) -> None:
         study = self._study
         with study.transaction():
-            for take_id in change.added_takes:  # No take is ever deleted.
-                study.takes.exclude(take_id, f"{change.action.name.lower()} undone")
+            for take_id in change.added_takes:  # Only a join adds one. None is ever deleted.
+                study.takes.exclude(take_id, JOIN_UNDONE)
             for take in change.earlier_takes:
                 study.takes.revert(take)
             for skip in change.added_skips:

@@ -15,6 +15,8 @@ from sigcap.study.storage.connection import Row
 from sigcap.study.storage.database import local_time
 from sigcap.study.storage.ids import new_id as new_id
 
+JOIN_UNDONE = "join undone"  # Why a whole is excluded whose pieces count again.
+
 
 class Role(StrEnum):
     """Why a take was made. Practice takes and training attempts never count."""
@@ -269,7 +271,14 @@ class TakeRecord:
     def counts(self) -> bool:
         """Whether it is a genuine take, forgery or task take that was not set aside."""
         is_kept = self.status is Status.KEPT and not self.is_lost
-        return is_kept and self.role in (Role.GENUINE, Role.FORGERY, Role.TASK)
+        return is_kept and self.was_collected
+
+    @property
+    def was_collected(self) -> bool:
+        """Whether it filled a place in a set, even if it has since been lost or excluded."""
+        on_review = self.status is Status.EXCLUDED and self.reason != JOIN_UNDONE
+        was_kept = self.status is Status.KEPT or on_review
+        return was_kept and self.role in (Role.GENUINE, Role.FORGERY, Role.TASK)
 
     @property
     def open_queries(self) -> list[Finding]:

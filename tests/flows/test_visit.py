@@ -11,6 +11,8 @@ import sigcap
 from sigcap.capture.derive import derive
 from sigcap.capture.samples import Source
 from sigcap.errors import SigcapError
+from sigcap.exchange.provenance import Provenance
+from sigcap.flows.review.takes import takes_to_approve
 from sigcap.flows.visit import ExitState, Phase, TakeOutcome, Visit
 from sigcap.flows.visit_keys import VisitKey, keys_on_offer
 from sigcap.flows.visit_words import (
@@ -240,6 +242,16 @@ def test_a_join_that_was_undone_stays_undone_and_can_be_made_by_hand(study):
     again.select(second_piece.id)
     again.join()
     assert (len(counted_takes(again)), again.queries) == (4, [])
+
+
+def test_the_whole_of_an_undone_join_has_no_place_in_a_set_or_a_pass(study):
+    visit, (whole, *others) = begin_visit(study), SIGNER.sign(4)
+    write(visit, *others[:2], *halves(whole))
+    visit.undo()
+    write(visit, others[2])
+    counted, provenance = counted_takes(visit), Provenance(study, internal=True)
+    assert [provenance.take_cells(take.id)["set"] for take in counted] == [1] * 5
+    assert [take.record for take in takes_to_approve(study, visit.code)] == counted
 
 
 def test_a_piece_that_the_operator_had_redone_is_not_joined_to_the_next_try(study):

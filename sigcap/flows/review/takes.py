@@ -91,9 +91,7 @@ def takes_to_approve(study: Study, code: str) -> list[ReviewedTake]:
         shown = [
             _read(study, record, code)
             for record in records
-            if record.role not in _NOT_REVIEWED
-            and record.status in (Status.KEPT, Status.EXCLUDED)
-            and not record.is_lost
+            if record.was_collected and not record.is_lost
         ]
         takes += _numbered(_note_unusable(shown))
     return takes
