@@ -4,7 +4,6 @@
 target. `Trainee` reads someone's learning curves from the study. `training_words` has the text.
 """
 
-import math
 from bisect import bisect
 from collections import Counter, defaultdict
 from collections.abc import Callable, Sequence
@@ -174,7 +173,7 @@ class Training:
     def study_lacks_forgeries(self) -> bool:
         if self.uses_own_file or self.study.is_closed:
             return False
-        return bool(self.study.overview.gaps())
+        return any(person.forgers_owed for person in self.study.overview.all_progress())
 
 
 class Practice:
@@ -490,7 +489,8 @@ def lesson_on(target: TrainingTarget, study: Study) -> Lesson:
         raise SigcapError(
             f"The signer of {target.name} has not consented to being a training target."
         )
-    usable = UsableSignatures.of_usable(study.corpus()[target.code].genuine)
+    references = map(study.takes.signature, study.takes.references(target.code))
+    usable = UsableSignatures.of_usable(list(references))
     if usable.k is None:
         raise SigcapError(
             f"A training target needs {ENROLMENT_K} usable signatures, "
@@ -522,8 +522,7 @@ def _re_ratio(profile: Profile | None) -> float:
     """RE over the middle of the norms' medium category; 1 until the signer has been forged."""
     if profile is None or profile.relative_entropy is None or profile.unearned:
         return 1.0
-    typical = math.sqrt(profile.re_boundaries.low * profile.re_boundaries.high)
-    return profile.relative_entropy / typical
+    return profile.relative_entropy / profile.re_boundaries.centre
 
 
 def _stored_target(attempt: TakeRecord) -> tuple[str | None, str | None]:

@@ -13,7 +13,6 @@ from sigcap.study.storage.rules import (
     AWAITS_ANSWER,
     COUNTED,
     COUNTED_FORGERY,
-    COUNTED_GENUINE,
     COUNTED_TASK,
     SIGNER_ORDER,
     SOUND_GENUINE,
@@ -154,8 +153,8 @@ class Overview:
         """The mean duration of each signature that trainees may imitate, by code."""
         rows = self._store.rows(
             "SELECT code, avg(duration) FROM people CROSS JOIN takes ON signer = people.id"
-            f" WHERE training AND {COUNTED_GENUINE} GROUP BY people.id"
-            f" HAVING count(*) >= ? AND max({SOUND_GENUINE}) ORDER BY {SIGNER_ORDER}",
+            f" WHERE training AND {SOUND_GENUINE} GROUP BY people.id"
+            f" HAVING count(*) >= ? ORDER BY {SIGNER_ORDER}",
             ENROLMENT_K,
         )
         return {row[0]: row[1] for row in rows}

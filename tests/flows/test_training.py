@@ -9,6 +9,7 @@ from sigcap.capture.samples import Device, Source
 from sigcap.corpus import ForgeryKind
 from sigcap.engine.coach import Coach
 from sigcap.engine.measures import UsableSignatures
+from sigcap.findings import Finding, Severity
 from sigcap.flows.profiles import measuring_job, store_profiles
 from sigcap.flows.training import Practice, Trainee, Training, lesson_on, training_targets
 from sigcap.flows.training_words import hint, trainee_line
@@ -192,6 +193,24 @@ def test_a_good_trainee_is_told_when_nothing_is_owed(study):
     attempt(practice, SyntheticSigner(2), 1, 5)
     with pytest.raises(SigcapError, match="lacks no forgeries"):
         Trainee(study, practice.trainee).take_on_owed()
+
+
+def test_signatures_that_are_owed_are_not_missing_forgeries(study):
+    add_signer(study, SyntheticSigner(2), Consent(forged=False), takes=3)
+    assert not Training(study).study_lacks_forgeries
+    add_signer(study, SyntheticSigner(3))
+    assert Training(study).study_lacks_forgeries
+
+
+def test_a_take_in_doubt_is_no_reference_for_a_trainee(study):
+    code = add_signer(study, SyntheticSigner(2), takes=6)
+    doubted, *sound = study.takes.by(code)
+    query = Finding("not_this_signer", "Whose is it?", Severity.QUERY)
+    study.takes.set_findings(doubted.id, [query])
+    lesson = lesson_on(target_named(study, code), study)
+    assert [each.duration for each in lesson.references] == [take.duration for take in sound]
+    study.takes.set_findings(sound[0].id, [query])
+    assert code not in [target.code for target in training_targets(study)]
 
 
 def test_a_straight_line_is_no_attempt(study):
