@@ -12,7 +12,8 @@ import sigcap
 from benchmarks.harness import SVC2004, Figure
 from sigcap.capture.derive import derive
 from sigcap.flows.jobs import BackgroundProcess
-from sigcap.flows.training import Practice, training_targets
+from sigcap.flows.training.practice import Practice
+from sigcap.flows.training.targets import training_targets
 from sigcap.study.protocol import Protocol
 from sigcap.study.signers import Consent
 from sigcap.study.study import Study

@@ -44,7 +44,7 @@ def train(study: OptionalStudy = None, language: LanguageOption = None) -> None:
     """Train a forger on real or synthetic targets."""
     chosen = load_language(language) if language else None
 
-    from sigcap.flows.training import Training
+    from sigcap.flows.training.state import Training
     from sigcap.ui import navigation
     from sigcap.ui.app import run_app
     from sigcap.ui.start import StartScreen

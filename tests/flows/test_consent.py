@@ -2,7 +2,7 @@ import pytest
 
 from sigcap.errors import SigcapError
 from sigcap.flows.consent import ConsentFlow
-from sigcap.flows.training import Training
+from sigcap.flows.training.state import Training
 from sigcap.study.signers import Consent, Details
 from tests.study.collecting import ALL, QUESTIONS, new_study, short
 

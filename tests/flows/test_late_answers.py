@@ -8,7 +8,8 @@ import pytest
 from sigcap.corpus import ForgeryKind
 from sigcap.flows.enrolment import Enrolment
 from sigcap.flows.enrolment_folder import read_enrolment
-from sigcap.flows.training import Practice, training_targets
+from sigcap.flows.training.practice import Practice
+from sigcap.flows.training.targets import training_targets
 from sigcap.flows.verification import Verification
 from sigcap.flows.visit import Visit
 from sigcap.study.protocol import Protocol

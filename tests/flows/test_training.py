@@ -11,8 +11,11 @@ from sigcap.engine.coach import Coach
 from sigcap.engine.measures import UsableSignatures
 from sigcap.findings import Finding, Severity
 from sigcap.flows.profiles import measuring_job, store_profiles
-from sigcap.flows.training import Practice, Trainee, Training, lesson_on, training_targets
-from sigcap.flows.training_words import hint, trainee_line
+from sigcap.flows.training.practice import Practice
+from sigcap.flows.training.state import Training
+from sigcap.flows.training.targets import lesson_on, training_targets
+from sigcap.flows.training.trainee import Trainee
+from sigcap.flows.training.words import hint, trainee_line
 from sigcap.study.errors import StorageError
 from sigcap.study.protocol import Protocol
 from sigcap.study.records import Attempt, Draft, Status

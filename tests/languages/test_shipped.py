@@ -17,7 +17,7 @@ SIGNERS_MODULES = [
     "engine/coach/*.py",
     "engine/enrolment.py",
     "flows/enrolment_words.py",
-    "flows/training_words.py",
+    "flows/training/words.py",
     "flows/verification_words.py",
     "ui/enrolment/*.py",
     "ui/study/about_you.py",

@@ -8,9 +8,10 @@ from PySide6.QtWidgets import QPushButton
 
 from sigcap.capture.samples import Capture
 from sigcap.corpus import ENROLMENT_K, ForgeryKind
-from sigcap.flows import training_words
 from sigcap.flows.profiles import norms_and_profiles
-from sigcap.flows.training import Training, TrainingTarget
+from sigcap.flows.training import words
+from sigcap.flows.training.state import Training
+from sigcap.flows.training.targets import TrainingTarget
 from sigcap.phrases import joined, phrase
 from sigcap.ui.pen.pad import Pad
 from sigcap.ui.shell import Screen, Shell
@@ -74,7 +75,7 @@ class PracticeScreen(Screen):
         self._target_caption = label(role="muted")
         self._stage_buttons = {
             stage: _checkable(button(name, partial(self._set_stage, stage), str(number)))
-            for number, (stage, name) in enumerate(training_words.STAGE_NAMES.items(), 1)
+            for number, (stage, name) in enumerate(words.STAGE_NAMES.items(), 1)
         }
         self._replay_button = button(phrase("Replay"), self._replay, "P")
         self._speed_button = button(speed_name, self._next_speed, "L")
@@ -93,7 +94,7 @@ class PracticeScreen(Screen):
     def may_close(self) -> bool:
         if self.practice.leave():
             return True
-        self.hint.say(*training_words.unsaved_remark(self.practice))
+        self.hint.say(*words.unsaved_remark(self.practice))
         return False
 
     def resizeEvent(self, event: QResizeEvent) -> None:
@@ -136,7 +137,7 @@ class PracticeScreen(Screen):
             toggle.setChecked(other is stage)
         self._replay_button.setEnabled(practice.may_replay)
         self._speed_button.setEnabled(practice.may_replay)
-        self.pad.set_prompt(training_words.STAGE_PROMPTS[stage])
+        self.pad.set_prompt(words.STAGE_PROMPTS[stage])
         self.pad.set_underlay(practice.signature_to_trace)
         if not self.pad.writing:
             self.pad.clear()
@@ -175,7 +176,7 @@ class PracticeScreen(Screen):
         if self._pen_problem:
             self.hint.say(self._pen_problem, "bad")
         else:
-            self.hint.say(*training_words.hint(self.practice))
+            self.hint.say(*words.hint(self.practice))
 
     def _show_feedback(self) -> None:
         practice, shown = self.practice, self.practice.lesson.shown

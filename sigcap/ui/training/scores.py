@@ -7,7 +7,7 @@ import numpy as np
 from sigcap.corpus import ENROLMENT_K
 from sigcap.engine.coach import CLOSE_ASPECT, GOOD_CLOSENESS, Feedback
 from sigcap.engine.menagerie import Boundaries
-from sigcap.flows.training import CurvePoint
+from sigcap.flows.training.trainee import CurvePoint
 from sigcap.phrases import phrase
 from sigcap.ui.widgets.basics import STRETCH, Card, label, row, set_tone
 from sigcap.ui.widgets.line_chart import ChartLine, LineChart

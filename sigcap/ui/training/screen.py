@@ -3,8 +3,9 @@
 from collections.abc import Callable
 from operator import attrgetter
 
-from sigcap.flows import training_words
-from sigcap.flows.training import Training, TrainingTarget, lesson_on
+from sigcap.flows.training import words
+from sigcap.flows.training.state import Training
+from sigcap.flows.training.targets import TrainingTarget, lesson_on
 from sigcap.languages import Language
 from sigcap.phrases import joined, phrase
 from sigcap.study.study import Study
@@ -68,13 +69,13 @@ class TrainingScreen(Screen):
         training = self.training
         training.read_attempts()
         self.speak(training.language)
-        self.who.setText(training_words.trainee_line(training))
+        self.who.setText(words.trainee_line(training))
         self.targets.show_rows(training.targets())
         if self.targets.selected is None:
             self.targets.selectRow(0)
         self._show_target()
         self._owed_button.setVisible(training.trainee_is_good)
-        self.missing_forgeries.say(*training_words.missing_forgeries_remark(training))
+        self.missing_forgeries.say(*words.missing_forgeries_remark(training))
         self.targets.setFocus()
 
     def closed(self) -> None:

@@ -5,9 +5,9 @@ from collections.abc import Callable
 from PySide6.QtWidgets import QLineEdit
 
 from sigcap.errors import SigcapError
-from sigcap.flows import training_words
 from sigcap.flows.consent import ConsentFlow
-from sigcap.flows.training import Training
+from sigcap.flows.training import words
+from sigcap.flows.training.state import Training
 from sigcap.languages import Language
 from sigcap.phrases import phrase, stored
 from sigcap.ui.shell import Screen, Shell
@@ -30,7 +30,7 @@ class TraineeScreen(Screen):
         self.code.setText(code)
         card = Card(
             label(phrase("Who is training?"), "title"),
-            label(training_words.who_hint(training), "muted", wrap=True),
+            label(words.who_hint(training), "muted", wrap=True),
             row((self.code, 1), self._go_on),
             self.problem,
             spacing=12,

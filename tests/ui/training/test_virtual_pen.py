@@ -8,7 +8,7 @@ import numpy as np
 import pytest
 
 from sigcap.engine.coach import Coach
-from sigcap.flows.training import lesson_on, training_targets
+from sigcap.flows.training.targets import lesson_on, training_targets
 from sigcap.study.protocol import Protocol
 from sigcap.study.study import Study
 from sigcap.synthetic import SyntheticSigner

@@ -3,7 +3,8 @@
 from sigcap.corpus import ENROLMENT_K, ForgeryKind
 from sigcap.engine.coach import GOOD_CLOSENESS
 from sigcap.flows.messages import Message
-from sigcap.flows.training import STAGES, Practice, Training
+from sigcap.flows.training.practice import STAGES, Practice
+from sigcap.flows.training.state import Training
 from sigcap.phrases import joined, phrase
 
 STAGE_NAMES = {
