@@ -13,6 +13,7 @@ from sigcap.cli.opening import opened_study, unlocked
 from sigcap.cli.options import JsonFlag
 from sigcap.cli.output import print_json, print_tables, progress_bar, warn
 from sigcap.errors import SigcapError
+from sigcap.words import counted
 
 if TYPE_CHECKING:
     from _typeshed import DataclassInstance
@@ -59,14 +60,15 @@ def verify(
     elif not sound:
         print("\n".join(result.problems))
     elif gaps:
-        title = f"{path.name} is sound: {result.takes} takes. These signers are not complete:"
+        takes = counted(result.takes, "take")
+        title = f"{path.name} is sound: {takes}. These signers are not complete:"
         columns = {"Signer": TEXT, "Genuine owed": COUNT, "Forgers owed": COUNT, "Due back": TEXT}
         if any(gap.tasks_owed for gap in result.gaps):
             columns["Task takes owed"] = COUNT
         rows = [list(gap.values())[: len(columns)] for gap in gaps]
         print_tables(Table("gaps", title, columns, rows))
     else:
-        print(f"{path.name} is sound and complete: {result.takes} takes.")
+        print(f"{path.name} is sound and complete: {counted(result.takes, 'take')}.")
     if not sound:
         raise SigcapError(f"{path.name} did not pass the integrity check.")
     if complete and gaps:
@@ -114,7 +116,7 @@ def merge(
         lists = {"renamed": renamed, "still_to_withdraw": pending, "warnings": result.warnings}
         print_json(counts | lists)
         return
-    print(f"Wrote {out}: {result.signers} signers, {result.takes} takes.")
+    print(f"Wrote {out}: {counted(result.signers, 'signer')}, {counted(result.takes, 'take')}.")
     if renamed:
         rows = [list(entry.values()) for entry in renamed]
         columns = dict.fromkeys(["Study", "Code", "Now"], TEXT)

@@ -93,6 +93,6 @@ class ConsentFlow:
         """None for a field that is empty, or holds no reply."""
         questions = self.protocol.questions
         return {
-            name: questions[name].accept(text) if questions[name].takes(text) else None
+            name: questions[name].accept(text) if questions[name].allows(text) else None
             for name, text in typed.items()
         }

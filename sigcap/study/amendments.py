@@ -113,5 +113,5 @@ def _question_conflicts(store: Database, new: "Protocol") -> Iterator[str]:
         replies = list(map(json.loads, store.column(query, name)))
         if (replies or name in asked) and (change := question.change_of_meaning(asked.get(name))):
             yield f"the question {name} {change}, and so needs a new name"
-        elif unfit := [reply for reply in replies if not question.takes(reply)]:
+        elif unfit := [reply for reply in replies if not question.allows(reply)]:
             yield f"the question {name} must still take {unfit[0]!r}, which someone replied"

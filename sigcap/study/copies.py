@@ -27,7 +27,7 @@ DAMAGED = "damaged"  # The study as it was before a repair.
 
 
 @dataclass(frozen=True, slots=True)
-class Export:
+class Copy:
     """A copy of someone's data that a withdrawal cannot erase."""
 
     path: str
@@ -87,7 +87,7 @@ class Copies:
         signers = Signers(self._store)
         people = {signers.identify(code): code for code in set(codes)}
         with self._store.briefly_writable() as store, store.transaction():
-            allowed = dict(map(tuple, store.rows("SELECT id, published FROM people")))
+            allowed = store.mapping("SELECT id, published FROM people")
             for person, code in people.items():
                 if person not in allowed or (published and not allowed[person]):
                     change = "refused publication" if person in allowed else "withdrawn"
@@ -131,7 +131,7 @@ class Copies:
                 if path := other_copy(store, ledger):
                     add_entry(store, path, STUDY_COPY, [person])
 
-    def of(self, person: str) -> list[Export]:
+    def of(self, person: str) -> list[Copy]:
         """What still holds this person's data, or may."""
         rows = self._store.rows(
             "SELECT path, format, max(made) FROM exports JOIN exported ON export = id"
@@ -139,11 +139,11 @@ class Copies:
             person,
             path_text(self._store.path),
         )
-        copies = (Export(path, kind, local_time(made)) for path, kind, made in rows)
+        copies = (Copy(path, kind, local_time(made)) for path, kind, made in rows)
         checked = (self._as_found(copy, person) for copy in copies if not copy.is_gone)
         return list(filter(None, checked))
 
-    def _as_found(self, copy: Export, person: str) -> Export | None:
+    def _as_found(self, copy: Copy, person: str) -> Copy | None:
         """Look into a study that is at hand. None if it does not hold the person."""
         store = self._store
         if copy.format != STUDY_COPY:

@@ -249,7 +249,7 @@ class _DataSetImporter:
 
     def mislabelled(self) -> list[str]:
         """A sentence, if the study holds some of the files as someone else's or in another role."""
-        firsts = dict(map(tuple, self._store.rows("SELECT id, coalesce(same_as, id) FROM signers")))
+        firsts = self._store.mapping("SELECT id, coalesce(same_as, id) FROM signers")
         count = 0
         for take_id, role, owner, refiled in self._store.rows(
             f"SELECT id, role, coalesce(target, signer), refiled FROM takes WHERE id IN {LISTED}",

@@ -151,13 +151,12 @@ class Overview:
 
     def training_targets(self) -> dict[str, float]:
         """The mean duration of each signature that trainees may imitate, by code."""
-        rows = self._store.rows(
+        return self._store.mapping(
             "SELECT code, avg(duration) FROM people CROSS JOIN takes ON signer = people.id"
             f" WHERE training AND {SOUND_GENUINE} GROUP BY people.id"
             f" HAVING count(*) >= ? ORDER BY {SIGNER_ORDER}",
             ENROLMENT_K,
         )
-        return {row[0]: row[1] for row in rows}
 
     def visits(self, signer: Signer) -> list[VisitRecord]:
         rows = self._store.rows(
@@ -188,7 +187,7 @@ class Overview:
             "SELECT device, source, count(*), sum(in_mm), avg(rate_hz) FROM takes"
             f" WHERE {COUNTED} GROUP BY 1, 2 ORDER BY 3 DESC"
         )
-        answers = store.rows(
+        answers = store.mapping(
             "SELECT decision, count(*) FROM takes WHERE decision NOT NULL GROUP BY 1"
         )
         first, last = store.rows("SELECT min(made), max(made) FROM takes WHERE visit NOT NULL")[0]
@@ -202,7 +201,7 @@ class Overview:
                 "takes, json_each(findings) WHERE severity NOT NULL",
             ),
             count_by("status, reason", "takes WHERE status IN ('redone', 'excluded')"),
-            {row[0]: row[1] for row in answers},
+            answers,
             store.value("SELECT count(withdrawn) FROM signers WHERE same_as IS NULL"),
             period,
         )

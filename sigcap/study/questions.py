@@ -92,14 +92,14 @@ class Question(ProtocolTable):
         SigcapError
             If it is not among the choices, or not in the range.
         """
-        if not self.takes(reply):
+        if not self.allows(reply):
             raise SigcapError(f"The reply to “{self.text}” is {self.allowed}, not {reply!r:.40}.")
         if self.choices:
             return str(reply)
         number = as_number(reply)
         return int(number) if number.is_integer() else number
 
-    def takes(self, reply: object) -> bool:
+    def allows(self, reply: object) -> bool:
         """Whether `accept` would."""
         if self.minimum is None or self.maximum is None:
             return isinstance(reply, str) and reply in self.choices

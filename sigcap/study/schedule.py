@@ -290,13 +290,13 @@ class Schedule:
         forgery_sets = iter(self._forgery_sets(signer, session, skipped))
         if signer.participation is not Participation.SIGNER:
             return list(forgery_sets)
-        rows = store.rows(
+        counts = store.mapping(
             "SELECT task, count(*) FROM takes WHERE signer = ? AND session = ?"
             f" AND ({COUNTED_GENUINE} OR {COUNTED_TASK}) GROUP BY task",
             signer.id,
             session,
         )
-        sets, done = [], Counter({row[0]: row[1] for row in rows})
+        sets, done = [], Counter(counts)
         for name in protocol.sets:
             if name != Role.FORGERY:
                 role, task = (Role.GENUINE, None) if name == Role.GENUINE else (Role.TASK, name)
@@ -333,13 +333,13 @@ class Schedule:
 
     def _skipped(self, signer: Signer, session: int) -> Counter[str | None]:
         """Takes skipped since a visit last ended, by target's id, by task, or else under None."""
-        rows = self._store.rows(
+        skipped = self._store.mapping(
             "SELECT coalesce(target, task), sum(takes) FROM visits JOIN skips ON visit = visits.id"
             " WHERE signer = ? AND session = ? AND outcome IS NULL AND NOT undone GROUP BY 1",
             signer.id,
             session,
         )
-        return Counter({row[0]: row[1] for row in rows})
+        return Counter(skipped)
 
     def _step(self, signer: Signer, visit: Row, sets: list[SetProgress], index: int) -> Step:
         take_set = sets[index]

@@ -111,7 +111,7 @@ class Signer:
         Globally unique, and never shown.
     code : str
         What is on their slip, such as ``KD-014-J``. An imported writer's is the data set's label.
-    part : Participation
+    participation : Participation
     enrolled : datetime
     details : Details
     consent : Consent or None

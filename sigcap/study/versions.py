@@ -42,9 +42,7 @@ class ProtocolVersion:
 
 def protocol_versions(store: Database) -> list[ProtocolVersion]:
     with store.snapshot(), store.decoding():
-        takes = {
-            row[0]: row[1] for row in store.rows("SELECT protocol, count(*) FROM takes GROUP BY 1")
-        }
+        takes = store.mapping("SELECT protocol, count(*) FROM takes GROUP BY 1")
         rows = store.rows(
             f"SELECT protocol_version, made, id FROM {NUMBERED_VERSIONS}"
             " JOIN protocols ON id = protocol_id ORDER BY 1"
@@ -68,7 +66,7 @@ def all_protocols(store: Database) -> list["Protocol"]:
 
 
 def numbers_by_id(store: Database) -> dict[str, int]:
-    return {row[0]: row[1] for row in store.rows(f"SELECT * FROM {NUMBERED_VERSIONS}")}
+    return store.mapping(f"SELECT * FROM {NUMBERED_VERSIONS}")
 
 
 def all_questions(store: Database) -> dict[str, "Question"]:

@@ -6,12 +6,13 @@ from pathlib import Path
 
 from sigcap.errors import SigcapError
 from sigcap.log import notices
-from sigcap.study.copies import Export
+from sigcap.study.copies import Copy
 from sigcap.study.errors import StorageError
 from sigcap.study.storage.absorbing import absorbing
 from sigcap.study.storage.database import now
 from sigcap.study.storage.rules import COUNTED_FORGERY
 from sigcap.study.study import Study
+from sigcap.words import counted
 
 
 @dataclass(frozen=True, slots=True)
@@ -22,7 +23,7 @@ class Withdrawal:
     own_takes: int
     imitations: int  # Others' forgeries, practice takes and training attempts of the signature.
     owed_again: dict[str, int]  # Forgeries that this person had made, by target.
-    exports: list[Export]  # They still hold the person's takes.
+    exports: list[Copy]  # They still hold the person's takes.
     backups_cleaned: list[Path]
     backups_missed: list[Path]  # Tried again at each later backup.
     namesakes: list[str]  # Imported under this person's code, from files that did not say who.
@@ -32,7 +33,7 @@ class Withdrawal:
         """The advice that the command and the window both give, a sentence a line."""
         return [
             *map(_advice_on_missed, self.backups_missed),
-            *(export.advice for export in self.exports),
+            *(copy.advice for copy in self.exports),
             *(
                 f"{code} was imported under the same code: if that is them, withdraw it too."
                 for code in self.namesakes
@@ -45,9 +46,10 @@ class Withdrawal:
 
     def summary(self) -> list[str]:
         """What was done, then what is left to do."""
+        own, imitations = counted(self.own_takes, "take"), counted(self.imitations, "imitation")
         return [
-            f"Erased {self.code}: {self.own_takes} takes of theirs and {self.imitations} "
-            f"imitations of their signature. Backups cleaned: {len(self.backups_cleaned)}.",
+            f"Erased {self.code}: {own} of theirs and {imitations} of their signature. "
+            f"Backups cleaned: {len(self.backups_cleaned)}.",
             *self.left_to_do,
         ]
 
@@ -81,7 +83,7 @@ def _withdraw(study: Study, code: str) -> Withdrawal:
         person = store.value("SELECT coalesce(same_as, id) FROM signers WHERE id = ?", named)
         own = store.value("SELECT count(*) FROM takes WHERE signer = ?", person)
         imitations = store.value("SELECT count(*) FROM takes WHERE target = ?", person)
-        owed = store.rows(
+        owed_again = store.mapping(
             "SELECT code, count(*) FROM takes JOIN signers ON signers.id = target"
             f" WHERE signer = ? AND {COUNTED_FORGERY} GROUP BY code",
             person,
@@ -99,6 +101,5 @@ def _withdraw(study: Study, code: str) -> Withdrawal:
     row = store.rows("SELECT * FROM signers WHERE id = ?", person)[0]
     query = "SELECT code FROM people WHERE issued = ? AND station IS NULL"
     namesakes = store.column(query, row["issued"]) if row["station"] else []
-    owed_again = dict(map(tuple, owed))
     copies = study.copies.of(person)
     return Withdrawal(row["code"], own, imitations, owed_again, copies, cleaned, missed, namesakes)

@@ -116,6 +116,10 @@ class Database:
     def column(self, sql: str, *parameters: object) -> list[Any]:
         return [row[0] for row in self.rows(sql, *parameters)]
 
+    def mapping(self, sql: str, *parameters: object) -> dict[Any, Any]:
+        """The second column, by the first."""
+        return {row[0]: row[1] for row in self.rows(sql, *parameters)}
+
     def setting(self, name: str) -> Any:
         with self.decoding():
             return json.loads(

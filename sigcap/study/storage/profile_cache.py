@@ -27,7 +27,7 @@ class ProfileCache:
             "SELECT code, value FROM derived JOIN signers ON id = signer"
             f" WHERE name = ? AND {layouts()['derived'].is_sound}"
         )
-        return {row[0]: row[1] for row in self._store.rows(query, name)} | {
+        return self._store.mapping(query, name) | {
             code: value
             for (code, key), (value, revision) in self._pending.copy().items()
             if key == name and revision == self.revision(code)
