@@ -1,6 +1,7 @@
 """What a quality check found in a take, and how serious it is."""
 
-from dataclasses import dataclass
+from collections.abc import Iterable
+from dataclasses import asdict, dataclass
 from enum import StrEnum
 
 
@@ -80,3 +81,11 @@ class Finding:
         """A key that sorts the gravest finding first."""
         codes = (*_GRAVEST_CODES, self.code)
         return list(Severity).index(self.severity), codes.index(self.code)
+
+    def as_json(self) -> dict[str, object]:
+        """The fields, and `redo`."""
+        return asdict(self) | {"redo": self.redo}
+
+
+def gravest(findings: Iterable[Finding]) -> Finding | None:
+    return min(findings, key=lambda finding: finding.rank, default=None)

@@ -42,10 +42,10 @@ def joined(*parts: str, separator: str = " ") -> Phrase:
     return _made(template.format_map(values), template, values)
 
 
-def listed(parts: Iterable[str]) -> str:
+def and_joined(parts: Iterable[str]) -> str:
     """One or more parts, with "and" between them."""
     first, *rest = parts
-    return phrase("{first} and {second}", first=first, second=listed(rest)) if rest else first
+    return phrase("{first} and {second}", first=first, second=and_joined(rest)) if rest else first
 
 
 def times(count: int) -> Phrase:

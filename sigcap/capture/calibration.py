@@ -1,7 +1,7 @@
 """The scale from pixels to millimetres on the tablet.
 
 It is found by `from_taps` or `from_stated_size`, and kept in calibrations.json for each pen and
-arrangement of monitors (`screens`). A driver's mapping can change unseen, so it is `checked` daily.
+arrangement of monitors (`screens`). A driver's mapping can change unseen, so it is checked daily.
 """
 
 from collections.abc import Sequence
@@ -84,7 +84,7 @@ def from_stated_size(size_mm: Size, mapped: Frame, device: str, screens: str) ->
     return PenCalibration(Calibration(*scale, "stated size", screens, _today()), device, centre)
 
 
-def checked(stored: PenCalibration, taps: Sequence[Point], gauge: Gauge) -> PenCalibration:
+def after_check(stored: PenCalibration, taps: Sequence[Point], gauge: Gauge) -> PenCalibration:
     """`stored`, with the result of measuring a gauge whose corners were tapped."""
     scale = stored.calibration
     measured = np.multiply(_size_px(taps, gauge), (scale.mm_per_px_x, scale.mm_per_px_y))

@@ -123,9 +123,9 @@ class Timing:
     lost_s: float = 0.0  # Time in contact for which samples are missing.
 
 
-@dataclass(frozen=True, slots=True)
+@dataclass(frozen=True, slots=True, eq=False)
 class Capture:
-    """A recording with the signature and timing derived from it."""
+    """A recording with the signature and timing derived from it. It equals only itself."""
 
     recording: Recording
     signature: Signature

@@ -20,7 +20,7 @@ from sigcap.engine.usable import flaws
 from sigcap.engine.verifiers import TunedTemplate, enroll
 from sigcap.errors import SigcapError
 from sigcap.findings import Finding
-from sigcap.phrases import listed, phrase
+from sigcap.phrases import and_joined, phrase
 from sigcap.signature import Signature
 
 REJECT_BELOW = 0.5  # Of strength.
@@ -235,7 +235,7 @@ def decide(traits: Traits, findings: Sequence[Sequence[Finding]], scale: Scale) 
     if queries:
         _, cause = (wrong or queries)[0]
         numbers = sorted({number for number, code in queries if code == cause})
-        named = listed(phrase("number {number}", number=number) for number in numbers)
+        named = and_joined(phrase("number {number}", number=number) for number in numbers)
         doubt = _WRONG_TAKES.get(cause, phrase("have been recorded badly"))
         reason = phrase("{takes} may {doubt}.", takes=named, doubt=doubt).capitalize()
         return Verdict(EnrolmentOutcome.FLAG, reason, _DOUBT_ADVICE)

@@ -74,7 +74,7 @@ class DailyCheck:
             raise SigcapError(calibration.why_uncalibrated(self._screens, pen))
         self._pen = pen
         if corners := self._taps.take_all_four():
-            result = calibration.checked(stored, corners, self.gauge)
+            result = calibration.after_check(stored, corners, self.gauge)
             calibration.save_calibration(result)
             self.restart()
             self.message = self._describe(result)

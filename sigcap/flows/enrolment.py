@@ -5,30 +5,30 @@
 
 import uuid
 from collections.abc import Callable, Sequence
-from dataclasses import asdict, dataclass, replace
+from dataclasses import dataclass, replace
 from datetime import datetime
 from enum import Enum, auto
 from functools import partial
 from pathlib import Path
 from typing import NoReturn
 
+from sigcap.capture.recorder import END_DELAY_S
 from sigcap.capture.samples import Capture, Source
 from sigcap.corpus import ENROLMENT_K
 from sigcap.engine.checks import check_capture, check_forgery
 from sigcap.engine.enrolment import EnrolmentOutcome, EnrolmentResult, Verdict, judge_enrolment
 from sigcap.engine.usable import Flaw, why_unusable
 from sigcap.errors import SigcapError
-from sigcap.findings import Finding, Severity
+from sigcap.findings import FRAGMENT, Finding, Severity, gravest
 from sigcap.flows.enrolment_folder import VERDICT_FILE, write_folder
 from sigcap.flows.jobs import Runner
 from sigcap.flows.pauses import judge_pause
-from sigcap.flows.pieces import Joiner, is_among
+from sigcap.flows.pieces import Joiner
 from sigcap.phrases import phrase
 from sigcap.signature import Signature
 
 MAX_REQUESTS = 2  # How often a signer is asked to replace the odd one out.
 MAX_FAULTS = 5  # How many faulty takes are asked for again. After that they are judged as they are.
-END_OF_TAKE_S = 2.0  # The wait after a lift where there is nothing to judge it by.
 
 _MOUSE_NOTE = Finding(
     "mouse",
@@ -84,7 +84,7 @@ class Enrolment:
         self._requests = self._faults = 0
         self._job_failed = False
         self._forging = False
-        self._joiner = self._new_joiner()
+        self._joiner = Joiner(self._run, self._references, self._settled)
         self._unplaced: list[Capture] = []
         self._unchecked: list[Capture] = []  # Forgeries.
         self._checking: Capture | None = None
@@ -94,7 +94,7 @@ class Enrolment:
 
     def judge_pause(self, so_far: Signature, then: Callable[[float], None]) -> None:
         """The pad's PauseJudge."""
-        judge_pause(self._run, so_far, self._references(), self._forging, END_OF_TAKE_S, then)
+        judge_pause(self._run, so_far, self._references(), self._forging, END_DELAY_S, then)
 
     def add(self, capture: Capture) -> None:
         """Take what was just written. One that was not asked for is kept among the `extras`."""
@@ -244,15 +244,12 @@ class Enrolment:
 
     # Placing takes
 
-    def _new_joiner(self) -> Joiner:
-        return Joiner(self._run, self._references, self._settled, imitating=self._forging)
-
     def _references(self, but: Sequence[Capture] = ()) -> list[Signature]:
         """The signatures so far that nothing puts in doubt."""
         return [
             take.capture.signature
             for take in self._takes
-            if not (take.in_doubt or is_among(take.capture, but))
+            if not (take.in_doubt or take.capture in but)
         ]
 
     def _place(self, capture: Capture, index: int = ENROLMENT_K) -> None:
@@ -260,7 +257,7 @@ class Enrolment:
         findings = check_capture(capture)
         if capture.recording.device.source is Source.MOUSE:
             findings.append(_MOUSE_NOTE)
-        self.finding = _gravest(findings)
+        self.finding = gravest(findings)
         fault = next((found for found in findings if found.severity is Severity.FAULT), None)
         if not self.invites_pen:
             self.extras += [] if fault else [capture]
@@ -291,39 +288,39 @@ class Enrolment:
                 self._requests -= 1  # What was judged was a piece.
             self._remove(pieces)
             self._place(capture, ENROLMENT_K if index is None else index)
-            is_placed = is_among(capture, [*self.shown_takes, *self.extras])
+            is_placed = capture in [*self.shown_takes, *self.extras]
             self.joined = capture if is_placed else None
-        elif is_among(capture, self._unplaced):
+        elif capture in self._unplaced:
             self._unplaced = _without(self._unplaced, [capture])
             self._place(capture)
         self.proceed()
 
     def _index_of(self, captures: Sequence[Capture]) -> int | None:
         """Where the first of these stands among the takes that count."""
-        places = (i for i, take in enumerate(self.shown_takes) if is_among(take, captures))
+        places = (i for i, take in enumerate(self.shown_takes) if take in captures)
         return next(places, None)
 
     def _remove(self, captures: Sequence[Capture]) -> None:
         """Take these back, wherever they are. If one of them counted, its place is open again."""
         if self._index_of(captures) is not None:
             self._enter(Stage.FORGING if self._forging else Stage.SIGNING)
-        self._takes = [take for take in self._takes if not is_among(take.capture, captures)]
+        self._takes = [take for take in self._takes if take.capture not in captures]
         self.forgeries = _without(self.forgeries, captures)
         self.extras = _without(self.extras, captures)
         self._unplaced = _without(self._unplaced, captures)
         self._unchecked = _without(self._unchecked, captures)
-        if self.fragment and is_among(self.fragment, captures):
+        if self.fragment and self.fragment in captures:
             self.fragment = None
 
     def _check_forgery(self, forgery: Capture) -> None:
         def checked(findings: list[Finding]) -> None:
             self._checking = None
-            if self.stage is not Stage.VERDICT and is_among(forgery, self.forgeries):
-                if fragment := next((each for each in findings if each.code == "fragment"), None):
+            if self.stage is not Stage.VERDICT and forgery in self.forgeries:
+                if fragment := next((each for each in findings if each.code == FRAGMENT), None):
                     self._remove([forgery])
                     self.fragment, self.finding = forgery, fragment
                 elif findings:
-                    self.finding = _gravest(findings)
+                    self.finding = gravest(findings)
             self.proceed()
 
         def failed(error: BaseException) -> None:
@@ -394,7 +391,7 @@ class Enrolment:
     def _begin(self, stage: Stage) -> None:
         """Ask for something from the verdict. It continues nothing that was written before."""
         self._forging = stage is Stage.FORGING
-        self._joiner = self._new_joiner()
+        self._joiner = Joiner(self._run, self._references, self._settled)
         self._ask(stage)
 
     def _ask(self, stage: Stage) -> None:
@@ -443,7 +440,7 @@ class EnrolmentRecord:
                 {
                     "duration": take.signature.duration,
                     "source": take.recording.device.source,
-                    "findings": [asdict(found) | {"redo": found.redo} for found in findings],
+                    "findings": [found.as_json() for found in findings],
                 }
                 for take, findings in zip(self.takes, self.result.findings, strict=True)
             ],
@@ -475,9 +472,5 @@ class _VerdictRequest:
     result: EnrolmentResult | None = None
 
 
-def _gravest(findings: Sequence[Finding]) -> Finding | None:
-    return min(findings, key=lambda found: list(Severity).index(found.severity), default=None)
-
-
 def _without(captures: Sequence[Capture], unwanted: Sequence[Capture]) -> list[Capture]:
-    return [capture for capture in captures if not is_among(capture, unwanted)]
+    return [capture for capture in captures if capture not in unwanted]

@@ -38,13 +38,9 @@ def try_join(
     first: Capture,
     second: Capture,
     references: Sequence[Signature],
-    imitating: bool,
     then: Callable[[Capture | None], None],
 ) -> None:
-    """Call `then` once: with the whole if the two prove to be pieces of one take, else None.
-
-    The rule is the same whether or not the writer is `imitating`.
-    """
+    """Call `then` once: with the whole if the two prove to be pieces of one take, else None."""
     if references and _follows(first, second):
         job = partial(_join_if_one_take, first, second, list(references))
         _run_or_fall_back(run, job, None, then)

@@ -23,11 +23,8 @@ class Joiner:
         run: Runner,
         references: Callable[[Sequence[Capture]], Sequence[Signature]],
         settled: Callable[[Capture, Sequence[Capture]], None],
-        *,
-        imitating: bool,
     ) -> None:
         self._run, self._references, self._settled = run, references, settled
-        self._imitating = imitating
         self._last: Capture | None = None
         self._waiting: deque[Capture] = deque()
         self._trying = False
@@ -62,7 +59,7 @@ class Joiner:
             then(None)
         else:
             references = self._references((first, second))
-            try_join(self._run, first, second, references, self._imitating, then)
+            try_join(self._run, first, second, references, then)
 
     def _tried(self, first: Capture | None, second: Capture, whole: Capture | None) -> None:
         self._trying = False
@@ -80,8 +77,3 @@ class Joiner:
             self._settled(second, ())
         finally:
             self._try_next()
-
-
-def is_among(capture: Capture, captures: Sequence[Capture]) -> bool:
-    """By identity: two takes are never the same for having equal samples."""
-    return any(capture is other for other in captures)

@@ -5,22 +5,23 @@
 
 import uuid
 from collections.abc import Callable, Sequence
-from dataclasses import asdict, dataclass
+from dataclasses import dataclass
 from functools import partial
 from pathlib import Path
 from typing import NoReturn
 
+from sigcap.capture.recorder import END_DELAY_S
 from sigcap.capture.samples import Capture, Device, Source
 from sigcap.corpus import most_typical
 from sigcap.engine.checks import check_capture
 from sigcap.engine.usable import Flaw, why_unusable
 from sigcap.engine.verification import VerificationResult, verify_signature
 from sigcap.findings import Finding, Severity
-from sigcap.flows.enrolment import END_OF_TAKE_S, MAX_FAULTS
+from sigcap.flows.enrolment import MAX_FAULTS
 from sigcap.flows.enrolment_folder import SavedEnrolment, write_folder
 from sigcap.flows.jobs import Runner
 from sigcap.flows.pauses import judge_pause
-from sigcap.flows.pieces import Joiner, is_among
+from sigcap.flows.pieces import Joiner
 from sigcap.phrases import phrase
 from sigcap.signature import Signature
 
@@ -76,7 +77,7 @@ class VerificationRecord:
             "clerk_number": self.enrolment.clerk_number or None,
             "attempt": self.attempt,
             "duration": self.probe.signature.duration,
-            "findings": [asdict(found) | {"redo": found.redo} for found in self.findings],
+            "findings": [found.as_json() for found in self.findings],
         }
 
     def save(self, folder: Path) -> None:
@@ -109,7 +110,7 @@ class Verification:
         self._faults: list[Capture] = []
         self._judging: Capture | None = None
         self._result: VerificationResult | None = None
-        self._joiner = Joiner(run, lambda _: enrolment.references, self._settled, imitating=True)
+        self._joiner = Joiner(run, lambda _: enrolment.references, self._settled)
 
     # What happens
 
@@ -123,7 +124,7 @@ class Verification:
         def capped(seconds: float) -> None:
             then(min(seconds, MAX_PAUSE_S))
 
-        judge_pause(self._run, so_far, self.enrolment.references, imitating, END_OF_TAKE_S, capped)
+        judge_pause(self._run, so_far, self.enrolment.references, imitating, END_DELAY_S, capped)
 
     def add(self, capture: Capture) -> None:
         """Take what was just written."""
@@ -212,8 +213,8 @@ class Verification:
                 self.failure = f"No signature could be checked. {self.fault.message}"
 
     def _settled(self, capture: Capture, pieces: Sequence[Capture]) -> None:
-        if pieces and self.is_signing and (self.probe is None or is_among(self.probe, pieces)):
-            self._faults = [each for each in self._faults if not is_among(each, pieces)]
+        if pieces and self.is_signing and (self.probe is None or self.probe in pieces):
+            self._faults = [each for each in self._faults if each not in pieces]
             self.probe = self._result = None
             self._place(capture)
         self.proceed()

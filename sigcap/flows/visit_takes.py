@@ -14,7 +14,7 @@ from sigcap.flows.live_checks import LiveChecks
 from sigcap.flows.pauses import judge_pause, try_join
 from sigcap.signature import Signature
 from sigcap.study.errors import StorageError
-from sigcap.study.records import Draft, Role, Status, Step, TakeRecord
+from sigcap.study.records import Draft, Status, Step, TakeRecord
 from sigcap.study.study import Study
 
 # The stored reasons of takes that were written while none was asked for.
@@ -180,7 +180,7 @@ class VisitTakes:
                 self._judged_pairs.add(pair)
                 captures = self._joinable[first.id], self._joinable[second.id]
                 then = partial(self._judged, found, *pair)
-                try_join(run, *captures, references, first.role is not Role.GENUINE, then)
+                try_join(run, *captures, references, then)
 
     def stop_joining(self) -> None:
         """What is written from now on is not the rest of anything written so far."""

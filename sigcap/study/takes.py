@@ -9,7 +9,7 @@ from typing import cast
 from sigcap.arguments import checks_arguments
 from sigcap.capture.samples import Capture
 from sigcap.errors import SigcapError
-from sigcap.findings import Finding, Severity
+from sigcap.findings import Finding, Severity, gravest
 from sigcap.signature import Signature
 from sigcap.study.assignments import reserve, showable_takes, typical_take
 from sigcap.study.records import (
@@ -488,5 +488,5 @@ def _finding_columns(
         asdict(finding) | ({"answer": answers[finding.code]} if finding.code in answers else {})
         for finding in findings
     ]
-    severity = min(findings, key=lambda finding: finding.rank).severity if findings else None
+    severity = worst.severity if (worst := gravest(findings)) else None
     return {"findings": json.dumps(stored), "severity": severity, "decision": decision}

@@ -7,7 +7,7 @@ from sigcap import SigcapError
 from sigcap.capture.calibration import (
     CARD,
     SHEET,
-    checked,
+    after_check,
     from_stated_size,
     from_taps,
     save_calibration,
@@ -49,7 +49,7 @@ def test_a_check_tells_a_changed_mapping_from_an_unsteady_hand(gauge, tap_sd_mm,
     for _ in range(50):
         on_tablet = np.sign(CROSSES) * gauge.size_mm / 2 + random.normal(0, tap_sd_mm, (4, 2))
         taps = (on_tablet + random.uniform(-20, 20, 2)) * (12, 10) * change
-        assert checked(stored, taps, gauge).has_failed == (change != (1, 1))
+        assert after_check(stored, taps, gauge).has_failed == (change != (1, 1))
 
 
 def test_a_stated_size_is_spread_over_the_mapped_area():

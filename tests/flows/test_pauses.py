@@ -32,7 +32,7 @@ def no_job(*_):
 
 def joined(run, first, second, references=REFERENCES):
     answers = []
-    try_join(run, first, second, references, False, answers.append)
+    try_join(run, first, second, references, answers.append)
     (answer,) = answers
     return answer
 

@@ -261,5 +261,5 @@ def test_a_strangers_take_as_the_only_reference_joins_no_two_signatures(nfi_fold
     joined = []
     for number in range(1, 13):
         stranger = capture_of(f"077{number:02}077", 30).signature
-        try_join(run_now, first, second, [stranger], False, joined.append)
+        try_join(run_now, first, second, [stranger], joined.append)
     assert joined == [None] * 12

@@ -9,7 +9,7 @@ from sigcap.errors import SigcapError
 from sigcap.languages import ENGLISH, available_languages, load_language
 from sigcap.languages.catalogues import full_name, lab_folder
 from sigcap.languages.lab_files import remarks_on, start_file
-from sigcap.phrases import joined, listed, phrase, plural, stored
+from sigcap.phrases import and_joined, joined, phrase, plural, stored
 from tests.engine.checks.takes import LINE
 from tests.phrasebook import phrases
 
@@ -56,7 +56,7 @@ def test_a_users_text_is_never_translated_or_filled_in():
 def test_plurals_numbers_and_dates_follow_the_language():
     def said(code):
         language = load_language(code)
-        counts = language.say(listed([signatures(0), signatures(1), signatures(2)]))
+        counts = language.say(and_joined([signatures(0), signatures(1), signatures(2)]))
         time = language.say(phrase("{time:.1f} s", time=1.25001))
         return counts, time, language.date(date(2031, 5, 4))
 

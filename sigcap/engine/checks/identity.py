@@ -12,7 +12,7 @@ from sigcap.engine.checks.thresholds import Thresholds, builtin_thresholds
 from sigcap.engine.measures import UsableSignatures
 from sigcap.engine.usable import Flaw, points_and_flaws
 from sigcap.findings import Finding, Severity
-from sigcap.phrases import listed, phrase
+from sigcap.phrases import and_joined, phrase
 from sigcap.signature import Signature
 
 UNSTEADY_PERCENTILE = 95  # Of people, by how much their first five takes differ.
@@ -196,8 +196,8 @@ def check_drift(
     ways, remedies = zip(*changes, strict=True)
     message = phrase(
         "This set is {changed} compared with the earlier ones: {remedy}.",
-        changed=listed(ways),
-        remedy=listed(remedies),
+        changed=and_joined(ways),
+        remedy=and_joined(remedies),
     )
     return [Finding("drift", message, Severity.NOTE)]
 

@@ -14,7 +14,7 @@ from sigcap.capture.glitches import FLICKERS, STUCK_POSITIONS
 from sigcap.capture.samples import Capture, Recording, Source
 from sigcap.engine.usable import SMALLEST_RADIUS_MM, Flaw, why_unusable
 from sigcap.findings import Finding, Severity
-from sigcap.phrases import listed, phrase, times
+from sigcap.phrases import and_joined, phrase, times
 from sigcap.sampling.resampling import MIN_HOVER_POINTS
 from sigcap.signature import RATE_HZ, Signature
 
@@ -264,7 +264,7 @@ def _check_frame(recording: Recording) -> list[Finding]:
     wide, tall = (float(np.ptp(_reach(place))) for place in (across, down))
     if ways:
         message = phrase(
-            "Much of the take lies outside the frame: sign {where}.", where=listed(ways)
+            "Much of the take lies outside the frame: sign {where}.", where=and_joined(ways)
         )
     elif wide > _MAX_FRAMES_WIDE or tall > _MAX_FRAMES_TALL:
         message = phrase(

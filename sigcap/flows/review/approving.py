@@ -7,7 +7,7 @@ from collections.abc import Callable
 from dataclasses import dataclass, replace
 from functools import partial
 
-from sigcap.findings import Severity
+from sigcap.findings import Severity, gravest
 from sigcap.flows.jobs import Runner
 from sigcap.flows.messages import Message, counted
 from sigcap.flows.review.jobs import Location
@@ -98,9 +98,9 @@ class ReviewPass:
 
     def exclude(self, take: ReviewedTake) -> None:
         """The gravest finding, if there is one, is kept as the reason."""
-        gravest = min(take.findings, key=lambda finding: finding.rank, default=None)
+        worst = gravest(take.findings)
         earlier = self.study.takes.get(take.id)
-        self.study.takes.exclude(take.id, f"{gravest.code}, on review" if gravest else "on review")
+        self.study.takes.exclude(take.id, f"{worst.code}, on review" if worst else "on review")
         self._did("exclusion", [earlier], "Excluded. The take stays in the study.")
         self._reread(take.id)
 
@@ -197,5 +197,5 @@ class ReviewPass:
 
 def _place_on_page(take: ReviewedTake) -> tuple[bool, bool, tuple[int, int], int]:
     no_finding = len(Severity), 0
-    gravest = min((finding.rank for finding in take.findings), default=no_finding)
-    return not take.awaits_approval, not take.has_open_query, gravest, take.number
+    rank = min((finding.rank for finding in take.findings), default=no_finding)
+    return not take.awaits_approval, not take.has_open_query, rank, take.number

@@ -13,7 +13,7 @@ from sigcap.errors import SigcapError
 from sigcap.findings import Finding, Severity
 from sigcap.flows.jobs import Runner
 from sigcap.flows.pauses import judge_pause
-from sigcap.flows.pieces import Joiner, is_among
+from sigcap.flows.pieces import Joiner
 from sigcap.flows.training.scoring import (
     Judgement,
     UnscorableError,
@@ -82,7 +82,7 @@ class Practice:
             if stored_target(take) == target.stored_as
         ]
         self._scored = [study.takes.signature(take.id) for take in earlier[-ENROLMENT_K:]]
-        self._joiner = Joiner(run, lambda _: self.lesson.references, self._settled, imitating=True)
+        self._joiner = Joiner(run, lambda _: self.lesson.references, self._settled)
         self._latest: _Submission | None = None  # The latest that was scored.
         self._fragment: _Submission | None = None
         self._unjudged: list[_Submission] = []
@@ -179,8 +179,8 @@ class Practice:
 
     def _take_back(self, pieces: Sequence[Capture]) -> None:
         """A piece of a joined attempt is no attempt of its own, even if it has been scored."""
-        self._unjudged = [each for each in self._unjudged if not is_among(each.capture, pieces)]
-        if (entry := self._latest) and is_among(entry.capture, pieces):
+        self._unjudged = [each for each in self._unjudged if each.capture not in pieces]
+        if (entry := self._latest) and entry.capture in pieces:
             del self.marks[-1], self._scored[-1]
             self._latest = self.attempt = self.feedback = None
             self._set_aside(entry, "joined into the next attempt")

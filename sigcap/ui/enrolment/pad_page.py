@@ -4,7 +4,7 @@ from collections.abc import Callable
 
 from PySide6.QtWidgets import QWidget
 
-from sigcap.flows.enrolment import END_OF_TAKE_S
+from sigcap.capture.recorder import END_DELAY_S
 from sigcap.flows.messages import Message
 from sigcap.phrases import phrase
 from sigcap.ui.pen.pad import Pad
@@ -24,7 +24,7 @@ class PadPage(QWidget):
         self.hint = label(role="muted", wrap=True)
         self.notice = Notice(*notice_buttons)
         self.pad = Pad()
-        self.pad.set_end_delay(END_OF_TAKE_S)
+        self.pad.set_end_delay(END_DELAY_S)
         self.can_redo = False
         self.end_button = button(phrase("End take"), self.pad.finish, "Space")
         self.redo_button = button(phrase("Redo"), self._start_over, "R")

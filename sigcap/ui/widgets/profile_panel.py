@@ -4,7 +4,7 @@ from PySide6.QtWidgets import QWidget
 
 from sigcap.engine.menagerie import Animal, Boundaries, Level, animals_of
 from sigcap.engine.profile import CaveatKind, Profile
-from sigcap.phrases import joined, listed, phrase, plural
+from sigcap.phrases import and_joined, joined, phrase, plural
 from sigcap.ui.widgets.basics import column, label
 from sigcap.ui.widgets.scale_bar import ScaleBar
 from sigcap.ui.widgets.strength_meter import StrengthMeter
@@ -103,9 +103,9 @@ def _basis(profile: Profile) -> str:
     differs = profile.caveats.get(CaveatKind.STRENGTH_DIFFERS)
     lines = [
         differs.sentence if differs else "",
-        phrase("Provisional, from {takes}.", takes=listed(counts))
+        phrase("Provisional, from {takes}.", takes=and_joined(counts))
         if profile.provisional
-        else phrase("From {takes}.", takes=listed(counts)),
+        else phrase("From {takes}.", takes=and_joined(counts)),
     ]
     if profile.re_range:
         low, high = profile.re_range
