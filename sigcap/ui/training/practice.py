@@ -52,7 +52,8 @@ class PracticeScreen(Screen):
         self._inked: Capture | None = None
         self._speeds = cycle(_REPLAY_SPEEDS)
         self._speed, speed_name = next(self._speeds)
-        self._enlarged = self._wants_true_size = False
+        self._chose_enlarged: bool | None = None
+        self._wants_true_size = False
 
         self.pad = Pad()
         self.pad.set_end_delay(study.protocol.end_of_take_s)
@@ -83,6 +84,13 @@ class PracticeScreen(Screen):
         self._lay_out()
         set_language(self, training.language)
 
+    @property
+    def _enlarged(self) -> bool:
+        """Unless the trainee chooses: true size to copy from, then large enough to compare."""
+        if self._chose_enlarged is None:
+            return self.practice.feedback is not None
+        return self._chose_enlarged
+
     def entered(self) -> None:
         self.pad.arm()
         self._show_feedback()
@@ -98,6 +106,7 @@ class PracticeScreen(Screen):
         return False
 
     def resizeEvent(self, event: QResizeEvent) -> None:
+        self.speeds.setFixedHeight(max(self.height() // 11, 64))
         self._fit_target()
 
     def _lay_out(self) -> None:
@@ -123,7 +132,6 @@ class PracticeScreen(Screen):
         # The pad must not move under the pen when a longer or shorter hint appears.
         self.hint.setFixedHeight(56)
         self.scores.setFixedWidth(300)
-        self.speeds.setFixedHeight(64)
         signatures.body.setStretch(0, 1)
         signatures.body.addWidget(self.speeds)
         work = column((signatures, 6), self.hint, (self.pad, 5), keys, spacing=8)
@@ -156,7 +164,7 @@ class PracticeScreen(Screen):
         self._replay()
 
     def _switch_size(self) -> None:
-        self._enlarged = not self._enlarged
+        self._chose_enlarged = not self._enlarged
         self._show_signatures()
 
     def _start_over(self) -> None:
@@ -222,11 +230,15 @@ class PracticeScreen(Screen):
         self._size_button.setEnabled(pixels is not None)
         set_caption(self._size_button, zoom_caption(self._enlarged))
         overlay = None if self.pad.writing else feedback
+        # On one scale, so that an attempt that is too large looks it.
+        both = [practice.lesson.shown, practice.attempt] if practice.attempt else []
+        scaled_with = both if all(each.in_mm for each in both) else []
         self.target_view.display(
             practice.lesson.shown,
             heat=overlay.target_divergence if overlay else None,
             highlight=overlay.hint.target_part if overlay else None,
             true_scale=scale,
+            scaled_with=scaled_with if scale is None else (),
         )
         self._fit_target()
         if feedback and practice.attempt:
@@ -235,6 +247,7 @@ class PracticeScreen(Screen):
                 heat=feedback.attempt_divergence,
                 highlight=feedback.hint.attempt_part,
                 true_scale=scale if practice.attempt.in_mm else None,
+                scaled_with=scaled_with,
             )
         else:
             self.attempt_view.display(None)

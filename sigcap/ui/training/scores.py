@@ -9,12 +9,13 @@ from sigcap.engine.coach import CLOSE_ASPECT, GOOD_CLOSENESS, Feedback
 from sigcap.engine.menagerie import Boundaries
 from sigcap.flows.training.trainee import CurvePoint
 from sigcap.phrases import phrase
-from sigcap.ui.widgets.basics import STRETCH, Card, label, row, set_tone
+from sigcap.ui.widgets.basics import Card, label, row, set_tone
 from sigcap.ui.widgets.line_chart import ChartLine, LineChart
 from sigcap.ui.widgets.scale_bar import ScaleBar
 
 _ASPECTS = {"shape": phrase("Shape"), "rhythm": phrase("Rhythm"), "pressure": phrase("Pressure")}
 _ZONES = phrase("far off"), phrase("fair"), phrase("close")
+_CURVE_HEIGHT_PX = 260  # At most. Any taller, and a few attempts' chance differences look steep.
 
 
 class ScoreCard(Card):
@@ -31,18 +32,19 @@ class ScoreCard(Card):
         low, high = re_boundaries.low, re_boundaries.high
         self.relative_entropy.set_zones((0, low, high, 2 * high), _ZONES[::-1])
         self.body.addWidget(label(phrase("Closeness"), "muted"))
-        self.body.addLayout(row(self.closeness, STRETCH))
-        self.body.addWidget(self.verdict)
         key = phrase(
             "Beats this percentage of real skilled forgeries. From {good} is good.",
             good=GOOD_CLOSENESS,
         )
-        self.body.addWidget(label(key, "caption", wrap=True))
+        self.body.addLayout(row(self.closeness, (label(key, "caption", wrap=True), 1), spacing=12))
+        self.body.addWidget(self.verdict)
         for scale in self.aspects.values():
             scale.set_zones((0, 40, CLOSE_ASPECT, 100), _ZONES)
             self.body.addWidget(scale)
         self.body.addWidget(self.relative_entropy)
+        self.body.addSpacing(8)
         self.body.addWidget(self.curve, 1)
+        self.body.addStretch()
 
     def show_scores(self, feedback: Feedback | None, marks: Sequence[CurvePoint]) -> None:
         # Rounded down, so that no attempt under the qualifying mark shows it.
@@ -76,6 +78,7 @@ class LearningCurve(LineChart):
 
     def __init__(self) -> None:
         super().__init__(phrase("Learning curve"))
+        self.setMaximumHeight(_CURVE_HEIGHT_PX)
 
     def show_marks(self, marks: Sequence[CurvePoint]) -> None:
         if not marks:

@@ -86,7 +86,7 @@ class TrainingScreen(Screen):
         if not self.training.uses_own_file:
             who.addWidget(button(phrase("Print the slip…"), self._print_slip, "Ctrl+P"))
         who.addWidget(button(phrase("Another trainee"), self._change_trainee, "Ctrl+T"))
-        details = Card(self._about, (self.preview, 1), (self.curve, 1))
+        details = Card(self._about, (self.preview, 2), (self.curve, 1))
         start = button(phrase("Practise"), self._practise, "Enter", primary=True)
         self.body.addLayout(who)
         self.body.addLayout(row((self.targets, 1), (details, 1), spacing=12), 1)
@@ -97,7 +97,10 @@ class TrainingScreen(Screen):
         def attempts(target: TrainingTarget) -> int:
             return len(self.training.marks(target))
 
-        best = self.training.best_closeness
+        def best(target: TrainingTarget) -> str:
+            closeness = self.training.best_closeness(target)
+            return "" if closeness is None else str(closeness)
+
         return [
             Column(phrase("Target"), lambda target: target.name, 150),
             Column(
@@ -110,7 +113,7 @@ class TrainingScreen(Screen):
                 attrgetter("duration"),
             ),
             Column(phrase("Attempts"), lambda target: str(attempts(target) or ""), 100, attempts),
-            Column(phrase("Best"), lambda target: str(best(target) or ""), 70, best),
+            Column(phrase("Best"), best, 70, self.training.best_closeness),
         ]
 
     def _change_trainee(self) -> None:

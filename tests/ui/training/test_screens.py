@@ -232,3 +232,18 @@ def test_leaving_with_an_unsaved_attempt_must_be_asked_twice(shell, press, monke
     assert "The disk is full." in screen.hint.text()
     press(Qt.Key_Escape)
     assert shell.screens[-1] is chooser
+
+
+def test_an_attempt_and_its_target_are_compared_large_and_on_one_scale(shell, press):
+    size_mm, frame = (640, 360), Frame(0, 0, 1280, 720)  # A signature is small on such a tablet.
+    save_calibration(from_stated_size(size_mm, frame, "Test pen", screen_setup()))
+    _, screen, pen = practise(shell, press)
+    (own,) = TARGET.sign(1, start=10)
+    pen.sign(own, (*pen.box(0.5)[:2], 2.6 * np.ptp(own.x), 2.6 * np.ptp(own.y)))
+    views = screen.target_view, screen.attempt_view
+    target, attempt = (view.share_of((2, 2)) for view in views)
+    assert target == pytest.approx(attempt, rel=0.01)
+    assert target > 2
+    press(Qt.Key_Z)
+    pen.sign(own, (*pen.box(0.5)[:2], 2 * np.ptp(own.x), 2 * np.ptp(own.y)))
+    assert [view.at_true_size for view in views] == [True, True]
