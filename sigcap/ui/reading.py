@@ -56,6 +56,7 @@ class ReadingDialog(Dialog):
         ]
         for view, _ in self.examples:
             view.setFixedHeight(72)
+        self._cards = [Card(*example, spacing=2) for example in self.examples]
         self._pattern = QLineEdit(placeholderText="Such as {signer}/{role}_{take}.csv")
         self._rate = QLineEdit(placeholderText=_UNSTATED)
         self._pressure = QLineEdit(placeholderText=_UNSTATED)
@@ -69,7 +70,7 @@ class ReadingDialog(Dialog):
             title,
             "",
             (row((self.writers, 4), (self.details, 5)), 1),
-            row(*((Card(*example, spacing=2), 1) for example in self.examples)),
+            row(*((card, 1) for card in self._cards)),
             row(
                 (form(("Pattern", self._pattern), ("Format", self._format)), 2),
                 (form(("y runs", self._y), ("Angles in", self._angles)), 1),
@@ -128,6 +129,7 @@ class ReadingDialog(Dialog):
         self.details.setPlainText(_details(found))
         for index, (view, caption) in enumerate(self.examples):
             take = found.examples[index] if index < len(found.examples) else None
+            self._cards[index].setVisible(take is not None or not found.examples)
             view.display(take.signature if take else None)
             caption.setText(
                 f"{'Forgery of' if take.forged else 'Genuine:'} {take.writer}" if take else ""

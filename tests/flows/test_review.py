@@ -4,15 +4,18 @@ from datetime import date, timedelta
 import pytest
 
 from sigcap.analysis.survey import survey
+from sigcap.corpus import Take, Writer
 from sigcap.engine.norms import Norms
 from sigcap.errors import SigcapError
 from sigcap.flows.demo import create_demo
 from sigcap.flows.review.signers import ConcernKind, matching, protocol_concerns
 from sigcap.flows.review.state import FolderReview, StudyReview
-from sigcap.flows.review.takes import TakeGroup
+from sigcap.flows.review.takes import TakeGroup, folder_takes
 from sigcap.study.records import OperatorAnswer
 from sigcap.study.study import Study
+from sigcap.synthetic import SyntheticSigner
 from tests.analysis.corpora import as_folder, signing_in
+from tests.engine.coach.distortions import retimed
 from tests.flows.runner import HeldJobs
 from tests.study.collecting import QUERY, collect, new_study, short
 
@@ -229,3 +232,23 @@ def test_a_job_that_fails_unexpectedly_is_no_longer_under_way(review, jobs):
     with pytest.raises(MemoryError):
         failed(MemoryError())
     assert review.working == []
+
+
+def test_a_fluent_forgery_among_slow_ones_is_not_called_a_fragment():
+    signatures = SyntheticSigner(2).sign(10)
+    own = [Take(f"own {n}", each) for n, each in enumerate(signatures[:5])]
+    forged = [
+        Take(f"forged {n}", retimed(each, slice(None), slowness)[0])
+        for n, (each, slowness) in enumerate(zip(signatures[5:], (4, 4, 4, 1, 0.3), strict=True))
+    ]
+    takes = folder_takes(Writer("ann", own, forged))[TakeGroup.FORGED]
+    assert [take.id for take in takes if "fragment" in " ".join(take.remarks)] == ["forged 4"]
+
+
+def test_those_who_only_forged_are_listed_last(tmp_path, jobs, display):
+    with new_study(tmp_path) as study:
+        forger = study.signers.enrol(None, forge_only=True).code
+        signers = collect(study, 2)
+        review = StudyReview(study, jobs, display)
+        review.refresh()
+        assert [row.code for row in review.rows] == [*signers, forger]

@@ -14,6 +14,7 @@ from sigcap.engine.norms import Norms
 from sigcap.errors import SigcapError
 from sigcap.exchange.dataset import DataSet
 from sigcap.flows.jobs import NamedRunner, Result
+from sigcap.flows.messages import counted
 from sigcap.flows.profiles import (
     MEASURING,
     MeasuredProfile,
@@ -76,7 +77,7 @@ class Review(ABC):
 
         def saved(writers: int) -> None:
             if writers < SELF_CLUSTERING_WRITERS:
-                warning = f"Norms from only {writers} signers are unreliable."
+                warning = f"Norms from only {counted(writers, 'signer')} are unreliable."
                 self._display.notify(f"Saved {path.name}. {warning}", "warn")
             else:
                 self._display.notify(f"Saved {path.name}.", "good")
@@ -118,7 +119,8 @@ class Review(ABC):
         for row in rows:
             if row.profile:
                 concerns += signers.quality_concerns(row.code, row.profile)
-        self.rows = rows
+        # Those who only forged have nothing to show in the table, so they come last.
+        self.rows = sorted(rows, key=lambda row: not (row.genuine or row.forgeries))
         self.concerns = sorted(concerns, key=lambda concern: concern.kind.urgency)
 
 

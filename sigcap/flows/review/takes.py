@@ -1,11 +1,14 @@
 """One signer's takes as the review shows them, in groups."""
 
+import math
+from collections.abc import Iterable
 from dataclasses import dataclass, replace
 from enum import StrEnum
 
 from sigcap.corpus import Take, Writer
 from sigcap.engine.checks.technical import check_signature
-from sigcap.engine.usable import flaws
+from sigcap.engine.measures import UsableSignatures
+from sigcap.engine.usable import points_and_flaws
 from sigcap.errors import SigcapError
 from sigcap.findings import Finding, Severity
 from sigcap.signature import Signature
@@ -17,8 +20,8 @@ _NOT_REVIEWED = Role.PRACTICE, Role.TRAINING
 
 class TakeGroup(StrEnum):
     OWN = "Own"
-    FORGED = "Forgeries of them"
-    MADE = "Forgeries by them"
+    FORGED = "Forgeries"
+    MADE = "As forger"
     SET_ASIDE = "Set aside"
 
 
@@ -78,23 +81,23 @@ def study_takes(study: Study, code: str) -> TakeGroups:
             group = group if record.target else TakeGroup.OWN
             take = _read(study, record, code)
             groups[group if take.counts else TakeGroup.SET_ASIDE].append(take)
-    for group in (TakeGroup.OWN, TakeGroup.FORGED):
-        groups[group] = _note_unusable(groups[group])
+    groups |= _note_unusable(groups[TakeGroup.OWN], groups[TakeGroup.FORGED])
     return {group: _numbered(takes) for group, takes in groups.items()}
 
 
 def takes_to_approve(study: Study, code: str) -> list[ReviewedTake]:
     """A signer's own takes and the forgeries of them, with any that a reviewer has excluded."""
-    own = [record for record in study.takes.by(code) if not record.target]
-    takes = []
-    for records in (own, study.takes.imitating(code)):
-        shown = [
+
+    def shown(records: Iterable[TakeRecord]) -> list[ReviewedTake]:
+        return [
             _read(study, record, code)
             for record in records
             if record.was_collected and not record.is_lost
         ]
-        takes += _numbered(_note_unusable(shown))
-    return takes
+
+    own = (record for record in study.takes.by(code) if not record.target)
+    groups = _note_unusable(shown(own), shown(study.takes.imitating(code)))
+    return [take for takes in groups.values() for take in _numbered(takes)]
 
 
 def folder_takes(writer: Writer) -> TakeGroups:
@@ -104,8 +107,7 @@ def folder_takes(writer: Writer) -> TakeGroups:
 
     own = [reviewed(take, "Own signature") for take in writer.genuine_takes]
     forged = [reviewed(take, _forgery_title(take.forger)) for take in writer.forged_takes]
-    groups = {TakeGroup.OWN: own, TakeGroup.FORGED: forged}
-    return {group: _numbered(_note_unusable(takes)) for group, takes in groups.items()}
+    return {group: _numbered(takes) for group, takes in _note_unusable(own, forged).items()}
 
 
 def _read(study: Study, record: TakeRecord, code: str) -> ReviewedTake:
@@ -137,16 +139,31 @@ def _caption(take: Take | TakeRecord, origin: str | None) -> str:
     return " · ".join(dict.fromkeys(filter(None, parts)))
 
 
-def _note_unusable(takes: list[ReviewedTake]) -> list[ReviewedTake]:
-    """Add a note to each take that the writer model leaves out."""
-    signatures = {
+def _note_unusable(own: list[ReviewedTake], forged: list[ReviewedTake]) -> TakeGroups:
+    """Add a note to each take that the measures leave out."""
+    genuine = UsableSignatures.of_usable(list(_measured(own).values()))
+    return {
+        TakeGroup.OWN: _note_flaws(own),
+        TakeGroup.FORGED: _note_flaws(forged, genuine.duration),
+    }
+
+
+def _measured(takes: list[ReviewedTake]) -> dict[str, Signature]:
+    return {
         take.id: take.signature
         for take in takes
         if take.counts and take.signature is not None and not (take.record and take.record.task)
     }
+
+
+def _note_flaws(
+    takes: list[ReviewedTake], genuine_duration_s: float = math.inf
+) -> list[ReviewedTake]:
+    signatures = _measured(takes)
+    _, flaws = points_and_flaws(list(signatures.values()), genuine_duration_s)
     notes = {
         take_id: Finding(flaw, f"Left out of the measures as {flaw.description}.", Severity.NOTE)
-        for take_id, flaw in zip(signatures, flaws(list(signatures.values())), strict=True)
+        for take_id, flaw in zip(signatures, flaws, strict=True)
         if flaw
     }
     return [

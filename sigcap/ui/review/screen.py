@@ -143,9 +143,9 @@ class ReviewScreen(Screen):
         self.header.addWidget(
             button("Report…", partial(ask_for_report, self, self.review), "Ctrl+R", primary=True)
         )
-        self.signers = TableView("Signers", SIGNERS, attrgetter("code"))
-        self.attention = TableView("What needs attention", CONCERNS, repr)
-        self.forgers = TableView("Forgers, best first", FORGERS, attrgetter("id"))
+        self.signers = TableView("Signers", SIGNERS, attrgetter("code"), wraps=True)
+        self.attention = TableView("What needs attention", CONCERNS, repr, wraps=True)
+        self.forgers = TableView("Forgers, best first", FORGERS, attrgetter("id"), wraps=True)
         self.attention.placeholder = "Nothing needs attention."
         self.search = QLineEdit(placeholderText="Find a code or an animal  (Ctrl+F)")
         self.search.setAccessibleName("Find a signer")
@@ -154,14 +154,13 @@ class ReviewScreen(Screen):
         self.filter.addItems(list(FILTERS))
         self.filter.view().setMinimumWidth(self.filter.sizeHint().width())
         self.filter.setFixedWidth(280)
-        self._concern_text = label(wrap=True)
         self.tabs = self._make_tabs()
         self.zoo, self.profile = ZooPlot(), ProfilePanel()
         self.pane = TakesPane(self.review)
         overview = Card(row((self.zoo, 4), (column(self.profile, STRETCH), 5), spacing=14))
         overview.setFixedHeight(_OVERVIEW_HEIGHT_PX)
         left = column((self.tabs, 1), overview)
-        self.body.addLayout(row((left, 13), (self.pane, 12), spacing=14))
+        self.body.addLayout(row((left, 4), (self.pane, 3), spacing=14))
         self._connect()
 
     def select(self, code: str, take_id: str | None = None) -> None:
@@ -172,7 +171,6 @@ class ReviewScreen(Screen):
         self.forgers.select_silently(code)
         if (concern := self.attention.selected) and concern.code != code:
             self.attention.select_silently("")
-            self._concern_text.clear()
         self.zoo.mark(profile)
         waiting = "It is being measured." if self.review.working else "It needs 5 signatures."
         self.profile.show_profile(profile, waiting if chosen else "")
@@ -190,17 +188,16 @@ class ReviewScreen(Screen):
 
     def show_review(self) -> None:
         review = self.review
-        incomplete = sum(not signer.complete for signer in review.rows)
         takes = sum(signer.genuine + signer.forgeries for signer in review.rows)
-        counts = f"{counted(takes, 'take')} · {counted(incomplete, 'signer')} incomplete"
+        counts = counted(takes, "take")
+        if incomplete := sum(not signer.complete for signer in review.rows):
+            counts += f" · {counted(incomplete, 'signer')} incomplete"
         if reviewed := sum(signer.approval.takes for signer in review.rows):
             approved = sum(signer.approval.approved for signer in review.rows)
             counts += f" · {100 * approved // reviewed} % approved"
         self.summary.setText(f"{review.name} · {counts}" if review.rows else review.name)
         self.tabs.setTabText(_ATTENTION_TAB, f"Needs attention · {len(review.concerns):,}")
         self.attention.show_rows(review.concerns)
-        if self.attention.selected is None:
-            self._concern_text.clear()
         self._show_forgers()
         self._show_signers()
         first = self.signers.rows[0].code if self.signers.rows else ""
@@ -230,7 +227,7 @@ class ReviewScreen(Screen):
                 self.signers,
                 label(f"~ is borderline, ? provisional. {SORTING_KEYS}", "caption"),
             ),
-            "Needs attention": (self.attention, self._concern_text),
+            "Needs attention": (self.attention,),
             "Forgers": (self.forgers, label(_SKILL_CAPTION, "caption")),
         }
         for index, (title, parts) in enumerate(pages.items()):
@@ -273,7 +270,6 @@ class ReviewScreen(Screen):
         self.pane.show_group(TakeGroup.MADE)
 
     def _show_concern(self, concern: Concern) -> None:
-        self._concern_text.setText(concern.text)
         self.select(concern.code, concern.take)
 
     def _apply_filter(self) -> None:

@@ -20,6 +20,7 @@ from sigcap.ui.widgets.signature_view import draw_strokes
 from sigcap.ui.widgets.table import Index
 
 _TILE_SIZE = QSize(114, 64)
+_MIN_FITTED_SIZE = QSize(96, 48)  # Lets MCYT's 50 takes show at once on a laptop.
 _AROUND_INK = QSize(16, 24)
 _KEEP_SHAPE = Qt.AspectRatioMode.KeepAspectRatio
 
@@ -92,21 +93,28 @@ class Thumbnails(QListWidget):
             self._seen_px = max(self._seen_px, place)
 
     def _fit_tiles(self) -> None:
-        if self._is_fitted and self.takes:
-            scroll_bar = QSize(self.verticalScrollBar().sizeHint().width() + 2, 2)
-            self.tile_size = _largest_tile(self.maximumViewportSize() - scroll_bar, len(self.takes))
+        scroll_bar = QSize(self.verticalScrollBar().sizeHint().width() + 2, 2)
+        room = self.maximumViewportSize() - scroll_bar
+        largest = _largest_tile(room, len(self.takes)) if self._is_fitted and self.takes else None
+        self.tile_size = largest or _usual_tile(room)
         self.doItemsLayout()
 
 
-def _largest_tile(room: QSize, count: int) -> QSize:
-    """The largest of about the usual shape at which `count` fit, or else the usual size."""
+def _usual_tile(room: QSize) -> QSize:
+    """Widened so that a row of them fills the room."""
+    columns = room.width() // _TILE_SIZE.width()
+    return QSize(room.width() // columns, _TILE_SIZE.height()) if columns > 0 else _TILE_SIZE
+
+
+def _largest_tile(room: QSize, count: int) -> QSize | None:
+    """The largest of about the usual shape at which `count` fit, unless that is too small."""
     sizes = (
         QSize(room.width() // columns, room.height() // math.ceil(count / columns))
-        for columns in range(1, max(room.width() // _TILE_SIZE.width(), 1) + 1)
+        for columns in range(1, max(room.width() // _MIN_FITTED_SIZE.width(), 1) + 1)
     )
     best = max(sizes, key=lambda size: _TILE_SIZE.scaled(size, _KEEP_SHAPE).width())
     height = min(best.height(), best.width())
-    return QSize(best.width(), height) if height >= _TILE_SIZE.height() else _TILE_SIZE
+    return QSize(best.width(), height) if height >= _MIN_FITTED_SIZE.height() else None
 
 
 class _Tile(QStyledItemDelegate):

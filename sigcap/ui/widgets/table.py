@@ -4,7 +4,14 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from typing import Any, Generic, TypeVar
 
-from PySide6.QtCore import QAbstractTableModel, QModelIndex, QPersistentModelIndex, Qt, Signal
+from PySide6.QtCore import (
+    QAbstractTableModel,
+    QModelIndex,
+    QPersistentModelIndex,
+    QRect,
+    Qt,
+    Signal,
+)
 from PySide6.QtGui import QKeyEvent, QPainter, QPaintEvent
 from PySide6.QtWidgets import QAbstractItemView, QTableView
 
@@ -17,6 +24,7 @@ SORTING_KEYS = "S sorts by the next column, Shift+S reverses."
 _ROOT = QModelIndex()
 _ROW_HEIGHT_PX = 28
 _ROW_PADDING_PX = 8
+_CELL_PADDING_PX = 18  # Left and right together: the style sheet's, and Qt's own margins.
 
 
 @dataclass(frozen=True)
@@ -128,7 +136,14 @@ class TableView(QTableView, Generic[Row]):
         for row in range(max(self.rowAt(0), 0), len(self.rows)):
             if self.rowViewportPosition(row) > self.viewport().height():
                 break
-            self.setRowHeight(row, max(self.sizeHintForRow(row) + _ROW_PADDING_PX, _ROW_HEIGHT_PX))
+            height = max(self._text_height(row, each) for each in range(self._model.columnCount()))
+            self.setRowHeight(row, max(height + _ROW_PADDING_PX, _ROW_HEIGHT_PX))
+
+    def _text_height(self, row: int, column: int) -> int:
+        """Qt's own size hint forgets the style sheet's padding, and so comes a line short."""
+        room = QRect(0, 0, self.columnWidth(column) - _CELL_PADDING_PX, 0)
+        text = self._model.index(row, column).data()
+        return self.fontMetrics().boundingRect(room, Qt.TextFlag.TextWordWrap, text).height()
 
     def _emit_chosen(self) -> None:
         row = self.selected

@@ -1,3 +1,5 @@
+import pytest
+
 from sigcap.ui.review.screen import ReviewScreen
 from tests.study.collecting import QUERY, collect, new_study, short
 from tests.ui.driving import press
@@ -44,3 +46,16 @@ def test_takes_out_of_view_are_shown_before_they_are_approved(shell, tmp_path, m
             if screen.flow.code:
                 press(shell, "Return")
         assert (len(seen), screen.flow.progress) == (90, (90, 90))
+
+
+@pytest.mark.parametrize("height", [640, 720])
+def test_one_key_approves_a_whole_mcyt_signer(shell, tmp_path, monkeypatch, height):
+    monkeypatch.setattr(shell, "run_job", lambda *_: None)
+    shell.resize(1280, height)
+    sizes = {"genuine_per_set": 25, "forgeries_per_set": 25}
+    with new_study(tmp_path, protocol=short(sets=["genuine", "forgery"], **sizes)) as study:
+        collect(study, 2)
+        screen = begin(shell, study)
+        assert (screen.own.count(), screen.forged.count()) == (25, 25)
+        press(shell, "Return")
+        assert screen.flow.progress[0] == 50

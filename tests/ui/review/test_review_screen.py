@@ -204,3 +204,21 @@ def test_the_wordiest_profile_fits(screen, qtbot):
     qtbot.wait(20)
     assert "too poor" in screen.profile.meaning.text()
     assert screen.profile.heightForWidth(screen.profile.width()) <= screen.profile.height()
+
+
+@pytest.mark.parametrize("width", [1200, 1280, 1366])
+def test_no_table_cuts_a_meaning_or_a_sentence_short(screen, qtbot, width):
+    screen.shell.resize(width, 720)
+    for tab, table in enumerate((screen.signers, screen.attention)):
+        screen.tabs.setCurrentIndex(tab)
+        qtbot.wait(10)
+        drawn = table.grab().toImage()
+        table.setTextElideMode(Qt.TextElideMode.ElideNone)
+        assert table.grab().toImage() == drawn
+        assert table.horizontalScrollBar().maximum() == 0
+
+
+def test_the_groups_of_takes_need_no_scrolling(screen, qtbot):
+    screen.shell.resize(1280, 720)
+    qtbot.wait(10)
+    assert screen.pane.tabs.sizeHint().width() <= screen.pane.tabs.width()
