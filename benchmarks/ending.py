@@ -92,7 +92,7 @@ def joins(trials: Sequence[EndingTrial], weights: CueWeights) -> Iterator[Figure
         pieces = first.signature, second.signature, first.then(second).signature
         return is_one_take(*pieces, trial.references, weights)
 
-    random = np.random.default_rng(1)
+    random, slipping = np.random.default_rng(1), np.random.default_rng(2)
     outcomes = defaultdict(list)
     for trial in trials:
         take = trial.take
@@ -105,6 +105,7 @@ def joins(trials: Sequence[EndingTrial], weights: CueWeights) -> Iterator[Figure
             outcomes[f"a take and its last {kind}"].append(joined(trial, body, last))
         for kind, pair in trial.separate_takes(random).items():
             outcomes[kind].append(joined(trial, *pair))
+        outcomes["a take, then a slip of the pen"].append(joined(trial, take, take.slip(slipping)))
     for kind, outcome in sorted(outcomes.items()):
         yield Figure(f"joined: {kind}", share(outcome))
 

@@ -86,6 +86,14 @@ class Writing:
             strokes.insert(new, strokes.pop(old))
         return Writing(tuple(strokes), self.pauses)
 
+    def slip(self, random: np.random.Generator) -> "Writing":
+        """A quick straight line somewhere across this ink."""
+        ink = np.concatenate(self.strokes)
+        line = (
+            random.uniform(0.7, 2) * np.exp(2j * np.pi * random.random()) * np.linspace(-1, 1, 40)
+        )
+        return Writing((ink.mean() + ink.std() * (complex(*random.normal(0, 0.7, 2)) + line),), ())
+
     def then(self, other: "Writing") -> "Writing":
         pauses = (*self.pauses, _BETWEEN_TAKES_S, *other.pauses)
         return Writing(self.strokes + other.strokes, pauses)

@@ -83,6 +83,16 @@ class InkMatch:
             for each in self.references
         )
 
+    @property
+    def distance_from_parts(self) -> float:
+        """From the take's own beginning or end to the nearest whole reference."""
+        parts = self.take.beginnings_at_lifts + self.take.ends_at_lifts
+        return min((least_distance(part, self._wholes) for part in parts), default=math.inf)
+
+    def times_as_far_as(self, other: "InkMatch") -> float:
+        """The ratio of the two takes' distances to the references."""
+        return (self.distance + _DISTANCE_FLOOR) / (other.distance + _DISTANCE_FLOOR)
+
     def unfinished_cues(self, imitating: bool) -> Cues:
         """That more is to come. A forger's time says nothing, since they may be any pace."""
         take, references = self.take, self.references
@@ -111,9 +121,8 @@ class InkMatch:
 
     def doubled_cues(self) -> Cues:
         """That the signature is there, and more besides."""
-        parts = self.take.beginnings_at_lifts + self.take.ends_at_lifts
-        nearest = min((least_distance(part, self._wholes) for part in parts), default=math.inf)
-        return self._excess_cues() | {"part_fits": _closer(nearest, self.distance, 0, 1)}
+        part_fits = _closer(self.distance_from_parts, self.distance, 0, 1)
+        return self._excess_cues() | {"part_fits": part_fits}
 
     def split_cues(self, first: "InkMatch", second: "InkMatch") -> Cues:
         """That this take, which is the other two end to end, is one signature or its beginning."""

@@ -147,3 +147,9 @@ def test_real_splits_are_joined_and_real_takes_are_not(trials):
     ]
     assert np.mean(right) > 0.8
     assert np.mean(wrong) < 0.015
+
+
+def test_a_slip_of_the_pen_is_not_joined_to_a_real_signature(trials):
+    random = np.random.default_rng(0)
+    genuine = [trial for trial in trials if not trial.imitating][::10]
+    assert np.mean([joins(t.take, t.take.slip(random), t.references) for t in genuine]) < 0.1
