@@ -8,6 +8,7 @@ import numpy as np
 
 from sigcap.arrays import Complexes, Floats, Ints
 from sigcap.engine.checks.forgery import check_wholeness
+from sigcap.engine.checks.thresholds import builtin_thresholds
 from sigcap.engine.checks.wholeness import InkMatch
 from sigcap.engine.verifiers import enroll
 from sigcap.findings import Finding
@@ -57,8 +58,15 @@ def verify_signature(probe: Signature, references: Sequence[Signature]) -> Verif
         np.interp(np.median(paces, axis=0), _PACE_RANGE_LOG, (0, 1)),
         probe.duration / median(each.duration for each in references),
         _pressure_ratio(probe, references),
-        check_wholeness(InkMatch(probe, references)) if is_refused else [],
+        _excuses(InkMatch(probe, references)) if is_refused else [],
     )
+
+
+def _excuses(match: InkMatch) -> list[Finding]:
+    """Only where some part fits: a stranger's signature is shorter or longer too."""
+    distances = {"fragment": match.distance_to_parts, "doubled": match.distance_from_parts}
+    limit = builtin_thresholds().stranger_outline
+    return [found for found in check_wholeness(match) if distances[found.code] < limit]
 
 
 def _shape_difference(probe: Signature, reference: Signature, matched: Ints) -> Floats:
