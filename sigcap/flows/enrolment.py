@@ -86,6 +86,7 @@ class Enrolment:
         self._forging = False
         self._joiner = Joiner(self._run, self._references, self._settled)
         self._unplaced: list[Capture] = []
+        self._redone: list[Capture] = []  # Before it was known whether they end an earlier piece.
         self._unchecked: list[Capture] = []  # Forgeries.
         self._checking: Capture | None = None
         self._judgement: _VerdictRequest | None = None
@@ -115,7 +116,10 @@ class Enrolment:
             return
         dropped = self.fragment or self.shown_takes[-1]
         self._remove([dropped])
-        self._joiner.drop(dropped)
+        if is_among(dropped, self._joiner.waiting):
+            self._redone.append(dropped)
+        else:
+            self._joiner.drop(dropped)
         self._ask(self.stage)
 
     def keep_fragment(self) -> None:
@@ -282,7 +286,10 @@ class Enrolment:
             self._judge_if_complete()
 
     def _settled(self, capture: Capture, pieces: Sequence[Capture]) -> None:
-        if pieces:
+        if any(is_among(each, self._redone) for each in (capture, *pieces)):
+            self._remove(pieces)
+            self._joiner.drop(capture)
+        elif pieces:
             index = self._index_of(pieces)
             if index is not None and self.stage is Stage.ONCE_MORE:
                 self._requests -= 1  # What was judged was a piece.

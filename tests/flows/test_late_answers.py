@@ -149,3 +149,15 @@ def test_training(study, script):
 
     prompt, late = outcomes(begin, Practice.submit, lambda flow: flow.marks, script)
     assert late == prompt != []
+
+
+@pytest.mark.parametrize("after", [[], OWN[2:4]], ids=["and that is all", "and two more follow"])
+def test_a_redo_drops_both_pieces_of_an_enrolments_take(after):
+    def lengths(flow):
+        return [len(take.signature) for take in flow.takes]
+
+    script = [*OWN[:2], CATCH_UP, *PIECES, "redo", *after]
+    prompt, late = outcomes(
+        lambda run: Enrolment(run, lambda: None), Enrolment.add, lengths, script
+    )
+    assert late == prompt == [len(take.signature) for take in (*OWN[:2], *after)]
