@@ -6,6 +6,7 @@ closes the file, has a background job open it, and opens it again afterwards.
 
 from collections.abc import Callable, Mapping, Sequence
 from concurrent.futures import Future, ThreadPoolExecutor, wait
+from contextlib import suppress
 from datetime import date
 from functools import partial
 from operator import attrgetter
@@ -22,6 +23,7 @@ from sigcap.flows.jobs import NamedRunner, Result, Runner, report_progress, whil
 from sigcap.flows.live_checks import LiveChecks
 from sigcap.log import explain
 from sigcap.study import withdrawal
+from sigcap.study.errors import PassphraseError
 from sigcap.study.overview import SignerProgress, VisitRecord
 from sigcap.study.protocol import Protocol
 from sigcap.study.reassigning import reassign_visit
@@ -69,6 +71,7 @@ class OpenStudy:
     def __init__(self, study: Study, window: WindowServices, changed: Callable[[], None]) -> None:
         self.study = study
         self._passphrase = study.passphrase
+        self._new_passphrase: str | None = None  # Of a change, which may or may not have succeeded.
         self.held_by_job = False
         self.problem = ""
         self._window, self._changed = window, changed
@@ -95,7 +98,8 @@ class OpenStudy:
     def reopen(self) -> None:
         """Open the file after a job. While there is a `problem`, call this now and then."""
         try:
-            self.study, self.problem = Study.open(self.study.path, self._passphrase), ""
+            self.study, self.problem = self._open_again(), ""
+            self._passphrase, self._new_passphrase = self.study.passphrase, None
         except (SigcapError, OSError) as error:
             self.problem = f"{explain(error)} The study comes back as soon as it can be opened."
         self.held_by_job = False
@@ -234,8 +238,14 @@ class OpenStudy:
             raise SigcapError("Type a passphrase. `sigcap passphrase --remove` takes one away.")
         _require_same_passphrase(new, again)
         work = partial(Study.change_passphrase, passphrase=new)
-        job = partial(_with_study, self.study.path, self._passphrase, work)
-        self._run_while_closed("Changing the passphrase", job, then, new_passphrase=new)
+        self._new_passphrase = new
+        self._hand_to_job("Changing the passphrase", work, then)
+
+    def _open_again(self) -> Study:
+        if self._new_passphrase:
+            with suppress(PassphraseError):
+                return Study.open(self.study.path, self._new_passphrase)
+        return Study.open(self.study.path, self._passphrase)
 
     def _hand_to_job(
         self, name: str, work: Callable[[Study], Result], then: Callable[[Result], object]
@@ -245,17 +255,11 @@ class OpenStudy:
         self._run_while_closed(name, job, then)
 
     def _run_while_closed(
-        self,
-        name: str,
-        job: Callable[[], Result],
-        then: Callable[[Result], object],
-        new_passphrase: str | None = None,
+        self, name: str, job: Callable[[], Result], then: Callable[[Result], object]
     ) -> None:
         """Close the file, run a job that opens it, and reopen it even on failure."""
 
         def succeeded(result: Result) -> None:
-            if new_passphrase is not None:
-                self._passphrase = new_passphrase
             self.reopen()
             then(result)
 

@@ -261,3 +261,16 @@ def test_a_mistake_in_the_form_creates_nothing(tmp_path, name, folder, again, pr
     with pytest.raises(SigcapError, match=problem):
         create_study(name, folder.format(tmp_path / "new"), short(), passphrase_again=again)
     assert not (tmp_path / "new").exists()
+
+
+@pytest.mark.parametrize("in_force", ["old", "new"])
+def test_a_failed_change_of_passphrase_leaves_the_study_open(tmp_path, window, in_force):
+    flow = OpenStudy(new_study(tmp_path, passphrase="old"), window, lambda: None)
+    flow.change_passphrase("new", "new", print)
+    _, job, _, failed = window.run_job.waiting.pop()
+    if in_force == "new":
+        job()
+    with pytest.raises(SigcapError, match="gone"):
+        failed(SigcapError("The disk is gone."))
+    assert (flow.has_file, flow.study.passphrase) == (True, in_force)
+    flow.close()

@@ -3,6 +3,7 @@
 import threading
 from collections.abc import Callable, Iterable
 from contextlib import closing, suppress
+from functools import partial
 from pathlib import Path
 
 from sigcap.errors import SigcapError
@@ -106,7 +107,8 @@ class Backups:
         store.require_no_transaction()
         with _backup_lock:
             study_ids = store.id, *store.column("SELECT id FROM sources")
-            cleaned, missed = self._for_each(clean_file, map(backup_prefix, study_ids))
+            prefixes = map(backup_prefix, study_ids)
+            cleaned, missed = self._for_each(clean_file, backup_folders(store), prefixes)
             for ledger in all_ledgers(store):
                 try:
                     self._clean_ledger(ledger)
@@ -124,28 +126,17 @@ class Backups:
         store.require_writable()
         store.require_no_transaction()
         with _backup_lock:
+            # Found first, since they must be put back even if the study's drive is lost. Those of
+            # another copy of the study are left, since it keeps its own passphrase.
+            folders, every_backup = backup_folders(store), find_backups(store)
+            own = [backup_prefix(store.id, at) for at in {place_of(store), *former_places(store)}]
             try:
-                missed = self._encrypt(old, new)
+                changed, missed = self._for_each(partial(_encrypt, old, new), folders, own)
                 store.change_passphrase(new)
-            except BaseException:
-                self._encrypt(new, store.passphrase)  # A repair must be able to read them.
+            except BaseException:  # A repair must be able to read them.
+                self._for_each(partial(_encrypt, new, store.passphrase), folders, own)
                 raise
-        return missed
-
-    def _encrypt(self, old: str | None, new: str | None) -> list[Path]:
-        """Those of another copy of the study are left, since it keeps its own passphrase."""
-
-        def encrypt(path: Path) -> None:
-            try:
-                backup = open_to_read(path, old)
-            except PassphraseError:
-                backup = open_to_read(path, new)
-            rewrite(backup, new)
-
-        store = self._store
-        places = {place_of(store), *former_places(store)}
-        changed, missed = self._for_each(encrypt, (backup_prefix(store.id, at) for at in places))
-        return sorted({*missed, *find_backups(store)} - set(changed))
+        return sorted({*missed, *every_backup} - set(changed))
 
     def _copy_and_verify(self, temporary: Path, path: Path) -> list[str]:
         """Returns the takes whose pen data is damaged. Any other damage raises DamageError."""
@@ -176,11 +167,13 @@ class Backups:
             absorber.settle()
         ledger.compact()
 
-    def _for_each(self, change: Callable[[Path], None], prefixes: Iterable[str]) -> Reached:
+    def _for_each(
+        self, change: Callable[[Path], None], folders: Iterable[Path], prefixes: Iterable[str]
+    ) -> Reached:
         """Change each backup with such a name under its lock, and delete the unfinished ones."""
         store = self._store
         changed, missed, wanted = [], [], tuple(prefixes)
-        for folder in backup_folders(store):
+        for folder in folders:
             try:
                 names = sorted(path.name for path in folder.iterdir())
             except OSError:
@@ -197,3 +190,12 @@ class Backups:
                 except (SigcapError, OSError):
                     missed.append(path)
         return changed, missed
+
+
+def _encrypt(old: str | None, new: str | None, path: Path) -> None:
+    """A backup may have the new passphrase already, from a change that was cut off."""
+    try:
+        backup = open_to_read(path, old)
+    except PassphraseError:
+        backup = open_to_read(path, new)
+    rewrite(backup, new)

@@ -38,6 +38,7 @@ class Store(Database):
         self._ledger: Database | None = None
         self._copy_mutex = threading.RLock()  # Whoever holds it takes no other.
         self._is_watching = self._must_reconnect = False
+        self._has_connection = True  # False while a file that was closed cannot be opened again.
         self._file_state: _FileState | None = None
         self.place, self._writes = "", 0
         with ExitStack() as on_failure:
@@ -61,6 +62,10 @@ class Store(Database):
             self._is_watching = False
             self.connection.close()
             self._release()
+
+    @property
+    def in_transaction(self) -> bool:
+        return self._has_connection and super().in_transaction
 
     def rows(self, sql: str, *parameters: object) -> list[Row]:
         with self.mutex:
@@ -153,12 +158,12 @@ class Store(Database):
             self._follow_file(to_write=True)
             with self._unwatched():
                 self.connection.close()  # Windows does not replace an open file.
+                self._has_connection = False
                 try:
                     rewrite(open_to_read(self.path, self.passphrase), passphrase)
                     self.passphrase = passphrase
                 finally:
-                    self._use(open_to_write(self.path, self.passphrase).connection)
-                    self._start_writing()
+                    self._reconnect(self.path)
 
     def _start_writing(self) -> None:
         """Prepare a new connection, and catch up if its file is an older copy."""
@@ -199,10 +204,10 @@ class Store(Database):
     def _follow_file(self, to_write: bool) -> None:
         """Reconnect if another file has taken this one's place, or was written over it."""
         state = _state_of(self.path)
-        if not to_write and state in (None, self._file_state):
+        if self._has_connection and not to_write and state in (None, self._file_state):
             return
         is_same_file = state and self._file_state and state[0] == self._file_state[0]
-        if is_same_file and not (to_write and self._must_reconnect):
+        if self._has_connection and is_same_file and not (to_write and self._must_reconnect):
             if state != self._file_state:
                 self.connection.execute("PRAGMA shrink_memory")  # Forget the cached pages.
             if self._is_as_left():
@@ -244,6 +249,7 @@ class Store(Database):
             self.connection.close()
             self.path = path
             self._use(connection)
+            self._has_connection = True
         self._start_writing()
         self._must_reconnect = False
 
