@@ -116,7 +116,7 @@ class Enrolment:
             return
         dropped = self.fragment or self.shown_takes[-1]
         self._remove([dropped])
-        if is_among(dropped, self._joiner.waiting):
+        if dropped in self._joiner.waiting:
             self._redone.append(dropped)
         else:
             self._joiner.drop(dropped)
@@ -286,7 +286,7 @@ class Enrolment:
             self._judge_if_complete()
 
     def _settled(self, capture: Capture, pieces: Sequence[Capture]) -> None:
-        if any(is_among(each, self._redone) for each in (capture, *pieces)):
+        if any(each in self._redone for each in (capture, *pieces)):
             self._remove(pieces)
             self._joiner.drop(capture)
         elif pieces:
