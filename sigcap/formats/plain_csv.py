@@ -11,6 +11,7 @@ from sigcap.formats import serializing, units
 from sigcap.formats.parsing import MAX_BYTES, MAX_POINTS, quoted
 from sigcap.formats.points import FilePoints
 from sigcap.formats.tables import CsvTable, find_header, read_table
+from sigcap.formats.thousands import without_thousands_marks
 from sigcap.signature import Signature
 
 POSITION_COLUMNS = {
@@ -52,14 +53,18 @@ OPTIONAL_COLUMNS = {
     "bridged": (),
     "y_down": (),
 }
+QUANTITIES = (
+    *((name,) for name in (*_TIME_COLUMNS, "pressure", "azimuth", "altitude")),
+    ("x", "y"),
+    ("x_tilt", "y_tilt"),
+)
 
 
 def read(path: Path) -> FilePoints:
-    return points_in(
-        read_table(
-            path, REQUIRED_COLUMNS, OPTIONAL_COLUMNS, max_rows=MAX_POINTS, max_bytes=MAX_BYTES
-        )
+    table = read_table(
+        path, REQUIRED_COLUMNS, OPTIONAL_COLUMNS, max_rows=MAX_POINTS, max_bytes=MAX_BYTES
     )
+    return points_in(without_thousands_marks(table, QUANTITIES))
 
 
 def points_in(table: CsvTable) -> FilePoints:

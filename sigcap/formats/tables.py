@@ -28,7 +28,7 @@ _MAX_FAST_PATH_CHARS = 200_000
 _HEADING_WITH_UNIT = re.compile(r"(.+?)(?:\s*[(\[](.*)[)\]]|[ _/](s|ms|us|ns|mm|cm|in|px|deg|rad))")
 _UNIT = re.compile(r"[(\[]?([mun]?s|mm|cm|in|px|deg|rad|%|-?)[)\]]?")
 _FORMULA = re.compile(r"'*\s*[=+\-@]|'*[\t\r]")
-_THOUSANDS_BY_MARK = {mark: re.compile(rf"[+-]?[1-9]\d{{0,2}}(\{mark}\d{{3}})+") for mark in ".,"}
+THOUSANDS_BY_MARK = {mark: re.compile(rf"[+-]?[1-9]\d{{0,2}}(\{mark}\d{{3}})+") for mark in ".,"}
 _FLAGS = {"true": True, "yes": True, "1": True, "false": False, "no": False, "0": False}
 _PLAIN_NUMERALS = str.maketrans("−", "-", " '’")
 
@@ -58,6 +58,13 @@ class CsvTable:
 
     def error(self, row: int, cause: str) -> FileError:
         return file_error(self.path, cause, self.lines[row])
+
+    def unclear_grouping(self, name: str, row: int) -> FileError:
+        return self.error(
+            row,
+            f"the {name} {quoted(self.cells[name][row].strip())} could be thousands or a fraction; "
+            "save the numbers with no thousands separator, and any fractions with four decimals.",
+        )
 
     def texts(self, name: str) -> list[str]:
         """A column, less padding and the apostrophe that `write_csv` puts before a formula."""
@@ -104,7 +111,7 @@ class CsvTable:
         columns = (cells for cells in self.cells.values() if "," in "".join(cells))
         for cell in map(str.strip, chain.from_iterable(columns)):
             is_number = re.fullmatch(r"[+−-]?[\d.\s'’]*,\d+([eE][+-]?\d+)?", cell)
-            if is_number and not _THOUSANDS_BY_MARK[","].fullmatch(cell):
+            if is_number and not THOUSANDS_BY_MARK[","].fullmatch(cell):
                 return ","
         return "."
 
@@ -114,13 +121,9 @@ class CsvTable:
             normalize("NFKC", cell).translate(_PLAIN_NUMERALS).partition(self._decimal_mark)
         )
         grouping = "." if self._decimal_mark == "," else ","
-        if _THOUSANDS_BY_MARK[grouping].fullmatch(whole):
+        if THOUSANDS_BY_MARK[grouping].fullmatch(whole):
             if whole.count(grouping) == 1 and not has_fractions:
-                raise self.error(
-                    row,
-                    f"the {name} {quoted(cell)} could be thousands or a fraction; save the "
-                    "numbers with a decimal point and no thousands separator.",
-                )
+                raise self.unclear_grouping(name, row)
             whole = whole.replace(grouping, "")
         try:
             value = float(f"{whole}.{fraction}" if mark else whole)

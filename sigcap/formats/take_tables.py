@@ -16,6 +16,7 @@ from sigcap.formats.label_columns import LABEL_COLUMNS, StatedLabel, role_in, st
 from sigcap.formats.parsing import FileError, check_point_count, file_error
 from sigcap.formats.points import FilePoints
 from sigcap.formats.tables import CsvTable, columns_in, read_table
+from sigcap.formats.thousands import without_thousands_marks
 
 MAX_TAKES = 200_000
 _MIN_POINTS_A_TAKE = 3  # A column that changes more often numbers the points, as `sample` may.
@@ -54,6 +55,7 @@ def has_take_columns(path: Path) -> bool:
 def read_takes(path: Path) -> list[TableTake]:
     """The takes in the order of their first rows. Rows with the same labels are one take."""
     table = read_table(path, plain_csv.REQUIRED_COLUMNS, plain_csv.OPTIONAL_COLUMNS | _KEY_COLUMNS)
+    table = without_thousands_marks(table, plain_csv.QUANTITIES)
     point_columns = [name for name in table.cells if name not in _KEY_COLUMNS]
     keys = [
         name for name in table.cells if name in _KEY_COLUMNS and _tells_takes_apart(table, name)

@@ -1,0 +1,65 @@
+"""Telling 1130, as a spreadsheet groups it (`1.130` or `1,130`), from a fraction.
+
+One cell cannot say which it is, but its column can: a program that writes `998` with no decimals
+ends no fraction with a zero.
+"""
+
+import re
+from collections.abc import Iterable, Sequence
+from dataclasses import replace
+
+import numpy as np
+
+from sigcap.arrays import Floats
+from sigcap.formats.tables import THOUSANDS_BY_MARK, CsvTable
+
+_BELOW_A_THOUSAND = re.compile(r"[+-]?[1-9]\d{0,2}")
+
+
+def without_thousands_marks(table: CsvTable, quantities: Iterable[Sequence[str]]) -> CsvTable:
+    """The table with its grouped whole numbers written plainly.
+
+    Each of `quantities` names the columns that a device writes alike, such as x and y. Raises a
+    FileError if some of them seem grouped, but nothing proves it.
+    """
+    present = [own for names in quantities if (own := [name for name in names if name in table])]
+    if table.parsed and not _may_be_grouped([table.parsed[n] for n in names] for names in present):
+        return table
+    for mark, grouped in THOUSANDS_BY_MARK.items():
+        marked = [name for names in present for name in names if mark in "".join(table.cells[name])]
+        if not all(
+            grouped.fullmatch(c.strip()) for n in marked for c in table.cells[n] if mark in c
+        ):
+            continue
+        suspects = [
+            (name, row, cell)
+            for names in present
+            if set(names) & set(marked) and _has_plain_number(table, names)
+            for name in names
+            for row, cell in enumerate(table.texts(name))
+            if mark in cell
+        ]
+        if any(cell.endswith("0") or cell.count(mark) > 1 for _, _, cell in suspects):
+            plain = {name: [c.replace(mark, "") for c in table.cells[name]] for name in marked}
+            return replace(table, cells={**table.cells, **plain}, parsed={})
+        if suspects:
+            name, row, _ = suspects[0]
+            raise table.unclear_grouping(name, row)
+    return table
+
+
+def _has_plain_number(table: CsvTable, names: Sequence[str]) -> bool:
+    """Zero does not count, since programs write it bare for what they did not measure."""
+    return any(_BELOW_A_THOUSAND.fullmatch(cell) for name in names for cell in table.texts(name))
+
+
+def _may_be_grouped(quantities: Iterable[list[Floats]]) -> bool:
+    """Clears most tables by their values, which spares splitting their text."""
+    is_mixed = False
+    for columns in quantities:
+        sizes = np.abs(np.concatenate(columns))
+        sizes = sizes[sizes > 0]
+        if (sizes < 1).any():
+            return False
+        is_mixed |= 0 < np.count_nonzero(sizes == np.floor(sizes)) < len(sizes)
+    return is_mixed
