@@ -7,10 +7,12 @@ now or in a later merge, and a withdrawal or a refusal reaches every copy.
 import hashlib
 import json
 from collections import Counter
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass, field
+from typing import NamedTuple
 
+from sigcap.capture.samples import Source
 from sigcap.corpus import UID, Corpus, Take, Writer
 from sigcap.parallel import Progress, unreported
 from sigcap.signature import checked
@@ -53,7 +55,6 @@ def import_corpus(
     corpus: Corpus,
     origin: str,
     progress: Progress = unreported,
-    writers: Iterable[Writer] | None = None,
     *,
     renew: bool = False,
 ) -> ImportCounts:
@@ -63,15 +64,13 @@ def import_corpus(
     label was imported from the same `origin` before. Otherwise the writer is a new person, since
     most data sets have a writer "1".
 
-    `writers` gives the corpus's writers in order, where the caller can read them faster. With
-    `renew`, files that were imported before are stored as they read now: at another scale, say.
+    With `renew`, files imported before are stored as they read now: at another scale, say.
     """
     with _importing(study) as (absorber, offered, counts):
         importer = _DataSetImporter(study.store, absorber, corpus, origin)
-        for done, writer in enumerate(writers or corpus.values(), 1):
+        for writer in corpus.map(_packed, progress):
             counts.renewed += importer.renew(writer) if renew else 0
             offered += importer.add(writer)
-            progress(done, len(corpus))
         absorber.settle()
         importer.record_consents()
         counts.warnings += importer.warnings + importer.mislabelled()
@@ -96,6 +95,10 @@ def import_study(study: Study, source: Study, progress: Progress = unreported) -
         mark_losses(store, store.column(lacking))
         counts.warnings += lost_takes(store)
     return counts
+
+
+def has_synthetic_takes(study: Study) -> bool:
+    return bool(study.store.value("SELECT 1 FROM takes WHERE source = ?", Source.SYNTHETIC.value))
 
 
 @contextmanager
@@ -164,6 +167,45 @@ def _copy_of_take(take: Values, position: int) -> Values:
     return take | {"position": position, "origin": origin, "visit": None, "protocol": None}
 
 
+class _PackedTake(NamedTuple):
+    """A take made ready to store, which is work for the process that read it."""
+
+    label: str
+    uid: str
+    forger: str | None
+    columns: Values  # Those of its row that do not depend on the study.
+    blob: bytes
+
+
+class _PackedWriter(NamedTuple):
+    id: str
+    takes: list[_PackedTake]
+
+
+def _packed(writer: Writer) -> _PackedWriter:
+    genuine = [_packed_take(take, Role.GENUINE) for take in writer.genuine_takes]
+    forged = [_packed_take(take, Role.FORGERY) for take in writer.forged_takes]
+    return _PackedWriter(writer.id, genuine + forged)
+
+
+def _packed_take(take: Take, role: Role) -> _PackedTake:
+    signature = checked(take.signature, f"The take {take.id}")
+    columns = {
+        "role": role.value,
+        "session": take.session,
+        "refiled": take.refiled,
+        "duration": signature.duration,
+        "device": take.device,
+        "source": str(take.source),
+        "in_mm": int(signature.in_mm),
+        "kind": take.kind and take.kind.value,
+        "circumstances": json.dumps({"label": take.id}),
+    }
+    forger = take.forger if role is Role.FORGERY else None
+    uid = take.uid or _digest(take)
+    return _PackedTake(take.id, uid, forger, columns, pack_signature(signature))
+
+
 class _DataSetImporter:
     def __init__(self, store: Database, absorber: Absorber, corpus: Corpus, origin: str) -> None:
         self.warnings: list[str] = []
@@ -174,13 +216,15 @@ class _DataSetImporter:
         self._uids: set[str] = set()
         self._labels: dict[str, tuple[str, str, int]] = {}  # Role, owner and refiled, by take.
 
-    def add(self, writer: Writer) -> list[str]:
+    def add(self, writer: _PackedWriter) -> list[str]:
         """Returns the ids of the writer's takes."""
         takes = list(self._with_ids(writer))
         if not takes or self._is_doubtful(writer):
             return []
         store, owner = self._store, self._person(writer.id)
-        rows = [self._row(take_id, role, take, owner) for take_id, role, take in takes]
+        for source in {take.columns["source"] for take in writer.takes}:
+            require_source_allowed(store, source)
+        rows = [self._row(take_id, take, owner) for take_id, take in takes]
         self._absorber.add("takes", rows)
         ids = [row["id"] for row in rows]
         # What is about to be erased again gets no pen data.
@@ -190,17 +234,16 @@ class _DataSetImporter:
             "SELECT 1 FROM erased WHERE take = id AND erased.refiled >= takes.refiled)",
             json.dumps(ids),
         )
-        signatures = {take_id: take.signature for take_id, _, take in takes}
-        packed = [(take_id, pack_signature(signatures[take_id])) for take_id in lacking]
-        store.run_many("REPLACE INTO signatures VALUES (?, ?)", packed)
+        blobs = {take_id: take.blob for take_id, take in takes}
+        store.run_many("REPLACE INTO signatures VALUES (?, ?)", [(t, blobs[t]) for t in lacking])
         restored = f"SELECT id FROM takes WHERE id IN {LISTED} AND lost NOT NULL"
         mark_losses(store, store.column(restored, json.dumps(lacking)))
         return ids
 
-    def renew(self, writer: Writer) -> int:
+    def renew(self, writer: _PackedWriter) -> int:
         """Only a writer's files all together, so that they stay on one scale."""
         store = self._store
-        takes = {take.uid: take for take in writer.genuine_takes + writer.forged_takes}
+        takes = {take.uid: take for take in writer.takes}
         held = store.column(
             f"WITH owners AS (SELECT coalesce(target, signer) FROM takes WHERE id IN {LISTED})"
             " SELECT id FROM takes WHERE origin = 'files'"
@@ -211,15 +254,14 @@ class _DataSetImporter:
             return 0
         stored, count = dict(stored_blobs(store, "signatures", held)), 0
         for take_id in held:
-            signature, blob = takes[take_id].signature, stored.get(take_id, b"")
-            packed = pack_signature(signature)
+            packed, blob = takes[take_id].blob, stored.get(take_id, b"")
             # The bytes of one signature may differ between versions of the packing library.
             if (
                 packed != blob
                 and is_intact(blob)
                 and packed != pack_signature(unpack_signature(blob))
             ):
-                facts = {"duration": signature.duration, "in_mm": signature.in_mm}
+                facts = {name: takes[take_id].columns[name] for name in ("duration", "in_mm")}
                 store.update("takes", take_id, made=now(), **facts)
                 store.run("REPLACE INTO signatures VALUES (?, ?)", take_id, packed)
                 count += 1
@@ -265,25 +307,20 @@ class _DataSetImporter:
             "If the earlier import was wrong, import into a new study."
         ]
 
-    def _with_ids(self, writer: Writer) -> Iterator[tuple[str, Role, Take]]:
+    def _with_ids(self, writer: _PackedWriter) -> Iterator[tuple[str, _PackedTake]]:
         """Equal files are numbered, so that a data set's own duplicates are kept."""
         repeats = Counter[str]()
-        for role, takes in (
-            (Role.GENUINE, writer.genuine_takes),
-            (Role.FORGERY, writer.forged_takes),
-        ):
-            for take in takes:
-                uid = take.uid or _digest(take)
-                if uid in self._uids and not UID.fullmatch(take.id):
-                    repeats[uid] += 1
-                    uid = hashed_id(f"{uid} {writer.id} {repeats[uid]}")
-                self._uids.add(uid)
-                yield uid, role, take
+        for take in writer.takes:
+            uid = take.uid
+            if uid in self._uids and not UID.fullmatch(take.label):
+                repeats[uid] += 1
+                uid = hashed_id(f"{uid} {writer.id} {repeats[uid]}")
+            self._uids.add(uid)
+            yield uid, take
 
-    def _is_doubtful(self, writer: Writer) -> bool:
+    def _is_doubtful(self, writer: _PackedWriter) -> bool:
         """Whether the files may be someone's in this study, with nothing left to show it."""
-        takes = writer.genuine_takes + writer.forged_takes
-        if writer.id in self._corpus.uids or any(UID.fullmatch(t.id) for t in takes):
+        if writer.id in self._corpus.uids or any(UID.fullmatch(t.label) for t in writer.takes):
             return False
         namesake = self._store.row(
             "SELECT station, withdrawn FROM signers WHERE issued = ? AND id != ?"
@@ -336,28 +373,19 @@ class _DataSetImporter:
             )
         )
 
-    def _row(self, take_id: str, role: Role, take: Take, owner: str) -> Values:
-        require_source_allowed(self._store, take.source)
-        signature = checked(take.signature, f"The take {take.id}")
-        forger = self._person(take.forger) if take.forger and role is Role.FORGERY else None
+    def _row(self, take_id: str, take: _PackedTake, owner: str) -> Values:
+        role, forger = take.columns["role"], self._person(take.forger) if take.forger else None
         self._position += 1
-        self._labels[take_id] = role, owner, take.refiled
-        return _blank_row("takes") | {
+        self._labels[take_id] = role, owner, take.columns["refiled"]
+        return {
+            **_blank_row("takes"),
+            **take.columns,
             "id": take_id,
             "position": self._position,
             "origin": "files",
-            "role": role.value,
-            "signer": owner if role is Role.GENUINE else forger,
-            "target": None if role is Role.GENUINE else owner,
-            "session": take.session,
-            "refiled": take.refiled,
+            "signer": owner if role == Role.GENUINE else forger,
+            "target": None if role == Role.GENUINE else owner,
             "made": now(),
-            "duration": signature.duration,
-            "device": take.device,
-            "source": str(take.source),
-            "in_mm": int(signature.in_mm),
-            "kind": take.kind and take.kind.value,
-            "circumstances": json.dumps({"label": take.id}),
             "status": "kept",
             "reason": "",
             "findings": "[]",

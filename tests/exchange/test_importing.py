@@ -10,6 +10,7 @@ from sigcap import SigcapError
 from sigcap.exchange.exporting import export
 from sigcap.exchange.importing import import_into
 from sigcap.study.signers import Consent
+from sigcap.study.study import Study
 from tests.exchange.corpora import assert_same
 from tests.formats import files
 from tests.formats.files import save
@@ -78,3 +79,18 @@ def test_a_passphrase_encrypts_the_new_study(data_set, tmp_path):
     with pytest.raises(SigcapError, match="passphrase"):
         sigcap.load(study)
     assert export(study, tmp_path / "out", passphrase="a long phrase").takes == 3
+
+
+@pytest.mark.parametrize("exported", [False, True])
+def test_synthetic_takes_stay_out_of_a_real_study(data_set, tmp_path, exported):
+    with new_study(tmp_path, "demo", synthetic=True) as demo:
+        collect(demo, 1)
+        source = export(demo, tmp_path / "out").folder if exported else demo.path
+    real, new = tmp_path / "real.sigcap", tmp_path / "new.sigcap"
+    import_into(real, data_set)
+    with pytest.raises(SigcapError, match=r"is synthetic, and real\.sigcap is not"):
+        import_into(real, source)
+    assert_same(sigcap.load(real), sigcap.load(data_set))
+    assert import_into(new, source).counts.takes == import_into(new, source).counts.present == 4
+    with Study.open(new) as study:
+        assert study.is_synthetic
