@@ -14,6 +14,23 @@ RATES = [60, 133, 200, 400, 1000]
 CHANNELS = ("x", "y", "contact", "bridged", "pressure", "azimuth", "altitude")
 
 
+@pytest.mark.parametrize("seed", range(10))
+def test_points_on_the_grid_give_what_points_a_hair_off_it_give(seed):
+    rng, t = np.random.default_rng(seed), times(100)
+    x, y = rng.standard_cauchy((2, 301)).cumsum(axis=1)
+    contact = rng.random(301) < 0.8
+    given = {
+        "pressure": rng.random(301),
+        "contact": contact,
+        "stroke_starts": (None, ~np.roll(contact, 1), rng.random(301) < 0.02)[seed % 3],
+        "azimuth": rng.uniform(-50, 400, 301),
+        "altitude": rng.uniform(30, 90, 301),
+    }
+    on, off = (Signature.from_points(t * pace, x, y, **given) for pace in (1, 1 - 2e-9))
+    for name in CHANNELS:
+        np.testing.assert_allclose(getattr(on, name), getattr(off, name), atol=1e-3, err_msg=name)
+
+
 def test_100_hz_passes_through_unchanged():
     rng, t = np.random.default_rng(0), times(100)
     x, y, pressure = rng.normal(size=301), rng.normal(size=301), rng.uniform(0.1, 1, 301)

@@ -85,6 +85,9 @@ class Listing:
     def restore(self, signature: Signature) -> Signature:
         """Undo the placement of a signature just read, and restore its units and bridged points."""
         placement, bridged = self.placement, signature.bridged
+        in_mm = self.units == "mm" if self.units else signature.in_mm
+        if placement == _UNMOVED and not self.bridged and in_mm == signature.in_mm:
+            return signature
         if self.bridged:
             bridged = np.zeros(len(signature), bool)
             for first, last in re.findall(r"(\d{1,9})\.\.(\d{1,9})", self.bridged):
@@ -94,7 +97,7 @@ class Listing:
             x=signature.x / placement.zoom - placement.x_shift,
             y=signature.y / placement.zoom - placement.y_shift,
             bridged=bridged,
-            in_mm=self.units == "mm" if self.units else signature.in_mm,
+            in_mm=in_mm,
         )
 
 

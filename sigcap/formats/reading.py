@@ -41,11 +41,6 @@ class Reading:
     other_assumptions: tuple[str, ...]
 
     @property
-    def units(self) -> str:
-        """The unit of the signature's positions."""
-        return "mm" if self.signature.in_mm else "device units"
-
-    @property
     def assumptions(self) -> tuple[str, ...]:
         """A sentence for each guess. Equal guesses give equal sentences."""
         if self.guessed_full_pressure is None:

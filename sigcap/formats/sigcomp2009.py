@@ -16,8 +16,8 @@ _UNITS_PER_MM = 100
 _FULL_PRESSURE = 1023
 _MIN_PRESSURE_WITH_POSITION = -1
 _FILE_NAMES = (
-    r"(?P<part>NFI)-(?P<signer>\d{3})\d\d(?P<target>\d{3})\.hwr",
-    r"(?P<part>NISDCC)-(?P<signer>\d{3})_(?P<target>\d{3})_\d{3}\.hwr",
+    re.compile(r"(?i)(?P<part>NFI)-(?P<signer>\d{3})\d\d(?P<target>\d{3})\.hwr"),
+    re.compile(r"(?i)(?P<part>NISDCC)-(?P<signer>\d{3})_(?P<target>\d{3})_\d{3}\.hwr"),
 )
 
 
@@ -32,7 +32,9 @@ def read(path: Path) -> FilePoints:
     valid = (pressure > 0) | (
         (azimuth >= 0) & (azimuth <= 3600) & (altitude > 0) & (altitude <= 900)
     )
-    last_valid = np.maximum.accumulate(np.where(valid, np.arange(len(x)), valid.argmax()))
+    if not valid.all():
+        last_valid = np.maximum.accumulate(np.where(valid, np.arange(len(x)), valid.argmax()))
+        azimuth, altitude = azimuth[last_valid], altitude[last_valid]
     return FilePoints(
         x=x / _UNITS_PER_MM,
         y=y / _UNITS_PER_MM,
@@ -42,8 +44,8 @@ def read(path: Path) -> FilePoints:
         sample_numbers=row_numbers,
         pressure=pressure,
         full_pressure=_FULL_PRESSURE,
-        stroke_starts=np.diff(row_numbers, prepend=0) > 1,
-        angles=(azimuth[last_valid], altitude[last_valid]),
+        stroke_starts=row_numbers - np.concatenate(([0], row_numbers[:-1])) > 1,
+        angles=(azimuth, altitude),
         angle_unit="decideg",
     )
 
@@ -54,7 +56,7 @@ def resembles(head: bytes) -> bool:
 
 def label(file: PurePath) -> Label | None:
     for pattern in _FILE_NAMES:
-        if name := re.fullmatch(pattern, file.name, re.IGNORECASE):
+        if name := pattern.fullmatch(file.name):
             forger = None if name["signer"] == name["target"] else name["signer"]
             return Label(name["target"], forger is not None, 1, forger, (name["part"].upper(),))
     return None

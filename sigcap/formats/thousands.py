@@ -61,5 +61,5 @@ def _may_be_grouped(quantities: Iterable[list[Floats]]) -> bool:
         sizes = sizes[sizes > 0]
         if (sizes < 1).any():
             return False
-        is_mixed |= 0 < np.count_nonzero(sizes == np.floor(sizes)) < len(sizes)
+        is_mixed |= 0 < int(np.count_nonzero(sizes == np.floor(sizes))) < len(sizes)
     return is_mixed

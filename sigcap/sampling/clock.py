@@ -11,7 +11,7 @@ import numpy as np
 
 from sigcap.arrays import Bools, Floats
 from sigcap.errors import SigcapError
-from sigcap.sampling.filters import moving_average
+from sigcap.sampling.filters import MovingAverage
 
 _WRAP_S = 2**32 / 1000  # Most platforms count milliseconds in 32 bits.
 _WINDOWS_TICK_S = 1 / 64  # The resolution of Windows' event timestamps.
@@ -155,7 +155,7 @@ def _steady_times(t: Floats, coarse: bool, pen_downs: Bools | bool) -> tuple[Flo
         gaps = (np.diff(t) > _WINDOWS_TICK_S + 1.5 * period) | pen_downs
         period = _period_within_runs(t, gaps) or period
         lag = t - index * period
-    lag = moving_average(lag, gaps, max(2, round(_LAG_AVERAGING_S / period)))
+    lag = MovingAverage(gaps, max(2, round(_LAG_AVERAGING_S / period)))(lag)
     min_advance = index * period / 4  # Keeps every step at least a quarter of a period long.
     return np.maximum.accumulate(lag + index * period - min_advance) + min_advance, period
 

@@ -17,26 +17,29 @@ _KAISER_BETA = 7.86
 _MAX_RATE_HZ = 10_000  # Bounds the filter's length, whatever a damaged clock suggests.
 
 
-def moving_average(
-    values: Floats, cuts: Bools, half_width: int, *, hold_ends: bool = False
-) -> Floats:
+class MovingAverage:
     """A triangular average, which cannot overshoot: two passes over `half_width` samples each way.
 
     Near the end of a run the window is cut off. With `hold_ends` it shrinks on both sides instead,
-    so that the first and last values stay as they are.
+    so that the first and last values stay as they are. Call it with each channel to be averaged.
     """
-    index, edges = np.arange(len(values)), _run_edges(cuts)
-    sizes = edges[1:] - edges[:-1]
-    behind = np.minimum(index - edges[:-1].repeat(sizes), half_width)
-    ahead = np.minimum(edges[1:].repeat(sizes) - 1 - index, half_width)
-    if hold_ends:
-        behind = ahead = np.minimum(behind, ahead)
-    low, high = index - behind, index + ahead + 1
-    sums = np.zeros(len(values) + 1)
-    for _ in range(2):
-        values.cumsum(out=sums[1:])
-        values = (sums[high] - sums[low]) / (high - low)
-    return values
+
+    def __init__(self, cuts: Bools, half_width: int, *, hold_ends: bool = False) -> None:
+        index, edges = np.arange(len(cuts) + 1), _run_edges(cuts)
+        sizes = edges[1:] - edges[:-1]
+        behind = np.minimum(index - edges[:-1].repeat(sizes), half_width)
+        ahead = np.minimum((edges[1:] - 1).repeat(sizes) - index, half_width)
+        if hold_ends:
+            behind = ahead = np.minimum(behind, ahead)
+        self._low, self._high = index - behind, index + ahead + 1
+        self._counts = (self._high - self._low).astype(float)
+
+    def __call__(self, values: Floats) -> Floats:
+        sums = np.zeros(len(values) + 1)
+        for _ in range(2):
+            np.add.accumulate(values, out=sums[1:])
+            values = (sums[self._high] - sums[self._low]) / self._counts
+        return values
 
 
 def band_limit(t: Floats, position: Complexes, cuts: Bools) -> Complexes:
@@ -48,9 +51,8 @@ def band_limit(t: Floats, position: Complexes, cuts: Bools) -> Complexes:
     result, edges = position.copy(), _run_edges(cuts).tolist()
     for start, stop in pairwise(edges):
         if stop - start > 2 and t[stop - 1] > t[start]:
-            result[start + 1 : stop - 1] = _band_limit_run(t[start:stop], position[start:stop])[
-                1:-1
-            ]
+            smooth = _band_limit_run(t[start:stop], position[start:stop])
+            result[start + 1 : stop - 1] = smooth[1:-1]
     return result
 
 

@@ -4,6 +4,7 @@
 numbers, x + iy.
 """
 
+from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Any
 
@@ -13,7 +14,7 @@ from numpy.typing import ArrayLike
 from sigcap.arrays import Bools, Complexes, Floats
 from sigcap.errors import SigcapError
 from sigcap.sampling.clock import TimeAxis, median, repair, unwrap
-from sigcap.sampling.filters import band_limit, moving_average
+from sigcap.sampling.filters import MovingAverage, band_limit
 from sigcap.sampling.grid import RATE_HZ, Runs
 
 MAX_DURATION_S = 600
@@ -76,8 +77,9 @@ def checked_points(t: ArrayLike, **given: ArrayLike | None) -> Points:
     }
     if (pressure := channels.get("pressure")) is not None:
         channels["pressure"] = _checked_pressure(pressure)
-    contact = channels.get("contact", channels.get("pressure", np.ones(len(times)))) > 0
-    touching = np.flatnonzero(contact)
+    touch = channels.get("contact", channels.get("pressure"))
+    contact = np.ones(len(times), bool) if touch is None else touch > 0
+    touching = contact.nonzero()[0]
     if not len(touching):
         raise SigcapError("The pen never touches the tablet: every point is in the air.")
     kept = slice(touching[0], touching[-1] + 1)
@@ -110,6 +112,8 @@ def resample(points: Points) -> Resampled:
     5. Bridge the gaps with straight lines, and mark those points as `bridged`.
     """
     axis = repair(points.t, points.x, points.y, _pen_downs_without_hover(points))
+    if _is_on_grid(axis.t) and not _has_unrecorded_lifts(points):
+        return Resampled(_as_they_are(points), axis, 0.0)
     t, position = axis.t, points.x + 1j * points.y
 
     # One value a step.
@@ -137,11 +141,12 @@ def resample(points: Points) -> Resampled:
     sampled_grid, sampled_times = grid[sampled], run_times[sampled]
     is_fast = 0 < axis.period < _FILTER_BELOW_PERIOD_S
 
-    def smoothed(values: Floats, cuts: Bools) -> Floats:
+    def smoothing(cuts: Bools) -> Callable[[Floats], Floats]:
         if not is_fast:
-            return values
-        smooth = moving_average(values, cuts, round(_SMOOTHING_S / axis.period), hold_ends=True)
-        return smooth.round(9).clip(values.min(), values.max())  # Keeps a constant exact.
+            return lambda values: values
+        average = MovingAverage(cuts, round(_SMOOTHING_S / axis.period), hold_ends=True)
+        # Rounding and clipping keep a constant exact.
+        return lambda values: average(values).round(9).clip(values.min(), values.max())
 
     def bridge(values: Floats) -> Floats:
         """Fill the gaps from the grid points around them, so resampling twice changes nothing."""
@@ -152,15 +157,39 @@ def resample(points: Points) -> Resampled:
     x, y = bridge(path.real), bridge(path.imag)
     channels = {"x": x, "y": y, "contact": contact, "bridged": ~sampled}
     if points.pressure is not None:
-        pressure = smoothed(points.pressure, gap | ~in_stroke)[points.contact]
+        pressure = smoothing(gap | ~in_stroke)(points.pressure)[points.contact]
         channels["pressure"] = np.interp(stroke_times, t[points.contact], pressure) * contact
+    smoothed = smoothing(gap)
     if points.azimuth is not None:
-        azimuth = smoothed(_unwrap_degrees(points.azimuth), gap)
-        azimuth = bridge(np.interp(sampled_times, t, azimuth))
-        channels["azimuth"] = azimuth % 360 % 360  # -1e-15 % 360 is 360.
+        azimuth = smoothed(_unwrap_degrees(points.azimuth))
+        channels["azimuth"] = _wrap_degrees(bridge(np.interp(sampled_times, t, azimuth)))
     if points.altitude is not None:
-        channels["altitude"] = bridge(np.interp(sampled_times, t, smoothed(points.altitude, gap)))
+        channels["altitude"] = bridge(np.interp(sampled_times, t, smoothed(points.altitude)))
     return Resampled(channels, axis, float((steps[jumped & in_stroke] - axis.period).sum()))
+
+
+def _is_on_grid(t: Floats) -> bool:
+    """Whether there is one sample at each point of the grid, as in what sigcap itself wrote."""
+    if round(t[-1] * RATE_HZ) != len(t) - 1:
+        return False
+    return bool(np.abs(t - np.arange(len(t)) / RATE_HZ).max() < 1e-9)
+
+
+def _has_unrecorded_lifts(points: Points) -> bool:
+    starts = points.stroke_starts
+    return starts is not None and bool((starts[1:] & points.contact[:-1]).any())
+
+
+def _as_they_are(points: Points) -> dict[str, Any]:
+    contact = points.contact
+    channels = {"x": points.x, "y": points.y, "contact": contact, "bridged": np.zeros_like(contact)}
+    if points.pressure is not None:
+        channels["pressure"] = points.pressure * contact
+    if points.azimuth is not None:
+        channels["azimuth"] = _wrap_degrees(points.azimuth)
+    if points.altitude is not None:
+        channels["altitude"] = points.altitude
+    return channels
 
 
 def _checked_channel(name: str, values: ArrayLike, count: int | None) -> Floats:
@@ -174,7 +203,8 @@ def _checked_channel(name: str, values: ArrayLike, count: int | None) -> Floats:
         raise SigcapError(f"{name} has {len(numbers)} values for {count} times: give one each.")
     if not len(numbers):
         raise SigcapError("There are no points: a signature needs at least one.")
-    if not np.abs(numbers).max() < _MAX_VALUE:
+    # The first test is the quicker, and clears nearly all.
+    if not (np.vdot(numbers, numbers) < _MAX_VALUE**2 or np.abs(numbers).max() < _MAX_VALUE):
         at = int((np.abs(numbers) < _MAX_VALUE).argmin())
         raise SigcapError(
             f"{name} is {numbers[at]:g} at point {at + 1}: "
@@ -196,7 +226,8 @@ def _checked_pressure(pressure: Floats) -> Floats:
 def _pen_downs_without_hover(points: Points) -> Bools:
     """The steps that start a stroke after no in-air sample, or only the one reporting the lift."""
     contact = points.contact
-    pen_downs: Bools = contact[1:] & ~contact[:-1] & np.append(False, contact)[:-2]
+    pen_downs: Bools = np.zeros(len(contact) - 1, bool)
+    pen_downs[1:] = contact[2:] & ~contact[1:-1] & contact[:-2]
     return pen_downs if points.stroke_starts is None else pen_downs | points.stroke_starts[1:]
 
 
@@ -273,3 +304,8 @@ def _unwrap_degrees(degrees: Floats) -> Floats:
     """Angles with no jump at 360, so that 359 and 1 are neighbours."""
     turns = np.rint((degrees[1:] - degrees[:-1]) / 360)
     return degrees - 360 * np.append(0, np.cumsum(turns)) if turns.any() else degrees
+
+
+def _wrap_degrees(degrees: Floats) -> Floats:
+    """Angles from 0 up to 360. Twice, since -1e-15 % 360 is 360."""
+    return degrees if degrees.min() > 0 and degrees.max() < 360 else degrees % 360 % 360

@@ -29,7 +29,7 @@ from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
-from pcodec import ChunkConfig, standalone
+from pcodec import ChunkConfig, DeltaSpec, standalone
 
 from sigcap.arrays import Floats
 from sigcap.capture.samples import SAMPLE, Capture
@@ -44,6 +44,9 @@ _SIGNATURE_HEADER = struct.Struct("<IB?")
 _RECORDING_HEADER = struct.Struct("<II")
 _LENGTH = _CHECKSUM = struct.Struct("<I")
 _OFFSET = struct.Struct("<d")
+_ANY = ChunkConfig()
+# A search for each channel's best differences takes three times as long, to save a few per cent.
+_SMOOTH = ChunkConfig(delta_spec=DeltaSpec.try_consecutive(2))
 
 # What a blob can cause that passes its checksum but is of another kind.
 _MISREAD = (struct.error, zlib.error, RuntimeError, TypeError, KeyError)
@@ -56,7 +59,7 @@ def pack_signature(signature: Signature) -> bytes:
         [
             _SIGNATURE_HEADER.pack(len(signature), present, signature.in_mm),
             np.packbits([signature.contact, signature.bridged]).tobytes(),
-            *(_compress(channel) for channel in channels if channel is not None),
+            *(_compress(channel, _SMOOTH) for channel in channels if channel is not None),
         ]
     )
 
@@ -134,8 +137,8 @@ def _predicted_bits(echo: Floats, offset: bytes, kind: np.dtype[Any]) -> Numbers
     return predicted.view(f"i{kind.itemsize}")
 
 
-def _compress(values: Numbers) -> bytes:
-    column: bytes = standalone.simple_compress(np.ascontiguousarray(values), ChunkConfig())
+def _compress(values: Numbers, config: ChunkConfig = _ANY) -> bytes:
+    column: bytes = standalone.simple_compress(np.ascontiguousarray(values), config)
     return column
 
 
