@@ -10,11 +10,13 @@ import multiprocessing
 import os
 import pickle
 import signal
+import sys
 import threading
 from collections import deque
 from collections.abc import Callable, Collection, Iterable, Iterator, Sized
 from concurrent.futures import Executor, Future, ProcessPoolExecutor, ThreadPoolExecutor
 from concurrent.futures.process import BrokenProcessPool
+from contextlib import contextmanager
 from functools import cache, partial
 from multiprocessing.process import BaseProcess
 from typing import Any, TypeVar, cast
@@ -27,6 +29,8 @@ _MIN_WRITERS_FOR_PROCESSES = 150  # Fewer are done before the processes have sta
 _WRITERS_PER_BATCH = 4
 _OBJECTS_PER_COLLECTION = 10_000  # Python's own is 700.
 _TASKS_AHEAD_PER_WORKER = 3  # Bounds the results that wait in memory.
+# A thread receives results 64 kB at a time, and for each would wait 5 ms to get the GIL.
+_SWITCH_INTERVAL_S = 0.0002
 
 Item = TypeVar("Item")
 Result = TypeVar("Result")
@@ -75,6 +79,22 @@ def stream_on_threads(
         yield from _with_progress(_in_order(pool, job, items, _CORES), len(items), progress)
 
 
+def stream_with_help(
+    job: Callable[[Item], Result],
+    items: Collection[Item],
+    progress: Progress = unreported,
+    meanwhile: Callable[[], None] | None = None,
+) -> Iterator[Result]:
+    """As `stream`, for a few seconds' work that needs no kernel.
+
+    This process does whatever the workers have not begun, so it never waits for them to start.
+    First it calls `meanwhile`, unless there are no workers.
+    """
+    has_workers = _processes_allowed and _PROCESSES > 1
+    results = _with_help(job, list(items), meanwhile) if has_workers else map(job, items)
+    return _with_progress(results, len(items), progress)
+
+
 def uses_processes(writers: Sized) -> bool:
     """Whether work on this many writers goes to worker processes."""
     return _processes_allowed and _PROCESSES > 1 and len(writers) >= _MIN_WRITERS_FOR_PROCESSES
@@ -111,22 +131,54 @@ def _in_order(
 
 
 def _from_processes(job: Callable[[Item], Result], items: list[Item]) -> Iterator[Result]:
-    from sigcap.log import notices  # Not above, since every command imports this module.
-
     batches = (
         items[first : first + _WRITERS_PER_BATCH]
         for first in range(0, len(items), _WRITERS_PER_BATCH)
     )
+    with _worker_processes(job, _PROCESSES) as pool:
+        for batch in _in_order(pool, _run_batch, batches, _PROCESSES):
+            yield from _received(*batch)
+
+
+def _with_help(
+    job: Callable[[Item], Result], items: list[Item], meanwhile: Callable[[], None] | None
+) -> Iterator[Result]:
+    with _worker_processes(job, _PROCESSES - 1) as pool:
+        tasks = {index: pool.submit(_run_batch, [item]) for index, item in enumerate(items)}
+        if meanwhile:
+            meanwhile()
+        taken_back = (i for i in range(len(items)) if i in tasks and tasks[i].cancel())
+        own = {}
+        for index in range(len(items)):
+            while not tasks[index].done() and (later := next(taken_back, None)) is not None:
+                own[later] = job(items[later])
+            task = tasks.pop(index)
+            yield own.pop(index) if index in own else _received(*task.result())[0]
+
+
+@contextmanager
+def _worker_processes(job: Callable[[Any], Any], count: int) -> Iterator[Executor]:
     context = multiprocessing.get_context("spawn")
+    pool = ProcessPoolExecutor(count, context, _start_worker, (pickle.dumps(job),))
+    interval = sys.getswitchinterval()
+    sys.setswitchinterval(_SWITCH_INTERVAL_S)
     try:
-        with ProcessPoolExecutor(_PROCESSES, context, _start_worker, (pickle.dumps(job),)) as pool:
-            for results, heard in _in_order(pool, _run_batch, batches, _PROCESSES):
-                for level, message in heard:
-                    notices.log(level, message)
-                yield from results
+        yield pool
     except BrokenProcessPool as error:
         message = "A worker process was stopped, perhaps for lack of memory: try again."
         raise SigcapError(message) from error
+    finally:
+        pool.shutdown(cancel_futures=True)
+        sys.setswitchinterval(interval)
+
+
+def _received(results: list[Any], heard: list[tuple[int, str]]) -> list[Any]:
+    """A batch's results, once its notices are passed on."""
+    from sigcap.log import notices  # Not above, since every command imports this module.
+
+    for level, message in heard:
+        notices.log(level, message)
+    return results
 
 
 def _start_worker(job: bytes) -> None:

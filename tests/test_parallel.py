@@ -15,6 +15,8 @@ from sigcap.analysis.population import Population
 from sigcap.analysis.report import tables_folder, write_report
 from sigcap.cli.main import app
 from sigcap.corpus import Corpus, Writer
+from sigcap.exchange import dataset
+from sigcap.exchange.dataset import DataSet
 from sigcap.exchange.exporting import export
 from sigcap.exchange.importing import import_into
 from sigcap.exchange.loading import open_corpus
@@ -23,6 +25,7 @@ from sigcap.study.importing import import_corpus
 from sigcap.study.study import Study
 from sigcap.synthetic import synthetic_corpus
 from tests.exchange.corpora import assert_same, awkward_writers, study_of
+from tests.formats.files import save
 from tests.study.collecting import collect, new_study, short, tamper
 
 NUMBERED = Corpus.of("ids", [Writer(str(number)) for number in range(50)])
@@ -66,6 +69,46 @@ def test_mapping_keeps_order_reports_progress_and_passes_errors_on(processes, us
     assert steps == [(done, 50) for done in range(1, 51)]
     with pytest.raises(SigcapError, match="Not 7"):
         list(NUMBERED.map(partial(refusing, "7"), threads=True))
+
+
+def slow_in_a_worker(parent, mark, number):
+    if os.getpid() != parent:
+        mark.touch()
+        time.sleep(0.05)
+    return number, os.getpid()
+
+
+def test_a_process_that_has_help_does_its_share_and_keeps_the_order(use_processes, tmp_path):
+    use_processes()
+    mark = tmp_path / "begun"
+
+    def wait_for_the_worker():
+        while not mark.exists():
+            time.sleep(0.01)
+
+    job = partial(slow_in_a_worker, os.getpid(), mark)
+    results = list(parallel.stream_with_help(job, range(2000), meanwhile=wait_for_the_worker))
+    assert [number for number, _ in results] == list(range(2000))
+    assert results[0][1] != os.getpid() == results[-1][1]
+
+
+def test_a_folder_read_with_help_is_the_one_read_writer_by_writer(
+    use_processes, monkeypatch, tmp_path
+):
+    for name, peak in {"ann/1": 900, "bo/1": 1500, "cy/1": 800, "cy/2": 4000}.items():
+        times = (0, 10, 20) if peak < 4000 else (0, 10, -5000)  # Unreadable, but for its scale.
+        rows = (f"{t},{n},{n * n},{peak - n}" for n, t in enumerate(times))
+        save(tmp_path, f"{name}.csv", "\n".join(["t_ms,x,y,pressure", *rows]))
+    lazy = DataSet(tmp_path)
+    writers = dict(lazy)
+    use_processes()
+    monkeypatch.setattr(parallel, "_MIN_WRITERS_FOR_PROCESSES", 10)
+    monkeypatch.setattr(dataset, "_MIN_TAKES_FOR_HELP", 1)
+    whole = open_corpus(tmp_path)
+    assert_same(whole, writers)
+    assert whole["ann"].genuine[0].pressure[0] == pytest.approx(900 / 4095)
+    assert (whole.problems, whole.how_read) == (lazy.problems, lazy.how_read)
+    assert len(whole.problems) == 1
 
 
 def test_a_worker_that_dies_is_one_sentence(use_processes):

@@ -88,7 +88,16 @@ class DataSetReader:
 def _opened(path: Path, options: "ReadOptions") -> "Study | Corpus":
     from sigcap.exchange.loading import open_source
 
-    return unlocked(path, lambda passphrase: open_source(path, options, passphrase))
+    return unlocked(path, functools.partial(open_source, path, options, meanwhile=_load_numba))
+
+
+def _load_numba() -> None:
+    """Its first kernel takes as long to load as 500 files to read, so let the two overlap."""
+    from sigcap.engine.dtw import dtw_distances
+    from sigcap.signature import Signature
+
+    line = Signature.from_points([0, 1], [0, 1], [0, 1])
+    dtw_distances([line, line])
 
 
 def reads_data_sets(

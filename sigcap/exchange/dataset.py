@@ -1,26 +1,29 @@
 """A data set: a folder of signature files as a Corpus, read one writer at a time."""
 
 from collections import Counter, defaultdict
-from collections.abc import Iterator
+from collections.abc import Callable
 from dataclasses import dataclass, replace
 from functools import cached_property
 from pathlib import Path, PurePosixPath
-from typing import NoReturn
+from typing import NamedTuple, NoReturn
 
 from sigcap.capture.samples import Source
 from sigcap.corpus import Corpus, Reader, ReadingLog, Take, Writer
 from sigcap.errors import SigcapError
 from sigcap.exchange.identity import content_uid, person_ids, take_id
-from sigcap.exchange.pressure import PressureScales
+from sigcap.exchange.pressure import Guesses, PressureScales, guesses
 from sigcap.exchange.scanning import Entry, Scan
 from sigcap.formats.labels import natural_order
 from sigcap.formats.options import NO_OPTIONS, ReadOptions
 from sigcap.formats.parsing import FileError, read_bytes
 from sigcap.formats.reading import Reading, interpret
 from sigcap.formats.registry import FORMATS, naming_faults, read_file
-from sigcap.parallel import Progress, unreported
+from sigcap.parallel import Progress, stream, stream_with_help, unreported, uses_processes
 
 _MAX_CACHED_POINTS = 5_000_000  # About 200 MB. Writers beyond this are read again on each use.
+_MIN_TAKES_FOR_HELP = 500  # Fewer are read before another process has started.
+
+_Request = tuple[str, list[Entry]]  # A writer's id and entries.
 
 
 @dataclass(frozen=True, slots=True)
@@ -93,21 +96,37 @@ class DataSet(Corpus):
             total.update(log.how_read)
         return total
 
-    def writers(self, progress: Progress = unreported) -> Iterator[Writer]:
-        """Every writer in order, read on several cores if there are many."""
-        return self.map(_identity, progress)
+    def read_all(
+        self, progress: Progress = unreported, meanwhile: Callable[[], None] | None = None
+    ) -> None:
+        """Read every file, drop the writers with no readable take, and cache as many as fit.
 
-    def read_all(self, progress: Progress = unreported) -> None:
-        """Read every file, drop the writers with no readable take, and cache as many as fit."""
-        readable, points = [], 0
-        for writer in self.writers(progress):
-            if signatures := writer.genuine + writer.forgeries:
-                readable.append(writer.id)
-                points += sum(map(len, signatures))
+        If other processes help, `meanwhile` is called as they start.
+        """
+        # The pressure scales are known only at the end, so the writers are put together then.
+        reader = _FolderReader(self.top, self._options, PressureScales())
+        listed = [self._entries[writer_id] for writer_id in self]
+        if uses_processes(self) or sum(map(len, listed)) < _MIN_TAKES_FOR_HELP:
+            results = stream(reader.read_and_guess, listed, progress)
+        else:
+            results = stream_with_help(reader.read_and_guess, listed, progress, meanwhile)
+        kept, readable, points = {}, [], 0
+        for writer_id, (files, found) in zip(self, results, strict=True):
+            reader.scales.include(found)
+            self._note(writer_id, ReadingLog(files.problems))
+            if lengths := [len(reading.signature) for reading in files.readings if reading]:
+                readable.append(writer_id)
+                points += sum(lengths)
                 if points <= _MAX_CACHED_POINTS:
-                    self._cache[writer.id] = writer
+                    kept[writer_id] = files
         if not readable:
             self.refuse_as_empty()
+        for writer_id in list(kept):
+            self._cache[writer_id], log = reader.writer(
+                self._request(writer_id), kept.pop(writer_id)
+            )
+            self._note(writer_id, log)
+        self._scales = reader.scales
         self._ids = dict.fromkeys(readable)
         self._announces_problems = True
 
@@ -130,11 +149,14 @@ class DataSet(Corpus):
         self._cache.clear()
 
     @cached_property
-    def _reader(self) -> Reader:
-        scales = PressureScales.of(self.top, self._entries.values(), self._options)
-        return _FolderReader(self.top, self._options, scales).read
+    def _scales(self) -> PressureScales:
+        return PressureScales.of(self.top, self._entries.values(), self._options)
 
-    def _request(self, writer_id: str) -> tuple[str, list[Entry]]:
+    @property
+    def _reader(self) -> Reader:
+        return _FolderReader(self.top, self._options, self._scales).read
+
+    def _request(self, writer_id: str) -> _Request:
         return writer_id, self._entries[writer_id]
 
     def _writer(self, writer_id: str) -> Writer:
@@ -142,7 +164,15 @@ class DataSet(Corpus):
 
     def __getstate__(self) -> dict[str, object]:
         # Another process reads the files for itself, but need not guess their scales again.
-        return vars(self) | {"_cache": {}, "_reader": self._reader}
+        return vars(self) | {"_cache": {}, "_scales": self._scales}
+
+
+class _Files(NamedTuple):
+    """A writer's files as each reads alone, on its own guess at full pressure."""
+
+    readings: list[Reading | None]  # For each entry; None if it could not be read.
+    uids: list[str]
+    problems: list[str]
 
 
 @dataclass(frozen=True, slots=True)
@@ -153,26 +183,43 @@ class _FolderReader:
     options: ReadOptions
     scales: PressureScales
 
-    def read(self, request: tuple[str, list[Entry]]) -> tuple[Writer, ReadingLog]:
+    def read(self, request: _Request) -> tuple[Writer, ReadingLog]:
+        return self.writer(request, self._files(request[1]))
+
+    def read_and_guess(self, entries: list[Entry]) -> tuple[_Files, Guesses]:
+        files = self._files(entries)
+        return files, guesses(self.top, self.options, entries, files.readings)
+
+    def writer(self, request: _Request, files: _Files) -> tuple[Writer, ReadingLog]:
         writer_id, entries = request
         genuine: list[Take] = []
         forged: list[Take] = []
-        log = ReadingLog()
-        for entry in entries:
-            try:
-                reading, uid = self._reading(entry)
-            except FileError as error:
-                log.problems.append(str(error))
+        log = ReadingLog(files.problems)
+        for entry, own, uid in zip(entries, files.readings, files.uids, strict=True):
+            if own is None:
                 continue
-            reading = self.scales.apply(entry, reading)
+            reading = self.scales.apply(entry, own)
             take = _take(entry, reading, uid)
             (forged if entry.label.forged else genuine).append(take)
-            units = replace(reading, signature=take.signature).units
+            units = "mm" if take.signature.in_mm else "device units"
             how = HowRead(
                 reading.format, units, reading.rate_hz, reading.y_down, reading.assumptions
             )
             log.how_read[how] += 1
         return Writer(writer_id, tuple(genuine), tuple(forged)), log
+
+    def _files(self, entries: list[Entry]) -> _Files:
+        files = _Files([], [], [])
+        for entry in entries:
+            reading: Reading | None
+            try:
+                reading, uid = self._reading(entry)
+            except FileError as error:
+                reading, uid = None, ""
+                files.problems.append(str(error))
+            files.readings.append(reading)
+            files.uids.append(uid)
+        return files
 
     def _reading(self, entry: Entry) -> tuple[Reading, str]:
         """An entry's signature, and the uid that its content gives."""
@@ -210,7 +257,3 @@ def _take(entry: Entry, reading: Reading, uid: str) -> Take:
         listing.uid or uid,
         listing.refiled,
     )
-
-
-def _identity(writer: Writer) -> Writer:
-    return writer

@@ -2,6 +2,7 @@
 
 import os
 import warnings
+from collections.abc import Callable
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -113,11 +114,15 @@ def open_source(
     options: Stated = None,
     passphrase: str | None = None,
     progress: Progress = unreported,
+    meanwhile: Callable[[], None] | None = None,
 ) -> "Study | Corpus":
-    """Open a study for reading, or read a whole data set. Either can be used in a `with`."""
+    """Open a study for reading, or read a whole data set. Either can be used in a `with`.
+
+    `meanwhile` is as for `DataSet.read_all`.
+    """
     source = open_lazily(path, options, passphrase)
     if isinstance(source, DataSet):
-        source.read_all(progress)
+        source.read_all(progress, meanwhile)
     return source
 
 

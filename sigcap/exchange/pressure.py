@@ -3,10 +3,11 @@
 File by file, a light hand would seem to come from a tablet with fewer levels, and so to press hard.
 """
 
-from collections.abc import Collection
+from collections.abc import Collection, Iterable
 from contextlib import suppress
 from dataclasses import dataclass, field
 from functools import partial
+from itertools import zip_longest
 from pathlib import Path, PurePosixPath
 from typing import NamedTuple, Self
 
@@ -33,6 +34,10 @@ class _Sensor(NamedTuple):
         return cls(entry.listing.device if entry.listing else "", format, full_pressure > MAX_FORCE)
 
 
+Guesses = set[tuple[_Sensor, float]]
+"""The full pressures that some files suggest, each with its sensor."""
+
+
 @dataclass(frozen=True, slots=True)
 class PressureScales:
     """For each sensor, the largest full pressure that any of its files suggests."""
@@ -43,12 +48,14 @@ class PressureScales:
     def of(cls, top: Path, writers: Collection[list[Entry]], options: ReadOptions) -> Self:
         """Parse every file that may leave its scale unstated. `writers` has each one's entries."""
         scales = cls()
-        if options.pressure_max is None:
-            unstated = ([e for e in entries if _may_not_state(e, options)] for entries in writers)
-            for guesses in stream(partial(_guesses, top, options), list(filter(None, unstated))):
-                for sensor, full in guesses:
-                    scales._largest[sensor] = max(full, scales._largest.get(sensor, 0))
+        unstated = ([e for e in entries if _may_not_state(e, options)] for entries in writers)
+        for found in stream(partial(guesses, top, options), list(filter(None, unstated))):
+            scales.include(found)
         return scales
+
+    def include(self, found: Guesses) -> None:
+        for sensor, full in found:
+            self._largest[sensor] = max(full, self._largest.get(sensor, 0))
 
     def apply(self, entry: Entry, reading: Reading) -> Reading:
         if (own := reading.guessed_full_pressure) is None or entry.is_export:
@@ -57,8 +64,23 @@ class PressureScales:
         return reading.with_full_pressure(self._largest.get(sensor, own))
 
 
+def guesses(
+    top: Path, options: ReadOptions, entries: list[Entry], readings: Iterable[Reading | None] = ()
+) -> Guesses:
+    """What these entries suggest. Only those without one of the `readings` are parsed."""
+    found = set()
+    for entry, reading in zip_longest(entries, readings):
+        if reading:
+            format, full = reading.format, reading.guessed_full_pressure
+        else:
+            format, full = _parsed_guess(top, options, entry)
+        if full and full <= _MAX_LEVELS and _may_not_state(entry, options):
+            found.add((_Sensor.of(entry, format, full), full))
+    return found
+
+
 def _may_not_state(entry: Entry, options: ReadOptions) -> bool:
-    if entry.is_export:
+    if entry.is_export or options.pressure_max is not None:
         return False
     if options.format:
         return not FORMATS[options.format.lower()].has_pressure_scale
@@ -66,15 +88,13 @@ def _may_not_state(entry: Entry, options: ReadOptions) -> bool:
     return not (format and label and format.has_pressure_scale)  # A suffix alone may mislead.
 
 
-def _guesses(top: Path, options: ReadOptions, entries: list[Entry]) -> set[tuple[_Sensor, float]]:
-    guesses = set()
-    for entry in entries:
-        with suppress(FileError):  # It is reported when the file is read.
-            path = top / entry.file
-            format = FORMATS["csv"] if entry.rows else format_of(path, options)
-            with naming_faults(path, format):
-                points = entry.rows.points if entry.rows else format.read(path)
-            full = None if isinstance(points, FileError) else guessed_full_pressure(points, options)
-            if full and full <= _MAX_LEVELS:
-                guesses.add((_Sensor.of(entry, format.name, full), full))
-    return guesses
+def _parsed_guess(top: Path, options: ReadOptions, entry: Entry) -> tuple[str, float | None]:
+    """An entry's format, and the full pressure that it suggests."""
+    with suppress(FileError):  # It is reported when the file is read.
+        path = top / entry.file
+        format = FORMATS["csv"] if entry.rows else format_of(path, options)
+        with naming_faults(path, format):
+            points = entry.rows.points if entry.rows else format.read(path)
+        if not isinstance(points, FileError):
+            return format.name, guessed_full_pressure(points, options)
+    return "", None
