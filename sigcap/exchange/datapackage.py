@@ -20,6 +20,9 @@ from sigcap.study.study import Study
 
 Descriptor = dict[str, Any]
 
+_KEYWORDS = ("online signatures", "handwriting", "biometrics")
+_SYNTHETIC = "synthetic"
+_UNREADABLE = (SigcapError, ValueError, TypeError, AttributeError, RecursionError)
 _SIGNER = {"resource": "signers", "fields": ["signer"]}
 _KEYS: dict[str, Descriptor] = {
     manifest.MANIFEST: {
@@ -30,7 +33,7 @@ _KEYS: dict[str, Descriptor] = {
 }
 
 
-def data_package(sheet: Datasheet, output: ExportFolder) -> str:
+def data_package(sheet: Datasheet, output: ExportFolder, synthetic: bool) -> str:
     """Call it last, since it holds the checksums of the files that it lists."""
     description = sheet.description
     package = {
@@ -38,7 +41,7 @@ def data_package(sheet: Datasheet, output: ExportFolder) -> str:
         "name": "-".join(re.findall("[a-z0-9]+", sheet.title.lower())) or "signatures",
         "title": description.title,
         "description": text(sheet.summary),
-        "keywords": ["online signatures", "handwriting", "biometrics"],
+        "keywords": [*_KEYWORDS, _SYNTHETIC] if synthetic else _KEYWORDS,
         "contributors": list(_contributors(description)),
         "licenses": [_licence(description.licence)] if description.licence else None,
         "ethics": description.ethics,
@@ -55,9 +58,23 @@ def description_of(source: Study | Corpus) -> Description:
     if not isinstance(source, DataSet):
         return Description()
     try:
-        return _description_in(json.loads(read_bytes(source.top / manifest.DATA_PACKAGE)))
-    except (SigcapError, ValueError, TypeError, AttributeError, RecursionError):
+        return _description_in(_package_of(source))
+    except _UNREADABLE:
         return Description()
+
+
+def is_synthetic(source: Study | DataSet) -> bool:
+    """Whether it is a synthetic study, or an export of one."""
+    if isinstance(source, Study):
+        return source.is_synthetic
+    try:
+        return _SYNTHETIC in _package_of(source).get("keywords", ())
+    except _UNREADABLE:
+        return False
+
+
+def _package_of(data_set: DataSet) -> Any:
+    return json.loads(read_bytes(data_set.top / manifest.DATA_PACKAGE))
 
 
 def _description_in(package: Descriptor) -> Description:

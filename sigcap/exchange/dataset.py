@@ -7,7 +7,6 @@ from functools import cached_property
 from pathlib import Path, PurePosixPath
 from typing import NamedTuple, NoReturn
 
-from sigcap.capture.samples import Source
 from sigcap.corpus import Corpus, Reader, ReadingLog, Take, Writer
 from sigcap.errors import SigcapError
 from sigcap.exchange.identity import content_uid, person_ids, take_id
@@ -57,9 +56,6 @@ class DataSet(Corpus):
         )
         self.top = scan.top
         self.is_export = any(entry.is_export for entry in scan.entries)
-        self.has_synthetic_takes = any(
-            entry.listing and entry.listing.source == Source.SYNTHETIC for entry in scan.entries
-        )
         self.doubts = scan.doubts
         self.label_assumptions = scan.assumptions
         self._options = options

@@ -15,7 +15,7 @@ from sigcap.engine.own_norms import label
 from sigcap.errors import SigcapError
 from sigcap.exchange import manifest
 from sigcap.exchange.columns import TASK
-from sigcap.exchange.datapackage import data_package, description_of
+from sigcap.exchange.datapackage import data_package, description_of, is_synthetic
 from sigcap.exchange.dataset import DataSet
 from sigcap.exchange.datasheet import Datasheet
 from sigcap.exchange.encoding import EncodedTake, Encoder
@@ -160,7 +160,7 @@ def export(
             output.write_takes(corpus.map(encoder, progress), tasks)
             _count(result, output, corpus, internal)
             sheet = Datasheet(corpus.name, description_of(opened), output.counts, provenance)
-            _describe(output, corpus, sheet, internal)
+            _describe(output, corpus, sheet, internal, is_synthetic(opened))
             result.missing = sheet.description.missing
             if study:
                 study.copies.log(folder, format, output.counts.people, published=not internal)
@@ -194,7 +194,9 @@ def write_corpus(corpus: Corpus, folder: Path, captures: Mapping[str, Capture]) 
     output.write_signers(unpublished=output.counts.people, uids={})
 
 
-def _describe(output: ExportFolder, corpus: Corpus, sheet: Datasheet, internal: bool) -> None:
+def _describe(
+    output: ExportFolder, corpus: Corpus, sheet: Datasheet, internal: bool, synthetic: bool
+) -> None:
     """Add all that makes a database of the takes: its people, its protocol and its README."""
     adopted = corpus.norms if internal else publishable_norms(corpus)
     if adopted:
@@ -206,7 +208,7 @@ def _describe(output: ExportFolder, corpus: Corpus, sheet: Datasheet, internal: 
         output.write_file(manifest.protocol_file(version.number), toml.encode())
     documents = {
         manifest.README: readme(sheet, output, norms, profiles.values(), internal),
-        manifest.DATA_PACKAGE: data_package(sheet, output),
+        manifest.DATA_PACKAGE: data_package(sheet, output, synthetic),
     }
     for file, text in documents.items():
         output.write_file(file, text.encode(errors="replace"))

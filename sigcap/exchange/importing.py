@@ -8,11 +8,12 @@ from pathlib import Path
 
 from sigcap.arguments import checks_arguments
 from sigcap.errors import SigcapError
+from sigcap.exchange.datapackage import is_synthetic
 from sigcap.exchange.dataset import DataSet
 from sigcap.exchange.loading import Stated
 from sigcap.exchange.transfer import summary_sentence, transfer_source
 from sigcap.parallel import Progress, unreported
-from sigcap.study.importing import ImportCounts, has_synthetic_takes, import_corpus, import_study
+from sigcap.study.importing import ImportCounts, import_corpus, import_study
 from sigcap.study.study import Study
 
 
@@ -48,14 +49,14 @@ def import_into(
 
     `path` is a data-set folder, a signature file, or another study, which gives only its counted
     takes. `passphrase` is that of whichever study needs one, and encrypts a new study. An
-    encrypted study goes into a plain one only with `decrypt`, and synthetic takes never into a
-    study of real ones.
+    encrypted study goes into a plain one only with `decrypt`, and a synthetic study or its
+    export never into a real one.
     """
     with (
         transfer_source(path, format, passphrase) as source,
         _open_or_create(study, passphrase, source) as into,
     ):
-        if _is_synthetic(source) and not _is_synthetic(into):
+        if is_synthetic(source) and not into.is_synthetic:
             raise SigcapError(
                 f"{Path(path).resolve().name} is synthetic, and {into.path.name} is not: a "
                 "program's takes would pass for people's there. Import it into a new study."
@@ -82,7 +83,7 @@ def _open_or_create(
         return nullcontext(study)
     if Path(study).exists():
         return Study.open(study, passphrase)
-    synthetic = _is_synthetic(source)
+    synthetic = is_synthetic(source)
     if isinstance(source, Study):
         return Study.create(study, source.protocol, passphrase=passphrase, synthetic=synthetic)
     from sigcap.study.protocol import Protocol
@@ -90,10 +91,3 @@ def _open_or_create(
     # A study made to hold a data set must accept all of it. Mouse takes keep their label.
     protocol = Protocol.load("mcyt").adjusted(allow_mouse=True)
     return Study.create(study, protocol, passphrase=passphrase, synthetic=synthetic)
-
-
-def _is_synthetic(source: Study | DataSet) -> bool:
-    """Takes count as well as a study's own mark, which an export loses."""
-    if isinstance(source, DataSet):
-        return source.has_synthetic_takes
-    return source.is_synthetic or has_synthetic_takes(source)

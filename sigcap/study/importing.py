@@ -12,7 +12,6 @@ from contextlib import contextmanager
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
-from sigcap.capture.samples import Source
 from sigcap.corpus import UID, Corpus, Take, Writer
 from sigcap.parallel import Progress, unreported
 from sigcap.signature import checked
@@ -95,10 +94,6 @@ def import_study(study: Study, source: Study, progress: Progress = unreported) -
         mark_losses(store, store.column(lacking))
         counts.warnings += lost_takes(store)
     return counts
-
-
-def has_synthetic_takes(study: Study) -> bool:
-    return bool(study.store.value("SELECT 1 FROM takes WHERE source = ?", Source.SYNTHETIC.value))
 
 
 @contextmanager
