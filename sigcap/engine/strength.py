@@ -1,9 +1,11 @@
 """Strength: how well a person's later signatures will stand apart from forgeries, from 0 to 100.
 
-Three traits of five signatures predict it: how far a simulated forger falls short of them, how well
-they agree, and how long their strokes last.
+A writer's *margin* is the mean log tuned score of their forgeries, less that of their other genuine
+signatures. Three traits of five signatures predict it: how far a simulated forger falls short of
+them, how well they agree, and how long their strokes last. The traits' weighted sum is standardised
+among people, and a logistic curve takes it to 0 to 100.
 
-`python -m tools.fit_strength` fits the scale, and docs/strength.md says how well it predicts.
+`python -m tools.fit_strength` fits the scale, and docs/enrolment.md says how well it predicts.
 """
 
 import json

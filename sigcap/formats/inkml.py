@@ -1,5 +1,8 @@
 """W3C InkML: traces of points in XML, with y running down and hover as `penUp` traces.
 
+In other traces the tip switch S decides contact. Times come from T and `timeOffset`, or else from
+`duration` or `sampleRate`.
+
 Reading has three steps: find each trace's context (`inkml_contexts`), decode its text
 (`inkml_values`), and convert and join the traces (here).
 """

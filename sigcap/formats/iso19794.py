@@ -1,4 +1,7 @@
-"""ISO/IEC 19794-7:2007, full format: a big-endian record that describes its own channels."""
+"""ISO/IEC 19794-7:2007, full format: a big-endian record that describes its own channels.
+
+Those that are read are X, Y, T or DT, F, S, TX, TY, Az and El.
+"""
 
 import base64
 import math

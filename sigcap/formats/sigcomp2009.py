@@ -1,4 +1,8 @@
-"""SigComp2009 `.hwr`: a label and a row count, then x, y, pressure and angles at 200 Hz."""
+"""SigComp2009 `.hwr`: a label and a row count, then x, y, pressure and angles at 200 Hz.
+
+Positions are in 0.01 mm and angles in tenths of a degree. Pressure 0 and -1 are hover, and a row
+with -4 has no position.
+"""
 
 import re
 from pathlib import Path, PurePath

@@ -1,4 +1,8 @@
-"""SVC2004: a row count, then x, y, clock, button and, in Task 2, angles and pressure."""
+"""SVC2004: a row count, then x, y, clock, button and, in Task 2, angles and pressure.
+
+The clock is in milliseconds, the angles in tenths of a degree, and pressure runs to 1023. Button 0
+is a stroke's first inked point, 2 and 4 are in the air, and 3 and 5 in contact.
+"""
 
 import re
 from pathlib import Path, PurePath

@@ -95,7 +95,15 @@ def pause_limit(
 
 
 def wait_s(match: InkMatch, imitating: bool, weights: CueWeights | None = None) -> float:
-    """`pause_limit` where there are references."""
+    """`pause_limit` where there are references.
+
+    A genuine take waits from 0.7 s, or the signer's habit if that is longer, to 4 s. The habit is
+    1.25 times the median of the references' longest pauses.
+
+    A forgery waits from 1.3 s * sqrt(pace) to 20 s * pace. The pace is the greatest of 1, the
+    target's habit, the forger's longest pause in seconds, and the square root of how many times
+    slower than the target they write.
+    """
     cues = match.unfinished_cues(imitating)
     habit_s = _HABIT_MARGIN * median(each.longest_pause_s for each in match.references)
     if not imitating:

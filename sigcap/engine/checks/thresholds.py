@@ -1,4 +1,10 @@
-"""The thresholds that are fitted to data. `python -m tools.rebuild_thresholds` rewrites them."""
+"""The thresholds that are fitted to data. `python -m tools.rebuild_thresholds` rewrites them.
+
+Each is a percentile on the harder data set. `stranger` and `stranger_outline` lie midway between
+the 99th of genuine takes and the 1st of other people's. `unlike_outline` lies midway between the
+95th of forgeries and the 5th of another target's, and `unsteady` between the 95th of signers and
+`unusual`. `outline_weight` makes the outline count half as much as the score.
+"""
 
 from dataclasses import dataclass
 from functools import cache

@@ -2,7 +2,8 @@
 
 Each question is a logistic model of a few named cues. A cue is clipped to the range in which it
 tells something, so that no single one decides on a device or a script unlike those fitted to.
-`python -m tools.fit_ending` rewrites the weights; docs/end-of-take.md has the method.
+The cues compare outlines, length, turning, strokes and contact time with the references', and never
+size, units, pressure or hover. `python -m tools.fit_ending` rewrites the weights.
 """
 
 import json

@@ -2,6 +2,9 @@
 
     log score = w . residuals - 0.6 w . spread + v . differences + offset
 
+The residuals are what still differs along the warping path to the references, and the spread is the
+same from each reference to its nearest other one. The differences are from the references' mean.
+
 `python -m tools.fit_verifier` fits w, v and the offset, and writes them to weights.json.
 """
 

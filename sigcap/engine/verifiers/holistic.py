@@ -2,6 +2,8 @@
 
 The paper does not list its features, so these are standard ones of our choosing. Each is a
 logarithm, a share or a correlation, so a difference means about as much in one as in another.
+A feature differs when it is further from a reference's than three standard deviations of the
+references, and further than 0.02.
 """
 
 from collections.abc import Sequence
