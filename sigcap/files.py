@@ -162,6 +162,20 @@ def require_no_study(path: Path) -> None:
         raise SigcapError(f"{path} belongs to the study {name}: choose another name.")
 
 
+def require_writable(path: Path, *, overwrite: bool = False, remedy: str = "") -> None:
+    """Raise SigcapError now, before a long run, if its result could not be written to `path`.
+
+    `remedy` is a way to overwrite, such as "add --force".
+    """
+    require_possible(path)
+    require_no_study(path)
+    if os.path.lexists(path) and not overwrite:
+        remedies = ", or ".join(filter(None, ("choose another name", remedy)))
+        raise SigcapError(f"{path} exists already: {remedies}.")
+    if not (path.parent.is_dir() and os.access(path.parent, os.W_OK)):
+        raise SigcapError(f"{path.parent} is not a folder in which {path.name} can be written.")
+
+
 def require_portable_name(name: str) -> None:
     """Raise SigcapError unless a file can have this name on Windows too."""
     if _DEVICE_NAME.fullmatch(name):

@@ -12,8 +12,7 @@ from sigcap.analysis.error_rates import WriterScores, equal_error
 from sigcap.analysis.evaluation import Evaluation, Scores
 from sigcap.analysis.sources import corpus_of
 from sigcap.corpus import Corpus
-from sigcap.errors import SigcapError
-from sigcap.files import atomic_file
+from sigcap.files import atomic_file, require_writable
 from sigcap.formats.parsing import file_error, quoted
 from sigcap.formats.tables import read_table, write_csv
 from sigcap.study.copies import MEASURES_ONLY
@@ -73,7 +72,7 @@ def write_scores(
     'verifier,writer,draw,label,probe,author,score,references'
     """
     out = Path(out)
-    check_destination(out)
+    require_writable(out)
     study = source if isinstance(source, Study) else None
     unnamed = corpus_of(source).unpublished
     named: set[str] = set()
@@ -91,14 +90,6 @@ def write_scores(
         if study and named:
             study.copies.log(out, MEASURES_ONLY, named, published=True)
     return left_out
-
-
-def check_destination(out: Path) -> None:
-    """Raise SigcapError unless `write_scores` can make this file. Call it before a long run."""
-    if os.path.lexists(out):
-        raise SigcapError(f"{out} exists already: choose another name.")
-    if not (out.parent.is_dir() and os.access(out.parent, os.W_OK)):
-        raise SigcapError(f"{out.parent} is not a folder in which scores can be written.")
 
 
 def read_scores(

@@ -95,15 +95,13 @@ def save_norms(
     from sigcap.analysis.population import Population
     from sigcap.analysis.survey import SELF_CLUSTERING_WRITERS
     from sigcap.engine.clustering import Method
-    from sigcap.files import require_no_study, write_atomically
+    from sigcap.files import require_writable, write_atomically
 
     if keep_boundaries and (method or raw_re):
         raise SigcapError(
             "--keep-boundaries does not cluster, so it takes no --method or --raw-re."
         )
-    require_no_study(out)
-    if out.exists() and not force:
-        raise SigcapError(f"{out} exists already: choose another name, or add --force.")
+    require_writable(out, overwrite=force, remedy="add --force")
     with reader.corpus(path) as corpus, progress_bar("Measuring writers") as progress:
         population = Population.of(corpus, progress)
     if keep_boundaries:

@@ -56,13 +56,14 @@ def evaluate(
     """
     from sigcap.analysis.evaluation import Scores, evaluate
     from sigcap.analysis.result_tables import evaluation_tables
-    from sigcap.analysis.score_files import check_destination, read_scores, write_scores
+    from sigcap.analysis.score_files import read_scores, write_scores
     from sigcap.analysis.scores import ScoringPlan
     from sigcap.analysis.sources import corpus_of
     from sigcap.engine.verifiers import VERIFIERS
+    from sigcap.files import require_writable
 
     if save_scores:
-        check_destination(save_scores)
+        require_writable(save_scores)
     with reader.source(path) as source:
         corpus = corpus_of(source, published_only=published_only)
         from_files: dict[str, Scores] = {}

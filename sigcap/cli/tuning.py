@@ -120,13 +120,15 @@ def tune_verdict(
     """Measure how well the enrolment verdict, and other measures, predict later errors."""
     from sigcap.analysis.tables import TEXT, Table
     from sigcap.analysis.tuning.discard import DISCARDED_SHARES, VERIFIERS, error_versus_discard
+    from sigcap.files import require_writable, write_atomically
 
+    if plot:
+        require_writable(plot)
     corpus = reader.corpus(path)
     with progress_bar("Enrolling") as progress:
         result = error_versus_discard(corpus, progress)
     if plot:
-        with plot.open("xb") as file:
-            file.write(result.as_svg())
+        write_atomically(plot, result.as_svg())
     if as_json:
         print_json(asdict(result) | {"discarded": DISCARDED_SHARES})
         return

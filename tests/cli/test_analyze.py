@@ -79,6 +79,11 @@ def test_saving_norms_never_overwrites_unasked(study, tmp_path):
     assert Norms.read(file).name == "Ours"
 
 
+def test_norms_with_nowhere_to_go_are_refused_before_the_corpus_is_read(tmp_path):
+    with pytest.raises(SigcapError, match=r"not a folder in which ours\.json can be written"):
+        run("reference", tmp_path / "unread", "--out", tmp_path / "missing" / "ours.json")
+
+
 def test_sets_of_files_are_scored_against_a_writer(study, tmp_path):
     target = synthetic_people(6, 0)["W001"][0]
     for name, signatures in (("close", target.sign(5, 50)), ("far", SyntheticSigner(99).sign(5))):

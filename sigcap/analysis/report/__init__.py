@@ -16,7 +16,7 @@ from sigcap.analysis.scores import DEFAULT_PLAN, ScoringPlan
 from sigcap.arguments import checks_arguments
 from sigcap.corpus import Corpus
 from sigcap.errors import SigcapError
-from sigcap.files import atomic_file, atomic_folder, require_no_study
+from sigcap.files import atomic_file, atomic_folder, require_writable
 from sigcap.parallel import Progress, unreported
 from sigcap.study.copies import MEASURES_ONLY
 from sigcap.study.study import Study
@@ -128,9 +128,5 @@ def tables_folder(out: Path) -> Path:
 def _check_destination(out: Path, overwrite: bool) -> None:
     if out.suffix.lower() not in (".html", ".htm") or out.is_dir():
         raise SigcapError(f"A report is a file whose name ends in .html, which {out} is not.")
-    if not (out.parent.is_dir() and os.access(out.parent, os.W_OK)):
-        raise SigcapError(f"{out.parent} is not a folder in which a report can be written.")
     for path in (out, tables_folder(out)):
-        require_no_study(path)
-        if path.exists() and not overwrite:
-            raise SigcapError(f"{path} exists already: choose another name, or add --force.")
+        require_writable(path, overwrite=overwrite, remedy="add --force")
