@@ -16,7 +16,7 @@ from typing import NamedTuple, Self
 import numpy as np
 
 from sigcap.arrays import Bools, Complexes, Floats, Ints
-from sigcap.engine.coach.ink import NODES, InkPath, Segments, normalised, superimpose
+from sigcap.engine.coach.ink import NODES, InkNodes, Segments, normalised, superimpose
 
 
 class Topic(StrEnum):
@@ -108,7 +108,7 @@ class TakeTotals(NamedTuple):
     lifts: int
 
     @classmethod
-    def of(cls, ink: InkPath) -> Self:
+    def of(cls, ink: InkNodes) -> Self:
         seconds, air_s = float(ink.contact_s[-1] + ink.air_s[-1]), float(ink.air_s[-1])
         measures = {
             Topic.PACE: math.log(seconds),
@@ -126,7 +126,7 @@ class TakeTotals(NamedTuple):
 class AlignedTake:
     """A take warped onto the shown take, and its measures. Channels that it lacks have none."""
 
-    ink: InkPath
+    ink: InkNodes
     position: Complexes  # Superimposed on the references' mean, in RMS radii.
     log_time: Floats  # The logarithm of the time spent near each node.
     measures: dict[Topic, Floats | Complexes]  # A value for each segment, each node, or the whole.
@@ -138,7 +138,7 @@ class TargetStyle:
     """The references' mean position, timing and pressure at each node, and their measures."""
 
     def __init__(
-        self, shown_ink: InkPath, segments: Segments, references: Sequence[InkPath]
+        self, shown_ink: InkNodes, segments: Segments, references: Sequence[InkNodes]
     ) -> None:
         self._shown_ink, self._segments = shown_ink, segments
         warped = [take.warped_to(shown_ink) for take in references]
@@ -159,7 +159,7 @@ class TargetStyle:
             if len(rows) > 1:
                 self._reference_measures[topic] = np.array(rows)
 
-    def align(self, attempt: InkPath) -> AlignedTake:
+    def align(self, attempt: InkNodes) -> AlignedTake:
         nodes_written = attempt.nodes_covered(self._shown_ink, self._segments.early_ends)
         warped = attempt.warped_to(self._shown_ink, nodes_written)
         error = self._heading_errors(warped)[:nodes_written].mean()
@@ -231,10 +231,10 @@ class TargetStyle:
             whole[Topic.PACE] = replace(whole[Topic.PACE], topic=Topic.PAUSE)
         return list(whole.values())
 
-    def _heading_errors(self, ink: InkPath) -> Floats:
+    def _heading_errors(self, ink: InkNodes) -> Floats:
         return np.abs(ink.heading - self._heading)
 
-    def _is_paired(self, ink: InkPath, start: Ints, stop: Ints) -> Bools:
+    def _is_paired(self, ink: InkNodes, start: Ints, stop: Ints) -> Bools:
         """Whether the alignment holds in each run of nodes: the ink heads and advances alike."""
         errors = np.r_[0, np.cumsum(self._heading_errors(ink))]
         heads_alike = errors[stop] - errors[start] < _FAILED_HEADING_ERROR * (stop - start)
@@ -286,7 +286,9 @@ class TargetStyle:
         start, stop = int(starts[worst]), int(stops[worst])
         return Deviation(topic, z_scores[worst], attempt_s - mean_s, start, stop)
 
-    def _measure(self, ink: InkPath, totals: TakeTotals, nodes_written: int = NODES) -> AlignedTake:
+    def _measure(
+        self, ink: InkNodes, totals: TakeTotals, nodes_written: int = NODES
+    ) -> AlignedTake:
         segments = self._segments
         position, weights = superimpose(ink.position, self.position, nodes_written)
         seconds = ink.contact_s[segments.stop - 1] - ink.contact_s[segments.start]

@@ -11,7 +11,7 @@ from sigcap.corpus import ENROLMENT_K, ForgeryKind
 from sigcap.engine.coach.closeness import real_forgeries
 from sigcap.engine.coach.deviations import MAJOR_Z_SCORE, AlignedTake, TargetStyle, Topic
 from sigcap.engine.coach.hints import hint_text, most_pressing
-from sigcap.engine.coach.ink import NODES, InkPath, Segments
+from sigcap.engine.coach.ink import NODES, InkNodes, Segments
 from sigcap.engine.measures import WriterSets
 from sigcap.engine.usable import why_unusable
 from sigcap.engine.verifiers import enroll
@@ -117,11 +117,11 @@ class Coach:
                 f"A training target needs {ENROLMENT_K} usable signatures, "
                 f"and this one has {len(references)}."
             )
-        self._references, self._shown, self._shown_ink = references, shown, InkPath.of(shown)
+        self._references, self._shown, self._shown_ink = references, shown, InkNodes.of(shown)
         self._template = enroll(references)
         self._segments = Segments(shown, self._shown_ink)
         self._style = TargetStyle(
-            self._shown_ink, self._segments, [InkPath.of(reference) for reference in references]
+            self._shown_ink, self._segments, [InkNodes.of(reference) for reference in references]
         )
         own_errors = np.median(
             [_rms(self._aspect_errors(take)) for take in self._style.references], axis=0
@@ -168,7 +168,7 @@ class Coach:
         score = self._template.score(attempt)
         accepted = bool(score <= self._template.threshold)
         scaled = self._rescaled(attempt)
-        aligned = self._style.align(InkPath.of(scaled))
+        aligned = self._style.align(InkNodes.of(scaled))
         errors = self._aspect_errors(aligned) / self._own_errors[:, None]
         shape, rhythm, pressure = map(_aspect_score, _rms(errors).tolist())
         has_pressure = aligned.ink.pressure is not None and self._style.pressure is not None
@@ -225,7 +225,7 @@ class Coach:
         """The attempt, scaled to the shown take's size unless both are in millimetres."""
         if self._same_units(attempt):
             return attempt
-        factor = self._shown_ink.position.std() / InkPath.of(attempt).position.std()
+        factor = self._shown_ink.position.std() / InkNodes.of(attempt).position.std()
         return replace(attempt, x=attempt.x * factor, y=attempt.y * factor, in_mm=self._shown.in_mm)
 
     def _same_units(self, attempt: Signature) -> bool:

@@ -38,7 +38,7 @@ _FIRST_STROKES = (
 
 
 @dataclass(frozen=True, eq=False, slots=True)
-class InkPath:
+class InkNodes:
     """The points in contact, resampled at NODES equal steps. Every array has shape (NODES,)."""
 
     position: Complexes
@@ -87,14 +87,14 @@ class InkPath:
     def lifts(self) -> int:
         return len(runs(np.diff(self.air_s) > 1e-6))
 
-    def nodes_covered(self, shown_ink: "InkPath", stops: Ints) -> int:
+    def nodes_covered(self, shown_ink: "InkNodes", stops: Ints) -> int:
         """How many of the shown take's nodes this ink covers: all, or one of `stops`."""
         series = self._series(NODES)
         distances = np.array([series.distance(shown_ink._series(stop)) for stop in stops])
         is_clear = distances.min() < _EARLY_END_RATIO * series.distance(shown_ink._series(NODES))
         return int(stops[distances.argmin()]) if is_clear else NODES
 
-    def warped_to(self, shown_ink: "InkPath", stop: int = NODES) -> "InkPath":
+    def warped_to(self, shown_ink: "InkNodes", stop: int = NODES) -> "InkNodes":
         """This ink at the nodes that DTW pairs with the shown take's; past `stop`, its end."""
         own_nodes, shown_nodes = self._series(NODES).path(shown_ink._series(stop))
         matched = np.bincount(shown_nodes, own_nodes) / np.bincount(shown_nodes)
@@ -102,7 +102,7 @@ class InkPath:
         matched = np.interp(np.arange(NODES), np.linspace(0, stop - 1, NODES), matched)
         # Interpolating would put ink in the gaps between strokes.
         nearest = matched.round().astype(int)
-        return InkPath(
+        return InkNodes(
             self.position[nearest],
             nearest,
             self.point[nearest],
@@ -176,7 +176,7 @@ class Segments:
     share of the ink, and `early_ends` has the nodes at which an unfinished attempt may stop.
     """
 
-    def __init__(self, signature: Signature, ink: InkPath) -> None:
+    def __init__(self, signature: Signature, ink: InkNodes) -> None:
         stroke_starts = [stroke.start for stroke in signature.strokes]
         self._stroke_edges = np.r_[np.searchsorted(ink.point, stroke_starts), NODES]
         cuts = [
