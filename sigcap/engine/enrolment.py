@@ -6,7 +6,6 @@ from enum import StrEnum
 from itertools import zip_longest
 
 import numpy as np
-from numpy.typing import NDArray
 
 from sigcap.arguments import checks_arguments
 from sigcap.arrays import Floats
@@ -17,6 +16,7 @@ from sigcap.engine.checks.matching import CUT_SHORT, DOUBLED, STRANGER
 from sigcap.engine.profile import Profile, profile_writer
 from sigcap.engine.strength import STRONG_FROM, WEAK_BELOW, Scale, Traits, first_five, shipped_scale
 from sigcap.engine.usable import flaws
+from sigcap.engine.verification import shape_difference
 from sigcap.engine.verifiers import TunedTemplate, enroll
 from sigcap.errors import SigcapError
 from sigcap.findings import Finding
@@ -264,18 +264,12 @@ def _point_deviations(takes: Sequence[Signature], typical: int, template: TunedT
 
     The writer model's variances are no substitute: they are coarse, and mostly mark fast strokes.
     """
-
-    def standardised(points: NDArray[np.complex128]) -> NDArray[np.complex128]:
-        ink = points[takes[typical].contact]
-        return np.asarray((points - ink.mean()) / (ink.std() or 1))
-
-    positions = [take.x + 1j * take.y for take in takes]
-    distances = []
-    for other in set(range(len(takes))) - {typical}:
-        alignment = template.align(takes[typical], other)
-        first_match = np.unique(alignment.probe_points, return_index=True)[1]
-        matched = positions[other][alignment.reference_points[first_match]]
-        distances.append(np.abs(standardised(matched) - standardised(positions[typical])))
+    probe = takes[typical]
+    distances = [
+        shape_difference(probe, other, template.align(probe, index).first_matches)
+        for index, other in enumerate(takes)
+        if index != typical
+    ]
     return np.asarray(np.mean(distances, axis=0))
 
 

@@ -44,10 +44,8 @@ def verify_signature(probe: Signature, references: Sequence[Signature]) -> Verif
     score = float(template.score(probe))
     shapes, paces = [], []
     for index, reference in enumerate(references):
-        alignment = template.align(probe, index)
-        first_match = np.unique(alignment.probe_points, return_index=True)[1]
-        matched = alignment.reference_points[first_match]
-        shapes.append(_shape_difference(probe, reference, matched))
+        matched = template.align(probe, index).first_matches
+        shapes.append(shape_difference(probe, reference, matched))
         paces.append(_pace_difference(probe, reference, matched))
     is_refused = score > template.threshold
     return VerificationResult(
@@ -69,7 +67,7 @@ def _excuses(match: InkMatch) -> list[Finding]:
     return [found for found in check_wholeness(match) if distances[found.code] < limit]
 
 
-def _shape_difference(probe: Signature, reference: Signature, matched: Ints) -> Floats:
+def shape_difference(probe: Signature, reference: Signature, matched: Ints) -> Floats:
     """For each point of the probe, the distance in radii to its match."""
 
     def standardised(points: Complexes) -> Complexes:

@@ -35,6 +35,11 @@ class Alignment:
     probe_points: Ints
     reference_points: Ints
 
+    @property
+    def first_matches(self) -> Ints:
+        """For each point of the probe, the first point of the reference paired with it."""
+        return self.reference_points[np.unique(self.probe_points, return_index=True)[1]]
+
 
 class TunedTemplate(Template[Dynamics]):
     """The default verifier's template. Its scores are comparable across writers.
