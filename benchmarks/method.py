@@ -16,12 +16,13 @@ import sigcap
 from benchmarks.harness import SVC2004, Figure
 from sigcap.analysis.evaluation import evaluate
 from sigcap.analysis.population import Population
-from sigcap.analysis.survey import PE, RE, Survey, survey
+from sigcap.analysis.survey import Survey, survey
 from sigcap.corpus import ForgeryKind
 from sigcap.engine.clustering import Clustering, Method
 from sigcap.engine.crudeness import are_crude
 from sigcap.engine.measures import WriterSets, variability
 from sigcap.engine.model import PooledPoints
+from sigcap.engine.norms import PE, RE
 from sigcap.engine.own_norms import MILESTONES, label
 from sigcap.engine.profile import Profile
 

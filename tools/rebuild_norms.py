@@ -13,10 +13,9 @@ import numpy as np
 
 import sigcap.engine
 from sigcap.analysis.population import Population
-from sigcap.analysis.survey import RE
 from sigcap.corpus import Corpus, ForgeryKind
 from sigcap.engine.menagerie import Boundaries
-from sigcap.engine.norms import Norms, NormsAtK
+from sigcap.engine.norms import RE, Norms, NormsAtK
 from sigcap.errors import SigcapError
 from tools.command import run_on_data_sets
 

@@ -7,12 +7,12 @@ from itertools import islice
 from statistics import median
 
 from sigcap.analysis.population import Population
-from sigcap.analysis.survey import ENTROPIES, PE, RE, Survey, survey
+from sigcap.analysis.survey import ENTROPIES, Survey, survey
 from sigcap.arguments import checks_arguments
 from sigcap.corpus import ENROLMENT_K, Corpus
 from sigcap.engine.measures import UsableSignatures
 from sigcap.engine.menagerie import Animal, Level, animals_of
-from sigcap.engine.norms import MEASURES, Norms
+from sigcap.engine.norms import MEASURES, PE, RE, Norms
 from sigcap.engine.profile import Profile
 from sigcap.engine.verifiers import enroll
 from sigcap.errors import SigcapError
@@ -274,7 +274,7 @@ def _are_same_people(first: Corpus, second: Corpus) -> bool:
 
     def usable(corpus: Corpus, name: str) -> list[Signature]:
         genuine = UsableSignatures.of_usable(corpus[name].genuine)
-        return genuine.chosen(min(len(genuine), ENROLMENT_K))
+        return genuine.chosen(ENROLMENT_K)
 
     shared = ((usable(first, name), usable(second, name)) for name in first if name in second)
     pairs = list(islice(filter(all, shared), _WRITERS_TO_VERIFY))

@@ -23,13 +23,13 @@ from sigcap.analysis.score_menagerie import (
     score_menagerie,
 )
 from sigcap.analysis.scores import DEFAULT_PLAN, Draw, Scorer, ScoringPlan
-from sigcap.analysis.survey import PE, RE, SELF_CLUSTERING_WRITERS, Survey, survey_from_profiles
+from sigcap.analysis.survey import SELF_CLUSTERING_WRITERS, Survey, survey_from_profiles
 from sigcap.arguments import checks_arguments
 from sigcap.arrays import Floats
 from sigcap.corpus import Corpus, Writer
 from sigcap.engine.measures import WriterSets
 from sigcap.engine.menagerie import Animal, Level
-from sigcap.engine.norms import builtin_norms
+from sigcap.engine.norms import PE, RE, builtin_norms
 from sigcap.engine.profile import Profile, entropy_profile, prevailing_kind
 from sigcap.engine.verifiers import VERIFIERS, verifier_named
 from sigcap.errors import SigcapError

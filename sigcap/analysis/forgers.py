@@ -130,7 +130,7 @@ def trials_of(writer: Writer, sets: WriterSets) -> list[ForgeryTrial]:
 
 def _log_duration(signatures: UsableSignatures) -> float:
     """The median, so that one long pause to look at the target does not decide."""
-    return math.log(median(each.duration for each in signatures.chosen(len(signatures))))
+    return math.log(median(each.duration for each in signatures))
 
 
 def _rank(trials: Sequence[ForgeryTrial], names: list[str]) -> tuple[list[ForgerRank], float]:

@@ -12,7 +12,9 @@ from sigcap.engine.measures import WriterSets
 from sigcap.engine.menagerie import Boundaries
 from sigcap.engine.norms import (
     MEASURES,
+    PE,
     PERCENTS,
+    RE,
     Norms,
     NormsAtK,
     builtin_norms,
@@ -22,8 +24,6 @@ from sigcap.parallel import Progress, unreported
 
 Measures = Mapping[tuple[str, int], float]
 """One writer's values by measure and K."""
-
-_PE, _RE = MEASURES[:2]
 
 
 @dataclass(frozen=True)
@@ -43,18 +43,18 @@ class Population:
 
         With under three distinct values of RE, the RE boundaries are the built-in ones.
         """
-        pe = [writer.get((_PE, FULL_K), writer[_PE, ENROLMENT_K]) for writer in self.writers]
+        pe = [writer.get((PE, FULL_K), writer[PE, ENROLMENT_K]) for writer in self.writers]
         pe_boundaries = Clustering(pe, method).boundaries
         origin = f"{method.description} on the PE of {len(pe)} writers of {self.name}"
 
         # RE depends on K, so only values made with one K are clustered together.
-        most_are_full = 2 * len(self.values(_RE, FULL_K)) >= len(self.values(_RE, ENROLMENT_K))
+        most_are_full = 2 * len(self.values(RE, FULL_K)) >= len(self.values(RE, ENROLMENT_K))
         k = (
             FULL_K
-            if most_are_full and len(self.values(_RE, FULL_K)) >= CATEGORY_COUNT
+            if most_are_full and len(self.values(RE, FULL_K)) >= CATEGORY_COUNT
             else ENROLMENT_K
         )
-        re = self.values(_RE, k)
+        re = self.values(RE, k)
         if len(set(re)) >= CATEGORY_COUNT:
             re_boundaries = self._re_boundaries_at_each_k(
                 Clustering(re, method, not raw_re).boundaries, k
@@ -103,11 +103,11 @@ class Population:
     def _re_boundaries_at_each_k(self, boundaries: Boundaries, k: int) -> dict[int, Boundaries]:
         """Add the RE boundaries that cut off the same shares of writers at the other K."""
         other_k = ENROLMENT_K + FULL_K - k
-        both = [writer for writer in self.writers if (_RE, FULL_K) in writer]
-        at_k, at_other = (sorted(writer[_RE, n] for writer in both) for n in (k, other_k))
+        both = [writer for writer in self.writers if (RE, FULL_K) in writer]
+        at_k, at_other = (sorted(writer[RE, n] for writer in both) for n in (k, other_k))
         if not (both and at_k[0] < boundaries.low and boundaries.high < at_k[-1]):
             # These writers do not span the boundaries: scale by the built-in norms' medians.
-            medians = [builtin_norms().quantile(_RE, 50, n) for n in (k, other_k)]
+            medians = [builtin_norms().quantile(RE, 50, n) for n in (k, other_k)]
             at_k, at_other = ([0.0, boundaries.high * m / medians[0]] for m in medians)
         mapped = np.interp([boundaries.low, boundaries.high], at_k, at_other).round(4)
         return {k: boundaries, other_k: Boundaries(*mapped.tolist())}
@@ -120,15 +120,15 @@ def measures_at_each_k(sets: WriterSets) -> Measures:
     values = {}
     for k, takes in ((ENROLMENT_K, first_five), (FULL_K, genuine)):
         if len(takes) >= k:
-            values[_PE, k] = takes.fitted(k).personal_entropy
+            values[PE, k] = takes.fitted(k).personal_entropy
             values["instability", k] = takes.fitted(k).instability
             values["complexity", k] = takes.complexity(k)
             values["variability", k] = takes.variability(k)
     if sets.re_k:
-        values[_RE, sets.re_k] = sets.relative_entropy(sets.re_k)
+        values[RE, sets.re_k] = sets.relative_entropy(sets.re_k)
     if sets.re_k == FULL_K:
         forged = forgeries.first(ENROLMENT_K).fitted(ENROLMENT_K)
-        values[_RE, ENROLMENT_K] = first_five.fitted(ENROLMENT_K).relative_entropy(forged)
+        values[RE, ENROLMENT_K] = first_five.fitted(ENROLMENT_K).relative_entropy(forged)
     return values
 
 

@@ -8,12 +8,12 @@ from sigcap.analysis.comparison import Comparison, PairedWriter
 from sigcap.analysis.error_rates import Performance
 from sigcap.analysis.evaluation import Evaluation, VerifierResult
 from sigcap.analysis.forgers import ForgerRank
-from sigcap.analysis.survey import ENTROPIES, PE, Share, Survey
+from sigcap.analysis.survey import ENTROPIES, Share, Survey
 from sigcap.analysis.tables import COUNT, FORMATTED, INTERVAL, PERCENT, RANGE, TEXT, Table
 from sigcap.engine.clustering import Method
 from sigcap.engine.likeness import Likeness
 from sigcap.engine.menagerie import Animal, Level
-from sigcap.engine.norms import MEASURES
+from sigcap.engine.norms import MEASURES, PE
 
 NO_EER = "No writer has enough genuine signatures and a skilled forgery, so there is no error rate."
 NO_SCORE_MENAGERIE = "This needs three writers with genuine and forgery scores."

@@ -16,13 +16,12 @@ from sigcap.arrays import Floats
 from sigcap.corpus import ENROLMENT_K, Corpus, Writer
 from sigcap.engine.clustering import CATEGORY_COUNT, Clustering, Method
 from sigcap.engine.measures import WriterSets
-from sigcap.engine.menagerie import Animal, Level
-from sigcap.engine.norms import MEASURES, Norms, norms_of
+from sigcap.engine.menagerie import WRITER_ANIMALS, Animal, Level
+from sigcap.engine.norms import MEASURES, PE, RE, Norms, adopted_norms
 from sigcap.engine.own_norms import label
 from sigcap.engine.profile import Profile, profile_in_corpus
 from sigcap.parallel import Progress, unreported
 
-PE, RE = "personal_entropy", "relative_entropy"
 ENTROPIES = {PE: "PE", RE: "RE"}  # With their abbreviations.
 SELF_CLUSTERING_WRITERS = 20  # The fewest whose clusters say much.
 _EXAMPLES_PER_CATEGORY = 3
@@ -91,8 +90,7 @@ class Survey:
         """The ids of the writers who are each animal. A Worm is also a Goat and a Lamb."""
         return {
             animal: [name for name, profile in self.profiles.items() if animal in profile.animals]
-            for animal in Animal
-            if animal is not Animal.WOLF
+            for animal in WRITER_ANIMALS
         }
 
     def levels(self, measure: str) -> dict[Level, list[str]]:
@@ -170,6 +168,10 @@ class Survey:
         """Spearman's ρ across writers, for each pair of MEASURES."""
         values = {measure: self.values(measure) for measure in MEASURES}
         return {(a, b): _spearman(values[a], values[b]) for a, b in combinations(MEASURES, 2)}
+
+    def rho(self, first: str, second: str) -> float | None:
+        """One of the `correlations`, with its two measures in either order."""
+        return self.correlations.get((first, second), self.correlations.get((second, first)))
 
     @property
     def notes(self) -> list[str]:
@@ -282,7 +284,7 @@ def survey(
     >>> result.norms.name == corpus.name
     True
     """
-    norms = norms or _adopted_norms(corpus)
+    norms = norms or adopted_norms(corpus.norms)
     results = list(corpus.map(partial(_measure, cluster, forgers), progress, threads=True))
     if cluster:
         measured = [result.measures for result in results if result.measures]
@@ -314,12 +316,8 @@ def survey_from_profiles(corpus: Corpus, profiles: Mapping[str, Profile]) -> Sur
     >>> len(survey_from_profiles(corpus, profiles).values("personal_entropy"))
     3
     """
-    norms, labelled = label(corpus.name, profiles, _adopted_norms(corpus))
+    norms, labelled = label(corpus.name, profiles, adopted_norms(corpus.norms))
     return Survey(corpus.name, labelled, norms, [], [], Method.WARD, False, named_forgers=False)
-
-
-def _adopted_norms(corpus: Corpus) -> Norms | None:
-    return None if corpus.norms is None else norms_of(corpus.norms)
 
 
 class _WriterResult(NamedTuple):

@@ -4,14 +4,12 @@ from collections.abc import Iterable
 
 from sigcap.analysis.tables import Term
 from sigcap.corpus import ENROLMENT_K, FULL_K
-from sigcap.engine.menagerie import Animal
+from sigcap.engine.menagerie import WRITER_ANIMALS, Animal
 from sigcap.engine.strength import WEAK_BELOW
 
 PE_UNIT, RE_UNIT = "bit/s", "bit"
 
-_ANIMALS = "; ".join(
-    f"{animal.title()}, {animal.meaning}" for animal in Animal if animal is not Animal.WOLF
-)
+_ANIMALS = "; ".join(f"{animal.title()}, {animal.meaning}" for animal in WRITER_ANIMALS)
 _ENTROPIES = (
     "high Personal Entropy (PE) is hard to recognise, and low Relative Entropy (RE) easy to forge"
 )

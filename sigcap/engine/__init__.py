@@ -4,7 +4,8 @@ Start at `profile`, which takes a writer's signatures to their animal. On the wa
 out degenerate signatures, `model` fits the hidden Markov model, `measures` computes the entropies,
 `norms` gives the category boundaries and `menagerie` names the animal.
 
-`clustering` finds boundaries for new norms. `enrolment` gives a verdict on five signatures, and
-`likeness` scores any set against a writer. `verifiers`, `checks` and `coach` build on `dtw` and
-`cache`. The compiled loops are in `kernels`.
+`clustering` and `own_norms` make new norms. `enrolment` gives a verdict on five signatures from
+their `strength`, `verification` judges one more against them, and `likeness` scores any set against
+a writer. `verifiers`, `checks` and `coach` build on `dtw` and `cache`. The compiled loops are in
+`kernels`.
 """

@@ -61,7 +61,7 @@ def likeness(genuine: Iterable[Signature], candidates: Iterable[Signature]) -> "
         even, odd = own.among(both[::2]), own.among(both[1::2])
         own_relative_entropy = even.fitted(k).relative_entropy(odd.fitted(k))
     template = enroll(own.chosen(ENROLMENT_K))
-    scores = template.scores(usable.chosen(len(usable))).tolist()
+    scores = template.scores(list(usable)).tolist()
     return Likeness(
         k,
         sets.relative_entropy(k),

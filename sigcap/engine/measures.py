@@ -6,7 +6,7 @@ are given; `UsableSignatures` and `WriterSets` choose K of them, as the app does
 """
 
 import math
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from itertools import islice
 from statistics import fmean, median, median_high
 from typing import NamedTuple, Self
@@ -286,6 +286,9 @@ class UsableSignatures:
 
     def first(self, count: int) -> "UsableSignatures":
         return self.among(islice(self._points, count))
+
+    def __iter__(self) -> Iterator[Signature]:
+        return iter(self._points)
 
     def chosen(self, k: int) -> list[Signature]:
         """`k` signatures spread evenly from the first to the last, or all if there are fewer."""

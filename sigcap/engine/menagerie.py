@@ -32,6 +32,8 @@ class Animal(StrEnum):
         return _MEANINGS[self]
 
 
+WRITER_ANIMALS = tuple(animal for animal in Animal if animal is not Animal.WOLF)  # Not a forger's.
+
 _CAPTIONS = {
     Animal.GOAT: phrase("Goat"),
     Animal.SHEEP: phrase("Sheep"),

@@ -18,7 +18,8 @@ from sigcap.corpus import ENROLMENT_K, FULL_K, ForgeryKind
 from sigcap.engine.menagerie import Boundaries
 from sigcap.errors import SigcapError
 
-MEASURES = ("personal_entropy", "relative_entropy", "instability", "complexity", "variability")
+PE, RE = "personal_entropy", "relative_entropy"
+MEASURES = (PE, RE, "instability", "complexity", "variability")
 PERCENTS = tuple(range(0, 101, 5))
 
 _FORMAT_VERSION = 1
@@ -120,8 +121,6 @@ def builtin_norms() -> Norms:
     return Norms._from_valid(json.loads(Path(__file__).with_name("norms.json").read_bytes()))
 
 
-def norms_of(adopted: str | None) -> Norms:
-    """The norms whose JSON a study has adopted, or the built-in ones if it has none."""
-    if adopted is None:
-        return builtin_norms()
-    return Norms.from_json(adopted, source="The adopted norms file")
+def adopted_norms(text: str | None) -> Norms | None:
+    """The norms whose JSON a study has adopted, if it has."""
+    return Norms.from_json(text, source="The adopted norms file") if text else None

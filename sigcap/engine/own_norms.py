@@ -15,12 +15,11 @@ import numpy as np
 from sigcap.corpus import FULL_K
 from sigcap.engine.clustering import CATEGORY_COUNT, Clustering, Method
 from sigcap.engine.menagerie import Boundaries
-from sigcap.engine.norms import MEASURES, PERCENTS, Norms, builtin_norms
+from sigcap.engine.norms import PE, PERCENTS, RE, Norms, builtin_norms
 from sigcap.engine.profile import Profile, prevailing_kind
 
 MILESTONES = 15, 30, 60, 120, 240  # Numbers of writers. Below the first, the built-in norms label.
 
-_PE, _RE = MEASURES[:2]
 _CENTRAL_PERCENTS = PERCENTS[1:-1]
 _LEAST_VALUE = 1e-3  # For its logarithm.
 
@@ -53,10 +52,10 @@ def own_norms(name: str, profiles: Iterable[Profile]) -> Norms:
     if not pe:
         return builtin
 
-    pe_boundaries = _steadied(_PE, pe)
+    pe_boundaries = _steadied(PE, pe)
     origin = f"steadied clusters of {name}, on the PE of its first {len(pe)} writers"
     if re:
-        own, usual = _steadied(_RE, re), builtin.re_boundaries(FULL_K)
+        own, usual = _steadied(RE, re), builtin.re_boundaries(FULL_K)
         origin += f" and the RE of the first {len(re)} who were forged"
     else:
         origin += "; too few were forged, so the RE boundaries are the built-in ones"
@@ -94,11 +93,11 @@ def _steadied(measure: str, values: tuple[float, ...]) -> Boundaries:
     positive = np.maximum(values, _LEAST_VALUE)
     own_centre = np.log(np.percentile(positive, _CENTRAL_PERCENTS)).mean()
     usual_centre = np.log(scale.quantiles[measure][1:-1]).mean()
-    moved = (scale.re if measure == _RE else scale.pe).times(np.exp(own_centre - usual_centre))
+    moved = (scale.re if measure == RE else scale.pe).times(np.exp(own_centre - usual_centre))
     # One extreme writer would otherwise take a cluster to themselves.
     central = np.clip(positive, *np.percentile(positive, (5, 95)))
     if len(set(central.tolist())) < CATEGORY_COUNT:
         return moved
     # Exact K-means minimises the same sum as Ward's method, but jumps less, and needs no SciPy.
-    clustered = Clustering(central, Method.KMEANS, log=measure == _RE).boundaries
+    clustered = Clustering(central, Method.KMEANS, log=measure == RE).boundaries
     return Boundaries.between([moved, clustered])

@@ -127,7 +127,7 @@ def profile_of(
         profile,
         complexity=sets.genuine.complexity(profile.k) if shape else None,
         variability=sets.genuine.variability(profile.k) if shape else None,
-        strength=_strength_cached(tuple(sets.genuine.first(ENROLMENT_K).chosen(ENROLMENT_K))),
+        strength=_strength_cached(tuple(sets.genuine.first(ENROLMENT_K))),
     )
 
 

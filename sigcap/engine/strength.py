@@ -69,7 +69,7 @@ def strength(signatures: Iterable[Signature]) -> float | None:
 
 def first_five(signatures: Iterable[Signature]) -> list[Signature]:
     """The first five usable signatures, or as many as there are."""
-    return UsableSignatures.of_usable(list(signatures)).first(ENROLMENT_K).chosen(ENROLMENT_K)
+    return list(UsableSignatures.of_usable(list(signatures)).first(ENROLMENT_K))
 
 
 class Traits(NamedTuple):

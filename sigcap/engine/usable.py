@@ -93,7 +93,7 @@ def points_and_flaws(
 
 
 def kept_points(signature: Signature) -> Bools:
-    """A mask of the points to model: all, except that a gap is thinned evenly to LONGEST_GAP."""
+    """A mask of the points to model: all, except that a gap is thinned evenly to MAX_GAP_POINTS."""
     kept = np.ones(len(signature), bool)
     if np.count_nonzero(signature.bridged) > MAX_GAP_POINTS:
         for start, stop in runs(signature.bridged):

@@ -10,7 +10,7 @@ from pathlib import Path
 from sigcap.arguments import checks_arguments
 from sigcap.capture.samples import Capture
 from sigcap.corpus import Corpus, Take
-from sigcap.engine.norms import norms_of
+from sigcap.engine.norms import adopted_norms
 from sigcap.engine.own_norms import label
 from sigcap.errors import SigcapError
 from sigcap.exchange import manifest
@@ -201,7 +201,7 @@ def _describe(
     adopted = corpus.norms if internal else publishable_norms(corpus)
     if adopted:
         output.write_file(manifest.NORMS, adopted.encode())
-    norms, profiles = label(corpus.name, output.profiles, norms_of(adopted) if adopted else None)
+    norms, profiles = label(corpus.name, output.profiles, adopted_norms(adopted))
     output.write_signers(corpus.unpublished, corpus.uids, profiles)
     for version in output.provenance.versions if output.provenance else ():
         toml = version.protocol.to_toml()

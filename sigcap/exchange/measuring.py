@@ -8,7 +8,7 @@ from dataclasses import fields, replace
 
 from sigcap.corpus import Corpus, ForgeryKind, Writer
 from sigcap.engine.measures import WriterSets
-from sigcap.engine.norms import Norms, builtin_norms, norms_of
+from sigcap.engine.norms import Norms, adopted_norms, builtin_norms
 from sigcap.engine.profile import Profile, profile_in_corpus
 from sigcap.exchange.columns import Cells
 from sigcap.study.study import Study
@@ -52,9 +52,9 @@ def publishable_norms(corpus: Corpus) -> str | None:
 
     The percentiles may hold that person's own values, and the origin may count them.
     """
-    if not (corpus.norms and corpus.unpublished):
+    norms, builtin = adopted_norms(corpus.norms), builtin_norms()
+    if not (norms and corpus.unpublished):
         return corpus.norms
-    norms, builtin = norms_of(corpus.norms), builtin_norms()
     scales = {
         k: replace(scale, quantiles=builtin.scales[k].quantiles)
         for k, scale in norms.scales.items()

@@ -6,7 +6,7 @@ from statistics import median_low
 
 from sigcap.capture.samples import Source
 from sigcap.corpus import FULL_K
-from sigcap.engine.menagerie import Animal
+from sigcap.engine.menagerie import WRITER_ANIMALS
 from sigcap.engine.norms import Norms
 from sigcap.engine.profile import Profile
 from sigcap.exchange import manifest
@@ -256,8 +256,7 @@ def _measures(norms: Norms, profiles: Iterable[Profile]) -> Iterator[str]:
     animals = [profile.animals for profile in profiles]
     rows = (
         (code(animal), animal.meaning, f"{sum(animal in each for each in animals):,}")
-        for animal in Animal
-        if animal is not Animal.WOLF
+        for animal in WRITER_ANIMALS
     )
     yield table(("Animal", "Meaning", "People"), rows)
     yield (

@@ -5,7 +5,7 @@ from dataclasses import dataclass, replace
 from functools import partial
 from pathlib import Path
 
-from sigcap.engine.norms import Norms, builtin_norms, norms_of
+from sigcap.engine.norms import Norms, adopted_norms, builtin_norms
 from sigcap.engine.own_norms import label, norms_in_force
 from sigcap.engine.profile import Profile
 from sigcap.exchange.measuring import CACHE_KEY, cache_profile, cached_profiles, measure
@@ -31,14 +31,14 @@ def stored_profiles(study: Study) -> dict[str, Profile]:
 def norms_and_profiles(study: Study) -> tuple[Norms, dict[str, Profile]]:
     """The norms that label a study, and `stored_profiles`."""
     known = {code: profile for code, profile in _read_profiles(study).items() if profile}
-    return label(study.name, known, _adopted(study))
+    return label(study.name, known, adopted_norms(study.norms))
 
 
 class LivePopulation:
     """A study's profiles during a visit, when stored ones lapse and live ones take their place."""
 
     def __init__(self, study: Study) -> None:
-        self._study, self._adopted = study, _adopted(study)
+        self._study, self._adopted = study, adopted_norms(study.norms)
         self._everyone: dict[str, Profile | None] = {}
 
     def norms_with(self, live: Mapping[str, Profile]) -> Norms:
@@ -81,10 +81,6 @@ def _measure(
         code: MeasuredProfile(replace(profile, norms=norms), revisions[code])  # Share one Norms.
         for code, profile in zip(stale, profiles, strict=True)
     }
-
-
-def _adopted(study: Study) -> Norms | None:
-    return None if study.norms is None else norms_of(study.norms)
 
 
 def _read_profiles(study: Study) -> dict[str, Profile | None]:

@@ -8,11 +8,11 @@ from sigcap.analysis.report import menagerie_charts as charts
 from sigcap.analysis.report.data import ExampleSignatures
 from sigcap.analysis.report.document import Block, Figure, Gallery, Section
 from sigcap.analysis.report.menagerie_charts import AXIS_LABELS, Clusterings
-from sigcap.analysis.survey import ENTROPIES, PE, RE, Survey
+from sigcap.analysis.survey import ENTROPIES, Survey
 from sigcap.analysis.tables import COUNT, PERCENT, TEXT, Table
 from sigcap.engine.clustering import Method
 from sigcap.engine.menagerie import Level
-from sigcap.engine.norms import MEASURES
+from sigcap.engine.norms import MEASURES, PE, RE
 from sigcap.formats.pictures import write_png
 
 _NO_CATEGORY = "No writer has the five usable genuine signatures that a category needs."
@@ -129,9 +129,6 @@ def _gallery(examples: ExampleSignatures, measure: str) -> Gallery:
 
 
 def _complexity_and_variability(survey: Survey) -> Section:
-    def rho(first: str, second: str) -> float | None:
-        return survey.correlations.get((first, second), survey.correlations.get((second, first)))
-
     short = {measure: ENTROPIES.get(measure, measure.capitalize()) for measure in MEASURES}
     return Section(
         "Complexity and variability",
@@ -147,7 +144,10 @@ def _complexity_and_variability(survey: Survey) -> Section:
                 "correlations",
                 "Rank correlations across writers",
                 {"Spearman's ρ": TEXT} | {short[measure]: "+.2f" for measure in MEASURES[1:]},
-                [(AXIS_LABELS[a], *(rho(a, b) for b in MEASURES[1:])) for a in MEASURES[:-1]],
+                [
+                    (AXIS_LABELS[a], *(survey.rho(a, b) for b in MEASURES[1:]))
+                    for a in MEASURES[:-1]
+                ],
             ),
         ],
     )

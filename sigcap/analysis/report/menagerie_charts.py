@@ -21,9 +21,10 @@ from sigcap.analysis.report.plotting import (
     label_panel,
     scatter,
 )
-from sigcap.analysis.survey import ENTROPIES, PE, RE, Survey
+from sigcap.analysis.survey import ENTROPIES, Survey
 from sigcap.corpus import FULL_K
 from sigcap.engine.clustering import CATEGORY_COUNT, Clustering, Method
+from sigcap.engine.norms import PE, RE
 
 Clusterings = Mapping[tuple[str, Method], Clustering]
 
@@ -193,7 +194,7 @@ def _by_pe_category(survey: Survey, title_prefix: str, x: str, y: str, axes: Axe
         for level, names in survey.levels(PE).items()
     }
     scatter(axes, groups)
-    rho = survey.correlations.get((x, y), survey.correlations.get((y, x)))
+    rho = survey.rho(x, y)
     label_panel(
         axes,
         title_prefix + ("" if rho is None else f"ρ = {rho:+.2f}"),

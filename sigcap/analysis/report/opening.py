@@ -6,10 +6,11 @@ from sigcap.analysis.error_rates import Performance
 from sigcap.analysis.evaluation import Evaluation
 from sigcap.analysis.report.data import ReportData
 from sigcap.analysis.result_tables import NO_EER, NOT_HELD_OUT
-from sigcap.analysis.survey import PE, RE, Survey
+from sigcap.analysis.survey import Survey
 from sigcap.analysis.tables import percent
 from sigcap.analysis.terms import PE_UNIT, RE_UNIT
 from sigcap.engine.menagerie import Animal
+from sigcap.engine.norms import PE, RE
 from sigcap.exchange.columns import FORGERY, GENUINE
 from sigcap.words import counted
 

@@ -105,7 +105,7 @@ def discard_curve(measure: Floats, frr: Floats) -> list[float]:
 
 
 def _enrol(writer: Writer) -> _EnrolledWriter | None:
-    usable = UsableSignatures.of_usable(writer.genuine).chosen(len(writer.genuine))
+    usable = list(UsableSignatures.of_usable(writer.genuine))
     first, later = usable[:ENROLMENT_K], usable[ENROLMENT_K:]
     if not later or not writer.forged_takes:
         return None

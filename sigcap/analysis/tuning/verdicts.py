@@ -64,7 +64,7 @@ def enrolments(
         [CachedSignature.of(device(signature)) for signature in signatures]
         for signatures in (writer.genuine, writer.forgeries)
     )
-    usable = UsableSignatures.of_usable(genuine).chosen(len(genuine))
+    usable = list(UsableSignatures.of_usable(genuine))
     enrolled = []
     for stop in range(ENROLMENT_K, len(usable) + 1, ENROLMENT_K):
         five = usable[stop - ENROLMENT_K : stop]

@@ -229,7 +229,7 @@ def check_steadiness(
     ['unstable_signer']
     """
     thresholds = thresholds or builtin_thresholds()
-    first_five = UsableSignatures.of_usable(genuine).first(ENROLMENT_K).chosen(ENROLMENT_K)
+    first_five = list(UsableSignatures.of_usable(genuine).first(ENROLMENT_K))
     if len(first_five) < ENROLMENT_K:
         return []
     return [_UNSTABLE] if unsteadiness(first_five, thresholds) > thresholds.unsteady else []

@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 from datetime import date
 from enum import StrEnum
 
-from sigcap.engine.menagerie import Animal
+from sigcap.engine.menagerie import WRITER_ANIMALS, Animal
 from sigcap.engine.profile import CaveatKind, Profile
 from sigcap.flows.messages import counted
 from sigcap.flows.protocol_words import takes_of
@@ -43,11 +43,7 @@ FILTERS: dict[str, Callable[[SignerRow], bool]] = {
     "To be approved": lambda row: row.approval.approved < row.approval.takes,
     "No animal yet": lambda row: not row.animals,
     "Borderline": lambda row: bool(row.profile and row.profile.borderline),
-} | {
-    f"{animal.title()}: {animal.meaning}": _has_animal(animal)
-    for animal in Animal
-    if animal is not Animal.WOLF
-}
+} | {f"{animal.title()}: {animal.meaning}": _has_animal(animal) for animal in WRITER_ANIMALS}
 
 
 def matching(rows: Iterable[SignerRow], text: str, filter_name: str) -> list[SignerRow]:
