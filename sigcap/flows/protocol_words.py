@@ -2,6 +2,7 @@
 
 from sigcap.flows.messages import counted
 from sigcap.study.protocol import Protocol
+from sigcap.words import listed
 
 # Guesses in seconds, for planning only.
 _WRITING_S = {"genuine": 6, "forgery": 12}
@@ -27,7 +28,7 @@ def totals(protocol: Protocol) -> str:
     parts = [takes_of(name, count) for name, count in takes.items() if count]
     gives = parts[0]
     if len(parts) > 1:
-        gives = f"{counted(sum(takes.values()), 'take')}: {', '.join(parts[:-1])} and {parts[-1]}"
+        gives = f"{counted(sum(takes.values()), 'take')}: {listed(parts)}"
     forged = "Nobody is forged."
     if forgers := protocol.forgers_per_signer:
         forged = f"Each is forged by {counted(forgers, 'person', 'people')}."

@@ -7,6 +7,7 @@ from sigcap.flows.protocol_words import takes_of
 from sigcap.study.overview import SignerProgress
 from sigcap.study.signers import Participation
 from sigcap.study.study import Study
+from sigcap.words import listed
 
 
 def status(person: SignerProgress) -> str:
@@ -36,7 +37,7 @@ def status(person: SignerProgress) -> str:
 def takes_owed(person: SignerProgress) -> str:
     """Such as "2 signatures and 1 take of spiral". Empty if they owe none of their own."""
     owed = {"genuine": person.genuine_owed, **person.tasks_owed}
-    return " and ".join(takes_of(name, takes) for name, takes in owed.items() if takes)
+    return listed(takes_of(name, takes) for name, takes in owed.items() if takes)
 
 
 def summary(everyone: Sequence[SignerProgress]) -> str:

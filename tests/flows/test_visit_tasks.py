@@ -135,7 +135,7 @@ def test_a_skipped_task_resumes_can_be_undone_and_is_owed(study):
     assert (visit.step.task, visit.step.number) == ("capitals", 2)
     (person,) = study.overview.gaps()
     assert study_words.status(person).startswith(
-        "Interrupted, owes 4 signatures and 1 take of capitals and 1"
+        "Interrupted, owes 4 signatures, 1 take of capitals and 1"
     )
 
 

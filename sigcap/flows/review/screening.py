@@ -43,7 +43,7 @@ def _screen(study: Study, code: str) -> Screening:
     genuine, forgeries = (_signatures(study, ids) for ids in study.takes.counted(code))
     references = choose_references(list(genuine.values()))
     # A reference cannot be checked against a set that holds it.
-    of_references = dict(zip(map(id, references), check_each_other(references), strict=True))
+    of_references = dict(zip(references, check_each_other(references), strict=True))
     identity = IdentityCheck(references, builtin_thresholds())
     screening = {}
     for take_id, signature in {**genuine, **forgeries}.items():
@@ -53,8 +53,8 @@ def _screen(study: Study, code: str) -> Screening:
         findings = check_signature(signature)
         if take_id in forgeries:
             findings += check_forgery(signature, references)
-        elif id(signature) in of_references:
-            findings += of_references[id(signature)]
+        elif signature in of_references:
+            findings += of_references[signature]
         else:
             findings += identity.check(signature)
         known = {finding.code for finding in take.findings}

@@ -8,6 +8,7 @@ from PySide6.QtWidgets import QComboBox, QLineEdit, QStackedWidget
 from sigcap.errors import SigcapError
 from sigcap.flows.open_study import create_study
 from sigcap.flows.protocol_form import shipped_protocols
+from sigcap.log import explain
 from sigcap.study.protocol import Protocol
 from sigcap.study.study import Study
 from sigcap.ui.protocol.editor import ProtocolEditor
@@ -86,7 +87,7 @@ class NewStudyScreen(Screen):
         try:
             self._offered.append(Protocol.load(path))
         except SigcapError as error:
-            self.problem.say(str(error), "bad")
+            self.problem.say(explain(error), "bad")
         else:
             self.protocols.addItem(path.name)
             self.protocols.setCurrentIndex(self.protocols.count() - 1)
@@ -104,7 +105,7 @@ class NewStudyScreen(Screen):
         try:
             study = self._make_study()
         except (SigcapError, OSError) as error:
-            self.problem.say(str(error), "bad")
+            self.problem.say(explain(error), "bad")
         else:
             self.shell.settings.set("study folder", self.folder.text())
             self._on_created(study)
