@@ -5,7 +5,7 @@ The manifest says whose each file is, and keeps what the file's format cannot ho
 
 import hashlib
 import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Set
 from dataclasses import asdict, dataclass, replace
 from itertools import compress
 from pathlib import Path
@@ -20,6 +20,7 @@ from sigcap.formats.label_columns import (
     LABEL_COLUMNS,
     SIGNER_HEADINGS,
     StatedLabel,
+    plain_spelling,
     stated_labels,
     without_decimals,
 )
@@ -200,8 +201,11 @@ def read_manifest(path: Path) -> Iterator[tuple[str, StatedLabel, Listing]]:
         yield cells["file"].replace("\\", "/").removeprefix("./"), label, listing
 
 
-def read_signers(path: Path) -> tuple[set[str], dict[str, str]]:
-    """Who in a signers table did not consent to publication, and the uids of those who have one."""
+def read_signers(path: Path, listed: Set[str]) -> tuple[set[str], dict[str, str]]:
+    """Who in a signers table did not consent to publication, and the uids of those who have one.
+
+    A refusal reaches the people `listed` in the manifest even if it spells them a little otherwise.
+    """
     table = read_table(path, {"signer": ()}, {"published": (), "uid": ()})
     signers = table.texts("signer")
     answers = table.flags("published") if "published" in table else [True] * len(table)
@@ -209,8 +213,12 @@ def read_signers(path: Path) -> tuple[set[str], dict[str, str]]:
     for row, uid in enumerate(uids):
         if not _is_uid_or_empty(uid):
             raise table.error(row, f"the uid {quoted(uid)} must be {_UID_RULE}.")
+    refused = {signer for signer, agreed in zip(signers, answers, strict=True) if not agreed}
+    if "" in refused:
+        raise table.error(signers.index(""), "the signer is missing.")
+    unmatched = {plain_spelling(signer).casefold() for signer in refused - listed}
     return (
-        {signer for signer, agreed in zip(signers, answers, strict=True) if not agreed},
+        refused | {name for name in listed if plain_spelling(name).casefold() in unmatched},
         {signer: uid.lower() for signer, uid in zip(signers, uids, strict=True) if uid},
     )
 

@@ -128,7 +128,9 @@ class Scan:
         part = PurePosixPath(folder).parts
         inside = {file for file in files if file.startswith(folder)}
         unlisted = inside - {table, folder + SIGNERS, folder + NORMS}
+        people: set[str] = set()
         for name, stated, listing in read_manifest(self.top / table):
+            people.update(filter(None, (stated.writer, stated.forger)))
             if only and not f"{name}/".startswith(f"{only}/"):
                 continue
             if (file := folder + name) in unlisted:
@@ -150,7 +152,7 @@ class Scan:
         if not folder and (self.top / NORMS).is_file():
             self.norms = read_bytes(self.top / NORMS).decode("utf-8-sig", errors="replace")
         if (self.top / folder / SIGNERS).exists():
-            unpublished, uids = read_signers(self.top / folder / SIGNERS)
+            unpublished, uids = read_signers(self.top / folder / SIGNERS, people)
             self.unpublished |= {(part, person) for person in unpublished}
             self.uids |= {(part, person): uid for person, uid in uids.items()}
         return [file for file in files if file not in inside]

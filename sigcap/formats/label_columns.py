@@ -2,6 +2,7 @@
 
 import re
 from dataclasses import dataclass, replace
+from unicodedata import normalize
 
 from sigcap.formats.labels import Label
 from sigcap.formats.names import NamedRole, parse_name
@@ -110,8 +111,13 @@ def without_decimals(cell: str) -> str:
     return found[1] if (found := _WHOLE_NUMBER.fullmatch(cell)) else cell
 
 
+def plain_spelling(cell: str) -> str:
+    """A label without what only its software chose: spaces, decimals and how accents are stored."""
+    return without_decimals(" ".join(normalize("NFC", cell).split()))
+
+
 def _tidied(cell: str, may_be_missing: bool) -> str:
-    cell = without_decimals(" ".join(cell.split()))
+    cell = plain_spelling(cell)
     return "" if may_be_missing and cell.lower() in _MISSING else cell
 
 

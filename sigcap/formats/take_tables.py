@@ -105,6 +105,8 @@ def _select(table: CsvTable, names: Sequence[str], rows: list[int]) -> CsvTable:
 
 def _points(table: CsvTable) -> FilePoints | FileError:
     try:
+        if len(table) == 1:
+            raise table.error(0, "no other row has these labels, so one of them may be mistyped.")
         check_point_count(table.path, len(table), table.lines[0])
         points = plain_csv.points_in(table)
     except FileError as error:

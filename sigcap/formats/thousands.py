@@ -1,12 +1,13 @@
 """Telling 1130, as a spreadsheet groups it (`1.130` or `1,130`), from a fraction.
 
 One cell cannot say which it is, but its column can: a program that writes `998` with no decimals
-ends no fraction with a zero.
+ends no fraction with a zero. Nor does any fraction have two marks.
 """
 
 import re
 from collections.abc import Iterable, Sequence
 from dataclasses import replace
+from itertools import chain
 
 import numpy as np
 
@@ -26,25 +27,26 @@ def without_thousands_marks(table: CsvTable, quantities: Iterable[Sequence[str]]
     if table.parsed and not _may_be_grouped([table.parsed[n] for n in names] for names in present):
         return table
     for mark, grouped in THOUSANDS_BY_MARK.items():
-        marked = [name for names in present for name in names if mark in "".join(table.cells[name])]
-        if not all(
-            grouped.fullmatch(c.strip()) for n in marked for c in table.cells[n] if mark in c
-        ):
+        marked = {
+            name: [cell for cell in table.texts(name) if mark in cell]
+            for name in chain.from_iterable(present)
+            if mark in "".join(table.cells[name])
+        }
+        if not all(map(grouped.fullmatch, chain.from_iterable(marked.values()))):
             continue
-        suspects = [
-            (name, row, cell)
+        mixed = [
+            name
             for names in present
-            if set(names) & set(marked) and _has_plain_number(table, names)
             for name in names
-            for row, cell in enumerate(table.texts(name))
-            if mark in cell
+            if name in marked and _has_plain_number(table, names)
         ]
-        if any(cell.endswith("0") or cell.count(mark) > 1 for _, _, cell in suspects):
+        has_last_zero = any(cell.endswith("0") for name in mixed for cell in marked[name])
+        if has_last_zero or any(cell.count(mark) > 1 for cell in chain(*marked.values())):
             plain = {name: [c.replace(mark, "") for c in table.cells[name]] for name in marked}
             return replace(table, cells={**table.cells, **plain}, parsed={})
-        if suspects:
-            name, row, _ = suspects[0]
-            raise table.unclear_grouping(name, row)
+        if mixed:
+            name = mixed[0]
+            raise table.unclear_grouping(name, table.texts(name).index(marked[name][0]))
     return table
 
 

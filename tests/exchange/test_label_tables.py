@@ -141,3 +141,31 @@ def test_writers_may_be_named_like_stray_files(tmp_path):
         save(tmp_path, f"{name}/{name}_1.csv", ONE_TAKE)
     save(tmp_path, "readme/README.csv", "About these files")
     assert set(sigcap.load(tmp_path)) == {"Licence-7", "~dee", "readme", "ed~"}
+
+
+def test_a_row_with_a_mistyped_label_is_named(tmp_path):
+    text = table("signer,take,role", "7,1,genuine", "7,2,genuine").replace("genuine", "Genuine", 1)
+    with pytest.warns(UnreadFilesWarning, match="line 2: no other row has these labels"):
+        corpus = sigcap.load(save(tmp_path, "all.csv", text))
+    assert list(map(len, corpus["7"].genuine)) == [39, 40]
+
+
+@pytest.mark.parametrize("refuser", ["Zo\u00eb  B", "Zoe\u0308 B", "zo\u00eb b"])
+def test_a_refusal_holds_however_the_name_was_typed(tmp_path, refuser):
+    for name in "abc":
+        save(tmp_path, f"{name}.csv", ONE_TAKE)
+    save(tmp_path, "manifest.csv", "file,signer\na.csv,Zo\u00eb B\nb.csv,Zoe\u0308 B\nc.csv,Al\n")
+    save(tmp_path, "signers.csv", f"signer,published\n{refuser},no\nAl,yes\n")
+    corpus = sigcap.load(tmp_path)
+    assert {name: name in corpus.unpublished for name in corpus} == {
+        "Zo\u00eb B": True,
+        "Al": False,
+    }
+
+
+def test_a_refusal_by_nobody_is_refused(tmp_path):
+    save(tmp_path, "a.csv", ONE_TAKE)
+    save(tmp_path, "manifest.csv", "file,signer\na.csv,Al\n")
+    save(tmp_path, "signers.csv", "signer,published\n,no\n")
+    with pytest.raises(SigcapError, match=r"signers\.csv, line 2: the signer is missing"):
+        sigcap.load(tmp_path)

@@ -26,6 +26,7 @@ def table(columns, delimiter, mark=""):
         {"x": ABOVE, "y": BELOW},
         {"x": -CROSSING, "y": BELOW},
         {"x": ABOVE, "t_ms": 600 + 10 * STEPS},
+        {"x": ABOVE, "t_ms": 17_718_775 + 10 * STEPS},
         {"x": CROSSING * 1001, "y": BELOW},
     ],
 )
