@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING, Any, Literal
 
 from sigcap.capture.samples import Source
 from sigcap.corpus import ENROLMENT_K, FULL_K, ForgeryKind
-from sigcap.study.signers import DETAIL_CHOICES
+from sigcap.study.details import DETAIL_CHOICES
 
 if TYPE_CHECKING:
     from sigcap.study.questions import Question

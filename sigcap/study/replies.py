@@ -5,6 +5,7 @@ from collections.abc import Mapping
 from typing import TYPE_CHECKING
 
 from sigcap.errors import SigcapError
+from sigcap.study.details import MINOR_BAND
 from sigcap.study.storage.database import Database
 
 if TYPE_CHECKING:
@@ -12,7 +13,6 @@ if TYPE_CHECKING:
 
 Reply = str | float
 
-MINOR_BAND = "under 18"
 # The reply to being asked for a new consent: the version declined. No question can have this name.
 DECLINED = "(declined consent)"
 

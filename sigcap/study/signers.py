@@ -11,9 +11,9 @@ from sigcap.errors import SigcapError
 from sigcap.phrases import phrase
 from sigcap.study.assignments import release
 from sigcap.study.codes import make_code, read_code
+from sigcap.study.details import DETAIL_CHOICES
 from sigcap.study.replies import (
     DECLINED,
-    MINOR_BAND,
     Reply,
     is_minor,
     record_replies,
@@ -28,12 +28,6 @@ from sigcap.study.storage.rules import LISTED, SIGNER_ORDER
 from sigcap.study.storage.tallies import recount
 from sigcap.study.storage.uniting import separate_codes
 from sigcap.study.versions import all_questions
-
-DETAIL_CHOICES = {
-    "handedness": ("right", "left", "both"),
-    "age_band": (MINOR_BAND, "18-29", "30-44", "45-59", "60-74", "75 and over"),
-    "gender": ("female", "male", "other"),
-}
 
 
 class Participation(StrEnum):

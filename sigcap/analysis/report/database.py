@@ -9,8 +9,9 @@ from sigcap.analysis.tables import COUNT, PERCENT, TEXT, Table
 from sigcap.exchange.columns import FORGERY, GENUINE
 from sigcap.exchange.datasheet import NO_PROTOCOL
 from sigcap.findings import MEANINGS, Severity
+from sigcap.study.details import DETAIL_CHOICES
 from sigcap.study.overview import Totals
-from sigcap.study.signers import DETAIL_CHOICES, Participation
+from sigcap.study.signers import Participation
 from sigcap.study.study import Study
 
 _SEVERITY_WORDS = {

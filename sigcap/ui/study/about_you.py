@@ -9,8 +9,9 @@ from PySide6.QtWidgets import QComboBox, QLineEdit, QWidget
 
 from sigcap.flows.consent import ConsentFlow
 from sigcap.phrases import joined, phrase
+from sigcap.study.details import DETAIL_CHOICES
 from sigcap.study.questions import Question
-from sigcap.study.signers import DETAIL_CHOICES, Details
+from sigcap.study.signers import Details
 from sigcap.ui.widgets.basics import STRETCH, Notice, column, label, row
 from sigcap.ui.widgets.speech import say
 
