@@ -34,6 +34,7 @@ GESTURE_HOLD_S = 1.0
 
 _ASK_AFTER_S = 0.2  # Most lifts are shorter, and cost nothing.
 _SHOW_WAIT_AFTER_S = 0.3
+_CLOSING_S = 0.4  # The last part of a wait. By then even the shortest has all its hover.
 _UNPLUGGED_AFTER_S = 5.0  # Added to the end delay when the samples stop in mid-stroke.
 _HOVER_MARGIN_S = 0.25  # Hover kept before and after the ink.
 _MAX_IDLE_SAMPLES = 1024  # Hover buffered while no take is under way.
@@ -57,6 +58,7 @@ class _Wait:
 
     since_s: float
     asked: bool = False
+    closing: bool = False
     judged_s: float | None = None
 
 
@@ -69,16 +71,21 @@ class Recorder:
     `on_pause` is called once in each lift with the take so far, and a function to call with the
     limit. An answer that comes after the take has grown is ignored. `on_gesture` is called for each
     gesture, after any take that it ended has been returned. While it is None, none is looked for.
+
+    `on_closing` is called once, shortly before the limit. Unless the pen lands again, the array
+    that it is given is the very one that will be returned as the take.
     """
 
     def __init__(self, tap_size: float, end_delay: float = END_DELAY_S) -> None:
         self.tap_size = tap_size
         self.end_delay = end_delay
         self.on_pause: Callable[[Samples, Callable[[float], None]], None] | None = None
+        self.on_closing: Callable[[Samples], None] | None = None
         self.on_gesture: Callable[[], None] | None = None
         self._samples: list[Sample] = []
         self._times: list[float] = []
         self._strokes: list[Stroke] = []
+        self._cut: tuple[range, Samples] | None = None  # The array last made of `_samples`.
         self._started_s: float | None = None
         self._wait: _Wait | None = None
         self._touching = False
@@ -142,7 +149,7 @@ class Recorder:
         if take is not None or not self._strokes:
             return take
         now = self._clock.now(now_ns)
-        self._ask_judge(now)
+        self._announce_pause(now)
         hold = self._completed_hold(now)
         seemed_over_before = self._seemed_over
         self._seemed_over = hold is not None or self._is_over(now)
@@ -180,7 +187,7 @@ class Recorder:
         """Drop the take, and ignore the rest of any stroke that is under way."""
         self._skipping_stroke |= self._touching
         self._samples, self._times, self._strokes = [], [], []
-        self._started_s = self._wait = None
+        self._started_s = self._wait = self._cut = None
         self._touching = self._seemed_over = False
 
     def change_pen(self) -> None:
@@ -199,7 +206,7 @@ class Recorder:
             ended = self._add(sample, now)
             take = take if ended is None else ended
         if timed and ask:
-            self._ask_judge(timed[-1][1])
+            self._announce_pause(timed[-1][1])
         return take
 
     def _add(self, sample: Sample, now: float) -> Samples | None:
@@ -292,7 +299,10 @@ class Recorder:
             first -= 1
         while last < min(latest, len(samples) - 1) and not samples[last + 1].contact:
             last += 1
-        return np.array(samples[first : last + 1], SAMPLE)
+        wanted = range(first, last + 1)
+        if self._cut is None or self._cut[0] != wanted:
+            self._cut = wanted, np.array(samples[first : last + 1], SAMPLE)
+        return self._cut[1]
 
     @property
     def _limit_s(self) -> float:
@@ -304,13 +314,17 @@ class Recorder:
         """A judge that has nothing to judge by answers with the end delay."""
         return self._limit_s != self.end_delay
 
-    def _ask_judge(self, now: float) -> None:
+    def _announce_pause(self, now: float) -> None:
         wait = self._wait
-        if not self.on_pause or wait is None or wait.asked or self._touching:
+        if wait is None or self._touching:
             return
-        if now - wait.since_s >= _ASK_AFTER_S:
+        waited_s = now - wait.since_s
+        if self.on_pause and not wait.asked and waited_s >= _ASK_AFTER_S:
             wait.asked = True
             self.on_pause(self.so_far(), lambda seconds: setattr(wait, "judged_s", seconds))
+        if self.on_closing and not wait.closing and 0 < self._limit_s - waited_s <= _CLOSING_S:
+            wait.closing = True
+            self.on_closing(self.so_far())
 
     def _is_over(self, now: float) -> bool:
         if self._started_s is not None and now - self._started_s >= MAX_TAKE_S:

@@ -21,7 +21,7 @@ from sigcap.engine.usable import Flaw, why_unusable
 from sigcap.errors import SigcapError
 from sigcap.findings import FRAGMENT, Finding, Severity, gravest
 from sigcap.flows.enrolment_folder import VERDICT_FILE, write_folder
-from sigcap.flows.jobs import Runner
+from sigcap.flows.jobs import Runner, ahead
 from sigcap.flows.pauses import judge_pause
 from sigcap.flows.pieces import Joiner
 from sigcap.phrases import phrase
@@ -96,6 +96,21 @@ class Enrolment:
     def judge_pause(self, so_far: Signature, then: Callable[[float], None]) -> None:
         """The pad's PauseJudge."""
         judge_pause(self._run, so_far, self._references(), self._forging, END_DELAY_S, then)
+
+    def foresee(self, capture: Capture) -> None:
+        """Use the pause before a take ends for the jobs that it will need, up to the verdict."""
+        if not self.invites_pen or why_unusable(capture.signature):
+            return
+        self._joiner.foresee(capture)
+        run, takes, forgeries = ahead(self._run), list(self._takes), list(self.forgeries)
+        if self._forging:
+            run(self._forgery_job(capture))
+            forgeries.append(capture)
+        else:
+            index = self.replacing if self.stage is Stage.ONCE_MORE else len(takes)
+            takes[index : index + 1] = [_CheckedCapture.of(capture)]
+        if len(forgeries if self._forging else takes) == ENROLMENT_K:
+            run(_verdict_job(takes, forgeries))
 
     def add(self, capture: Capture) -> None:
         """Take what was just written. One that was not asked for is kept among the `extras`."""
@@ -258,11 +273,9 @@ class Enrolment:
 
     def _place(self, capture: Capture, index: int = ENROLMENT_K) -> None:
         """Put a take where the stage wants it: at `index`, or else after the others."""
-        findings = check_capture(capture)
-        if capture.recording.device.source is Source.MOUSE:
-            findings.append(_MOUSE_NOTE)
-        self.finding = gravest(findings)
-        fault = next((found for found in findings if found.severity is Severity.FAULT), None)
+        take = _CheckedCapture.of(capture)
+        self.finding = gravest(take.findings)
+        fault = next((found for found in take.findings if found.severity is Severity.FAULT), None)
         if not self.invites_pen:
             self.extras += [] if fault else [capture]
         elif self._forging:
@@ -277,7 +290,6 @@ class Enrolment:
             self._requests = MAX_REQUESTS  # Asking again would not help.
             self._enter(Stage.JUDGING)
         else:
-            take = _CheckedCapture(capture, findings, any(found.redo for found in findings))
             if self.stage is Stage.ONCE_MORE:
                 self._takes[self.replacing : self.replacing + 1] = [take]
             else:
@@ -336,7 +348,10 @@ class Enrolment:
 
         self._checking = forgery
         self._changed()
-        self._run(partial(check_forgery, forgery.signature, self._references()), checked, failed)
+        self._run(self._forgery_job(forgery), checked, failed)
+
+    def _forgery_job(self, forgery: Capture) -> Callable[[], list[Finding]]:
+        return partial(check_forgery, forgery.signature, self._references())
 
     # Judging
 
@@ -352,11 +367,8 @@ class Enrolment:
                 judgement.result = result
                 self.proceed()
 
-        genuine = [take.capture.signature for take in self._takes]
-        findings = [take.findings for take in self._takes]
-        forged = [take.signature for take in self.forgeries]
         self._changed()
-        self._run(partial(judge_enrolment, genuine, forged, findings), judged, self._fail)
+        self._run(_verdict_job(self._takes, self.forgeries), judged, self._fail)
 
     def _act_on(self, result: EnrolmentResult) -> None:
         self._result = result
@@ -471,12 +483,27 @@ class _CheckedCapture:
     findings: list[Finding]  # The technical ones.
     in_doubt: bool
 
+    @classmethod
+    def of(cls, capture: Capture) -> "_CheckedCapture":
+        findings = check_capture(capture)
+        if capture.recording.device.source is Source.MOUSE:
+            findings.append(_MOUSE_NOTE)
+        return cls(capture, findings, any(found.redo for found in findings))
+
 
 @dataclass(slots=True)
 class _VerdictRequest:
     """One request for a verdict, with its answer once that has come."""
 
     result: EnrolmentResult | None = None
+
+
+def _verdict_job(
+    takes: Sequence[_CheckedCapture], forgeries: Sequence[Capture]
+) -> Callable[[], EnrolmentResult]:
+    genuine = [take.capture.signature for take in takes]
+    forged = [take.signature for take in forgeries]
+    return partial(judge_enrolment, genuine, forged, [take.findings for take in takes])
 
 
 def _without(captures: Sequence[Capture], unwanted: Sequence[Capture]) -> list[Capture]:

@@ -5,17 +5,22 @@ The window has two `BackgroundProcess`es, so that long work never queues ahead o
 
 - `Shell.live_worker` does what a signer waits for. `Screen.run` and `Shell.run` are its Runners.
 - `Shell.long_worker` does long work behind a progress bar. Its `NamedRunner` is `Shell.run_job`.
+
+A job that will probably be wanted soon can be done `ahead`, as in the pause that ends a take.
 """
 
 import atexit
 import gc
 import multiprocessing
 import threading
+from collections import deque
 from collections.abc import Callable, MutableSequence
 from concurrent.futures import Future, ThreadPoolExecutor
+from dataclasses import dataclass
+from functools import partial
 from multiprocessing.connection import Connection, wait
 from multiprocessing.process import BaseProcess
-from typing import Protocol, TypeVar, cast
+from typing import Generic, Protocol, TypeVar, cast
 
 from sigcap.errors import SigcapError
 from sigcap.log import sendable
@@ -24,6 +29,7 @@ from sigcap.parallel import allow_processes, follow_parent
 Result = TypeVar("Result")
 
 _CRASH_MESSAGE = "The background process stopped, perhaps for lack of memory: try that again."
+_KEPT_RESULTS = 6  # Of jobs done ahead: more than one take needs.
 _SPAWN = multiprocessing.get_context("spawn")
 
 # (done, total). In a background process this is memory shared with the window.
@@ -82,6 +88,32 @@ def while_open(run: Runner, is_open: Callable[[], bool]) -> Runner:
     return run_for_owner
 
 
+def ahead(run: Runner) -> Callable[..., None]:
+    """A Runner that calls nobody back. If `run` is soon given the same job, it has the result.
+
+    The job must be a `partial` whose result depends on its arguments alone. They are compared with
+    `==`, and so signatures by identity. A wrong guess, or a failure, costs only the time.
+    """
+
+    def run_ahead(job: Callable[[], object], *callbacks: object) -> None:
+        assert isinstance(job, partial)
+        run(_JobAhead(job), lambda _: None, lambda _: None)
+
+    return run_ahead
+
+
+@dataclass(frozen=True)
+class _JobAhead(Generic[Result]):
+    job: partial[Result]
+
+    def __call__(self) -> Result:
+        return self.job()
+
+    def foresaw(self, job: Callable[[], object]) -> bool:
+        ours = self.job.func, self.job.args, self.job.keywords
+        return isinstance(job, partial) and (job.func, job.args, job.keywords) == ours
+
+
 def report_progress(done: int, total: int) -> None:
     """Move the progress bar. Pass this as the `progress` of work that a job does."""
     _progress[:] = done, total
@@ -114,9 +146,10 @@ class BackgroundProcess:
         self._child: tuple[BaseProcess, Connection] | None = None
         self._child_lock = threading.Lock()
         self._stopping = False
+        self._done_ahead: deque[tuple[_JobAhead[object], object]] = deque(maxlen=_KEPT_RESULTS)
 
     def submit(self, job: Callable[[], Result]) -> Future[Result]:
-        return self._queue.submit(self._run, job)
+        return self._queue.submit(self._answer, job)
 
     def release(self) -> Future[None]:
         """Give the process's memory back once its jobs are done. The next job starts another."""
@@ -131,6 +164,16 @@ class BackgroundProcess:
         self._queue.shutdown(cancel_futures=True)
         self._drop_child()
         self._queue, self._stopping = ThreadPoolExecutor(1), False
+
+    def _answer(self, job: Callable[[], Result]) -> Result:
+        for index, (earlier, kept) in enumerate(self._done_ahead):
+            if earlier.foresaw(job):
+                del self._done_ahead[index]
+                return cast(Result, kept)
+        result = self._run(job)
+        if isinstance(job, _JobAhead):
+            self._done_ahead.append((job, result))
+        return result
 
     def _run(self, job: Callable[[], Result]) -> Result:
         if self._child and not self._child[0].is_alive():

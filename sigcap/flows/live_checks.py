@@ -1,7 +1,8 @@
 """The checks and profiles that are made in the background after each take of a visit.
 
 `LiveChecks` runs in the window's process. For each take it sends off two jobs: first the check,
-whose findings it stores, and then the slower profile, for which the findings need not wait.
+whose findings it stores, and then the slower profile, for which the findings need not wait. As a
+rule both were done ahead, in the pause that ended the take.
 """
 
 from collections.abc import Callable, Iterable, Mapping, Sequence, Set
@@ -13,14 +14,15 @@ from sigcap.corpus import ENROLMENT_K, ForgeryKind
 from sigcap.engine import checks
 from sigcap.engine.cache import CachedSignature
 from sigcap.engine.checks.identity import check_in_visit
+from sigcap.engine.coach import practice_advice
 from sigcap.engine.measures import FittedSet, WriterSets
 from sigcap.engine.norms import builtin_norms
 from sigcap.engine.profile import Profile, prevailing_kind, profile_of
 from sigcap.findings import Finding
-from sigcap.flows.jobs import Result, Runner
+from sigcap.flows.jobs import Result, Runner, ahead
 from sigcap.flows.profiles import LivePopulation
 from sigcap.signature import Signature
-from sigcap.study.records import Status, TakeRecord
+from sigcap.study.records import Draft, Status, TakeRecord
 from sigcap.study.study import Study
 
 SignaturesById = Mapping[str, Signature]  # Oldest first.
@@ -44,9 +46,10 @@ class LiveChecks:
         self._study, self._code, self._run, self._assessed = study, code, run, assessed
         self._population = LivePopulation(study)
         self._profiles: dict[str, Profile] = {}
+        self.advice: dict[str, str] = {}  # On the practice at each target.
         self._jobs_under_way = 0
         self._has_failed = False
-        self.signature = cache(lambda take_id: CachedSignature.of(study.takes.signature(take_id)))
+        self._known: dict[str, Signature] = {}
         self._kind = cache(lambda take_id: study.takes.get(take_id).kind)
 
     @property
@@ -82,41 +85,86 @@ class LiveChecks:
         """The signer's or a target's genuine signatures, without any that were ever in doubt."""
         return self._signatures(self._study.takes.references(code))
 
+    def signature(self, take_id: str) -> Signature:
+        """A take's signature: always the same object, so that it keeps its features."""
+        if take_id not in self._known:
+            self._known[take_id] = CachedSignature.of(self._study.takes.signature(take_id))
+        return self._known[take_id]
+
+    def expect(self, take_id: str, signature: Signature) -> None:
+        """Be told the signature of a take that is not saved yet."""
+        self._known[take_id] = CachedSignature.of(signature)
+
     def assess_signer(self, take_id: str | None = None) -> None:
         """Check one of the signer's counted genuine takes, and profile them."""
         genuine, forgeries = self._study.takes.counted(self._code)
         if take_id in genuine:
-            job = partial(
-                _check_genuine,
-                {counted_id: self.signature(counted_id) for counted_id in genuine},
-                set(self._study.takes.references(self._code)),
-                take_id,
-                self._study.protocol.genuine_per_set,
-            )
-            self._submit(job, self._checked)
-        self._submit_profile(self._code, genuine, forgeries)
+            sound = self._study.takes.references(self._code)
+            self._submit(self._genuine_job(take_id, genuine, sound), self._checked)
+        self._submit(self._profile_job(genuine, forgeries), partial(self._profiled, self._code))
 
     def assess_target(self, target: str, take_id: str | None, written: list[TakeRecord]) -> None:
         """Check one imitation given all that its forger has written, and profile its target."""
         if take_id:
-            seen = {take.circumstances.shown for take in written if take.target != target}
-            job = partial(
-                checks.check_forgery,
-                self.signature(take_id),
-                self.references(target),
-                self.references(self._code)[:_FORGER_OWN_SIGNATURES],
-                [[self.signature(shown)] for shown in seen if shown],
-            )
+            job = self._forgery_job(take_id, target, written)
             self._submit(job, lambda findings: self._checked({take_id: findings}))
-        self._submit_profile(target, *self._study.takes.counted(target))
+        profile = self._profile_job(*self._study.takes.counted(target))
+        self._submit(profile, partial(self._profiled, target))
+
+    def assess_ahead(self, draft: Draft, written: list[TakeRecord]) -> None:
+        """Start the jobs that an expected take without faults or queries will need once saved."""
+        study, target, run = self._study, draft.step.target, ahead(self._run)
+        genuine, forgeries = study.takes.counted(target or self._code)
+        kinds = list(map(self._kind, forgeries))
+        if target:
+            run(self._forgery_job(draft.id, target, written))
+            if not draft.practice:
+                forgeries.append(draft.id)
+                kinds.append(ForgeryKind(study.protocol.forger_sees))
+        else:
+            genuine.append(draft.id)
+            sound = [*study.takes.references(self._code), draft.id]
+            run(self._genuine_job(draft.id, genuine, sound))
+        run(self._profile_job(genuine, forgeries, kinds))
+
+    def assess_practice(self, target: str, take_ids: list[str]) -> None:
+        """Compare practice takes with real skilled forgeries, for the `advice`."""
+
+        def compared(advice: str) -> None:
+            self.advice[target] = advice
+            self._assessed([])
+
+        practice, references = self._signatures(take_ids), self.references(target)
+        self._run(partial(practice_advice, practice, references), compared)
 
     def _signatures(self, take_ids: Iterable[str]) -> list[Signature]:
         return list(map(self.signature, take_ids))
 
-    def _submit_profile(self, writer: str, genuine: list[str], forgeries: list[str]) -> None:
-        kind = prevailing_kind(map(self._kind, forgeries))
-        job = partial(_profile, self._signatures(genuine), self._signatures(forgeries), kind)
-        self._submit(job, partial(self._profiled, writer))
+    def _genuine_job(
+        self, take_id: str, genuine: list[str], sound: list[str]
+    ) -> Callable[[], FindingsById]:
+        by_id = {counted_id: self.signature(counted_id) for counted_id in genuine}
+        set_size = self._study.protocol.genuine_per_set
+        return partial(_check_genuine, by_id, set(sound), take_id, set_size)
+
+    def _forgery_job(
+        self, take_id: str, target: str, written: list[TakeRecord]
+    ) -> Callable[[], list[Finding]]:
+        seen = dict.fromkeys(take.circumstances.shown for take in written if take.target != target)
+        return partial(
+            checks.check_forgery,
+            self.signature(take_id),
+            self.references(target),
+            self.references(self._code)[:_FORGER_OWN_SIGNATURES],
+            [[self.signature(shown)] for shown in seen if shown],
+        )
+
+    def _profile_job(
+        self, genuine: list[str], forgeries: list[str], kinds: Sequence[ForgeryKind | None] = ()
+    ) -> Callable[[], Profile]:
+        """`kinds` are those of the forgeries, which need be given only if one is not saved yet."""
+        kind = prevailing_kind(kinds or map(self._kind, forgeries))
+        return partial(_profile, self._signatures(genuine), self._signatures(forgeries), kind)
 
     def _submit(self, job: Callable[[], Result], then: Callable[[Result], None]) -> None:
         self._jobs_under_way += 1
@@ -149,7 +197,9 @@ class LiveChecks:
 
     def _store_new_findings(self, findings: FindingsById) -> list[TakeRecord]:
         # What was found beside a piece of a split take says nothing once it has been joined.
-        if any(self._study.takes.get(take_id).status is Status.JOINED for take_id in findings):
+        if not any(findings.values()) or any(
+            self._study.takes.get(take_id).status is Status.JOINED for take_id in findings
+        ):
             return []
         flagged = []
         for take_id, found in findings.items():

@@ -35,6 +35,7 @@ from sigcap.study.study import SUFFIX, Study, needs_upgrade
 _closing: dict[Path, Future[None]] = {}  # The studies that were left during a backup.
 
 _LARGE_STUDY_BYTES = 10_000_000
+_FEW_PROFILES = 12  # As many as a visit changes, and made in well under a second.
 
 
 class WindowServices(Interface):
@@ -76,7 +77,7 @@ class OpenStudy:
         self.problem = ""
         self._window, self._changed = window, changed
         self._is_open = True
-        self._measuring_postponed = False
+        self._measuring_postponed = self._is_measuring_visit = False
         self._backup_thread = ThreadPoolExecutor(1)
         self._latest_backup: Future[None] | None = None
         if code := study.overview.interrupted_signer():
@@ -136,6 +137,7 @@ class OpenStudy:
     def visit_ended(self) -> None:
         """Back up the study, on a thread so that the next visit can start at once."""
         self._latest_backup = self._backup_thread.submit(self._back_up, self.study)
+        self._measure_visit()
 
     def reassignable_visits(self, signer: Signer) -> list[VisitRecord]:
         """Their visits with takes, latest first. It is an error if there is none."""
@@ -169,7 +171,7 @@ class OpenStudy:
 
     def measure_profiles(self) -> None:
         """Have the missing profiles made. This waits for other long work, which may make them."""
-        self._measuring_postponed = self._window.is_busy
+        self._measuring_postponed = self._window.is_busy or self._is_measuring_visit
         if self._measuring_postponed or not self.has_file:
             return
         if job := profiles.measuring_job(self.study):
@@ -185,6 +187,18 @@ class OpenStudy:
         if self.has_file:
             profiles.store_profiles(self.study, measured)
             self._changed()
+
+    def _measure_visit(self) -> None:
+        """The live process can make a few profiles. Starting the other would take 200 MB more."""
+
+        def done(measured: Mapping[str, profiles.MeasuredProfile]) -> None:
+            self._is_measuring_visit = False
+            self.store_profiles(measured)
+            self.resume_measuring()
+
+        if job := profiles.measuring_job(self.study, _FEW_PROFILES):
+            self._is_measuring_visit = True
+            self._window.run(job, done, lambda _: done({}))  # Long work then reports the failure.
 
     # Long work that writes to the study
 

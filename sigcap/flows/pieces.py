@@ -6,7 +6,7 @@ from functools import partial
 
 from sigcap.capture.samples import Capture
 from sigcap.engine.usable import Flaw, why_unusable
-from sigcap.flows.jobs import Runner
+from sigcap.flows.jobs import Runner, ahead
 from sigcap.flows.pauses import try_join
 from sigcap.signature import Signature
 
@@ -37,6 +37,12 @@ class Joiner:
     def add(self, capture: Capture) -> None:
         self._waiting.append(capture)
         self._try_next()
+
+    def foresee(self, capture: Capture) -> None:
+        """Have the job done ahead that `add` will need for this capture."""
+        if first := self._last:
+            references = self._references((first, capture))
+            try_join(ahead(self._run), first, capture, references, lambda _: None)
 
     def drop(self, capture: Capture) -> None:
         """Have nothing joined to a capture that was given up."""

@@ -1,5 +1,6 @@
 """Signers' profiles, cached in their study so that plots and tables open at once."""
 
+import math
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, replace
 from functools import partial
@@ -59,15 +60,18 @@ def store_profiles(study: Study, measured: Mapping[str, MeasuredProfile]) -> Non
             cache_profile(study, code, entry.profile, entry.revision)
 
 
-def measuring_job(study: Study) -> Callable[[], dict[str, MeasuredProfile]] | None:
-    """A background job that makes the missing profiles, or None if none is missing."""
+def measuring_job(
+    study: Study, at_most: float = math.inf
+) -> Callable[[], dict[str, MeasuredProfile]] | None:
+    """A background job that makes the missing profiles, or None if there are none or too many."""
     known = study.profile_cache.all(CACHE_KEY)
     stale = {
         person.signer.code: person.revision
         for person in study.overview.all_progress()
         if person.genuine and person.signer.code not in known
     }
-    return partial(_measure, study.path, study.passphrase, stale) if stale else None
+    is_wanted = 0 < len(stale) <= at_most
+    return partial(_measure, study.path, study.passphrase, stale) if is_wanted else None
 
 
 def _measure(

@@ -19,7 +19,7 @@ from sigcap.engine.verification import VerificationResult, verify_signature
 from sigcap.findings import Finding, Severity
 from sigcap.flows.enrolment import MAX_FAULTS
 from sigcap.flows.enrolment_folder import SavedEnrolment, write_folder
-from sigcap.flows.jobs import Runner
+from sigcap.flows.jobs import Runner, ahead
 from sigcap.flows.pauses import judge_pause
 from sigcap.flows.pieces import Joiner
 from sigcap.phrases import phrase
@@ -126,6 +126,11 @@ class Verification:
 
         judge_pause(self._run, so_far, self.enrolment.references, imitating, END_DELAY_S, capped)
 
+    def foresee(self, capture: Capture) -> None:
+        """Use the pause before a take ends to get its result ready."""
+        if self.is_signing and not self.probe and not why_unusable(capture.signature):
+            ahead(self._run)(self._job(capture))
+
     def add(self, capture: Capture) -> None:
         """Take what was just written."""
         if self.is_signing and not self.failure:
@@ -227,8 +232,10 @@ class Verification:
 
         self._judging = probe
         self._changed()
-        job = partial(verify_signature, probe.signature, self.enrolment.references)
-        self._run(job, judged, self._fail)
+        self._run(self._job(probe), judged, self._fail)
+
+    def _job(self, probe: Capture) -> Callable[[], VerificationResult]:
+        return partial(verify_signature, probe.signature, self.enrolment.references)
 
     def _fail(self, error: BaseException) -> NoReturn:
         self.probe = None

@@ -1,30 +1,28 @@
 """One signer's visit: what is asked of them next, and what becomes of each take.
 
 `Visit` has a method for each thing that can happen, and read-only properties for what follows.
-`visit_takes` saves and joins its takes, `live_checks` has them checked in the background, and
-`visit_undo` takes the operator's actions back. `visit_words` turns its state into text, and
-`visit_keys` into the keys on offer.
+`visit_takes` saves and joins its takes, `live_checks` has them checked in the background,
+`visit_undo` takes the operator's actions back, and `visit_exit` holds up the end for the checks.
+`visit_words` turns its state into text, and `visit_keys` into the keys on offer.
 """
 
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from enum import Enum, auto
-from functools import partial
 from pathlib import Path
-from typing import Any
 
 from sigcap.capture.calibration import why_uncalibrated
 from sigcap.capture.derive import join
 from sigcap.capture.samples import Capture
 from sigcap.capture.sheets import Sheet
 from sigcap.corpus import ENROLMENT_K, most_typical
-from sigcap.engine.coach import practice_advice
 from sigcap.findings import Finding
-from sigcap.flows.jobs import Result, Runner
+from sigcap.flows.jobs import Runner
 from sigcap.flows.live_checks import LiveChecks
 from sigcap.flows.paper import PaperFrames
 from sigcap.flows.signer_language import SignerLanguage
+from sigcap.flows.visit_exit import ExitState, VisitExit
 from sigcap.flows.visit_takes import UNASKED, WRITTEN_EARLY, VisitTakes, first_findings
 from sigcap.flows.visit_undo import UndoHistory, VisitAction
 from sigcap.languages import Language
@@ -45,15 +43,6 @@ class TakeOutcome(Enum):
     KEPT = auto()
     ENDED_SET = auto()
     NOT_KEPT = auto()  # It has a fault, could not be saved, or was not asked for.
-
-
-class ExitState(Enum):
-    """What has come of the operator's request to leave or end the visit."""
-
-    CHECKING = auto()  # The signer stays until their last takes have been checked.
-    CHECKS_FAILED = auto()
-    QUERY_OPEN = auto()
-    OVER = auto()
 
 
 @dataclass(frozen=True, slots=True)
@@ -90,13 +79,12 @@ class Visit:
         self._paused = False
         self._on_other_monitor = False
         self._calibration_problem = self._pen_problem = ""
-        self._replays = self._joins_under_way = 0
+        self._replays = 0
         self._selected_id: str | None = None
         self._last_action: LastAction | None = None
         self._announced_queries: set[tuple[str, str]] = set()
-        self._practice_advice: dict[str | None, str] = {}  # By target.
-        self._exit_state: ExitState | None = None
-        self._exit_ends_visit = False
+        self._closing: Draft | None = None
+        self._exit = VisitExit(run, lambda: self.live.is_busy, lambda: self._check_finished([]))
         self.speech = SignerLanguage(study, study.signers.get(code), language)
         session = study.schedule.begin_visit(
             code, early=early, operator=operator, language=self.speech.language.code
@@ -119,7 +107,7 @@ class Visit:
 
     def pen_started(self) -> None:
         """A take belongs to what was asked when it began, whatever is decided meanwhile."""
-        self._cancel_exit()
+        self._exit.cancel()
         self._asked_at_pen_down = self._asked()
 
     def pen_paused(self, so_far: Signature, then: Callable[[float], None]) -> None:
@@ -130,20 +118,25 @@ class Visit:
         else:
             then(self.protocol.end_of_take_s)
 
+    def pen_closing(self, capture: Capture) -> str | None:
+        """Use the pause before a take ends to get its findings ready. Gives its future id."""
+        if (asked := self._asked_at_pen_down) is None:
+            return None
+        self._closing = self._draft(asked, capture)
+        self._takes.prepare(self._run, self._closing, capture)
+        return self._closing.id
+
     def pen_finished(self, capture: Capture, frame: int | None = None) -> TakeOutcome:
         """Save a take. On paper, `frame` is the index of the frame in which it was written."""
-        self._cancel_exit()
+        self._exit.cancel()
+        closing, self._closing = self._closing, None
         if (asked := self._asked_at_pen_down) is None:
             return TakeOutcome.NOT_KEPT
-        draft = Draft(
-            asked.step,
-            capture,
-            first_findings(capture, asked.step.task),
-            practice=asked.practice,
+        draft = replace(
+            closing if closing and closing.pen is capture else self._draft(asked, capture),
             feedback_visible=self.feedback_visible,
             paper_frame=self.paper.use(self.sheet, frame) if self.sheet else None,
             replays=self._replays,
-            set_aside=asked.set_aside,
         )
         phase_before, self._selected_id, self._last_action = self.phase, draft.id, None
         self._takes.unsaved.append(draft)
@@ -246,7 +239,7 @@ class Visit:
 
     def undo(self) -> None:
         """Take back the latest action, as named by `undoable`."""
-        self._cancel_exit()
+        self._exit.cancel()
         if self.unsaved or (change := self._history.latest(self._step)) is None:
             return
         take_ids = [take.id for take in change.earlier_takes]
@@ -261,21 +254,21 @@ class Visit:
         self._check(take_ids)
 
     def pause(self) -> None:
-        self._cancel_exit()
+        self._exit.cancel()
         self._paused = True
 
     def resume(self) -> None:
-        self._cancel_exit()
+        self._exit.cancel()
         self._paused = False
 
     def new_sheet(self) -> None:
         """Leave the rest of this sheet of paper blank."""
-        self._cancel_exit()
+        self._exit.cancel()
         self.paper.leave_sheet()
 
     def save_held_takes(self) -> None:
         """Try again to write the takes that the disk has refused."""
-        self._cancel_exit()
+        self._exit.cancel()
         self._takes.save(self._take_saved)
 
     def continue_in(self, path: Path) -> str:
@@ -284,13 +277,13 @@ class Visit:
 
     def leave(self) -> None:
         """Ask to leave the visit open, to be resumed later. `exit_state` has the answer."""
-        self._request_exit(end_visit=False)
+        self._exit.request(lambda: ExitState.OVER)
 
     def end(self) -> None:
         """Ask to end the visit, done or not. `exit_state` has the answer."""
         if self.live.has_failed and not self.live.is_busy:
             self.start()
-        self._request_exit(end_visit=True)
+        self._exit.request(self._end_if_settled)
 
     # Where the visit stands
 
@@ -368,7 +361,7 @@ class Visit:
     @property
     def exit_state(self) -> ExitState | None:
         """None unless the operator's last action was `leave` or `end`."""
-        return self._exit_state
+        return self._exit.state
 
     @property
     def last_action(self) -> LastAction | None:
@@ -452,8 +445,8 @@ class Visit:
     @property
     def practice_advice(self) -> str:
         """While a forger practises, how their takes compare with real skilled forgeries."""
-        if self.phase is Phase.PRACTISING and self._step:
-            return self._practice_advice.get(self._step.target, "")
+        if self.phase is Phase.PRACTISING and self._step and self._step.target:
+            return self.live.advice.get(self._step.target, "")
         return ""
 
     @property
@@ -505,45 +498,35 @@ class Visit:
         is_early = self.phase is Phase.WAITING and self._asks_for(Role.GENUINE) and not shown.task
         return _Asked(shown, shown.target is not None, WRITTEN_EARLY if is_early else UNASKED)
 
+    def _draft(self, asked: "_Asked", capture: Capture) -> Draft:
+        findings = first_findings(capture, asked.step.task)
+        return Draft(
+            asked.step, capture, findings, practice=asked.practice, set_aside=asked.set_aside
+        )
+
     def _asks_for(self, role: Role) -> bool:
         return self._step is not None and self._step.role is role
 
     def _take_saved(self, take: TakeRecord) -> None:
-        self._takes.read()
         # The first takes are checked against each other, where two pieces could outvote a good one.
         # Any later take gets its verdict first.
         if sum(other.counts and other.role is Role.GENUINE for other in self.takes) <= ENROLMENT_K:
-            self._takes.look_for_pieces(self._run_join, self._pieces_found)
+            self._look_for_pieces()
         self._check([take.id])  # Before advancing, so that the job runs meanwhile.
         self._advance_schedule()
-        self._takes.look_for_pieces(self._run_join, self._pieces_found)
+        self._look_for_pieces()
         self._compare_practice()
 
-    def _run_join(
-        self,
-        job: Callable[[], Result],
-        then: Callable[[Result], None],
-        failed: Callable[[BaseException], None] | None = None,
-    ) -> None:
-        """A Runner for which an exit waits, since the pieces of a take would otherwise count."""
-
-        def answered(callback: Callable[[Any], None], answer: object) -> None:
-            try:
-                callback(answer)
-            finally:
-                self._joins_under_way -= 1
-                if self._exit_state is ExitState.CHECKING:
-                    self._check_finished([])
-
-        self._joins_under_way += 1
-        self._run(job, partial(answered, then), failed and partial(answered, failed))
+    def _look_for_pieces(self) -> None:
+        """The exit waits for this, since the pieces of a take would otherwise count."""
+        self._takes.look_for_pieces(self._exit.run_first, self._pieces_found)
 
     def _pieces_found(
         self, first: TakeRecord, second: TakeRecord, whole: Capture, is_given_up: bool
     ) -> None:
         try:
             self._join(first, second, whole, is_given_up)
-            self._takes.look_for_pieces(self._run_join, self._pieces_found)
+            self._look_for_pieces()
             self._compare_practice()
         finally:
             self._changed(False)
@@ -561,7 +544,7 @@ class Visit:
     def _undoable(self, action: VisitAction) -> Iterator[None]:
         """Do one of the operator's actions, and then whatever follows from what it changed."""
         if action is not VisitAction.JOIN:  # Which happens unasked, even as the visit is ending.
-            self._cancel_exit()
+            self._exit.cancel()
         with self._history.recording(action, self._step, self._shown_step) as change:
             yield
         self._last_action = LastAction(action)
@@ -594,20 +577,9 @@ class Visit:
             self.live.assess_target(self._step.target, None, self._takes.all)
 
     def _compare_practice(self) -> None:
-        if self.phase is not Phase.PRACTISING or not (self._step and self._step.target):
-            return
-        target = self._step.target
-        practice = [
-            self.live.signature(take.id)
-            for take in self.shown_takes
-            if take.target == target and take.status is Status.KEPT
-        ]
-
-        def compared(advice: str) -> None:
-            self._practice_advice[target] = advice
-            self._changed(False)
-
-        self._run(partial(practice_advice, practice, self._takes.references(target)), compared)
+        if self.phase is Phase.PRACTISING and self._step and (target := self._step.target):
+            kept = (take for take in self.shown_takes if take.status is Status.KEPT)
+            self.live.assess_practice(target, [take.id for take in kept if take.target == target])
 
     def _check_finished(self, flagged: list[TakeRecord]) -> None:
         self._takes.update(flagged)
@@ -615,32 +587,17 @@ class Visit:
         is_new_query = not waiting <= self._announced_queries
         self._announced_queries |= waiting
         try:
-            self._exit_if_checked()
+            self._exit.proceed()
         finally:
             self._changed(is_new_query)
 
-    def _request_exit(self, *, end_visit: bool) -> None:
-        self._exit_state, self._exit_ends_visit = ExitState.CHECKING, end_visit
-        self._exit_if_checked()
-
-    def _exit_if_checked(self) -> None:
-        if self._exit_state is not ExitState.CHECKING or self.live.is_busy or self._joins_under_way:
-            return
-        self._exit_state = None  # If the study cannot be written, the visit goes on.
-        if not self._exit_ends_visit:
-            self._exit_state = ExitState.OVER
-        elif self.live.has_failed:
-            self._exit_state = ExitState.CHECKS_FAILED
-        elif self.queries:
-            self._exit_state = ExitState.QUERY_OPEN
-        else:
-            self.study.schedule.end_visit(self.code)
-            self._exit_state = ExitState.OVER
-
-    def _cancel_exit(self) -> None:
-        """Any other action withdraws a request to leave or end."""
-        if self._exit_state is not ExitState.OVER:
-            self._exit_state = None
+    def _end_if_settled(self) -> ExitState:
+        if self.live.has_failed:
+            return ExitState.CHECKS_FAILED
+        if self.queries:
+            return ExitState.QUERY_OPEN
+        self.study.schedule.end_visit(self.code)
+        return ExitState.OVER
 
 
 @dataclass(frozen=True, slots=True)

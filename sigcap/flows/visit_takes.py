@@ -1,6 +1,6 @@
 """The takes of one visit: saving them, joining pieces, and keeping each set to its size."""
 
-from collections.abc import Callable, Collection, Sequence
+from collections.abc import Callable, Collection, Iterator, Sequence
 from functools import partial
 from itertools import pairwise
 
@@ -9,12 +9,12 @@ from sigcap.engine.checks import check_capture
 from sigcap.engine.checks.tasks import check_task, task_pause_limit
 from sigcap.errors import SigcapError
 from sigcap.findings import Finding
-from sigcap.flows.jobs import Runner
+from sigcap.flows.jobs import Runner, ahead
 from sigcap.flows.live_checks import LiveChecks
 from sigcap.flows.pauses import judge_pause, try_join
 from sigcap.signature import Signature
 from sigcap.study.errors import StorageError
-from sigcap.study.records import Draft, Status, Step, TakeRecord
+from sigcap.study.records import Draft, Role, Status, Step, TakeRecord
 from sigcap.study.study import Study
 
 # The stored reasons of takes that were written while none was asked for.
@@ -49,8 +49,8 @@ class VisitTakes:
         self.all = self._study.takes.by(self._code)
 
     def update(self, changed: Sequence[TakeRecord]) -> None:
-        by_id = {take.id: take for take in changed}
-        self.all = [by_id.get(take.id, take) for take in self.all]
+        """Note takes that have changed or were just saved, without reading all again."""
+        self.all = list({take.id: take for take in (*self.all, *changed)}.values())
 
     def get(self, take_id: str | None) -> TakeRecord | None:
         return next((take for take in self.all if take.id == take_id), None)
@@ -95,6 +95,16 @@ class VisitTakes:
             references, imitating = self.references(step.target), step.target is not None
             judge_pause(run, so_far, references, imitating, protocol.end_of_take_s, then)
 
+    def prepare(self, run: Runner, draft: Draft, capture: Capture) -> None:
+        """Do ahead what can be done for a take that is likely to be saved. Nothing is stored."""
+        self._study.takes.prepare(draft)
+        self._live.expect(draft.id, capture.signature)
+        if draft.set_aside or draft.step.task or any(found.redo for found in draft.findings):
+            return
+        for _, captures, references in self._pairs_to_judge((draft, capture)):
+            try_join(ahead(run), *captures, references, lambda _: None)
+        self._live.assess_ahead(draft, self.all)
+
     def save(self, saved: Callable[[TakeRecord], None]) -> None:
         """Write the unsaved takes. While the disk refuses, they stay in memory."""
         try:
@@ -103,6 +113,7 @@ class VisitTakes:
                 take = self._study.takes.save(draft)
                 if isinstance(draft.pen, Capture):
                     self._joinable[take.id] = draft.pen
+                self.update([take])
                 saved(take)
                 del self.unsaved[0]
         except StorageError as error:
@@ -164,23 +175,10 @@ class VisitTakes:
         return take
 
     def look_for_pieces(self, run: Runner, found: PiecesFound) -> None:
-        """Call `found` with any two neighbours that prove to be one take, and with that take.
-
-        A signer's first two takes are judged once there is a third to compare them with.
-        """
-        for first, second in pairwise(self.shown):
-            pair = first.id, second.id
-            if pair in self._judged_pairs or not self._may_be_pieces(first, second):
-                continue
-            pieces = [self._live.signature(take_id) for take_id in pair]
-            references = [
-                reference for reference in self.references(first.target) if reference not in pieces
-            ]
-            if references:
-                self._judged_pairs.add(pair)
-                captures = self._joinable[first.id], self._joinable[second.id]
-                then = partial(self._judged, found, *pair)
-                try_join(run, *captures, references, then)
+        """Call `found` with any two neighbours that prove to be one take, and with that take."""
+        for pair, captures, references in self._pairs_to_judge():
+            self._judged_pairs.add(pair)
+            try_join(run, *captures, references, partial(self._judged, found, *pair))
 
     def stop_joining(self) -> None:
         """What is written from now on is not the rest of anything written so far."""
@@ -191,10 +189,31 @@ class VisitTakes:
         self._given_up.add(take.id)
         self.stop_joining()
 
-    def _may_be_pieces(self, first: TakeRecord, second: TakeRecord) -> bool:
-        """A task has no references to tell by, so only the operator joins its takes."""
-        are_joinable = {first.id, second.id} <= self._joinable.keys()
-        return are_joinable and first.is_like(second) and not first.task
+    def _pairs_to_judge(
+        self, coming: tuple[Draft, Capture] | None = None
+    ) -> Iterator[tuple[tuple[str, str], tuple[Capture, Capture], list[Signature]]]:
+        """The ids of neighbours that may be pieces, with their captures and references.
+
+        A signer's first two takes are judged once there is a third to compare them with. A task
+        has no references to tell by, so only the operator joins its takes.
+        """
+        shown, captures, new_references = self.shown, dict(self._joinable), []
+        seconds: list[tuple[str, TakeRecord | Step]] = [(take.id, take) for take in shown[1:]]
+        if coming:
+            draft, capture = coming
+            captures[draft.id] = capture
+            seconds.append((draft.id, draft.step))
+            if draft.step.role is Role.GENUINE:
+                new_references = [self._live.signature(draft.id)]
+        for first, (second_id, second) in zip(shown, seconds, strict=False):
+            pair = first.id, second_id
+            are_alike = first.is_like(second) and not first.task
+            if pair in self._judged_pairs or not (are_alike and set(pair) <= captures.keys()):
+                continue
+            pieces = list(map(self._live.signature, pair))
+            known = self.references(first.target) + new_references
+            if references := [each for each in known if each not in pieces]:
+                yield pair, (captures[first.id], captures[second_id]), references
 
     def _judged(
         self,

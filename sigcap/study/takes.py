@@ -23,7 +23,7 @@ from sigcap.study.records import (
     new_id,
 )
 from sigcap.study.signers import Signers, require_open
-from sigcap.study.storage.blobs import insert_take, read_capture, read_signature
+from sigcap.study.storage.blobs import PackedPen, insert_take, read_capture, read_signature
 from sigcap.study.storage.database import local_time, now
 from sigcap.study.storage.rules import (
     AWAITS_ANSWER,
@@ -48,6 +48,7 @@ class Takes:
     def __init__(self, store: Store, signers: Signers) -> None:
         self._store = store
         self._signers = signers
+        self._prepared: PackedPen | None = None
 
     @checks_arguments
     def save(self, draft: Draft) -> TakeRecord:
@@ -114,6 +115,10 @@ class Takes:
                 return self.set_findings(draft.id, draft.findings)
             recount(store, signer, target)
             return self.get(draft.id)
+
+    def prepare(self, draft: Draft) -> None:
+        """Do the part of `save` that needs no file, in case this is the next take to be saved."""
+        self._prepared = PackedPen.of(draft.pen)
 
     def join(
         self,
@@ -442,8 +447,10 @@ class Takes:
         columns = {"position": store.next_position("takes")} | columns
         stored = json.dumps(circumstances, default=float)
         protocol = store.setting("protocol")
+        prepared, self._prepared = self._prepared, None
+        packed = prepared if prepared and prepared.pen is pen else PackedPen.of(pen)
         insert_take(
-            store, take_id, pen, made=now(), protocol=protocol, circumstances=stored, **columns
+            store, take_id, packed, made=now(), protocol=protocol, circumstances=stored, **columns
         )
 
     def _permitting_target_id(self, code: str | None, permission: str, wording: str) -> str | None:

@@ -6,7 +6,7 @@ import psutil
 import pytest
 
 from sigcap.errors import SigcapError
-from sigcap.flows.jobs import BackgroundProcess, report_progress, while_open
+from sigcap.flows.jobs import BackgroundProcess, ahead, report_progress, while_open
 from tests.flows.runner import run_now
 from tests.remote import wait_for
 
@@ -69,3 +69,18 @@ def test_a_closed_owner_is_not_called_back_but_the_error_is_still_raised():
     with pytest.raises(ValueError, match="x"):
         run(partial(int, "x"), calls.append, calls.append)
     assert calls == []
+
+
+def test_a_job_done_ahead_answers_the_same_job_once_and_no_other(process):
+    submitted = []
+    ahead(lambda job, *callbacks: submitted.append(process.submit(job)))(partial(os.urandom, 16))
+    assert len(process.submit(partial(os.urandom, 17)).result()) == 17
+    first, second = (process.submit(partial(os.urandom, 16)).result() for _ in range(2))
+    assert first == submitted[0].result() != second
+
+
+def test_a_job_that_fails_ahead_is_silent_and_fails_when_it_is_wanted(process):
+    ahead(run_now)(partial(int, "x"), pytest.fail, pytest.fail)
+    ahead(lambda job, *callbacks: process.submit(job))(partial(int, "x"))
+    with pytest.raises(ValueError, match="invalid literal"):
+        process.submit(partial(int, "x")).result()

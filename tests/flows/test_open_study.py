@@ -189,6 +189,23 @@ def test_measuring_waits_for_other_work_and_for_the_signer(flow, window):
     assert set(stored_profiles(flow.study)) == set(codes(flow))
 
 
+def test_a_visits_profiles_need_no_process_for_long_work(flow, window):
+    flow.visit_ended()
+    flow.measure_profiles()
+    window.live_jobs.finish()
+    assert not window.is_busy
+    assert set(stored_profiles(flow.study)) == set(codes(flow))
+
+
+def test_profiles_that_fail_after_a_visit_are_tried_again_as_long_work(flow, window):
+    flow.visit_ended()
+    flow.measure_profiles()
+    *_, failed = window.live_jobs.waiting.pop()
+    failed(SigcapError("The process stopped."))
+    window.run_job.finish()
+    assert set(stored_profiles(flow.study)) == set(codes(flow))
+
+
 def test_profiles_that_arrive_after_closing_are_dropped(flow, window):
     flow.measure_profiles()
     flow.close()

@@ -15,7 +15,8 @@ from sigcap.capture.derive import derive
 from sigcap.capture.recorder import Recorder
 from sigcap.capture.samples import SAMPLE, Frame, Recording
 from sigcap.flows.pauses import try_join
-from sigcap.flows.visit import ExitState, Phase, Visit
+from sigcap.flows.visit import Phase, Visit
+from sigcap.flows.visit_exit import ExitState
 from sigcap.study.integrity import check_integrity
 from sigcap.study.protocol import Protocol
 from sigcap.study.records import OperatorAnswer, Role, Status

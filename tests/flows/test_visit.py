@@ -13,7 +13,8 @@ from sigcap.capture.samples import Source
 from sigcap.errors import SigcapError
 from sigcap.exchange.provenance import Provenance
 from sigcap.flows.review.takes import takes_to_approve
-from sigcap.flows.visit import ExitState, Phase, TakeOutcome, Visit
+from sigcap.flows.visit import Phase, TakeOutcome, Visit
+from sigcap.flows.visit_exit import ExitState
 from sigcap.flows.visit_keys import VisitKey, keys_on_offer
 from sigcap.flows.visit_words import (
     heading,

@@ -3,6 +3,7 @@
 import json
 from collections.abc import Collection, Iterator
 from contextlib import suppress
+from dataclasses import dataclass
 
 import numpy as np
 
@@ -31,9 +32,26 @@ _TAKES_PER_STEP = 500  # A station cannot save while its study is being read.
 _NO_SIGNATURE = Signature(np.empty(0), np.empty(0), np.empty(0, bool), np.empty(0, bool))
 
 
-def insert_take(store: Database, take_id: str, pen: Capture | Signature, **columns: object) -> None:
+@dataclass(frozen=True, slots=True)
+class PackedPen:
+    """A take's pen data, with its blob for each table."""
+
+    pen: Capture | Signature
+    blobs: dict[str, bytes]
+
+    @classmethod
+    def of(cls, pen: Capture | Signature) -> "PackedPen":
+        signature = checked(pen.signature if isinstance(pen, Capture) else pen, "The take")
+        blobs = {"signatures": packing.pack_signature(signature)}
+        if isinstance(pen, Capture):
+            blobs["recordings"] = packing.pack_recording(pen)
+        return cls(pen, blobs)
+
+
+def insert_take(store: Database, take_id: str, packed: PackedPen, **columns: object) -> None:
     """Add a take's row and its pen data. `columns` are further columns of `takes`."""
-    signature = checked(pen.signature if isinstance(pen, Capture) else pen, "The take")
+    pen = packed.pen
+    signature = pen.signature if isinstance(pen, Capture) else pen
     origin: dict[str, object] = {"device": "", "source": Source.SYNTHETIC}
     if isinstance(pen, Capture):
         device = pen.recording.device
@@ -47,9 +65,8 @@ def insert_take(store: Database, take_id: str, pen: Capture | Signature, **colum
         **origin,
         **columns,
     )
-    store.insert("signatures", take=take_id, data=packing.pack_signature(signature))
-    if isinstance(pen, Capture):
-        store.insert("recordings", take=take_id, data=packing.pack_recording(pen))
+    for table, blob in packed.blobs.items():
+        store.insert(table, take=take_id, data=blob)
 
 
 def require_source_allowed(store: Database, source: str) -> None:

@@ -48,6 +48,7 @@ class EnrolmentScreen(Screen):
             redo=lambda: self.flow.redo(), keep=lambda: self.flow.keep_fragment()
         )
         self.signing.pad.set_pause_judge(lambda so_far, then: self.flow.judge_pause(so_far, then))
+        self.signing.pad.take_closing.connect(lambda capture: self.flow.foresee(capture))
         self.signing.pad.take_finished.connect(self._take_finished)
         self.forge_button = button("Try to forge it", lambda: self.flow.forge(), "F")
         self.verdict = VerdictPage(

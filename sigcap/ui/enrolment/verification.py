@@ -54,6 +54,7 @@ class VerificationScreen(Screen):
             enrolment, self.run, self._refresh, kiosk=kiosk, is_writing=lambda: pad.writing
         )
         pad.set_pause_judge(self.flow.judge_pause)
+        pad.take_closing.connect(self.flow.foresee)
         pad.take_finished.connect(self._take_finished)
         pad.input_changed.connect(self._remark_on_device)
         self.again_button = button("Sign again", self.flow.sign_again, "A")

@@ -2,7 +2,8 @@
 
 A pen event takes this path: `PenListener` makes a `Sample` of it, and `Pad._receive` adds that to
 the `Recorder` and draws its ink. When the recorder returns a finished take, `Pad._emit_take`
-derives its signature and emits `take_finished`.
+derives its signature and emits `take_finished`. As a rule that capture was made already, in the
+pause that ended the take, and announced with `take_closing`.
 """
 
 import math
@@ -21,7 +22,6 @@ from sigcap.capture.glitches import mend
 from sigcap.capture.pen_choice import PenChoice
 from sigcap.capture.recorder import PauseJudge, Recorder
 from sigcap.capture.samples import (
-    SAMPLE,
     Calibration,
     Capture,
     Device,
@@ -70,6 +70,7 @@ class Pad(QWidget):
     """
 
     take_started = Signal()
+    take_closing = Signal(Capture)  # What `take_finished` will soon give, unless the pen lands.
     take_finished = Signal(Capture)
     input_changed = Signal(str)  # The new `input_description`.
     sampled = Signal(object)  # Every Sample, whether the pad is armed or held.
@@ -86,16 +87,20 @@ class Pad(QWidget):
         self._pen_calibration: PenCalibration | None = None
         self._guide, self._prompt = Guide(), ""
         self._recorder = Recorder(_TAP_PX)
+        self._recorder.on_closing = self._foresee_take
+        self._closing: Capture | None = None
         self._choice = PenChoice(self._recorder)
         self._pen_problem = ""
         self._pen_due_ns = math.inf
         self._announced_scale: float | None = None
         self._wait_bar, self._ring = WaitBar(self), GestureRing(self)
         self._listener = PenListener(self, self._receive, self._pen_left)
-        self._last_take: Samples = np.empty(0, SAMPLE)
+        self._last_take: Recording | None = None
         self._last_sample: Sample | None = None
         self._cursor = HoverCursor(self)
         self._picture: tuple[PadView, InkLayer] | None = None  # None when out of date.
+        self._redraw_timer = QTimer(self, interval=_REDRAW_DELAY_MS, singleShot=True)
+        self._redraw_timer.timeout.connect(self._redraw)
         self._poll_timer = QTimer(self, interval=_POLL_MS)
         self._poll_timer.timeout.connect(self._poll)
         self.setAccessibleName("Signing pad")
@@ -199,12 +204,12 @@ class Pad(QWidget):
 
     def clear(self) -> None:
         """Drop the unfinished take, and erase the last take's ink too."""
-        self._last_take = np.empty(0, SAMPLE)
+        self._last_take = self._closing = None
         self.discard()
 
     def show_take(self, capture: Capture) -> None:
         """Show this take's ink in place of the last take's."""
-        self._last_take = mend(capture.recording)[0]
+        self._last_take = capture.recording
         self._redraw()
 
     def set_end_delay(self, seconds: float) -> None:
@@ -234,7 +239,8 @@ class Pad(QWidget):
 
     def showEvent(self, event: QShowEvent) -> None:
         if self._mode is not _PadMode.OFF:
-            self._start_listening(self._mode)  # The pad may have moved to another window.
+            self._listener.start()  # The pad may have moved to another window.
+            self._start_listening(self._mode)
 
     def mousePressEvent(self, event: QMouseEvent) -> None:
         self.mouseMoveEvent(event)
@@ -257,9 +263,10 @@ class Pad(QWidget):
             self._cursor.draw(painter)
 
     def _start_listening(self, mode: _PadMode) -> None:
+        if self._mode is _PadMode.OFF:
+            self._listener.start()
+            self._poll_timer.start()
         self._mode = mode
-        self._listener.start()
-        self._poll_timer.start()
         if any(window.isExposed() for window in QGuiApplication.topLevelWindows()):
             self._refresh_calibration()
         else:  # The app is launching. Reading calibrations imports pydantic, so paint first.
@@ -268,7 +275,8 @@ class Pad(QWidget):
     def _set_guide(self, **changes: object) -> None:
         if any(getattr(self._guide, name) != value for name, value in changes.items()):
             vars(self._guide).update(changes)
-            self._redraw()
+            if not self._redraw_timer.isActive():  # Just after a take, its findings come first.
+                self._redraw()
 
     def _receive(self, device: Device, sample: Sample) -> None:
         """Pass on a sample from a pen or the mouse, if that is the device being recorded."""
@@ -327,7 +335,7 @@ class Pad(QWidget):
         now, had_ink = time.perf_counter_ns(), self._recorder.has_ink
         self._emit_take(self._recorder.poll(now))
         if had_ink and not self._recorder.has_ink:  # A take has ended, or a stray tap expired.
-            QTimer.singleShot(_REDRAW_DELAY_MS, self, self._redraw)
+            self._redraw_timer.start()
         self._show_progress(now)
         if self._last_sample and now - self._last_sample.arrival_ns > _CURSOR_TIMEOUT_NS:
             self._cursor.move(None)
@@ -363,7 +371,6 @@ class Pad(QWidget):
         """Derive the signature of a finished take, if there is one, and emit its capture."""
         if samples is None or self._mode is not _PadMode.ARMED:
             return
-        assert self.device is not None
         if not self.writing:  # The whole take was written just before the pad was armed.
             self.take_started.emit()
         self.writing = False
@@ -372,14 +379,27 @@ class Pad(QWidget):
             middle = QPointF(np.median(ink["x"]), np.median(ink["y"]))
             on_paper = to_paper(self, sheet, self._pen_calibration).map(middle)
             self._guide.index = sheet.frame_at((on_paper.x(), on_paper.y()), self._guide.index)
-        frame = None if sheet and not self._pen_calibration else self._view().desktop_frame
-        capture = derive(Recording(samples, self.device, self.calibration, frame))
-        self._last_take = mend(capture.recording)[0]
-        QTimer.singleShot(_REDRAW_DELAY_MS, self, self._redraw)  # Erases stray taps and hover.
+        capture = self._capture(samples)
+        self._last_take, self._closing = capture.recording, None
+        self._redraw_timer.start()  # Erases stray taps and hover.
         if abs(capture.timing.rate_hz - self._rate_hz) > 0.05 * self._rate_hz:
             self._rate_hz = capture.timing.rate_hz
             self._announce_input()
         self.take_finished.emit(capture)
+
+    def _foresee_take(self, samples: Samples) -> None:
+        if self._mode is _PadMode.ARMED:
+            self._closing = self._capture(samples)
+            self.take_closing.emit(self._closing)
+
+    def _capture(self, samples: Samples) -> Capture:
+        assert self.device is not None
+        is_unplaced = self._sheet_in_use() and not self._pen_calibration
+        setup = self.device, self.calibration, None if is_unplaced else self._view().desktop_frame
+        closing = self._closing
+        if closing and closing.recording.samples is samples and _setup(closing.recording) == setup:
+            return closing
+        return derive(Recording(samples, *setup))
 
     def _pen_left(self, device: Device) -> None:
         self._choice.pen_left(device)
@@ -412,9 +432,13 @@ class Pad(QWidget):
                 lambda painter: self._guide.draw(painter, self, view),
                 grey=not self._guide.inviting,
             )
-            if not self.writing:
-                ink.add_all(self._last_take)
+            if self._last_take and not self.writing:
+                ink.add_all(mend(self._last_take)[0])
             if self._mode is _PadMode.ARMED:
                 ink.add_all(self._recorder.so_far())
             self._picture = view, ink
         return self._picture
+
+
+def _setup(recording: Recording) -> tuple[object, ...]:
+    return recording.device, recording.calibration, recording.frame

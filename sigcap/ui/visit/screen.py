@@ -5,16 +5,18 @@ from collections.abc import Callable
 from functools import partial
 from pathlib import Path
 
-from PySide6.QtCore import Qt, QTimer
+from PySide6.QtCore import QCoreApplication, QEvent, Qt, QTimer
 from PySide6.QtGui import QKeySequence, QResizeEvent, QShortcut
 from PySide6.QtWidgets import QDialog, QPushButton, QSizePolicy, QWidget
 
 from sigcap.capture.samples import Capture
 from sigcap.flows import visit_words
 from sigcap.flows.signer_language import SignerLanguage
-from sigcap.flows.visit import ExitState, TakeOutcome, Visit
+from sigcap.flows.visit import TakeOutcome, Visit
+from sigcap.flows.visit_exit import ExitState
 from sigcap.flows.visit_keys import VisitKey, keys_on_offer
 from sigcap.languages import ENGLISH, Language
+from sigcap.signature import Signature
 from sigcap.study.records import OperatorAnswer
 from sigcap.study.study import Study
 from sigcap.ui.pen.screens import screen_setup
@@ -85,6 +87,7 @@ class VisitScreen(Screen):
         self._in_english = SignerLanguage(study, chosen=ENGLISH)  # For the operator's monitor.
         self._wants_slip = self._dialog_is_open = False
         self._inked_id: str | None = None  # The take that the pad and the plot show.
+        self._to_plot: Signature | None = None  # The last take, until its findings are painted.
         self.signer_view = SignerView(visit)
         self.pad = self.signer_view.pad
         self.pad.expect_pen(_FIRST_TOUCH_S)
@@ -215,6 +218,7 @@ class VisitScreen(Screen):
         self.question.became_answerable.connect(self._show_keys)
         self.thumbnails.clicked.connect(self._select)
         self.pad.take_started.connect(self._take_started)
+        self.pad.take_closing.connect(self._take_closing)
         self.pad.take_finished.connect(self._take_finished)
         self.pad.gesture_made.connect(self._gesture_made)
         self.pad.input_changed.connect(self._input_changed)
@@ -245,13 +249,17 @@ class VisitScreen(Screen):
         self.status_line.refresh()
         self._show_keys()
 
+    def _take_closing(self, capture: Capture) -> None:
+        if take_id := self.visit.pen_closing(capture):
+            self.thumbnails.prepare(take_id)
+
     def _take_finished(self, capture: Capture) -> None:
         outcome = TakeOutcome.NOT_KEPT
         try:
             outcome = self.visit.pen_finished(capture, self.pad.frame_index)
         finally:
             self._inked_id = self.visit.selected.id if self.visit.selected else None
-            self.side.plot(capture.signature)
+            self._to_plot = capture.signature
             self.refresh()
             self.shell.play(_SOUNDS[outcome])
 
@@ -353,6 +361,9 @@ class VisitScreen(Screen):
         self.signer_view.refresh()
         self._second_screen.show_prompt(visit_words.prompt(visit, self._in_english))
         self._show_selected_ink()
+        if self._to_plot is not None and not visit.live.is_busy:
+            self.side.plot(self._to_plot)
+            self._to_plot = None
         self.side.refresh()
         self.thumbnails.refresh()
         self.status_line.refresh()
@@ -362,7 +373,14 @@ class VisitScreen(Screen):
         elif not self._save_retry.isActive():
             self._save_retry.start()
 
+    def paint_now(self) -> None:
+        """Paint what has changed, without waiting for the events that are queued."""
+        for kind in (QEvent.Type.LayoutRequest, QEvent.Type.UpdateRequest):
+            QCoreApplication.sendPostedEvents(None, kind)
+
     def _checked(self, is_new_query: bool) -> None:
+        if not self.visit.live.is_busy:  # The animal has come. Its charts are slow to draw.
+            self.paint_now()
         self.refresh()
         if is_new_query:
             self.shell.play(Sound.ATTENTION)
@@ -374,7 +392,7 @@ class VisitScreen(Screen):
         take = self.visit.selected
         if (take_id := take.id if take else None) == self._inked_id:
             return
-        self._inked_id = take_id
+        self._inked_id, self._to_plot = take_id, None
         capture = self.visit.study.takes.capture(take_id) if take_id else None
         self.side.plot(capture.signature if capture else None)
         if capture:

@@ -4,14 +4,23 @@ from collections.abc import Sequence
 from enum import Enum
 
 from PySide6.QtCore import QRectF, Qt, Signal
-from PySide6.QtGui import QColor, QMouseEvent, QPainter, QPixmap, QResizeEvent, QWheelEvent
+from PySide6.QtGui import (
+    QColor,
+    QFont,
+    QFontMetrics,
+    QMouseEvent,
+    QPainter,
+    QPixmap,
+    QResizeEvent,
+    QWheelEvent,
+)
 
 from sigcap.findings import Severity
 from sigcap.flows.visit import Phase, Visit
 from sigcap.flows.visit_words import take_name
 from sigcap.study.records import Status, TakeRecord
 from sigcap.ui.theme import colors
-from sigcap.ui.widgets.canvas import Canvas, pen
+from sigcap.ui.widgets.canvas import SMALL_FONT_PX, Canvas, pen
 from sigcap.ui.widgets.signature_view import draw_strokes
 
 _GAP_PX = 6
@@ -67,6 +76,10 @@ class VisitThumbnails(Canvas):
             self.setAccessibleDescription(take_name(chosen, visit) if chosen else "")
             self._follow_selection()
 
+    def prepare(self, take_id: str) -> None:
+        """Draw the ink of a take that is about to be saved."""
+        self._ink(take_id, counts=self._visit.phase is Phase.SIGNING)
+
     def box_of(self, place: int) -> QRectF:
         pitch = (self.width() + _GAP_PX) // self._room()
         left = (place - self._first) * pitch
@@ -87,9 +100,7 @@ class VisitThumbnails(Canvas):
                 return
 
     def draw(self, painter: QPainter) -> None:
-        font = painter.font()
-        font.setPixelSize(max(font.pixelSize(), self.height() // 8))
-        painter.setFont(font)
+        painter.setFont(self._font())
         for place in self.in_view:
             if place < len(self.takes):
                 self._draw_take(painter, place)
@@ -99,6 +110,14 @@ class VisitThumbnails(Canvas):
             each = self.width() / self._count()
             bar = QRectF(self._first * each, self.height() - 3, self._room() * each, 3)
             painter.fillRect(bar, QColor(colors().line))
+
+    def _font(self) -> QFont:
+        font = self.font()
+        font.setPixelSize(max(SMALL_FONT_PX, self.height() // 8))
+        return font
+
+    def _ink_box(self, place: int) -> QRectF:
+        return self.box_of(place).adjusted(6, QFontMetrics(self._font()).height() + 3, -6, -3)
 
     def _count(self) -> int:
         return len(self.takes) + len(self.slots)
@@ -140,8 +159,7 @@ class VisitThumbnails(Canvas):
         line = painter.fontMetrics().height()
         painter.setPen(theme.text if selected else theme.muted)
         painter.drawText(box.adjusted(6, 2, 0, 0), _Align.AlignLeft, take_name(take, self._visit))
-        ink = box.adjusted(6, line + 3, -6, -3)
-        painter.drawPixmap(ink.topLeft(), self._ink(take, ink))
+        painter.drawPixmap(self._ink_box(place).topLeft(), self._ink(take.id, counts=take.counts))
         if symbol:
             badge = QRectF(box.right() - line - 4, box.top() + 3, line + 1, line + 1)
             painter.setPen(pen(color))
@@ -150,10 +168,11 @@ class VisitThumbnails(Canvas):
             painter.setPen(theme.surface if is_grave else color)
             painter.drawText(badge, _Align.AlignCenter, symbol)
 
-    def _ink(self, take: TakeRecord, box: QRectF) -> QPixmap:
+    def _ink(self, take_id: str, *, counts: bool) -> QPixmap:
         """Each take's ink is drawn once, since the row is repainted with every verdict."""
-        color, ratio = colors().text if take.counts else colors().muted, self.devicePixelRatioF()
-        if (key := (take.id, color, ratio)) not in self._inks:
+        color, ratio = colors().text if counts else colors().muted, self.devicePixelRatioF()
+        if (key := (take_id, color, ratio)) not in self._inks:
+            box = self._ink_box(0)
             self._inks[key] = picture = QPixmap((box.size() * ratio).toSize())
             picture.setDevicePixelRatio(ratio)
             picture.fill(Qt.GlobalColor.transparent)
@@ -161,5 +180,5 @@ class VisitThumbnails(Canvas):
                 painter.setRenderHint(QPainter.RenderHint.Antialiasing)
                 painter.setPen(pen(color))
                 inside = QRectF(1, 1, box.width() - 2, box.height() - 2)
-                draw_strokes(painter, self._visit.live.signature(take.id), inside)
+                draw_strokes(painter, self._visit.live.signature(take_id), inside)
         return self._inks[key]

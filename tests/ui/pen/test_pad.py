@@ -278,3 +278,21 @@ def test_an_underlay_shows(bench):
 def test_a_second_screen_needs_a_second_monitor(bench):
     with pytest.raises(SigcapError, match="only one monitor"):
         SecondScreen(bench.pad).open()
+
+
+@pytest.mark.parametrize("writes_on", [False, True])
+def test_the_capture_announced_in_the_closing_pause_is_the_take_unless_the_pen_lands(
+    bench, writes_on
+):
+    closing = []
+    bench.pad.take_closing.connect(closing.append)
+    path = bench.pen.write(SIGNATURE)
+    while not closing:
+        bench.pen.hover(*path[-1, 1:3], after=0.02)
+    assert not bench.takes
+    if writes_on:
+        bench.pen.write(SIGNATURE)
+    bench.pen.hover(*path[-1, 1:3], after=60)
+    (take,) = bench.takes
+    assert (take is closing[0]) is not writes_on
+    assert (take.signature.duration > 2 * SIGNATURE.duration) is writes_on
