@@ -7,6 +7,7 @@ from statistics import median
 import numpy as np
 
 from sigcap.arrays import Bools, Floats
+from sigcap.engine.cache import memoized
 from sigcap.engine.checks.outline import least_distance, outline, part_outline
 from sigcap.engine.checks.thresholds import Thresholds
 from sigcap.engine.dtw import Series
@@ -148,15 +149,19 @@ def largest_groups(takes: Sequence[Signature], thresholds: Thresholds) -> list[l
 
 def compare_pairs(takes: Sequence[Signature], thresholds: Thresholds) -> tuple[Floats, Bools]:
     """For every two of n takes, their mismatch and whether they agree. Both have shape (n, n)."""
-    matchers = [Matcher([take], thresholds) for take in takes]
     mismatches, agree = np.zeros((len(takes), len(takes))), np.eye(len(takes), dtype=bool)
     # The longer take is the probe, because the score is lenient to a short one.
     by_length = sorted(range(len(takes)), key=lambda index: _contact_points(takes[index]))
     for shorter, longer in combinations(by_length, 2):
         pair = [shorter, longer], [longer, shorter]
-        mismatches[pair] = matchers[shorter].mismatch(takes[longer])
-        agree[pair] = matchers[shorter].accepts(takes[longer])
+        mismatches[pair], agree[pair] = _compare(takes[longer], takes[shorter], thresholds)
     return mismatches, agree
+
+
+@memoized  # After each take of a visit, most of the same pairs come up again.
+def _compare(take: Signature, reference: Signature, thresholds: Thresholds) -> tuple[float, bool]:
+    matcher = Matcher([reference], thresholds)
+    return matcher.mismatch(take), matcher.accepts(take)
 
 
 def _contact_points(signature: Signature) -> int:

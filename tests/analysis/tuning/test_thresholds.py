@@ -5,6 +5,7 @@ from sigcap.analysis.tuning.thresholds import choose_thresholds, eligible_writer
 from sigcap.analysis.tuning.trials import ProbeKind, trials
 from sigcap.analysis.tuning.visits import replay
 from sigcap.corpus import Corpus
+from sigcap.engine.cache import CachedSignature
 from sigcap.engine.checks import check
 from sigcap.engine.verifiers import TunedTemplate
 from sigcap.errors import SigcapError
@@ -14,8 +15,9 @@ from sigcap.synthetic import synthetic_corpus
 def queried_shares(writers):
     outcomes = {kind: [] for kind in ProbeKind}
     for trial in trials(writers):
+        references = list(map(CachedSignature.of, trial.references))  # As in a visit.
         for kind, probes in trial.probes.items():
-            outcomes[kind] += [any(f.redo for f in check(p, trial.references)) for p in probes[:5]]
+            outcomes[kind] += [any(f.redo for f in check(p, references)) for p in probes[:5]]
     return {kind: np.mean(each) for kind, each in outcomes.items() if each}
 
 
