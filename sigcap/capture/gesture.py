@@ -48,6 +48,8 @@ def ends_with_tap(strokes: Sequence[Stroke], tap_size: float) -> bool:
 
 def find_hold(strokes: Sequence[Stroke], tap_size: float) -> Hold | None:
     """The hold that the last touch is, if it has kept still on the spot of a tap."""
+    if strokes[-1].box.size > _MAX_DRIFT_TAPS * tap_size:  # Writing: this is asked at each sample.
+        return None
     first = _touch_start(strokes, len(strokes))
     before, press = strokes[:first], strokes[first:]
     if not before or _box(press).size > _MAX_DRIFT_TAPS * tap_size:

@@ -7,6 +7,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field
 from itertools import pairwise
 from math import hypot
+from typing import NamedTuple
 
 from sigcap.capture.samples import Sample
 
@@ -21,8 +22,7 @@ _NEAR_TAPS = 8
 _PRESSURE_RISE = 1.3
 
 
-@dataclass(frozen=True, slots=True)
-class Box:
+class Box(NamedTuple):
     left: float
     top: float
     right: float
@@ -34,12 +34,8 @@ class Box:
 
     @classmethod
     def around(cls, boxes: Sequence["Box"]) -> "Box":
-        return cls(
-            min(box.left for box in boxes),
-            min(box.top for box in boxes),
-            max(box.right for box in boxes),
-            max(box.bottom for box in boxes),
-        )
+        lefts, tops, rights, bottoms = zip(*boxes, strict=True)
+        return cls(min(lefts), min(tops), max(rights), max(bottoms))
 
     @property
     def size(self) -> float:
@@ -75,11 +71,12 @@ class Stroke:
         # The median of three samples, so that a wild one cannot make a stroke of a tap.
         recent = self._recent = [*self._recent[-2:], sample]
         middle = len(recent) // 2
-        place = Box.at(sorted(s.x for s in recent)[middle], sorted(s.y for s in recent)[middle])
+        x, y = sorted([s.x for s in recent])[middle], sorted([s.y for s in recent])[middle]
+        left, top, right, bottom = self.box
         if index - self.first <= 2:
-            self.origin = self.box = place
-        else:
-            self.box = Box.around((self.box, place))
+            self.origin = self.box = Box.at(x, y)
+        elif not (left <= x <= right and top <= y <= bottom):
+            self.box = Box(min(left, x), min(top, y), max(right, x), max(bottom, y))
 
 
 def is_near(place: Box, ink: Sequence[Stroke], tap_size: float) -> bool:
