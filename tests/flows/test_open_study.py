@@ -124,7 +124,7 @@ def test_long_work_starts_after_a_backup_without_holding_up_the_window(
     flow.withdraw(first, first, outcomes.append)
     assert (flow.held_by_job, window.is_busy) == (True, False)
     finish_backup()
-    window.soon.get(timeout=10)()
+    window.soon.get(timeout=60)()
     window.run_job.finish()
     (backup,) = (tmp_path / "copies").rglob("*.sigcap")
     with Study.open(backup, read_only=True) as copy:

@@ -80,7 +80,7 @@ def test_a_take_ends_by_itself_or_on_request(bench, qtbot):
     assert (len(bench.takes), bench.pad.writing) == (1, False)
     bench.pen.write(SIGNATURE)
     bench.pad.set_end_delay(0.1)
-    qtbot.waitUntil(lambda: len(bench.takes) == 2, timeout=20_000)
+    qtbot.waitUntil(lambda: len(bench.takes) == 2)
 
 
 def test_ink_stays_until_the_next_take_starts(bench):

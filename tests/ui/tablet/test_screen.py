@@ -33,7 +33,7 @@ def test_three_takes_fill_in_the_results(screen, qtbot, monkeypatch):
         pen.sign(SIGNATURE)
     assert "Rate 200 Hz" in results(screen)
     assert "Not measured yet" not in results(screen)
-    qtbot.waitUntil(lambda: "unsmooth Test pen" in results(screen), timeout=20_000)
+    qtbot.waitUntil(lambda: "unsmooth Test pen" in results(screen))
     screen.restart()
     assert screen.instruction.text().startswith("Step 1")
 

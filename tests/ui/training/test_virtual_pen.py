@@ -2,7 +2,6 @@
 
 import subprocess
 import sys
-import time
 
 import numpy as np
 import pytest
@@ -14,19 +13,17 @@ from sigcap.study.study import Study
 from sigcap.synthetic import SyntheticSigner
 from tests.pens.replay import replay
 from tests.pens.x11 import VirtualPen
+from tests.remote import RemoteApp, wait_for
 
 pytestmark = pytest.mark.skipif(sys.platform != "linux", reason="the virtual pen needs Linux")
 PAD = 200, 440, 560, 170
 SKILLS = np.linspace(0.3, 1, 10)
+WAY_IN = {
+    "TraineeScreen": ["Return"],
+    "ConsentScreen": ["space", "Return"],
+    "TrainingScreen": ["Return"],
+}
 KEY_BEFORE = {3: "2", 6: "3"}
-
-
-def wait_for(condition, seconds=180):
-    deadline = time.monotonic() + seconds
-    while not (result := condition()):
-        assert time.monotonic() < deadline
-        time.sleep(0.05)
-    return result
 
 
 def test_ten_attempts_give_a_rising_learning_curve(tmp_path):
@@ -40,28 +37,19 @@ def test_ten_attempts_give_a_rising_learning_curve(tmp_path):
         def press(key):
             subprocess.run(["xdotool", "key", key], env=pen.environ(), check=True)
 
-        def consent():
-            for key in ("Return", "space", "Return"):
-                if study.signers.all():
-                    break
-                press(key)
-                time.sleep(0.5)
-            return study.signers.all()
-
-        app = subprocess.Popen([sys.executable, "-m", "sigcap", "train", path], env=pen.environ())
-        try:
-            (trainee,) = wait_for(consent)
-            time.sleep(0.5)
-            press("Return")
-            time.sleep(0.5)
+        with RemoteApp(pen.environ(), "train", path) as app:
+            for screen, keys in WAY_IN.items():
+                app.reach(screen)
+                for key in keys:
+                    press(key)
+            app.reach("PracticeScreen")
+            app.wait_for("shell.size().toTuple() == (1280, 720)")
+            (trainee,) = study.signers.all()
             for done, signature in enumerate(sent):
                 if done in KEY_BEFORE:
                     press(KEY_BEFORE[done])
                 replay(pen, signature, PAD)
                 wait_for(lambda done=done: len(study.takes.attempts(trainee.code)) > done)
-        finally:
-            app.kill()
-            app.wait()
 
         attempts = study.takes.attempts(trainee.code)
         lesson = lesson_on(target, study)

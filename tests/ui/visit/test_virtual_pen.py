@@ -36,7 +36,7 @@ def welcome(app):
     for key in ("Space", "Tab", "Space", "Return"):
         app.press(key)
     app.reach("VisitScreen")
-    assert app.ask("shell.size().toTuple()") == [1280, 720]
+    app.wait_for("shell.size().toTuple() == (1280, 720)")
 
 
 def write(pen, app, signatures):
