@@ -1,6 +1,8 @@
+import gc
 import os
 import shutil
 import sys
+import tempfile
 from pathlib import Path
 
 import pytest
@@ -8,6 +10,7 @@ from hypothesis import settings
 
 import sigcap
 from sigcap.flows.demo import create_demo
+from sigcap.parallel import collect_garbage_seldom
 from tests.systems import offscreen
 
 DATA = Path(os.environ.get("SIGCAP_TEST_DATA", Path(__file__).parents[2] / "shared" / "data"))
@@ -19,6 +22,18 @@ os.environ["QT_QPA_PLATFORM"] = offscreen("screen.json")
 os.environ["CUPS_SERVER"] = str(Path(__file__).with_name("no-printers"))
 settings.register_profile("quick", derandomize=True, deadline=None, max_examples=40, database=None)
 settings.load_profile("quick")
+collect_garbage_seldom()
+
+
+def pytest_collection_modifyitems(items):
+    """The X11 pen writes in real time. Start its files first, so that others fill their waits."""
+    items.sort(key=lambda item: not hasattr(item.module, "VirtualPen"))
+
+
+def pytest_runtest_setup():
+    """Hide what came before from the garbage collector. Scanning it would stall a virtual pen."""
+    gc.collect(generation=1)
+    gc.freeze()
 
 
 @pytest.fixture(scope="session")
@@ -53,10 +68,13 @@ def nfi(nfi_folder):
 
 @pytest.fixture(scope="session")
 def demo_study(tmp_path_factory):
-    """The path of the demo study. Copy it before changing it."""
-    path = tmp_path_factory.mktemp("demo") / "demo.sigcap"
-    create_demo(path)
-    return path
+    """The path of the demo study, which a run's workers share. Copy it before opening it."""
+    folder = tmp_path_factory.getbasetemp()
+    shared = (folder.parent if "PYTEST_XDIST_WORKER" in os.environ else folder) / "demo.sigcap"
+    if not shared.exists():
+        create_demo(own := tmp_path_factory.mktemp("demo") / shared.name)
+        own.replace(shared)
+    return shared
 
 
 @pytest.fixture(scope="session", autouse=True)
@@ -70,9 +88,17 @@ def offscreen_font(tmp_path_factory):
             shutil.copy(Path(matplotlib.get_data_path(), "fonts", "ttf", name), folder)
 
 
+@pytest.fixture(scope="session", autouse=True)
+def session_home(tmp_path_factory):
+    """Keep settings, logs and backups out of the developer's own folders."""
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setenv("SIGCAP_HOME", str(tmp_path_factory.mktemp("home")))
+        yield
+
+
 @pytest.fixture(autouse=True)
 def private_home(tmp_path_factory, monkeypatch):
-    """Keep settings, logs and backups out of the developer's own folders."""
-    home = tmp_path_factory.mktemp("home")
-    monkeypatch.setenv("SIGCAP_HOME", str(home))
-    return home
+    """And keep each test's apart. Not by `mktemp`, which lists all that it has made so far."""
+    home = tempfile.mkdtemp(prefix="home-", dir=tmp_path_factory.getbasetemp())
+    monkeypatch.setenv("SIGCAP_HOME", home)
+    return Path(home)

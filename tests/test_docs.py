@@ -3,11 +3,12 @@
 import re
 import shlex
 import shutil
-import subprocess
-import sys
 from pathlib import Path
 
 import pytest
+from typer.testing import CliRunner
+
+from sigcap.cli.main import app
 
 ROOT = Path(__file__).parents[1]
 PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
@@ -32,9 +33,9 @@ def test_examples_run(page, demo_study, tmp_path, monkeypatch):
             exec(compile(code, page.name, "exec"), names)
             continue
         for command in re.findall(r"^\$ (sigcap .*)", code, re.M):
-            arguments = [sys.executable, "-m", *shlex.split(command, comments=True)]
-            result = subprocess.run(arguments, capture_output=True, text=True, input="")
-            assert result.returncode == 0, f"{command}: {result.stderr}"
+            arguments = shlex.split(command, comments=True)[1:]
+            result = CliRunner().invoke(app, arguments, input="", catch_exceptions=False)
+            assert result.exit_code == 0, f"{command}: {result.stderr}"
 
 
 @pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)

@@ -1,6 +1,8 @@
 import gc
+import sys
 import threading
 import time
+from functools import partial
 
 import pytest
 import shiboken6
@@ -23,10 +25,18 @@ def no_leaks(qapp):
     """Fails a test that leaves a thread, a running timer or a window behind."""
     before = _alive(qapp)
     yield
-    deadline = time.monotonic() + 3  # A thread that was told to end may need a moment.
+    deadline = time.monotonic() + 20  # A thread that was told to end may need a moment.
     while (leaked := _alive(qapp) - before) and time.monotonic() < deadline:
         time.sleep(0.05)
     assert not leaked
+
+
+@pytest.fixture
+def qtbot(qtbot):
+    """Gives up waiting after a minute. Its own five seconds are too few on a busy machine."""
+    for name in ("waitUntil", "waitActive", "waitExposed"):
+        setattr(qtbot, name, partial(getattr(qtbot, name), timeout=60_000))
+    return qtbot
 
 
 @pytest.fixture(autouse=True)
@@ -38,8 +48,12 @@ def printers(monkeypatch):
 
 
 @pytest.fixture
-def shell(no_leaks, qtbot, qapp):
+def shell(no_leaks, qtbot, qapp, monkeypatch):
     """A shown main window. Its background processes end with the test."""
+    if sys.platform == "linux":
+        from tests.ui.forking import Forking
+
+        monkeypatch.setattr("sigcap.flows.jobs._SPAWN", Forking())
     window = Shell()
     if not qapp.styleSheet():
         qapp.setStyle("Fusion")

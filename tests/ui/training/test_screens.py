@@ -1,3 +1,4 @@
+import shutil
 from dataclasses import replace
 
 import numpy as np
@@ -41,10 +42,15 @@ def press(shell, qtbot):
     return press
 
 
+@pytest.fixture(scope="module")
+def demo_of_three(tmp_path_factory):
+    create_demo(path := tmp_path_factory.mktemp("demo") / "demo.sigcap", signers=3)
+    return path
+
+
 @pytest.fixture
-def demo(tmp_path):
-    create_demo(tmp_path / "demo.sigcap", signers=3)
-    with Study.open(tmp_path / "demo.sigcap") as study:
+def demo(demo_of_three, tmp_path):
+    with Study.open(shutil.copy(demo_of_three, tmp_path)) as study:
         yield study
 
 
