@@ -57,9 +57,9 @@ def test_a_kiosk_with_a_cold_cache_reports_the_first_five_and_saves_them(pen, tm
     with enrolling(pen, "--kiosk", "--json", "--out", out, NUMBA_CACHE_DIR=cache) as process:
         sent, result = sign_until_it_exits(pen, process, STEADY)
     assert (process.returncode, result["verdict"], result["animals"]) == (0, "accept", ["sheep"])
-    assert result["personal_entropy"] == pytest.approx(sigcap.personal_entropy(sent[:5]), rel=0.03)
+    assert result["personal_entropy"] == pen.about_as_much(sigcap.personal_entropy(sent[:5]), 0.03)
     durations = [take["duration"] for take in result["takes"]]
-    assert durations == pytest.approx([each.duration for each in sent[:5]], abs=0.1)
+    assert durations == pen.about_as_long([each.duration for each in sent[:5]], 0.1)
     assert [each.duration for each in sigcap.load(out)[result["id"]].genuine] == durations
     assert json.loads((out / "verdict.json").read_text()) == result
     assert 0 <= result["strength"] <= 100

@@ -57,9 +57,28 @@ def play(pen, path, wait_until=None):
 
 
 def replay(pen, signature, box, rate_hz=200):
-    """Bring a virtual pen in, write in real time, and take it away. Gives the path sent."""
+    """Bring the X11 pen in, write in real time, and take it away. Gives the path sent.
+
+    A busy machine holds the pen up, and the X server's stamps then truly differ from the path's
+    times. `pen.late_s` keeps the most by which they may.
+    """
     path = pen_path(signature, box, rate_hz)
     pen.enter(*path[0, 1:3])
-    play(pen, path)
+    start = due = time.perf_counter()
+
+    def note_lateness():
+        pen.late_s = max(pen.late_s, time.perf_counter() - due)
+
+    def wait_until(t):
+        nonlocal due
+        if time.perf_counter() < start + t:
+            pen.sync()
+        note_lateness()
+        due = start + t
+        time.sleep(max(0.0, due - time.perf_counter()))
+
+    play(pen, path, wait_until)
+    pen.sync()
+    note_lateness()
     pen.leave()
     return path

@@ -68,4 +68,4 @@ def test_on_x11_a_stall_longer_than_the_end_delay_loses_nothing():
     moved = np.append(True, np.diff(inked, axis=0).any(axis=1))  # X11 repeats a pen-down.
     np.testing.assert_allclose(inked[moved], sent, atol=1e-3)
     assert np.diff(samples["arrival_ns"]).max() > 1.2e9
-    assert take.signature.duration == pytest.approx(SIGNATURE.duration, abs=0.3)
+    assert take.signature.duration == pen.about_as_long(SIGNATURE.duration, 0.3)

@@ -58,14 +58,14 @@ def shown(app, scale):
     return float(app.ask(f"screen.panel.profile.{scale}.reading").split()[0])
 
 
-def assert_stored_as_sent(capture, path):
+def assert_stored_as_sent(pen, capture, path):
     samples, sent = capture.recording.samples, path[path[:, 3] > 0]
     ink = samples[samples["contact"]]
     ink = ink[np.r_[True, (np.diff(ink["x"]) != 0) | (np.diff(ink["y"]) != 0)]]
     moved = sent[np.r_[True, np.abs(np.diff(sent[:, 1:3], axis=0)).max(axis=1) > 0]]
     assert np.column_stack((ink["x"], ink["y"])) == pytest.approx(moved[:, 1:3], abs=0.05)
     assert ink["pressure"] == pytest.approx(moved[:, 3], abs=0.002)
-    assert capture.signature.duration == pytest.approx(path[-1, 0], abs=0.05)
+    assert capture.signature.duration == pen.about_as_long(path[-1, 0], 0.05)
 
 
 def test_two_signers_through_a_shortened_protocol(tmp_path):
@@ -75,11 +75,11 @@ def test_two_signers_through_a_shortened_protocol(tmp_path):
     with VirtualPen(1280, 720) as pen, RemoteApp(pen.environ(), path) as app:
         welcome(app)
         sent = write(pen, app, first)
-        assert shown(app, "personal") == pytest.approx(sigcap.personal_entropy(first), rel=0.02)
+        assert shown(app, "personal") == pen.about_as_much(sigcap.personal_entropy(first), 0.02)
         app.press("F")
         welcome(app)
         sent += write(pen, app, second)
-        assert shown(app, "personal") == pytest.approx(sigcap.personal_entropy(second), rel=0.02)
+        assert shown(app, "personal") == pen.about_as_much(sigcap.personal_entropy(second), 0.02)
         app.press("Return")
         app.press("Return")
         sent += write(pen, app, forgeries)
@@ -95,7 +95,7 @@ def test_two_signers_through_a_shortened_protocol(tmp_path):
             (True, target)
         ] * 5
         for take, points in zip(takes, sent, strict=True):
-            assert_stored_as_sent(study.takes.capture(take.id), points)
+            assert_stored_as_sent(pen, study.takes.capture(take.id), points)
         writer = study.corpus()[target]
     expected = sigcap.relative_entropy(writer.genuine, writer.forgeries)
     assert relative_entropy == pytest.approx(expected, abs=0.006)
@@ -116,7 +116,9 @@ def test_the_pen_writes_while_the_kernels_compile(tmp_path):
         entropy = shown(app, "personal")
         assert not app.ask("'numba' in __import__('sys').modules")
     assert list(cache.rglob("*.nbi"))
-    assert entropy == pytest.approx(sigcap.personal_entropy(signatures), rel=0.02)
+    assert entropy == pen.about_as_much(sigcap.personal_entropy(signatures), 0.02)
     with Study.open(path) as study:  # After a kill, too.
+        (writer,) = study.corpus().values()
+        assert entropy == pytest.approx(sigcap.personal_entropy(writer.genuine), abs=0.006)
         for take, points in zip(study.takes.by(study.signers.all()[0].code), sent, strict=True):
-            assert_stored_as_sent(study.takes.capture(take.id), points)
+            assert_stored_as_sent(pen, study.takes.capture(take.id), points)
