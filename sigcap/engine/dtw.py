@@ -12,9 +12,7 @@ from sigcap.engine import kernels
 from sigcap.signature import Signature
 
 if TYPE_CHECKING:
-    from sigcap.engine.kernels.dtw import Singles
-
-_ROWS_FOR_DISTANCE = 3  # An anti-diagonal depends only on the two before it.
+    from sigcap.engine.kernels.dtw import Choices, Singles
 
 
 @checks_arguments
@@ -60,28 +58,24 @@ def mutual_distances(series: Sequence["Series"]) -> Floats:
     if len(series) > 1:
         concatenated = series[0]._concatenated(series)
         for row, first in enumerate(series[1:], 1):
-            first._accumulate(*concatenated, _ROWS_FOR_DISTANCE, distances[row, :row])
+            first._accumulate(*concatenated, distances[row, :row])
     return distances + distances.T
 
 
 class Series:
-    """A (points, channels) array laid out for the kernel, to be compared any number of times.
+    """A (points, channels) array in single precision, to be compared any number of times.
 
     A `diagonal_weight` of 2 makes every path weigh n + m in all (Sakoe and Chiba's symmetric
     form), so that the distance is a true mean of the costs along it.
     """
 
-    def __init__(self, points: Floats, diagonal_weight: float = 1.0) -> None:
+    def __init__(self, points: "Floats | Singles", diagonal_weight: float = 1.0) -> None:
         if not len(points):
             raise ValueError("A series needs at least one point.")
         self.length = len(points)
         self._channels = (0,) * points.shape[1]  # The kernel takes the count as a tuple's length.
         self._weight = float(diagonal_weight)
-        self._forward = _aligned_rows(points.shape[1], self.length)
-        self._forward[:, self.length :] = 0
-        self._backward = np.full((points.shape[1], self.length + 1), np.inf, np.float32)
-        self._forward[:, : self.length] = points.T
-        self._backward[:, : self.length] = points.T[:, ::-1]
+        self._points = np.ascontiguousarray(points, np.float32)
         self._key = object()  # Identifies this series in caches without keeping it alive.
         self._cached: dict[str, dict[object, Any]] = {}
 
@@ -93,11 +87,11 @@ class Series:
         return float(self.distances([other])[0])
 
     def path(self, other: "Series") -> Ints:
-        """The (2, steps) indices of the points that DTW pairs. Memory grows as n times m."""
-        if other.length < self.length:  # The table is as wide as the first series is long.
+        """The (2, steps) indices of the points that DTW pairs. It takes two bits for each pair."""
+        if other.length < self.length:  # So that either order breaks a tie in the same way.
             return other.path(self)[::-1]
-        table = self._whole_table(other)
-        return kernels.dtw.backtrack(table, self.length, other.length, self._weight)
+        choices = self._accumulate(*self._concatenated([other]), np.empty(1), keep_choices=True)
+        return kernels.dtw.backtrack(choices, self.length, other.length)
 
     def _once_a_pair(
         self, name: str, others: Sequence[Self], compute: Callable[[list[Self]], Iterable[Any]]
@@ -113,36 +107,32 @@ class Series:
 
     def _new_distances(self, others: Sequence["Series"]) -> Iterable[float]:
         distances = np.empty(len(others))
-        self._accumulate(*self._concatenated(others), _ROWS_FOR_DISTANCE, distances)
+        self._accumulate(*self._concatenated(others), distances)
         return map(float, distances.tolist())
 
-    def _whole_table(self, other: "Series") -> "Singles":
-        rows = self.length + other.length + 1
-        return self._accumulate(*self._concatenated([other]), rows, np.empty(1))
-
     def _concatenated(self, others: Sequence["Series"]) -> tuple["Singles", Ints]:
-        """The others, each reversed, end to end as the kernel takes them; and where each starts."""
+        """The others' points end to end, and where each starts."""
         if any(other._channels != self._channels for other in others):
             raise ValueError("Series must have the same number of channels to be compared.")
-        reversed_points = [other._backward for other in others]
-        starts = np.array([0, *accumulate(points.shape[1] for points in reversed_points)], np.int64)
-        padding = self._forward[:, -kernels.dtw.LANES :]
-        return np.concatenate((*reversed_points, padding), axis=1), starts
+        starts = np.array([0, *accumulate(other.length for other in others)], np.int64)
+        return np.concatenate([other._points for other in others]), starts
 
-    def _accumulate(self, others: "Singles", starts: Ints, rows: int, out: Floats) -> "Singles":
-        table = _aligned_rows(rows, self.length + 1)
-        kernels.dtw.accumulate(
-            self._forward, self.length, others, starts, self._channels, self._weight, table, out
+    def _accumulate(
+        self, others: "Singles", starts: Ints, out: Floats, *, keep_choices: bool = False
+    ) -> "Choices":
+        return kernels.dtw.accumulate(
+            self._points, others, starts, self._channels, self._weight, keep_choices, out
         )
-        return table
 
 
 class ResidualSeries(Series):
     """A series that is aligned on its first `warped` channels, and then compared on them all."""
 
     def __init__(self, points: Floats, warped: int) -> None:
-        super().__init__(points[:, :warped], diagonal_weight=2)
-        self._points = np.ascontiguousarray(points, np.float32)
+        padded = np.zeros((len(points), kernels.vectors.LANES), np.float32)  # A vector a point.
+        padded[:, : points.shape[1]] = points
+        super().__init__(padded, diagonal_weight=2)
+        self._channels, self._compared = (0,) * warped, points.shape[1]
 
     def residuals(self, others: Sequence[Self]) -> Floats:
         """What remains along the warping path to each of the others: (others, channels + 2).
@@ -150,22 +140,10 @@ class ResidualSeries(Series):
         The columns are each channel's mean absolute difference, the geometric mean of the costs,
         and the share of steps that are not diagonal.
         """
-        return self._once_a_pair("residuals", others, lambda new: map(self._read_path, new))
+        return self._once_a_pair("residuals", others, self._new_residuals)
 
-    def _read_path(self, other: Self) -> Floats:
-        if other.length < self.length:
-            return other._read_path(self)
-        table, out = self._whole_table(other), np.empty(self._points.shape[1] + 2)
-        kernels.dtw.read_path(
-            table, self._points, other._points, len(self._channels), self._weight, out
-        )
+    def _new_residuals(self, others: Sequence[Self]) -> Floats:
+        out = np.empty((len(others), self._compared + 2))
+        points, starts = self._concatenated(others)
+        kernels.dtw.residuals(self._points, points, starts, self._channels, self._weight, out)
         return out
-
-
-def _aligned_rows(rows: int, length: int) -> "Singles":
-    """Rows padded by LANES, each aligned to a cache line so that no vector straddles two."""
-    lanes = kernels.dtw.LANES
-    width = (length + 2 * lanes - 1) // lanes * lanes
-    memory = np.empty(rows * width + lanes, np.float32)
-    first = -memory.ctypes.data // memory.itemsize % lanes
-    return memory[first : first + rows * width].reshape(rows, width)

@@ -8,7 +8,7 @@ import sigcap
 from sigcap.engine.dtw import ResidualSeries, Series
 from sigcap.synthetic import SyntheticSigner
 
-lengths = st.sampled_from([1, 2, 3, 17, 31, 32, 33, 64, 65, 90])
+lengths = st.sampled_from([1, 2, 3, 16, 17, 31, 32, 33, 64, 65, 90])
 
 
 def costs(first, second):
@@ -41,7 +41,7 @@ def test_distance_and_path_are_those_of_brute_force(n, m, channels, weight, with
 
 
 @given(lengths, st.lists(lengths, max_size=5), st.sampled_from([1, 2]))
-def test_sequences_that_share_a_table_keep_their_own_distances(n, ms, weight):
+def test_sequences_that_are_taken_end_to_end_keep_their_own_distances(n, ms, weight):
     random = np.random.default_rng([n, *ms])
     first, *others = (random.normal(size=(length, 2)) for length in (n, *ms))
     distances = Series(first, weight).distances([Series(each, weight) for each in others])

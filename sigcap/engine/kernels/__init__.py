@@ -2,7 +2,8 @@
 
 Start at `hmm`, which fits the writer model by Baum-Welch and defines the notation. It uses
 `posterior` (forward-backward), `viterbi` (best paths) and `mixture` (emission densities). `dtw`
-aligns sequences, `shape` measures the ink, and `jit` says how all are compiled.
+aligns sequences, with the explicit `vectors`. `motion` and `holistic` make the verifiers' features,
+`shape` measures the ink, and `jit` says how all are compiled.
 
 Reach them as attributes (`kernels.hmm.fit`). Each module is then imported on first use, so
 the window, which leaves computing to another process, never pays for importing numba.
@@ -15,9 +16,12 @@ from typing import TYPE_CHECKING
 if TYPE_CHECKING:
     from sigcap.engine.kernels import dtw as dtw
     from sigcap.engine.kernels import hmm as hmm
+    from sigcap.engine.kernels import holistic as holistic
     from sigcap.engine.kernels import mixture as mixture
+    from sigcap.engine.kernels import motion as motion
     from sigcap.engine.kernels import posterior as posterior
     from sigcap.engine.kernels import shape as shape
+    from sigcap.engine.kernels import vectors as vectors
     from sigcap.engine.kernels import viterbi as viterbi
 
 

@@ -1,139 +1,219 @@
-"""Dynamic time warping, one anti-diagonal at a time.
+"""Dynamic time warping, sixteen cells at a time.
 
 With d(i, j) the Euclidean distance between point i of one sequence and point j of the other, and
 w the diagonal weight, the accumulated cost is
 
     D(i, j) = min(D(i-1, j) + d(i, j), D(i, j-1) + d(i, j), D(i-1, j-1) + w d(i, j))
 
-The cells of an anti-diagonal (equal i + j) do not depend on each other. With the second sequence
-reversed they form one loop over consecutive memory, which the compiler vectorises. Nothing is
-padded to the length of another sequence, so a single pair runs at full speed.
+The first sequence is cut into LANES stripes of equal height, one for each lane of a vector. In a
+step, each stripe fills its part of one column. It is one column behind the stripe above it, whose
+last cell it needs: stripe s fills column j in step j + s. Stripe 0 has the last lane, so that a
+step's points of the second sequence are consecutive, and stay in registers all the way down.
 
-Several second sequences share one table, end to end, so that short ones fill whole anti-diagonals
-too. A point at infinity follows each, and no path can cross it.
+Several second sequences are taken end to end, so that no lane idles between them. A point at
+infinity follows each, and no path can cross it.
 
-Points are float32, shape (channels, points), with at least LANES to spare after their end.
+Points are float32, shape (points, channels).
 """
+
+import math
 
 import numpy as np
 from numpy.typing import NDArray
 
-from sigcap.arrays import Floats, Ints
+from sigcap.arrays import Bools, Floats, Ints
 from sigcap.engine.kernels.jit import kernel
+from sigcap.engine.kernels.vectors import (
+    LANES,
+    below,
+    filled,
+    least,
+    load,
+    load_several,
+    root,
+    shifted,
+    store,
+    summed,
+)
 
 Singles = NDArray[np.float32]
+Choices = NDArray[np.uint16]
+"""By step and row of a stripe, two bits a lane: whether the best way into the cell is from a side,
+and whether the left side is better than the upper."""
 
-LANES = 16  # Each loop overruns to a multiple of this, which is cheaper than a scalar remainder.
 _COST_FLOOR = 0.06  # Keeps a perfect match at one point from deciding a geometric mean.
+_COSTS_PER_LOG = 15  # So many cannot overflow, since the square of each is a float32.
 
 
 @kernel
 def accumulate(
     a: Singles,
-    n: int,
-    others_reversed: Singles,
+    others: Singles,
     starts: Ints,
     channels: tuple[int, ...],
     diagonal_weight: float,
-    table: Singles,
+    keep_choices: bool | np.bool_,
     distances: Floats,
-) -> None:
+) -> Choices:
     """distances[k] = D at the last cell of `a` against sequence k, over the sum of their lengths.
 
-    `a` has n points; sequence k begins at starts[k]. D(i, j) is left in
-    table[(i + j + 2) % rows, i + 1]: three rows give the distances, and n + m + 1 keep all that
-    `backtrack` needs. Only the length of `channels` is used. It is part of a tuple's type, so the
-    loop over channels is unrolled.
+    Sequence k is others[starts[k] : starts[k + 1]]. The result, for `backtrack`, is empty without
+    `keep_choices`. The first len(channels) channels count. That length is part of a tuple's type,
+    so the loop over channels is unrolled.
     """
-    m = starts[len(distances)] - 1
-    weight = np.float32(diagonal_weight)
-    for column in range(table.shape[1]):
-        table[0, column] = table[1, column] = np.inf
-    table[0, 0] = 0
-    # Unsigned indices avoid numba's test for negative ones, which prevents vectorising.
-    zero, one, rows = np.uint64(0), np.uint64(1), np.uint64(len(table))
-    row_before_last, last_row, row = zero, one, one + one
-    entered = unfinished = len(distances) - 1  # Reversed, the last sequence comes first.
-    for diagonal in range(n + m - 1):
-        first, stop = max(0, diagonal - m + 1), min(n, diagonal + 1)
-        first_i, first_j = np.uint64(first), np.uint64(m - 1 - diagonal + first)
-        for lane in range(np.uint64((stop - first + LANES - 1) // LANES * LANES)):
-            i, j = first_i + lane, first_j + lane
-            squares = np.float32(0)
-            for channel in range(len(channels)):
-                difference = a[channel, i] - others_reversed[channel, j]
-                squares += difference * difference
-            cost = np.sqrt(squares)
-            up, left = table[last_row, i], table[last_row, i + one]
-            via_side = (up if up < left else left) + cost
-            via_diagonal = table[row_before_last, i] + weight * cost
-            table[row, i + one] = via_diagonal if via_diagonal < via_side else via_side
-        table[row, zero] = table[row, np.uint64(stop + 1)] = np.inf
-        if entered > 0 and m - 1 - diagonal == starts[entered]:
-            table[row, zero] = 0  # D(-1, -1) of the next sequence.
-            entered -= 1
-        if m + n - 2 - diagonal == starts[unfinished]:
-            length = starts[unfinished + 1] - starts[unfinished] - 1
-            distances[unfinished] = table[row, n] / (n + length)
-            unfinished -= 1
-        row_before_last, last_row, row = last_row, row, (row + one if row + one < rows else zero)
+    n, count, used = len(a), len(distances), len(channels)
+    height, steps = (n + LANES - 1) // LANES, starts[count] + count + LANES - 1
+    stripes = _striped(a, height, used)
+    columns = _separated(others, starts[: count + 1], used, steps + LANES)
+    choices = np.empty((steps if keep_choices else 0, height, 2), np.uint16)
+    cells = _aligned(height * LANES)  # D of the latest step, by row and lane.
+    weight, infinite = filled(diagonal_weight), filled(np.inf)
+    for row in range(height):
+        store(cells, row * LANES, infinite)
+    bottom = bottom_before = infinite  # Each stripe's last cell, one and two steps ago.
+    begun = ended = 0  # Sequences.
+    last_stripe, last_row = (n - 1) // height, (n - 1) % height
+    for step in range(steps):
+        corner = infinite  # D(-1, j - 1).
+        if begun < count and step == starts[begun] + begun:
+            corner, begun = filled(0.0), begun + 1
+        up, diagonal = shifted(bottom, infinite), shifted(bottom_before, corner)
+        points = load_several(columns, step, steps + LANES, channels)
+        for row in range(height):
+            squares = filled(0.0)
+            for channel in range(used):
+                difference = load(stripes, (row * used + channel) * LANES) - points[channel]
+                squares = squares + difference * difference
+            cost, left = root(squares), load(cells, row * LANES)
+            via_diagonal = diagonal + weight * cost
+            best = least(up + cost, least(left + cost, via_diagonal))
+            store(cells, row * LANES, best)
+            if keep_choices:
+                choices[step, row, 0] = below(best, via_diagonal)
+                choices[step, row, 1] = below(left, up)
+            up, diagonal = best, left
+        bottom, bottom_before = up, bottom
+        if ended < count and step - last_stripe == starts[ended + 1] + ended - 1:
+            total = cells[last_row * LANES + LANES - 1 - last_stripe]
+            distances[ended] = total / (n + starts[ended + 1] - starts[ended])
+            ended += 1
+    return choices
 
 
 @kernel
-def backtrack(table: Singles, n: int, m: int, diagonal_weight: float) -> Ints:
-    """The cheapest path through a table that `accumulate` kept whole, as (2, steps) indices."""
+def _aligned(size: int) -> Singles:
+    """Memory that begins on a cache line, so that no vector straddles two."""
+    memory = np.empty(size + LANES, np.float32)
+    return memory[LANES - np.int64(memory.ctypes.data) // 4 % LANES :]
+
+
+@kernel
+def _striped(a: Singles, height: int, channels: int) -> Singles:
+    """Flat, by row of a stripe, channel and lane. The last point repeats to fill the stripes."""
+    stripes = _aligned(height * channels * LANES)
+    for row in range(height):
+        for lane in range(LANES):
+            i = np.uint64(min((LANES - 1 - lane) * height + row, len(a) - 1))
+            for channel in range(channels):
+                stripes[np.uint64((row * channels + channel) * LANES + lane)] = a[i, channel]
+    return stripes
+
+
+@kernel
+def _separated(others: Singles, starts: Ints, channels: int, width: int) -> Singles:
+    """Shape (channels, width): LANES - 1 infinities, then each sequence with one after it."""
+    columns = np.full((channels, width), np.inf, np.float32)
+    for k in range(len(starts) - 1):
+        for j in range(starts[k], starts[k + 1]):
+            for channel in range(channels):
+                columns[channel, np.uint64(LANES - 1 + j + k)] = others[np.uint64(j), channel]
+    return columns
+
+
+@kernel
+def backtrack(choices: Choices, n: int, m: int) -> Ints:
+    """The cheapest path between sequences of n and m points, as (2, steps) indices."""
     path = np.empty((2, n + m - 1), np.int64)
-    i, j = n - 1, m - 1
-    step = n + m - 1
+    height = choices.shape[1]
+    i, j, step = n - 1, m - 1, n + m - 1
+    stripe, row = i // height, i % height
     while True:
         step -= 1
         path[0, step], path[1, step] = i, j
         if i == 0 and j == 0:
             return path[:, step:]
-        if i == 0:
-            j -= 1
-        elif j == 0:
-            i -= 1
-        else:
-            via_diagonal, up, left = table[i + j, i], table[i + j + 1, i], table[i + j + 1, i + 1]
-            via_side, total = min(up, left), table[i + j + 2, i + 1]
-            # d(i, j) is not stored. Solving D for it gives the true value for the step that
-            # was taken, and less for any other.
-            if (total - via_diagonal) / diagonal_weight >= total - via_side:
-                i, j = i - 1, j - 1
-            elif up <= left:
-                i -= 1
-            else:
-                j -= 1
+        lane = LANES - 1 - stripe
+        from_side = choices[j + stripe, row, 0] >> lane & 1
+        from_left = choices[j + stripe, row, 1] >> lane & 1
+        goes_up = (i > 0) & ((j == 0) | (from_side & from_left == 0))
+        goes_left = (j > 0) & ((i == 0) | (from_side <= from_left))
+        i, j, row = i - goes_up, j - goes_left, row - goes_up
+        if row < 0:
+            stripe, row = stripe - 1, height - 1
 
 
 @kernel
-def read_path(
-    table: Singles, a: Singles, b: Singles, warped: int, diagonal_weight: float, out: Floats
+def residuals(
+    a: Singles,
+    others: Singles,
+    starts: Ints,
+    channels: tuple[int, ...],
+    diagonal_weight: float,
+    out: Floats,
+) -> None:
+    """out[k] = `_read_path` of `a` against sequence k. Each point is padded to LANES channels."""
+    bounds, distance = np.zeros(2, np.int64), np.empty(1)
+    for k in range(len(out)):
+        other = others[starts[k] : starts[k + 1]]
+        # The shorter goes first, so that either order breaks a tie in the same way.
+        first, second = (other, a) if len(other) < len(a) else (a, other)
+        bounds[1] = len(second)
+        choices = accumulate(
+            first, second, bounds, channels, diagonal_weight, np.bool_(True), distance
+        )
+        _read_path(choices, first, second, len(channels), diagonal_weight, out[k])
+
+
+@kernel
+def _read_path(
+    choices: Choices, a: Singles, b: Singles, warped: int, diagonal_weight: float, out: Floats
 ) -> None:
     """Fill `out` with each channel's mean absolute residual along the cheapest path.
 
-    Its last two places get the geometric mean of the costs, and the share of steps that are not
-    diagonal. Here `a` and `b` are (points, channels), and the first `warped` channels made `table`.
+    Its last two places get the geometric mean of the costs over the first `warped` channels, and
+    the share of steps that are not diagonal.
     """
-    path = backtrack(table, len(a), len(b), diagonal_weight)
-    steps, channels = path.shape[1], a.shape[1]
-    for channel in range(channels):
-        out[channel] = 0
-    log_costs = weights = sideways = 0.0
+    path = backtrack(choices, len(a), len(b))
+    steps, channels = path.shape[1], len(out) - 2
+    lanes = np.zeros(LANES, np.float32)
+    lanes[:warped] = 1
+    is_warped, sums, zero = load(lanes, 0), filled(0.0), filled(0.0)
+    costs, is_sideways = np.empty(steps), np.empty(steps, np.bool_)
     for step in range(steps):
-        i, j, weight = path[0, step], path[1, step], diagonal_weight
-        if step > 0 and (i == path[0, step - 1] or j == path[1, step - 1]):
-            weight = 1.0
-            sideways += 1
-        squares = 0.0
-        for channel in range(warped):
-            squares += (a[i, channel] - b[j, channel]) ** 2
-        for channel in range(channels):
-            out[channel] += weight * abs(a[i, channel] - b[j, channel])
-        log_costs += weight * np.log(np.sqrt(squares) + _COST_FLOOR)
-        weights += weight
+        i, j = path[0, step], path[1, step]
+        is_sideways[step] = step > 0 and i + j == path[0, step - 1] + path[1, step - 1] + 1
+        weight = 1.0 if is_sideways[step] else diagonal_weight
+        difference = load(a, i * LANES) - load(b, j * LANES)
+        sums = sums - filled(weight) * least(difference, zero - difference)
+        costs[step] = np.sqrt(summed(is_warped * difference * difference)) + _COST_FLOOR
+    store(lanes, 0, sums)
+    sideways = is_sideways.sum()
+    weights = sideways + diagonal_weight * (steps - sideways)
     for channel in range(channels):
-        out[channel] /= weights
+        out[channel] = lanes[channel] / weights
+    log_costs = _weighted_logs(costs, is_sideways, diagonal_weight)
     out[channels] = np.exp(log_costs / weights) - _COST_FLOOR
     out[channels + 1] = sideways / steps
+
+
+@kernel
+def _weighted_logs(costs: Floats, is_sideways: Bools, diagonal_weight: float) -> float:
+    """The sum of weight * log(cost). A log is slow, so it is taken of long products."""
+    total = 0.0
+    for first in range(0, len(costs), _COSTS_PER_LOG):
+        sideways = diagonal = 1.0
+        for step in range(first, min(first + _COSTS_PER_LOG, len(costs))):
+            sideways *= costs[step] if is_sideways[step] else 1.0
+            diagonal *= 1.0 if is_sideways[step] else costs[step]
+        total += math.log(sideways) + diagonal_weight * math.log(diagonal)
+    return total

@@ -8,6 +8,7 @@ from typing import NamedTuple
 import numpy as np
 
 from sigcap.arrays import Floats, Ints
+from sigcap.engine import kernels
 from sigcap.engine.dtw import ResidualSeries
 from sigcap.engine.usable import MAX_GAP_POINTS, kept_points
 from sigcap.engine.verifiers.template import thinned
@@ -27,10 +28,8 @@ _RESIDUALS = {
 _WARPED = ("dx", "dy", "speed", "cos", "sin", "tangential", "normal", "y", "ay", "pressure")
 _CARRIED = ("x", "ax", "log speed")  # Compared along the path, without a say in where it runs.
 
-_SMOOTHING_KERNEL = np.array([1, 3, 3, 1]) / 8
-_NEGLIGIBLE_SHARE = 1e-3  # Of the mean speed or a channel's peak. Less is rounding noise.
-_SLOW_SHARE = 0.1  # Of the mean speed. Added before taking logs, so that a rest is not infinite.
-_TINY = 1e-6  # Keeps a dot's logs finite.
+_NO_PRESSURE = np.empty(0)
+_NO_PRESSURE.setflags(write=False)  # As a signature's arrays are, so that one kernel serves.
 
 
 class Detail(IntEnum):
@@ -84,75 +83,36 @@ def _sums_of_columns(detail: Detail) -> Floats:
     return np.array([[column in _RESIDUALS[name] for name in names] for column in columns], float)
 
 
+@cache
+def _channel_rows(detail: Detail) -> Ints:
+    names = _recorded((*_WARPED, *_CARRIED), detail)
+    return np.array([kernels.motion.CHANNELS.index(name) for name in names], np.int64)
+
+
 def _features(signature: Signature, detail: Detail) -> Features:
-    x, y = signature.x, signature.y
-    if detail is Detail.POSITION:
-        points = np.flatnonzero(kept_points(signature))
-    else:
-        # Replace in-air movement by straight lines, so that hover makes no difference.
-        points, indices = np.flatnonzero(signature.contact), np.arange(len(x))
-        x, y = np.interp(indices, points, x[points]), np.interp(indices, points, y[points])
-    channels = _channels(x, y, points)
-    length = channels["speed"][points].sum() + _TINY
-    jerk = np.hypot(slope(channels["ax"]), slope(channels["ay"]))[points].sum() + _TINY
+    motion, has_lifts = kernels.motion, detail >= Detail.LIFTS
+    points = (signature.contact if has_lifts else kept_points(signature)).nonzero()[0]
+    pressure = _NO_PRESSURE if signature.pressure is None else signature.pressure
+    channels, length, jerk = motion.channels(signature.x, signature.y, pressure, points, has_lifts)
     summary: dict[str, complex] = {
         "duration": math.log(1 + np.minimum(points[1:] - points[:-1], MAX_GAP_POINTS).sum()),
         "length": math.log(length),
         "jerk": math.log(jerk / length),
     }
-    if detail >= Detail.PRESSURE and signature.pressure is not None:
-        channels["pressure"] = signature.pressure
-        summary["mean pressure"] = math.log(signature.pressure[points].sum() / len(points))
+    if detail >= Detail.PRESSURE:
+        summary["mean pressure"] = math.log(pressure[points].sum() / len(points))
     if detail is Detail.TILT and signature.azimuth is not None and signature.altitude is not None:
-        azimuth, altitude = np.radians((signature.azimuth[points], signature.altitude[points]))
-        summary["tilt"] = complex(np.cos(altitude) @ np.exp(1j * azimuth)) / len(points)
+        summary["tilt"] = motion.mean_tilt(signature.azimuth, signature.altitude, points)
 
-    points, warped = points[thinned(len(points))], _recorded(_WARPED, detail)
-    table = np.array([channels[name] for name in (*warped, *_CARRIED)]).take(points, 1)
-    table[:-1] = _standardised(table[:-1])  # Log speed keeps its level: a slow hand must show.
-    return Features(points, ResidualSeries(table.T, len(warped)), summary)
-
-
-def _channels(x: Floats, y: Floats, points: Ints) -> dict[str, Floats]:
-    """The pen's movement at every point, with lengths in units of the RMS radius of `points`."""
-    x, y = x - x[points].sum() / len(points), y - y[points].sum() / len(points)
-    radius = math.sqrt((x * x + y * y)[points].sum() / len(points)) or 1.0
-    dx, dy = slope(x) / radius, slope(y) / radius
-    ax, ay, speed = slope(dx), slope(dy), np.hypot(dx, dy)
-    mean_speed = speed[points].sum() / len(points) + _TINY
-    nonzero_speed = speed + _NEGLIGIBLE_SHARE * mean_speed
-    cos, sin = dx / nonzero_speed, dy / nonzero_speed
-    return (
-        {"x": x, "y": y, "dx": dx, "dy": dy, "ax": ax, "ay": ay, "cos": cos, "sin": sin}
-        | {"speed": speed, "log speed": np.log(speed + _SLOW_SHARE * mean_speed)}
-        | {"tangential": slope(speed), "normal": cos * ay - sin * ax}
-    )
-
-
-def _standardised(channels: Floats) -> Floats:
-    """Scale each row of (channels, points) to mean 0 and variance 1; 0 if it is constant."""
-    count = channels.shape[1]
-    centred = channels - channels.sum(axis=1, keepdims=True) / count
-    norm = np.sqrt((centred * centred).sum(axis=1, keepdims=True) / count)
-    constant = norm <= 1e-9 * np.abs(channels).max(axis=1, keepdims=True)
-    scaled: Floats = centred / np.where(constant, np.inf, norm)
-    return scaled
-
-
-def slope(values: Floats) -> Floats:
-    """The first derivative, per point, smoothed over 40 ms."""
-    steps = np.zeros(len(values) + 3)
-    np.subtract(values[1:], values[:-1], out=steps[2:-2])
-    return np.correlate(steps, _SMOOTHING_KERNEL)
+    points, rows = points[thinned(len(points))], _channel_rows(detail)
+    # The last, log speed, keeps its level: a slow hand must show.
+    table = motion.standardised(channels, rows, points, len(rows) - 1)
+    return Features(points, ResidualSeries(table, len(rows) - len(_CARRIED)), summary)
 
 
 def _detail(signature: Signature) -> Detail:
     def varies(channel: Floats | None) -> bool:
-        if channel is None:
-            return False
-        in_contact = channel[signature.contact]
-        peak = in_contact.max()
-        return bool(peak - in_contact.min() > _NEGLIGIBLE_SHARE * abs(peak))
+        return channel is not None and kernels.motion.varies(channel, signature.contact)
 
     if signature.pressure is None and signature.contact.all():
         return Detail.POSITION

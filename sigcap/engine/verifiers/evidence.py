@@ -14,7 +14,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cache, cached_property
 from pathlib import Path
-from typing import NamedTuple
+from typing import NamedTuple, Self
 
 import numpy as np
 
@@ -69,23 +69,32 @@ class Weights:
         return math.exp(distance - SPREAD_POWER * spread + penalty + self.offset)
 
 
-def gather(
-    residuals: Floats,
-    spread: Floats | None,
-    probe: dict[str, complex],
-    references: Sequence[dict[str, complex]],
-) -> Evidence:
-    """From a probe's (references, residuals), `spread_of` the references, and the summaries."""
-    differences = {}
-    for name, value in probe.items():
-        change = value - sum(reference[name] for reference in references) / len(references)
-        size = max(change.real, -_HASTE_BOUND) if name == "duration" else abs(change)
-        differences[name] = min(size, _BOUNDS[name])
-    logs = _logs(residuals)
-    return Evidence((logs.min(axis=0) + logs.sum(axis=0) / len(logs)) / 2, spread, differences)
+class Baseline(NamedTuple):
+    """What the evidence needs of a set of references, whichever the probe."""
+
+    spread: Floats | None
+    summary: dict[str, complex]  # The mean of each value.
+
+    @classmethod
+    def of(cls, mutual: Floats, summaries: Sequence[dict[str, complex]]) -> Self:
+        """From their (k, k, residuals) against each other, and their summaries."""
+        totals = {name: sum(each[name] for each in summaries) for name in summaries[0]}
+        means = {name: total / len(summaries) for name, total in totals.items()}
+        return cls(_spread_of(mutual), means)
+
+    def evidence(self, residuals: Floats, summary: dict[str, complex]) -> Evidence:
+        """From a probe's (references, residuals), and its summary."""
+        differences = {}
+        for name, value in summary.items():
+            change = value - self.summary[name]
+            size = max(change.real, -_HASTE_BOUND) if name == "duration" else abs(change)
+            differences[name] = min(size, _BOUNDS[name])
+        logs = _logs(residuals)
+        midway = (logs.min(axis=0) + logs.sum(axis=0) / len(logs)) / 2
+        return Evidence(midway, self.spread, differences)
 
 
-def spread_of(mutual: Floats) -> Floats | None:
+def _spread_of(mutual: Floats) -> Floats | None:
     """The mean log residual from a reference to the nearest other, from (k, k, residuals)."""
     distinct = mutual.max(axis=2, keepdims=True) > _COPY_RESIDUAL
     if not distinct.any(axis=1).all():

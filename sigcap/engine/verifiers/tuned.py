@@ -12,7 +12,7 @@ from sigcap.arguments import checks_arguments
 from sigcap.arrays import Floats, Ints
 from sigcap.engine.cache import memoized
 from sigcap.engine.verifiers.dynamics import Detail, Dynamics, residual_names
-from sigcap.engine.verifiers.evidence import Evidence, gather, shipped_weights, spread_of
+from sigcap.engine.verifiers.evidence import Baseline, Evidence, shipped_weights
 from sigcap.engine.verifiers.template import Template
 from sigcap.errors import SigcapError
 from sigcap.signature import Signature
@@ -57,7 +57,7 @@ class TunedTemplate(Template[Dynamics]):
         super().__init__(references)
         self._detail = min(reference.detail for reference in references)
         self._mutual: dict[Detail, Floats] = {}
-        self._spreads: dict[Detail, Floats | None] = {}
+        self._baselines: dict[Detail, Baseline] = {}
 
     @staticmethod
     @memoized
@@ -70,14 +70,11 @@ class TunedTemplate(Template[Dynamics]):
 
     def evidence(self, probe: Dynamics, detail: Detail) -> Evidence:
         """All that the score rests on, at a level of detail that every signature has."""
-        if detail not in self._spreads:
-            self._spreads[detail] = spread_of(self._mutual_residuals(detail))
-        return gather(
-            probe.residuals(self.references, detail),
-            self._spreads[detail],
-            probe.at(detail).summary,
-            [reference.at(detail).summary for reference in self.references],
-        )
+        if detail not in self._baselines:
+            summaries = [reference.at(detail).summary for reference in self.references]
+            self._baselines[detail] = Baseline.of(self._mutual_residuals(detail), summaries)
+        residuals = probe.residuals(self.references, detail)
+        return self._baselines[detail].evidence(residuals, probe.at(detail).summary)
 
     def score_in_place_of(self, index: int, altered: Signature) -> float:
         """Score an altered copy of one reference against the others, as `own_scores` does it."""
@@ -134,11 +131,10 @@ class TunedTemplate(Template[Dynamics]):
         return self._score_against_others(self.references[index], residuals, index)
 
     def _score_against_others(self, probe: Dynamics, residuals: Floats, index: int) -> float:
-        mutual = self._mutual_residuals(self._detail)
-        others = np.delete(np.arange(len(mutual)), index)
+        others = [other for other in range(len(self.references)) if other != index]
         summaries = [self.references[other].at(self._detail).summary for other in others]
-        spread = spread_of(mutual[np.ix_(others, others)])
-        evidence = gather(residuals, spread, probe.at(self._detail).summary, summaries)
+        baseline = Baseline.of(self._mutual_residuals(self._detail)[others][:, others], summaries)
+        evidence = baseline.evidence(residuals, probe.at(self._detail).summary)
         return shipped_weights(self._detail).score(evidence)
 
 
