@@ -1,19 +1,18 @@
 """Error rates from scores. Lower scores are closer, and those up to the threshold are accepted."""
 
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field, fields
-from functools import cached_property
+from functools import cached_property, lru_cache
 
 import numpy as np
+from numpy.typing import NDArray
 
-from sigcap.arrays import Floats, Ints
+from sigcap.arrays import Floats
 
 RESAMPLES = 1000  # Of the writers, for the bootstrap.
 _CURVE_POINTS = 400
 
 Interval = tuple[float, float]
-# From one threshold index for each curve, to the share of scores that the curve accepts there.
-AcceptanceAt = Callable[[Ints], Floats]
 
 
 @dataclass(frozen=True)
@@ -113,16 +112,14 @@ def performance(scores: Iterable[WriterScores], seed: int) -> Performance:
 
     eer_interval = per_writer_interval = None
     if (count := len(writers)) > 1:
-        draws = np.random.default_rng(seed).multinomial(count, [1 / count] * count, RESAMPLES)
+        draws = _resamples(count, seed).astype(float)
         genuine_accepted = _resampled_acceptance(
             [writer.genuine for writer in writers], thresholds, draws
         )
         forged_accepted = _resampled_acceptance(
             [writer.forged for writer in writers], thresholds, draws
         )
-        eer_interval = _interval_95(
-            _equal_error_rates(genuine_accepted, forged_accepted, len(thresholds), RESAMPLES)
-        )
+        eer_interval = _interval_95(_equal_error_rates(genuine_accepted, forged_accepted))
         per_writer_interval = _interval_95(draws @ writer_eers / count)
     mean = float(writer_eers.mean())
     return Performance(count, eer, eer_interval, mean, per_writer_interval, threshold, curve)
@@ -132,7 +129,7 @@ def equal_error(genuine: Floats, forged: Floats) -> tuple[float, float]:
     """The rate at which FRR = FAR and the threshold there, interpolated between observed scores."""
     thresholds = np.unique(np.concatenate((genuine, forged)))
     gar, far = accepted_share(genuine, thresholds), accepted_share(forged, thresholds)
-    (rate,) = _equal_error_rates(gar.take, far.take, len(thresholds), curves=1)
+    (rate,) = _equal_error_rates(gar[None], far[None])
     return float(rate), float(np.interp(0, far - (1 - gar), thresholds))
 
 
@@ -148,30 +145,33 @@ def curve_thresholds(writers: Iterable[WriterScores]) -> Floats:
     return np.unique(pooled[ranks.round().astype(int)])
 
 
-def _resampled_acceptance(
-    scores: Sequence[Floats], thresholds: Floats, draws: Ints
-) -> AcceptanceAt:
-    """One pooled curve for each resample. `draws[r, w]` is how often resample r has writer w."""
-    weights = draws * np.array([len(own) for own in scores], float)
-    weights /= weights.sum(axis=1, keepdims=True)
-    shares = np.column_stack([accepted_share(own, thresholds) for own in scores])
-    return lambda indices: np.einsum("rw,rw->r", weights, shares[indices])
+@lru_cache(maxsize=16)  # Every verifier meets the same groups of writers.
+def _resamples(writers: int, seed: int) -> NDArray[np.uint8]:
+    """How often each resample has each writer: shape (RESAMPLES, writers)."""
+    random = np.random.default_rng(seed)
+    return random.multinomial(writers, [1 / writers] * writers, RESAMPLES).astype(np.uint8)
 
 
-def _equal_error_rates(
-    genuine: AcceptanceAt, forged: AcceptanceAt, thresholds: int, curves: int
-) -> Floats:
-    """Where each curve meets FRR = FAR, by linear interpolation between its thresholds."""
-    below, above = np.full(curves, -1), np.full(curves, thresholds - 1)
-    for _ in range(thresholds.bit_length()):  # Bisection, for all curves at once.
-        middle = (below + above + 1) // 2
-        crossed = forged(middle) >= 1 - genuine(middle)
-        below, above = np.where(crossed, below, middle), np.where(crossed, middle, above)
-    # Index -1 stands for a threshold under every score, which accepts nothing.
-    far_below, far_above = np.where(below >= 0, forged(below), 0), forged(above)
-    gap_below = 1 - np.where(below >= 0, genuine(below), 0) - far_below
-    gap_above = far_above - (1 - genuine(above))
-    rates: Floats = far_below + (far_above - far_below) * gap_below / (gap_below + gap_above)
+def _resampled_acceptance(scores: Sequence[Floats], thresholds: Floats, draws: Floats) -> Floats:
+    """The share of each resample's pooled scores that each threshold accepts."""
+    columns = len(thresholds) + 1  # The last accepts every score.
+    writers = np.repeat(np.arange(len(scores)), [len(own) for own in scores])
+    cells = writers * columns + thresholds.searchsorted(np.concatenate(scores))
+    counts = np.bincount(cells, minlength=len(scores) * columns).reshape(-1, columns)
+    accepted = (draws @ counts).cumsum(axis=1)
+    shares: Floats = accepted[:, :-1] / accepted[:, -1:]
+    return shares
+
+
+def _equal_error_rates(genuine: Floats, forged: Floats) -> Floats:
+    """Where FRR = FAR, by linear interpolation, given the accepted shares by (curve, threshold)."""
+    gaps = forged - (1 - genuine)
+    curves, above = np.arange(len(gaps)), (gaps >= 0).argmax(axis=1)
+    # Under the first threshold nothing is accepted.
+    far_below = np.where(above, forged[curves, above - 1], 0)
+    gap_below = np.where(above, -gaps[curves, above - 1], 1)
+    share = gap_below / (gap_below + gaps[curves, above])
+    rates: Floats = far_below + (forged[curves, above] - far_below) * share
     return rates
 
 

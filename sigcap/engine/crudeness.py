@@ -1,13 +1,13 @@
 """Whether forgeries are so poor, for their kind, that a high RE says nothing of the signature."""
 
 import math
-from statistics import median
+from collections.abc import Callable
 
 from sigcap.corpus import ENROLMENT_K, ForgeryKind
 from sigcap.engine.checks.outline import least_distance, outline
 from sigcap.engine.measures import WriterSets
 from sigcap.engine.verifiers import enroll
-from sigcap.signature import RATE_HZ
+from sigcap.signature import RATE_HZ, Signature
 
 _SIZE_RATIO = 1.5
 # Between real forgeries of a still image and the signatures of strangers, which the tuned score
@@ -32,8 +32,18 @@ def are_crude(sets: WriterSets, kind: ForgeryKind | None = None) -> bool:
         return True
     references, probes = genuine.chosen(ENROLMENT_K), forgeries.chosen(ENROLMENT_K)
     outlines = list(map(outline, references))
-    if median(least_distance(outline(probe), outlines) for probe in probes) > _OUTLINE_DISTANCE:
+    if _most(probes, lambda probe: least_distance(outline(probe), outlines) > _OUTLINE_DISTANCE):
         return True
     template = enroll(references)
     limit = _SCORE_RATIO_BY_KIND.get(kind, _SCORE_RATIO) * template.threshold
-    return median(map(template.score, probes)) > limit
+    return _most(probes, lambda probe: template.score(probe) > limit)
+
+
+def _most(probes: list[Signature], is_far: Callable[[Signature], bool]) -> bool:
+    """Whether over half are far. It stops as soon as that is decided."""
+    far = 0
+    for tried, probe in enumerate(probes, 1):
+        far += is_far(probe)
+        if 2 * max(far, tried - far) > len(probes):
+            break
+    return 2 * far > len(probes)

@@ -267,14 +267,12 @@ class Profile:
     @property
     def unearned(self) -> bool:
         """Whether RE is high, but the forgeries are too poor for that to mean hard to forge."""
-        return self.crude_forgeries and self.re_level is Level.HIGH
+        return self._is_unearned(self.re_level)
 
     @property
     def animals(self) -> tuple[Animal, ...]:
         """All that apply, the most general first. Poor forgeries give no Dove or Phantom."""
-        if self.pe_level is None:
-            return ()
-        return animals_of(self.pe_level, None if self.unearned else self.re_level)
+        return self._animals_at(1, 1)
 
     @property
     def animal(self) -> Animal | None:
@@ -306,16 +304,23 @@ class Profile:
     @property
     def borderline(self) -> bool:
         """Whether a change of 5 % in PE or 10 % in RE would change the animals."""
-        pe, re = self.personal_entropy, self.relative_entropy
-        nearby = (
-            replace(
-                self,
-                personal_entropy=None if pe is None else pe * (1 + i * _PE_BORDERLINE_SHARE),
-                relative_entropy=None if re is None else re * (1 + j * _RE_BORDERLINE_SHARE),
-            )
+        nearby = {
+            self._animals_at(1 + i * _PE_BORDERLINE_SHARE, 1 + j * _RE_BORDERLINE_SHARE)
             for i, j in product((-1, 1), repeat=2)
-        )
-        return len({profile.animals for profile in nearby}) > 1
+        }
+        return len(nearby) > 1
+
+    def _animals_at(self, pe_factor: float, re_factor: float) -> tuple[Animal, ...]:
+        """The animals if PE and RE were so many times as high."""
+        pe, re = self.personal_entropy, self.relative_entropy
+        if pe is None or not self.k:
+            return ()
+        re_level = None if re is None else self.re_boundaries.level(re * re_factor)
+        is_earned = not self._is_unearned(re_level)
+        return animals_of(self.pe_boundaries.level(pe * pe_factor), re_level if is_earned else None)
+
+    def _is_unearned(self, re_level: Level | None) -> bool:
+        return self.crude_forgeries and re_level is Level.HIGH
 
     @property
     def caveats(self) -> dict[CaveatKind, Caveat]:

@@ -145,10 +145,18 @@ def slow_copy(signature: Signature) -> Signature:
 
 
 def _blurred(values: Floats, seconds: float) -> Floats:
-    width = seconds * RATE_HZ
+    weights = _gaussian(seconds * RATE_HZ)
+    reach = len(weights) // 2
+    padded = values.take(np.arange(-reach, len(values) + reach), mode="clip")
+    return np.correlate(padded, weights)
+
+
+@cache
+def _gaussian(width: float) -> Floats:
     reach = round(3 * width)
-    kernel = np.exp(-((np.arange(-reach, reach + 1) / width) ** 2) / 2)
-    return np.convolve(np.pad(values, reach, "edge"), kernel / kernel.sum(), "valid")
+    weights: Floats = np.exp(-((np.arange(-reach, reach + 1) / width) ** 2) / 2)
+    weights /= weights.sum()
+    return weights
 
 
 def _contact_s(signature: Signature) -> float:
@@ -157,4 +165,4 @@ def _contact_s(signature: Signature) -> float:
 
 def _log_stroke_time(signature: Signature) -> float:
     seconds = _contact_s(signature) / len(signature.strokes)
-    return math.log(np.clip(seconds, *_STROKE_RANGE_S))
+    return math.log(min(max(seconds, _STROKE_RANGE_S[0]), _STROKE_RANGE_S[1]))

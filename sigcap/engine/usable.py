@@ -114,7 +114,7 @@ def centred_points(signature: Signature) -> Floats:
 
 def radius_of(points: Floats) -> float:
     """The root-mean-square distance of centred points from the origin."""
-    return math.sqrt((points * points).sum() / points.shape[1])
+    return math.sqrt(np.vdot(points, points) / points.shape[1])
 
 
 def duration_of(points: Floats) -> float:
