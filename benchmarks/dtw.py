@@ -1,49 +1,53 @@
-"""DTW beside dtaidistance's C code, a live check, and `sigcap evaluate`."""
+"""DTW beside dtaidistance's C code, and a live check."""
 
+import time
 from collections.abc import Iterator
+from functools import partial
 
 import numpy as np
 from dtaidistance import dtw_ndim
 
 import sigcap
-from benchmarks.harness import SVC2004, Figure, command_cost, command_seconds, median_seconds
-from benchmarks.study import large_study
+from benchmarks.harness import SVC2004, Figure, median_seconds, speed_ups, with_avx2
 from sigcap.synthetic import SyntheticSigner
 
 SIGNATURES = 40
 
 
 def run() -> Iterator[Figure]:
+    timings = zip(_sets().items(), our_seconds(), with_avx2(our_seconds), strict=True)
+    for (name, signatures), ours, avx2 in timings:
+        theirs = _dtaidistance_seconds(signatures)
+        yield Figure(
+            f"`dtw_distances`, {len(signatures)} signatures of {name}, one thread",
+            speed_ups(theirs, ours, avx2),
+            f"dtaidistance {theirs * 1e3:.0f} ms",
+            "24x",
+        )
+    for duration in (3, 20):
+        yield live_check(duration)
+
+
+def _sets() -> dict[str, list[sigcap.Signature]]:
+    sets = {}
     for shortest, longest in ((0.8, 2), (1, 8), (8, 20)):
         durations = enumerate(np.geomspace(shortest, longest, SIGNATURES))
         signatures = [SyntheticSigner(seed, duration=s).sign(1)[0] for seed, s in durations]
-        yield all_pairs(signatures, f"{shortest} to {longest} s")
-    for duration in (3, 20):
-        yield live_check(duration)
+        sets[f"{shortest} to {longest} s"] = signatures
     if SVC2004.is_dir():
-        yield all_pairs([writer.genuine[0] for writer in sigcap.load(SVC2004).values()], "SVC2004")
-        seconds = command_seconds("evaluate", SVC2004, "--json")
-        yield Figure("`evaluate` SVC2004 Task 2, three verifiers", f"{seconds:.1f} s", target="4 s")
-    for signers in (200, 2000):
-        cost = command_cost("evaluate", "--json", large_study(signers))
-        yield Figure(f"`evaluate` a study of {signers:,} signers, three verifiers", cost)
+        sets["SVC2004"] = [writer.genuine[0] for writer in sigcap.load(SVC2004).values()]
+    return sets
 
 
-def all_pairs(signatures: list[sigcap.Signature], name: str) -> Figure:
+def our_seconds() -> list[float]:
+    return [median_seconds(partial(sigcap.dtw_distances, each)) for each in _sets().values()]
+
+
+def _dtaidistance_seconds(signatures: list[sigcap.Signature]) -> float:
     traces = [np.column_stack((s.x - s.x.mean(), s.y - s.y.mean())) for s in signatures]
-    ours = median_seconds(lambda: sigcap.dtw_distances(signatures))
-    theirs = median_seconds(
-        lambda: dtw_ndim.distance_matrix(
-            traces, use_c=True, parallel=False, inner_dist="euclidean"
-        ),
-        repeats=1,
-    )
-    return Figure(
-        f"`dtw_distances`, {len(signatures)} signatures of {name}, one thread",
-        f"{ours * 1e3:.1f} ms ({theirs / ours:.0f}x)",
-        f"dtaidistance {theirs * 1e3:.0f} ms",
-        "15x",
-    )
+    start = time.perf_counter()
+    dtw_ndim.distance_matrix(traces, use_c=True, parallel=False, inner_dist="euclidean")
+    return time.perf_counter() - start
 
 
 def live_check(duration: float) -> Figure:

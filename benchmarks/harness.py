@@ -1,9 +1,11 @@
 """What every benchmark shares: a result row, timers, and the data to run on."""
 
+import json
 import os
 import statistics
 import subprocess
 import sys
+import tempfile
 import time
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
@@ -16,6 +18,7 @@ if TYPE_CHECKING:
 
 _DATA = os.environ.get("SIGCAP_TEST_DATA", Path(__file__).parents[2] / "shared" / "data")
 SVC2004 = Path(_DATA) / "svc2004-task2"
+_AVX2_FEATURES = "+avx,+avx2,+bmi,+bmi2,+cmov,+cx16,+f16c,+fma,+lzcnt,+popcnt,+sse4.2,+64bit"
 
 
 @dataclass(frozen=True)
@@ -35,6 +38,25 @@ def median_seconds(job: Callable[[], object], repeats: int = 5) -> float:
         job()
         times.append(time.perf_counter() - start)
     return statistics.median(times)
+
+
+def with_avx2(timings: Callable[[], list[float]]) -> list[float]:
+    """A module's `timings` in a process whose kernels are compiled for AVX2, or NaNs without it."""
+    from llvmlite.binding import get_host_cpu_features
+
+    if not get_host_cpu_features().get("avx2"):
+        return [float("nan") for _ in timings()]
+    module, name = timings.__module__, timings.__name__
+    code = f"import json, {module}; print(json.dumps({module}.{name}()))"
+    with tempfile.TemporaryDirectory() as cache:
+        settings = {"CPU_NAME": "haswell", "CPU_FEATURES": _AVX2_FEATURES, "CACHE_DIR": cache}
+        environ = os.environ | {f"NUMBA_{name}": value for name, value in settings.items()}
+        return json.loads(subprocess.check_output([sys.executable, "-c", code], env=environ))
+
+
+def speed_ups(theirs: float, ours: float, avx2: float) -> str:
+    native, other = (f"{each * 1e3:.2f} ms ({theirs / each:.0f}x)" for each in (ours, avx2))
+    return f"{native}; for AVX2, {other}"
 
 
 def command_seconds(*arguments: object, repeats: int = 3) -> float:

@@ -1,47 +1,45 @@
-"""Fitting a writer model beside hmmlearn, and analysing SVC2004 and large studies."""
+"""Fitting a writer model beside hmmlearn."""
 
 import logging
 import time
 from collections.abc import Iterator
+from functools import partial
 
 import numpy as np
 from hmmlearn.hmm import GMMHMM
 from threadpoolctl import threadpool_limits
 
-from benchmarks.harness import SVC2004, Figure, command_cost, command_seconds, median_seconds
-from benchmarks.study import large_study
+from benchmarks.harness import Figure, median_seconds, speed_ups, with_avx2
 from sigcap import Signature, fit_writer_model
 from sigcap.engine.usable import centred_points
 from sigcap.synthetic import SyntheticSigner
 
 ITERATIONS = 20
+DURATIONS_S = 1.5, 3, 8
 _PARAMETERS = "startprob_", "transmat_", "weights_", "means_", "covars_"
 
 
 def run() -> Iterator[Figure]:
-    for seconds in (1.5, 3, 8):
-        yield _fitting(SyntheticSigner(2, duration=seconds).sign(10), seconds)
-    if SVC2004.is_dir():
-        whole = command_seconds("analyze", SVC2004)
-        yield Figure("`analyze` SVC2004 Task 2, whole process", f"{whole:.2f} s", target="2 s")
-    for signers in (200, 2000):
+    timings = zip(DURATIONS_S, our_seconds(), with_avx2(our_seconds), strict=True)
+    for duration, ours, avx2 in timings:
+        with threadpool_limits(1):
+            signatures = _signatures(duration)
+            theirs = min(_hmmlearn_seconds(signatures, name) for name in ("scaling", "log"))
         yield Figure(
-            f"`analyze` a study of {signers:,} signers, 50 takes and 5 forgers each",
-            command_cost("analyze", "--json", large_study(signers)),
-            target="20 s and 1 GB for 2,000; linear",
+            f"Fit a writer model: 10 synthetic signatures of {duration} s, {ITERATIONS} iterations",
+            speed_ups(theirs, ours, avx2),
+            peer=f"hmmlearn GMMHMM, its faster implementation: {theirs * 1000:.0f} ms",
+            target="500x",
         )
 
 
-def _fitting(signatures: list[Signature], seconds: float) -> Figure:
-    with threadpool_limits(1):
-        ours = median_seconds(lambda: fit_writer_model(signatures, ITERATIONS, tolerance=0), 25)
-        theirs = min(_hmmlearn_seconds(signatures, name) for name in ("scaling", "log"))
-    return Figure(
-        f"Fit a writer model: 10 synthetic signatures of {seconds} s, {ITERATIONS} iterations",
-        f"{ours * 1000:.2f} ms, {theirs / ours:.0f}x",
-        peer=f"hmmlearn GMMHMM, its faster implementation: {theirs * 1000:.0f} ms",
-        target="400x",
-    )
+def _signatures(duration: float) -> list[Signature]:
+    return SyntheticSigner(2, duration=duration).sign(10)
+
+
+def our_seconds() -> list[float]:
+    fit = partial(fit_writer_model, iterations=ITERATIONS, tolerance=0)
+    return [median_seconds(partial(fit, _signatures(each)), 25) for each in DURATIONS_S]
 
 
 def _hmmlearn_seconds(signatures: list[Signature], implementation: str) -> float:
