@@ -148,11 +148,16 @@ class Survey:
         Clustering or None
             The dendrogram, boundaries and validity indices. None with under three distinct values.
         """
-        values = list(self.values(measure).values())
-        if len(set(values)) < CATEGORY_COUNT:
-            return None
-        log = measure == RE and not self.raw_re
-        return Clustering(values, method or self.method, log)
+        key = measure, method or self.method
+        if key not in self._clusterings:
+            values, log = list(self.values(measure).values()), measure == RE and not self.raw_re
+            enough = len(set(values)) >= CATEGORY_COUNT
+            self._clusterings[key] = Clustering(values, key[1], log) if enough else None
+        return self._clusterings[key]
+
+    @cached_property
+    def _clusterings(self) -> dict[tuple[str, Method], Clustering | None]:
+        return {}
 
     def cluster_sizes(self, measure: str, method: Method) -> dict[Level, int] | None:
         """The number of writers in each of the three clusters of `clustering`."""
@@ -285,7 +290,7 @@ def survey(
     True
     """
     norms = norms or adopted_norms(corpus.norms)
-    results = list(corpus.map(partial(_measure, cluster, forgers), progress, threads=True))
+    results = corpus.measured(partial(_measure, cluster, forgers), progress)
     if cluster:
         measured = [result.measures for result in results if result.measures]
         norms = Population(corpus.name, measured).clustered(method, raw_re)

@@ -6,7 +6,7 @@ come from norms. `norms.json` holds the built-in ones. Commands and JSON keys ca
 """
 
 import json
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from dataclasses import asdict, dataclass, field, replace
 from functools import cache
 from pathlib import Path
@@ -110,6 +110,12 @@ class Norms:
             for k, at_k in saved["scales"].items()
         }
         return cls(saved["name"], saved["origin"], scales)
+
+    def __reduce__(self) -> tuple[Callable[..., "Norms"], tuple[object, ...]]:
+        # Thousands of profiles come from other processes, and each would bring its own copy.
+        if self is builtin_norms():
+            return builtin_norms, ()
+        return Norms, (self.name, self.origin, self.scales)
 
     def _at(self, k: int) -> NormsAtK:
         return self.scales[FULL_K if k >= FULL_K else ENROLMENT_K]

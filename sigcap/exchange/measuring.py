@@ -13,7 +13,7 @@ from sigcap.engine.profile import Profile, profile_in_corpus
 from sigcap.exchange.columns import Cells
 from sigcap.study.study import Study
 
-CACHE_KEY = "profile 4"  # Change it to make every study measure again.
+CACHE_KEY = "profile"
 _STORED_FIELDS = [field.name for field in fields(Profile) if field.name != "norms"]
 
 

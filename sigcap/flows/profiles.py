@@ -2,11 +2,11 @@
 
 import math
 from collections.abc import Callable, Mapping
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from functools import partial
 from pathlib import Path
 
-from sigcap.engine.norms import Norms, adopted_norms, builtin_norms
+from sigcap.engine.norms import Norms, adopted_norms
 from sigcap.engine.own_norms import label, norms_in_force
 from sigcap.engine.profile import Profile
 from sigcap.exchange.measuring import CACHE_KEY, cache_profile, cached_profiles, measure
@@ -80,9 +80,8 @@ def _measure(
     with Study.open(path, passphrase, read_only=True) as study:
         stale = study.corpus().subset(revisions)
         profiles = list(stale.map(measure, report_progress, threads=True))
-    norms = builtin_norms()
     return {
-        code: MeasuredProfile(replace(profile, norms=norms), revisions[code])  # Share one Norms.
+        code: MeasuredProfile(profile, revisions[code])
         for code, profile in zip(stale, profiles, strict=True)
     }
 

@@ -1,12 +1,16 @@
 """Reading a study's counted takes as a `Corpus`, one writer at a time."""
 
+import hashlib
+from collections.abc import Callable
 from dataclasses import dataclass
 
-from sigcap.corpus import Corpus, ForgeryKind, Reader, ReadingLog, Take, Writer
+from sigcap.corpus import Corpus, ForgeryKind, Reader, ReadingLog, Result, Take, Writer
+from sigcap.parallel import Progress, unreported
 from sigcap.signature import Signature
 from sigcap.study.storage.blobs import damaged_take, stored_blobs, unpack_signature
 from sigcap.study.storage.connection import Row
 from sigcap.study.storage.database import Database
+from sigcap.study.storage.kept_results import KeptResult, KeptResults
 from sigcap.study.storage.rules import COUNTED_FORGERY, COUNTED_GENUINE, SIGNER_ORDER, TAKE_ORDER
 from sigcap.study.storage.tables import PEOPLE_TABLES, layouts
 from sigcap.study.storage.tallies import revision
@@ -40,9 +44,43 @@ class StudyCorpus(Corpus):
             uids={row["code"]: row["id"] for row in people if row["station"]},
         )
 
+    def measured(
+        self, work: Callable[[Writer], Result], progress: Progress = unreported
+    ) -> list[Result]:
+        """See `Corpus.measured`. A writer with a damaged take is read, and named, every time."""
+        writers = self._writers
+        kept = KeptResults(writers.store, (work, sorted(writers.left_out)))
+        results = {
+            code: result
+            for code, result in kept.found.items()
+            if code in self and result.fingerprint
+            if kept.is_current or result.fingerprint == writers.stored(code).fingerprint
+        }
+        changed = self.subset(code for code in self if code not in results)
+        for code, value in zip(changed, changed.map(work, progress, threads=True), strict=True):
+            log = self._logs[code]
+            results[code] = KeptResult("" if log.problems else log.fingerprint, value)
+        if changed or not kept.is_current:
+            kept.keep(results)
+        return [results[code].value for code in self]
+
     @property
     def _reader(self) -> Reader:
         return self._writers.read
+
+
+@dataclass(frozen=True, slots=True)
+class _StoredWriter:
+    rows: list[Row]
+    blobs: list[bytes]  # One for each row.
+    is_complete: bool  # Whether the rows are all that were tallied.
+
+    @property
+    def fingerprint(self) -> str:
+        digest = hashlib.sha256(repr((self.is_complete, list(map(tuple, self.rows)))).encode())
+        for blob in self.blobs:
+            digest.update(blob)
+        return digest.hexdigest()
 
 
 @dataclass(frozen=True, slots=True)
@@ -51,28 +89,34 @@ class _WriterReader:
     ids: dict[str, str]  # By code.
     left_out: set[str]  # The forgers whose forgeries are not wanted.
 
-    def read(self, code: str) -> tuple[Writer, ReadingLog]:
+    def stored(self, code: str) -> _StoredWriter:
         store, person = self.store, self.ids[code]
         with store.snapshot():
-            rows = self._rows(f"signer = ? AND {COUNTED_GENUINE}", person)
-            rows += self._rows(f"target = ? AND {COUNTED_FORGERY}", person)
+            counted = self._rows(f"signer = ? AND {COUNTED_GENUINE}", person)
+            counted += self._rows(f"target = ? AND {COUNTED_FORGERY}", person)
             tallied = store.value("SELECT revision FROM tallies WHERE signer = ?", person)
+            rows = [
+                row for row in counted if not (row["target"] and row["signer"] in self.left_out)
+            ]
             blobs = dict(stored_blobs(store, "signatures", [row["id"] for row in rows]))
-        problems = []
-        if tallied and revision(rows) != tallied:
-            problems.append(f"The record of a take of {code} is damaged: run `sigcap repair`.")
+        is_complete = not tallied or revision(counted) == tallied
+        return _StoredWriter(rows, [blobs.get(row["id"], b"") for row in rows], is_complete)
+
+    def read(self, code: str) -> tuple[Writer, ReadingLog]:
+        stored = self.stored(code)
+        log = ReadingLog(fingerprint=stored.fingerprint)
+        if not stored.is_complete:
+            log.problems.append(f"The record of a take of {code} is damaged: run `sigcap repair`.")
         genuine: list[Take] = []
         forged: list[Take] = []
-        for row in rows:
-            if row["target"] and row["signer"] in self.left_out:
-                continue
+        for row, blob in zip(stored.rows, stored.blobs, strict=True):
             try:
-                signature = unpack_signature(store, blobs.get(row["id"], b""))
+                signature = unpack_signature(self.store, blob)
             except ValueError:
-                problems.append(str(damaged_take(store, row["id"])))
+                log.problems.append(str(damaged_take(self.store, row["id"])))
             else:
                 (forged if row["target"] else genuine).append(_as_take(row, signature))
-        return Writer(code, tuple(genuine), tuple(forged)), ReadingLog(problems)
+        return Writer(code, tuple(genuine), tuple(forged)), log
 
     def _rows(self, condition: str, person: str) -> list[Row]:
         """Those that are sound. The tally's revision shows whether any is missing."""

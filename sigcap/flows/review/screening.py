@@ -21,7 +21,7 @@ from sigcap.study.study import Study
 
 Screening = dict[str, list[Finding]]  # One writer's, by take id. A sound take is not listed.
 
-_CACHE_KEY = "screening 1"
+_CACHE_KEY = "screening"
 
 
 def screen_writers(location: Location, codes: Sequence[str]) -> dict[str, Screening]:

@@ -16,6 +16,7 @@ from sigcap.study.storage.connection import WriterLock, explained
 from sigcap.study.storage.database import SUFFIX, Database, new_file, now, path_text
 from sigcap.study.storage.erasing import remove_traces
 from sigcap.study.storage.ids import hashed_id
+from sigcap.study.storage.kept_results import delete_kept_results
 from sigcap.study.storage.ledger import all_ledgers, former_places
 from sigcap.study.storage.places import (
     BACKUPS,
@@ -109,6 +110,7 @@ class Backups:
             study_ids = store.id, *store.column("SELECT id FROM sources")
             prefixes = map(backup_prefix, study_ids)
             cleaned, missed = self._for_each(clean_file, backup_folders(store), prefixes)
+            missed += delete_kept_results(study_ids)
             for ledger in all_ledgers(store):
                 try:
                     self._clean_ledger(ledger)

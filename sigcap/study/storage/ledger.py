@@ -106,6 +106,12 @@ def former_places(study: Database) -> list[str]:
     return [_place_in(ledger.path) for ledger in ledgers if not other_copy(study, ledger)]
 
 
+def raw_key(study: Database, purpose: str) -> str:
+    """A key that only the study holds. Unlike a passphrase, it needs no slow derivation."""
+    secret = f"{purpose} {study.id} {study.setting('created')}"
+    return f"x'{hashlib.sha256(secret.encode()).hexdigest()}'"
+
+
 def _started(study: Database, ledger: Database) -> Database:
     with suppress(StorageError), ledger.transaction():
         for table in PEOPLE_TABLES:
@@ -167,6 +173,4 @@ def _place_in(path: Path) -> str:
 
 
 def _key(study: Database) -> str:
-    """A raw key, which SQLCipher takes without the slow derivation that a passphrase needs."""
-    secret = f"ledger {study.id} {study.setting('created')}"
-    return f"x'{hashlib.sha256(secret.encode()).hexdigest()}'"
+    return raw_key(study, "ledger")

@@ -5,6 +5,7 @@ from contextlib import suppress
 from sigcap.study.errors import StorageError
 from sigcap.study.storage.store import Store
 from sigcap.study.storage.tables import layouts
+from sigcap.version import code_digest
 
 _MAX_PENDING_VALUES = 100
 
@@ -12,6 +13,7 @@ _MAX_PENDING_VALUES = 100
 class ProfileCache:
     """JSON values by signer and name, each dropped when the signer's counted takes change.
 
+    Each is stored after the digest of the code that made it, and is hidden from any other.
     New values wait in memory and are written in batches, since a lost one can be computed again.
     """
 
@@ -24,10 +26,10 @@ class ProfileCache:
     def all(self, name: str) -> dict[str, str]:
         """The up-to-date values of this name, by signer's code."""
         query = (
-            "SELECT code, value FROM derived JOIN signers ON id = signer"
-            f" WHERE name = ? AND {layouts()['derived'].is_sound}"
+            "SELECT code, substr(value, length(?2) + 1) FROM derived JOIN signers ON id = signer"
+            f" WHERE name = ?1 AND instr(value, ?2) = 1 AND {layouts()['derived'].is_sound}"
         )
-        return self._store.mapping(query, name) | {
+        return self._store.mapping(query, name, code_digest()) | {
             code: value
             for (code, key), (value, revision) in self._pending.copy().items()
             if key == name and revision == self.revision(code)
@@ -53,10 +55,11 @@ class ProfileCache:
         with suppress(StorageError), self._store.transaction():
             for key, entry in pending.items():
                 self._store.run(
-                    "REPLACE INTO derived SELECT id, ?2, ?3, NULL FROM tallies"
+                    "REPLACE INTO derived SELECT id, ?2, ?5 || ?3, NULL FROM tallies"
                     " JOIN signers ON id = signer WHERE code = ?1 AND revision = ?4",
                     *key,
                     *entry,
+                    code_digest(),
                 )
 
     def clear(self) -> None:
