@@ -47,7 +47,7 @@ class TunedTemplate(Template[Dynamics]):
     Attributes
     ----------
     threshold : float
-        Scores up to this are accepted. It is set for five references from one sitting, and probes
+        Scores up to this are accepted. It is set for five references from one session, and probes
         from a later one.
     """
 
