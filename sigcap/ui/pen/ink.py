@@ -4,7 +4,7 @@ from collections.abc import Callable
 from itertools import pairwise
 
 from PySide6.QtCore import QPointF, QRect, QRectF
-from PySide6.QtGui import QPainter, QPixmap, QTransform
+from PySide6.QtGui import QPainter, QPainterPath, QPixmap, QTransform
 from PySide6.QtWidgets import QWidget
 
 from sigcap.capture.live_clock import seconds_between
@@ -20,13 +20,14 @@ _CURSOR_RADIUS_PX = 8
 class InkLayer:
     """The pad's picture: whatever `backdrop` paints, and ink whose width follows pressure.
 
-    Each sample adds one short line, so drawing does not slow down as a take grows.
+    Each sample adds one short curve, so drawing does not slow down as a take grows.
     """
 
     def __init__(
         self, pad: QWidget, to_pad: QTransform, backdrop: Callable[[QPainter], None], *, grey: bool
     ) -> None:
         self._to_pad = to_pad
+        self._last_step: QPointF | None = None  # Of the stroke under way.
         palette = pad.palette()
         colour = palette.placeholderText() if grey else palette.text()
         self._ink = pen(colour.color().name(), _MIN_WIDTH_PX)
@@ -67,13 +68,22 @@ class InkLayer:
             self._ink.setWidthF(_MIN_WIDTH_PX + (_MAX_WIDTH_PX - _MIN_WIDTH_PX) * weight)
             painter.setPen(self._ink)
             if previous.contact and not sample.entered and start != end:
-                painter.drawLine(start, end)
-            else:
-                painter.drawPoint(end)
+                return self._draw_curve(painter, start, end)
+            painter.drawPoint(end)
         elif seconds_between(previous, sample) < _MAX_HOVER_STEP_S:
             painter.setPen(self._hover)
             painter.drawLine(start, end)
+        self._last_step = None
         return QRectF(start, end).normalized()
+
+    def _draw_curve(self, painter: QPainter, start: QPointF, end: QPointF) -> QRectF:
+        """The parabola through the last three samples, or a fast pen would leave a polygon."""
+        step = end - start
+        before, self._last_step = self._last_step or step, step
+        curve = QPainterPath(start)
+        curve.quadTo(start + (before + step) / 4, end)
+        painter.strokePath(curve, self._ink)
+        return curve.controlPointRect()
 
 
 class HoverCursor:
