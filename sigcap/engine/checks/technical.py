@@ -216,7 +216,7 @@ def _check_lost_samples(lost_s: float) -> list[Finding]:
     message = phrase(
         "{time:.0f} ms of writing did not arrive from the tablet: {remedy}.",
         time=lost_s * 1000,
-        remedy=phrase("check its cable and close busy programs, then sign again")
+        remedy=phrase("check its cable and close busy programs, then write it again")
         if is_fault
         else phrase("if it recurs, check its cable and close busy programs"),
     )
@@ -264,11 +264,11 @@ def _check_frame(recording: Recording) -> list[Finding]:
     wide, tall = (float(np.ptp(_reach(place))) for place in (across, down))
     if ways:
         message = phrase(
-            "Much of the take lies outside the frame: sign {where}.", where=and_joined(ways)
+            "Much of the take lies outside the frame: write {where}.", where=and_joined(ways)
         )
     elif wide > _MAX_FRAMES_WIDE or tall > _MAX_FRAMES_TALL:
         message = phrase(
-            "The take is {size} as the frame: unless that is its usual size, sign smaller.",
+            "The take is {size} as the frame: unless that is its usual size, write smaller.",
             size=phrase("{ratio:.1f} times as wide", ratio=wide)
             if wide > _MAX_FRAMES_WIDE
             else phrase("{ratio:.1f} times as tall", ratio=tall),

@@ -194,11 +194,11 @@ def test_a_take_ended_with_the_pen_down_is_put_to_the_operator():
         (0, 0, 1, None),
         (0, 0, 1.8, None),
         (0.4, 0, 1.8, None),  # Begun at the left edge.
-        (0.8, 0, 1, "sign further left."),
-        (-0.8, 0, 1, "sign further right."),
-        (0, 1, 1, "sign higher."),
-        (1, -1, 1, "sign further left and lower."),
-        (0, 0, 2.5, "sign smaller."),
+        (0.8, 0, 1, "write further left."),
+        (-0.8, 0, 1, "write further right."),
+        (0, 1, 1, "write higher."),
+        (1, -1, 1, "write further left and lower."),
+        (0, 0, 2.5, "write smaller."),
     ],
 )
 def test_the_frame_matters_only_to_a_misplaced_or_huge_take(across, down, size, remedy):
