@@ -119,8 +119,8 @@ def atomic_folder(path: Path, *, overwrite: bool = False) -> Iterator[Path]:
     for place in (path.parent, path):
         _delete_abandoned_folders(place, prefix)
     existed = path.exists()
-    if existed and (not path.is_dir() or (not overwrite and any(path.iterdir()))):
-        raise SigcapError(f"{path} already exists and would be overwritten: name a new folder.")
+    if not (overwrite and path.is_dir()):
+        require_new_folder(path)
     path.parent.mkdir(parents=True, exist_ok=True)
     # An existing folder may be a mount point or someone's working directory, so it must stay.
     parent = path if existed else path.parent
@@ -148,6 +148,12 @@ def keep_unreadable(path: Path) -> Path:
     copy = path.with_name(f"{path.name}.unreadable-{zlib.crc32(content):08x}")
     write_atomically(copy, content)
     return copy
+
+
+def require_new_folder(path: Path) -> None:
+    """Raise SigcapError if anything is at `path` but an empty folder."""
+    if path.exists() and (not path.is_dir() or any(path.iterdir())):
+        raise SigcapError(f"{path} already exists and would be overwritten: name a new folder.")
 
 
 def require_no_study(path: Path) -> None:

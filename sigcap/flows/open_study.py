@@ -4,11 +4,13 @@ Only one process at a time may write to a study. To export, import or withdraw, 
 closes the file, has a background job open it, and opens it again afterwards.
 """
 
+import os
 from collections.abc import Callable, Mapping, Sequence
 from concurrent.futures import Future, ThreadPoolExecutor, wait
 from contextlib import suppress
 from datetime import date
 from functools import partial
+from itertools import chain, count
 from operator import attrgetter
 from pathlib import Path
 from typing import Protocol as Interface
@@ -17,12 +19,13 @@ from sigcap.errors import SigcapError
 from sigcap.exchange import exporting
 from sigcap.exchange.importing import import_into
 from sigcap.exchange.loading import Stated
-from sigcap.files import FOLDER_MODE, require_portable_name
+from sigcap.files import FOLDER_MODE, require_new_folder, require_portable_name
 from sigcap.flows import profiles
 from sigcap.flows.jobs import NamedRunner, Result, Runner, report_progress, while_open
 from sigcap.flows.live_checks import LiveChecks
 from sigcap.log import explain
 from sigcap.study import withdrawal
+from sigcap.study.codes import bare_code
 from sigcap.study.errors import PassphraseError
 from sigcap.study.overview import SignerProgress, VisitRecord
 from sigcap.study.protocol import Protocol
@@ -120,12 +123,13 @@ class OpenStudy:
         """Whether the consent form must come before this person's visit."""
         return bool(self.study.signers.still_to_ask(self.study.signers.get(code)))
 
-    def code_to_find(self, typed: str) -> str:
-        """What to look for among the codes, in capitals. A whole code may be typed loosely."""
+    def code_finder(self, typed: str) -> Callable[[str], bool]:
+        """Says whether a code is, or holds, what was typed. Case and dashes do not matter."""
         try:
-            return self.study.signers.get(typed).code.upper()
+            whole = self.study.signers.get(typed).code
         except SigcapError:
-            return typed.strip().upper()
+            return lambda code: bare_code(typed) in bare_code(code)
+        return lambda code: code == whole
 
     def names_someone(self, text: str) -> bool:
         """Whether `text` holds a person's code, which nobody else who signs may see."""
@@ -135,8 +139,7 @@ class OpenStudy:
         )
 
     def visit_ended(self) -> None:
-        """Back up the study, on a thread so that the next visit can start at once."""
-        self._latest_backup = self._backup_thread.submit(self._back_up, self.study)
+        self._back_up()
         self._measure_visit()
 
     def reassignable_visits(self, signer: Signer) -> list[VisitRecord]:
@@ -156,8 +159,10 @@ class OpenStudy:
     def set_station(self, prefix: str) -> None:
         self.study.station = prefix
 
-    def set_backup_folder(self, folder: Path) -> None:
-        self.study.backups.set_folder(folder)
+    def set_backup_folder(self, folder: str) -> None:
+        """A backup is made at once, so that a folder that cannot hold one is found out now."""
+        self.study.backups.set_folder(typed_folder(folder))
+        self._back_up()
 
     def close_collection(self) -> None:
         self.study.close_collection()
@@ -202,15 +207,22 @@ class OpenStudy:
 
     # Long work that writes to the study
 
+    def export_folder(self, within: Path | None = None) -> Path:
+        """A name that is not in use, beside the study or `within` another folder."""
+        study = self.study.path
+        first = (within or study.parent) / f"{study.stem}-export-{date.today()}"
+        later = (first.with_name(f"{first.name}-{number}") for number in count(2))
+        return next(each for each in chain([first], later) if not each.exists())
+
     def export(
         self, folder: str, format: str, then: Callable[[str], object], *, raw: bool, internal: bool
     ) -> None:
         """`then` is given a summary of what was written."""
-        if not Path(folder).is_absolute():
-            raise SigcapError("Give the full path of a new folder.")
+        path = typed_folder(folder)
+        require_new_folder(path)  # Now, while the form is open to correct it.
         work = partial(
             exporting.export,
-            folder=folder,
+            folder=path,
             format=format,
             raw=raw,
             internal=internal,
@@ -238,7 +250,7 @@ class OpenStudy:
             self.measure_profiles()
             then(outcome)
 
-        if confirmation.strip().upper() != code.upper():
+        if bare_code(confirmation) != bare_code(code):
             raise SigcapError(f"Type {code} to confirm.")
         self._hand_to_job("Erasing", partial(withdrawal.withdraw, code=code), withdrawn)
 
@@ -249,7 +261,7 @@ class OpenStudy:
     def change_passphrase(self, new: str, again: str, then: Callable[[list[Path]], object]) -> None:
         """`then` is given the backups that keep the old one."""
         if not new:  # A stray Enter must not decrypt a study.
-            raise SigcapError("Type a passphrase. `sigcap passphrase --remove` takes one away.")
+            raise SigcapError("Type a passphrase. The command sigcap passphrase can remove one.")
         _require_same_passphrase(new, again)
         work = partial(Study.change_passphrase, passphrase=new)
         self._new_passphrase = new
@@ -292,7 +304,11 @@ class OpenStudy:
         else:
             start()
 
-    def _back_up(self, study: Study) -> None:
+    def _back_up(self) -> None:
+        """On a thread, so that the next visit can start at once."""
+        self._latest_backup = self._backup_thread.submit(self._make_backup, self.study)
+
+    def _make_backup(self, study: Study) -> None:
         try:
             study.backups.make()
         except Exception as error:
@@ -335,12 +351,10 @@ def create_study(
     passphrase_again: str = "",
 ) -> Study:
     """Check what was typed into the new-study form, and create the study."""
-    name, parent = name.strip(), Path(folder).expanduser()
-    if not name:
+    if not (name := name.strip()):
         raise SigcapError("Give the study a name.")
     require_portable_name(name)
-    if not parent.is_absolute():
-        raise SigcapError("Choose a folder for the study, or type its full path.")
+    parent = typed_folder(folder)
     _require_same_passphrase(passphrase, passphrase_again)
     parent.mkdir(FOLDER_MODE, parents=True, exist_ok=True)
     return Study.create(
@@ -349,6 +363,16 @@ def create_study(
         station=station.strip() or None,
         passphrase=passphrase or None,
     )
+
+
+def typed_folder(text: str) -> Path:
+    """The folder that a form names. A window has no working folder that its user would know of."""
+    path = Path(os.path.expanduser(text.strip().strip('"')))  # noqa: PTH111 (never raises)
+    if not path.is_absolute():
+        raise SigcapError("Choose a folder, or type its full path.")
+    if file := next((each for each in (path, *path.parents) if each.is_file()), None):
+        raise SigcapError(f"{file} is a file: choose a folder.")
+    return path
 
 
 def is_early(person: SignerProgress, today: date) -> bool:

@@ -29,9 +29,14 @@ def station_prefix(wanted: str | None) -> str:
     return wanted.strip().upper()
 
 
+def bare_code(typed: str) -> str:
+    """In capitals, without dashes or spaces."""
+    return re.sub(r"[\W_]", "", typed.upper())
+
+
 def read_code(typed: str, station: str) -> str | None:
     """The code of this station that `typed` stands for, or None if its check letter is wrong."""
-    plain = re.sub(r"[\W_]", "", typed.upper()).translate(_LOOKALIKES)
+    plain = bare_code(typed).translate(_LOOKALIKES)
     match = re.fullmatch(station.translate(_LOOKALIKES) + "([0-9]{1,9})([A-Z])", plain)
     if match and (code := make_code(station, int(match[1]))).endswith(match[2]):
         return code

@@ -76,9 +76,15 @@ def test_someone_with_no_session_to_come_is_never_early(flow):
 
 
 def test_a_code_may_be_typed_loosely_or_in_part(flow):
-    code = codes(flow)[0]
-    assert flow.code_to_find(code.lower().replace("-", " ")) == code
-    assert flow.code_to_find(" a-0 ") == "A-0"
+    first, second = codes(flow)
+
+    def found(typed):
+        return list(filter(flow.code_finder(typed), codes(flow)))
+
+    assert found(first.lower().replace("-", " ")) == found(f"a1{first[-1]}") == [first]
+    assert found("a002") == [second]
+    assert found(" a-0 ") == found("") == [first, second]
+    assert found(first[:-1] + second[-1]) == []
 
 
 def test_a_closed_collection_takes_nobody_new(flow):
@@ -105,8 +111,7 @@ def finish_backup(flow, tmp_path, monkeypatch):
     make = backups.make
     monkeypatch.setattr(backups, "make", lambda self: may_finish.wait(10) and make(self))
     (tmp_path / "copies").mkdir()
-    flow.set_backup_folder(tmp_path / "copies")
-    flow.visit_ended()
+    flow.set_backup_folder(str(tmp_path / "copies"))
     return may_finish.set
 
 
@@ -228,9 +233,7 @@ def test_a_withdrawal_needs_the_code_and_then_holds_the_file(flow, window):
 
 def test_the_study_is_reopened_after_a_failed_job(flow, window, tmp_path):
     summaries = []
-    with pytest.raises(SigcapError, match="full path"):
-        flow.export("relative", "csv", summaries.append, raw=False, internal=False)
-    flow.export(str(tmp_path), "csv", summaries.append, raw=False, internal=False)
+    flow.export(str(tmp_path / "out"), "no format", summaries.append, raw=False, internal=False)
     with pytest.raises(SigcapError):
         window.run_job.finish()
     assert (summaries, flow.held_by_job) == ([], False)
@@ -291,3 +294,41 @@ def test_a_failed_change_of_passphrase_leaves_the_study_open(tmp_path, window, i
         failed(SigcapError("The disk is gone."))
     assert (flow.has_file, flow.study.passphrase) == (True, in_force)
     flow.close()
+
+
+@pytest.mark.parametrize(
+    ("typed", "cause"),
+    [
+        ("", "full path"),
+        ("relative", "full path"),
+        ("~nobody-here", "full path"),
+        ("{}/new", "is a file"),
+    ],
+)
+def test_every_form_refuses_what_names_no_folder(flow, window, typed, cause):
+    typed = typed.format(flow.study.path)
+    for use in (
+        flow.set_backup_folder,
+        lambda folder: flow.export(folder, "csv", print, raw=False, internal=False),
+        lambda folder: create_study("Study", folder, short()),
+    ):
+        with pytest.raises(SigcapError, match=cause):
+            use(typed)
+    assert not window.run_job.waiting
+
+
+def test_a_pasted_backup_folder_gets_a_backup_at_once(flow, tmp_path):
+    (copies := tmp_path / "copies").mkdir()
+    flow.set_backup_folder(f' "{copies}" ')
+    flow.close()
+    open_file(flow.study.path).close()
+    assert len(list(copies.glob("*.sigcap"))) == 1
+
+
+def test_an_export_is_offered_a_new_folder_and_refused_a_used_one_at_once(flow, window, tmp_path):
+    first = flow.export_folder(tmp_path / "chosen")
+    (first / "earlier").mkdir(parents=True)
+    assert flow.export_folder(first.parent) == tmp_path / "chosen" / f"{first.name}-2"
+    with pytest.raises(SigcapError, match="already exists"):
+        flow.export(str(first), "csv", print, raw=False, internal=False)
+    assert flow.has_file

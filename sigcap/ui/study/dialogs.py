@@ -48,12 +48,12 @@ def choose_backup_folder(parent: QWidget, flow: OpenStudy) -> None:
     Dialog(
         parent,
         "Backups",
-        f"The study is copied after each visit, and the latest {flow.study.backups.KEPT} "
+        f"The study is copied now and after each visit, and the latest {flow.study.backups.KEPT} "
         "copies are kept. "
         "A folder on another disk is safest.",
         form(("Folder", folder_field(folder))),
         confirm="Use this folder",
-        action=lambda: flow.set_backup_folder(Path(folder.text())),
+        action=lambda: flow.set_backup_folder(folder.text()),
     )
 
 

@@ -1,7 +1,6 @@
 """The dialogs that export a study, and that describe it for its exports and reports."""
 
 from collections.abc import Callable
-from datetime import date
 from functools import partial
 
 from PySide6.QtWidgets import QCheckBox, QLineEdit, QWidget
@@ -44,8 +43,7 @@ def export(parent: QWidget, flow: OpenStudy) -> None:
         missing = flow.study.description.missing
         described.setText(f"It lacks the {listed(missing)}." if missing else "It is complete.")
 
-    path = flow.study.path
-    folder = QLineEdit(str(path.with_name(f"{path.stem}-export-{date.today()}")))
+    folder = QLineEdit(str(flow.export_folder()))
     formats = choice((_FORMAT_NAMES.get(name, name), name) for name in EXPORT_FORMATS)
     described = label("", wrap=True)
     show_description()
@@ -59,7 +57,7 @@ def export(parent: QWidget, flow: OpenStudy) -> None:
         "The takes that count are written to a new folder, as a database with its README, tables "
         "and protocol. It is not encrypted.",
         form(
-            ("New folder", folder_field(folder)),
+            ("New folder", folder_field(folder, flow.export_folder)),
             ("Format", formats),
             ("Description", panel(description)),
         ),

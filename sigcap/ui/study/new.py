@@ -23,7 +23,7 @@ class NewStudyScreen(Screen):
         self._on_created = on_created
         self.name = QLineEdit("Signatures", maxLength=80)
         self.folder = QLineEdit(shell.settings.text("study folder", str(Path.home() / "sigcap")))
-        self.station = QLineEdit(placeholderText="Optional: 1 to 4 letters")
+        self.station = QLineEdit(placeholderText="Optional: starts each code")
         self.passphrase = secret_field("Optional")
         self.confirmation = secret_field()
         self._offered = list(shipped_protocols())

@@ -64,9 +64,9 @@ class People(QWidget):
         self.search.setFocus()
 
     def _filter(self, typed: str) -> None:
-        wanted = self._flow.code_to_find(typed)
-        self.table.filter(lambda person: wanted in person.signer.code.upper())
-        if wanted and len(self.table.rows) == 1:
+        is_wanted = self._flow.code_finder(typed)
+        self.table.filter(lambda person: is_wanted(person.signer.code))
+        if typed.strip() and len(self.table.rows) == 1:
             self.table.selectRow(0)
 
     def _enable_buttons(self) -> None:

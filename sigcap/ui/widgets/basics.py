@@ -1,5 +1,6 @@
 """Labels, buttons, cards and layouts in the app's style."""
 
+import re
 from collections.abc import Callable
 from typing import Literal
 
@@ -29,7 +30,7 @@ from sigcap.flows.messages import Tone
 from sigcap.phrases import Phrase, phrase
 from sigcap.ui.widgets.speech import is_language_change, say
 
-TextStyle = Literal["body", "display", "title", "heading", "muted", "caption"]
+TextStyle = Literal["body", "display", "title", "heading", "reading", "muted", "caption"]
 
 STRETCH = None  # In a `row` or `column`: empty space that grows.
 LayoutPart = QWidget | QLayout | None
@@ -37,6 +38,7 @@ LayoutItem = LayoutPart | tuple[LayoutPart, int]  # With its stretch factor.
 
 _TONE_SYMBOLS: dict[Tone, str] = {"plain": "i", "good": "✓", "warn": "!", "bad": "✕"}
 _MIN_FONT_PX = 9
+_PROGRESS = re.compile(r"\d+ \S{1,3} \d+")  # Such as "2 of 5", which no line should break.
 _KEY_NAMES = {"Space": phrase("Space"), "Enter": phrase("Enter"), "Esc": phrase("Esc")}
 
 
@@ -182,6 +184,7 @@ class Notice(QFrame):
         super().__init__()
         self._symbol = label(role="heading")
         self._text = FittedLabel() if fitted else label(wrap=True)
+        self._text.setMinimumWidth(1)  # A long path must not widen the screen.
         layout = row(self._symbol, (self._text, 1), *buttons)
         margin = 3 if fitted else 7
         layout.setContentsMargins(12, margin, 10, margin)
@@ -254,7 +257,7 @@ class FittedLabel(ElidedLabel):
     def paintEvent(self, event: QPaintEvent) -> None:
         with QPainter(self) as painter:
             painter.setFont(self.fitting_font())
-            painter.drawText(self.rect(), self.alignment() | self.wrapping, self.text())
+            painter.drawText(self.rect(), self.alignment() | self.wrapping, self._shown())
 
     def _largest_font(self) -> QFont:
         self.ensurePolished()
@@ -265,7 +268,10 @@ class FittedLabel(ElidedLabel):
 
     def _size_in(self, font: QFont, width: int) -> QSize:
         metrics = QFontMetrics(font)
-        return metrics.boundingRect(0, 0, width, 0, self.wrapping, self.text()).size()
+        return metrics.boundingRect(0, 0, width, 0, self.wrapping, self._shown()).size()
+
+    def _shown(self) -> str:
+        return _PROGRESS.sub(lambda found: found[0].replace(" ", "\N{NO-BREAK SPACE}"), self.text())
 
 
 def _box(

@@ -16,17 +16,20 @@ from PySide6.QtWidgets import (
 
 from sigcap.errors import SigcapError
 from sigcap.languages import ENGLISH
+from sigcap.log import explain
 from sigcap.phrases import Phrase, phrase
 from sigcap.ui.widgets.basics import STRETCH, LayoutItem, Notice, button, column, label, panel, row
 from sigcap.ui.widgets.speech import language_of, say, set_language
 
 _WIDTH_PX = 640
+_FIELD_HEIGHT_PX = 29
+_LISTING_LINES = 3, 10
 
 
 class Dialog(QDialog):
     """A dialog that opens at once, and calls `action` when it is confirmed.
 
-    If `action` raises a SigcapError, the dialog shows the message and stays open.
+    If `action` raises a SigcapError or an OSError, the dialog shows the message and stays open.
     """
 
     def __init__(
@@ -59,9 +62,12 @@ class Dialog(QDialog):
         try:
             if self._action:
                 self._action()
-        except SigcapError as error:
-            self.problem.say(str(error), "bad")
+        except (SigcapError, OSError) as error:
+            self.problem.say(explain(error), "bad")
             self._fit()
+            for field in self.findChildren(QLineEdit):
+                if field.echoMode() is QLineEdit.EchoMode.Password:
+                    field.selectAll()  # Nobody can correct what they cannot read.
         else:
             self.accept()
 
@@ -79,7 +85,9 @@ def form(*fields: tuple[str, QWidget]) -> QFormLayout:
     layout.setFieldGrowthPolicy(QFormLayout.FieldGrowthPolicy.AllNonFixedFieldsGrow)
     for name, field in fields:
         field.setAccessibleName(name or field.accessibleName())
-        layout.addRow(label(name), field)
+        caption = label(name)
+        caption.setMinimumHeight(_FIELD_HEIGHT_PX)  # Level with the field's first line.
+        layout.addRow(caption, field)
     return layout
 
 
@@ -97,11 +105,11 @@ def secret_field(placeholder: str = "") -> QLineEdit:
     return field
 
 
-def folder_field(path: QLineEdit) -> QWidget:
-    """A path to type, with a button to choose it instead."""
+def folder_field(path: QLineEdit, within: Callable[[Path], Path] = Path) -> QWidget:
+    """A path to type, with a button to choose it instead. `within` makes it from the choice."""
 
     def browse() -> None:
-        pick_folder(path, "Choose a folder", lambda folder: path.setText(str(folder)))
+        pick_folder(path, "Choose a folder", lambda folder: path.setText(str(within(folder))))
 
     path.setAccessibleName("Folder")
     return panel(row(path, button("Choose…", browse)))
@@ -113,6 +121,10 @@ def listing(lines: Sequence[str]) -> list[QWidget]:
         return []
     text = QPlainTextEdit("\n".join(lines), readOnly=True, tabChangesFocus=True)
     text.setAccessibleName("Details")
+    text.ensurePolished()
+    metrics, (least, most) = text.fontMetrics(), _LISTING_LINES
+    needed = sum(1 + metrics.horizontalAdvance(line) // (_WIDTH_PX - 100) for line in lines[:most])
+    text.setFixedHeight((min(max(needed, least), most) + 1) * metrics.lineSpacing() + 8)
     return [text]
 
 
@@ -121,8 +133,10 @@ def pick_file(parent: QWidget, title: str, kinds: str, then: Callable[[Path], ob
     _pick(QFileDialog(parent, title, filter=kinds), QFileDialog.FileMode.ExistingFile, then)
 
 
-def pick_folder(parent: QWidget, title: str, then: Callable[[Path], object]) -> None:
-    _pick(QFileDialog(parent, title), QFileDialog.FileMode.Directory, then)
+def pick_folder(
+    parent: QWidget, title: str, then: Callable[[Path], object], start: str = ""
+) -> None:
+    _pick(QFileDialog(parent, title, start), QFileDialog.FileMode.Directory, then)
 
 
 def pick_new_file(

@@ -194,7 +194,8 @@ def test_a_study_whose_drive_is_unplugged_during_an_export_comes_back(qtbot, she
 def test_a_failed_job_gives_the_study_back(qtbot, shell, home, tmp_path):
     with qtbot.captureExceptions() as errors:
         press(shell, "Ctrl+E")
-        field(dialog(shell), QLineEdit, "Folder").setText(str(tmp_path))
+        field(dialog(shell), QLineEdit, "Folder").setText(str(tmp_path / "new"))
+        field(dialog(shell), QComboBox, "Format").setItemData(0, "one that the job refuses")
         dialog(shell).confirm_button.click()
         settle(shell)
     assert [type(error) for _, error, _ in errors] == [sigcap.SigcapError]
