@@ -81,6 +81,7 @@ class Enrolment:
         self._takes: list[_CheckedCapture] = []
         self._result: EnrolmentResult | None = None
         self._overruling: Verdict | None = None
+        self._saved: EnrolmentRecord | None = None
         self._requests = self._faults = 0
         self._job_failed = False
         self._forging = False
@@ -194,7 +195,20 @@ class Enrolment:
         if self.record:
             self.record = replace(self.record, clerk_number=self.clerk_number)
 
+    def save_under(self, parent: Path) -> Path:
+        assert self.record is not None
+        folder, self._saved = self.record.save_under(parent), self.record
+        return folder
+
     # Where the check stands
+
+    @property
+    def is_unsaved(self) -> bool:
+        """Whether there is an enrolment worth keeping, and no folder has it as it now is."""
+        record, saved = self.record, self._saved
+        if record is None or record.verdict.decision is EnrolmentOutcome.REJECT:
+            return False
+        return saved is None or saved.as_json() != record.as_json()
 
     @property
     def takes(self) -> list[Capture]:

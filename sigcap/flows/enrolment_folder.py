@@ -2,8 +2,11 @@
 
 import json
 from collections.abc import Mapping, Sequence
+from contextlib import suppress
 from dataclasses import dataclass
+from datetime import datetime
 from pathlib import Path
+from typing import NamedTuple
 
 from sigcap.capture.samples import Capture, Source
 from sigcap.corpus import ENROLMENT_K, Corpus, ForgeryKind, Take, Writer
@@ -35,6 +38,27 @@ class SavedEnrolment:
         return 2 * sum(take.source == Source.MOUSE for take in self.takes) > len(self.takes)
 
 
+class ListedEnrolment(NamedTuple):
+    """What a clerk finds an enrolment by. Its folder's name says nothing of the person."""
+
+    folder: Path
+    clerk_number: str
+    saved: datetime
+    decision: EnrolmentOutcome
+
+
+def enrolments_under(parent: Path) -> list[ListedEnrolment]:
+    """Those in the folders of `parent` whose verdict can be read, the latest first."""
+    found = []
+    for file in parent.glob(f"*/{VERDICT_FILE}"):
+        with suppress(SigcapError, OSError):
+            verdict = _read_verdict(file.parent)
+            saved = datetime.fromtimestamp(file.stat().st_mtime)
+            decision = EnrolmentOutcome(str(verdict["verdict"]))
+            found.append(ListedEnrolment(file.parent, _number_in(verdict), saved, decision))
+    return sorted(found, key=lambda each: each.saved, reverse=True)
+
+
 def read_enrolment(folder: Path, expected_number: str = "") -> SavedEnrolment:
     """Raises SigcapError if it is not whole, was rejected, or lacks an `expected_number`."""
     from sigcap.exchange.loading import open_corpus
@@ -45,7 +69,7 @@ def read_enrolment(folder: Path, expected_number: str = "") -> SavedEnrolment:
             f"The enrolment in {folder} was rejected, so nothing can be checked against it:"
             " enrol the person again."
         )
-    writer_id, number = str(verdict["id"]), str(verdict.get("clerk_number") or "")
+    writer_id, number = str(verdict["id"]), _number_in(verdict)
     if expected_number.strip() not in ("", number):
         found = f"the number {number!r}" if number else "no number"
         raise SigcapError(f"The enrolment in {folder} has {found}, not {expected_number!r}.")
@@ -112,6 +136,10 @@ def _read_verdict(folder: Path) -> dict[str, object]:
         case {"id": str(), "verdict": str(decision)} if decision in list(EnrolmentOutcome):
             return dict(verdict)
     raise SigcapError(f"The enrolment in {folder} is damaged: {VERDICT_FILE} holds no verdict.")
+
+
+def _number_in(verdict: Mapping[str, object]) -> str:
+    return str(verdict.get("clerk_number") or "")
 
 
 def _as_takes(captures: dict[str, Capture], kind: ForgeryKind | None = None) -> tuple[Take, ...]:

@@ -19,8 +19,12 @@ _NOT_ONE_SIGNATURE = {
 }
 
 
+def shown_number(clerk_number: str) -> str:
+    return " ".join(clerk_number.encode(errors="replace").decode().split())
+
+
 def title(enrolment: SavedEnrolment) -> str:
-    number = " ".join(enrolment.clerk_number.encode(errors="replace").decode().split())
+    number = shown_number(enrolment.clerk_number)
     return (
         phrase("Check against enrolment {number}", number=number)
         if number

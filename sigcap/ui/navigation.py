@@ -22,14 +22,23 @@ def check_enrolment(shell: Shell) -> None:
 
 
 def choose_enrolment(shell: Shell) -> None:
-    pick_folder(shell, "Choose the saved enrolment", partial(check_against, shell))
+    start = shell.settings.text("enrolment folder")
+    title = "Choose the enrolment, or the folder that it was saved in"
+    pick_folder(shell, title, partial(check_against, shell), start)
 
 
 def check_against(shell: Shell, folder: Path) -> None:
-    from sigcap.flows.enrolment_folder import read_enrolment
+    from sigcap.flows.enrolment_folder import VERDICT_FILE, enrolments_under, read_enrolment
+    from sigcap.ui.enrolment.finding import find_enrolment
     from sigcap.ui.enrolment.verification import VerificationScreen
 
-    shell.push(VerificationScreen(shell, read_enrolment(folder)))
+    def check(chosen: Path) -> None:
+        shell.push(VerificationScreen(shell, read_enrolment(chosen)))
+
+    if not (folder / VERDICT_FILE).exists() and (inside := enrolments_under(folder)):
+        find_enrolment(shell, inside, check)
+    else:
+        check(folder)
 
 
 def check_tablet(shell: Shell) -> None:

@@ -32,6 +32,7 @@ from sigcap.ui.widgets.basics import (
     label,
     panel,
     row,
+    set_caption,
 )
 from sigcap.ui.widgets.canvas import Canvas
 from sigcap.ui.widgets.language_button import LanguageButton
@@ -84,6 +85,11 @@ class Screen(QWidget):
                 right = min(right, item.geometry().left() - _TOAST_MARGIN_PX)
         left, top = back.right() + _TOAST_MARGIN_PX, _TOAST_MARGIN_PX
         return QRect(left, top, right - left, self.body.geometry().top() - 2 * top)
+
+    def rename_back(self, caption: str) -> None:
+        """Change the Back button, and keep any message clear of the header's controls."""
+        set_caption(self.back_button, caption)
+        self.shell.place_toast()
 
     def offer_languages(self, chosen: Callable[[Language], None] | None = None) -> None:
         """Put the choice of language in the header. `chosen` is told of each new choice."""
@@ -198,7 +204,7 @@ class Shell(QMainWindow):
         """Show a message clear of every control. Never modal: a dialog would block the pen."""
         self._toast_message = Message(text, tone)
         self.toast.say(text, tone)
-        self._place_toast()
+        self.place_toast()
         if text and tone in ("plain", "good"):
             self._toast_timer.start()
         else:  # Warnings and errors stay until they are dismissed.
@@ -229,7 +235,7 @@ class Shell(QMainWindow):
 
     def resizeEvent(self, event: QResizeEvent) -> None:
         super().resizeEvent(event)
-        self._place_toast()
+        self.place_toast()
 
     def closeEvent(self, event: QCloseEvent) -> None:
         while self.screens:
@@ -270,7 +276,7 @@ class Shell(QMainWindow):
             self.showNormal()
             self.restoreGeometry(self._windowed_geometry)
             self._release_toast()
-        self._place_toast()
+        self.place_toast()
         screen.setFocus()
         screen.entered()
 
@@ -300,7 +306,7 @@ class Shell(QMainWindow):
     def _show_warning(self, text: str) -> None:
         self.notify(text, "warn")
 
-    def _place_toast(self) -> None:
+    def place_toast(self) -> None:
         """The screen makes room below it. Where that would move a pad, the title makes way."""
         central, margin = self._central, _TOAST_MARGIN_PX
         central.setContentsMargins(0, 0, 0, 0)

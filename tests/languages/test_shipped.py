@@ -34,6 +34,10 @@ FOR_THE_CLERK = [
     "Save the signatures and the verdict in",
     "Optional: saved with the five",
     "Your number for this enrolment",
+    "It is not saved, so no later signature could be checked against it.",
+    "Discard this enrolment?",
+    "No enrolment here has this number.",
+    "%Y-%m-%d %H:%M",
 ]
 
 

@@ -87,6 +87,8 @@ def _enrolment(shell, folder):
 
 
 def _against(shell, folder):
+    navigation.check_against(shell, folder)
+    yield "finding an enrolment"
     navigation.check_against(shell, folder / "enrolled")
     yield "against an enrolment"
     pad = shell.screens[-1].signing.pad

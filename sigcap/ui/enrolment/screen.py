@@ -17,7 +17,7 @@ from sigcap.ui.enrolment.signing import SigningPage
 from sigcap.ui.enrolment.verdict import VerdictPage
 from sigcap.ui.shell import Screen, Shell
 from sigcap.ui.sounds import Sound
-from sigcap.ui.widgets.basics import button, panel, row, set_caption
+from sigcap.ui.widgets.basics import button, panel, row
 from sigcap.ui.widgets.dialogs import Dialog, choice, form, pick_folder
 
 _KIOSK_TIMEOUT_MS = 10_000
@@ -94,6 +94,8 @@ class EnrolmentScreen(Screen):
             self.setFocus()
         elif self.flow.clerk_can_decline:
             self.flow.decline()
+        elif self.flow.is_unsaved and self.flow.stage is Stage.VERDICT and not self._finished:
+            self._ask_to_discard(self.shell.pop)
         else:
             super().go_back()
 
@@ -118,8 +120,8 @@ class EnrolmentScreen(Screen):
     def _refresh(self) -> None:
         flow = self.flow
         leave = phrase("Cancel") if self._finished and not flow.record else phrase("Back")
-        set_caption(self.back_button, phrase("To the verdict") if flow.clerk_can_decline else leave)
         self._number_entry.setVisible(flow.stage is Stage.VERDICT and not self._kiosk)
+        self.rename_back(phrase("To the verdict") if flow.clerk_can_decline else leave)
         if flow.waits_for_pen:
             self._pen_poll.start()
         else:
@@ -158,8 +160,18 @@ class EnrolmentScreen(Screen):
             self.flow.proceed()
 
     def _next_person(self) -> None:
-        self.flow = self._new_flow()
-        self._refresh()
+        def begin() -> None:
+            self.flow = self._new_flow()
+            self._refresh()
+
+        if self.flow.is_unsaved and self.flow.clerk_number:  # Whoever numbers it means to keep it.
+            self._ask_to_discard(begin)
+        else:
+            begin()
+
+    def _ask_to_discard(self, then: Callable[[], object]) -> None:
+        text = "It is not saved, so no later signature could be checked against it."
+        Dialog(self, "Discard this enrolment?", text, confirm="Discard", action=then)
 
     def _ask_to_overrule(self) -> None:
         assert self.flow.record is not None
@@ -181,8 +193,9 @@ class EnrolmentScreen(Screen):
         reason.setFocus()
 
     def _ask_where_to_save(self) -> None:
-        pick_folder(self, "Save the signatures and the verdict in", self._save)
+        start = self.shell.settings.text("enrolment folder")
+        pick_folder(self, "Save the signatures and the verdict in", self._save, start)
 
     def _save(self, parent: Path) -> None:
-        assert self.flow.record is not None
-        self.shell.notify(*saved_remark(self.flow.record.save_under(parent)))
+        self.shell.notify(*saved_remark(self.flow.save_under(parent)))
+        self.shell.settings.set("enrolment folder", str(parent))

@@ -24,7 +24,6 @@ from sigcap.ui.widgets.basics import (
     keep_focus_off_buttons,
     label,
     row,
-    set_caption,
     set_tone,
 )
 from sigcap.ui.widgets.signature_view import SignatureView
@@ -98,7 +97,7 @@ class VerificationScreen(Screen):
         if not self.is_open:
             return
         leave = phrase("Cancel") if self._finished and not flow.record else phrase("Back")
-        set_caption(self.back_button, phrase("To the result") if flow.clerk_can_decline else leave)
+        self.rename_back(phrase("To the result") if flow.clerk_can_decline else leave)
         for timer in self._timeout, self._pen_poll:
             if not flow.waits_for_pen:
                 timer.stop()

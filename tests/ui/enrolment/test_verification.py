@@ -1,17 +1,22 @@
+import json
+import shutil
+
 import pytest
 from PySide6.QtCore import QPoint, QRect
 from PySide6.QtTest import QTest
-from PySide6.QtWidgets import QFileDialog
+from PySide6.QtWidgets import QFileDialog, QLineEdit
 
 from sigcap.flows.enrolment_folder import read_enrolment
 from sigcap.synthetic import SyntheticSigner
+from sigcap.ui import navigation
 from sigcap.ui.enrolment.verification import VerificationScreen
 from sigcap.ui.start import StartScreen
 from sigcap.ui.widgets.signature_view import SignatureView
+from sigcap.ui.widgets.table import TableView
 from tests.flows.runner import run_now
 from tests.pens.offscreen import OffscreenPen
 from tests.pens.replay import pen_path
-from tests.ui.driving import press, settle
+from tests.ui.driving import dialog, field, press, settle
 
 SIGNER = SyntheticSigner(14, duration=2.6)
 OWN = SIGNER.sign(6)
@@ -40,7 +45,7 @@ def folder(shell, monkeypatch, tmp_path):
     for character in "<b>no 007":
         QTest.keyClick(shell.windowHandle(), character)
     press(shell, "Esc")
-    folder = shell.screens[-1].flow.record.save_under(tmp_path)
+    folder = shell.screens[-1].flow.save_under(tmp_path)
     press(shell, "N")
     assert shell.screens[-1].flow.clerk_number == ""
     press(shell, "Esc")
@@ -87,3 +92,43 @@ def test_a_kiosk_ignores_a_tap_waits_out_a_pause_and_closes_with_the_result(shel
     (flow,) = flows
     assert flow.record.probe.signature.duration > FORGERY.duration + 6
     assert not flow.record.result.accepted
+
+
+def test_an_enrolment_is_found_among_others_by_its_whole_number(shell, folder):
+    for name, number in (("other", "<b>no 0071"), ("nameless", None)):
+        file = shutil.copytree(folder, folder.with_name(name)) / "verdict.json"
+        file.write_text(json.dumps(json.loads(file.read_text()) | {"clerk_number": number}))
+    (shutil.copytree(folder, folder.with_name("damaged")) / "verdict.json").write_text("")
+    navigation.check_against(shell, folder.parent)
+    asking = dialog(shell)
+    table, number = asking.findChild(TableView), field(asking, QLineEdit, "Your number")
+    assert len(table.rows) == 3
+    number.setText("0071")
+    asking.confirm_button.click()
+    assert (len(table.rows), asking.problem.text()[:21]) == (1, "Type the whole number")
+    number.setText("<b>NO 007 ")
+    asking.confirm_button.click()
+    assert shell.screens[-1].title.text() == "Check against enrolment <b>no 007"
+
+
+def test_a_stray_key_discards_no_enrolment(shell, folder):
+    press(shell, "E")
+    sign(shell, *OWN[:5])
+    screen = shell.screens[-1]
+    flow = screen.flow
+    press(shell, "F", "Esc", "Esc")
+    dialog(shell).reject()
+    flow.save_under(folder.parent)
+    flow.set_clerk_number("typed after saving")
+    press(shell, "N")
+    assert (shell.screens[-1], screen.flow) == (screen, flow)
+    dialog(shell).confirm_button.click()
+    assert screen.flow.takes == []
+
+
+def test_a_message_makes_way_for_a_longer_back_button(shell, folder):
+    press(shell, "E")
+    sign(shell, *OWN[:5])
+    shell.notify("Saved")
+    press(shell, "F")
+    assert shell.toast.x() > shell.screens[-1].back_button.geometry().right()
