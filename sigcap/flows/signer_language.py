@@ -5,8 +5,14 @@ from sigcap.languages import ENGLISH, Language, load_language
 from sigcap.languages.catalogues import english_name
 from sigcap.study.signers import Signer
 from sigcap.study.study import Study
+from sigcap.words import listed
 
-_SETTINGS_NAMED = 4
+_PARTS = {
+    "consent": "consent form",
+    "questions": "questions",
+    "prompts": "prompts",
+    "tasks": "tasks",
+}
 
 
 class SignerLanguage:
@@ -38,11 +44,10 @@ class SignerLanguage:
         names = [name for name in self._original.untranslated(code) if name.startswith(tables)]
         if self._problem or not names:
             return self._problem
-        listed = ", ".join(names[:_SETTINGS_NAMED])
-        more = f" and {len(names) - _SETTINGS_NAMED} more" if len(names) > _SETTINGS_NAMED else ""
+        parts = dict.fromkeys(_PARTS[name.partition(".")[0]] for name in names)
         return (
-            f"Shown as written, for lack of a translation into {english_name(code)}: "
-            f"{listed}{more}. Add it under [translations.{code}] in the protocol."
+            f"Not translated into {english_name(code)}: your {listed(parts)}. "
+            "Add translations under Study ▸ Amend the protocol."
         )
 
 

@@ -21,8 +21,8 @@ class VisitAction(Enum):
     END_PRACTICE = "the end of the practice"
     SKIP = "the skip"
     REDO = "the redo"
-    KEEP = "the keep"
-    COUNT = "the count"
+    KEEP = "keeping it"
+    COUNT = "counting it"
     JOIN = "the join"
 
 

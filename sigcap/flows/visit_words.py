@@ -49,8 +49,7 @@ def prompt(visit: Visit, speech: SignerLanguage | None = None) -> str:
     if visit.queries and not visit.invites_writing:
         return words.wait
     if step is None:
-        come_back = request_to_return(visit.study, visit.code, speech.language)
-        return f"{words.finished} {come_back}".strip()
+        return words.finished
     if visit.phase is Phase.WAITING:
         return words.wait
     last = visit.shown_takes[-1] if visit.shown_takes else None
@@ -68,12 +67,14 @@ def prompt(visit: Visit, speech: SignerLanguage | None = None) -> str:
         if visit.paper.needs_new_sheet(visit.sheet):
             phrases.append(words.new_sheet)
         phrases.append(words.paper_frame.format(number=frame + 1))
-    return " · ".join(phrases)
+    return "\n".join(phrases)
 
 
 def hint(visit: Visit) -> str:
     """The smaller line under the prompt: what comes next, and how the signer goes on to it."""
     words, step = visit.speech.protocol.prompts, visit.step
+    if step is None and not (visit.paused or visit.unsaved or visit.queries):
+        return request_to_return(visit.study, visit.code, visit.speech.language)
     if step is None or not visit.may_proceed:
         return ""
     if visit.phase is Phase.PRACTISING:

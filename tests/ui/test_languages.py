@@ -222,7 +222,7 @@ def test_a_labs_untranslated_consent_is_shown_and_recorded_as_it_is(shell, tmp_p
     form = shell.screens[-1]
     form.language_button.choose("de")
     assert form.text.text() == "We film you."
-    assert "German: consent.text" in shell.toast.text()
+    assert "German: your consent form" in shell.toast.text()
     form.agree.click()
     press(shell, "Return")
     (signer,) = study.signers.all()

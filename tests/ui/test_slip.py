@@ -55,7 +55,7 @@ def finished(shell, study, printers, tmp_path, monkeypatch):
 
 def test_finishing_prints_all_that_the_signer_needs(qtbot, shell, study, finished, tmp_path):
     code, form = finished.visit.code, study.protocol.consent
-    assert "We need you again" in finished.signer_view.prompt.text()
+    assert "We need you again" in finished.signer_view.hint.text()
     shell.settings.set("slip printer", "desk")
     press(shell, "Return")
     QTest.keyClick(dialog(shell).focusWidget(), Qt.Key_Return)

@@ -1,10 +1,12 @@
 """What every screen and dialog owes its user, checked at each stop of the tour."""
 
+import re
 from collections import Counter, defaultdict
+from itertools import product
 
 from PySide6.QtCore import QRect, Qt
 from PySide6.QtGui import QFontMetrics
-from PySide6.QtWidgets import QLabel, QPushButton, QWidget
+from PySide6.QtWidgets import QLabel, QPushButton, QTableView, QWidget
 
 from sigcap.ui.shell import Screen
 from sigcap.ui.widgets.basics import ElidedLabel, FittedLabel
@@ -14,6 +16,7 @@ from tests.ui.tour import tour
 
 WIDTH, HEIGHT = 1280, 720
 UNDER_BARS = 600  # What a title bar, a task bar and the menus leave of that height.
+ONE_OF_MANY = re.compile(r"(?<![\w.,-])1 (?!(is|has|was|needs)\b)([a-z]{2,}s|people)\b")
 
 
 def visible(parent, kind):
@@ -57,12 +60,20 @@ def unreadable(front):
             yield f"{each.text()!r} is cut off"
 
 
+def ungrammatical(front):
+    texts = [each.text() for each in (*visible(front, QLabel), *visible(front, QPushButton))]
+    for model in (table.model() for table in visible(front, QTableView)):
+        cells = product(range(model.rowCount()), range(model.columnCount()))
+        texts += [model.index(*cell).data() for cell in cells]
+    return [f"{text!r} has a plural of one" for text in texts if ONE_OF_MANY.search(text)]
+
+
 def test_every_screen_fits_is_named_and_uses_the_same_keys(shell, tmp_path):
     shell.resize(WIDTH, UNDER_BARS + 30)
     faults, keys_of, seen = [], defaultdict(set), set()
     for stop, front in tour(shell, tmp_path):
         seen.add(type(front).__name__)
-        found = [*too_large(front), *unnamed(front), *unreadable(front)]
+        found = [*too_large(front), *unnamed(front), *unreadable(front), *ungrammatical(front)]
         keyed = [each for each in visible(front, QPushButton) if each.property("key")]
         uses = Counter(each.property("key") for each in keyed)
         found += [f"{key} does two things" for key, count in uses.items() if count > 1]

@@ -1,6 +1,6 @@
 """The editor's page for the language of the lab's own texts, and its translations of them."""
 
-from PySide6.QtCore import QSignalBlocker
+from PySide6.QtCore import QSignalBlocker, Qt
 from PySide6.QtWidgets import QListWidget, QPlainTextEdit
 
 from sigcap.flows.own_translations import SignerText
@@ -31,6 +31,7 @@ class LanguagesPage(ProtocolPage):
         self._paths: list[SettingPath] = []
         self.texts = QListWidget()
         self.texts.setAccessibleName("Texts")
+        self.texts.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
         self.texts.currentRowChanged.connect(self._draw_text)
         self.original = QPlainTextEdit(readOnly=True, tabChangesFocus=True)
         self.original.setAccessibleName("Original")
@@ -42,17 +43,20 @@ class LanguagesPage(ProtocolPage):
         settings = labelled(
             ("Your texts are in", self.one_of("language", languages)), ("Translate into", self.into)
         )
-        both = row((self.texts, 1), (column(self.original, self.translation), 2), spacing=14)
+        both = row((self.texts, 1), (column(self.original, self.translation), 1), spacing=14)
         self.setLayout(column(settings, label(_HINT, "muted", wrap=True), (both, 1)))
 
     def draw(self) -> None:
         super().draw()
-        code, paths = self.into.currentData(), list(self.form.wording())
+        code, wording = self.into.currentData(), self.form.wording()
+        paths = list(wording)
         captions = [
-            ".".join(path) + ("  ✓" if self.form.translations.get(code, path) else "")
-            for path in paths
+            ("✓ " if self.form.translations.get(code, path) else "")
+            + ", ".join(filter(None, _as_lines(text).splitlines()))
+            for path, text in wording.items()
         ]
-        if captions != [self.texts.item(index).text() for index in range(self.texts.count())]:
+        shown = [self.texts.item(index).text() for index in range(self.texts.count())]
+        if (captions, paths) != (shown, self._paths):
             current = self.texts.currentRow() if paths == self._paths else 0
             with QSignalBlocker(self.texts):
                 self.texts.clear()

@@ -34,7 +34,7 @@ class ConsentScreen(Screen):
         title = phrase("Consent of {code}", code=signer.code) if signer else phrase("Consent")
         super().__init__(shell, title)
         self.flow, self._on_recorded = flow, on_recorded
-        self.text = label(wrap=True)
+        self.text = label(role="reading", wrap=True)
         self.agree = _TickBox(bool(ticked))
         self.permissions = {
             name: _TickBox(getattr(ticked, name, False)) for name in flow.permissions
@@ -58,6 +58,10 @@ class ConsentScreen(Screen):
         self.agree.setFocus()
         self._warn_of_missing_translations()
 
+    def left(self) -> None:
+        if self.shell.toast.text() == self._missing_translations():
+            self.shell.notify("")
+
     def show_wording(self, protocol: Protocol) -> None:
         """`protocol` is the study's, in any language. What was ticked and filled in stays."""
         self.text.setText(protocol.consent.text)
@@ -80,8 +84,11 @@ class ConsentScreen(Screen):
         self._warn_of_missing_translations()
 
     def _warn_of_missing_translations(self) -> None:
-        if warning := self.flow.speech.warning("consent", "questions"):
+        if warning := self._missing_translations():
             self.shell.notify(warning, "warn")
+
+    def _missing_translations(self) -> str:
+        return self.flow.speech.warning("consent", "questions")
 
     def _lay_out(self) -> None:
         news = Notice()

@@ -301,7 +301,7 @@ class VisitScreen(Screen):
 
     def _warn_of_missing_translations(self) -> None:
         if warning := self.visit.speech.warning("prompts", "tasks"):
-            self.shell.notify(warning, "warn")
+            self.shell.notify(warning)  # It goes by itself, since it covers the visit's progress.
 
     def _request_exit(self, request: Callable[[], None], *, slip: bool = False) -> None:
         self.pad.finish()

@@ -38,7 +38,7 @@ class SignerView(QWidget):
         self.pad.set_pause_judge(visit.pen_paused)
         self.pad.scale_changed.connect(self._match_scale)
         words = column((self.prompt, 3), (self.hint, 2), spacing=4)
-        shown = (self.target, 3), (self.picture, 3), (self._code_card, 2)
+        shown = (self.target, 3), (self.picture, 3), (self._code_card, 1)
         beside_pad = panel(column((words, 1), *shown, spacing=6))
         for part in (beside_pad, self.pad, self.target, self._code_card):
             part.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Ignored)
