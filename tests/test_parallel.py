@@ -22,6 +22,7 @@ from sigcap.exchange.importing import import_into
 from sigcap.exchange.loading import open_corpus
 from sigcap.flows.profiles import measuring_job
 from sigcap.study.importing import import_corpus
+from sigcap.study.integrity import check_integrity
 from sigcap.study.storage.kept_results import delete_kept_results
 from sigcap.study.study import Study
 from sigcap.synthetic import synthetic_corpus
@@ -209,3 +210,12 @@ def test_processes_measure_an_encrypted_study_as_threads_do(tmp_path, use_proces
         alone = measured(study, "alone.html")
         use_processes()
         assert measured(study, "shared.html") == alone
+
+
+def test_workers_check_a_study_as_one_process_does(tmp_path, use_processes):
+    path, take = damaged(tmp_path, "recordings")
+    with Study.open(path, read_only=True) as study:
+        alone = check_integrity(study)
+        use_processes()
+        assert check_integrity(study) == alone
+    assert [take in problem for problem in alone.problems] == [True]

@@ -3,19 +3,24 @@
 from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
+from functools import partial
 
 from sigcap.log import explain
-from sigcap.parallel import Progress, unreported
+from sigcap.parallel import Progress, stream, unreported
 from sigcap.study.overview import SignerProgress
 from sigcap.study.signers import conflicting_consents
 from sigcap.study.storage.blobs import describe_take
-from sigcap.study.storage.connection import Row
+from sigcap.study.storage.database import Database
 from sigcap.study.storage.recovery import lost_takes
 from sigcap.study.storage.rules import COUNTED_FORGERY, WITHDRAWN
 from sigcap.study.storage.store import Store
 from sigcap.study.storage.tables import PEN_TABLES, layouts
 from sigcap.study.storage.tallies import tally
 from sigcap.study.study import Study
+from sigcap.study.takes import Takes
+
+_TAKES_PER_STEP = 25
+_Listed = tuple[str, str | None]  # A take's id, and what it is known to have lost.
 
 # Conditions that no take should meet, by the message that reports them.
 _VIOLATIONS = {
@@ -44,27 +49,37 @@ def check_integrity(study: Study, progress: Progress = unreported) -> IntegrityR
     """Read the whole study, and report damage, broken rules and gaps instead of raising."""
     store = study.store
     problems: list[str] = []
-    takes: list[Row] = []
+    takes: list[_Listed] = []
     gaps: list[SignerProgress] = []
     notes: list[str] = []
     with _collecting_errors(store, problems):
         problems += _structure_problems(store)
         problems += _damaged_rows(store)
-        takes = store.rows("SELECT id, lost FROM takes ORDER BY rowid")
-        for done, (take_id, lost) in enumerate(takes, 1):
-            with _collecting_errors(store, problems):
-                study.takes.get(take_id)
-                if lost != "signature" and (lost or study.takes.capture(take_id) is None):
-                    study.takes.signature(take_id)
-            progress(done, len(takes))
+        takes = [
+            (row[0], row[1]) for row in store.rows("SELECT id, lost FROM takes ORDER BY rowid")
+        ]
+        steps = [takes[i : i + _TAKES_PER_STEP] for i in range(0, len(takes), _TAKES_PER_STEP)]
+        for found in stream(partial(_unreadable_takes, store, study.takes), steps, progress):
+            problems += found
         problems += _rule_problems(store)
         gaps = study.overview.gaps()
         notes = [*lost_takes(store), *conflicting_consents(store)]
     return IntegrityReport(len(takes), list(dict.fromkeys(problems)), gaps, notes)
 
 
+def _unreadable_takes(store: Database, takes: Takes, listed: list[_Listed]) -> list[str]:
+    """Decode each take's record and pen data, perhaps in a worker process."""
+    problems: list[str] = []
+    for take_id, lost in listed:
+        with _collecting_errors(store, problems):
+            takes.get(take_id)
+            if lost != "signature" and (lost or takes.capture(take_id) is None):
+                takes.signature(take_id)
+    return problems
+
+
 @contextmanager
-def _collecting_errors(store: Store, problems: list[str]) -> Iterator[None]:
+def _collecting_errors(store: Database, problems: list[str]) -> Iterator[None]:
     try:
         with store.decoding():
             yield

@@ -24,9 +24,10 @@ def echoes(signature: Signature, calibration: Calibration | None, count: int) ->
         if signature.pressure is not None:
             fields["pressure"] = signature.pressure
         if signature.azimuth is not None and signature.altitude is not None:  # As `pen_tilts`.
-            lean = _sine(90 - signature.altitude) / _sine(signature.altitude)
-            fields["x_tilt"] = _arctangent(lean * _sine(180 - signature.azimuth))
-            fields["y_tilt"] = _arctangent(lean * _sine(signature.azimuth - 90))
+            azimuth, altitude = signature.azimuth, signature.altitude
+            sines = _sine(np.array([90 - altitude, altitude, 180 - azimuth, azimuth - 90]))
+            lean = sines[0] / sines[1]
+            fields["x_tilt"], fields["y_tilt"] = _arctangent(lean * sines[2:])
     return fields
 
 
