@@ -218,14 +218,14 @@ class _FolderReader:
         return files
 
     def _reading(self, entry: Entry) -> tuple[Reading, str]:
-        """An entry's signature, and the uid that its content gives."""
+        """An entry's signature, and its uid: the manifest's, or else what its content gives."""
         path = self.top / entry.file
         if entry.rows is None:
             options = ReadOptions(self.options.format) if entry.is_export else self.options
             reading, content = read_file(path, options), read_bytes(path)
             if entry.listing:
                 entry.listing.require_unchanged(path, content)
-            return reading, content_uid(content)
+            return reading, (entry.listing and entry.listing.uid) or content_uid(content)
         if isinstance(entry.rows.points, FileError):
             raise FileError(str(entry.rows.points))
         try:
@@ -250,6 +250,6 @@ def _take(entry: Entry, reading: Reading, uid: str) -> Take:
         listing.kind,
         listing.device,
         listing.source,
-        listing.uid or uid,
+        uid,
         listing.refiled,
     )

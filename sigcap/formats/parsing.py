@@ -101,7 +101,7 @@ def read_rows(
         stated = _row_count(path, heading, first)
     if not body or body.isspace():
         raise file_error(path, "there are no rows of numbers.", first)
-    values = as_numbers(body)
+    values = as_numbers(body, body.split("\n"))
     if values is None or values.shape[1] not in widths:
         raise _first_error(path, _numbered_lines(body, first), widths)
     if stated is not None and abs(len(values) - stated) > miscount:
@@ -112,9 +112,8 @@ def read_rows(
     return Rows(path, values.T, body, first)
 
 
-def as_numbers(text: str, delimiter: str | None = None) -> Floats | None:
-    """Lines of plain, finite numbers as an array of shape (rows, columns). None for other text."""
-    lines = text.split("\n")
+def as_numbers(text: str, lines: list[str], delimiter: str | None = None) -> Floats | None:
+    """A text's `lines` as an array of shape (rows, columns), if all are plain, finite numbers."""
     if max(map(len, lines)) > _MAX_LINE_CHARS:
         return None
     # Whole numbers are parsed in under half the time. The letters are those of 1e3, nan and inf.

@@ -141,7 +141,7 @@ def _sample_times(points: FilePoints, options: ReadOptions, assumptions: list[st
 def _seconds_per_tick(
     clock: Floats, points: FilePoints, options: ReadOptions, assumptions: list[str]
 ) -> float:
-    steps = np.diff(clock)
+    steps = clock[1:] - clock[:-1]
     step = median(steps[steps > 0])
     tick = points.seconds_per_tick
     if step == 0:

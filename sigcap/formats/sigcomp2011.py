@@ -11,8 +11,8 @@ _COLUMN_COUNT = 3
 _RATE_HZ = 200
 _OPENING = re.compile(rb"(?:\xef\xbb\xbf)?\s*(?:(?:-?\d+[ \t]+){2}-?\d+[ \t]*[\r\n]\s*){2}")
 _FILE_NAMES = (
-    r"(?P<writer>\d{3})(?:_(?P<forger>\d{3,4}))?_\d\d?\.hwr",
-    r"(?P<forger>\d{4})(?P<writer>\d{3})_\d\d?\.hwr",
+    re.compile(r"(?i)(?P<writer>\d{3})(?:_(?P<forger>\d{3,4}))?_\d\d?\.hwr"),
+    re.compile(r"(?i)(?P<forger>\d{4})(?P<writer>\d{3})_\d\d?\.hwr"),
 )
 # The competition's folders divide one population's files by their use, not its people.
 _FOLDER_FOR_A_USE = re.compile(r"genuine|forg|reference|questioned", re.IGNORECASE)
@@ -31,7 +31,7 @@ def resembles(head: bytes) -> bool:
 def label(file: PurePath) -> Label | None:
     """`001_01` is genuine. `001_170_01` and `0170001_01` are forgeries of 001, by 170 and 0170."""
     for pattern in _FILE_NAMES:
-        if name := re.fullmatch(pattern, file.name, re.IGNORECASE):
+        if name := pattern.fullmatch(file.name):
             writer, forger = name["writer"], name["forger"]
             if forger is None and "forg" in str(file.parent).lower():
                 return None  # The files were renamed, and their folders say what they are.

@@ -7,7 +7,7 @@ from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field
 from functools import cached_property, lru_cache
-from itertools import chain, islice
+from itertools import chain, islice, starmap
 from pathlib import Path
 from unicodedata import normalize
 
@@ -19,12 +19,13 @@ from sigcap.formats.parsing import FileError, as_numbers, file_error, quoted, re
 
 Names = Mapping[str, Sequence[str]]
 """Each column's name, with the other headings accepted for it."""
+_HashableNames = tuple[tuple[str, tuple[str, ...]], ...]
 
 _DELIMITERS = ",;\t| "
 _MAX_HEADER_LINE = 50  # Titles and notes may come before the header.
 _MAX_LINE_CHARS = 100_000
 _HEAD_CHARS = 4096
-_MAX_FAST_PATH_CHARS = 200_000
+_MAX_FAST_PATH_CHARS = 2_000_000
 _HEADING_WITH_UNIT = re.compile(r"(.+?)(?:\s*[(\[](.*)[)\]]|[ _/](s|ms|us|ns|mm|cm|in|px|deg|rad))")
 _UNIT = re.compile(r"[(\[]?([mun]?s|mm|cm|in|px|deg|rad|%|-?)[)\]]?")
 _FORMULA = re.compile(r"'*\s*[=+\-@]|'*[\t\r]")
@@ -62,9 +63,14 @@ class CsvTable:
     def unclear_grouping(self, name: str, row: int) -> FileError:
         return self.error(
             row,
-            f"the {name} {quoted(self.cells[name][row].strip())} could be thousands or a fraction; "
+            f"the {name} {quoted(self.cell(name, row))} could be thousands or a fraction; "
             "save the numbers with no thousands separator, and any fractions with four decimals.",
         )
+
+    def cell(self, name: str, row: int) -> str:
+        cells = self.cells
+        text = cells.one(name, row) if isinstance(cells, _UnsplitCells) else cells[name][row]
+        return text.strip()
 
     def texts(self, name: str) -> list[str]:
         """A column, less padding and the apostrophe that `write_csv` puts before a formula."""
@@ -116,7 +122,7 @@ class CsvTable:
         return "."
 
     def _number(self, name: str, row: int, has_fractions: bool) -> float:
-        cell = self.cells[name][row].strip()
+        cell = self.cell(name, row)
         whole, mark, fraction = (
             normalize("NFKC", cell).translate(_PLAIN_NUMERALS).partition(self._decimal_mark)
         )
@@ -138,11 +144,14 @@ class CsvTable:
 class _UnsplitCells(Mapping[str, list[str]]):
     """The cells of a table of plain numbers. Few are wanted as text, so it is split on demand."""
 
-    def __init__(self, rows: str, delimiter: str, indices: dict[str, int]) -> None:
+    def __init__(self, rows: list[str], delimiter: str, indices: dict[str, int]) -> None:
         self._rows, self._delimiter, self._indices = rows, delimiter, indices
 
     def __getitem__(self, name: str) -> list[str]:
         return self._columns[self._indices[name]]
+
+    def one(self, name: str, row: int) -> str:
+        return self._rows[row].split(self._delimiter)[self._indices[name]]
 
     def __contains__(self, name: object) -> bool:
         return name in self._indices
@@ -155,7 +164,7 @@ class _UnsplitCells(Mapping[str, list[str]]):
 
     @cached_property
     def _columns(self) -> list[list[str]]:
-        rows = (row.split(self._delimiter) for row in self._rows.split("\n"))
+        rows = (row.split(self._delimiter) for row in self._rows)
         return list(map(list, zip(*rows, strict=True)))
 
 
@@ -193,8 +202,9 @@ def read_table(
 
 def find_header(lines: Iterable[str], required: Names) -> Header | None:
     """The first line that names every required column."""
-    for header in _possible_headers(lines):
-        if len(_column_indices(header.cells, required)) == len(required):
+    names = _hashable(required)
+    for number, line in enumerate(islice(lines, _MAX_HEADER_LINE), 1):
+        if header := _header_in(number, line, names):
             return header
     return None
 
@@ -218,17 +228,25 @@ def write_csv(path: Path, header: Sequence[str], rows: Iterable[Sequence[object]
         csv.writer(file).writerows(map(_escape_formula, row) for row in chain([header], rows))
 
 
-def _possible_headers(lines: Iterable[str]) -> Iterator[Header]:
-    for number, line in enumerate(islice(lines, _MAX_HEADER_LINE), 1):
-        for delimiter in _DELIMITERS:
-            reader = csv.reader([line.lstrip("#")], delimiter=delimiter, skipinitialspace=True)
-            yield Header(number, delimiter, next(reader, []))
+@lru_cache(32)  # A data set's files all have the same header.
+def _header_in(number: int, line: str, required: _HashableNames) -> Header | None:
+    for header in _possible_headers(number, line):
+        if len(_cached_indices(tuple(header.cells), required)) == len(required):
+            return header
+    return None
+
+
+def _possible_headers(number: int, line: str) -> Iterator[Header]:
+    for delimiter in _DELIMITERS:
+        reader = csv.reader([line.lstrip("#")], delimiter=delimiter, skipinitialspace=True)
+        yield Header(number, delimiter, next(reader, []))
 
 
 def _header_error(path: Path, text: str, required: Names) -> FileError:
     """Quotes the line that comes nearest to a header, and says what it lacks."""
+    numbered = enumerate(islice(_lines(path, text), _MAX_HEADER_LINE), 1)
     nearest = max(
-        _possible_headers(_lines(path, text)),
+        chain.from_iterable(starmap(_possible_headers, numbered)),
         key=lambda header: (len(_column_indices(header.cells, required)), len(header.cells) > 1),
         default=Header(1, ",", []),
     )
@@ -260,11 +278,14 @@ def _table_of_numbers(
     """The fast path, for a small table of full rows of plain numbers. None for any other."""
     if len(text) > _MAX_FAST_PATH_CHARS or header.line > 1:
         return None
-    rows = text.replace("\r\n", "\n").partition("\n")[2].rstrip()
-    values = as_numbers(rows, header.delimiter) if rows else None
-    if values is None or values.shape != (rows.count("\n") + 1, len(header.cells)):
+    rows = text.partition("\n")[2].rstrip()
+    if "\r" in rows:  # Much quicker than replacing nothing.
+        rows = rows.replace("\r\n", "\n")
+    lines = rows.split("\n")
+    values = as_numbers(rows, lines, header.delimiter) if rows else None
+    if values is None or values.shape != (len(lines), len(header.cells)):
         return None
-    cells = _UnsplitCells(rows, header.delimiter, indices)
+    cells = _UnsplitCells(lines, header.delimiter, indices)
     parsed = {name: values[:, index] for name, index in indices.items()}
     return CsvTable(path, cells, units, range(2, 2 + len(values)), parsed)
 
@@ -319,16 +340,18 @@ def _rows(path: Path, lines: Iterator[str], header: Header) -> Iterator[tuple[in
 
 def _column_indices(headings: Sequence[str], names: Names) -> dict[str, list[int]]:
     """The headings that match each name, by index. Aliases count only if the name is absent."""
-    return _cached_indices(tuple(headings), tuple((name, *names[name]) for name in names))
+    return _cached_indices(tuple(headings), _hashable(names))
 
 
-@lru_cache(32)  # A data set's files all have the same header.
-def _cached_indices(
-    headings: tuple[str, ...], names: tuple[tuple[str, ...], ...]
-) -> dict[str, list[int]]:
+def _hashable(names: Names) -> _HashableNames:
+    return tuple(zip(names, map(tuple, names.values()), strict=True))
+
+
+@lru_cache(32)
+def _cached_indices(headings: tuple[str, ...], names: _HashableNames) -> dict[str, list[int]]:
     keys = [_heading_key(_split_unit(heading)[0]) for heading in headings]
     indices = {}
-    for name, *others in names:
+    for name, others in names:
         own = _heading_key(name)
         spellings = [own] if own in keys else list(map(_heading_key, others))
         if found := [index for index, key in enumerate(keys) if key in spellings]:

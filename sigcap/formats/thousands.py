@@ -11,7 +11,6 @@ from itertools import chain
 
 import numpy as np
 
-from sigcap.arrays import Floats
 from sigcap.formats.tables import THOUSANDS_BY_MARK, CsvTable
 
 _BELOW_A_THOUSAND = re.compile(r"[+-]?[1-9]\d{0,2}")
@@ -24,7 +23,7 @@ def without_thousands_marks(table: CsvTable, quantities: Iterable[Sequence[str]]
     FileError if some of them seem grouped, but nothing proves it.
     """
     present = [own for names in quantities if (own := [name for name in names if name in table])]
-    if table.parsed and not _may_be_grouped([table.parsed[n] for n in names] for names in present):
+    if table.parsed and not any(_may_be_grouped(table, names) for names in present):
         return table
     for mark, grouped in THOUSANDS_BY_MARK.items():
         marked = {
@@ -55,13 +54,11 @@ def _has_plain_number(table: CsvTable, names: Sequence[str]) -> bool:
     return any(_BELOW_A_THOUSAND.fullmatch(cell) for name in names for cell in table.texts(name))
 
 
-def _may_be_grouped(quantities: Iterable[list[Floats]]) -> bool:
-    """Clears most tables by their values, which spares splitting their text."""
-    is_mixed = False
-    for columns in quantities:
-        sizes = np.abs(np.concatenate(columns))
-        sizes = sizes[sizes > 0]
-        if (sizes < 1).any():
-            return False
-        is_mixed |= 0 < int(np.count_nonzero(sizes == np.floor(sizes))) < len(sizes)
-    return is_mixed
+def _may_be_grouped(table: CsvTable, names: Sequence[str]) -> bool:
+    """Looks at a few cells of a parsed table, since splitting all its text takes long."""
+    is_whole = {name: table.parsed[name] == np.floor(table.parsed[name]) for name in names}
+    fractions = [table.cell(name, int(w.argmin())) for name, w in is_whole.items() if not w.all()]
+    if not (fractions and all(map(THOUSANDS_BY_MARK["."].fullmatch, fractions))):
+        return False
+    wholes = (table.cell(name, row) for name in names for row in is_whole[name].nonzero()[0])
+    return any(map(_BELOW_A_THOUSAND.fullmatch, wholes))
