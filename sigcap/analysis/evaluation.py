@@ -1,5 +1,6 @@
 """How verifiers do on a corpus: overall, by entropy category and by animal."""
 
+from collections import Counter
 from collections.abc import Iterable, Mapping
 from dataclasses import asdict, dataclass
 from functools import partial
@@ -34,6 +35,7 @@ from sigcap.engine.profile import Profile, entropy_profile, prevailing_kind
 from sigcap.engine.verifiers import VERIFIERS, verifier_named
 from sigcap.errors import SigcapError
 from sigcap.parallel import Progress, unreported
+from sigcap.words import counted
 
 ENTROPY = "entropy"  # The name of the entropy-based menagerie among the score-based ones.
 _NEVER_FORGED = "no forgeries"
@@ -318,16 +320,16 @@ def _notes(
     results: Mapping[str, VerifierResult],
     external: Iterable[str],
 ) -> list[str]:
-    reasons = list(left_out.values())
+    reasons, everyone = Counter(left_out.values()), counted(total, "writer")
     notes = [
-        f"{reasons.count(why)} of {total} writers have {why}, and so no EER."
-        for why in dict.fromkeys(reasons)
+        f"{count:,} of {everyone} {'has' if count == 1 else 'have'} {why}, and so no EER."
+        for why, count in reasons.items()
     ]
     has_random = any(result.random.writers for result in results.values())
     if has_random and _NEVER_FORGED in reasons:
         notes.append("Writers who were never forged do count in the rates on random forgeries.")
     notes += [
-        f"{name} lacks genuine or forgery scores for {missing} of {total} writers."
+        f"{name} lacks genuine or forgery scores for {missing:,} of {everyone}."
         for name in external
         if (missing := total - results[name].overall.writers)
     ]

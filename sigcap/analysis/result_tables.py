@@ -14,6 +14,7 @@ from sigcap.engine.clustering import Method
 from sigcap.engine.likeness import Likeness
 from sigcap.engine.menagerie import Animal, Level
 from sigcap.engine.norms import MEASURES, PE
+from sigcap.words import counted, listed
 
 NO_EER = "No writer has enough genuine signatures and a skilled forgery, so there is no error rate."
 NO_SCORE_MENAGERIE = "This needs three writers with genuine and forgery scores."
@@ -72,12 +73,9 @@ def evaluation_tables(evaluation: Evaluation) -> list[Table]:
     if not evaluation.has_error_rates:
         return overall
     by_group = error_rates_by_group(evaluation)
-    return [
-        *overall,
-        replace(by_group, title=f"{by_group.title} (norms: {evaluation.norms})"),
-        animals_by_score(evaluation),
-        agreements(evaluation),
-    ]
+    by_group = replace(by_group, title=f"{by_group.title} (norms: {evaluation.norms})")
+    others = by_group, animals_by_score(evaluation), agreements(evaluation)
+    return overall + [table for table in others if table.rows]
 
 
 def comparison_tables(comparison: Comparison) -> list[Table]:
@@ -85,7 +83,8 @@ def comparison_tables(comparison: Comparison) -> list[Table]:
     tables = [_sides(comparison)]
     if people := comparison.people:
         moved = sum(person.changed_pe for person in people)
-        title = f"{moved} of {len(people)} people changed PE category ({moved / len(people):.0%})"
+        everyone = counted(len(people), "person", "people")
+        title = f"{moved:,} of {everyone} changed PE category ({moved / len(people):.0%})"
         tables.append(replace(category_changes(comparison, "first", "second"), title=title))
     if changed := [person for person in people if person.changed]:
         tables.append(_changed_writers(changed))
@@ -233,13 +232,15 @@ def random_error_rates(evaluation: Evaluation) -> Table:
 
 def error_rates_by_group(evaluation: Evaluation) -> Table:
     groups = {name: _groups(result) for name, result in evaluation.verifiers.items()}
+    empty = [group for group, has_writers in _peopled(groups).items() if not has_writers]
     return Table(
         "error-rates-by-group",
         "Equal error rates by category and animal, on skilled forgeries",
         {"Group": TEXT, "Verifier": TEXT} | _RATE_COLUMNS,
-        _rates_by_group(groups) if evaluation.has_error_rates else [],
-        if_empty=NO_EER,
-        terms=terms.rate_terms(evaluation.verifiers, animals=True),
+        _rates_by_group(groups),
+        f"No writer with an error rate is in these groups: {listed(empty)}." if empty else "",
+        "No writer with an error rate has a category." if evaluation.has_error_rates else NO_EER,
+        terms.rate_terms(evaluation.verifiers, animals=True),
     )
 
 
@@ -333,11 +334,12 @@ def _sides(comparison: Comparison) -> Table:
     left, right = map(column, comparison.sides, comparison.medians)
     return Table(
         "comparison",
-        f"Common boundaries: {first.norms.origin}",
+        "Both sides, labelled by the same boundaries",
         {"": TEXT, f"First: {first.name}": FORMATTED, f"Second: {second.name}": FORMATTED},
         [(name, left[name], right[name]) for name in left],
         "Categories and animals are given as writers, and their share. High Personal Entropy (PE) "
-        "is hard to recognise, and low Relative Entropy (RE) easy to forge.",
+        "is hard to recognise, and low Relative Entropy (RE) easy to forge. "
+        f"Common boundaries: {first.norms.origin}.",
     )
 
 
@@ -380,9 +382,16 @@ def _rates_by_group(groups: Mapping[str, Mapping[str, Performance]]) -> list[tup
     """From each verifier's groups, rows that put the verifiers together under each group."""
     return [
         (group, verifier, *_rates(groups[verifier][group]))
-        for group in next(iter(groups.values()), ())
+        for group, has_writers in _peopled(groups).items()
+        if has_writers
         for verifier in groups
     ]
+
+
+def _peopled(groups: Mapping[str, Mapping[str, Performance]]) -> dict[str, bool]:
+    """For each group, whether any verifier has a writer in it."""
+    names = next(iter(groups.values()), ())
+    return {name: any(each[name].writers for each in groups.values()) for name in names}
 
 
 def _groups(result: VerifierResult) -> dict[str, Performance]:

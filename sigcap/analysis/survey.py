@@ -21,6 +21,7 @@ from sigcap.engine.norms import MEASURES, PE, RE, Norms, adopted_norms
 from sigcap.engine.own_norms import label
 from sigcap.engine.profile import Profile, profile_in_corpus
 from sigcap.parallel import Progress, unreported
+from sigcap.words import counted
 
 ENTROPIES = {PE: "PE", RE: "RE"}  # With their abbreviations.
 SELF_CLUSTERING_WRITERS = 20  # The fewest whose clusters say much.
@@ -191,9 +192,11 @@ class Survey:
                 sum(profile.left_out > 0 for profile in self.profiles.values())
             ),
         }
-        notes = [f"{count} of {total} writers: {what}." for what, count in counts.items() if count]
-        if labelled < SELF_CLUSTERING_WRITERS:
-            notes.append(f"With {labelled} labelled writers, shares and clusters say little.")
+        everyone = counted(total, "writer")
+        notes = [f"{count:,} of {everyone}: {what}." for what, count in counts.items() if count]
+        if 0 < labelled < SELF_CLUSTERING_WRITERS:
+            few = counted(labelled, "labelled writer")
+            notes.append(f"With {few}, shares and clusters say little.")
         if not self.named_forgers and self.values(RE):
             notes.append("The forgeries do not name their forgers, so there is no ranking of them.")
         return notes

@@ -16,6 +16,7 @@ from sigcap.cli.options import (
 from sigcap.cli.output import print_json, print_tables, progress_bar, warn
 from sigcap.cli.reading import DataSetReader, reads_data_sets
 from sigcap.errors import SigcapError
+from sigcap.words import counted
 
 commands = typer.Typer()
 
@@ -109,7 +110,7 @@ def save_norms(
     else:
         norms = population.clustered(Method(method or "ward"), raw_re)
     if len(population.writers) < SELF_CLUSTERING_WRITERS:
-        warn(f"Norms from only {len(population.writers)} writers are unreliable.")
+        warn(f"Norms from only {counted(len(population.writers), 'writer')} are unreliable.")
     write_atomically(out, replace(norms, name=name or norms.name).to_json().encode())
     print(f"Saved {out}: {norms.origin}.")
 

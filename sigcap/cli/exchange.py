@@ -10,7 +10,7 @@ from sigcap.cli.opening import opened_study, unlocked
 from sigcap.cli.options import CorpusPath, JsonFlag
 from sigcap.cli.output import print_json, print_tables, progress_bar, warn
 from sigcap.cli.reading import DataSetReader, reads_data_sets
-from sigcap.words import listed
+from sigcap.words import counted, listed
 
 commands = typer.Typer()
 
@@ -80,7 +80,7 @@ def _show_preview(reader: DataSetReader, path: Path, as_json: bool) -> None:
         rows = [
             [
                 *(each.id, each.genuine, each.forgeries, len(each.forgers)),
-                *(" ".join(map(str, each.sessions)), each.genuine_example, each.forged_example),
+                *(", ".join(map(str, each.sessions)), each.genuine_example, each.forged_example),
             ]
             for each in found.writers
         ]
@@ -130,7 +130,8 @@ def export_(
     result = unlocked(path, run)
     reader.report(result.problems, result.doubts)
     if result.left_out:
-        warn(f"{result.left_out:,} takes lack consent to be published; --internal includes them.")
+        lacking = counted(result.left_out, "take lacks", "takes lack")
+        warn(f"{lacking} consent to be published; --internal includes every take.")
     if result.missing and not internal:
         warn(f"The export lacks its {listed(result.missing)}: see `sigcap describe --help`.")
     _print_result(

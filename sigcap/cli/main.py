@@ -66,7 +66,8 @@ def main() -> None:
     except typer.TyperException as error:
         context = getattr(error, "ctx", None)
         command = context.command_path if context else "sigcap"
-        warn(f"{error.format_message().rstrip('.')} (see `{command} --help`).")
+        problem = error.format_message().rstrip(".")
+        warn(f"{problem}{'' if problem.endswith('?') else '.'} See `{command} --help`.")
         sys.exit(error.exit_code)
     except typer.Abort:
         sys.exit("sigcap: Stopped, with nothing changed.")

@@ -17,6 +17,7 @@ from sigcap.engine.norms import Norms, builtin_norms
 from sigcap.engine.strength import WEAK_BELOW, strength
 from sigcap.phrases import phrase
 from sigcap.signature import Signature
+from sigcap.words import counted
 
 # A label is borderline if moving a measure by this share would change it. RE is the noisier.
 _PE_BORDERLINE_SHARE = 0.05
@@ -329,13 +330,14 @@ class Profile:
         if self.k is None:
             found[CaveatKind.NO_CATEGORY] = Caveat(
                 "no category",
-                f"No category yet: {self.genuine} usable genuine signatures of the "
+                f"No category yet: {counted(self.genuine, 'usable genuine signature')} of the "
                 f"{ENROLMENT_K} needed.",
             )
         elif self.re_k is None:
             found[CaveatKind.NOT_FORGED] = Caveat(
                 "",
-                f"No Relative Entropy yet: {self.forgeries} usable forgeries of the "
+                f"No Relative Entropy yet: "
+                f"{counted(self.forgeries, 'usable forgery', 'usable forgeries')} of the "
                 f"{ENROLMENT_K} needed.",
             )
         if self.provisional:

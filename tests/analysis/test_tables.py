@@ -42,10 +42,32 @@ def test_no_width_hides_a_word_or_splits_a_number(width):
         sorted(word for word in printed.split() if set(word) != {"-"})
         for printed in (text, RATES.as_text())
     ]
-    assert words[0] == words[1]
-    assert "15.7 %  10.8-20.5 %" in text
-    if width >= 39:
+    labels = " ".join(["Group", *(row[0] for row in RATES.rows)]).split()
+    assert words[0] == sorted(words[1] + labels * (text.count("Group") - 1))
+    assert all(number in text for number in ("15.7 %", "10.8-20.5 %"))
+    assert (text.count("Group") == 1) == (width >= 39)
+    if width >= 22:
         assert max(map(len, text.splitlines())) <= width
+
+
+def test_columns_that_do_not_fit_follow_below_beside_the_labels_of_their_rows():
+    columns = {"Rank": COUNT, "Who": TEXT, "First": COUNT, "Second": COUNT, "Third": COUNT}
+    table = Table("", "A title that is longer than that", columns, [(1, "ann", 2, 3, 4)])
+    assert table.as_text(24).splitlines() == [
+        "A title that is longer",
+        "than that",
+        "Rank  Who  First  Second",
+        "------------------------",
+        "   1  ann      2       3",
+        "",
+        "Rank  Who  Third",
+        "----------------",
+        "   1  ann      4",
+    ]
+
+
+def test_headings_wrap_before_cells_do():
+    assert RATES.as_text(65).splitlines()[-3].startswith("Goats that are hard to recognise")
 
 
 @pytest.mark.parametrize("name", ["[bold]x[/bold]", "[/]", ":smile:", "a\\[b]", "x" * 500])

@@ -40,7 +40,7 @@ def test_no_summary_in_the_help_is_cut_off():
     ("arguments", "cause"),
     [
         (["anlyze"], "Did you mean 'analyze'"),
-        (["analyze"], "'PATH' (see `sigcap analyze --help`)"),
+        (["analyze"], "'PATH'. See `sigcap analyze --help`."),
         (["evaluate", ".", "--seed", "many"], "'--seed'"),
     ],
 )

@@ -13,6 +13,7 @@ from sigcap.study.details import DETAIL_CHOICES
 from sigcap.study.overview import Totals
 from sigcap.study.signers import Participation
 from sigcap.study.study import Study
+from sigcap.words import counted
 
 _SEVERITY_WORDS = {
     Severity.FAULT: "technical fault",
@@ -161,7 +162,7 @@ def _redos(totals: Totals) -> list[Table]:
             "Why takes were set aside",
             {"Status": TEXT, "Reason": TEXT, "Takes": COUNT},
             [(*why, count) for why, count in reasons.most_common()],
-            f"Operators agreed with {agreed:,} findings and overruled {overruled:,}.",
+            f"Operators agreed with {counted(agreed, 'finding')} and overruled {overruled:,}.",
             "No take was set aside.",
         ),
     ]

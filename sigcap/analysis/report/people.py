@@ -10,6 +10,7 @@ from sigcap.analysis.report.document import Block, Figure, Gallery, Section
 from sigcap.analysis.tables import COUNT, Table, percent
 from sigcap.exchange.columns import FORGERY, GENUINE
 from sigcap.formats.pictures import write_png
+from sigcap.words import counted
 
 
 def sections(data: ReportData, examples: ExampleSignatures | None) -> list[Section]:
@@ -30,7 +31,7 @@ def writers_section(data: ReportData) -> Section:
 
 def _forgers(data: ReportData) -> Section:
     survey = data.survey
-    wolves = sum(forger.wolf for forger in survey.forgers)
+    wolves, ranked = sum(forger.wolf for forger in survey.forgers), len(survey.forgers)
     ranking = result_tables.forgers(survey)
     if survey.forgers:
         ranking = _without(data.unnamed, ranking, "Forger", "There is no forger who may be named.")
@@ -42,7 +43,7 @@ def _forgers(data: ReportData) -> Section:
             "each of the two and by pace, which is how near they keep to the signer's duration. "
             "The ranking is by the weighted geometric mean of the three. Wolves are the "
             "best group, where the evidence is enough. "
-            + (f"Wolves: {wolves} of {len(survey.forgers):,} forgers." if survey.forgers else ""),
+            + (f"Wolves: {wolves} of {counted(ranked, 'forger')}." if ranked else ""),
             Figure(
                 "Forgers by skill",
                 "The ranking, and how far RE and the tuned score agree.",
@@ -60,7 +61,8 @@ def _sessions(sessions: Comparison, examples: ExampleSignatures | None) -> Secti
     moved = sum(person.changed_pe for person in people)
     earlier, later = (side.name.rpartition(", ")[2] for side in (first, second))
     summary = (
-        f"{moved:,} of {len(people):,} writers ({percent(moved / len(people))}) changed PE "
+        f"{moved:,} of {counted(len(people), 'writer')} ({percent(moved / len(people))}) "
+        "changed PE "
         f"category from {earlier} to {later}, on the same boundaries. The 2008 paper saw 46 % "
         "change between a tablet and a handheld device."
         if people

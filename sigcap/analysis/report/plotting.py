@@ -103,6 +103,7 @@ def scatter(
     axes: Axes, groups: Mapping[str, tuple[GroupStyle, Sequence[tuple[float, float]]]]
 ) -> None:
     """Each group's points, under its label. An empty group is left out of the legend."""
+    axes.locator_params(axis="x", nbins=5)  # More run together in a narrow panel.
     rasterized = sum(len(points) for _, points in groups.values()) > _MAX_VECTOR_POINTS
     for label, (style, points) in groups.items():
         if points:
