@@ -48,9 +48,10 @@ def _parts(columns: Sequence[TextColumn], width: int | None) -> Iterator[Sequenc
 
 
 def _widths(columns: Sequence[TextColumn], width: int | None) -> list[int]:
-    """Narrow the columns towards `width`. Headings wrap first, since that lengthens no row."""
+    """Narrow the columns towards `width`. Headings wrap first, and the rows' labels last."""
     widths = [column.wide for column in columns]
-    for floors in ([column.snug for column in columns], [column.narrow for column in columns]):
+    snug, narrow = [column.snug for column in columns], [column.narrow for column in columns]
+    for floors in (snug, snug[:1] + narrow[1:], narrow):
         while width is not None and _span(widths) > width and widths != floors:
             spare = [room - floor for room, floor in zip(widths, floors, strict=True)]
             widths[spare.index(max(spare))] -= 1
