@@ -34,11 +34,13 @@ class Uniter:
         self._store = store
         # For two people, the takes that they share, and whether neither copy was refiled later.
         self._shared = defaultdict[tuple[str, str], dict[str, bool]](dict)
+        self._ours_and_theirs: set[tuple[str, str]] = set()  # The same pairs, in that order.
 
     def compare(self, take_id: str, ours: Mapping[str, Any], theirs: Mapping[str, Any]) -> None:
         """Note who is in two copies of a take, each a row of `takes` or of `erased`."""
         for one, other in zip(_owner_and_forger(ours), _owner_and_forger(theirs), strict=True):
             if one and other and one != other:
+                self._ours_and_theirs.add((one, other))
                 pair = min(one, other), max(one, other)
                 self._shared[pair][take_id] = ours["refiled"] == theirs["refiled"]
 
@@ -51,11 +53,17 @@ class Uniter:
         for pair, takes in self._shared.items():
             if set(pair) <= people.rows.keys() and len(two := set(map(people.first, pair))) == 2:
                 shared[tuple(sorted(two))] |= takes
+        ordered = {tuple(map(people.first, pair)) for pair in self._ours_and_theirs}
         self._shared.clear()
+        self._ours_and_theirs.clear()
         partners = Counter(person for pair in shared for person in pair)
         for (one, other), takes in sorted(shared.items()):
+            # Two people whose labels were swapped share all their takes too.
+            are_swapped = {(one, other), (other, one)} <= ordered
             if people.rows[one]["issued"] == people.rows[other]["issued"] or (
-                partners[one] == partners[other] == 1 and self._share_most(one, other, takes)
+                partners[one] == partners[other] == 1
+                and not are_swapped
+                and self._share_most(one, other, takes)
             ):
                 people.join(one, other)
         for person, row in people.rows.items():
