@@ -15,6 +15,7 @@ from sigcap.arrays import Floats
 from sigcap.log import notices
 from sigcap.parallel import Progress, stream, stream_on_threads, unreported, uses_processes
 from sigcap.signature import Signature, checked
+from sigcap.words import counted
 
 # K is the number of signatures that a measure is made from.
 ENROLMENT_K = 5  # An enrolment's, and the fewest that give a (provisional) category.
@@ -330,7 +331,7 @@ class Corpus(Mapping[str, Writer]):
         return len(self._ids)
 
     def __repr__(self) -> str:
-        return f"<Corpus {self.name!r}: {len(self)} writers>"
+        return f"<Corpus {self.name!r}: {counted(len(self), 'writer')}>"
 
     # A subclass that can meet problems gives `_reader`, and `_read` as its `fetch`.
 

@@ -31,7 +31,7 @@ def result(corpus, labels):
 
 def test_writers_who_cannot_be_scored_are_reported(result):
     assert result.left_out == {"W001": "fewer than 6 genuine signatures", "W002": "no forgeries"}
-    assert "1 of 8 writers have no forgeries, and so no EER." in result.notes
+    assert "1 of 8 writers has no forgeries, and so no EER." in result.notes
     assert {each.overall.writers for each in result.verifiers.values()} == {6}
     assert {each.random.writers for each in result.verifiers.values()} == {7}
 

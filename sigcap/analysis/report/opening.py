@@ -18,10 +18,12 @@ from sigcap.words import counted
 def headlines(data: ReportData) -> dict[str, str]:
     """The figures in large type."""
     roles, verifiers = data.counts.contents.roles, data.evaluation.verifiers
-    return {
-        "writers": f"{len(data.corpus):,}",
-        "genuine signatures": f"{roles[GENUINE]:,}",
-        "forgeries": f"{roles[FORGERY]:,}",
+    counts = (
+        counted(len(data.corpus), "writer"),
+        counted(roles[GENUINE], "genuine signature"),
+        counted(roles[FORGERY], "forgery", "forgeries"),
+    )
+    return {what: number for number, what in (count.split(" ", 1) for count in counts)} | {
         "EER, tuned verifier": _eer(verifiers["tuned"].overall),
         "EER, the papers' DTW": _eer(verifiers["local"].overall),
     }
@@ -85,10 +87,10 @@ def _menagerie(survey: Survey, evaluation: Evaluation) -> str:
             sentences.append(f"No writer has enough signatures for a category of {name}.")
             continue
         found = len(survey.animals[animal])
+        who = f"{found:,} of {counted(len(values), 'writer')}" if found else "no writer"
+        what = f"are {animal.title()}s" if found > 1 else f"is a {animal.title()}"
         sentences.append(
-            f"The median {name} is {median(values):.2f} {unit}, and {found:,} of "
-            f"{counted(len(values), 'writer')} {'is a' if found == 1 else 'are'} "
-            f"{animal.title()}{'s' * (found != 1)}: {animal.meaning}."
+            f"The median {name} is {median(values):.2f} {unit}, and {who} {what}: {animal.meaning}."
         )
         group = evaluation.verifiers["tuned"].by_animal[animal]
         if group.eer is not None:
