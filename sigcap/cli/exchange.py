@@ -37,7 +37,10 @@ def import_(
     ] = False,
     as_json: JsonFlag = False,
 ) -> None:
-    """Bring a data set into a study. Importing it again adds nothing."""
+    """Bring a data set into a study.
+
+    Importing the same folder again doubles nothing, and takes over labels that you have corrected.
+    """
     if dry_run:
         _show_preview(reader, path, as_json)
         return

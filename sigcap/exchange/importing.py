@@ -30,6 +30,7 @@ class ImportResult:
         counts = {
             "takes already in the study": self.counts.present,
             "of them read differently, and replaced": self.counts.renewed,
+            "of them labelled differently, and refiled": self.counts.relabelled,
             "left out because a signer withdrew": self.counts.withdrawn,
         }
         return summary_sentence(opening, counts, self.problems)

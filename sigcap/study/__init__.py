@@ -9,7 +9,7 @@
 - `copies` records all that holds a signer's data outside the study.
 
 `protocol`, `records` and `errors` hold the types that callers pass in and get back, and `tasks`
-what a protocol asks for other than signatures. `importing`,
+what a protocol asks for other than signatures. `importing` (with `relabelling`),
 `merge`, `reassigning`, `withdrawal`, `integrity` and `repair` each do one operation on a whole
 study. `storage` is the file itself, and only this package imports it.
 """

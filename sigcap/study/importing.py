@@ -19,6 +19,7 @@ from sigcap.study.codes import EXPORTED_CODE
 from sigcap.study.copies import STUDY_COPY, add_entry
 from sigcap.study.reconciling import add_replies
 from sigcap.study.records import Role
+from sigcap.study.relabelling import Filing, label_warnings, relabel
 from sigcap.study.signers import Participation, conflicting_consents, require_open
 from sigcap.study.storage.absorbing import Absorber, Values, absorbing, read_rows
 from sigcap.study.storage.blobs import (
@@ -45,6 +46,7 @@ class ImportCounts:
     takes: int = 0  # Added.
     present: int = 0  # Takes that the study held already.
     renewed: int = 0  # Those of them that were read differently this time, and replaced.
+    relabelled: int = 0  # Those of them whose labels have been corrected since.
     withdrawn: int = 0  # Takes left out because their writer or forger has withdrawn.
     warnings: list[str] = field(default_factory=list)  # A sentence for each thing to look into.
 
@@ -63,7 +65,7 @@ def import_corpus(
     label was imported from the same `origin` before. Otherwise the writer is a new person, since
     most data sets have a writer "1".
 
-    With `renew`, files imported before are stored as they read now: at another scale, say.
+    With `renew`, files imported before are stored as they are read and labelled now.
     """
     with _importing(study) as (absorber, offered, counts):
         importer = _DataSetImporter(study.store, absorber, corpus, origin)
@@ -71,8 +73,12 @@ def import_corpus(
             counts.renewed += importer.renew(writer) if renew else 0
             offered += importer.add(writer)
         absorber.settle()
+        if renew:
+            counts.relabelled = relabel(
+                study.store, absorber, importer.filings, importer.id_from_origin
+            )
         importer.record_consents()
-        counts.warnings += importer.warnings + importer.mislabelled()
+        counts.warnings += importer.warnings + label_warnings(study.store, importer.filings)
     return counts
 
 
@@ -204,12 +210,12 @@ def _packed_take(take: Take, role: Role) -> _PackedTake:
 class _DataSetImporter:
     def __init__(self, store: Database, absorber: Absorber, corpus: Corpus, origin: str) -> None:
         self.warnings: list[str] = []
+        self.filings: dict[str, Filing] = {}  # As the data set has each take, by its id.
         self._store, self._absorber, self._corpus, self._origin = store, absorber, corpus, origin
         self._ids_by_label: dict[str, str] = {}
         self._people_before = set(store.column("SELECT id FROM signers"))
         self._position = store.next_position("takes")
         self._uids: set[str] = set()
-        self._labels: dict[str, tuple[str, str, int]] = {}  # Role, owner and refiled, by take.
 
     def add(self, writer: _PackedWriter) -> list[str]:
         """Returns the ids of the writer's takes."""
@@ -220,6 +226,7 @@ class _DataSetImporter:
         for source in {take.columns["source"] for take in writer.takes}:
             require_source_allowed(store, source)
         rows = [self._row(take_id, take, owner) for take_id, take in takes]
+        self.filings |= {row["id"]: Filing.of(row) for row in rows}
         self._absorber.add("takes", rows)
         ids = [row["id"] for row in rows]
         # What is about to be erased again gets no pen data.
@@ -284,24 +291,6 @@ class _DataSetImporter:
             elif person["id"] not in self._people_before and person["given"] is None:
                 store.insert("consents", id=hashed_id(f"imported {person['id']}"), **entry)
 
-    def mislabelled(self) -> list[str]:
-        """A sentence, if the study holds some of the files as someone else's or in another role."""
-        firsts = self._store.mapping("SELECT id, coalesce(same_as, id) FROM signers")
-        count = 0
-        for take_id, role, owner, refiled in self._store.rows(
-            f"SELECT id, role, coalesce(target, signer), refiled FROM takes WHERE id IN {LISTED}",
-            json.dumps(list(self._labels)),
-        ):
-            given_role, given_owner, given_refiled = self._labels[take_id]
-            differs = (role, owner) != (given_role, firsts.get(given_owner))
-            count += differs and refiled == given_refiled
-        if not count:
-            return []
-        return [
-            f"Takes that the study holds under another writer or role, and keeps so: {count:,}. "
-            "If the earlier import was wrong, import into a new study."
-        ]
-
     def _with_ids(self, writer: _PackedWriter) -> Iterator[tuple[str, _PackedTake]]:
         """Equal files are numbered, so that a data set's own duplicates are kept."""
         repeats = Counter[str]()
@@ -322,7 +311,7 @@ class _DataSetImporter:
             " AND (station NOT NULL OR withdrawn NOT NULL AND id IN ("
             "  SELECT owner FROM erased WHERE origin = 'format 1'))",
             writer.id,
-            self._id_from_origin(writer.id),
+            self.id_from_origin(writer.id),
         )
         if namesake:
             who = "someone who has withdrawn" if namesake["withdrawn"] else "a signer of this study"
@@ -336,7 +325,7 @@ class _DataSetImporter:
         if label not in self._ids_by_label:
             uid, match = self._corpus.uids.get(label), EXPORTED_CODE.fullmatch(label)
             person: Values = _blank_row("signers") | {
-                "id": uid or self._id_from_origin(label),
+                "id": uid or self.id_from_origin(label),
                 "position": self._store.next_position("signers"),
                 "code": label,
                 "issued": label,
@@ -356,7 +345,7 @@ class _DataSetImporter:
             self._ids_by_label[label] = person["id"]
         return self._ids_by_label[label]
 
-    def _id_from_origin(self, label: str) -> str:
+    def id_from_origin(self, label: str) -> str:
         return hashed_id(repr((self._origin, label)))
 
     def _has_takes(self, person: str) -> bool:
@@ -371,7 +360,6 @@ class _DataSetImporter:
     def _row(self, take_id: str, take: _PackedTake, owner: str) -> Values:
         role, forger = take.columns["role"], self._person(take.forger) if take.forger else None
         self._position += 1
-        self._labels[take_id] = role, owner, take.columns["refiled"]
         return {
             **_blank_row("takes"),
             **take.columns,

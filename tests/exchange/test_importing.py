@@ -3,14 +3,18 @@ import pickle
 import shutil
 import sys
 
+import numpy as np
 import pytest
 
 import sigcap
 from sigcap import SigcapError
 from sigcap.exchange.exporting import export
 from sigcap.exchange.importing import import_into
+from sigcap.study.integrity import check_integrity
+from sigcap.study.merge import merge
 from sigcap.study.signers import Consent
 from sigcap.study.study import Study
+from sigcap.synthetic import SyntheticSigner
 from tests.exchange.corpora import assert_same
 from tests.formats import files
 from tests.formats.files import save
@@ -94,3 +98,73 @@ def test_synthetic_takes_stay_out_of_a_real_study(data_set, tmp_path, exported):
     assert import_into(new, source).counts.takes == import_into(new, source).counts.present == 4
     with Study.open(new) as study:
         assert study.is_synthetic
+
+
+def lay_out(folder, names):
+    """The same four signatures each time, as files with these names."""
+    shutil.rmtree(folder, ignore_errors=True)
+    for seed, name in enumerate(names.split()):
+        (take,) = SyntheticSigner(seed).sign(1)
+        (path := folder / f"{name}.csv").parent.mkdir(parents=True, exist_ok=True)
+        points = np.column_stack((take.t, take.x, take.y))
+        np.savetxt(path, points, delimiter=",", header="t,x,y", comments="")
+    return folder
+
+
+def labels_of(source):
+    with sigcap.load(source) as corpus:
+        return {
+            len(take.signature): (writer.id, take in writer.forged_takes, take.forger, take.session)
+            for writer in corpus.values()
+            for take in writer.genuine_takes + writer.forged_takes
+        }
+
+
+FIRST_NAMES = "ann/1 ann/2 bo/1 bo/2"
+
+
+@pytest.mark.parametrize(
+    ("names", "changes"),
+    [
+        ("bo/1 bo/2 ann/1 ann/2", 4),
+        ("ann/1 bo/3 bo/1 bo/2", 1),
+        ("ann/1 ann/forgeries/2 bo/1 bo/2", 1),
+        ("ann/1 ann/forgeries/cy/2 bo/1 bo/2", 1),
+        ("ann/1 ann/session2/2 bo/1 bo/2", 1),
+    ],
+)
+def test_labels_that_were_corrected_in_the_folder_reach_the_study(tmp_path, names, changes):
+    with new_study(tmp_path) as study:
+        import_into(study, lay_out(tmp_path / "set", FIRST_NAMES))
+        for now_named in (names, FIRST_NAMES):
+            study.takes.approve(study.store.column("SELECT id FROM takes"))
+            counts = import_into(study, folder := lay_out(tmp_path / "set", now_named)).counts
+            assert (counts.takes, counts.relabelled, counts.warnings) == (0, changes, [])
+            assert labels_of(study.path) == labels_of(folder)
+            assert study.store.value("SELECT count(*) FROM takes WHERE NOT approved") == changes
+            assert check_integrity(study).problems == []
+        assert import_into(study, folder).counts.relabelled == 0
+
+
+def test_corrected_labels_hold_in_a_merge_with_an_older_copy(tmp_path):
+    import_into(study := tmp_path / "a.sigcap", lay_out(tmp_path / "set", FIRST_NAMES))
+    older = shutil.copy(study, tmp_path / "older.sigcap")
+    import_into(study, folder := lay_out(tmp_path / "set", "bo/1 bo/2 ann/1 ann/2"))
+    with Study.open(older) as one, Study.open(study) as other:
+        merge([one, other], tmp_path / "both.sigcap")
+    assert labels_of(tmp_path / "both.sigcap") == labels_of(folder)
+
+
+@pytest.mark.parametrize("refuses", [False, True])
+def test_no_take_is_relabelled_by_another_folder_or_out_of_a_refusal(tmp_path, refuses):
+    with new_study(tmp_path) as study:
+        import_into(study, lay_out(tmp_path / "set", FIRST_NAMES))
+        before = labels_of(study.path)
+        if refuses:
+            study.signers.set_consent("ann", Consent(published=False))
+            folder = lay_out(tmp_path / "set", "ann/1 bo/3 bo/1 bo/2")
+        else:
+            folder = lay_out(tmp_path / "other", "cy/1 cy/2 cy/3 cy/4")
+        (warning,) = import_into(study, folder).counts.warnings
+        assert f"keeps {'1 take' if refuses else '4 takes'} under another writer" in warning
+        assert labels_of(study.path) == before

@@ -275,3 +275,9 @@ def test_a_withdrawal_names_a_report_that_lists_the_signer(tmp_path):
     assert (
         f"{report.path}, and any tables beside them, list their code and measures" in listed.advice
     )
+
+
+def test_a_count_of_one_has_no_plural(tmp_path):
+    words = report_on(in_two_sessions([2], [2]), tmp_path).html
+    assert "1 labelled writer," in words
+    assert re.findall(r"(?<![\d.,])1 (?:\w+ )?(?:writers|people|forgers|writer are)", words) == []

@@ -1,0 +1,86 @@
+"""Takes that a study holds under other labels than their files now have."""
+
+import json
+from collections.abc import Callable, Iterator, Mapping
+from typing import Any, NamedTuple, Self
+
+from sigcap.study.storage.absorbing import Absorber
+from sigcap.study.storage.database import Database
+from sigcap.study.storage.rules import LISTED
+from sigcap.study.storage.tables import layouts
+from sigcap.words import counted
+
+
+class Filing(NamedTuple):
+    """The columns of `takes` that say where one is filed."""
+
+    role: str
+    signer: str | None
+    target: str | None
+    session: int
+    refiled: int
+
+    @classmethod
+    def of(cls, take: Mapping[str, Any]) -> Self:
+        return cls(*(take[name] for name in cls._fields))
+
+    @property
+    def owner(self) -> str | None:
+        return self.target or self.signer
+
+
+def relabel(
+    store: Database,
+    absorber: Absorber,
+    given: Mapping[str, Filing],
+    id_in_folder: Callable[[str], str],
+) -> int:
+    """Refile a folder's own takes as `given`, by their ids, and return how many moved.
+
+    `id_in_folder` gives the id that the folder's person with a label has. Anyone else's take stays,
+    and so does that of someone who refused publication, since the refusal would not go with it.
+    """
+    everyone = store.rows("SELECT id, issued, coalesce(same_as, id) FROM signers")
+    own = {first for person, label, first in everyone if person == id_in_folder(label)}
+    refusers = set(store.column("SELECT id FROM people WHERE NOT published"))
+    query = f"SELECT {layouts()['takes'].columns} FROM takes WHERE id = ?"
+    moved = [
+        dict(*store.rows(query, take_id)) | theirs._replace(refiled=ours.refiled + 1)._asdict()
+        for take_id, ours, theirs in _differences(store, given)
+        if ours.owner in own and refusers.isdisjoint((ours.signer, ours.target))
+    ]
+    if moved:
+        absorber.add("takes", moved)
+        for take in moved:
+            store.update("takes", take["id"], approved=False)
+            store.record_event(take["id"], "relabelled by an import")
+        absorber.settle()
+        store.run("DELETE FROM derived")
+    return len(moved)
+
+
+def label_warnings(store: Database, given: Mapping[str, Filing]) -> list[str]:
+    """A sentence, if the study holds some of the files as someone else's or in another role."""
+    count = sum(
+        (ours.role, ours.owner) != (theirs.role, theirs.owner) and ours.refiled == theirs.refiled
+        for _, ours, theirs in _differences(store, given)
+    )
+    if not count:
+        return []
+    return [
+        f"The study keeps {counted(count, 'take')} under another writer or role than these files "
+        "give. If the files are right, import them into a new study."
+    ]
+
+
+def _differences(
+    store: Database, given: Mapping[str, Filing]
+) -> Iterator[tuple[str, Filing, Filing]]:
+    """Each take that is labelled otherwise: its id, the study's filing, and the given one."""
+    firsts = store.mapping("SELECT id, coalesce(same_as, id) FROM signers")
+    query = f"SELECT id, {', '.join(Filing._fields)} FROM takes WHERE id IN {LISTED}"
+    for take_id, *held in store.rows(query, json.dumps(list(given))):
+        role, signer, target, session, refiled = given[take_id]
+        labels = role, firsts.get(signer), firsts.get(target), session
+        if labels != tuple(held[:-1]):
+            yield take_id, Filing(*held), Filing(*labels, refiled)
