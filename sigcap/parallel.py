@@ -85,7 +85,7 @@ def stream_with_help(
     progress: Progress = unreported,
     meanwhile: Callable[[], None] | None = None,
 ) -> Iterator[Result]:
-    """As `stream`, for a few seconds' work that needs no kernel.
+    """As `stream`, for a few seconds' work that needs no kernel and opens no study.
 
     This process does whatever the workers have not begun, so it never waits for them to start.
     First it calls `meanwhile`, unless there are no workers.
@@ -135,7 +135,7 @@ def _from_processes(job: Callable[[Item], Result], items: list[Item]) -> Iterato
         items[first : first + _WRITERS_PER_BATCH]
         for first in range(0, len(items), _WRITERS_PER_BATCH)
     )
-    with _worker_processes(job, _PROCESSES) as pool:
+    with _worker_processes(job, _PROCESSES, "spawn") as pool:
         for batch in _in_order(pool, _run_batch, batches, _PROCESSES):
             yield from _received(*batch)
 
@@ -143,7 +143,9 @@ def _from_processes(job: Callable[[Item], Result], items: list[Item]) -> Iterato
 def _with_help(
     job: Callable[[Item], Result], items: list[Item], meanwhile: Callable[[], None] | None
 ) -> Iterator[Result]:
-    with _worker_processes(job, _PROCESSES - 1) as pool:
+    # A fork need not import anything again, but is safe only on Linux and with no other thread.
+    may_fork = sys.platform == "linux" and threading.active_count() == 1
+    with _worker_processes(job, _PROCESSES - 1, "fork" if may_fork else "spawn") as pool:
         tasks = {index: pool.submit(_run_batch, [item]) for index, item in enumerate(items)}
         if meanwhile:
             meanwhile()
@@ -157,8 +159,8 @@ def _with_help(
 
 
 @contextmanager
-def _worker_processes(job: Callable[[Any], Any], count: int) -> Iterator[Executor]:
-    context = multiprocessing.get_context("spawn")
+def _worker_processes(job: Callable[[Any], Any], count: int, method: str) -> Iterator[Executor]:
+    context = multiprocessing.get_context(method)
     pool = ProcessPoolExecutor(count, context, _start_worker, (pickle.dumps(job),))
     interval = sys.getswitchinterval()
     sys.setswitchinterval(_SWITCH_INTERVAL_S)

@@ -88,11 +88,13 @@ class DataSetReader:
 def _opened(path: Path, options: "ReadOptions") -> "Study | Corpus":
     from sigcap.exchange.loading import open_source
 
-    return unlocked(path, functools.partial(open_source, path, options, meanwhile=_load_numba))
+    return unlocked(path, functools.partial(open_source, path, options, meanwhile=_load_libraries))
 
 
-def _load_numba() -> None:
-    """Its first kernel takes as long to load as 500 files to read, so let the two overlap."""
+def _load_libraries() -> None:
+    """What measuring and labelling will need takes as long to load as 700 files to read."""
+    import scipy.cluster.hierarchy  # noqa: F401
+
     from sigcap.engine.dtw import dtw_distances
     from sigcap.signature import Signature
 
