@@ -217,12 +217,18 @@ class _FolderReader:
             files.uids.append(uid)
         return files
 
+    def _options_for(self, entry: Entry) -> ReadOptions:
+        """What sigcap wrote needs no option, and its own CSV need not be told from others'."""
+        if not entry.is_export:
+            return self.options
+        is_own_csv = entry.listing and entry.listing.uid and entry.file.endswith(".csv")
+        return ReadOptions(self.options.format or ("csv" if is_own_csv else None))
+
     def _reading(self, entry: Entry) -> tuple[Reading, str]:
         """An entry's signature, and its uid: the manifest's, or else what its content gives."""
         path = self.top / entry.file
         if entry.rows is None:
-            options = ReadOptions(self.options.format) if entry.is_export else self.options
-            reading, content = read_file(path, options), read_bytes(path)
+            reading, content = read_file(path, self._options_for(entry)), read_bytes(path)
             if entry.listing:
                 entry.listing.require_unchanged(path, content)
             return reading, (entry.listing and entry.listing.uid) or content_uid(content)

@@ -49,6 +49,7 @@ class CsvTable:
     cells: Mapping[str, list[str]]
     units: dict[str, str]  # As in "t (ms)" or "x_mm"; empty where the heading gives none.
     lines: Sequence[int]
+    delimiter: str = ","
     parsed: Mapping[str, Floats] = field(default_factory=dict)  # If all cells are plain numbers.
 
     def __contains__(self, name: str) -> bool:
@@ -191,7 +192,7 @@ def read_table(
 
     units = {name: _split_unit(header.cells[index])[1] for name, index in indices.items()}
     table = _table_of_numbers(path, text, header, indices, units) or _table_of_text(
-        path, islice(_rows(path, lines, header), max_rows + 1), indices, units
+        path, islice(_rows(path, lines, header), max_rows + 1), header.delimiter, indices, units
     )
     if len(table) > max_rows:
         raise table.error(-1, f"it has more rows than the limit of {max_rows:,}.")
@@ -287,12 +288,13 @@ def _table_of_numbers(
         return None
     cells = _UnsplitCells(lines, header.delimiter, indices)
     parsed = {name: values[:, index] for name, index in indices.items()}
-    return CsvTable(path, cells, units, range(2, 2 + len(values)), parsed)
+    return CsvTable(path, cells, units, range(2, 2 + len(values)), header.delimiter, parsed)
 
 
 def _table_of_text(
     path: Path,
     rows: Iterable[tuple[int, list[str]]],
+    delimiter: str,
     indices: dict[str, int],
     units: dict[str, str],
 ) -> CsvTable:
@@ -306,7 +308,7 @@ def _table_of_text(
         lines.append(line)
         for column, index in wanted:
             column.append(row[index])
-    return CsvTable(path, cells, units, lines)
+    return CsvTable(path, cells, units, lines, delimiter)
 
 
 def _units_in(row: list[str]) -> list[str] | None:

@@ -12,6 +12,7 @@ from itertools import chain
 import numpy as np
 
 from sigcap.formats.tables import THOUSANDS_BY_MARK, CsvTable
+from sigcap.formats.units import MILLIMETRES
 
 _BELOW_A_THOUSAND = re.compile(r"[+-]?[1-9]\d{0,2}")
 
@@ -23,7 +24,7 @@ def without_thousands_marks(table: CsvTable, quantities: Iterable[Sequence[str]]
     FileError if some of them seem grouped, but nothing proves it.
     """
     present = [own for names in quantities if (own := [name for name in names if name in table])]
-    if table.parsed and not any(_may_be_grouped(table, names) for names in present):
+    if table.parsed and not _may_be_grouped(table, present):
         return table
     for mark, grouped in THOUSANDS_BY_MARK.items():
         marked = {
@@ -43,8 +44,8 @@ def without_thousands_marks(table: CsvTable, quantities: Iterable[Sequence[str]]
         if has_last_zero or any(cell.count(mark) > 1 for cell in chain(*marked.values())):
             plain = {name: [c.replace(mark, "") for c in table.cells[name]] for name in marked}
             return replace(table, cells={**table.cells, **plain}, parsed={})
-        if mixed:
-            name = mixed[0]
+        if unclear := mixed or [name for name in marked if _is_suspect(table, name)]:
+            name = unclear[0]
             raise table.unclear_grouping(name, table.texts(name).index(marked[name][0]))
     return table
 
@@ -54,11 +55,22 @@ def _has_plain_number(table: CsvTable, names: Sequence[str]) -> bool:
     return any(_BELOW_A_THOUSAND.fullmatch(cell) for name in names for cell in table.texts(name))
 
 
-def _may_be_grouped(table: CsvTable, names: Sequence[str]) -> bool:
+def _is_suspect(table: CsvTable, name: str) -> bool:
+    """Spreadsheets write semicolons where a point groups. But no pen moves 1000 mm or seconds."""
+    return table.delimiter == ";" and table.units[name] not in (*MILLIMETRES, "s", "deg", "rad")
+
+
+def _may_be_grouped(table: CsvTable, quantities: list[list[str]]) -> bool:
     """Looks at a few cells of a parsed table, since splitting all its text takes long."""
-    is_whole = {name: table.parsed[name] == np.floor(table.parsed[name]) for name in names}
-    fractions = [table.cell(name, int(w.argmin())) for name, w in is_whole.items() if not w.all()]
-    if not (fractions and all(map(THOUSANDS_BY_MARK["."].fullmatch, fractions))):
-        return False
-    wholes = (table.cell(name, row) for name in names for row in is_whole[name].nonzero()[0])
-    return any(map(_BELOW_A_THOUSAND.fullmatch, wholes))
+    has_sign = False
+    for names in quantities:
+        whole = {name: table.parsed[name] == np.floor(table.parsed[name]) for name in names}
+        fractions = [table.cell(name, int(w.argmin())) for name, w in whole.items() if not w.all()]
+        if not all(map(THOUSANDS_BY_MARK["."].fullmatch, fractions)):
+            return False
+        if fractions:
+            others = (table.cell(name, row) for name in names for row in whole[name].nonzero()[0])
+            has_sign |= _is_suspect(table, names[0]) or any(
+                map(_BELOW_A_THOUSAND.fullmatch, others)
+            )
+    return has_sign

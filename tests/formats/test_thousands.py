@@ -64,10 +64,11 @@ def test_they_may_stand_beside_decimal_commas(tmp_path):
     ],
 )
 def test_fractions_with_three_decimals_stay_fractions(tmp_path, rows, x):
-    assert sigcap.read(save(tmp_path, "a.csv", f"t_ms;x;y\n{rows}")).x.tolist() == x
+    assert sigcap.read(save(tmp_path, "a.csv", f"t_ms;x_mm;y_mm\n{rows}")).x.tolist() == x
 
 
-def test_what_could_be_either_is_refused(tmp_path):
-    path = save(tmp_path, "a.csv", "t_ms;x;y\n0;998;5\n10;1.131;6\n")
+@pytest.mark.parametrize("text", ["t_ms,x,y\n0,998,5\n10,1.131,6", "t_ms;x;y\n\n0;1.131;2.500"])
+def test_what_could_be_either_is_refused(tmp_path, text):
+    path = save(tmp_path, "a.csv", text)
     with pytest.raises(SigcapError, match=r"line 3: the x '1\.131' could be thousands or a fra"):
         sigcap.read(path)
