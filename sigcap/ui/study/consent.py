@@ -105,7 +105,8 @@ class ConsentScreen(Screen):
         buttons = row(version, STRETCH, self.decline_button, self.record_button)
         page = panel(column((row((consent, 1), about, spacing=16), 1), buttons, spacing=12))
         page.setMaximumSize(1240, 780)
-        self.body.addLayout(row(STRETCH, (page, 1000), STRETCH, spacing=0))
+        self.body.addLayout(row(STRETCH, (page, 1000), STRETCH, spacing=0), 1000)
+        self.body.addStretch(1)  # Otherwise the header would drift down a tall window.
 
     def _refresh(self) -> None:
         is_minor = self.flow.needs_guardian(self.about.chosen_details(), self.about.typed())

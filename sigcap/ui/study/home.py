@@ -72,12 +72,12 @@ class StudyScreen(Screen):
                 (Card(self.summary, self._owed, (self.zoo, 1)), 1),
             )
         )
-        side.setFixedWidth(470)
+        side.setMinimumWidth(470)
         self._controls = (*buttons, self.people, side)  # All that needs the study's file.
         self._reopen_timer = QTimer(self, singleShot=True, interval=_REOPEN_PAUSE_MS)
         self._reopen_timer.timeout.connect(self.flow.reopen)
         self.body.addWidget(self._study_notice)
-        self.body.addLayout(row((self.people, 1), side, spacing=16), 1)
+        self.body.addLayout(row((self.people, 5), (side, 3), spacing=16), 1)
         # Queued, so that the finished job's own callback runs first.
         shell.long_worker.busy_changed.connect(
             self._resume_measuring, Qt.ConnectionType.QueuedConnection

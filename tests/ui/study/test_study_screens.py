@@ -320,3 +320,13 @@ def test_training_in_a_study_leads_a_good_trainee_to_a_visit(shell, start, tmp_p
     settle(shell)
     press(shell, "Esc", "G")
     assert shell.screens[-1].visit.step.target == study.signers.all()[0].code
+
+
+def test_a_large_window_widens_the_zoo_and_keeps_the_header_at_the_top(shell, home):
+    narrow = home.zoo.width()
+    shell.resize(1920, 1080)
+    settle(shell)
+    assert home.zoo.width() > 1.3 * narrow
+    press(shell, "F2")
+    settle(shell)
+    assert shell.screens[-1].back_button.y() == home.back_button.y()
