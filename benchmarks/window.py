@@ -13,7 +13,6 @@ from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from itertools import count
 from pathlib import Path
-from unittest import mock
 
 import numpy as np
 import psutil
@@ -22,7 +21,6 @@ from PySide6.QtWidgets import QApplication
 
 import sigcap
 from benchmarks.harness import SVC2004, Figure, command_seconds, window
-from benchmarks.study import large_study
 from sigcap.flows.enrolment import Stage
 from sigcap.flows.enrolment_folder import read_enrolment
 from sigcap.flows.jobs import warm_up
@@ -55,7 +53,7 @@ def run() -> Iterator[Figure]:
         yield memory(Path(folder, "day.sigcap"), visits=7)  # First, before the data is loaded.
         with _warm_window() as shell:
             yield from _after_a_take(shell, Path(folder))
-        yield from _opening(Path(folder, large_study().name))
+        yield from _in_a_large_study(Path(folder))
     yield Figure("`sigcap --help`", f"{command_seconds('--help', repeats=5):.2f} s", target="0.2 s")
     yield from _launches()
 
@@ -66,12 +64,20 @@ def _after_a_take(shell: Shell, folder: Path) -> Iterator[Figure]:
         with _new_study(folder / "nfi.sigcap", sets=["genuine", "forgery"] * 2) as study:
             yield from _visits(shell, study, writers[:8], "NFI")
             yield from _visits(shell, study, writers[:3], "NFI, ended by a key", by_key=True)
+        yield Figure("Memory after those NFI takes", f"{_megabytes():.0f} MB", target="400 MB")
         yield from _verdicts(shell, folder, writers[:8])
     for seconds, signers in ((3, 3), (8, 2), (30, 1)):
         with _new_study(folder / f"{seconds}.sigcap") as study:
             yield from _visits(shell, study, _synthetic_writers(seconds, signers), f"{seconds} s")
-    with Study.open(shutil.copy(large_study(), folder)) as study:
+
+
+def _in_a_large_study(folder: Path) -> Iterator[Figure]:
+    from benchmarks.study import large_study  # Its imports would add to the memory measured.
+
+    path = Path(shutil.copy(large_study(), folder))
+    with _warm_window() as shell, Study.open(path) as study:
         yield from _visits(shell, study, _synthetic_writers(3, 2), "3 s, after 2,000 signers")
+    yield from _opening(path)
 
 
 def _real_writers() -> list[Takes]:
@@ -95,9 +101,11 @@ def _new_study(path: Path, **changes: object) -> Study:
 @contextmanager
 def _warm_window() -> Iterator[Shell]:
     with window() as shell:
-        shell.live_worker.run(warm_up, lambda _: None)
         QTimer(shell, interval=5).start()  # So that `_wait` sees time pass.
-        _wait(lambda: not shell.live_worker.busy)
+        for _ in range(2):  # A process that had to compile the kernels is some 120 MB larger.
+            shell.live_worker.stop()
+            shell.live_worker.run(warm_up, lambda _: None)
+            _wait(lambda: not shell.live_worker.busy)
         yield shell
 
 
@@ -204,19 +212,17 @@ def _time_set(
         saves.append(time.perf_counter() - start)
         return saved
 
-    with (
-        mock.patch.object(study.takes, "save", timed_save),
-        mock.patch.object(live, "_checked", timed_check),
-    ):
-        for take in takes:
-            _get_ready(shell, screen)
-            if screen.visit.step is None:  # A take was split, and its pieces filled the set.
-                break
-            hand.sign(take, by_key)
-            _wait(lambda: not live.is_busy)
-            animal = time.perf_counter()
-            findings = painted[-1] if painted[-1:] > [hand.ended] else animal  # A fault has no job.
-            times.append((findings - hand.ended, animal - hand.ended, saves[-1]))
+    study.takes.save, live._checked = timed_save, timed_check
+    for take in takes:
+        _get_ready(shell, screen)
+        if screen.visit.step is None:  # A take was split, and its pieces filled the set.
+            break
+        hand.sign(take, by_key)
+        _wait(lambda: not live.is_busy)
+        animal = time.perf_counter()
+        findings = painted[-1] if painted[-1:] > [hand.ended] else animal  # A fault has no job.
+        times.append((findings - hand.ended, animal - hand.ended, saves[-1]))
+    del study.takes.save
     _get_ready(shell, screen)
     shell.pop()
     return times

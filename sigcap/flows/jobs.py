@@ -12,10 +12,12 @@ A job that will probably be wanted soon can be done `ahead`, as in the pause tha
 import atexit
 import gc
 import multiprocessing
+import sys
 import threading
 from collections import deque
-from collections.abc import Callable, MutableSequence
+from collections.abc import Callable, Iterator, MutableSequence
 from concurrent.futures import Future, ThreadPoolExecutor
+from contextlib import contextmanager
 from dataclasses import dataclass
 from functools import partial
 from multiprocessing.connection import Connection, wait
@@ -126,10 +128,22 @@ def warm_up() -> None:
     from sigcap.synthetic import SyntheticSigner
 
     signatures = SyntheticSigner(seed=0).sign(10)
-    check(signatures[0], signatures[5:])
+    with _hidden("scipy.linalg.cython_blas"):  # numba would load 16 MB that no kernel uses.
+        check(signatures[0], signatures[5:])
     profile_writer(signatures[:5], signatures[5:])
     gc.collect()
     gc.freeze()  # Otherwise a collection scans numba's many objects and delays a live check.
+
+
+@contextmanager
+def _hidden(module: str) -> Iterator[None]:
+    """Make importing a module fail meanwhile, unless it has been imported already."""
+    is_hidden = sys.modules.setdefault(module, None) is None  # type: ignore[arg-type]
+    try:
+        yield
+    finally:
+        if is_hidden:
+            del sys.modules[module]
 
 
 class BackgroundProcess:

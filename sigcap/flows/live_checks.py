@@ -83,7 +83,7 @@ class LiveChecks:
 
     def references(self, code: str) -> list[Signature]:
         """The signer's or a target's genuine signatures, without any that were ever in doubt."""
-        return self._signatures(self._study.takes.references(code))
+        return self._signatures(self._study.takes.references(code, self._known))
 
     def signature(self, take_id: str) -> Signature:
         """A take's signature: always the same object, so that it keeps its features."""
@@ -97,9 +97,9 @@ class LiveChecks:
 
     def assess_signer(self, take_id: str | None = None) -> None:
         """Check one of the signer's counted genuine takes, and profile them."""
-        genuine, forgeries = self._study.takes.counted(self._code)
+        genuine, forgeries = self._study.takes.counted(self._code, self._known)
         if take_id in genuine:
-            sound = self._study.takes.references(self._code)
+            sound = self._study.takes.references(self._code, self._known)
             self._submit(self._genuine_job(take_id, genuine, sound), self._checked)
         self._submit(self._profile_job(genuine, forgeries), partial(self._profiled, self._code))
 
@@ -108,13 +108,13 @@ class LiveChecks:
         if take_id:
             job = self._forgery_job(take_id, target, written)
             self._submit(job, lambda findings: self._checked({take_id: findings}))
-        profile = self._profile_job(*self._study.takes.counted(target))
+        profile = self._profile_job(*self._study.takes.counted(target, self._known))
         self._submit(profile, partial(self._profiled, target))
 
     def assess_ahead(self, draft: Draft, written: list[TakeRecord]) -> None:
         """Start the jobs that an expected take without faults or queries will need once saved."""
         study, target, run = self._study, draft.step.target, ahead(self._run)
-        genuine, forgeries = study.takes.counted(target or self._code)
+        genuine, forgeries = study.takes.counted(target or self._code, self._known)
         kinds = list(map(self._kind, forgeries))
         if target:
             run(self._forgery_job(draft.id, target, written))
@@ -123,7 +123,7 @@ class LiveChecks:
                 kinds.append(ForgeryKind(study.protocol.forger_sees))
         else:
             genuine.append(draft.id)
-            sound = [*study.takes.references(self._code), draft.id]
+            sound = [*study.takes.references(self._code, self._known), draft.id]
             run(self._genuine_job(draft.id, genuine, sound))
         run(self._profile_job(genuine, forgeries, kinds))
 
