@@ -24,7 +24,7 @@ from benchmarks.harness import SVC2004, Figure, command_seconds, window
 from sigcap.flows.enrolment import Stage
 from sigcap.flows.enrolment_folder import read_enrolment
 from sigcap.flows.jobs import warm_up
-from sigcap.flows.visit import Phase
+from sigcap.flows.visit_state import Phase
 from sigcap.signature import Signature
 from sigcap.study.protocol import Protocol
 from sigcap.study.records import Draft, OperatorAnswer

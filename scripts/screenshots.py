@@ -11,7 +11,7 @@ from PySide6.QtWidgets import QApplication
 
 from sigcap.capture.calibration import from_stated_size, save_calibration
 from sigcap.capture.samples import Frame
-from sigcap.flows.visit import Phase
+from sigcap.flows.visit_state import Phase
 from sigcap.synthetic import SyntheticSigner, synthetic_people
 from sigcap.ui.pen.screens import screen_setup
 from sigcap.ui.shell import Shell

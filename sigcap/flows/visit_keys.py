@@ -2,7 +2,8 @@
 
 from enum import Enum
 
-from sigcap.flows.visit import Phase, Visit
+from sigcap.flows.visit import Visit
+from sigcap.flows.visit_state import Phase
 
 
 class VisitKey(Enum):

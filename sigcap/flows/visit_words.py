@@ -7,8 +7,9 @@ from sigcap.findings import Severity
 from sigcap.flows.messages import Message
 from sigcap.flows.signer_language import SignerLanguage
 from sigcap.flows.slip import request_to_return
-from sigcap.flows.visit import Phase, Visit
+from sigcap.flows.visit import Visit
 from sigcap.flows.visit_exit import ExitState
+from sigcap.flows.visit_state import Phase
 from sigcap.flows.visit_takes import UNASKED, WRITTEN_EARLY
 from sigcap.flows.visit_undo import VisitAction
 from sigcap.phrases import joined, phrase, stored

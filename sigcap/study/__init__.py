@@ -4,7 +4,7 @@
 
 - `signers` enrols people under their `codes`, and records their consent.
 - `schedule` says which take comes next, with `assignments` for who forges whom.
-- `takes` saves takes and the operator's changes to them.
+- `takes` saves takes, `take_reading` reads them back, and `take_editing` changes their records.
 - `overview` reports progress, and `corpus_reader` reads the counted takes for analysis.
 - `copies` records all that holds a signer's data outside the study.
 

@@ -8,7 +8,8 @@ from sigcap.flows.enrolment import Enrolment, Stage
 from sigcap.flows.enrolment_folder import read_enrolment
 from sigcap.flows.jobs import BackgroundProcess
 from sigcap.flows.verification import Verification
-from sigcap.flows.visit import Phase, Visit
+from sigcap.flows.visit import Visit
+from sigcap.flows.visit_state import Phase
 from sigcap.study.protocol import Protocol
 from sigcap.study.records import OperatorAnswer
 from sigcap.synthetic import SyntheticSigner

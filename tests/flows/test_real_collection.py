@@ -15,8 +15,9 @@ from sigcap.capture.derive import derive
 from sigcap.capture.recorder import Recorder
 from sigcap.capture.samples import SAMPLE, Frame, Recording
 from sigcap.flows.pauses import try_join
-from sigcap.flows.visit import Phase, Visit
+from sigcap.flows.visit import Visit
 from sigcap.flows.visit_exit import ExitState
+from sigcap.flows.visit_state import Phase
 from sigcap.study.integrity import check_integrity
 from sigcap.study.protocol import Protocol
 from sigcap.study.records import OperatorAnswer, Role, Status

@@ -13,9 +13,10 @@ from sigcap.capture.samples import Source
 from sigcap.errors import SigcapError
 from sigcap.exchange.provenance import Provenance
 from sigcap.flows.review.takes import takes_to_approve
-from sigcap.flows.visit import Phase, TakeOutcome, Visit
+from sigcap.flows.visit import TakeOutcome, Visit
 from sigcap.flows.visit_exit import ExitState
 from sigcap.flows.visit_keys import VisitKey, keys_on_offer
+from sigcap.flows.visit_state import Phase
 from sigcap.flows.visit_words import (
     heading,
     hint,

@@ -22,7 +22,7 @@ from PySide6.QtWidgets import (
 from sigcap.flows.enrolment_folder import read_enrolment
 from sigcap.flows.slip import slip_for
 from sigcap.flows.training.state import Training
-from sigcap.flows.visit import Phase
+from sigcap.flows.visit_state import Phase
 from sigcap.languages import load_language
 from sigcap.languages.catalogues import lab_folder
 from sigcap.languages.lab_files import catalogue_file

@@ -6,7 +6,8 @@ from PySide6.QtWidgets import QSizePolicy, QWidget
 
 from sigcap.capture.samples import Source
 from sigcap.flows import visit_words
-from sigcap.flows.visit import Phase, Visit
+from sigcap.flows.visit import Visit
+from sigcap.flows.visit_state import Phase
 from sigcap.ui.pen.pad import Pad
 from sigcap.ui.widgets.basics import Card, FittedLabel, column, panel, row
 from sigcap.ui.widgets.picture import PictureView

@@ -16,7 +16,8 @@ from PySide6.QtGui import (
 )
 
 from sigcap.findings import Severity
-from sigcap.flows.visit import Phase, Visit
+from sigcap.flows.visit import Visit
+from sigcap.flows.visit_state import Phase
 from sigcap.flows.visit_words import take_name
 from sigcap.study.records import Status, TakeRecord
 from sigcap.ui.theme import colors

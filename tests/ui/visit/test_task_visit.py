@@ -2,7 +2,7 @@ import pytest
 from PySide6.QtGui import QImage
 
 from sigcap.flows.task_examples import task_examples
-from sigcap.flows.visit import Phase
+from sigcap.flows.visit_state import Phase
 from sigcap.study.protocol import Protocol
 from sigcap.synthetic import SyntheticSigner
 from sigcap.ui.visit.screen import VisitScreen

@@ -14,7 +14,7 @@ from PySide6.QtWidgets import QApplication, QFileDialog, QLabel, QPushButton
 from sigcap.capture.calibration import from_stated_size, save_calibration
 from sigcap.capture.recorder import Recorder
 from sigcap.capture.samples import Frame
-from sigcap.flows.visit import Phase
+from sigcap.flows.visit_state import Phase
 from sigcap.study.errors import StorageError
 from sigcap.study.protocol import Protocol
 from sigcap.study.records import Role
