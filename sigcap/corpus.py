@@ -256,31 +256,18 @@ class Corpus(Mapping[str, Writer]):
             return self._map_in_processes(work, list(self), progress)
         return (stream_on_threads if threads else stream)(work, self.values(), progress)
 
-    @checks_arguments
     def measured(
         self, work: Callable[[Writer], Result], progress: Progress = unreported
     ) -> list[Result]:
         """As `map` with threads, but a study's results are kept, and made only for what changed.
 
-        Parameters
-        ----------
-        work : callable
-            Takes a `Writer`. It must be sigcap's own, since a change in other code goes unseen.
-        progress : callable, optional
-            Called with the number of writers done and their total.
-
-        Returns
-        -------
-        list
-            The results, in the order of the writers.
-
-        Examples
-        --------
-        >>> from operator import attrgetter
-        >>> Corpus.of("two", [Writer("ann"), Writer("bo")]).measured(attrgetter("id"))
-        ['ann', 'bo']
+        It is for sigcap's own `work`, since a change in any other code would go unseen.
         """
         return list(self.map(work, progress, threads=True))
+
+    def kept(self, work: Callable[[Writer], Result]) -> dict[str, Result]:
+        """By writer, those results of an earlier `measured` that still hold."""
+        return {}
 
     @checks_arguments
     def subset(self, ids: Iterable[str] | None = None, *, session: int | None = None) -> "Corpus":

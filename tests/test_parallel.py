@@ -23,7 +23,6 @@ from sigcap.exchange.loading import open_corpus
 from sigcap.flows.profiles import measuring_job
 from sigcap.study.importing import import_corpus
 from sigcap.study.integrity import check_integrity
-from sigcap.study.storage.kept_results import delete_kept_results
 from sigcap.study.study import Study
 from sigcap.synthetic import synthetic_corpus
 from tests.exchange.corpora import assert_same, awkward_writers, study_of
@@ -200,7 +199,6 @@ def test_a_workers_notices_reach_the_command(tmp_path, use_processes):
 
 def test_processes_measure_an_encrypted_study_as_threads_do(tmp_path, use_processes):
     def measured(study, name):
-        delete_kept_results([study.id])
         write_report(study, tmp_path / name)
         tables = contents(tables_folder(tmp_path / name))
         return tables, Population.of(study.corpus()), measuring_job(study)()

@@ -28,6 +28,7 @@ from sigcap.analysis.survey import SELF_CLUSTERING_WRITERS, Survey, survey_from_
 from sigcap.arguments import checks_arguments
 from sigcap.arrays import Floats
 from sigcap.corpus import Corpus, Writer
+from sigcap.engine.cache import with_cached_signatures
 from sigcap.engine.measures import WriterSets
 from sigcap.engine.menagerie import Animal, Level
 from sigcap.engine.norms import PE, RE, builtin_norms
@@ -213,63 +214,78 @@ def evaluate(
     >>> overall.writers, round(overall.eer, 2)
     (3, 0.19)
     """
-    templates = {name: verifier_named(name) for name in verifiers}
+    verifiers = list(verifiers)
     for name in scores or ():
-        if name in (*templates, ENTROPY):
+        if name in (*verifiers, ENTROPY):
             raise SigcapError(f"The name {name!r} is taken; give those scores another.")
-    scorer = Scorer(corpus, templates, plan, seed)
-    scored = corpus.map(
-        partial(_score_writer, scorer, plan, labels is None), progress, threads=True
-    )
-    by_writer = dict(zip(corpus, scored, strict=True))
+    evaluator = Evaluator(corpus, verifiers, plan, seed)
+    work = partial(_score_and_profile, evaluator, labels is None)
+    results = dict(zip(corpus, corpus.map(work, progress, threads=True), strict=True))
     if labels is None:
-        profiles = {name: each.profile for name, each in by_writer.items() if each.profile}
+        profiles = {name: profile for name, (_, profile) in results.items() if profile}
         labels = survey_from_profiles(corpus, profiles)
-
-    all_scores: dict[str, dict[str, WriterScores]] = {name: {} for name in templates}
-    left_out, draws = {}, {}
-    for writer, (own_draws, by_verifier, why_left_out, _) in by_writer.items():
-        draws[writer] = own_draws
-        for name, writer_scores in by_verifier.items():
-            all_scores[name][writer] = writer_scores
-        if why_left_out and templates:
-            left_out[writer] = why_left_out
-    results = {
-        name: _verifier_result(its_scores, labels, seed)
-        for name, its_scores in {**all_scores, **(scores or {})}.items()
-    }
-    menageries = {ENTROPY: _entropy_menagerie(labels)}
-    menageries |= {name: result.menagerie for name, result in results.items()}
-    return Evaluation(
-        results,
-        [agreement(*pair, menageries) for pair in combinations(menageries, 2)],
-        left_out,
-        _notes(len(corpus), left_out, results, scores or ()),
-        labels.norms.name,
-        labels.animals,
-        seed,
-        plan,
-        list(templates),
-        draws,
-    )
+    scored = {name: writer for name, (writer, _) in results.items()}
+    return evaluator.evaluation(scored, labels, scores or {})
 
 
-class _ScoredWriter(NamedTuple):
+class ScoredWriter(NamedTuple):
     draws: list[Draw]
     scores: dict[str, WriterScores]  # By verifier.
     why_left_out: str | None  # Why the writer gives no EER.
-    profile: Profile | None
 
 
-def _score_writer(
-    scorer: Scorer, plan: ScoringPlan, needs_profile: bool, writer: Writer
-) -> _ScoredWriter:
-    profile = None
-    if needs_profile:
-        sets = WriterSets(writer.genuine, writer.forgeries)
-        kind = prevailing_kind(take.kind for take in writer.forged_takes)
-        profile = entropy_profile(sets, builtin_norms(), kind)
-    return _ScoredWriter(*scorer.score(writer), _why_left_out(writer, plan.references), profile)
+class Evaluator:
+    """The two halves of `evaluate`: call it with each writer, and give `evaluation` the results."""
+
+    def __init__(
+        self, corpus: Corpus, verifiers: Iterable[str], plan: ScoringPlan, seed: int
+    ) -> None:
+        templates = {name: verifier_named(name) for name in verifiers}
+        self._scorer = Scorer(corpus, templates, plan, seed)
+        self._verifiers, self._plan, self._seed = list(templates), plan, seed
+
+    def __call__(self, writer: Writer) -> ScoredWriter:
+        why = _why_left_out(writer, self._plan.references) if self._verifiers else None
+        return ScoredWriter(*self._scorer.score(writer), why)
+
+    def evaluation(
+        self, scored: Mapping[str, ScoredWriter], labels: Survey, given: Mapping[str, Scores]
+    ) -> Evaluation:
+        """`scored` is by writer, and `given` has other verifiers' scores."""
+        own = {
+            name: {writer: each.scores[name] for writer, each in scored.items()}
+            for name in self._verifiers
+        }
+        results = {
+            name: _verifier_result(scores, labels, self._seed)
+            for name, scores in {**own, **given}.items()
+        }
+        menageries = {ENTROPY: _entropy_menagerie(labels)}
+        menageries |= {name: result.menagerie for name, result in results.items()}
+        left_out = {name: each.why_left_out for name, each in scored.items() if each.why_left_out}
+        return Evaluation(
+            results,
+            [agreement(*pair, menageries) for pair in combinations(menageries, 2)],
+            left_out,
+            _notes(len(scored), left_out, results, given),
+            labels.norms.name,
+            labels.animals,
+            self._seed,
+            self._plan,
+            self._verifiers,
+            {name: each.draws for name, each in scored.items()},
+        )
+
+
+def _score_and_profile(
+    evaluator: Evaluator, needs_profile: bool, writer: Writer
+) -> tuple[ScoredWriter, Profile | None]:
+    if not needs_profile:
+        return evaluator(writer), None
+    writer = with_cached_signatures(writer)
+    sets = WriterSets(writer.genuine, writer.forgeries)
+    kind = prevailing_kind(take.kind for take in writer.forged_takes)
+    return evaluator(writer), entropy_profile(sets, builtin_norms(), kind)
 
 
 def _verifier_result(scores: Scores, surveyed: Survey, seed: int) -> VerifierResult:

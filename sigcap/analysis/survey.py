@@ -1,8 +1,8 @@
 """Measuring and labelling every writer of a corpus, for `analyze`, the review and the report."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import asdict, dataclass
-from functools import cached_property, partial
+from functools import cached_property
 from itertools import combinations
 from statistics import median
 from typing import NamedTuple
@@ -292,24 +292,8 @@ def survey(
     >>> result.norms.name == corpus.name
     True
     """
-    norms = norms or adopted_norms(corpus.norms)
-    results = corpus.measured(partial(_measure, cluster, forgers), progress)
-    if cluster:
-        measured = [result.measures for result in results if result.measures]
-        norms = Population(corpus.name, measured).clustered(method, raw_re)
-    unlabelled = {name: result.profile for name, result in zip(corpus, results, strict=True)}
-    norms, profiles = label(corpus.name, unlabelled, norms)
-    trials = [trial for result in results for trial in result.trials]
-    return Survey(
-        corpus.name,
-        profiles,
-        norms,
-        rank_forgers(trials),
-        rank_kinds(trials),
-        method,
-        raw_re,
-        named_forgers=any(result.named_forgers for result in results),
-    )
+    surveyor = Surveyor(cluster, forgers)
+    return surveyor.survey(corpus, corpus.measured(surveyor, progress), norms, method, raw_re)
 
 
 def survey_from_profiles(corpus: Corpus, profiles: Mapping[str, Profile]) -> Survey:
@@ -328,21 +312,53 @@ def survey_from_profiles(corpus: Corpus, profiles: Mapping[str, Profile]) -> Sur
     return Survey(corpus.name, labelled, norms, [], [], Method.WARD, False, named_forgers=False)
 
 
-class _WriterResult(NamedTuple):
+class SurveyedWriter(NamedTuple):
     profile: Profile
     measures: Measures
     trials: list[ForgeryTrial]
     named_forgers: bool
 
 
-def _measure(cluster: bool, forgers: bool, writer: Writer) -> _WriterResult:
-    sets = WriterSets(writer.genuine, writer.forgeries)
-    return _WriterResult(
-        profile_in_corpus(writer, sets),
-        measures_at_each_k(sets) if cluster else {},
-        trials_of(writer, sets) if forgers else [],
-        any(take.forger is not None for take in writer.forged_takes),
-    )
+@dataclass(frozen=True)
+class Surveyor:
+    """The two halves of `survey`: call it with each writer, and give `survey` the results."""
+
+    cluster: bool
+    forgers: bool
+
+    def __call__(self, writer: Writer) -> SurveyedWriter:
+        sets = WriterSets(writer.genuine, writer.forgeries)
+        return SurveyedWriter(
+            profile_in_corpus(writer, sets),
+            measures_at_each_k(sets) if self.cluster else {},
+            trials_of(writer, sets) if self.forgers else [],
+            any(take.forger is not None for take in writer.forged_takes),
+        )
+
+    def survey(
+        self,
+        corpus: Corpus,
+        results: Sequence[SurveyedWriter],
+        norms: Norms | None = None,
+        method: Method = Method.WARD,
+        raw_re: bool = False,
+    ) -> Survey:
+        if self.cluster:
+            measured = [result.measures for result in results if result.measures]
+            norms = Population(corpus.name, measured).clustered(method, raw_re)
+        unlabelled = {name: result.profile for name, result in zip(corpus, results, strict=True)}
+        norms, profiles = label(corpus.name, unlabelled, norms or adopted_norms(corpus.norms))
+        trials = [trial for result in results for trial in result.trials]
+        return Survey(
+            corpus.name,
+            profiles,
+            norms,
+            rank_forgers(trials),
+            rank_kinds(trials),
+            method,
+            raw_re,
+            named_forgers=any(result.named_forgers for result in results),
+        )
 
 
 def _share(names: list[str], total: int) -> Share:

@@ -7,10 +7,11 @@ again. Sent as `CachedSignature`s, they keep their features there from one job t
 import pickle
 import uuid
 from collections.abc import Callable
-from dataclasses import dataclass, field, fields
+from dataclasses import dataclass, field, fields, replace
 from functools import cached_property, lru_cache, wraps
 from typing import Any, Concatenate, ParamSpec, Self, TypeVar, cast
 
+from sigcap.corpus import Writer
 from sigcap.signature import Signature
 
 # For each process: enough for a signer's takes and forgeries, and those of their targets.
@@ -43,6 +44,15 @@ class CachedSignature(Signature):
 
     def __reduce__(self) -> tuple[Any, tuple[object, ...]]:
         return _unpickle_once, (self._pickled,)
+
+
+def with_cached_signatures(writer: Writer) -> Writer:
+    """The same writer, for several measures and verifiers to share what they make of each take."""
+    genuine, forged = (
+        tuple(replace(take, signature=CachedSignature.of(take.signature)) for take in takes)
+        for takes in (writer.genuine_takes, writer.forged_takes)
+    )
+    return Writer(writer.id, genuine, forged)
 
 
 def memoized(

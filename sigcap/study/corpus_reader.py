@@ -5,7 +5,7 @@ from collections.abc import Callable
 from dataclasses import dataclass
 
 from sigcap.corpus import Corpus, ForgeryKind, Reader, ReadingLog, Result, Take, Writer
-from sigcap.parallel import Progress, unreported
+from sigcap.parallel import Progress, stream, unreported
 from sigcap.signature import Signature
 from sigcap.study.storage.blobs import damaged_take, stored_blobs, unpack_signature
 from sigcap.study.storage.connection import Row
@@ -48,14 +48,7 @@ class StudyCorpus(Corpus):
         self, work: Callable[[Writer], Result], progress: Progress = unreported
     ) -> list[Result]:
         """See `Corpus.measured`. A writer with a damaged take is read, and named, every time."""
-        writers = self._writers
-        kept = KeptResults(writers.store, (work, sorted(writers.left_out)))
-        results = {
-            code: result
-            for code, result in kept.found.items()
-            if code in self and result.fingerprint
-            if kept.is_current or result.fingerprint == writers.stored(code).fingerprint
-        }
+        kept, results = self._kept_results(work)
         changed = self.subset(code for code in self if code not in results)
         for code, value in zip(changed, changed.map(work, progress, threads=True), strict=True):
             log = self._logs[code]
@@ -63,6 +56,20 @@ class StudyCorpus(Corpus):
         if changed or not kept.is_current:
             kept.keep(results)
         return [results[code].value for code in self]
+
+    def kept(self, work: Callable[[Writer], Result]) -> dict[str, Result]:
+        return {code: result.value for code, result in self._kept_results(work)[1].items()}
+
+    def _kept_results(self, work: object) -> tuple[KeptResults, dict[str, KeptResult]]:
+        """With those of them that still hold."""
+        kept = KeptResults(self._writers.store, (work, sorted(self._writers.left_out)))
+        found = {
+            code: each for code, each in kept.found.items() if code in self and each.fingerprint
+        }
+        if kept.is_current:
+            return kept, found
+        pairs = zip(found.items(), stream(self._writers.fingerprint, found), strict=True)
+        return kept, {code: each for (code, each), now in pairs if each.fingerprint == now}
 
     @property
     def _reader(self) -> Reader:
@@ -101,6 +108,9 @@ class _WriterReader:
             blobs = dict(stored_blobs(store, "signatures", [row["id"] for row in rows]))
         is_complete = not tallied or revision(counted) == tallied
         return _StoredWriter(rows, [blobs.get(row["id"], b"") for row in rows], is_complete)
+
+    def fingerprint(self, code: str) -> str:
+        return self.stored(code).fingerprint
 
     def read(self, code: str) -> tuple[Writer, ReadingLog]:
         stored = self.stored(code)

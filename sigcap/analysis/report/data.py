@@ -1,20 +1,22 @@
 """Everything that the report states, computed from a study or a corpus."""
 
 from collections import Counter, defaultdict
-from collections.abc import Sequence
+from collections.abc import Container, Iterable, Sequence
 from dataclasses import dataclass, replace
 from functools import partial
 from typing import NamedTuple
 
 from sigcap.analysis.comparison import Comparison, compare, session_of
-from sigcap.analysis.evaluation import Evaluation, evaluate
+from sigcap.analysis.evaluation import Evaluation, Evaluator, ScoredWriter
 from sigcap.analysis.scores import ScoringPlan
 from sigcap.analysis.sources import corpus_of
-from sigcap.analysis.survey import ENTROPIES, Survey, survey
+from sigcap.analysis.survey import ENTROPIES, Survey, SurveyedWriter, Surveyor
 from sigcap.corpus import FULL_K, Corpus, Take, Writer, most_typical
+from sigcap.engine.cache import with_cached_signatures
 from sigcap.engine.checks.technical import check_signature
 from sigcap.engine.measures import UsableSignatures
 from sigcap.engine.menagerie import Level
+from sigcap.engine.verifiers import VERIFIERS
 from sigcap.exchange.columns import FORGERY, GENUINE, TASK
 from sigcap.exchange.contents import Contents
 from sigcap.exchange.datapackage import description_of
@@ -58,10 +60,13 @@ class _TakeSummary(NamedTuple):
     findings: Sequence[tuple[str, str]]
 
 
-class TakeCounts:
-    """Counts of a corpus's takes. `run_checks` is for when a study's own findings are not used."""
+_Summaries = tuple[list[_TakeSummary], list[_TakeSummary]]  # A writer's genuine and forged takes.
 
-    def __init__(self, corpus: Corpus, progress: Progress, *, run_checks: bool) -> None:
+
+class TakeCounts:
+    """Counts of a corpus's takes, from each writer's summaries."""
+
+    def __init__(self, corpus: Corpus, summaries: Iterable[_Summaries]) -> None:
         self._corpus = corpus
         self.takes: dict[str, dict[str, int]] = {GENUINE: {}, FORGERY: {}}  # By writer.
         self.durations: dict[str, list[float]] = defaultdict(list)
@@ -69,7 +74,6 @@ class TakeCounts:
         self.contents = Contents()
         self.kinds: Counter[str] = Counter()
         self.findings: Counter[tuple[str, str]] = Counter()
-        summaries = corpus.map(partial(_summarise_takes, run_checks), progress)
         for name, (genuine, forged) in zip(corpus, summaries, strict=True):
             self.kinds.update(take.kind or "not stated" for take in forged)
             for role, takes in ((GENUINE, genuine), (FORGERY, forged)):
@@ -143,18 +147,20 @@ def collect_data(
     study = source if isinstance(source, Study) else None
     corpus = corpus_of(source, published_only=published_only)
     unnamed = set(corpus.unpublished)
+    surveyor, evaluator = Surveyor(cluster, forgers=True), Evaluator(corpus, VERIFIERS, plan, seed)
+    kept = corpus.kept(surveyor)
+    run_checks = published_only or not corpus.is_study  # Otherwise the study's findings serve.
+    work = partial(_work_on, run_checks, surveyor, set(kept), evaluator)
+    results = dict(zip(corpus, corpus.map(work, progress, threads=True), strict=True))
 
-    def stage(number: int) -> Progress:
-        return lambda done, total: progress(number * total + done, 3 * total)
-
-    counts = TakeCounts(corpus, stage(0), run_checks=published_only or not corpus.is_study)
+    counts = TakeCounts(corpus, (each.summaries for each in results.values()))
     provenance = Provenance(study, internal=not published_only) if study else None
     for take in provenance.task_takes if provenance else ():
         signer = take.signer or ""
         counts.contents.count(signer, TASK, take.session, take.device, take.source, task=take.task)
     sheet = Datasheet(corpus.name, description_of(source), counts.contents, provenance)
-    surveyed = survey(corpus, stage(1), cluster=cluster)
-    evaluation = evaluate(corpus, stage(2), labels=surveyed, seed=seed, plan=plan)
+    surveyed = surveyor.survey(corpus, [each.surveyed or kept[n] for n, each in results.items()])
+    evaluation = evaluator.evaluation({n: each.scored for n, each in results.items()}, surveyed, {})
     sessions = None
     if len(counts.contents.sessions) > 1:
         first, second = counts.first_sessions()
@@ -167,9 +173,22 @@ def collect_data(
     )
 
 
-def _summarise_takes(
-    run_checks: bool, writer: Writer
-) -> tuple[list[_TakeSummary], list[_TakeSummary]]:
+class _WriterResult(NamedTuple):
+    summaries: _Summaries
+    surveyed: SurveyedWriter | None
+    scored: ScoredWriter
+
+
+def _work_on(
+    run_checks: bool, surveyor: Surveyor, kept: Container[str], evaluator: Evaluator, writer: Writer
+) -> _WriterResult:
+    """All that the report needs of a writer, so that they are read once."""
+    writer = with_cached_signatures(writer)
+    surveyed = None if writer.id in kept else surveyor(writer)
+    return _WriterResult(_summarise_takes(run_checks, writer), surveyed, evaluator(writer))
+
+
+def _summarise_takes(run_checks: bool, writer: Writer) -> _Summaries:
     def summary(take: Take) -> _TakeSummary:
         signature = take.signature
         channels = signature.pressure is not None, signature.altitude is not None, signature.in_mm

@@ -38,7 +38,7 @@ class KeptResults:
         self._work = hashlib.sha256(pickle.dumps(work)).hexdigest()
         state, content = self._stored().get(self._work, (None, None))
         self.found: dict[str, KeptResult] = pickle.loads(content) if content else {}
-        self.is_current = state == self._state
+        self.is_current = bool(state) and state == self._state
 
     def keep(self, results: dict[str, KeptResult]) -> None:
         """Replace those that were found, unless someone has withdrawn in the meantime."""
@@ -91,9 +91,11 @@ def _key(study: Database) -> str:
 
 
 def _state(study: Database) -> str:
-    """The count of writes tells those apart that a coarse clock would not."""
-    writes = study.value("SELECT total(changed) FROM writes")
-    with suppress(OSError):
+    """What changes whenever the study does, or "" if that cannot be told."""
+    writes = study.value("SELECT total(changed) FROM writes")  # The file's clock may be coarse.
+    try:
         file = study.path.stat()
-        return json.dumps([writes, file.st_ino, file.st_size, file.st_mtime_ns, file.st_ctime_ns])
-    return ""
+    except OSError:
+        return ""
+    state = [writes, file.st_ino, file.st_size, file.st_mtime_ns, file.st_ctime_ns]
+    return "" if study.in_transaction else json.dumps(state)

@@ -1,8 +1,11 @@
 import pytest
 
 import sigcap
-from sigcap.analysis.survey import survey
+from sigcap.analysis.report.data import collect_data
+from sigcap.analysis.scores import DEFAULT_PLAN
+from sigcap.analysis.survey import Surveyor, survey
 from sigcap.corpus import Writer
+from sigcap.parallel import unreported
 from sigcap.study.importing import import_corpus
 from sigcap.study.storage import kept_results, profile_cache
 from sigcap.study.study import Study
@@ -52,6 +55,13 @@ def test_only_writers_whose_takes_changed_are_worked_on_again(study):
     assert measure(study.path) == {newcomer, *targets}
 
 
+def test_a_change_counts_before_it_is_committed(study):
+    take = study.takes.by(min(measure(study.path)))[0].id
+    with study.transaction():
+        study.takes.exclude(take, "a slip")
+        assert not any(take in ids for ids in study.corpus().measured(take_ids))
+
+
 def test_a_survey_is_the_same_from_kept_results(tmp_path):
     with new_study(tmp_path) as study:
         import_corpus(study, synthetic_corpus(3, genuine=5, forgeries=5), "test")
@@ -60,6 +70,20 @@ def test_a_survey_is_the_same_from_kept_results(tmp_path):
         assert survey(corpus, lambda *step: steps.append(step)).as_json() == first
         assert steps == []
         assert (bool(first["forgers"]), survey(corpus, forgers=False).forgers) == (True, [])
+
+
+def test_a_report_surveys_only_who_changed_and_says_the_same(tmp_path, monkeypatch):
+    with new_study(tmp_path) as study:
+        import_corpus(study, synthetic_corpus(3, genuine=6, forgeries=5), "test")
+        changed = survey(study.corpus()).profiles.popitem()[0]
+        study.takes.exclude(study.takes.counted(changed)[0][0], "a slip")
+        surveyed, measure_writer = [], Surveyor.__call__
+        monkeypatch.setattr(
+            Surveyor, "__call__", lambda self, w: surveyed.append(w.id) or measure_writer(self, w)
+        )
+        data = collect_data(study, unreported, False, False, 0, DEFAULT_PLAN)
+        assert surveyed == [changed]
+        assert data.survey.profiles == survey(study.corpus().subset()).profiles
 
 
 def test_other_code_uses_nothing_that_this_code_kept(study, monkeypatch):
