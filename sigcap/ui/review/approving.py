@@ -45,7 +45,7 @@ class PassScreen(Screen):
         self._bar.setFixedWidth(220)
         self.header.addWidget(self.progress)
         self.header.addWidget(self._bar)
-        self.own, self.forged = self._grids = Thumbnails(fitted=True), Thumbnails(fitted=True)
+        self.own, self.forged = self._grids = Thumbnails(), Thumbnails()
         self._headings = label(role="heading"), label(role="heading")
         self._drawn: list[ReviewedTake] = []
         self.chosen: ReviewedTake | None = None

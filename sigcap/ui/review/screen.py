@@ -112,6 +112,7 @@ _SKILL_CAPTION = (
     "Skill combines RE, the verifier and pace. 1 is typical; at 2, forgeries come twice as close."
 )
 _OVERVIEW_HEIGHT_PX = 292
+_LISTS_WIDTH_PX = 900  # At most: enough for any animal's meaning on one line.
 
 
 class ReviewScreen(Screen):
@@ -159,8 +160,9 @@ class ReviewScreen(Screen):
         self.pane = TakesPane(self.review)
         overview = Card(row((self.zoo, 4), (column(self.profile, STRETCH), 5), spacing=14))
         overview.setFixedHeight(_OVERVIEW_HEIGHT_PX)
-        left = column((self.tabs, 1), overview)
-        self.body.addLayout(row((left, 4), (self.pane, 3), spacing=14))
+        left = panel(column((self.tabs, 1), overview))
+        left.setMaximumWidth(_LISTS_WIDTH_PX)
+        self.body.addLayout(row((left, 8), (self.pane, 5), spacing=14))
         self._connect()
 
     def select(self, code: str, take_id: str | None = None) -> None:

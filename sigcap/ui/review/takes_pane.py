@@ -43,9 +43,10 @@ class TakesPane(QWidget):
         self.player = Player()
         self.title, self._caption = ElidedLabel(role="heading"), ElidedLabel(role="caption")
         self.remarks = label(wrap=True)
-        remarks = scrolling(panel(column(self.remarks, STRETCH)), "Findings and notes")
+        words = column(self.remarks, self._caption, STRETCH, spacing=2)
+        remarks = scrolling(panel(words), "Findings and notes")
         remarks.setFixedHeight(40)
-        details = Card(row(self.title, (self._caption, 1)), remarks, (self.player, 1), spacing=6)
+        details = Card(self.title, remarks, (self.player, 1), spacing=6)
         if isinstance(review, StudyReview):
             details.body.addWidget(self._make_buttons(review))
         self.setLayout(column(self.tabs, (self.thumbnails, 3), (details, 5), spacing=8))

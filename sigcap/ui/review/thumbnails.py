@@ -28,10 +28,9 @@ _KEEP_SHAPE = Qt.AspectRatioMode.KeepAspectRatio
 class Thumbnails(QListWidget):
     focused = Signal()
 
-    def __init__(self, *, fitted: bool = False) -> None:
-        """If `fitted`, the tiles are as large as lets all of them show."""
+    def __init__(self) -> None:
+        """The tiles are as large as lets all of them show. Only too many for that scroll."""
         super().__init__()
-        self._is_fitted = fitted
         self.tile_size = _TILE_SIZE
         self._seen_px = 0  # How far down the grid has been scrolled without passing over a row.
         self.setAccessibleName("Takes")
@@ -95,7 +94,7 @@ class Thumbnails(QListWidget):
     def _fit_tiles(self) -> None:
         scroll_bar = QSize(self.verticalScrollBar().sizeHint().width() + 2, 2)
         room = self.maximumViewportSize() - scroll_bar
-        largest = _largest_tile(room, len(self.takes)) if self._is_fitted and self.takes else None
+        largest = _largest_tile(room, len(self.takes)) if self.takes else None
         self.tile_size = largest or _usual_tile(room)
         self.doItemsLayout()
 
