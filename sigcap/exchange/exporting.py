@@ -263,7 +263,7 @@ def _count(result: Exported, output: ExportFolder, corpus: Corpus, internal: boo
     result.problems += corpus.problems
     if result.left_out and not result.takes:
         raise SigcapError(
-            f"None of the {result.left_out:,} takes has consent to be published; "
+            "No take has consent to be published; "
             "an export for the lab's internal use (--internal) includes them."
         )
     if not result.takes:

@@ -16,6 +16,7 @@ import numpy as np
 from sigcap.arrays import Bools, Floats
 from sigcap.files import owner_only
 from sigcap.formats.parsing import FileError, as_numbers, file_error, quoted, read_text
+from sigcap.words import counted
 
 Names = Mapping[str, Sequence[str]]
 """Each column's name, with the other headings accepted for it."""
@@ -330,7 +331,7 @@ def _rows(path: Path, lines: Iterator[str], header: Header) -> Iterator[tuple[in
             line = header.line + reader.line_num
             if len(row) != width:
                 if "".join(row[width:]).strip():
-                    cause = f"it has {len(row)} cells, but the header has {width}."
+                    cause = f"it has {counted(len(row), 'cell')}, but the header has {width}."
                     raise file_error(path, cause, line)
                 row += [""] * (width - len(row))
             yield line, row

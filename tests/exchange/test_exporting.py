@@ -154,7 +154,7 @@ def test_nothing_to_write_is_an_error_and_no_folder(tmp_path):
         with pytest.raises(SigcapError, match="no takes"):
             export(study, tmp_path / "out")
         collect(study, 1, Consent())
-        with pytest.raises(SigcapError, match=r"None of the 4 takes .*--internal"):
+        with pytest.raises(SigcapError, match=r"No take has consent .*--internal"):
             export(study, tmp_path / "out")
     assert not list(tmp_path.glob("out*"))
 

@@ -12,6 +12,7 @@ from sigcap.phrases import phrase
 from sigcap.ui.widgets.basics import Card, label, row, set_tone
 from sigcap.ui.widgets.line_chart import ChartLine, LineChart
 from sigcap.ui.widgets.scale_bar import ScaleBar
+from sigcap.words import counted
 
 _ASPECTS = {"shape": phrase("Shape"), "rhythm": phrase("Rhythm"), "pressure": phrase("Pressure")}
 _ZONES = phrase("far off"), phrase("fair"), phrase("close")
@@ -102,5 +103,5 @@ class LearningCurve(LineChart):
             note=note,
         )
         self.setAccessibleDescription(
-            f"Latest {int(closeness[-1])}, {note}, of {len(marks)} attempts"
+            f"Latest {int(closeness[-1])}, {note}, of {counted(len(marks), 'attempt')}"
         )

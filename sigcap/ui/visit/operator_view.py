@@ -22,6 +22,7 @@ from sigcap.ui.widgets.line_chart import ChartLine, LineChart
 from sigcap.ui.widgets.profile_panel import ProfilePanel
 from sigcap.ui.widgets.speech import set_language
 from sigcap.ui.widgets.zoo import ZooPlot
+from sigcap.words import counted
 
 _MAX_MARK_PITCH_PX = 16.0
 _SPACING_PX = 8
@@ -155,7 +156,7 @@ class ProgressMarks(Canvas):
         self._sets = sets
         done = sum(progress.done for progress in sets)
         total = sum(progress.total for progress in sets)
-        self.setAccessibleDescription(f"{done} of {total} takes")
+        self.setAccessibleDescription(f"{done} of {counted(total, 'take')}")
         self.update()
 
     def draw(self, painter: QPainter) -> None:
