@@ -67,9 +67,12 @@ class PenListener(QObject):
 
     def start(self) -> None:
         self._windows_ink = platforms.prepare(self._pad.window())
-        self._model = Settings().text(MODEL_SETTING)
+        self.read_model()
         if app := QGuiApplication.instance():
             app.installEventFilter(self)
+
+    def read_model(self) -> None:
+        self._model = Settings().text(MODEL_SETTING)
 
     def stop(self) -> None:
         if app := QGuiApplication.instance():

@@ -212,6 +212,10 @@ class Pad(QWidget):
         self._last_take = capture.recording
         self._redraw()
 
+    def read_model(self) -> None:
+        """From now on, call a nameless pen by the tablet's model as the settings have it."""
+        self._listener.read_model()
+
     def set_end_delay(self, seconds: float) -> None:
         """Set how long the pen must stay up for a take to end."""
         self._recorder.end_delay = seconds

@@ -108,6 +108,7 @@ class TabletScreen(Screen):
     def _model_field(self) -> QLineEdit:
         def remember() -> None:
             self.shell.settings.set(MODEL_SETTING, self.model.text().strip())
+            self.pad.read_model()
             self._refresh()
 
         self.model = QLineEdit(self.shell.settings.text(MODEL_SETTING), maxLength=60)
