@@ -28,6 +28,7 @@ from sigcap.synthetic import synthetic_corpus
 from tests.exchange.corpora import assert_same, awkward_writers, study_of
 from tests.formats.files import save
 from tests.study.collecting import collect, new_study, short, tamper
+from tests.worker_jobs import dying, refusing, slow_in_a_worker, whose_and_where
 
 NUMBERED = Corpus.of("ids", [Writer(str(number)) for number in range(50)])
 
@@ -40,19 +41,6 @@ def use_processes(monkeypatch):
         monkeypatch.setattr(parallel, "_PROCESSES", 2)
 
     return from_now_on
-
-
-def whose_and_where(writer):
-    return writer.id, os.getpid()
-
-
-def refusing(name, writer):
-    if writer.id == name:
-        raise SigcapError(f"Not {name}.")
-
-
-def dying(writer):
-    os._exit(1)
 
 
 def contents(folder):
@@ -70,13 +58,6 @@ def test_mapping_keeps_order_reports_progress_and_passes_errors_on(processes, us
     assert steps == [(done, 50) for done in range(1, 51)]
     with pytest.raises(SigcapError, match="Not 7"):
         list(NUMBERED.map(partial(refusing, "7"), threads=True))
-
-
-def slow_in_a_worker(parent, mark, number):
-    if os.getpid() != parent:
-        mark.touch()
-        time.sleep(0.05)
-    return number, os.getpid()
 
 
 def test_a_process_that_has_help_does_its_share_and_keeps_the_order(use_processes, tmp_path):
