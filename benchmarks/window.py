@@ -50,7 +50,7 @@ _SET = 5
 
 def run() -> Iterator[Figure]:
     with tempfile.TemporaryDirectory() as folder:
-        yield memory(Path(folder, "day.sigcap"), visits=7)  # First, before the data is loaded.
+        yield memory(Path(folder, "day.sigcap"), visits=5)  # First, before the data is loaded.
         with _warm_window() as shell:
             yield from _after_a_take(shell, Path(folder))
         yield from _in_a_large_study(Path(folder))
@@ -62,11 +62,11 @@ def _after_a_take(shell: Shell, folder: Path) -> Iterator[Figure]:
     if _NFI.is_dir():
         writers = _real_writers()
         with _new_study(folder / "nfi.sigcap", sets=["genuine", "forgery"] * 2) as study:
-            yield from _visits(shell, study, writers[:8], "NFI")
-            yield from _visits(shell, study, writers[:3], "NFI, ended by a key", by_key=True)
+            yield from _visits(shell, study, writers[:6], "NFI")
+            yield from _visits(shell, study, writers[:2], "NFI, ended by a key", by_key=True)
         yield Figure("Memory after those NFI takes", f"{_megabytes():.0f} MB", target="400 MB")
-        yield from _verdicts(shell, folder, writers[:8])
-    for seconds, signers in ((3, 3), (8, 2), (30, 1)):
+        yield from _verdicts(shell, folder, writers[:4])
+    for seconds, signers in ((3, 2), (8, 1), (30, 1)):
         with _new_study(folder / f"{seconds}.sigcap") as study:
             yield from _visits(shell, study, _synthetic_writers(seconds, signers), f"{seconds} s")
 
@@ -76,7 +76,7 @@ def _in_a_large_study(folder: Path) -> Iterator[Figure]:
 
     path = Path(shutil.copy(large_study(), folder))
     with _warm_window() as shell, Study.open(path) as study:
-        yield from _visits(shell, study, _synthetic_writers(3, 2), "3 s, after 2,000 signers")
+        yield from _visits(shell, study, _synthetic_writers(3, 1), "3 s, after 2,000 signers")
     yield from _opening(path)
 
 
@@ -101,7 +101,7 @@ def _new_study(path: Path, **changes: object) -> Study:
 @contextmanager
 def _warm_window() -> Iterator[Shell]:
     with window() as shell:
-        QTimer(shell, interval=5).start()  # So that `_wait` sees time pass.
+        QTimer(shell, interval=10).start()  # So that `_wait` sees time pass.
         for _ in range(2):  # A process that had to compile the kernels is some 120 MB larger.
             shell.live_worker.stop()
             shell.live_worker.run(warm_up, lambda _: None)

@@ -14,8 +14,8 @@ from typing import Any, Concatenate, ParamSpec, Self, TypeVar, cast
 from sigcap.corpus import Writer
 from sigcap.signature import Signature
 
-# For each process: enough for a signer's takes and forgeries, and those of their targets.
-_MAX_CACHED_SIGNATURES = 256
+# For each process: enough for the takes of a signer and of one target, with their forgeries.
+_MAX_CACHED_SIGNATURES = 128
 
 Arguments = ParamSpec("Arguments")
 Result = TypeVar("Result")

@@ -6,13 +6,10 @@ the 99th of genuine takes and the 1st of other people's. `unlike_outline` lies m
 `unusual`. `outline_weight` makes the outline count half as much as the score.
 """
 
-from dataclasses import dataclass
+import json
+from dataclasses import asdict, dataclass
 from functools import cache
 from pathlib import Path
-from typing import TYPE_CHECKING
-
-if TYPE_CHECKING:
-    from pydantic import TypeAdapter
 
 THRESHOLDS_FILE = Path(__file__).with_name("thresholds.json")
 
@@ -38,10 +35,14 @@ class Thresholds:
 
     @staticmethod
     def from_json(text: str) -> "Thresholds":
-        return _json_adapter().validate_json(text)
+        """Without pydantic, which would add 10 MB to every process that checks a take."""
+        fields = json.loads(text)
+        origin, scores = fields.pop("origin"), fields.pop("scores")
+        limits = tuple(ScoreLimits(**_numbers(each)) for each in scores)
+        return Thresholds(origin, limits, **_numbers(fields))
 
     def to_json(self) -> str:
-        return _json_adapter().dump_json(self, indent=2).decode() + "\n"
+        return json.dumps(asdict(self), indent=2) + "\n"
 
 
 @cache
@@ -50,7 +51,8 @@ def builtin_thresholds() -> Thresholds:
     return Thresholds.from_json(THRESHOLDS_FILE.read_text("utf-8"))
 
 
-def _json_adapter() -> "TypeAdapter[Thresholds]":
-    from pydantic import TypeAdapter  # Slow to import, and the technical checks do not need it.
-
-    return TypeAdapter(Thresholds)
+def _numbers(fields: dict[str, float]) -> dict[str, float]:
+    for name, value in fields.items():
+        if not isinstance(value, int | float):
+            raise ValueError(f"The threshold {name} must be a number, not {value!r}.")
+    return fields
