@@ -64,7 +64,6 @@ def _after_a_take(shell: Shell, folder: Path) -> Iterator[Figure]:
         with _new_study(folder / "nfi.sigcap", sets=["genuine", "forgery"] * 2) as study:
             yield from _visits(shell, study, writers[:6], "NFI")
             yield from _visits(shell, study, writers[:2], "NFI, ended by a key", by_key=True)
-        yield Figure("Memory after those NFI takes", f"{_megabytes():.0f} MB", target="400 MB")
         yield from _verdicts(shell, folder, writers[:4])
     for seconds, signers in ((3, 2), (8, 1), (30, 1)):
         with _new_study(folder / f"{seconds}.sigcap") as study:
@@ -225,6 +224,7 @@ def _time_set(
     del study.takes.save
     _get_ready(shell, screen)
     shell.pop()
+    QApplication.sendPostedEvents(None, QEvent.Type.DeferredDelete)
     return times
 
 

@@ -11,6 +11,7 @@ from PySide6.QtWidgets import QDialog, QPushButton, QSizePolicy, QWidget
 
 from sigcap.capture.samples import Capture
 from sigcap.flows import visit_words
+from sigcap.flows.jobs import Result
 from sigcap.flows.signer_language import SignerLanguage
 from sigcap.flows.visit import TakeOutcome, Visit
 from sigcap.flows.visit_exit import ExitState
@@ -77,7 +78,7 @@ class VisitScreen(Screen):
         self.visit = visit = Visit(
             study,
             code,
-            self.run,
+            self._run_and_paint,
             self._checked,
             early,
             operator=shell.settings.operator,
@@ -373,14 +374,25 @@ class VisitScreen(Screen):
         elif not self._save_retry.isActive():
             self._save_retry.start()
 
+    def _run_and_paint(
+        self,
+        job: Callable[[], Result],
+        then: Callable[[Result], None],
+        failed: Callable[[BaseException], None] | None = None,
+    ) -> None:
+        """A Runner that paints each answer at once, so that findings do not wait for the charts."""
+
+        def answered(result: Result) -> None:
+            then(result)
+            self.paint_now()
+
+        self.run(job, answered, failed)
+
     def paint_now(self) -> None:
-        """Paint what has changed, without waiting for the events that are queued."""
         for kind in (QEvent.Type.LayoutRequest, QEvent.Type.UpdateRequest):
             QCoreApplication.sendPostedEvents(None, kind)
 
     def _checked(self, is_new_query: bool) -> None:
-        if not self.visit.live.is_busy:  # The animal has come. Its charts are slow to draw.
-            self.paint_now()
         self.refresh()
         if is_new_query:
             self.shell.play(Sound.ATTENTION)
