@@ -36,10 +36,10 @@ def test_a_phrase_is_english_until_it_is_said_even_in_another_process():
 def test_a_stored_finding_keeps_its_numbers_and_its_parts():
     german = load_language("de")
     wide = (
-        "The take is 2.4 times as wide as the frame: unless that is its usual size, sign smaller."
+        "The take is 2.4 times as wide as the frame: unless that is its usual size, write smaller."
     )
     assert german.say(stored(wide)).startswith("Die Aufnahme ist 2,4-mal so breit wie das Feld")
-    outside = "Much of the take lies outside the frame: sign further left and lower."
+    outside = "Much of the take lies outside the frame: write further left and lower."
     assert "weiter links und weiter unten" in german.say(stored(outside))
     assert german.say(stored("Worded {so} in 1.0.")) == "Worded {so} in 1.0."
 
