@@ -12,6 +12,7 @@ import numpy as np
 
 from sigcap.arrays import Floats
 from sigcap.errors import SigcapError
+from sigcap.words import counted
 
 MAX_BYTES = 20_000_000
 MAX_POINTS = 250_000
@@ -83,9 +84,9 @@ class Rows:
 
 
 def read_rows(
-    path: Path, widths: Collection[int], miscount: int = 0, *, counted: bool = True
+    path: Path, widths: Collection[int], miscount: int = 0, *, has_count: bool = True
 ) -> Rows:
-    """Read a row count, unless not `counted`, and then that many rows, give or take `miscount`.
+    """Read a row count, if it `has_count`, and then that many rows, give or take `miscount`.
 
     All rows must have the same number of columns, which is one of `widths`.
     """
@@ -95,7 +96,7 @@ def read_rows(
     if len(text) > 2 * MAX_POINTS and text.count("\n") > 2 * MAX_POINTS:
         raise file_error(path, f"it has more lines than the limit of {MAX_POINTS:,} points.")
     body, first, stated = text, 0, None
-    if counted:
+    if has_count:
         heading, _, body = (opened := text.lstrip()).partition("\n")
         first = text.count("\n", 0, len(text) - len(opened)) + 1
         stated = _row_count(path, heading, first)
@@ -105,7 +106,7 @@ def read_rows(
     if values is None or values.shape[1] not in widths:
         raise _first_error(path, _numbered_lines(body, first), widths)
     if stated is not None and abs(len(values) - stated) > miscount:
-        cause = f"it promises {stated:,} rows but has {len(values):,}"
+        cause = f"it promises {counted(stated, 'row')} but has {len(values):,}"
         cut = "; the file may be cut short." if len(values) < stated else "."
         raise file_error(path, cause + cut, first)
     check_point_count(path, len(values))

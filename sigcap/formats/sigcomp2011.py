@@ -19,7 +19,7 @@ _FOLDER_FOR_A_USE = re.compile(r"genuine|forg|reference|questioned", re.IGNORECA
 
 
 def read(path: Path) -> FilePoints:
-    rows = read_rows(path, [_COLUMN_COUNT], counted=False)
+    rows = read_rows(path, [_COLUMN_COUNT], has_count=False)
     x, y, pressure = rows.columns
     return FilePoints(x=x, y=y, usual_rate_hz=_RATE_HZ, pressure=pressure, error=rows.error)
 

@@ -38,6 +38,7 @@ def test_line_ends_marks_and_blank_lines_change_nothing(read, untidy):
         ("2\n1 1 0 1\n2 nan 10 1\n", "line 3: 'nan' is not a number"),
         ("2\n1 1 0 1\n2 2 10\n", "line 3: expected 4 columns, found 3"),
         ("2\n1 1 0 1 5\n2 2 10 1 5\n", "line 2: expected 4 or 7 columns, found 5"),
+        ("1\n1 1 0 1\n2 2 10 1\n", "line 1: it promises 1 row but has 2"),
         ("3\n1 1 0 1\n2 2 10 1\n", "line 1: it promises 3 rows but has 2; the file may be cut"),
         ("1 1 0 1\n2 2 10 1\n", "line 1: expected the row count"),
         ("2\n1 1 0 1\n2 2 10 700\n", "line 3: the button is 700"),
