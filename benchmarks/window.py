@@ -21,7 +21,7 @@ from PySide6.QtWidgets import QApplication
 
 import sigcap
 from benchmarks.harness import SVC2004, Figure, command_seconds, window
-from sigcap.flows.enrolment import Stage
+from sigcap.flows.enrolment import EnrolmentPhase
 from sigcap.flows.enrolment_folder import read_enrolment
 from sigcap.flows.jobs import warm_up
 from sigcap.flows.visit_state import Phase
@@ -250,7 +250,7 @@ def _verdicts(shell: Shell, folder: Path, writers: list[Takes]) -> Iterator[Figu
         hand, flow = _Hand(shell, enrolling.signing.pad), enrolling.flow
         for take in genuine[:_SET]:
             hand.sign(take)
-            _wait(lambda flow=flow: flow.stage is not Stage.JUDGING)
+            _wait(lambda flow=flow: flow.phase is not EnrolmentPhase.JUDGING)
         verdicts.append(time.perf_counter() - hand.ended)
         shell.pop()
         if flow.record and flow.record.verdict.decision != "reject":

@@ -98,7 +98,7 @@ STUDY_COLUMNS = (
     _whole("training_on_target", "For a forgery: how many of those were at this signature"),
     _number("rate_hz", "The device's sampling rate, as measured in this take", "Hz"),
     _whole(
-        "pressure_levels", "How many the device has, by its steps at that sitting, if they are even"
+        "pressure_levels", "How many the device has, by its steps in that session, if they are even"
     ),
 )
 OPERATOR_COLUMN = _text("operator", "The initials of whoever ran the visit")

@@ -52,15 +52,15 @@ class Encoder:
     def takes(self, signer: str, takes: Sequence[Take], roles: Sequence[str]) -> list[EncodedTake]:
         # Reading every recording would triple an export's time, and the longest tells the most.
         by_length = sorted(takes, key=lambda take: len(take.signature))
-        longest = {_sitting(take): take for take in by_length}
-        captures = {sitting: self._capture(take) for sitting, take in longest.items()}
-        levels = {sitting: each and pressure_levels(each) for sitting, each in captures.items()}
+        longest = {_setup(take): take for take in by_length}
+        captures = {setup: self._capture(take) for setup, take in longest.items()}
+        levels = {setup: each and pressure_levels(each) for setup, each in captures.items()}
         encoded = []
         placed = placements(tuple(takes), self.format.extent)
         for take, role, placement in zip(takes, roles, placed, strict=True):
             content = self.format.write(placement.apply(take.signature))
             cells = manifest_cells(content, signer, role, take, placement)
-            cells["pressure_levels"] = levels[_sitting(take)]
+            cells["pressure_levels"] = levels[_setup(take)]
             samples = None
             if self.with_samples and (capture := self._capture(take)):
                 samples = samples_as_csv(capture.recording)
@@ -109,7 +109,7 @@ def _sample_cells(capture: Capture, content: bytes) -> Cells:
     }
 
 
-def _sitting(take: Take) -> tuple[object, ...]:
+def _setup(take: Take) -> tuple[object, ...]:
     """The same for those of a writer's takes that one hand made on one device in one session."""
     return take.forger, take.session, take.device, take.source
 

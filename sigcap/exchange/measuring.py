@@ -24,12 +24,12 @@ def measure(writer: Writer) -> Profile:
 
 def cache_profile(study: Study, code: str, profile: Profile, revision: str) -> None:
     values = json.dumps([getattr(profile, name) for name in _STORED_FIELDS])
-    study.profile_cache.put(code, CACHE_KEY, values, revision)
+    study.derived_cache.put(code, CACHE_KEY, values, revision)
 
 
 def cached_profiles(study: Study) -> dict[str, Profile]:
     """Those that are up to date, by code. They rest on all the forgeries, publishable or not."""
-    return {code: _parsed(text) for code, text in study.profile_cache.all(CACHE_KEY).items()}
+    return {code: _parsed(text) for code, text in study.derived_cache.all(CACHE_KEY).items()}
 
 
 def measure_cells(profile: Profile) -> Cells:

@@ -30,7 +30,7 @@ class ConsentFlow:
         self.forge_only = signer.participation is Participation.FORGER if signer else forge_only
         self.details = signer.details if signer else Details()
         self.replies = study.signers.replies(signer.code) if signer else {}
-        self.speech = SignerLanguage(study, signer, language)
+        self.signer_language = SignerLanguage(study, signer, language)
 
     @property
     def permissions(self) -> tuple[str, ...]:
@@ -81,10 +81,12 @@ class ConsentFlow:
                 details,
                 forge_only=self.forge_only,
                 replies=replies,
-                language=self.speech.of_consent_text,
+                language=self.signer_language.of_consent_text,
             ).code
         with self.study.transaction():
-            signers.set_consent(self.signer.code, consent, language=self.speech.of_consent_text)
+            signers.set_consent(
+                self.signer.code, consent, language=self.signer_language.of_consent_text
+            )
             signers.set_details(self.signer.code, details)
             signers.set_replies(self.signer.code, replies)
         return self.signer.code

@@ -37,7 +37,7 @@ _MOUSE_NOTE = Finding(
 )
 
 
-class Stage(Enum):
+class EnrolmentPhase(Enum):
     SIGNING = auto()
     JUDGING = auto()
     ONCE_MORE = auto()  # One of the five is being replaced.
@@ -65,7 +65,7 @@ class Enrolment:
 
         The verdict waits while `is_writing`, since it would cut the take off.
         """
-        self.stage = Stage.SIGNING
+        self.phase = EnrolmentPhase.SIGNING
         self.record: EnrolmentRecord | None = None
         self.forgeries: list[Capture] = []
         self.finding: Finding | None = None  # The gravest finding about the last take.
@@ -108,7 +108,7 @@ class Enrolment:
             run(self._forgery_job(capture))
             forgeries.append(capture)
         else:
-            index = self.replacing if self.stage is Stage.ONCE_MORE else len(takes)
+            index = self.replacing if self.phase is EnrolmentPhase.ONCE_MORE else len(takes)
             takes[index : index + 1] = [_CheckedCapture.of(capture)]
         if len(forgeries if self._forging else takes) == ENROLMENT_K:
             run(_verdict_job(takes, forgeries))
@@ -118,7 +118,7 @@ class Enrolment:
         if not self.records_pen:
             return
         self.fragment = self.joined = self.extra_used_as = None
-        if self.stage in (Stage.SIGNING, Stage.FORGING):
+        if self.phase in (EnrolmentPhase.SIGNING, EnrolmentPhase.FORGING):
             self._place(capture)
         else:  # It may be the rest of the last take, and must not replace another until we know.
             self._unplaced.append(capture)
@@ -136,7 +136,7 @@ class Enrolment:
             self._redone.append(dropped)
         else:
             self._joiner.drop(dropped)
-        self._ask(self.stage)
+        self._ask(self.phase)
 
     def keep_fragment(self) -> None:
         """Count a forgery that seems to be only a part, since the clerk says that it is whole."""
@@ -150,16 +150,16 @@ class Enrolment:
         """Ask for a signature in place of this one, or use the extra one that was written."""
         self.replacing = index
         self.extras = self.extras if with_extra and self.can_use_extra else []
-        self._begin(Stage.ONCE_MORE)
+        self._begin(EnrolmentPhase.ONCE_MORE)
 
     def forge(self) -> None:
         """Ask someone else for forgeries, from which Relative Entropy is measured."""
         self.forgeries, self.extras = [], []
-        self._begin(Stage.FORGING)
+        self._begin(EnrolmentPhase.FORGING)
 
     def decline(self) -> None:
         """Go to the verdict without the signature or forgeries that were asked for."""
-        if self.stage is Stage.FORGING:
+        if self.phase is EnrolmentPhase.FORGING:
             self.forgeries = list(self.record.forgeries) if self.record else []
         self._joiner.clear()
         self._unplaced, self._unchecked, self.fragment = [], [], None
@@ -175,7 +175,7 @@ class Enrolment:
             self._changed()
         elif self._unchecked:
             self._check_forgery(self._unchecked.pop(0))
-        elif self.stage is not Stage.JUDGING:
+        elif self.phase is not EnrolmentPhase.JUDGING:
             self._changed()
         elif self._judgement is None:
             self._judge()
@@ -223,23 +223,25 @@ class Enrolment:
     @property
     def target(self) -> Signature | None:
         """The signature to imitate, while forgeries are asked for."""
-        if not self._forging or self.stage is Stage.VERDICT or self.record is None:
+        if not self._forging or self.phase is EnrolmentPhase.VERDICT or self.record is None:
             return None
         return self.takes[self.record.result.typical or 0].signature
 
     @property
     def records_pen(self) -> bool:
-        return self.stage is not Stage.VERDICT
+        return self.phase is not EnrolmentPhase.VERDICT
 
     @property
     def invites_pen(self) -> bool:
         """Whether a take is asked for."""
-        return self.stage not in (Stage.JUDGING, Stage.VERDICT)
+        return self.phase not in (EnrolmentPhase.JUDGING, EnrolmentPhase.VERDICT)
 
     @property
     def waits_for_pen(self) -> bool:
         """Whether the verdict is ready, and held back by a take under way."""
-        return self.stage is Stage.JUDGING and bool(self._judgement and self._judgement.result)
+        return self.phase is EnrolmentPhase.JUDGING and bool(
+            self._judgement and self._judgement.result
+        )
 
     @property
     def can_use_extra(self) -> bool:
@@ -256,7 +258,7 @@ class Enrolment:
         if self.finding and self.finding.severity is Severity.FAULT:
             return False
         has_take = bool(self.fragment or self.shown_takes)
-        return self.stage in (Stage.SIGNING, Stage.FORGING) and has_take
+        return self.phase in (EnrolmentPhase.SIGNING, EnrolmentPhase.FORGING) and has_take
 
     @property
     def sets_available(self) -> bool:
@@ -264,16 +266,16 @@ class Enrolment:
 
     @property
     def clerk_can_decline(self) -> bool:
-        return self.stage in (Stage.ONCE_MORE, Stage.FORGING) and not self._kiosk
+        return self.phase in (EnrolmentPhase.ONCE_MORE, EnrolmentPhase.FORGING) and not self._kiosk
 
     @property
     def declines_on_timeout(self) -> bool:
-        return self.stage is Stage.ONCE_MORE and self._kiosk and not self._unplaced
+        return self.phase is EnrolmentPhase.ONCE_MORE and self._kiosk and not self._unplaced
 
     @property
     def is_over(self) -> bool:
         """A kiosk ends with its verdict, or with a failure, so that its caller never hangs."""
-        return self._kiosk and (self.stage is Stage.VERDICT or self._job_failed)
+        return self._kiosk and (self.phase is EnrolmentPhase.VERDICT or self._job_failed)
 
     # Placing takes
 
@@ -286,7 +288,7 @@ class Enrolment:
         ]
 
     def _place(self, capture: Capture, index: int = ENROLMENT_K) -> None:
-        """Put a take where the stage wants it: at `index`, or else after the others."""
+        """Put a take where the phase wants it: at `index`, or else after the others."""
         take = _CheckedCapture.of(capture)
         self.finding = gravest(take.findings)
         fault = next((found for found in take.findings if found.severity is Severity.FAULT), None)
@@ -302,9 +304,9 @@ class Enrolment:
                 self._faults += 1
         elif why_unusable(capture.signature):
             self._requests = MAX_REQUESTS  # Asking again would not help.
-            self._enter(Stage.JUDGING)
+            self._enter(EnrolmentPhase.JUDGING)
         else:
-            if self.stage is Stage.ONCE_MORE:
+            if self.phase is EnrolmentPhase.ONCE_MORE:
                 self._takes[self.replacing : self.replacing + 1] = [take]
             else:
                 self._takes.insert(index, take)
@@ -317,7 +319,7 @@ class Enrolment:
             self._joiner.drop(capture)
         elif pieces:
             index = self._index_of(pieces)
-            if index is not None and self.stage is Stage.ONCE_MORE:
+            if index is not None and self.phase is EnrolmentPhase.ONCE_MORE:
                 self._requests -= 1  # What was judged was a piece.
             self._remove(pieces)
             self._place(capture, ENROLMENT_K if index is None else index)
@@ -336,7 +338,7 @@ class Enrolment:
     def _remove(self, captures: Sequence[Capture]) -> None:
         """Take these back, wherever they are. If one of them counted, its place is open again."""
         if self._index_of(captures) is not None:
-            self._enter(Stage.FORGING if self._forging else Stage.SIGNING)
+            self._enter(EnrolmentPhase.FORGING if self._forging else EnrolmentPhase.SIGNING)
         self._takes = [take for take in self._takes if take.capture not in captures]
         self.forgeries = _without(self.forgeries, captures)
         self.extras = _without(self.extras, captures)
@@ -348,7 +350,7 @@ class Enrolment:
     def _check_forgery(self, forgery: Capture) -> None:
         def checked(findings: list[Finding]) -> None:
             self._checking = None
-            if self.stage is not Stage.VERDICT and forgery in self.forgeries:
+            if self.phase is not EnrolmentPhase.VERDICT and forgery in self.forgeries:
                 if fragment := next((each for each in findings if each.code == FRAGMENT), None):
                     self._remove([forgery])
                     self.fragment, self.finding = forgery, fragment
@@ -371,7 +373,7 @@ class Enrolment:
 
     def _judge_if_complete(self) -> None:
         if len(self.shown_takes) == ENROLMENT_K:
-            self._enter(Stage.JUDGING)
+            self._enter(EnrolmentPhase.JUDGING)
 
     def _judge(self) -> None:
         judgement = self._judgement = _VerdictRequest()
@@ -393,7 +395,7 @@ class Enrolment:
         if may_ask and result.worth_replacing and result.odd_one is not None:
             self._requests += 1
             self.replacing = result.odd_one
-            self._enter(Stage.ONCE_MORE)
+            self._enter(EnrolmentPhase.ONCE_MORE)
             self.proceed()
         elif self._is_writing():
             self._changed()
@@ -418,22 +420,22 @@ class Enrolment:
             tuple(self.extras),
             self.clerk_number,
         )
-        self._enter(Stage.VERDICT)
+        self._enter(EnrolmentPhase.VERDICT)
         self._changed()
 
-    def _begin(self, stage: Stage) -> None:
+    def _begin(self, phase: EnrolmentPhase) -> None:
         """Ask for something from the verdict. It continues nothing that was written before."""
-        self._forging = stage is Stage.FORGING
+        self._forging = phase is EnrolmentPhase.FORGING
         self._joiner = Joiner(self._run, self._references, self._settled)
-        self._ask(stage)
+        self._ask(phase)
 
-    def _ask(self, stage: Stage) -> None:
+    def _ask(self, phase: EnrolmentPhase) -> None:
         self.joined = self.extra_used_as = None
-        self._enter(stage)
+        self._enter(phase)
         self.proceed()
 
-    def _enter(self, stage: Stage) -> None:
-        self.stage, self.finding, self._judgement = stage, None, None
+    def _enter(self, phase: EnrolmentPhase) -> None:
+        self.phase, self.finding, self._judgement = phase, None, None
 
 
 @dataclass(frozen=True, slots=True)

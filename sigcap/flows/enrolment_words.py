@@ -4,7 +4,7 @@ from pathlib import Path
 
 from sigcap.corpus import ENROLMENT_K
 from sigcap.engine.enrolment import EnrolmentOutcome
-from sigcap.flows.enrolment import Enrolment, EnrolmentRecord, Stage
+from sigcap.flows.enrolment import Enrolment, EnrolmentPhase, EnrolmentRecord
 from sigcap.flows.messages import Message
 from sigcap.phrases import joined, phrase, plural
 
@@ -22,16 +22,16 @@ _OUTCOME_MARKS = {
 
 
 def prompt_and_hint(flow: Enrolment) -> tuple[str, str]:
-    match flow.stage:
-        case Stage.SIGNING:
+    match flow.phase:
+        case EnrolmentPhase.SIGNING:
             hint = phrase("Sign as you always do, then lift the pen and wait for the next.")
             return phrase(
                 "Your signature: {number} of {total}", number=len(flow.takes) + 1, total=ENROLMENT_K
             ), hint
-        case Stage.ONCE_MORE:
+        case EnrolmentPhase.ONCE_MORE:
             hint = phrase("It takes the place of number {number}.", number=flow.replacing + 1)
             return phrase("Please sign once more"), hint
-        case Stage.FORGING:
+        case EnrolmentPhase.FORGING:
             hint = phrase("Hand the pen to someone else. Imitate the shape and the pace.")
             return phrase(
                 "Forgery {number} of {total}", number=len(flow.forgeries) + 1, total=ENROLMENT_K
@@ -51,7 +51,7 @@ def pad_prompt(flow: Enrolment) -> str:
         return phrase("Nothing more to write")
     return (
         phrase("Imitate the signature here")
-        if flow.stage is Stage.FORGING
+        if flow.phase is EnrolmentPhase.FORGING
         else phrase("Sign inside the frame")
     )
 

@@ -64,7 +64,7 @@ def measuring_job(
     study: Study, at_most: float = math.inf
 ) -> Callable[[], dict[str, MeasuredProfile]] | None:
     """A background job that makes the missing profiles, or None if there are none or too many."""
-    known = study.profile_cache.all(CACHE_KEY)
+    known = study.derived_cache.all(CACHE_KEY)
     stale = {
         person.signer.code: person.revision
         for person in study.overview.all_progress()

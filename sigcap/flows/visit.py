@@ -61,9 +61,9 @@ class Visit(VisitState):
         self._announced_queries: set[tuple[str, str]] = set()
         self._closing: Draft | None = None
         self._exit = VisitExit(run, lambda: self.live.is_busy, lambda: self._check_finished([]))
-        self.speech = SignerLanguage(study, study.signers.get(code), language)
+        self.signer_language = SignerLanguage(study, study.signers.get(code), language)
         session = study.schedule.begin_visit(
-            code, early=early, operator=operator, language=self.speech.language.code
+            code, early=early, operator=operator, language=self.signer_language.language.code
         )
         self._takes = VisitTakes(study, code, session, self.live)
         self.paper = PaperFrames(self.protocol, self._takes.shown)
@@ -140,7 +140,7 @@ class Visit(VisitState):
 
     def choose_language(self, language: Language) -> None:
         self.study.schedule.set_language(self.code, language.code)
-        self.speech.choose(language)
+        self.signer_language.choose(language)
 
     # What the operator does. Whatever changes a take or the place in the protocol can be undone.
 

@@ -42,7 +42,7 @@ class VisitState:
     study: Study
     code: str
     protocol: Protocol
-    speech: SignerLanguage
+    signer_language: SignerLanguage
     paper: PaperFrames
     live: LiveChecks
     _takes: VisitTakes

@@ -38,13 +38,13 @@ _DONE = {
 }
 
 
-def prompt(visit: Visit, speech: SignerLanguage | None = None) -> str:
+def prompt(visit: Visit, signer_language: SignerLanguage | None = None) -> str:
     """What the signer is asked to do. It asks for writing only while that will be used.
 
-    It is in their language, unless another `speech` is given.
+    It is in their language, unless another `signer_language` is given.
     """
-    speech = speech or visit.speech
-    words, step = speech.protocol.prompts, visit.step
+    signer_language = signer_language or visit.signer_language
+    words, step = signer_language.protocol.prompts, visit.step
     if visit.paused or visit.unsaved:
         return words.paused
     if visit.queries and not visit.invites_writing:
@@ -61,7 +61,7 @@ def prompt(visit: Visit, speech: SignerLanguage | None = None) -> str:
     else:
         request = words.forgery if step.target else words.genuine
         if step.task:
-            request = speech.protocol.tasks[step.task].prompt
+            request = signer_language.protocol.tasks[step.task].prompt
         phrases.append(request.format(number=step.number, total=step.total))
     if visit.sheet:
         frame = visit.frames_used % len(visit.sheet)
@@ -73,9 +73,9 @@ def prompt(visit: Visit, speech: SignerLanguage | None = None) -> str:
 
 def hint(visit: Visit) -> str:
     """The smaller line under the prompt: what comes next, and how the signer goes on to it."""
-    words, step = visit.speech.protocol.prompts, visit.step
+    words, step = visit.signer_language.protocol.prompts, visit.step
     if step is None and not (visit.paused or visit.unsaved or visit.queries):
-        return request_to_return(visit.study, visit.code, visit.speech.language)
+        return request_to_return(visit.study, visit.code, visit.signer_language.language)
     if step is None or not visit.may_proceed:
         return ""
     if visit.phase is Phase.PRACTISING:
@@ -173,7 +173,7 @@ def notes(visit: Visit) -> list[str]:
 def advice_to_signer(visit: Visit) -> str:
     """The status line's faults, notes and advice, for a signer who can see but not read them."""
     take = visit.selected
-    if take is None or visit.on_other_monitor or visit.speech.language.is_english:
+    if take is None or visit.on_other_monitor or visit.signer_language.language.is_english:
         return ""
     if take.status is Status.REDONE:
         faults = [found.message for found in take.findings if found.severity is Severity.FAULT]

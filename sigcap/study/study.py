@@ -21,9 +21,9 @@ from sigcap.study.storage.backups import Backups, Reached
 from sigcap.study.storage.connection import FORMAT_VERSION, format_of
 from sigcap.study.storage.database import SUFFIX as SUFFIX
 from sigcap.study.storage.database import new_database, now
+from sigcap.study.storage.derived_cache import DerivedCache
 from sigcap.study.storage.erasing import remove_traces
 from sigcap.study.storage.ids import new_id
-from sigcap.study.storage.profile_cache import ProfileCache
 from sigcap.study.storage.store import Store
 from sigcap.study.storage.upgrade import open_as_it_is
 from sigcap.study.takes import Takes
@@ -67,7 +67,7 @@ class Study:
         self.takes = Takes(store, self.signers)
         self.schedule = Schedule(store, self.signers)
         self.overview = Overview(store)
-        self.profile_cache = ProfileCache(store)
+        self.derived_cache = DerivedCache(store)
         self.backups = Backups(store)
         self.copies = Copies(store)
 
@@ -185,7 +185,7 @@ class Study:
 
     def close(self) -> None:
         """Write any cached profiles, close the file and release its lock."""
-        self.profile_cache.write()
+        self.derived_cache.write()
         self.store.close()
 
     def __enter__(self) -> Self:
@@ -294,7 +294,7 @@ class Study:
         """Label by these norms, given as JSON, or with None by the study's own population."""
         with self.transaction():
             self.store.set("reference", norms)
-            self.profile_cache.clear()
+            self.derived_cache.clear()
 
     def transaction(self) -> AbstractContextManager[None]:
         """Make the changes in a `with` block all or nothing, with a single wait for the disk."""

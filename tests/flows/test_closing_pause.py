@@ -4,7 +4,7 @@ from concurrent.futures import Future
 
 import pytest
 
-from sigcap.flows.enrolment import Enrolment, Stage
+from sigcap.flows.enrolment import Enrolment, EnrolmentPhase
 from sigcap.flows.enrolment_folder import read_enrolment
 from sigcap.flows.jobs import BackgroundProcess
 from sigcap.flows.verification import Verification
@@ -109,7 +109,7 @@ def test_a_verdict_and_a_verification_are_ready_when_the_take_ends(tmp_path, wor
     write(enrolment, SIGNER.sign(5))
     enrolment.forge()
     write(enrolment, STRANGER.forge(SIGNER, 0.8, 5))
-    assert (enrolment.stage, len(enrolment.record.forgeries)) == (Stage.VERDICT, 5)
+    assert (enrolment.phase, len(enrolment.record.forgeries)) == (EnrolmentPhase.VERDICT, 5)
     saved = read_enrolment(enrolment.record.save_under(tmp_path))
     verification = Verification(saved, worker, lambda: None)
     write(verification, SIGNER.sign(1, 5))

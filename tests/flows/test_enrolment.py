@@ -7,7 +7,7 @@ import sigcap
 from sigcap.capture.derive import derive
 from sigcap.capture.samples import Device, Source
 from sigcap.engine.enrolment import NO_SIGNATURE, EnrolmentOutcome
-from sigcap.flows.enrolment import MAX_FAULTS, MAX_REQUESTS, Enrolment, Stage
+from sigcap.flows.enrolment import MAX_FAULTS, MAX_REQUESTS, Enrolment, EnrolmentPhase
 from sigcap.flows.enrolment_words import take_remark, verdict_remark
 from sigcap.synthetic import SyntheticSigner, as_recording
 from tests.engine.checks.takes import DOT, LINE, captured, slowed
@@ -38,7 +38,7 @@ def taken(flow):
 
 def test_five_good_takes_give_a_verdict_and_store_nothing(private_home):
     flow = after(*OWN[:4])
-    assert (flow.stage, flow.record) == (Stage.SIGNING, None)
+    assert (flow.phase, flow.record) == (EnrolmentPhase.SIGNING, None)
     result = after(OWN[4], flow=flow).record.as_json()
     assert (result["verdict"], result["requests"], result["animals"]) == ("accept", 0, ["sheep"])
     assert result["personal_entropy"] == pytest.approx(sigcap.personal_entropy(OWN[:5]), rel=0.01)
@@ -56,7 +56,7 @@ def test_faults_and_redone_takes_do_not_count():
 def test_a_take_written_while_the_engine_works_is_kept_and_offered():
     run = HeldRunner()
     flow = after(*OWN[:6], flow=Enrolment(run, lambda: None))
-    assert (flow.stage, flow.invites_pen) == (Stage.JUDGING, False)
+    assert (flow.phase, flow.invites_pen) == (EnrolmentPhase.JUDGING, False)
     run.finish()
     assert taken(flow) == durations(OWN[:5])
     assert flow.record.as_json()["extra_takes"] == 1
@@ -116,7 +116,7 @@ def test_part_of_a_forgery_never_completes_the_five(then):
     flow.forge()
     first, second = in_pieces(FORGERIES[4], 0.4)
     after(*FORGERIES[:4], flow=flow).add(first)
-    assert (flow.stage, len(flow.forgeries)) == (Stage.FORGING, 4)
+    assert (flow.phase, len(flow.forgeries)) == (EnrolmentPhase.FORGING, 4)
     assert "not counted" in take_remark(flow).text
     if then == "carries on":
         flow.add(second)
@@ -143,7 +143,7 @@ def test_a_pause_is_judged_by_the_takes_that_are_not_in_doubt(monkeypatch):
 
 def test_the_odd_one_out_is_asked_for_again():
     flow = after(OWN[0], STRANGER, *OWN[2:5])
-    assert (flow.stage, flow.replacing, flow.record) == (Stage.ONCE_MORE, 1, None)
+    assert (flow.phase, flow.replacing, flow.record) == (EnrolmentPhase.ONCE_MORE, 1, None)
     after(OWN[1], flow=flow)
     assert (flow.record.verdict.decision, flow.record.requests) == (EnrolmentOutcome.ACCEPT, 1)
     assert taken(flow) == durations(OWN[:5])
@@ -159,7 +159,7 @@ def test_a_declined_request_leaves_the_doubt_in_the_verdict():
 
 def test_requests_are_bounded():
     flow = after(*POOR[: 4 + MAX_REQUESTS])
-    assert flow.stage is Stage.ONCE_MORE
+    assert flow.phase is EnrolmentPhase.ONCE_MORE
     assert after(POOR[8], flow=flow).record.verdict.decision is EnrolmentOutcome.REJECT
 
 
@@ -230,7 +230,7 @@ def test_redo_is_offered_only_where_it_would_drop_the_last_take():
     assert after(OWN[0], flow=flow).can_redo
     assert (after(LINE, flow=flow).can_redo, flow.needs_attention) == (False, True)
     after(STRANGER, *OWN[2:5], flow=flow)
-    assert (flow.stage, flow.can_redo) == (Stage.ONCE_MORE, False)
+    assert (flow.phase, flow.can_redo) == (EnrolmentPhase.ONCE_MORE, False)
 
 
 @pytest.mark.parametrize("kiosk", [False, True])

@@ -101,7 +101,7 @@ def test_a_visit(study, script):
 def test_an_enrolment(script):
     def outcome(flow):
         takes = sorted(len(take.signature) for take in (*flow.takes, *flow.forgeries))
-        return flow.stage, takes, flow.record.result.verdict, flow.record.result.profile.animals
+        return flow.phase, takes, flow.record.result.verdict, flow.record.result.profile.animals
 
     prompt, late = outcomes(
         lambda run: Enrolment(run, lambda: None), Enrolment.add, outcome, script
@@ -147,7 +147,7 @@ def test_training(study, script):
         trainee = study.signers.enrol(ALL, forge_only=True).code
         return Practice(study, trainee, target, run, lambda: None)
 
-    prompt, late = outcomes(begin, Practice.submit, lambda flow: flow.marks, script)
+    prompt, late = outcomes(begin, Practice.submit, lambda flow: flow.curve, script)
     assert late == prompt != []
 
 

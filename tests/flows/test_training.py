@@ -55,7 +55,7 @@ def practice_on(study, name, trainee=None, run=run_now):
 
 
 def attempt(practice, signer, skill, count=1):
-    forgeries = FORGER.forge(signer, skill, count, start=len(practice.marks))
+    forgeries = FORGER.forge(signer, skill, count, start=len(practice.curve))
     captures = [derive(as_recording(forgery)) for forgery in forgeries]
     for capture in captures:
         practice.submit(capture)
@@ -104,12 +104,12 @@ def test_relative_entropy_is_that_of_the_last_five_attempts_even_after_leaving(s
     signer = SyntheticSigner(2)
     first = practice_on(study, "Synthetic F")
     made = attempt(first, signer, 0.3, 4)
-    assert [mark.relative_entropy for mark in first.marks] == [None] * 4
+    assert [point.relative_entropy for point in first.curve] == [None] * 4
     second = practice_on(study, "Synthetic F", first.trainee)
     made += attempt(second, signer, 0.8, 3)
     genuine = UsableSignatures.of_usable(signer.sign(10)).chosen(5)
     expected = relative_entropy(genuine, made[-5:])
-    assert second.marks[-1].relative_entropy == pytest.approx(expected, rel=0.02)
+    assert second.curve[-1].relative_entropy == pytest.approx(expected, rel=0.02)
 
 
 def test_the_learning_curve_is_kept_by_trainee_and_target_in_the_default_file():
@@ -119,11 +119,11 @@ def test_the_learning_curve_is_kept_by_trainee_and_target_in_the_default_file():
             attempt(practice, SyntheticSigner(2), skill)
         other = practice_on(study, "Synthetic F").trainee
     with Study.for_training() as study:
-        marks = Trainee(study, practice.trainee).marks(practice.target)
-        assert marks == practice.marks
-        assert marks[0].closeness < marks[1].closeness < marks[2].closeness
-        assert Trainee(study, other).marks(practice.target) == []
-        assert Trainee(study, practice.trainee).marks(target_named(study, "Synthetic A")) == []
+        curve = Trainee(study, practice.trainee).curve(practice.target)
+        assert curve == practice.curve
+        assert curve[0].closeness < curve[1].closeness < curve[2].closeness
+        assert Trainee(study, other).curve(practice.target) == []
+        assert Trainee(study, practice.trainee).curve(target_named(study, "Synthetic A")) == []
 
 
 def test_the_stages_lead_from_still_to_replay_to_tracing_and_are_recorded(study):
@@ -164,10 +164,10 @@ def test_closeness_on_the_older_scale_is_off_the_curve_and_qualifies_nobody(stud
         old = Attempt(first.trainee, capture, ForgeryKind.STILL, scores, *first.target.stored_as)
         study.takes.save_attempt(old)
     practice = practice_on(study, "Synthetic F", first.trainee)
-    assert (practice.marks, Trainee(study, first.trainee).is_good) == ([], False)
+    assert (practice.curve, Trainee(study, first.trainee).is_good) == ([], False)
     assert "older scale" in hint(practice).text
     attempt(practice, SyntheticSigner(2), 0.5)
-    assert len(Trainee(study, first.trainee).marks(first.target)) == 1
+    assert len(Trainee(study, first.trainee).curve(first.target)) == 1
     assert "older scale" not in hint(practice).text
 
 
@@ -175,11 +175,11 @@ def test_a_doubled_attempt_is_said_to_be_so_and_set_aside(study):
     practice = practice_on(study, "Synthetic F")
     practice.submit(derive(as_recording(joined(*FORGER.forge(SyntheticSigner(2), 0.8, 2)))))
     assert "more than one attempt" in hint(practice).text
-    assert (practice.refused, practice.marks) == (True, [])
+    assert (practice.refused, practice.curve) == (True, [])
     (stored,) = study.takes.attempts(practice.trainee)
     assert stored.status is not Status.KEPT
     attempt(practice, SyntheticSigner(2), 0.8)
-    assert (practice.refused, practice.problem, len(practice.marks)) == (False, "", 1)
+    assert (practice.refused, practice.problem, len(practice.curve)) == (False, "", 1)
 
 
 @pytest.mark.parametrize("stage", [ForgeryKind.STILL, ForgeryKind.REPLAY])
@@ -222,7 +222,7 @@ def test_a_straight_line_is_no_attempt(study):
     practice.submit(derive(as_recording(replace(own, y=own.x / 4))))
     assert practice.refused
     assert "straight line" in practice.problem
-    assert study.takes.attempts(practice.trainee) == practice.marks == []
+    assert study.takes.attempts(practice.trainee) == practice.curve == []
 
 
 def test_a_mouse_gets_feedback_but_stays_out_of_a_study_that_forbids_it(study):
@@ -247,7 +247,7 @@ def test_an_attempt_that_could_not_be_saved_is_held_until_it_can_be(study, monke
         assert [practice.leave(), practice.leave()] == [False, True]
     attempt(practice, SyntheticSigner(2), 0.5)
     assert practice.problem == ""
-    assert Trainee(study, practice.trainee).marks(practice.target) == practice.marks
+    assert Trainee(study, practice.trainee).curve(practice.target) == practice.curve
 
 
 def test_leaving_before_the_answer_keeps_the_attempt_once(study):
@@ -259,7 +259,7 @@ def test_leaving_before_the_answer_keeps_the_attempt_once(study):
     for job in waiting:
         run_now(*job)
     assert len(study.takes.attempts(practice.trainee)) == 1
-    assert Trainee(study, practice.trainee).marks(practice.target) == []
+    assert Trainee(study, practice.trainee).curve(practice.target) == []
 
 
 def test_an_attempt_that_the_coach_cannot_score_is_refused(study, monkeypatch):
@@ -342,8 +342,8 @@ def test_the_pieces_of_an_attempt_are_joined_and_scored_once(study, cuts, slow_e
     if slow_engine:
         run.finish()
     assert hint(practice).text.startswith("Joined")
-    assert len(practice.marks) == 1
-    assert Trainee(study, practice.trainee).marks(practice.target) == practice.marks
+    assert len(practice.curve) == 1
+    assert Trainee(study, practice.trainee).curve(practice.target) == practice.curve
     (duration,) = kept(study, practice)
     assert duration > forgery.duration
 
@@ -352,11 +352,11 @@ def test_a_piece_that_was_scored_leaves_the_curve_once_it_is_joined(study):
     practice = practice_on(study, "Synthetic F")
     first, second = in_pieces(FORGER.forge(SyntheticSigner(2), 0.8, 1)[0], 0.4)
     practice.submit(first)
-    assert (practice.marks, hint(practice).tone) == ([], "warn")
+    assert (practice.curve, hint(practice).tone) == ([], "warn")
     practice.score_fragment()
-    assert len(practice.marks) == len(kept(study, practice)) == 1
+    assert len(practice.curve) == len(kept(study, practice)) == 1
     practice.submit(second)
-    assert len(practice.marks) == len(kept(study, practice)) == 1
+    assert len(practice.curve) == len(kept(study, practice)) == 1
     assert len(study.takes.attempts(practice.trainee)) == 2
 
 
@@ -365,5 +365,5 @@ def test_part_of_a_signature_is_stored_but_never_scored(study):
     practice.submit(in_pieces(FORGER.forge(SyntheticSigner(2), 0.8, 1)[0], 0.4)[0])
     assert "only part" in hint(practice).text
     assert practice.finish()
-    assert (practice.marks, kept(study, practice)) == ([], [])
+    assert (practice.curve, kept(study, practice)) == ([], [])
     assert len(study.takes.attempts(practice.trainee)) == 1

@@ -22,7 +22,7 @@ def ask_everything(study, code, take_id):
             study.overview.interrupted_signer(),
             study.overview.training_targets(),
         ),
-        (study.profile_cache.all("pe"), study.profile_cache.revision(code)),
+        (study.derived_cache.all("pe"), study.derived_cache.revision(code)),
     ]
 
 

@@ -37,10 +37,10 @@ def test_withdrawal_erases_from_the_bytes_of_the_study_and_its_backups(
     study.signers.set_details(leaver, Details(age_band="75 and over"))
     study.takes.annotate(study.takes.by(leaver)[0].id, "has a tremor")
     for code in codes[:2]:  # The first signer's figures rest on the leaver's forgeries.
-        study.profile_cache.put(
-            code, "profile", "[2.718281828]", study.profile_cache.revision(code)
+        study.derived_cache.put(
+            code, "profile", "[2.718281828]", study.derived_cache.revision(code)
         )
-    study.profile_cache.write()
+    study.derived_cache.write()
     study.backups.make()
     (tmp_path / "safe").mkdir()
     study.backups.set_folder(tmp_path / "safe")

@@ -179,7 +179,7 @@ class ReviewPass:
 
     def _screen_more(self) -> None:
         codes = sorted(self.unscreened, key=lambda code: code != self.code)[:_WRITERS_PER_JOB]
-        revisions = {code: self.study.profile_cache.revision(code) for code in codes}
+        revisions = {code: self.study.derived_cache.revision(code) for code in codes}
 
         def screened(screenings: dict[str, Screening]) -> None:
             self._screenings |= screenings

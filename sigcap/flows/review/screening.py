@@ -32,11 +32,11 @@ def screen_writers(location: Location, codes: Sequence[str]) -> dict[str, Screen
 
 def stored_screenings(study: Study) -> dict[str, Screening]:
     """Those that are up to date, by code."""
-    return {code: _parsed(text) for code, text in study.profile_cache.all(_CACHE_KEY).items()}
+    return {code: _parsed(text) for code, text in study.derived_cache.all(_CACHE_KEY).items()}
 
 
 def store_screening(study: Study, code: str, screening: Screening, revision: str) -> None:
-    study.profile_cache.put(code, _CACHE_KEY, json.dumps(screening, default=astuple), revision)
+    study.derived_cache.put(code, _CACHE_KEY, json.dumps(screening, default=astuple), revision)
 
 
 def _screen(study: Study, code: str) -> Screening:

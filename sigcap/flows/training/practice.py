@@ -69,8 +69,8 @@ class Practice:
         self.trainee, self.target = trainee, target
         self.lesson = lesson_on(target, study)
         history = Trainee(study, trainee)
-        self.marks, self.outdated_attempts = history.marks(target), history.outdated(target)
-        self.stage = self.marks[-1].stage if self.marks else STAGES[0]
+        self.curve, self.outdated_attempts = history.curve(target), history.outdated(target)
+        self.stage = self.curve[-1].stage if self.curve else STAGES[0]
         self.attempt: Signature | None = None
         self.feedback: Feedback | None = None  # About `attempt`, the latest that was scored.
         self.problem = ""
@@ -102,7 +102,7 @@ class Practice:
     @property
     def suggested_stage(self) -> ForgeryKind | None:
         """The next stage, after three attempts at this one, unless it has been tried."""
-        tried = [mark.stage for mark in self.marks]
+        tried = [point.stage for point in self.curve]
         following = dict(pairwise(STAGES)).get(self.stage)
         is_due = tried.count(self.stage) >= _ATTEMPTS_PER_STAGE and following not in tried
         return following if is_due else None
@@ -181,7 +181,7 @@ class Practice:
         """A piece of a joined attempt is no attempt of its own, even if it has been scored."""
         self._unjudged = [each for each in self._unjudged if each.capture not in pieces]
         if (entry := self._latest) and entry.capture in pieces:
-            del self.marks[-1], self._scored[-1]
+            del self.curve[-1], self._scored[-1]
             self._latest = self.attempt = self.feedback = None
             self._set_aside(entry, "joined into the next attempt")
 
@@ -214,7 +214,7 @@ class Practice:
             self.refused = self.refused and bool(self.problem)  # A later take may have a fault.
             self._scored = [*self._scored[-ENROLMENT_K:], self.attempt]
             closeness, kind = self.feedback.closeness, entry.attempt.kind
-            self.marks.append(CurvePoint(kind, closeness, judgement.relative_entropy))
+            self.curve.append(CurvePoint(kind, closeness, judgement.relative_entropy))
             entry.attempt = replace(entry.attempt, scores=judgement.scores)
             self._unsaved.append(entry)
             self._save()

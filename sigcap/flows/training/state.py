@@ -87,11 +87,11 @@ class Training:
         if self.uses_own_file:
             self.study.close()
 
-    def marks(self, target: TrainingTarget | None) -> list[CurvePoint]:
-        return self.trainee.marks(target) if self.trainee and target else []
+    def curve(self, target: TrainingTarget | None) -> list[CurvePoint]:
+        return self.trainee.curve(target) if self.trainee and target else []
 
     def best_closeness(self, target: TrainingTarget) -> int | None:
-        return max((int(mark.closeness) for mark in self.marks(target)), default=None)
+        return max((int(point.closeness) for point in self.curve(target)), default=None)
 
     @property
     def trainee_is_good(self) -> bool:

@@ -31,30 +31,30 @@ class Trainee:
 
     def __init__(self, study: Study, code: str) -> None:
         self._study, self.code = study, code
-        self._marks: defaultdict[object, list[CurvePoint]] = defaultdict(list)
+        self._curves: defaultdict[object, list[CurvePoint]] = defaultdict(list)
         self._outdated: Counter[object] = Counter()
         for take in kept_attempts(study, code):
             scores = take.circumstances.scores
             if take.kind and (score := scores.get("tuned_score")) is not None:
                 closeness = real_forgeries().closeness(score)
-                mark = CurvePoint(take.kind, closeness, scores["relative_entropy"])
-                self._marks[stored_target(take)].append(mark)
+                point = CurvePoint(take.kind, closeness, scores["relative_entropy"])
+                self._curves[stored_target(take)].append(point)
             elif "closeness" in scores:
                 self._outdated[stored_target(take)] += 1
 
     def outdated(self, target: TrainingTarget) -> int:
         return self._outdated[target.stored_as]
 
-    def marks(self, target: TrainingTarget) -> list[CurvePoint]:
-        return list(self._marks.get(target.stored_as, ()))
+    def curve(self, target: TrainingTarget) -> list[CurvePoint]:
+        return list(self._curves.get(target.stored_as, ()))
 
     @property
     def is_good(self) -> bool:
         """Whether five attempts in a row at one target ever had a median of GOOD_CLOSENESS."""
         return any(
-            median(mark.closeness for mark in marks[end - ENROLMENT_K : end]) >= GOOD_CLOSENESS
-            for marks in self._marks.values()
-            for end in range(ENROLMENT_K, len(marks) + 1)
+            median(point.closeness for point in curve[end - ENROLMENT_K : end]) >= GOOD_CLOSENESS
+            for curve in self._curves.values()
+            for end in range(ENROLMENT_K, len(curve) + 1)
         )
 
     def take_on_owed(self) -> list[str]:

@@ -84,7 +84,7 @@ def hint(practice: Practice) -> Message:
         ]
     if practice.problem:
         return Message(joined(*lines, practice.problem), "warn")
-    if practice.outdated_attempts and not practice.marks:
+    if practice.outdated_attempts and not practice.curve:
         lines += [_FIRST_HINT, _OUTDATED_HINT]
     if stage := practice.suggested_stage:
         lines.append(

@@ -8,7 +8,7 @@ from PySide6.QtWidgets import QLineEdit, QStackedWidget
 
 from sigcap.capture.samples import Capture
 from sigcap.engine.enrolment import EnrolmentOutcome
-from sigcap.flows.enrolment import Enrolment, EnrolmentRecord, Stage
+from sigcap.flows.enrolment import Enrolment, EnrolmentPhase, EnrolmentRecord
 from sigcap.flows.enrolment_words import OUTCOME_NAMES, saved_remark, verdict_remark
 from sigcap.languages import ENGLISH, Language
 from sigcap.phrases import phrase
@@ -94,7 +94,11 @@ class EnrolmentScreen(Screen):
             self.setFocus()
         elif self.flow.clerk_can_decline:
             self.flow.decline()
-        elif self.flow.is_unsaved and self.flow.stage is Stage.VERDICT and not self._finished:
+        elif (
+            self.flow.is_unsaved
+            and self.flow.phase is EnrolmentPhase.VERDICT
+            and not self._finished
+        ):
             self._ask_to_discard(self.shell.pop)
         else:
             super().go_back()
@@ -120,7 +124,7 @@ class EnrolmentScreen(Screen):
     def _refresh(self) -> None:
         flow = self.flow
         leave = phrase("Cancel") if self._finished and not flow.record else phrase("Back")
-        self._number_entry.setVisible(flow.stage is Stage.VERDICT and not self._kiosk)
+        self._number_entry.setVisible(flow.phase is EnrolmentPhase.VERDICT and not self._kiosk)
         self.rename_back(phrase("To the verdict") if flow.clerk_can_decline else leave)
         if flow.waits_for_pen:
             self._pen_poll.start()
@@ -135,7 +139,7 @@ class EnrolmentScreen(Screen):
             self._timeout.stop()
         if flow.is_over:
             self.shell.pop()
-        elif flow.stage is Stage.VERDICT and flow.record:
+        elif flow.phase is EnrolmentPhase.VERDICT and flow.record:
             self.signing.clear()
             self.number_field.setText(flow.clerk_number)
             self.forge_button.setEnabled(flow.sets_available)

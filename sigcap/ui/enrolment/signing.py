@@ -4,7 +4,7 @@ from collections.abc import Callable
 
 from sigcap.capture.samples import Capture
 from sigcap.corpus import ENROLMENT_K
-from sigcap.flows.enrolment import Enrolment, Stage
+from sigcap.flows.enrolment import Enrolment, EnrolmentPhase
 from sigcap.flows.enrolment_words import pad_prompt, prompt_and_hint, take_remark
 from sigcap.phrases import phrase
 from sigcap.ui.enrolment.pad_page import PadPage
@@ -35,7 +35,7 @@ class SigningPage(PadPage):
         forging = flow.target is not None
         self._keep.setVisible(flow.fragment is not None)
         self.say(*prompt_and_hint(flow), take_remark(flow))
-        replacing = [flow.replacing] if flow.stage is Stage.ONCE_MORE else []
+        replacing = [flow.replacing] if flow.phase is EnrolmentPhase.ONCE_MORE else []
         self.strip.display([take.signature for take in flow.shown_takes], ENROLMENT_K, replacing)
         self.target.setVisible(forging)
         self._replay.setVisible(forging)

@@ -48,8 +48,8 @@ class ConsentScreen(Screen):
         self._lay_out()
         self.decline_button.setVisible(flow.has_new_text)
         self.offer_languages(self._language_chosen)
-        self.speak(flow.speech.language)
-        self.show_wording(flow.speech.protocol)
+        self.speak(flow.signer_language.language)
+        self.show_wording(flow.signer_language.protocol)
         for signal in (self.agree.box.toggled, self.guardian.box.toggled, self.about.changed):
             signal.connect(self._refresh)
         self._refresh()
@@ -74,12 +74,12 @@ class ConsentScreen(Screen):
         self.about.show_wording(protocol.questions)
 
     def _language_chosen(self, language: Language) -> None:
-        speech = self.flow.speech
-        text_was_in = speech.of_consent_text
-        speech.choose(language)
-        if speech.of_consent_text != text_was_in:  # They agree to the text that is recorded.
+        signer_language = self.flow.signer_language
+        text_was_in = signer_language.of_consent_text
+        signer_language.choose(language)
+        if signer_language.of_consent_text != text_was_in:  # They agree to the recorded text.
             self.agree.box.setChecked(False)
-        self.show_wording(speech.protocol)
+        self.show_wording(signer_language.protocol)
         self.shell.notify("")
         self._warn_of_missing_translations()
 
@@ -88,7 +88,7 @@ class ConsentScreen(Screen):
             self.shell.notify(warning, "warn")
 
     def _missing_translations(self) -> str:
-        return self.flow.speech.warning("consent", "questions")
+        return self.flow.signer_language.warning("consent", "questions")
 
     def _lay_out(self) -> None:
         news = Notice()

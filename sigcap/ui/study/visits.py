@@ -23,7 +23,7 @@ class VisitLauncher:
         """Ask a new person for their consent, enrol them, and start their visit."""
 
         def enrolled(code: str) -> None:
-            self._shell.pop(then=self._visit_screen(code, language=form.speech.language))
+            self._shell.pop(then=self._visit_screen(code, language=form.signer_language.language))
 
         form = ConsentFlow(self._flow.study, forge_only=forge_only)
         self._after_daily_check(
@@ -44,7 +44,7 @@ class VisitLauncher:
         def recorded(code: str) -> None:
             self._shell.pop()
             if then:
-                then(form.speech.language)
+                then(form.signer_language.language)
 
         study = self._flow.study
         form = ConsentFlow(study, study.signers.get(code))

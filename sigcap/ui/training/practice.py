@@ -199,12 +199,12 @@ class PracticeScreen(Screen):
         if practice.joined and practice.joined is not self._inked:
             self._inked = practice.joined
             self.pad.show_take(practice.joined)
-        self.scores.show_scores(practice.feedback, practice.marks)
+        self.scores.show_scores(practice.feedback, practice.curve)
         self._show_signatures()
         if practice.feedback and practice.attempt:
             duration = practice.attempt.duration
             self._attempt_caption.setText(
-                phrase("Attempt {number} · {time:.1f} s", number=len(practice.marks), time=duration)
+                phrase("Attempt {number} · {time:.1f} s", number=len(practice.curve), time=duration)
             )
             self.speeds.plot(
                 ChartLine(

@@ -47,7 +47,7 @@ class ScoreCard(Card):
         self.body.addWidget(self.curve, 1)
         self.body.addStretch()
 
-    def show_scores(self, feedback: Feedback | None, marks: Sequence[CurvePoint]) -> None:
+    def show_scores(self, feedback: Feedback | None, curve: Sequence[CurvePoint]) -> None:
         # Rounded down, so that no attempt under the qualifying mark shows it.
         self.closeness.setText(str(int(feedback.closeness)) if feedback else "–")
         if feedback is None:
@@ -63,15 +63,15 @@ class ScoreCard(Card):
             value = getattr(feedback, name, None)
             unknown = phrase("not measured") if feedback else "–"
             scale.set_value(value, unknown if value is None else str(int(value)))
-        value = marks[-1].relative_entropy if marks else None
-        waiting = phrase("{number} to go", number=max(ENROLMENT_K - len(marks), 1))
+        value = curve[-1].relative_entropy if curve else None
+        waiting = phrase("{number} to go", number=max(ENROLMENT_K - len(curve), 1))
         self.relative_entropy.set_value(
             value,
             waiting
             if value is None
             else phrase("{value:.2f} {unit}", value=value, unit=phrase("bit")),
         )
-        self.curve.show_marks(marks)
+        self.curve.show_curve(curve)
 
 
 class LearningCurve(LineChart):
@@ -81,20 +81,20 @@ class LearningCurve(LineChart):
         super().__init__(phrase("Learning curve"))
         self.setMaximumHeight(_CURVE_HEIGHT_PX)
 
-    def show_marks(self, marks: Sequence[CurvePoint]) -> None:
-        if not marks:
+    def show_curve(self, curve: Sequence[CurvePoint]) -> None:
+        if not curve:
             self.plot(note=phrase("no attempts yet"))
             self.setAccessibleDescription("No attempts yet")
             return
-        closeness = np.array([mark.closeness for mark in marks])
-        span = np.array([0, max(len(marks) - 1, 4)], float)
+        closeness = np.array([point.closeness for point in curve])
+        span = np.array([0, max(len(curve) - 1, 4)], float)
         note = phrase("best: {closeness}", closeness=int(closeness.max()))
         self.plot(
             ChartLine(
                 phrase("closeness"),
-                np.arange(len(marks), dtype=float),
+                np.arange(len(curve), dtype=float),
                 closeness,
-                dots=len(marks) < 40,
+                dots=len(curve) < 40,
             ),
             ChartLine(
                 phrase("qualifies"), span, np.full(2, GOOD_CLOSENESS, float), "good", dashed=True
@@ -103,5 +103,5 @@ class LearningCurve(LineChart):
             note=note,
         )
         self.setAccessibleDescription(
-            f"Latest {int(closeness[-1])}, {note}, of {counted(len(marks), 'attempt')}"
+            f"Latest {int(closeness[-1])}, {note}, of {counted(len(curve), 'attempt')}"
         )

@@ -95,7 +95,7 @@ class TrainingScreen(Screen):
 
     def _columns(self) -> list[Column[TrainingTarget]]:
         def attempts(target: TrainingTarget) -> int:
-            return len(self.training.marks(target))
+            return len(self.training.curve(target))
 
         def best(target: TrainingTarget) -> str:
             closeness = self.training.best_closeness(target)
@@ -134,7 +134,7 @@ class TrainingScreen(Screen):
         self._about.setText(
             joined(target.name, target.level.lower(), separator=" · ") if target else ""
         )
-        self.curve.show_marks(self.training.marks(target))
+        self.curve.show_curve(self.training.curve(target))
         if target:
             self.preview.display(lesson_on(target, self.study).shown)
 

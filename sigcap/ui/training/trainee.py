@@ -66,7 +66,7 @@ class TraineeScreen(Screen):
 
         def consented(code: str) -> None:
             training.choose(training.find(code))
-            training.choose_language(form.speech.language)
+            training.choose_language(form.signer_language.language)
             self.shell.pop()
             self._chosen()
 

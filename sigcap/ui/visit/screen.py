@@ -295,13 +295,13 @@ class VisitScreen(Screen):
         self._warn_of_missing_translations()
 
     def _speak(self) -> None:
-        language = self.visit.speech.language
+        language = self.visit.signer_language.language
         self.language_button.display(language)
         set_language(self.signer_view, language)
         self.side.speak(ENGLISH if self.visit.on_other_monitor else language)
 
     def _warn_of_missing_translations(self) -> None:
-        if warning := self.visit.speech.warning("prompts", "tasks"):
+        if warning := self.visit.signer_language.warning("prompts", "tasks"):
             self.shell.notify(warning)  # It goes by itself, since it covers the visit's progress.
 
     def _request_exit(self, request: Callable[[], None], *, slip: bool = False) -> None:
@@ -317,7 +317,7 @@ class VisitScreen(Screen):
         if (step := visit.step) and (target := step.target) and (shown := step.shown):
             self._ask(
                 lambda parent: print_target(
-                    parent, visit.study, target, shown, visit.speech.language
+                    parent, visit.study, target, shown, visit.signer_language.language
                 )
             )
             visit.new_sheet()

@@ -61,9 +61,11 @@ class SignerView(QWidget):
         self.hint.setText(hint)
         self.hint.setVisible(bool(hint))
         self.advice.setText(visit_words.advice_to_signer(visit))
-        self.advice.setVisible(not (visit.speech.language.is_english or visit.on_other_monitor))
+        self.advice.setVisible(
+            not (visit.signer_language.language.is_english or visit.on_other_monitor)
+        )
         self.code.setText(visit.code)
-        self._keep_code.setText(visit.speech.protocol.prompts.slip)
+        self._keep_code.setText(visit.signer_language.protocol.prompts.slip)
         self._code_card.setVisible(visit.phase is Phase.DONE)
         self.picture.display(self._picture_files[visit.task] if visit.task else b"")
         self.picture.setVisible(visit.phase is Phase.SIGNING and not self.picture.image.isNull())

@@ -7,7 +7,7 @@ from sigcap.analysis.survey import Surveyor, survey
 from sigcap.corpus import Writer
 from sigcap.parallel import unreported
 from sigcap.study.importing import import_corpus
-from sigcap.study.storage import kept_results, profile_cache
+from sigcap.study.storage import derived_cache, kept_results
 from sigcap.study.study import Study
 from sigcap.study.withdrawal import withdraw
 from sigcap.synthetic import synthetic_corpus
@@ -89,12 +89,12 @@ def test_a_report_surveys_only_who_changed_and_says_the_same(tmp_path, monkeypat
 def test_other_code_uses_nothing_that_this_code_kept(study, monkeypatch):
     everyone = measure(study.path)
     code = min(everyone)
-    study.profile_cache.put(code, "pe", "2.5", study.profile_cache.revision(code))
-    study.profile_cache.write()
-    assert study.profile_cache.all("pe") == {code: "2.5"}
-    for module in (kept_results, profile_cache):
+    study.derived_cache.put(code, "pe", "2.5", study.derived_cache.revision(code))
+    study.derived_cache.write()
+    assert study.derived_cache.all("pe") == {code: "2.5"}
+    for module in (kept_results, derived_cache):
         monkeypatch.setattr(module, "code_digest", lambda: "a later one")
-    assert (measure(study.path), study.profile_cache.all("pe")) == (everyone, {})
+    assert (measure(study.path), study.derived_cache.all("pe")) == (everyone, {})
 
 
 def test_damage_after_an_analysis_is_named_every_time(study):

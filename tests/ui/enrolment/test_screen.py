@@ -5,7 +5,7 @@ from PySide6.QtWidgets import QAbstractButton, QDialog, QFileDialog, QLineEdit
 import sigcap
 from sigcap.capture.calibration import from_stated_size, save_calibration
 from sigcap.capture.samples import Frame
-from sigcap.flows.enrolment import Stage
+from sigcap.flows.enrolment import EnrolmentPhase
 from sigcap.synthetic import SyntheticSigner
 from sigcap.ui.enrolment import screen as screen_module
 from sigcap.ui.enrolment.screen import EnrolmentScreen
@@ -166,7 +166,7 @@ def test_a_kiosk_does_not_wait_for_ever_nor_interrupt_a_signer(open_check, qtbot
     check.sign(STRANGER, *OWN[:4])
     check.pen.write(OWN[4])
     qtbot.wait(100)
-    assert check.screen.flow.stage is Stage.ONCE_MORE
+    assert check.screen.flow.phase is EnrolmentPhase.ONCE_MORE
     check.screen.signing.pad.discard()
     qtbot.waitUntil(lambda: bool(records))
     assert (records[0].verdict.decision, check.shell.screens) == ("flag", [])

@@ -284,7 +284,7 @@ def test_after_a_visit_enter_does_not_start_another_under_the_same_code(qtbot, s
 
 def test_what_a_review_was_measuring_is_kept_after_leaving_it(shell, home, monkeypatch):
     study = home.flow.study
-    study.profile_cache.clear()
+    study.derived_cache.clear()
     monkeypatch.setattr(home.flow, "measure_profiles", lambda: None)
     field(home, QPushButton, "Review").click()
     shell.pop()

@@ -10,7 +10,7 @@ from sigcap.version import code_digest
 _MAX_PENDING_VALUES = 100
 
 
-class ProfileCache:
+class DerivedCache:
     """JSON values by signer and name, each dropped when the signer's counted takes change.
 
     Each is stored after the digest of the code that made it, and is hidden from any other.
