@@ -4,7 +4,7 @@ import math
 from collections.abc import Sequence
 
 from PySide6.QtCore import QRectF, QSignalBlocker, QSize, Qt, Signal
-from PySide6.QtGui import QColor, QFocusEvent, QPainter, QPixmap, QPixmapCache, QResizeEvent
+from PySide6.QtGui import QColor, QFocusEvent, QPainter, QResizeEvent
 from PySide6.QtWidgets import (
     QListWidget,
     QStyle,
@@ -13,10 +13,9 @@ from PySide6.QtWidgets import (
 )
 
 from sigcap.flows.review.takes import ReviewedTake
-from sigcap.signature import Signature
 from sigcap.ui.theme import colors
 from sigcap.ui.widgets.canvas import pen
-from sigcap.ui.widgets.signature_view import draw_strokes
+from sigcap.ui.widgets.signature_view import ink_pixmap
 from sigcap.ui.widgets.table import Index
 
 _TILE_SIZE = QSize(114, 64)
@@ -143,7 +142,7 @@ class _Tile(QStyledItemDelegate):
         painter.drawText(captions, Qt.AlignmentFlag.AlignRight, _badge(take))
         if take.signature is not None:
             size = self._view.tile_size - _AROUND_INK
-            ink = _ink_pixmap(take.signature, take.id, size, self._view.devicePixelRatioF())
+            ink = ink_pixmap(take.signature, colors().text, size, self._view.devicePixelRatioF())
             painter.setOpacity(1 if take.counts else 0.35)
             painter.drawPixmap(option.rect.x() + 10, option.rect.y() + 19, ink)
         painter.restore()
@@ -161,22 +160,3 @@ def _badge(take: ReviewedTake) -> str:
     if take.findings:
         return "! warning"
     return "note" if take.record and take.record.note else ""
-
-
-def _ink_pixmap(signature: Signature, take_id: str, size: QSize, pixel_ratio: float) -> QPixmap:
-    """Cached, since a slow forgery has thousands of points and scrolling repaints them all."""
-    color = colors().text
-    key, pixmap = (
-        f"{take_id} {hash(signature.x.tobytes())} {color} {size.toTuple()} {pixel_ratio}",
-        QPixmap(),
-    )
-    if not QPixmapCache.find(key, pixmap):
-        pixmap = QPixmap(size * pixel_ratio)
-        pixmap.setDevicePixelRatio(pixel_ratio)
-        pixmap.fill(Qt.GlobalColor.transparent)
-        with QPainter(pixmap) as painter:
-            painter.setRenderHint(QPainter.RenderHint.Antialiasing)
-            painter.setPen(pen(color))
-            draw_strokes(painter, signature, QRectF(1, 1, size.width() - 2, size.height() - 2))
-        QPixmapCache.insert(key, pixmap)
-    return pixmap

@@ -22,7 +22,7 @@ from sigcap.flows.visit_words import take_name
 from sigcap.study.records import Status, TakeRecord
 from sigcap.ui.theme import colors
 from sigcap.ui.widgets.canvas import SMALL_FONT_PX, Canvas, pen
-from sigcap.ui.widgets.signature_view import draw_strokes
+from sigcap.ui.widgets.signature_view import ink_pixmap
 
 _GAP_PX = 6
 _ASPECT = 1.5
@@ -59,7 +59,6 @@ class VisitThumbnails(Canvas):
         self.slots: Sequence[str] = ()  # Their captions.
         self._selected: int | None = None
         self._first = 0
-        self._inks: dict[tuple[str, str, float], QPixmap] = {}
 
     @property
     def in_view(self) -> range:
@@ -87,7 +86,6 @@ class VisitThumbnails(Canvas):
         return QRectF(left + 1, 1, pitch - _GAP_PX - 2, self.height() - _SCROLL_BAR_PX - 2)
 
     def resizeEvent(self, event: QResizeEvent) -> None:
-        self._inks.clear()
         self._follow_selection()
 
     def wheelEvent(self, event: QWheelEvent) -> None:
@@ -170,16 +168,6 @@ class VisitThumbnails(Canvas):
             painter.drawText(badge, _Align.AlignCenter, symbol)
 
     def _ink(self, take_id: str, *, counts: bool) -> QPixmap:
-        """Each take's ink is drawn once, since the row is repainted with every verdict."""
-        color, ratio = colors().text if counts else colors().muted, self.devicePixelRatioF()
-        if (key := (take_id, color, ratio)) not in self._inks:
-            box = self._ink_box(0)
-            self._inks[key] = picture = QPixmap((box.size() * ratio).toSize())
-            picture.setDevicePixelRatio(ratio)
-            picture.fill(Qt.GlobalColor.transparent)
-            with QPainter(picture) as painter:
-                painter.setRenderHint(QPainter.RenderHint.Antialiasing)
-                painter.setPen(pen(color))
-                inside = QRectF(1, 1, box.width() - 2, box.height() - 2)
-                draw_strokes(painter, self._visit.live.signature(take_id), inside)
-        return self._inks[key]
+        color, size = colors().text if counts else colors().muted, self._ink_box(0).size().toSize()
+        signature = self._visit.live.signature(take_id)
+        return ink_pixmap(signature, color, size, self.devicePixelRatioF())

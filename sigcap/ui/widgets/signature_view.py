@@ -3,8 +3,8 @@
 from collections.abc import Collection, Sequence
 
 import numpy as np
-from PySide6.QtCore import QElapsedTimer, QLineF, QPointF, QRectF, Qt, QTimer, Signal
-from PySide6.QtGui import QColor, QPainter, QResizeEvent, QShortcut
+from PySide6.QtCore import QElapsedTimer, QLineF, QPointF, QRectF, QSize, Qt, QTimer, Signal
+from PySide6.QtGui import QColor, QPainter, QPixmap, QPixmapCache, QResizeEvent, QShortcut
 
 from sigcap.arrays import Floats
 from sigcap.phrases import phrase
@@ -146,6 +146,22 @@ class SignatureView(Canvas):
         else:
             painter.setPen(pen(theme.text, width))
             draw_strokes(painter, signature, box, scale)
+
+
+def ink_pixmap(signature: Signature, color: str, size: QSize, pixel_ratio: float) -> QPixmap:
+    """A thumbnail's ink. Cached, since a take has thousands of points and is repainted often."""
+    ink = hash((signature.x.tobytes(), signature.y.tobytes(), signature.contact.tobytes()))
+    key, pixmap = f"{ink} {color} {size.toTuple()} {pixel_ratio}", QPixmap()
+    if not QPixmapCache.find(key, pixmap):
+        pixmap = QPixmap(size * pixel_ratio)
+        pixmap.setDevicePixelRatio(pixel_ratio)
+        pixmap.fill(Qt.GlobalColor.transparent)
+        with QPainter(pixmap) as painter:
+            painter.setRenderHint(QPainter.RenderHint.Antialiasing)
+            painter.setPen(pen(color))
+            draw_strokes(painter, signature, QRectF(1, 1, size.width() - 2, size.height() - 2))
+        QPixmapCache.insert(key, pixmap)
+    return pixmap
 
 
 def draw_strokes(
