@@ -1,6 +1,7 @@
 """The consent form's rules: what it asks of whom, and what is recorded."""
 
 from collections.abc import Mapping
+from dataclasses import replace
 
 from sigcap.errors import SigcapError
 from sigcap.flows.signer_language import SignerLanguage
@@ -48,6 +49,12 @@ class ConsentFlow:
         """What the boxes start from. Under a text that is new to them, none is ticked."""
         return self.signer.consent if self.signer and not self.has_new_text else None
 
+    @property
+    def given_permissions(self) -> list[str]:
+        """Those of `permissions` that they gave before, and may take back if they decline."""
+        earlier = self.signer.consent if self.signer else None
+        return [name for name in self.permissions if earlier and getattr(earlier, name)]
+
     def needs_guardian(self, details: Details, typed: Mapping[str, str]) -> bool:
         replies = self.replies | self._accepted(typed)
         given = {name: reply for name, reply in replies.items() if reply is not None}
@@ -90,6 +97,12 @@ class ConsentFlow:
             signers.set_details(self.signer.code, details)
             signers.set_replies(self.signer.code, replies)
         return self.signer.code
+
+    def decline(self, still_allowed: Mapping[str, bool]) -> None:
+        """Record that they refuse a new text. They need not agree to take back a permission."""
+        assert self.signer
+        assert self.signer.consent
+        self.study.signers.decline(self.signer.code, replace(self.signer.consent, **still_allowed))
 
     def _accepted(self, typed: Mapping[str, str]) -> dict[str, Reply | None]:
         """None for a field that is empty, or holds no reply."""

@@ -1,7 +1,6 @@
 """The consent form, in the protocol's own words. Nothing is ticked in advance."""
 
 from collections.abc import Callable
-from dataclasses import replace
 
 from PySide6.QtWidgets import QCheckBox, QWidget
 
@@ -131,18 +130,12 @@ class ConsentScreen(Screen):
         self._on_recorded(self.flow.record(consent, details, typed))
 
     def _decline(self) -> None:
-        """They need not agree to a new text in order to take back a permission."""
-        study, signer = self.flow.study, self.flow.signer
-        assert signer
-        assert signer.consent
-        earlier = signer.consent
-        kept = {name: _TickBox(True) for name in self.permissions if getattr(earlier, name)}
+        kept = {name: _TickBox(True) for name in self.flow.given_permissions}
         for name, tick in kept.items():
             tick.set_caption(self.permissions[name].box.accessibleName())
 
         def decline() -> None:
-            left = {name: tick.box.isChecked() for name, tick in kept.items()}
-            study.signers.decline(signer.code, replace(earlier, **left))
+            self.flow.decline({name: tick.box.isChecked() for name, tick in kept.items()})
             self.shell.pop()
 
         text = joined(
