@@ -9,7 +9,7 @@ from contextlib import contextmanager
 from dataclasses import dataclass, field
 from enum import Enum
 
-from sigcap.study.records import JOIN_UNDONE, Step, TakeRecord
+from sigcap.study.records import JOIN_UNDONE, Role, Step, TakeRecord
 from sigcap.study.schedule import Skip
 from sigcap.study.study import Study
 
@@ -26,6 +26,9 @@ class VisitAction(Enum):
     JOIN = "the join"
 
 
+_STEPS_OF_A_SET = VisitAction.BEGIN_SET, VisitAction.END_PRACTICE
+
+
 @dataclass(frozen=True, slots=True)
 class VisitChange:
     """What one action changed."""
@@ -38,8 +41,10 @@ class VisitChange:
     added_skips: list[Skip] = field(default_factory=list)
 
     def can_be_undone_at(self, step: Step | None) -> bool:
-        """Beginning a set or ending its practice leaves nothing to undo once that set is over."""
-        if self.action not in (VisitAction.BEGIN_SET, VisitAction.END_PRACTICE):
+        """What concerns only a set's start or its practice cannot be undone once it is over."""
+        is_of_practice = all(take.role is Role.PRACTICE for take in self.earlier_takes)
+        joined_practice = self.action is VisitAction.JOIN and is_of_practice and self.step
+        if not joined_practice and self.action not in _STEPS_OF_A_SET:
             return True
         return step is not None and step.is_in_set_of(self.step)
 

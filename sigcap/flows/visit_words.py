@@ -24,7 +24,7 @@ EXIT_MESSAGES = {
         "now: they are checked when the visit resumes.",
         "warn",
     ),
-    ExitState.QUERY_OPEN: Message("Answer the question first: Y or K.", "warn"),
+    ExitState.QUERY_OPEN: Message("Answer the query first: Y or K.", "warn"),
     ExitState.OVER: Message(),
 }
 _DONE = {
@@ -115,10 +115,10 @@ def take_name(take: TakeRecord, visit: Visit) -> str:
 
 
 def query_heading(visit: Visit) -> str:
-    """Such as "Question 1 of 2: Signature 7"."""
+    """Such as "Query 1 of 2: Signature 7"."""
     if not (queries := visit.queries):
         return ""
-    which = f"Question 1 of {len(queries)}" if len(queries) > 1 else "Question"
+    which = f"Query 1 of {len(queries)}" if len(queries) > 1 else "Query"
     return f"{which}: {take_name(queries[0][0], visit)}"
 
 
@@ -146,7 +146,7 @@ def status_message(visit: Visit) -> Message:
     if take is None:
         return Message()
     if take.awaits_answer:
-        return Message(f"{take_name(take, visit)} is saved, with a question.")
+        return Message(f"{take_name(take, visit)} is saved, with a query.")
     if _was_unasked(take):
         kind = "a signature" if visit.role_if_counted(take) is Role.GENUINE else "a forgery"
         kind = f"a take of {take.task}" if take.task else kind

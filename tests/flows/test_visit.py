@@ -17,6 +17,7 @@ from sigcap.flows.visit import TakeOutcome, Visit
 from sigcap.flows.visit_exit import ExitState
 from sigcap.flows.visit_keys import VisitKey, keys_on_offer
 from sigcap.flows.visit_state import Phase
+from sigcap.flows.visit_undo import VisitAction
 from sigcap.flows.visit_words import (
     heading,
     hint,
@@ -246,6 +247,20 @@ def test_a_join_that_was_undone_stays_undone_and_can_be_made_by_hand(study):
     assert (len(counted_takes(again)), again.queries) == (4, [])
 
 
+def test_a_join_of_practice_is_not_offered_for_undoing_after_its_set(study):
+    collect(study, 1)
+    visit = begin_visit(study)
+    write(visit, *SIGNER.sign(5))
+    visit.proceed()
+    write(visit, *halves(STRANGER.sign(1)[0]))
+    if visit.joinable:
+        visit.join()
+    assert visit.undoable is VisitAction.JOIN
+    visit.proceed()
+    write(visit, *STRANGER.sign(5, 1))
+    assert visit.undoable is None
+
+
 def test_the_whole_of_an_undone_join_has_no_place_in_a_set_or_a_pass(study):
     visit, (whole, *others) = begin_visit(study), SIGNER.sign(4)
     write(visit, *others[:2], *halves(whole))
@@ -263,7 +278,7 @@ def test_a_piece_that_the_operator_had_redone_is_not_joined_to_the_next_try(stud
     visit.answer(OperatorAnswer.AGREED)
     write(visit, second)
     assert [take.status for take in visit.takes[2:]] == [Status.REDONE, Status.KEPT]
-    assert query_heading(visit) == "Question: Signature 3"
+    assert query_heading(visit) == "Query: Signature 3"
 
 
 def test_skipping_and_resuming(study):
@@ -376,7 +391,7 @@ def test_a_new_query_is_announced_once(study):
     visit.start()
     run.finish()
     assert announced.count(True) == 1
-    assert query_heading(visit) == "Question: Signature 5"
+    assert query_heading(visit) == "Query: Signature 5"
 
 
 def test_the_keys_follow_the_visit(study):
@@ -534,19 +549,19 @@ def forging(study):
 def test_a_stranger_is_caught_at_the_third_take_and_never_becomes_a_reference(study):
     visit, own, strangers = begin_visit(study), SIGNER.sign(6), STRANGER.sign(2)
     write(visit, *own[:2], strangers[0])
-    assert query_heading(visit) == "Question: Signature 3"
+    assert query_heading(visit) == "Query: Signature 3"
     visit.answer(OperatorAnswer.OVERRULED)
     write(visit, *own[2:4])
     visit.proceed()
     write(visit, *own[4:], strangers[1])
-    assert query_heading(visit) == "Question: Signature 8"
+    assert query_heading(visit) == "Query: Signature 8"
 
 
 def test_queries_are_counted_and_come_gravest_first(study):
     visit, own = begin_visit(study), SIGNER.sign(4)
     write(visit, *own[:3], halves(own[3])[0], *STRANGER.sign(1))
     assert [query.code for _, query in visit.queries] == ["not_this_signer", "cut_short"]
-    assert query_heading(visit) == "Question 1 of 2: Signature 5"
+    assert query_heading(visit) == "Query 1 of 2: Signature 5"
     assert visit.compared_with(visit.queries[0][0]).duration in [take.duration for take in own[:3]]
 
 
