@@ -77,6 +77,12 @@ class Finding:
         return self.severity is not Severity.NOTE
 
     @property
+    def observation(self) -> str:
+        """The message without the advice after its colon, for when the signer has gone."""
+        seen, colon, _ = self.message.partition(": ")
+        return f"{seen}." if colon and self.code in MEANINGS else self.message
+
+    @property
     def rank(self) -> tuple[int, int]:
         """A key that sorts the gravest finding first."""
         codes = (*_GRAVEST_CODES, self.code)

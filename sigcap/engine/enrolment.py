@@ -14,7 +14,14 @@ from sigcap.engine.cache import CachedSignature
 from sigcap.engine.checks import check_each_other
 from sigcap.engine.checks.matching import CUT_SHORT, DOUBLED, STRANGER
 from sigcap.engine.profile import Profile, profile_writer
-from sigcap.engine.strength import STRONG_FROM, WEAK_BELOW, Scale, Traits, first_five, shipped_scale
+from sigcap.engine.strength import (
+    MEDIAN_STRENGTH,
+    WEAK_BELOW,
+    Scale,
+    Traits,
+    first_five,
+    shipped_scale,
+)
 from sigcap.engine.usable import flaws
 from sigcap.engine.verification import shape_difference
 from sigcap.engine.verifiers import TunedTemplate, enroll
@@ -241,7 +248,7 @@ def decide(traits: Traits, findings: Sequence[Sequence[Finding]], scale: Scale) 
         return Verdict(EnrolmentOutcome.FLAG, reason, _DOUBT_ADVICE)
     if strength < WEAK_BELOW:
         return _weakness(scale.leads(traits))
-    if traits.contact_s < _LITTLE_INK_S and strength < STRONG_FROM:
+    if traits.contact_s < _LITTLE_INK_S and strength < MEDIAN_STRENGTH:
         return _LITTLE_INK
     return _AGREE
 

@@ -28,7 +28,7 @@ from sigcap.signature import RATE_HZ, Signature
 
 SCALE_FILE = Path(__file__).with_name("strength.json")
 WEAK_BELOW = 5.0
-STRONG_FROM = 50.0  # Better than half of all people.
+MEDIAN_STRENGTH = 50.0
 
 _COPY_SLOWNESS = 1.6  # SVC2004's forgers take 1.3 times as long as the signer, and NFI's 2.2 times.
 # Standard deviations of a Gaussian. A forger sees the line, but can only guess at the pressure.

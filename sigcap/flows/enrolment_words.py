@@ -60,7 +60,9 @@ def take_remark(flow: Enrolment) -> Message:
     """What there is to say about the last take."""
     if flow.fragment:
         return Message(
-            phrase("Only part of the signature, so not counted. Carry on, or write it again."),
+            phrase(
+                "Not counted: only part of the signature, or another one. Carry on, or start again."
+            ),
             "warn",
         )
     if flow.finding and flow.finding.redo:

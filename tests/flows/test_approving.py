@@ -1,12 +1,16 @@
+import re
+
 import pytest
 
 from sigcap.corpus import Corpus, Take, Writer
+from sigcap.findings import Finding, Severity
 from sigcap.flows.review import approving
 from sigcap.flows.review.approving import ReviewPass
 from sigcap.study.importing import import_corpus
 from sigcap.study.study import Study
 from sigcap.synthetic import SyntheticSigner
 from tests.flows.runner import run_now
+from tests.phrasebook import phrases
 from tests.study.collecting import NOTE, QUERY, collect, new_study, short, tamper, visit
 
 
@@ -115,8 +119,18 @@ def test_a_stranger_among_imported_takes_comes_first_and_is_sought_once(study):
     review = begin(study, run=None)
     first = review.takes[0]
     assert (review.code, first.number, first.findings[0].code) == ("b", 7, "not_this_signer")
+    assert first.remarks == ["This does not look like the signer's other signatures."]
     review.exclude(first)
     assert study.takes.get(first.id).reason == "not_this_signer, on review"
+
+
+def test_no_check_tells_a_reviewer_to_redo_a_take():
+    advising = [text for text, *_ in phrases() if re.search(r"redo (it|the take|if)", text)]
+    assert len(advising) > 8
+    for message in advising:
+        assert "redo" not in Finding("doubled", message, Severity.QUERY).observation
+    damaged = Finding("damaged", "A take is damaged: repair the study.", Severity.FAULT)
+    assert damaged.observation == damaged.message
 
 
 def test_a_lone_take_a_lone_forgery_and_a_damaged_take_can_be_reviewed(study):

@@ -117,7 +117,7 @@ def test_part_of_a_forgery_never_completes_the_five(then):
     first, second = in_pieces(FORGERIES[4], 0.4)
     after(*FORGERIES[:4], flow=flow).add(first)
     assert (flow.phase, len(flow.forgeries)) == (EnrolmentPhase.FORGING, 4)
-    assert "not counted" in take_remark(flow).text
+    assert "Not counted" in take_remark(flow).text
     if then == "carries on":
         flow.add(second)
     elif then == "writes it again":

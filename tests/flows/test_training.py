@@ -360,6 +360,13 @@ def test_a_piece_that_was_scored_leaves_the_curve_once_it_is_joined(study):
     assert len(study.takes.attempts(practice.trainee)) == 2
 
 
+def test_another_signature_is_not_said_to_be_a_part_of_the_target(study):
+    practice = practice_on(study, "Synthetic F")
+    practice.submit(derive(as_recording(SyntheticSigner(14, duration=0.9).sign(1)[0])))
+    assert practice.has_fragment
+    assert "or another signature" in hint(practice).text
+
+
 def test_part_of_a_signature_is_stored_but_never_scored(study):
     practice = practice_on(study, "Synthetic F")
     practice.submit(in_pieces(FORGER.forge(SyntheticSigner(2), 0.8, 1)[0], 0.4)[0])

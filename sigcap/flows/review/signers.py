@@ -96,7 +96,7 @@ class Concern:
 
 
 def query_concern(take: TakeRecord) -> Concern:
-    text = " ".join(finding.message for finding in take.findings if finding.redo)
+    text = " ".join(finding.observation for finding in take.findings if finding.redo)
     return Concern(ConcernKind.QUERY, take.signer or take.target or "", text, take.id)
 
 

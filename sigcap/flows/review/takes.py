@@ -56,7 +56,7 @@ class ReviewedTake:
     @property
     def remarks(self) -> list[str]:
         """Why it was set aside, what the checks found, and what the operator said."""
-        remarks = [finding.message for finding in self.findings]
+        remarks = [finding.observation for finding in self.findings]
         if record := self.record:
             if record.status is Status.JOINED:
                 remarks.insert(0, "A part of a take that was joined after a pause.")

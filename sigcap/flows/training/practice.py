@@ -96,7 +96,7 @@ class Practice:
 
     @property
     def has_fragment(self) -> bool:
-        """Whether the latest take is only part of the signature, and so has not been scored."""
+        """Whether the latest take is not the whole target, and so has not been scored."""
         return self._fragment is not None
 
     @property
@@ -238,7 +238,7 @@ class Practice:
     def _set_fragment_aside(self) -> None:
         if entry := self._fragment:
             self._fragment = None
-            self._set_aside(entry, "only part of the signature")
+            self._set_aside(entry, "not the whole target")
 
     def _set_aside(self, entry: _Submission, reason: str) -> None:
         """Keep what was written in the study, but off the learning curve."""

@@ -21,9 +21,10 @@ _FIRST_HINT = phrase("Write the signature on the pad. An attempt ends when the p
 _OUTDATED_HINT = phrase(
     "Your earlier attempts were scored on an older scale, so the curve starts afresh."
 )
+# The check cannot tell a part of the target from another signature that has less ink.
 _FRAGMENT_HINT = phrase(
-    "This is only part of the signature, so it has no score yet. Carry on where you stopped, "
-    "or press R and write it again. If it is whole, K scores it."
+    "No score yet: this seems to be only part of the target, or another signature. Carry on, "
+    "or press R and write the target again. K scores it as it is."
 )
 
 

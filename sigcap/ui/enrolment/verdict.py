@@ -45,7 +45,7 @@ class VerdictPage(QWidget):
         self.reason = label(role="heading", wrap=True)
         self.advice = label(wrap=True)
         self.strength = StrengthMeter()
-        self.strength.setFixedWidth(240)
+        self.strength.setFixedWidth(280)
         self.overlay = SignatureView(phrase("The five signatures overlaid"), phrase("No signature"))
         self.overlay_caption = label(role="caption", wrap=True)
         self.unsteady = SignatureView(

@@ -7,15 +7,21 @@ from PySide6.QtCore import QEvent, QPointF, Qt
 from PySide6.QtGui import QPainter
 
 from sigcap.engine.menagerie import Animal
-from sigcap.engine.strength import STRONG_FROM, WEAK_BELOW
+from sigcap.engine.strength import WEAK_BELOW
 from sigcap.phrases import joined, phrase
 from sigcap.ui.theme import colors
 from sigcap.ui.widgets.canvas import Canvas, pen
 from sigcap.ui.widgets.scale_bar import draw_heading
 from sigcap.ui.widgets.speech import say
 
-_WEAK, _FAIR, _STRONG = _WORDS = phrase("Weak"), phrase("Fair"), phrase("Strong")
-_EXPLANATION = phrase("How well this person's later signatures will stand apart from forgeries.")
+# Strength is a rank among people and no mark out of 100, so the words compare with other people.
+_WEAK, _STRONG = phrase("Weak"), phrase("Strong")
+_WORDS = _WEAK, phrase("Below average"), phrase("Average"), _STRONG
+_EDGES = WEAK_BELOW, 35, 65
+_EXPLANATION = joined(
+    phrase("How well this person's later signatures will stand apart from forgeries."),
+    phrase("The number is how many of 100 people have a weaker signature."),
+)
 _BAR_Y_PX = 25
 _MARGIN_PX = 4
 
@@ -36,14 +42,14 @@ class StrengthMeter(Canvas):
         A Goat or a Lamb is never called strong, which would gainsay the animal beside it.
         """
         self.value = value
-        self.word = None if value is None else _WORDS[bisect((WEAK_BELOW, STRONG_FROM), value)]
+        self.word = None if value is None else _WORDS[bisect(_EDGES, value)]
         if self.word == _STRONG and (Animal.GOAT in animals or Animal.LAMB in animals):
             self.word = None
-        self.reading = (
-            phrase("needs five signatures")
-            if value is None
-            else joined(self.word or "", phrase("{value:.0f} of 100", value=value), separator=", ")
-        )
+        if value is None:
+            self.reading = phrase("needs five signatures")
+        else:  # Rounded down, so that no number stands beside the word of the band below it.
+            number = phrase("{value:.0f} of 100", value=int(value))
+            self.reading = joined(self.word or "", number, separator=", ")
         self.setAccessibleDescription(say(self, self.reading))
         self.update()
 
@@ -56,13 +62,14 @@ class StrengthMeter(Canvas):
         painter.setPen(pen(theme.line, 7))
         painter.drawLine(self._point(0), self._point(100))
         if self.value is not None:
-            fill = {_WEAK: theme.bad, _STRONG: theme.good}.get(self.word or _FAIR, theme.accent)
+            fills: dict[str | None, str] = {_WEAK: theme.bad, _STRONG: theme.good}
+            fill = fills.get(self.word, theme.accent)
             painter.setPen(pen(fill, 7))
             painter.drawLine(self._point(0), self._point(max(self.value, 0.1)))
         notch = pen(theme.surface, 2)
         notch.setCapStyle(Qt.PenCapStyle.FlatCap)
         painter.setPen(notch)
-        for edge in (WEAK_BELOW, STRONG_FROM):
+        for edge in _EDGES:
             painter.drawLine(self._point(edge) - QPointF(0, 4), self._point(edge) + QPointF(0, 4))
         draw_heading(painter, self, self.reading, known=self.value is not None)
 

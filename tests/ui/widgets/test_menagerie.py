@@ -58,7 +58,7 @@ def test_strength_and_the_range_of_re_show_and_are_cleared(panel):
     [
         (4, 0.1, 80, "80 of 100", True),
         (9, None, 80, "80 of 100", True),
-        (9, None, 30, "Fair, 30 of 100", True),
+        (9, None, 30, "Below average, 30 of 100", True),
         (1, None, 2, "Weak, 2 of 100", True),
         (9, 9, 2, "Weak, 2 of 100", True),
         (1, 9, 80, "Strong, 80 of 100", False),

@@ -12,13 +12,21 @@ def meter(no_leaks):
 
 
 @pytest.mark.parametrize(
-    ("value", "word"),
-    [(0, "Weak"), (WEAK_BELOW - 0.01, "Weak"), (WEAK_BELOW, "Fair"), (100, "Strong")],
+    ("value", "reading"),
+    [
+        (0, "Weak, 0"),
+        (WEAK_BELOW - 0.01, "Weak, 4"),
+        (WEAK_BELOW, "Below average, 5"),
+        (8, "Below average, 8"),
+        (34.9, "Below average, 34"),
+        (50, "Average, 50"),
+        (100, "Strong, 100"),
+    ],
 )
-def test_a_value_is_said_in_a_word_and_a_number(meter, value, word):
+def test_a_value_is_said_in_a_word_and_a_number_that_agree(meter, value, reading):
     empty = meter.grab().toImage()
     meter.show_strength(value)
-    assert meter.accessibleDescription() == f"{word}, {value:.0f} of 100"
+    assert meter.accessibleDescription() == f"{reading} of 100"
     assert meter.grab().toImage() != empty
 
 
