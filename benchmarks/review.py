@@ -22,6 +22,7 @@ from sigcap.ui.review.approving import PassScreen
 from sigcap.ui.review.screen import ReviewScreen
 from sigcap.ui.shell import Shell
 from sigcap.ui.theme import apply_theme
+from sigcap.ui.widgets.double_press import is_double_press
 
 
 def _time_until(done: Callable[[], object], start: float) -> str:
@@ -65,6 +66,8 @@ def _measure_pass(study: Study, name: str) -> Figure:
     opened, steps = _time_until(lambda: True, start), []
     for _ in range(15):
         screen.flow.prefetch()  # As it does while the reviewer looks.
+        while is_double_press():
+            time.sleep(0.02)
         start = time.perf_counter()
         screen.approve_button.click()
         QApplication.processEvents()

@@ -50,6 +50,7 @@ class RemoteApp:
         self.wait_for(f"type(screen).__name__ == {screen_class!r} and shell.isActiveWindow()")
 
     def press(self, key):
+        self.wait_for("not is_double_press()")
         self.ask(f"QTest.keySequence(shell.windowHandle(), QKeySequence({key!r}))")
 
     def pad_box(self, share=0.6):
@@ -68,6 +69,7 @@ def _serve():
 
     from sigcap.cli.main import main
     from sigcap.ui.shell import Shell
+    from sigcap.ui.widgets.double_press import is_double_press
 
     class Questions(QObject):
         asked = Signal(str)
@@ -84,7 +86,7 @@ def _serve():
 
     def answer(expression):
         shell = next(each for each in QApplication.topLevelWidgets() if isinstance(each, Shell))
-        scope = {"QTest": QTest, "QKeySequence": QKeySequence}
+        scope = {"QTest": QTest, "QKeySequence": QKeySequence, "is_double_press": is_double_press}
         try:
             reply = {
                 "value": eval(expression, scope | {"shell": shell, "screen": shell.screens[-1]})

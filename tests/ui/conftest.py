@@ -1,4 +1,5 @@
 import gc
+import math
 import sys
 import threading
 import time
@@ -10,6 +11,7 @@ from PySide6.QtCore import QEvent, QTimer
 
 from sigcap.ui.shell import Shell
 from sigcap.ui.theme import apply_theme
+from tests.ui.driving import close_discarding
 
 
 def _alive(qapp):
@@ -40,6 +42,18 @@ def qtbot(qtbot):
 
 
 @pytest.fixture(autouse=True)
+def double_press(monkeypatch):
+    """Tests press keys faster than people do. Those of a double press set the time themselves."""
+
+    def lasts(seconds):
+        monkeypatch.setattr("sigcap.ui.widgets.double_press._DOUBLE_PRESS_S", seconds)
+
+    monkeypatch.setattr("sigcap.ui.widgets.double_press._last_step_s", -math.inf)
+    lasts(0)
+    return lasts
+
+
+@pytest.fixture(autouse=True)
 def printers(monkeypatch):
     """The names of the printers that the window finds: none, unless a test adds some."""
     names = []
@@ -63,7 +77,7 @@ def shell(no_leaks, qtbot, qapp, monkeypatch):
         window.show()
         window.activateWindow()
     yield window
-    closed = window.close()
+    closed = close_discarding(window)
     window.live_worker.stop()
     window.long_worker.stop()
     window.deleteLater()

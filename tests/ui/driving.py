@@ -7,12 +7,15 @@ from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QApplication
 
 from sigcap.ui.widgets.dialogs import Dialog
+from sigcap.ui.widgets.double_press import is_double_press
 
 
 def press(shell, *keys):
     for key in keys:
         shell.activateWindow()
         QTest.qWaitForWindowActive(shell)
+        while is_double_press():
+            QTest.qWait(20)
         QTest.keySequence(shell.windowHandle(), QKeySequence(key))
         QApplication.processEvents()
 
@@ -31,6 +34,13 @@ def settle(shell):
 def dialog(shell):
     (shown,) = (each for each in shell.findChildren(Dialog) if each.isVisible())
     return shown
+
+
+def close_discarding(shell):
+    """Close the window, giving up unsaved work without being asked. False if it refuses."""
+    for screen in shell.screens:
+        screen.loss = lambda: None
+    return shell.close()
 
 
 def field(parent, kind, name):

@@ -40,6 +40,7 @@ from sigcap.ui.widgets.basics import (
     set_caption,
 )
 from sigcap.ui.widgets.dialogs import pick_new_file
+from sigcap.ui.widgets.double_press import note_step_ended
 from sigcap.ui.widgets.language_button import LanguageButton
 from sigcap.ui.widgets.speech import set_language
 
@@ -267,6 +268,7 @@ class VisitScreen(Screen):
     def _gesture_made(self) -> None:
         if self.visit.accepts_gesture:
             self._act(self.visit.pen_gestured)
+            note_step_ended()  # The operator may have reached for Enter at the same moment.
             self.shell.play(Sound.GESTURE)
 
     def _select(self, take_id: str) -> None:

@@ -28,6 +28,7 @@ from PySide6.QtWidgets import (
 
 from sigcap.flows.messages import Tone
 from sigcap.phrases import Phrase, phrase
+from sigcap.ui.widgets.double_press import end_step
 from sigcap.ui.widgets.speech import is_language_change, say
 
 TextStyle = Literal["body", "display", "title", "heading", "reading", "muted", "caption"]
@@ -89,12 +90,16 @@ def set_tone(widget: QWidget, tone: Tone) -> None:
 def button(
     text: str, action: Callable[[], object], key: str = "", *, primary: bool = False
 ) -> QPushButton:
-    """A button that shows its shortcut `key`, which works while it is visible and enabled."""
+    """A button that shows its shortcut `key`, which works while it is visible and enabled.
+
+    One that is `primary`, or on Enter, ends a step, and so ignores the second of a double press.
+    """
     widget = _Button()
     widget.setProperty("primary", primary)
     widget.setProperty("key", key)
     widget.setAutoDefault(False)
-    widget.clicked.connect(lambda: action())
+    ends_step = primary or key == "Enter"
+    widget.clicked.connect(lambda: end_step(action) if ends_step else action())
     if key:
         shortcut = QShortcut(widget)
         names = ["Return", "Enter"] if key == "Enter" else [key]  # Qt's Enter is the keypad's.

@@ -19,6 +19,7 @@ from sigcap.languages import ENGLISH
 from sigcap.log import explain
 from sigcap.phrases import Phrase, phrase
 from sigcap.ui.widgets.basics import STRETCH, LayoutItem, Notice, button, column, label, panel, row
+from sigcap.ui.widgets.double_press import note_step_ended
 from sigcap.ui.widgets.speech import language_of, say, set_language
 
 _WIDTH_PX = 640
@@ -152,6 +153,7 @@ def pick_new_file(
 def _pick(dialog: QFileDialog, mode: QFileDialog.FileMode, then: Callable[[Path], object]) -> None:
     dialog.setFileMode(mode)
     dialog.accepted.connect(lambda: then(Path(dialog.selectedFiles()[0])))
+    dialog.accepted.connect(note_step_ended)
     _open(dialog, dialog.parentWidget())
 
 

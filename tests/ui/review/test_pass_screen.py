@@ -11,6 +11,17 @@ def begin(shell, study):
     return shell.screens[-1]
 
 
+def test_a_double_press_does_not_approve_the_next_signer(shell, tmp_path, double_press):
+    with new_study(tmp_path) as study:
+        collect(study, 2)
+        screen = begin(shell, study)
+        double_press(3600)
+        for _ in range(2):
+            screen.approve_button.click()
+        assert screen.progress.text().endswith("1 signer to go")
+        shell.close()
+
+
 def test_a_pass_by_keys(shell, tmp_path, monkeypatch):
     monkeypatch.setattr(shell, "run_job", lambda *_: None)  # Nobody needs measuring.
     with new_study(tmp_path) as study:

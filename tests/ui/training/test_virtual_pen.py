@@ -40,6 +40,7 @@ def test_ten_attempts_give_a_rising_learning_curve(tmp_path):
         with RemoteApp(pen.environ(), "train", path) as app:
             for screen, keys in WAY_IN.items():
                 app.reach(screen)
+                app.wait_for("not is_double_press()")
                 for key in keys:
                     press(key)
             app.reach("PracticeScreen")

@@ -14,6 +14,7 @@ from PySide6.QtWidgets import QApplication, QFileDialog, QLabel, QPushButton
 from sigcap.capture.calibration import from_stated_size, save_calibration
 from sigcap.capture.recorder import Recorder
 from sigcap.capture.samples import Frame
+from sigcap.flows.visit_keys import VisitKey
 from sigcap.flows.visit_state import Phase
 from sigcap.study.errors import StorageError
 from sigcap.study.protocol import Protocol
@@ -89,6 +90,20 @@ def test_the_visit_cannot_end_with_a_query_open_and_is_backed_up(qtbot, shell, b
     qtbot.waitUntil(lambda: any(study.backups.folder.glob("*.sigcap")))
     with Study.open(next(study.backups.folder.glob("*.sigcap")), read_only=True) as backup:
         assert [len(writer.genuine) for writer in backup.corpus().values()] == [5]
+
+
+def test_a_double_press_does_not_skip_the_practice(shell, begin_visit, double_press):
+    screen, pen = begin_visit(earlier=1)
+    sign(pen, *SIGNER.sign(5))
+    settle(shell)
+    double_press(3600)
+    for _ in range(2):
+        QTest.keyClick(shell.windowHandle(), Qt.Key_Return)
+    screen.buttons[VisitKey.START_FORGING].click()
+    assert screen.visit.phase is Phase.PRACTISING
+    double_press(0)
+    press(shell, "Return")
+    assert screen.visit.phase is Phase.SIGNING
 
 
 def test_hidden_feedback_appears_when_the_visit_is_done(shell, begin_visit):
