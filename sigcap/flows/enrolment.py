@@ -206,7 +206,9 @@ class Enrolment:
     def is_unsaved(self) -> bool:
         """Whether there is an enrolment worth keeping, and no folder has it as it now is."""
         record, saved = self.record, self._saved
-        if record is None or record.verdict.decision is EnrolmentOutcome.REJECT:
+        if record is None:
+            return len(self._takes) == ENROLMENT_K
+        if record.verdict.decision is EnrolmentOutcome.REJECT:
             return False
         return saved is None or saved.as_json() != record.as_json()
 

@@ -61,7 +61,7 @@ def train_in(shell: Shell, study: "Study", language: Language | None = None) -> 
 def new_study(shell: Shell) -> None:
     from sigcap.ui.study.new import NewStudyScreen
 
-    if shell.pop_to_first():
+    if shell.pop_to_first(retry=partial(new_study, shell)):
         shell.push(NewStudyScreen(shell, partial(show_study, shell)))
 
 
@@ -81,7 +81,7 @@ def choose_data_set(shell: Shell) -> None:
 def open_study(shell: Shell, path: Path) -> None:
     from sigcap.study.errors import PassphraseError
 
-    if not shell.pop_to_first():
+    if not shell.pop_to_first(retry=partial(open_study, shell, path)):
         return
     try:
         _open_with(shell, path, None)

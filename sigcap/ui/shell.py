@@ -3,6 +3,7 @@
 from collections.abc import Callable
 from concurrent.futures import Future
 from functools import partial
+from typing import NamedTuple
 
 import shiboken6
 from PySide6.QtCore import QObject, QRect, QSize, Qt, QTimer, Signal
@@ -35,6 +36,7 @@ from sigcap.ui.widgets.basics import (
     set_caption,
 )
 from sigcap.ui.widgets.canvas import Canvas
+from sigcap.ui.widgets.dialogs import Dialog
 from sigcap.ui.widgets.language_button import LanguageButton
 from sigcap.ui.widgets.speech import set_language
 from sigcap.ui.widgets.text_keys import ShortcutsFirst
@@ -44,6 +46,13 @@ _TOAST_DURATION_MS = 6000
 _TOAST_MARGIN_PX = 6
 _TOAST_MIN_WIDTH_PX = 500
 _TITLE_BAR_SIZE = QSize(0, 40)
+
+
+class Loss(NamedTuple):
+    """The words with which a user is asked whether to discard unsaved work."""
+
+    question: str
+    consequence: str
 
 
 class Screen(QWidget):
@@ -108,7 +117,18 @@ class Screen(QWidget):
         set_language(self, language)
 
     def go_back(self) -> None:
-        self.shell.pop()
+        self.confirm_loss(self.shell.pop)
+
+    def loss(self) -> Loss | None:
+        """The unsaved work that closing would discard, if there is any."""
+        return None
+
+    def confirm_loss(self, then: Callable[[], object]) -> Dialog | None:
+        """Call `then` at once if there is no `loss`, and otherwise if the user accepts it."""
+        if loss := self.loss():
+            return Dialog(self, *loss, confirm="Discard", action=then)
+        then()
+        return None
 
     def entered(self) -> None:
         """The screen has come to the front, for the first time or again."""
@@ -117,7 +137,7 @@ class Screen(QWidget):
         """The screen is no longer in front: it was covered or is about to close."""
 
     def may_close(self) -> bool:
-        """If closing would lose something, tell the user why and return False."""
+        """If closing would lose what must be kept, tell the user why and return False."""
         return True
 
     def closed(self) -> None:
@@ -194,9 +214,10 @@ class Shell(QMainWindow):
             self.close()
         return True
 
-    def pop_to_first(self) -> bool:
+    def pop_to_first(self, retry: Callable[[], object] | None = None) -> bool:
+        """With `retry`, stop to ask about unsaved work, and call it once that is discarded."""
         while len(self.screens) > 1:
-            if not self.pop():
+            if (retry and self._asks_to_discard(retry)) or not self.pop():
                 return False
         return True
 
@@ -239,6 +260,9 @@ class Shell(QMainWindow):
 
     def closeEvent(self, event: QCloseEvent) -> None:
         while self.screens:
+            if self._asks_to_discard(self.close):
+                event.ignore()
+                return
             if not self._close_top():
                 self._show_top()
                 event.ignore()
@@ -248,6 +272,16 @@ class Shell(QMainWindow):
         show_notices(None)
         self.live_worker.stop()
         self.long_worker.stop()
+
+    def _asks_to_discard(self, then: Callable[[], object]) -> bool:
+        """If the top screen has unsaved work, ask whether to close it and go on with `then`."""
+        screen = self.screens[-1]
+        if not screen.loss():
+            return False
+        if not any(dialog.isVisible() for dialog in screen.findChildren(Dialog)):
+            self._show_top()
+            screen.confirm_loss(lambda: self.pop() and then())
+        return True
 
     def _close_top(self) -> bool:
         screen = self.screens[-1]

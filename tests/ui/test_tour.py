@@ -68,6 +68,11 @@ def ungrammatical(front):
     return [f"{text!r} has a plural of one" for text in texts if ONE_OF_MANY.search(text)]
 
 
+def screens_under(base):
+    for each in base.__subclasses__():
+        yield from list(screens_under(each)) or [each.__name__]
+
+
 def test_every_screen_fits_is_named_and_uses_the_same_keys(shell, tmp_path):
     shell.resize(WIDTH, UNDER_BARS + 30)
     faults, keys_of, seen = [], defaultdict(set), set()
@@ -82,4 +87,4 @@ def test_every_screen_fits_is_named_and_uses_the_same_keys(shell, tmp_path):
         faults += [f"{stop}: {fault}" for fault in found]
     assert faults == []
     assert {name: keys for name, keys in keys_of.items() if len(keys) > 1} == {}
-    assert {each.__name__ for each in Screen.__subclasses__()} <= seen
+    assert set(screens_under(Screen)) <= seen

@@ -10,7 +10,6 @@ from sigcap.phrases import phrase
 from sigcap.ui.pen.pad import Pad
 from sigcap.ui.widgets.basics import Notice, button, column, label, panel, row
 
-PEN_POLL_MS = 250  # No signal says that a take was given up rather than finished.
 _HEADING_HEIGHT_PX = 64
 
 

@@ -3,8 +3,8 @@
 from collections.abc import Callable
 from pathlib import Path
 
-from PySide6.QtCore import Qt, QTimer
-from PySide6.QtWidgets import QLineEdit, QStackedWidget
+from PySide6.QtCore import Qt
+from PySide6.QtWidgets import QLineEdit
 
 from sigcap.capture.samples import Capture
 from sigcap.engine.enrolment import EnrolmentOutcome
@@ -12,10 +12,10 @@ from sigcap.flows.enrolment import Enrolment, EnrolmentPhase, EnrolmentRecord
 from sigcap.flows.enrolment_words import OUTCOME_NAMES, saved_remark, verdict_remark
 from sigcap.languages import ENGLISH, Language
 from sigcap.phrases import phrase
-from sigcap.ui.enrolment.pad_page import PEN_POLL_MS
+from sigcap.ui.enrolment.pad_screen import PadScreen
 from sigcap.ui.enrolment.signing import SigningPage
 from sigcap.ui.enrolment.verdict import VerdictPage
-from sigcap.ui.shell import Screen, Shell
+from sigcap.ui.shell import Loss, Shell
 from sigcap.ui.sounds import Sound
 from sigcap.ui.widgets.basics import button, panel, row
 from sigcap.ui.widgets.dialogs import Dialog, choice, form, pick_folder
@@ -24,13 +24,11 @@ _KIOSK_TIMEOUT_MS = 10_000
 _NUMBER_WIDTH_PX = 240
 
 
-class EnrolmentScreen(Screen):
+class EnrolmentScreen(PadScreen):
     """`finished` is given the record as the screen closes, if there is a verdict by then.
 
     A kiosk has no clerk: it closes by itself, and gives up on a signature that does not come.
     """
-
-    full_screen = True
 
     def __init__(
         self,
@@ -41,7 +39,7 @@ class EnrolmentScreen(Screen):
         language: Language = ENGLISH,
         finished: Callable[[EnrolmentRecord], None] | None = None,
     ) -> None:
-        super().__init__(shell, phrase("Enrolment check"))
+        super().__init__(shell, phrase("Enrolment check"), _KIOSK_TIMEOUT_MS)
         self._kiosk, self._finished = kiosk, finished
         self.flow = self._new_flow(clerk_number)
         self.signing = SigningPage(
@@ -65,25 +63,10 @@ class EnrolmentScreen(Screen):
             row(button("Your number", self.number_field.setFocus, "Y"), self.number_field)
         )
         self.header.addWidget(self._number_entry)
-        self._pages = QStackedWidget()
-        self._pages.addWidget(self.signing)
-        self._pages.addWidget(self.verdict)
-        self.body.addWidget(self._pages, 1)
-        self._timeout = QTimer(self, interval=_KIOSK_TIMEOUT_MS)
-        self._timeout.timeout.connect(self._stop_waiting)
-        self._pen_poll = QTimer(self, interval=PEN_POLL_MS)
-        self._pen_poll.timeout.connect(self._see_if_pen_is_done)
+        self.timeout.timeout.connect(self._stop_waiting)
+        self.pen_poll.timeout.connect(self._see_if_pen_is_done)
         self._warned_of: Capture | None = None
-        self.offer_languages()
-        self.speak(language)
-
-    def entered(self) -> None:
-        self._refresh()
-
-    def left(self) -> None:
-        self.signing.pad.disarm()
-        self._timeout.stop()
-        self._pen_poll.stop()
+        self.lay_out(self.signing, self.verdict, language)
 
     def closed(self) -> None:
         if self._finished and self.flow.record:
@@ -94,19 +77,19 @@ class EnrolmentScreen(Screen):
             self.setFocus()
         elif self.flow.clerk_can_decline:
             self.flow.decline()
-        elif (
-            self.flow.is_unsaved
-            and self.flow.phase is EnrolmentPhase.VERDICT
-            and not self._finished
-        ):
-            self._ask_to_discard(self.shell.pop)
         else:
             super().go_back()
+
+    def loss(self) -> Loss | None:
+        if self._finished or self._kiosk or not self.flow.is_unsaved:  # A caller does the saving.
+            return None
+        text = "It is not saved, so no later signature could be checked against it."
+        return Loss("Discard this enrolment?", text)
 
     def _new_flow(self, clerk_number: str = "") -> Enrolment:
         return Enrolment(
             self.run,
-            self._refresh,
+            self.refresh,
             kiosk=self._kiosk,
             clerk_number=clerk_number,
             is_writing=lambda: self.signing.pad.writing,
@@ -121,22 +104,22 @@ class EnrolmentScreen(Screen):
         field.returnPressed.connect(self.setFocus)
         return field
 
-    def _refresh(self) -> None:
+    def draw(self) -> None:
         flow = self.flow
         leave = phrase("Cancel") if self._finished and not flow.record else phrase("Back")
         self._number_entry.setVisible(flow.phase is EnrolmentPhase.VERDICT and not self._kiosk)
         self.rename_back(phrase("To the verdict") if flow.clerk_can_decline else leave)
         if flow.waits_for_pen:
-            self._pen_poll.start()
+            self.pen_poll.start()
         else:
-            self._pen_poll.stop()
+            self.pen_poll.stop()
         if flow.fragment and flow.fragment is not self._warned_of:
             self._warned_of = flow.fragment
             self.shell.play(Sound.ATTENTION)
         if flow.declines_on_timeout or (self._kiosk and flow.waits_for_pen):
-            self._timeout.start()
+            self.timeout.start()
         else:
-            self._timeout.stop()
+            self.timeout.stop()
         if flow.is_over:
             self.shell.pop()
         elif flow.phase is EnrolmentPhase.VERDICT and flow.record:
@@ -144,9 +127,9 @@ class EnrolmentScreen(Screen):
             self.number_field.setText(flow.clerk_number)
             self.forge_button.setEnabled(flow.sets_available)
             self.verdict.display(flow.record, verdict_remark(flow), flow.can_use_extra)
-            self._pages.setCurrentWidget(self.verdict)
+            self.pages.setCurrentWidget(self.verdict)
         else:
-            self._pages.setCurrentWidget(self.signing)
+            self.pages.setCurrentWidget(self.signing)
             self.signing.display(flow)
 
     def _take_finished(self, capture: Capture) -> None:
@@ -166,16 +149,12 @@ class EnrolmentScreen(Screen):
     def _next_person(self) -> None:
         def begin() -> None:
             self.flow = self._new_flow()
-            self._refresh()
+            self.refresh()
 
         if self.flow.is_unsaved and self.flow.clerk_number:  # Whoever numbers it means to keep it.
-            self._ask_to_discard(begin)
+            self.confirm_loss(begin)
         else:
             begin()
-
-    def _ask_to_discard(self, then: Callable[[], object]) -> None:
-        text = "It is not saved, so no later signature could be checked against it."
-        Dialog(self, "Discard this enrolment?", text, confirm="Discard", action=then)
 
     def _ask_to_overrule(self) -> None:
         assert self.flow.record is not None

@@ -2,8 +2,7 @@
 
 from collections.abc import Callable
 
-from PySide6.QtCore import QTimer
-from PySide6.QtWidgets import QPushButton, QStackedWidget, QWidget
+from PySide6.QtWidgets import QPushButton, QWidget
 
 from sigcap.capture.samples import Capture
 from sigcap.flows import verification_words as words
@@ -12,8 +11,9 @@ from sigcap.flows.verification import Verification, VerificationRecord
 from sigcap.languages import ENGLISH, Language
 from sigcap.phrases import phrase
 from sigcap.signature import Signature
-from sigcap.ui.enrolment.pad_page import PEN_POLL_MS, PadPage
-from sigcap.ui.shell import Screen, Shell
+from sigcap.ui.enrolment.pad_page import PadPage
+from sigcap.ui.enrolment.pad_screen import PadScreen
+from sigcap.ui.shell import Shell
 from sigcap.ui.sounds import Sound
 from sigcap.ui.widgets.basics import (
     STRETCH,
@@ -31,10 +31,8 @@ from sigcap.ui.widgets.signature_view import SignatureView
 _WRITING_ON_MS = 20_000  # Nobody may hold a result back for longer by writing on.
 
 
-class VerificationScreen(Screen):
+class VerificationScreen(PadScreen):
     """`finished` is given the flow as the screen closes. A kiosk never shows the result."""
-
-    full_screen = True
 
     def __init__(
         self,
@@ -45,12 +43,12 @@ class VerificationScreen(Screen):
         language: Language = ENGLISH,
         finished: Callable[[Verification], None] | None = None,
     ) -> None:
-        super().__init__(shell, words.title(enrolment))
+        super().__init__(shell, words.title(enrolment), _WRITING_ON_MS)
         self._finished = finished
         self.signing = _ProbePage()
         pad = self.signing.pad
         self.flow = Verification(
-            enrolment, self.run, self._refresh, kiosk=kiosk, is_writing=lambda: pad.writing
+            enrolment, self.run, self.refresh, kiosk=kiosk, is_writing=lambda: pad.writing
         )
         pad.set_pause_judge(self.flow.judge_pause)
         pad.take_closing.connect(self.flow.foresee)
@@ -63,24 +61,9 @@ class VerificationScreen(Screen):
             self.again_button,
             button("Finish", shell.pop, "Enter", primary=True),
         )
-        self._pages = QStackedWidget()
-        self._pages.addWidget(self.signing)
-        self._pages.addWidget(self.result)
-        self.body.addWidget(self._pages, 1)
-        self._timeout = QTimer(self, interval=_WRITING_ON_MS)
-        self._timeout.timeout.connect(self.flow.conclude_now)
-        self._pen_poll = QTimer(self, interval=PEN_POLL_MS)
-        self._pen_poll.timeout.connect(self.flow.proceed)
-        self.offer_languages()
-        self.speak(language)
-
-    def entered(self) -> None:
-        self._refresh()
-
-    def left(self) -> None:
-        self.signing.pad.disarm()
-        self._timeout.stop()
-        self._pen_poll.stop()
+        self.timeout.timeout.connect(self.flow.conclude_now)
+        self.pen_poll.timeout.connect(self.flow.proceed)
+        self.lay_out(self.signing, self.result, language)
 
     def closed(self) -> None:
         if self._finished:
@@ -92,13 +75,11 @@ class VerificationScreen(Screen):
         else:
             super().go_back()
 
-    def _refresh(self) -> None:
+    def draw(self) -> None:
         flow = self.flow
-        if not self.is_open:
-            return
         leave = phrase("Cancel") if self._finished and not flow.record else phrase("Back")
         self.rename_back(phrase("To the result") if flow.clerk_can_decline else leave)
-        for timer in self._timeout, self._pen_poll:
+        for timer in self.timeout, self.pen_poll:
             if not flow.waits_for_pen:
                 timer.stop()
             elif not timer.isActive():
@@ -110,9 +91,9 @@ class VerificationScreen(Screen):
             self.again_button.setEnabled(flow.can_sign_again)
             self.reveal_button.setEnabled(flow.revealed is None)
             self.result.display(flow.record, flow.revealed)
-            self._pages.setCurrentWidget(self.result)
+            self.pages.setCurrentWidget(self.result)
         else:
-            self._pages.setCurrentWidget(self.signing)
+            self.pages.setCurrentWidget(self.signing)
             self._remark_on_device()
             self.signing.arm(words.pad_prompt(flow), inviting=flow.probe is None)
 

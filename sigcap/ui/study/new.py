@@ -12,9 +12,9 @@ from sigcap.log import explain
 from sigcap.study.protocol import Protocol
 from sigcap.study.study import Study
 from sigcap.ui.protocol.editor import ProtocolEditor
-from sigcap.ui.shell import Screen, Shell
+from sigcap.ui.shell import Loss, Screen, Shell
 from sigcap.ui.widgets.basics import STRETCH, Card, Notice, button, column, label, row
-from sigcap.ui.widgets.dialogs import Dialog, folder_field, form, pick_file, secret_field
+from sigcap.ui.widgets.dialogs import folder_field, form, pick_file, secret_field
 
 
 class NewStudyScreen(Screen):
@@ -43,12 +43,9 @@ class NewStudyScreen(Screen):
     def editor(self) -> ProtocolEditor:
         return self._editors[self.protocols.currentIndex()]
 
-    def go_back(self) -> None:
-        if self.editor.form.is_unsaved:
-            text = "Your changes to the protocol are in no study and in no file."
-            Dialog(self, "Discard the protocol?", text, confirm="Discard", action=self.shell.pop)
-        else:
-            self.shell.pop()
+    def loss(self) -> Loss | None:
+        text = "Your changes to the protocol are in no study and in no file."
+        return Loss("Discard the protocol?", text) if self.editor.form.is_unsaved else None
 
     def entered(self) -> None:
         self.name.setFocus()

@@ -15,6 +15,7 @@ from tests.engine.checks.takes import LINE
 from tests.flows.pieces import HeldRunner
 from tests.flows.runner import run_now
 from tests.pens.offscreen import OffscreenPen
+from tests.ui.driving import dialog
 
 SIGNER = SyntheticSigner(14, duration=2.6)
 OWN = SIGNER.sign(7)
@@ -157,6 +158,37 @@ def test_escape_declines_a_request_and_then_leaves_with_the_verdict(open_check):
     assert "not look like" in check.screen.verdict.overlay_caption.text()
     check.press(Qt.Key_Escape)
     assert [record.verdict.decision for record in records] == ["flag"]
+
+
+@pytest.mark.parametrize("takes", [OWN[:5], [STRANGER, *OWN[:4]]], ids=["verdict", "once more"])
+def test_closing_the_window_asks_before_it_discards_five_signatures(open_check, shell, takes):
+    check = open_check()
+    check.sign(*takes)
+    pad = check.screen.signing.pad
+    mode = pad._mode
+    assert not shell.close()
+    assert not shell.close()
+    check.screen.refresh()  # As a job's late answer would.
+    assert pad._mode.name == "OFF"
+    dialog(shell).reject()
+    assert (len(check.screen.flow.takes), pad._mode) == (5, mode)
+    assert not shell.close()
+    dialog(shell).confirm_button.click()
+    assert (shell.screens, shell.isVisible()) == ([], False)
+
+
+def test_closing_the_window_does_not_ask_about_a_saved_enrolment(open_check, shell, tmp_path):
+    check = open_check()
+    check.sign(*OWN[:5])
+    check.screen.flow.save_under(tmp_path)
+    assert shell.close()
+
+
+def test_closing_the_window_hands_the_verdict_to_a_waiting_command(open_check, shell):
+    records = []
+    open_check(finished=records.append).sign(*OWN[:5])
+    assert shell.close()
+    assert [record.verdict.decision for record in records] == ["accept"]
 
 
 def test_a_kiosk_does_not_wait_for_ever_nor_interrupt_a_signer(open_check, qtbot, monkeypatch):
