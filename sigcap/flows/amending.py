@@ -3,7 +3,8 @@
 from collections.abc import Iterator
 from dataclasses import dataclass
 
-from sigcap.flows.messages import counted
+from sigcap.flows.messages import Message, counted
+from sigcap.flows.setting_captions import full_caption, with_captions
 from sigcap.study import amendments
 from sigcap.study.protocol import Protocol
 from sigcap.study.signers import Participation
@@ -32,6 +33,19 @@ def history(study: Study) -> list[tuple[ProtocolVersion, list[str]]]:
         (version, amendments.changed_settings(before.protocol, version.protocol))
         for before, version in zip([versions[0], *versions], versions, strict=False)
     ]
+
+
+def effect(study: Study, new: Protocol) -> tuple[Message, bool]:
+    """What the editor says of `new` while it is typed, and whether it can be put in force."""
+    if not (changes := amendments.changed_settings(study.protocol, new)):
+        return Message("Nothing is changed yet. Earlier takes keep their version."), False
+    if reasons := amendments.refusals(study.store, new):
+        return Message(with_captions(f"Refused: {'; '.join(reasons)}."), "bad"), False
+    return Message(f"Changed: {captions_of(changes)}."), True
+
+
+def captions_of(changes: list[str]) -> str:
+    return ", ".join(f"“{full_caption(path)}”" for path in changes)
 
 
 def _consequences(study: Study, new: Protocol) -> Iterator[str]:

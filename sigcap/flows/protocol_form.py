@@ -12,6 +12,7 @@ from sigcap.files import write_atomically
 from sigcap.flows import protocol_words
 from sigcap.flows.messages import Message
 from sigcap.flows.own_translations import OwnTranslations, SignerText
+from sigcap.flows.setting_captions import full_caption, with_captions
 from sigcap.study.protocol import SHIPPED, Protocol
 from sigcap.study.questions import Question, check_question_name
 from sigcap.study.tasks import Task, check_task_name
@@ -71,12 +72,13 @@ class ProtocolForm:
         try:
             return Message(protocol_words.totals(self.protocol()))
         except SigcapError as error:
-            return Message(str(error), "bad")
+            return Message(with_captions(str(error)), "bad")
 
     def advice(self) -> str:
         """What is allowed, but probably overlooked."""
         if lapsed := self.translations.lapsed():
-            return f"The text of {lapsed[0]} has changed: translate it again under Languages."
+            name = full_caption(f"translations.{lapsed[0]}")
+            return f"The text of “{name}” has changed: translate it again."
         if self.tasks and self.get("consent.text") == shipped_protocols()[0].consent.text:
             return "The consent text speaks only of signatures, and promises that no name is kept."
         return ""

@@ -68,9 +68,9 @@ def plan_conflicts(store: Database, new: "Protocol") -> Iterator[str]:
         yield f"sessions must be at least {reached}, since takes of that session are held"
     has_mouse_takes = any(take["source"] == "mouse" for take in collected)
     if has_mouse_takes and not new.allow_mouse:
-        yield "allow_mouse must stay true, since takes made with a mouse count"
+        yield "allow_mouse cannot be switched off, since takes made with a mouse count"
     if roles and new.allow_mouse and not old.allow_mouse:
-        yield "allow_mouse must stay false, or mouse takes would be mixed with the pen's"
+        yield "allow_mouse cannot be switched on, or mouse takes would be mixed with the pen's"
 
 
 def signature_sets(protocol: "Protocol") -> list[str]:

@@ -95,7 +95,7 @@ def test_a_translation_follows_a_new_name_and_lapses_with_its_text():
     assert german.consent.version == "pilot-10"
     form.set("consent.text", "Ours, and more")
     assert form.protocol().in_language("de").consent.text == "Ours, and more"
-    assert "de.consent.text" in form.advice()
+    assert "Languages: de: Consent: Text" in form.advice()
     form.remove_task("big_spiral")
     assert form.protocol().translations == {}
 

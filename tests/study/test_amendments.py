@@ -59,7 +59,7 @@ def test_what_would_not_fit_the_collection_is_refused_with_its_reason(study):
         ({"forgeries_per_set": 3}, "forgeries_per_set must stay 1"),
         ({"sets": ["genuine"]}, "sets must stay"),
         ({"sessions": 1}, "at least 2"),
-        ({"allow_mouse": True}, "allow_mouse must stay false"),
+        ({"allow_mouse": True}, "allow_mouse cannot be switched on"),
         ({"consent": {"text": "Other words"}}, "give it a new version"),
         ({"consent": {"published": "Anything goes"}}, "give it a new version"),
         ({"questions": {"script": SCRIPT | {"choices": ["Latin", "Han"]}}}, "still take 'Arabic'"),

@@ -1,6 +1,7 @@
 """The editor's page for the questions: a list of them, and the settings of the chosen one."""
 
 from sigcap.flows.protocol_form import ProtocolForm
+from sigcap.flows.setting_captions import caption
 from sigcap.study.questions import Question
 from sigcap.ui.protocol.entries import EntriesPage, EntryEdits
 from sigcap.ui.widgets.basics import (
@@ -45,18 +46,18 @@ class QuestionsPage(EntriesPage):
         unit = self.line("unit", "Optional")
         self._fields = labelled(
             ("Name", self.name),
-            ("Question", self.line("text")),
+            (caption("questions.text"), self.line("text")),
             ("Choices", choices),
             ("Under 18", under_18),
-            ("From", bounds),
+            (caption("questions.minimum"), bounds),
             ("Unit", unit),
         )
         self._of_a_choice, self._of_a_number, self._under_18 = choices, (bounds, unit), under_18
-        self._is_age = self.switch("is_age", "It is their age: under 18, a guardian must agree")
+        self._is_age = self.switch("is_age", caption("questions.is_age"))
         self._is_age.clicked.connect(self._list_minors)
         switches = (
-            self.switch("required", "Required before they give a take"),
-            self.switch("publishable", "The replies may be published in exports"),
+            self.switch("required", caption("questions.required")),
+            self.switch("publishable", caption("questions.publishable")),
             self._is_age,
         )
         self.lay_out(_HINT, column(self._fields, *switches, self.problem, STRETCH))

@@ -5,6 +5,7 @@ from functools import partial
 from PySide6.QtWidgets import QListWidget, QMenu
 
 from sigcap.flows.protocol_form import ProtocolForm
+from sigcap.flows.setting_captions import caption
 from sigcap.study.tasks import SIGNATURE_SETS
 from sigcap.ui.protocol.fields import ProtocolPage
 from sigcap.ui.widgets.basics import STRETCH, add_action, button, column, label, menu_button, row
@@ -25,10 +26,10 @@ class SetsPage(ProtocolPage):
         self._forgeries = self.count("forgeries_per_set")
         self._days = self.count("days_between_sessions", 0, 3650)
         sizes = labelled(
-            ("Signatures in a set", self.count("genuine_per_set")),
-            ("Forgeries in a set", self._forgeries),
-            ("Sessions", self.count("sessions")),
-            ("Days between them", self._days),
+            (caption("genuine_per_set"), self.count("genuine_per_set")),
+            (caption("forgeries_per_set"), self._forgeries),
+            (caption("sessions"), self.count("sessions")),
+            (caption("days_between_sessions"), self._days),
         )
         hint = "Each session asks for these sets in order. Each forgery set has another target."
         side = column(

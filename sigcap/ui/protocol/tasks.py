@@ -7,6 +7,7 @@ from PySide6.QtWidgets import QCheckBox
 
 from sigcap.errors import SigcapError
 from sigcap.flows.protocol_form import ProtocolForm
+from sigcap.flows.setting_captions import caption
 from sigcap.flows.task_examples import task_examples
 from sigcap.study.tasks import embed_picture, picture_bytes
 from sigcap.ui.protocol.entries import EntriesPage, EntryEdits
@@ -37,11 +38,14 @@ class TasksPage(EntriesPage):
         choose = button("Choose…", lambda: browse(self.use_picture))
         settings = labelled(
             ("Name", self.name),
-            ("Prompt", self.line("prompt")),
-            ("Takes in a set", self.count("takes")),
-            ("A take ends after", self.number("end_of_take_s", 0.3, 30, "s with the pen up")),
-            ("Frame", panel(row(self.own_frame, (self._frame, 1)))),
-            ("Picture to copy", panel(row(choose, self.no_picture, STRETCH))),
+            (caption("tasks.prompt"), self.line("prompt")),
+            (caption("tasks.takes"), self.count("takes")),
+            (
+                caption("tasks.end_of_take_s"),
+                self.number("end_of_take_s", 0.3, 30, "s with the pen up"),
+            ),
+            (caption("tasks.frame_mm"), panel(row(self.own_frame, (self._frame, 1)))),
+            (caption("tasks.picture"), panel(row(choose, self.no_picture, STRETCH))),
         )
         self.lay_out(_HINT, column(settings, self.problem, (self.picture, 1)))
 

@@ -7,11 +7,11 @@ from PySide6.QtWidgets import QStackedWidget
 from sigcap.errors import SigcapError
 from sigcap.flows import amending
 from sigcap.flows.messages import counted
-from sigcap.study import amendments
+from sigcap.flows.setting_captions import with_captions
 from sigcap.study.protocol import Protocol
 from sigcap.study.study import Study
 from sigcap.ui.protocol.editor import ProtocolEditor
-from sigcap.ui.shell import Screen, Shell
+from sigcap.ui.shell import Loss, Screen, Shell
 from sigcap.ui.widgets.basics import (
     STRETCH,
     Card,
@@ -43,12 +43,9 @@ class AmendScreen(Screen):
         self.body.addLayout(row((left, 1), (editing, 2), spacing=14), 1)
         self._edit(study.protocol)
 
-    def go_back(self) -> None:
-        if self.editor.form.is_unsaved:
-            text = "The protocol in force stays as it is."
-            Dialog(self, "Discard your changes?", text, confirm="Discard", action=self.shell.pop)
-        else:
-            self.shell.pop()
+    def loss(self) -> Loss | None:
+        text = "The protocol in force stays as it is."
+        return Loss("Discard your changes?", text) if self.editor.form.is_unsaved else None
 
     def load(self, path: Path) -> None:
         try:
@@ -61,7 +58,8 @@ class AmendScreen(Screen):
         for version, changes in reversed(amending.history(self._study)):
             title = f"Version {version.number}" + (", in force" if version.in_force else "")
             facts = f"{version.made:%Y-%m-%d} · {counted(version.takes, 'take')}"
-            about = label("\n".join(filter(None, (facts, ", ".join(changes)))), "muted", wrap=True)
+            lines = filter(None, (facts, amending.captions_of(changes)))
+            about = label("\n".join(lines), "muted", wrap=True)
             entries.append(column(label(title), about, spacing=2))
         versions = scrolling(panel(column(*entries, STRETCH, spacing=12)), "Versions")
         return Card(label("Versions", "heading"), (versions, 1))
@@ -82,13 +80,9 @@ class AmendScreen(Screen):
         except SigcapError:
             self.effect.say("")  # The editor says what is wrong.
             return
-        if not (changes := amendments.changed_settings(self._study.protocol, new)):
-            self.effect.say("Nothing is changed yet. Earlier takes keep their version.")
-        elif reasons := amendments.refusals(self._study.store, new):
-            self.effect.say(f"Refused: {'; '.join(reasons)}.", "bad")
-        else:
-            self.effect.say(f"Changed: {', '.join(changes)}.")
-            self.amend_button.setEnabled(True)
+        message, is_allowed = amending.effect(self._study, new)
+        self.effect.say(*message)
+        self.amend_button.setEnabled(is_allowed)
 
     def _confirm(self) -> None:
         new = self.editor.form.protocol()
@@ -100,8 +94,8 @@ class AmendScreen(Screen):
             self.shell.notify(f"Version {number} of the protocol is in force.", "good")
 
         lines = (
-            f"Changed: {', '.join(amendment.changes)}.",
-            *amendment.consequences,
+            f"Changed: {amending.captions_of(amendment.changes)}.",
+            *map(with_captions, amendment.consequences),
             "Other stations keep their own protocol until they are amended too.",
         )
         title = f"Put version {amendment.number} in force?"

@@ -1,5 +1,7 @@
 from PySide6.QtWidgets import QWidget
 
+from sigcap.ui import navigation
+from sigcap.ui.start import StartScreen
 from sigcap.ui.study.home import StudyScreen
 from tests.study.collecting import collect, new_study
 from tests.ui.driving import choose, dialog
@@ -19,13 +21,13 @@ def test_a_question_and_a_new_text_are_put_in_force_from_the_window(qtbot, shell
 
     assert not screen.amend_button.isEnabled()
     setting("genuine_per_set").setValue(3)
-    assert "must stay 2" in screen.effect.text()
+    assert "“Signatures in a set” must stay 2" in screen.effect.text()
     assert not screen.amend_button.isEnabled()
     setting("genuine_per_set").setValue(2)
 
     choose(page, "A number")
     setting("maximum", page).setText("many")
-    assert "questions.schooling.maximum" in screen.editor.summary.text()
+    assert "“Questions: schooling: To”" in screen.editor.summary.text()
     setting("maximum", page).setText("25,5")
     choose(page, "A choice")
     page.name.selectAll()
@@ -37,6 +39,7 @@ def test_a_question_and_a_new_text_are_put_in_force_from_the_window(qtbot, shell
     setting("consent.text").setPlainText("We also film you.")
     screen.amend_button.click()
     assert "life_stage is put to 2 people" in dialog(shell).text.text()
+    assert "“Consent: Text”" in dialog(shell).text.text()
     dialog(shell).confirm_button.click()
 
     assert shell.screens[-1] is home
@@ -44,3 +47,16 @@ def test_a_question_and_a_new_text_are_put_in_force_from_the_window(qtbot, shell
     assert (number.maximum, number.required) == (25.5, False)
     assert (stage.choices, stage.under_18) == (("Child", "Adult"), ("Child",))
     assert study.protocol.consent.version == "2"
+
+
+def test_neither_closing_the_window_nor_a_menu_discards_changes_unasked(shell, tmp_path):
+    shell.push(StartScreen(shell))
+    choose(navigation.show_study(shell, new_study(tmp_path)), "Amend the protocol…")
+    screen = shell.screens[-1]
+    screen.editor.form.set("sessions", 2)
+    assert not shell.close()
+    dialog(shell).reject()
+    navigation.new_study(shell)
+    assert shell.screens[-1] is screen
+    dialog(shell).confirm_button.click()
+    assert [type(each).__name__ for each in shell.screens] == ["StartScreen", "NewStudyScreen"]
