@@ -17,7 +17,7 @@ from sigcap.ui.widgets.speech import say
 # Strength is a rank among people and no mark out of 100, so the words compare with other people.
 _WEAK, _STRONG = phrase("Weak"), phrase("Strong")
 _WORDS = _WEAK, phrase("Below average"), phrase("Average"), _STRONG
-_EDGES = WEAK_BELOW, 35, 65
+_EDGES = WEAK_BELOW, 34.5, 65.5  # The first is the verdict's. The others lie between whole numbers.
 _EXPLANATION = joined(
     phrase("How well this person's later signatures will stand apart from forgeries."),
     phrase("The number is how many of 100 people have a weaker signature."),
@@ -47,8 +47,8 @@ class StrengthMeter(Canvas):
             self.word = None
         if value is None:
             self.reading = phrase("needs five signatures")
-        else:  # Rounded down, so that no number stands beside the word of the band below it.
-            number = phrase("{value:.0f} of 100", value=int(value))
+        else:
+            number = phrase("{value:.0f} of 100", value=value)
             self.reading = joined(self.word or "", number, separator=", ")
         self.setAccessibleDescription(say(self, self.reading))
         self.update()

@@ -15,10 +15,11 @@ def meter(no_leaks):
     ("value", "reading"),
     [
         (0, "Weak, 0"),
-        (WEAK_BELOW - 0.01, "Weak, 4"),
+        (WEAK_BELOW - 0.01, "Weak, 5"),
         (WEAK_BELOW, "Below average, 5"),
         (8, "Below average, 8"),
-        (34.9, "Below average, 34"),
+        (34.4, "Below average, 34"),
+        (34.6, "Average, 35"),
         (50, "Average, 50"),
         (100, "Strong, 100"),
     ],
