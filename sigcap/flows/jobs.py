@@ -239,7 +239,10 @@ def _serve(connection: Connection, progress: MutableSequence[int]) -> None:
     _progress = progress
     allow_processes()
     follow_parent()
-    connection.send("ready")
+    try:
+        connection.send("ready")
+    except BrokenPipeError:  # The window has gone already.
+        return
     while True:
         try:
             connection.send((connection.recv()(), None))

@@ -1,3 +1,4 @@
+import multiprocessing
 import os
 import time
 from functools import partial
@@ -6,7 +7,7 @@ import psutil
 import pytest
 
 from sigcap.errors import SigcapError
-from sigcap.flows.jobs import BackgroundProcess, ahead, report_progress, while_open
+from sigcap.flows.jobs import BackgroundProcess, _serve, ahead, report_progress, while_open
 from tests.flows.runner import run_now
 from tests.remote import wait_for
 
@@ -61,6 +62,16 @@ def test_an_open_owner_gets_the_result_or_the_error():
     assert [type(error) for error in errors] == [ValueError]
     with pytest.raises(ValueError, match="x"):
         run(partial(int, "x"), results.append)
+
+
+def test_a_process_whose_window_has_gone_before_it_is_ready_ends_quietly():
+    context = multiprocessing.get_context("spawn")
+    window, connection = context.Pipe()
+    window.close()
+    child = context.Process(target=_serve, args=(connection, [0, 0]))
+    child.start()
+    child.join()
+    assert child.exitcode == 0
 
 
 def test_a_closed_owner_is_not_called_back_but_the_error_is_still_raised():
