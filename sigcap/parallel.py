@@ -61,6 +61,8 @@ def allow_processes() -> None:
     """
     global _processes_allowed
     _processes_allowed = True
+    # Each process's idle BLAS threads would spin on the others' cores. Workers inherit this.
+    os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
 
 
 def stream(

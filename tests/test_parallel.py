@@ -198,3 +198,11 @@ def test_workers_check_a_study_as_one_process_does(tmp_path, use_processes):
         use_processes()
         assert check_integrity(study) == alone
     assert [take in problem for problem in alone.problems] == [True]
+
+
+def test_worker_processes_get_one_blas_thread(monkeypatch):
+    monkeypatch.delenv("OPENBLAS_NUM_THREADS", raising=False)
+    monkeypatch.setattr(parallel, "_processes_allowed", False)
+    monkeypatch.setattr(parallel, "_PROCESSES", 2)
+    parallel.allow_processes()
+    assert set(parallel.stream(os.getenv, ["OPENBLAS_NUM_THREADS"] * 150)) == {"1"}
