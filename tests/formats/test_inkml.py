@@ -173,10 +173,14 @@ def test_an_office_file_is_read_at_a_rate_that_fits_its_strokes(shared_data):
 
 
 @only_on("linux", "universal-ink-library")
-def test_office_traces_decode_as_an_independent_reader_has_them(shared_data):
+def test_office_traces_decode_as_an_independent_reader_has_them(shared_data, tmp_path):
     parser = import_module("uim.codec.parser.inkml").InkMLParser()
-    path = shared_data / "samples" / "inkml" / "ink2.xml"
-    traces = re.findall(r"<inkml:trace .*?>(.*?)<", path.read_text(encoding="utf-8-sig"))
+    office = (shared_data / "samples" / "inkml" / "ink2.xml").read_text(encoding="utf-8-sig")
+    traces = re.findall(r"<inkml:trace .*?>(.*?)<", office)
+    # The peer knows an unnamed element by its address in memory, which another may get later.
+    named = re.sub(r"<inkml:trace(Group)?\b", lambda tag: f'{tag[0]} xml:id="e{tag.end()}"', office)
+    path = tmp_path / "named.inkml"
+    path.write_text(named, encoding="utf-8")
     theirs = parser.parse(path).sensor_data.sensor_data
     for text, stroke in zip(traces, theirs, strict=True):
         metres = decode_trace(text, 3)[:, 0] / 3971.75757 * 0.0254
