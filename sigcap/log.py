@@ -45,7 +45,7 @@ def held_notices() -> Iterator[list[tuple[int, str]]]:
         held.append((notice.levelno, notice.getMessage()))
         return False
 
-    notices.addFilter(hold)
+    notices.filters.insert(0, hold)  # Any other filter sees them when they are passed on.
     try:
         yield held
     finally:

@@ -1,7 +1,7 @@
 """Applying a function to every writer of a corpus, on several cores.
 
-Threads serve for work done in kernels, which release the GIL. Large corpora go to worker
-processes instead, once the program has called `allow_processes`.
+Threads serve for work done in kernels, which release the GIL. Large corpora are shared with
+worker processes instead, once the program has called `allow_processes`.
 """
 
 import atexit
@@ -14,21 +14,23 @@ import sys
 import threading
 from collections import deque
 from collections.abc import Callable, Collection, Iterable, Iterator, Sized
-from concurrent.futures import Executor, Future, ProcessPoolExecutor, ThreadPoolExecutor
+from concurrent.futures import Future, ProcessPoolExecutor, ThreadPoolExecutor
 from concurrent.futures.process import BrokenProcessPool
 from contextlib import contextmanager
 from functools import cache, partial
+from itertools import islice
 from multiprocessing.process import BaseProcess
 from typing import Any, TypeVar, cast
 
 from sigcap.errors import SigcapError
 
 _CORES = os.cpu_count() or 1
-_PROCESSES = min(_CORES, 4)  # Each takes some 200 MB.
+_PROCESSES = min(_CORES, 4)  # With this one. Each takes some 200 MB.
 _MIN_WRITERS_FOR_PROCESSES = 150  # Fewer are done before the processes have started.
-_WRITERS_PER_BATCH = 4
 _OBJECTS_PER_COLLECTION = 10_000  # Python's own is 700.
-_TASKS_AHEAD_PER_WORKER = 3  # Bounds the results that wait in memory.
+# These bound what waits in memory.
+_ITEMS_AHEAD_PER_WORKER = 3
+_ITEMS_AHEAD_IN_PROCESSES = 64  # Enough to go on with while another process is starting.
 # A thread receives results 64 kB at a time, and for each would wait 5 ms to get the GIL.
 _SWITCH_INTERVAL_S = 0.0002
 
@@ -36,6 +38,7 @@ Item = TypeVar("Item")
 Result = TypeVar("Result")
 Progress = Callable[[int, int], None]
 """Called with the number of steps done and their total."""
+_Outcome = tuple[Any, list[tuple[int, str]]]  # A result, and the notices given in making it.
 
 _processes_allowed = False
 _load_job: Callable[[], Callable[[Any], Any]]  # Set only in a worker process.
@@ -53,6 +56,10 @@ def allow_processes() -> None:
     ``if __name__ == "__main__"``. The command and the window call it themselves. Results are the
     same either way.
 
+    It also sets ``OPENBLAS_NUM_THREADS=1``, unless that is set already. This limits NumPy's linear
+    algebra to one thread in every process started afterwards, and in this one if NumPy is not yet
+    imported.
+
     Examples
     --------
     >>> from sigcap.parallel import allow_processes
@@ -66,10 +73,20 @@ def allow_processes() -> None:
 
 
 def stream(
-    job: Callable[[Item], Result], items: Collection[Item], progress: Progress = unreported
+    job: Callable[[Item], Result],
+    items: Collection[Item],
+    progress: Progress = unreported,
+    *,
+    is_long: bool = False,
+    meanwhile: Callable[[], None] | None = None,
 ) -> Iterator[Result]:
-    """`job(item)` for each item in order, in processes if there are many. One item a writer."""
-    results = _from_processes(job, list(items)) if uses_processes(items) else map(job, items)
+    """`job(item)` for each item in order, with other processes' help if there are many.
+
+    One item is a writer's work. With `is_long`, even a few are worth sharing. If other processes
+    help, `meanwhile` is called as they start.
+    """
+    is_shared = uses_processes(items) or (is_long and _has_workers())
+    results = _in_processes(job, items, meanwhile) if is_shared else map(job, items)
     return _with_progress(results, len(items), progress)
 
 
@@ -77,29 +94,12 @@ def stream_on_threads(
     job: Callable[[Item], Result], items: Collection[Item], progress: Progress = unreported
 ) -> Iterator[Result]:
     """`job(item)` for each item in order, on a thread for each core. For work in kernels."""
-    with ThreadPoolExecutor(_CORES) as pool:
-        yield from _with_progress(_in_order(pool, job, items, _CORES), len(items), progress)
-
-
-def stream_with_help(
-    job: Callable[[Item], Result],
-    items: Collection[Item],
-    progress: Progress = unreported,
-    meanwhile: Callable[[], None] | None = None,
-) -> Iterator[Result]:
-    """As `stream`, for a few seconds' work that needs no kernel and opens no study.
-
-    This process does whatever the workers have not begun, so it never waits for them to start.
-    First it calls `meanwhile`, unless there are no workers.
-    """
-    has_workers = _processes_allowed and _PROCESSES > 1
-    results = _with_help(job, list(items), meanwhile) if has_workers else map(job, items)
-    return _with_progress(results, len(items), progress)
+    return _with_progress(_on_threads(job, items), len(items), progress)
 
 
 def uses_processes(writers: Sized) -> bool:
-    """Whether work on this many writers goes to worker processes."""
-    return _processes_allowed and _PROCESSES > 1 and len(writers) >= _MIN_WRITERS_FOR_PROCESSES
+    """Whether work on this many writers is shared with worker processes."""
+    return _has_workers() and len(writers) >= _MIN_WRITERS_FOR_PROCESSES
 
 
 def collect_garbage_seldom() -> None:
@@ -114,75 +114,69 @@ def follow_parent() -> None:
     threading.Thread(target=_exit_with_parent, daemon=True).start()
 
 
+def _has_workers() -> bool:
+    return _processes_allowed and _PROCESSES > 1
+
+
 def _with_progress(results: Iterable[Result], total: int, progress: Progress) -> Iterator[Result]:
     for done, result in enumerate(results, 1):
         yield result
         progress(done, total)
 
 
-def _in_order(
-    pool: Executor, work: Callable[[Item], Result], items: Iterable[Item], workers: int
+def _on_threads(job: Callable[[Item], Result], items: Iterable[Item]) -> Iterator[Result]:
+    tasks: deque[Future[Result]] = deque()
+    with ThreadPoolExecutor(_CORES) as pool:
+        for item in items:
+            tasks.append(pool.submit(job, item))
+            if len(tasks) > _ITEMS_AHEAD_PER_WORKER * _CORES:
+                yield tasks.popleft().result()
+        while tasks:
+            yield tasks.popleft().result()
+
+
+def _in_processes(
+    job: Callable[[Item], Result], items: Iterable[Item], meanwhile: Callable[[], None] | None
 ) -> Iterator[Result]:
-    running: deque[Future[Result]] = deque()
-    for item in items:
-        running.append(pool.submit(work, item))
-        if len(running) > _TASKS_AHEAD_PER_WORKER * workers:
-            yield running.popleft().result()
-    while running:
-        yield running.popleft().result()
+    """The workers begin with the first items. This process, rather than wait, does later ones."""
+    from sigcap.log import notices  # Not above, since every command imports this module.
 
-
-def _from_processes(job: Callable[[Item], Result], items: list[Item]) -> Iterator[Result]:
-    batches = (
-        items[first : first + _WRITERS_PER_BATCH]
-        for first in range(0, len(items), _WRITERS_PER_BATCH)
-    )
-    with _worker_processes(job, _PROCESSES, "spawn") as pool:
-        for batch in _in_order(pool, _run_batch, batches, _PROCESSES):
-            yield from _received(*batch)
-
-
-def _with_help(
-    job: Callable[[Item], Result], items: list[Item], meanwhile: Callable[[], None] | None
-) -> Iterator[Result]:
-    # A fork need not import anything again, but is safe only on Linux and with no other thread.
-    may_fork = sys.platform == "linux" and threading.active_count() == 1
-    with _worker_processes(job, _PROCESSES - 1, "fork" if may_fork else "spawn") as pool:
-        tasks = {index: pool.submit(_run_batch, [item]) for index, item in enumerate(items)}
+    with _worker_processes(job) as submit:
+        handed_out = ((item, submit(item)) for item in items)
+        tasks = deque(islice(handed_out, _ITEMS_AHEAD_IN_PROCESSES))
         if meanwhile:
             meanwhile()
-        taken_back = (i for i in range(len(items)) if i in tasks and tasks[i].cancel())
-        own = {}
-        for index in range(len(items)):
-            while not tasks[index].done() and (later := next(taken_back, None)) is not None:
-                own[later] = job(items[later])
-            task = tasks.pop(index)
-            yield own.pop(index) if index in own else _received(*task.result())[0]
+        while tasks:
+            _, first = tasks.popleft()
+            for index in reversed(range(len(tasks))):
+                item, later = tasks[index]
+                if not first.done() and later.cancel():  # Fails once a worker has it.
+                    tasks[index] = item, _run_here(job, item)
+            result, heard = first.result()
+            tasks.extend(islice(handed_out, 1))
+            for level, message in heard:
+                notices.log(level, message)
+            yield result
 
 
 @contextmanager
-def _worker_processes(job: Callable[[Any], Any], count: int, method: str) -> Iterator[Executor]:
-    context = multiprocessing.get_context(method)
+def _worker_processes(job: Callable[[Any], Any]) -> Iterator[Callable[[Any], Future[_Outcome]]]:
+    """Yields a function that queues an item for the workers."""
+    count, context = _PROCESSES - 1, multiprocessing.get_context("spawn")
     pool = ProcessPoolExecutor(count, context, _start_worker, (pickle.dumps(job),))
+    # Items wait for a thread, since Python 3.11 mishandles a cancelled task if a worker dies.
+    relays = ThreadPoolExecutor(count * _ITEMS_AHEAD_PER_WORKER)
     interval = sys.getswitchinterval()
     sys.setswitchinterval(_SWITCH_INTERVAL_S)
     try:
-        yield pool
+        yield lambda item: relays.submit(lambda: pool.submit(_run_in_worker, item).result())
     except BrokenProcessPool as error:
         message = "A worker process was stopped, perhaps for lack of memory: try again."
         raise SigcapError(message) from error
     finally:
-        pool.shutdown(cancel_futures=True)
+        relays.shutdown(cancel_futures=True)
+        pool.shutdown()
         sys.setswitchinterval(interval)
-
-
-def _received(results: list[Any], heard: list[tuple[int, str]]) -> list[Any]:
-    """A batch's results, once its notices are passed on."""
-    from sigcap.log import notices  # Not above, since every command imports this module.
-
-    for level, message in heard:
-        notices.log(level, message)
-    return results
 
 
 def _start_worker(job: bytes) -> None:
@@ -193,15 +187,27 @@ def _start_worker(job: bytes) -> None:
     collect_garbage_seldom()
 
 
-def _run_batch(items: list[Any]) -> tuple[list[Any], list[tuple[int, str]]]:
-    """The results, and the notices for the parent to pass on."""
+def _run_in_worker(item: object) -> _Outcome:
     from sigcap.log import held_notices, sendable
 
     try:
         with held_notices() as heard:
-            return list(map(_load_job(), items)), heard
+            return _load_job()(item), heard
     except Exception as error:
         raise sendable(error) from None
+
+
+def _run_here(job: Callable[[Item], Result], item: Item) -> Future[_Outcome]:
+    """As if a worker had done it, so that errors and notices come in the order of the items."""
+    from sigcap.log import held_notices
+
+    task: Future[_Outcome] = Future()
+    try:
+        with held_notices() as heard:
+            task.set_result((job(item), heard))
+    except Exception as error:
+        task.set_exception(error)
+    return task
 
 
 def _exit_with_parent() -> None:

@@ -4,6 +4,7 @@ import subprocess
 import sys
 import time
 from functools import partial
+from unittest.mock import Mock
 
 import psutil
 import pytest
@@ -21,6 +22,7 @@ from sigcap.exchange.exporting import export
 from sigcap.exchange.importing import import_into
 from sigcap.exchange.loading import open_corpus
 from sigcap.flows.profiles import measuring_job
+from sigcap.log import held_notices
 from sigcap.study.importing import import_corpus
 from sigcap.study.integrity import check_integrity
 from sigcap.study.study import Study
@@ -35,7 +37,9 @@ NUMBERED = Corpus.of("ids", [Writer(str(number)) for number in range(50)])
 
 @pytest.fixture
 def use_processes(monkeypatch):
-    def from_now_on():
+    def from_now_on(ahead=1):
+        """With one item ahead, this process finds none to do itself."""
+        monkeypatch.setattr(parallel, "_ITEMS_AHEAD_IN_PROCESSES", ahead)
         monkeypatch.setattr(parallel, "_processes_allowed", True)
         monkeypatch.setattr(parallel, "_MIN_WRITERS_FOR_PROCESSES", 1)
         monkeypatch.setattr(parallel, "_PROCESSES", 2)
@@ -61,17 +65,24 @@ def test_mapping_keeps_order_reports_progress_and_passes_errors_on(processes, us
 
 
 def test_a_process_that_has_help_does_its_share_and_keeps_the_order(use_processes, tmp_path):
+    use_processes(ahead=20)
+    job, results = partial(slow_in_a_worker, os.getpid(), tmp_path / "begun"), []
+    with held_notices() as heard, pytest.raises(SigcapError, match="Not 19"):
+        results.extend(parallel.stream(job, range(20)))
+    assert [number for number, _ in results] == list(range(19))
+    assert results[0][1] != os.getpid()
+    assert [message for _, message in heard] == list(map(str, range(19)))
+
+
+def test_few_items_are_shared_only_if_they_take_long(use_processes, monkeypatch):
     use_processes()
-    mark = tmp_path / "begun"
-
-    def wait_for_the_worker():
-        while not mark.exists():
-            time.sleep(0.01)
-
-    job = partial(slow_in_a_worker, os.getpid(), mark)
-    results = list(parallel.stream_with_help(job, range(2000), meanwhile=wait_for_the_worker))
-    assert [number for number, _ in results] == list(range(2000))
-    assert results[0][1] != os.getpid() == results[-1][1]
+    monkeypatch.setattr(parallel, "_MIN_WRITERS_FOR_PROCESSES", 10)
+    for is_long in (False, True):
+        meanwhile = Mock()
+        ((_, pid),) = parallel.stream(
+            whose_and_where, [Writer("ann")], is_long=is_long, meanwhile=meanwhile
+        )
+        assert (pid != os.getpid(), meanwhile.called) == (is_long, is_long)
 
 
 def test_a_folder_read_with_help_is_the_one_read_writer_by_writer(
@@ -94,9 +105,9 @@ def test_a_folder_read_with_help_is_the_one_read_writer_by_writer(
 
 
 def test_a_worker_that_dies_is_one_sentence(use_processes):
-    use_processes()
+    use_processes(ahead=20)
     with pytest.raises(SigcapError, match="worker process was stopped"):
-        list(NUMBERED.map(dying))
+        list(NUMBERED.map(partial(dying, os.getpid())))
 
 
 def test_workers_end_with_a_parent_that_is_killed(tmp_path):
@@ -106,7 +117,7 @@ def test_workers_end_with_a_parent_that_is_killed(tmp_path):
         "from sigcap import parallel\n"
         "if __name__ == '__main__':\n"
         "    parallel.allow_processes()\n"
-        "    parallel._PROCESSES = 2\n"
+        "    parallel._PROCESSES = 3\n"
         "    for _ in parallel.stream(time.sleep, [0.1] * 1000):\n"
         "        print(flush=True)\n"
     )

@@ -4,6 +4,7 @@ import os
 import time
 
 from sigcap.errors import SigcapError
+from sigcap.log import notices
 
 
 def whose_and_where(writer):
@@ -15,12 +16,18 @@ def refusing(name, writer):
         raise SigcapError(f"Not {name}.")
 
 
-def dying(writer):
-    os._exit(1)
+def dying(parent, writer):
+    if os.getpid() != parent:
+        os._exit(1)
 
 
 def slow_in_a_worker(parent, mark, number):
-    if os.getpid() != parent:
+    """A worker waits for the parent to do an item. Each is a notice, and the last an error."""
+    if os.getpid() == parent:
         mark.touch()
-        time.sleep(0.05)
+    while not mark.exists():
+        time.sleep(0.01)
+    notices.error(str(number))
+    if number == 19:
+        raise SigcapError("Not 19.")
     return number, os.getpid()

@@ -17,7 +17,7 @@ from sigcap.formats.options import NO_OPTIONS, ReadOptions
 from sigcap.formats.parsing import FileError, read_bytes
 from sigcap.formats.reading import Reading, interpret
 from sigcap.formats.registry import FORMATS, naming_faults, read_file
-from sigcap.parallel import Progress, stream, stream_with_help, unreported, uses_processes
+from sigcap.parallel import Progress, stream, unreported
 
 _MAX_CACHED_POINTS = 5_000_000  # About 200 MB. Writers beyond this are read again on each use.
 _MIN_TAKES_FOR_HELP = 500  # Fewer are read before another process has started.
@@ -102,10 +102,10 @@ class DataSet(Corpus):
         # The pressure scales are known only at the end, so the writers are put together then.
         reader = _FolderReader(self.top, self._options, PressureScales())
         listed = [self._entries[writer_id] for writer_id in self]
-        if uses_processes(self) or sum(map(len, listed)) < _MIN_TAKES_FOR_HELP:
-            results = stream(reader.read_and_guess, listed, progress)
-        else:
-            results = stream_with_help(reader.read_and_guess, listed, progress, meanwhile)
+        is_long = sum(map(len, listed)) >= _MIN_TAKES_FOR_HELP
+        results = stream(
+            reader.read_and_guess, listed, progress, is_long=is_long, meanwhile=meanwhile
+        )
         kept, readable, points = {}, [], 0
         for writer_id, (files, found) in zip(self, results, strict=True):
             reader.scales.include(found)
