@@ -1,12 +1,10 @@
 """The main window: a stack of screens, and the services that they share."""
 
 from collections.abc import Callable
-from concurrent.futures import Future
-from functools import partial
 from typing import NamedTuple
 
 import shiboken6
-from PySide6.QtCore import QObject, QRect, QSize, Qt, QTimer, Signal
+from PySide6.QtCore import QRect, QSize, Qt, QTimer, Signal
 from PySide6.QtGui import QCloseEvent, QResizeEvent, QScreen
 from PySide6.QtWidgets import (
     QLabel,
@@ -16,7 +14,7 @@ from PySide6.QtWidgets import (
     QWidget,
 )
 
-from sigcap.flows.jobs import BackgroundProcess, Result, Runner, while_open
+from sigcap.flows.jobs import Result, Runner, while_open
 from sigcap.flows.messages import Message, Tone
 from sigcap.languages import Language
 from sigcap.log import show_notices
@@ -40,6 +38,7 @@ from sigcap.ui.widgets.dialogs import Dialog
 from sigcap.ui.widgets.language_button import LanguageButton
 from sigcap.ui.widgets.speech import set_language
 from sigcap.ui.widgets.text_keys import ShortcutsFirst
+from sigcap.ui.worker import Worker
 
 _IDLE_WORKER_MS = 15_000  # The process for long work holds 200 MB, but is slow to start.
 _TOAST_DURATION_MS = 6000
@@ -380,73 +379,3 @@ def fill_screen(window: QWidget, monitor: QScreen) -> None:
     window.setScreen(monitor)
     window.setGeometry(monitor.geometry())  # Needed where there is no window manager.
     window.showFullScreen()
-
-
-class Worker(QObject):
-    """One BackgroundProcess, with signals for the progress bar."""
-
-    progressed = Signal(int, int)
-    busy_changed = Signal(bool)
-    _finished = Signal(object)
-
-    def __init__(self, parent: QObject, *, tries: int = 1) -> None:
-        """`tries` is how many times a job is started if the process dies while running it."""
-        super().__init__(parent)
-        self._process = BackgroundProcess(tries)
-        self._pending: set[object] = set()
-        self._progress_timer = QTimer(self, interval=100)
-        self._progress_timer.timeout.connect(lambda: self.progressed.emit(*self._process.progress))
-        self._finished.connect(self._call, Qt.ConnectionType.QueuedConnection)
-
-    @property
-    def busy(self) -> bool:
-        return bool(self._pending)
-
-    def run(
-        self,
-        job: Callable[[], Result],
-        then: Callable[[Result], None],
-        failed: Callable[[BaseException], None] | None = None,
-    ) -> None:
-        """A Runner whose owner is the window."""
-
-        def deliver(future: Future[Result]) -> None:
-            if future not in self._pending:  # Abandoned by `stop`.
-                return
-            self._pending.remove(future)
-            self._update_busy()
-            if failed and (error := future.exception()):
-                failed(error)
-            else:
-                then(future.result())
-
-        future = self._process.submit(job)
-        self._pending.add(future)
-        self._update_busy()
-        # This callback runs on another thread: the queued signal brings it to the window's.
-        future.add_done_callback(lambda done: self._finished.emit(partial(deliver, done)))
-
-    def release_when_idle(self, milliseconds: int) -> None:
-        """End the process whenever it has had no job for so long."""
-        idle = QTimer(self, interval=milliseconds, singleShot=True)
-        idle.timeout.connect(self._process.release)
-        self.busy_changed.connect(lambda busy: idle.stop() if busy else idle.start())
-
-    def stop(self) -> None:
-        """Abandon every job. The next one starts a new process."""
-        self._pending.clear()
-        self._process.stop()
-        self._update_busy()
-
-    def _call(self, deliver: Callable[[], None]) -> None:
-        deliver()
-
-    def _update_busy(self) -> None:
-        if self.busy == self._progress_timer.isActive():
-            return
-        if self.busy:
-            self._progress_timer.start()
-        else:
-            self._progress_timer.stop()
-            self._process.progress[:] = 0, 0
-        self.busy_changed.emit(self.busy)

@@ -2,7 +2,7 @@ import os
 
 import psutil
 
-from sigcap.ui.shell import Worker
+from sigcap.ui.worker import Worker
 
 
 def test_an_idle_process_ends_and_the_next_job_starts_another(qtbot, qapp):
