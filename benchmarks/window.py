@@ -23,7 +23,7 @@ import sigcap
 from benchmarks.harness import SVC2004, Figure, command_seconds, window
 from sigcap.flows.enrolment import EnrolmentPhase
 from sigcap.flows.enrolment_folder import read_enrolment
-from sigcap.flows.jobs import warm_up
+from sigcap.flows.open_study import open_file
 from sigcap.flows.visit_state import Phase
 from sigcap.signature import Signature
 from sigcap.study.protocol import Protocol
@@ -101,10 +101,8 @@ def _new_study(path: Path, **changes: object) -> Study:
 def _warm_window() -> Iterator[Shell]:
     with window() as shell:
         QTimer(shell, interval=10).start()  # So that `_wait` sees time pass.
-        for _ in range(2):  # A process that had to compile the kernels is some 120 MB larger.
-            shell.live_worker.stop()
-            shell.live_worker.run(warm_up, lambda _: None)
-            _wait(lambda: not shell.live_worker.busy)
+        shell.live_worker.warm_up()
+        _wait(lambda: not shell.live_worker.busy)
         yield shell
 
 
@@ -299,22 +297,12 @@ def memory(path: Path, visits: int) -> Figure:
         navigation.show_study(shell, study)
         for seed in range(visits):
             code = study.signers.enrol(_CONSENT).code
-            people[code] = signer = SyntheticSigner(seed, duration=1.5)
-            shell.screens[-1].visits.start_visit(code)
-            screen = shell.screens[-1]
-            visit, pen = screen.visit, OffscreenPen(screen.pad)
-            while _get_ready(shell, screen) or visit.step:
-                take, target = next(takes), visit.step.target
-                made = (
-                    signer.imitation(people[target], 0.7, take) if target else signer.gesture(take)
-                )
-                pen.sign(made.signature())
-            during = _megabytes()
-            visit.end()
-            shell.pop()
+            people[code] = SyntheticSigner(seed, duration=1.5)
+            last_take, during = _whole_visit(shell, code, people, takes)
             _wait(lambda: not (shell.live_worker.busy or shell.long_worker.busy))
             QApplication.sendPostedEvents(None, QEvent.Type.DeferredDelete)
-            sizes.append((take + 1, during, _megabytes()))
+            sizes.append((last_take + 1, during, _megabytes()))
+    open_file(path).close()  # Waits for the last backup, whose folder is about to be deleted.
     shown = [next((size for size in sizes if size[0] >= 1000), sizes[-1]), sizes[-1]]
     sentence = "after {:,} takes, {:.0f} MB in a visit and {:.0f} MB after it"
     return Figure(
@@ -324,6 +312,24 @@ def memory(path: Path, visits: int) -> Figure:
     )
 
 
+def _whole_visit(
+    shell: Shell, code: str, people: dict[str, SyntheticSigner], takes: Iterator[int]
+) -> tuple[int, float]:
+    """The number of the visit's last take, and the megabytes in use at that moment."""
+    shell.screens[-1].visits.start_visit(code)
+    screen, signer = shell.screens[-1], people[code]
+    visit, pen = screen.visit, OffscreenPen(screen.pad)
+    while _get_ready(shell, screen) or visit.step:
+        take, target = next(takes), visit.step.target
+        made = signer.imitation(people[target], 0.7, take) if target else signer.gesture(take)
+        pen.sign(made.signature())
+    during = _megabytes()
+    visit.end()
+    shell.pop()
+    return take, during
+
+
 def _megabytes() -> float:
+    """The sum of the resident sets, in which a library that two processes share counts twice."""
     own = psutil.Process(os.getpid())
     return sum(process.memory_info().rss for process in (own, *own.children())) / 1e6

@@ -1,7 +1,9 @@
 """Jobs for worker processes. A worker imports its job's module, so this one imports little."""
 
+import gc
 import os
 import time
+import weakref
 
 from sigcap.errors import SigcapError
 from sigcap.log import notices
@@ -31,3 +33,14 @@ def slow_in_a_worker(parent, mark, number):
     if number == 19:
         raise SigcapError("Not 19.")
     return number, os.getpid()
+
+
+class _Cycle:
+    def __init__(self):
+        self.itself = self
+
+
+def leaving_a_cycle(mark):
+    """`mark` is made once the cycle is freed, which Python is told not to do by itself."""
+    gc.disable()
+    weakref.finalize(_Cycle(), mark.touch)

@@ -32,6 +32,7 @@ Result = TypeVar("Result")
 
 _CRASH_MESSAGE = "The background process stopped, perhaps for lack of memory: try that again."
 _KEPT_RESULTS = 6  # Of jobs done ahead: more than one take needs.
+_IDLE_S = 0.05  # The jobs of one take follow each other sooner.
 _SPAWN = multiprocessing.get_context("spawn")
 
 # (done, total). In a background process this is memory shared with the window.
@@ -121,9 +122,10 @@ def report_progress(done: int, total: int) -> None:
     _progress[:] = done, total
 
 
-def warm_up() -> None:
-    """A job that loads or compiles the kernels, so that the first live check is quick."""
+def warm_up() -> bool:
+    """A job that loads the kernels, so that the first live check is quick. True if it compiled."""
     from sigcap.engine.checks import check
+    from sigcap.engine.kernels.jit import has_compiled
     from sigcap.engine.profile import profile_writer
     from sigcap.synthetic import SyntheticSigner
 
@@ -133,6 +135,7 @@ def warm_up() -> None:
     profile_writer(signatures[:5], signatures[5:])
     gc.collect()
     gc.freeze()  # Otherwise a collection scans numba's many objects and delays a live check.
+    return has_compiled()
 
 
 @contextmanager
@@ -245,6 +248,10 @@ def _serve(connection: Connection, progress: MutableSequence[int]) -> None:
         return
     while True:
         try:
+            if not connection.poll(_IDLE_S):
+                # A cached signature and its features refer to each other, so only a collection
+                # frees them. Python would wait for a thousand of them.
+                gc.collect()
             connection.send((connection.recv()(), None))
         except (EOFError, BrokenPipeError):
             return

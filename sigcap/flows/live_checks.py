@@ -8,6 +8,7 @@ rule both were done ahead, in the pause that ended the take.
 from collections.abc import Callable, Iterable, Mapping, Sequence, Set
 from dataclasses import replace
 from functools import cache, lru_cache, partial
+from itertools import chain
 from typing import NoReturn
 
 from sigcap.corpus import ENROLMENT_K, ForgeryKind
@@ -50,6 +51,7 @@ class LiveChecks:
         self._jobs_under_way = 0
         self._has_failed = False
         self._known: dict[str, Signature] = {}
+        self._target: str | None = None
         self._kind = cache(lambda take_id: study.takes.get(take_id).kind)
 
     @property
@@ -86,7 +88,7 @@ class LiveChecks:
         return self._signatures(self._study.takes.references(code, self._known))
 
     def signature(self, take_id: str) -> Signature:
-        """A take's signature: always the same object, so that it keeps its features."""
+        """A take's signature: the same object while it is in use, so that it keeps its features."""
         if take_id not in self._known:
             self._known[take_id] = CachedSignature.of(self._study.takes.signature(take_id))
         return self._known[take_id]
@@ -105,6 +107,7 @@ class LiveChecks:
 
     def assess_target(self, target: str, take_id: str | None, written: list[TakeRecord]) -> None:
         """Check one imitation given all that its forger has written, and profile its target."""
+        self._turn_to(target)
         if take_id:
             job = self._forgery_job(take_id, target, written)
             self._submit(job, lambda findings: self._checked({take_id: findings}))
@@ -136,6 +139,13 @@ class LiveChecks:
 
         practice, references = self._signatures(take_ids), self.references(target)
         self._run(partial(practice_advice, practice, references), compared)
+
+    def _turn_to(self, target: str) -> None:
+        """Let go of the last target's signatures and forgeries, which are most of a visit's."""
+        if self._target and self._target != target:
+            for take_id in chain(*self._study.takes.counted(self._target, self._known)):
+                self._known.pop(take_id, None)
+        self._target = target
 
     def _signatures(self, take_ids: Iterable[str]) -> list[Signature]:
         return list(map(self.signature, take_ids))

@@ -4,4 +4,5 @@ Start at `app`, which opens the main window (`shell`) on the start screen (`star
 opens the other screens, which have a subpackage each. `pen` turns tablet events into takes,
 `widgets` holds the shared parts, `printing` makes sheets, and `slip` slips. `reading` asks how to
 read a data set. `file_opener` takes the studies that macOS hands over.
+`worker` runs jobs in the background.
 """

@@ -18,7 +18,6 @@ from PySide6.QtCore import (
 from PySide6.QtGui import QIcon
 from PySide6.QtWidgets import QApplication
 
-from sigcap.flows.jobs import warm_up
 from sigcap.log import explain
 from sigcap.ui.file_opener import FileOpener
 from sigcap.ui.shell import Screen, Shell
@@ -51,7 +50,7 @@ def run_app(
     sys.excepthook = lambda kind, error, traceback: shell.notify(explain(error), "bad")
     threading.excepthook = lambda caught: shell.warn(explain(caught.exc_value or Exception()))
     signal.signal(signal.SIGINT, signal.SIG_DFL)  # Every take is already on disk.
-    QTimer.singleShot(0, lambda: shell.run(warm_up, lambda _: None))
+    QTimer.singleShot(0, shell.live_worker.warm_up)
     if then:
         QTimer.singleShot(0, lambda: then(shell))
     app.exec()

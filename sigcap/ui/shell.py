@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 import shiboken6
 from PySide6.QtCore import QRect, QSize, Qt, QTimer, Signal
-from PySide6.QtGui import QCloseEvent, QResizeEvent, QScreen
+from PySide6.QtGui import QCloseEvent, QPixmapCache, QResizeEvent, QScreen
 from PySide6.QtWidgets import (
     QLabel,
     QMainWindow,
@@ -291,6 +291,7 @@ class Shell(QMainWindow):
         screen.closed()
         self._stack.removeWidget(screen)
         screen.deleteLater()
+        QPixmapCache.clear()  # Its thumbnails, which would pile up to 10 MB.
         return True
 
     def _show_top(self) -> None:

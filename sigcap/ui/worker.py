@@ -6,7 +6,7 @@ from functools import partial
 
 from PySide6.QtCore import QObject, Qt, QTimer, Signal
 
-from sigcap.flows.jobs import BackgroundProcess, Result
+from sigcap.flows.jobs import BackgroundProcess, Result, warm_up
 
 
 class Worker(QObject):
@@ -52,6 +52,16 @@ class Worker(QObject):
         self._update_busy()
         # This callback runs on another thread: the queued signal brings it to the window's.
         future.add_done_callback(lambda done: self._finished.emit(partial(deliver, done)))
+
+    def warm_up(self) -> None:
+        """Load the kernels. A process that had to compile them is 120 MB larger: replace it."""
+
+        def replace_if(has_compiled: bool) -> None:
+            if has_compiled:
+                self._process.release()
+                self.run(warm_up, lambda _: None)
+
+        self.run(warm_up, replace_if)
 
     def release_when_idle(self, milliseconds: int) -> None:
         """End the process whenever it has had no job for so long."""

@@ -10,6 +10,7 @@ from sigcap.errors import SigcapError
 from sigcap.flows.jobs import BackgroundProcess, _serve, ahead, report_progress, while_open
 from tests.flows.runner import run_now
 from tests.remote import wait_for
+from tests.worker_jobs import leaving_a_cycle
 
 
 @pytest.fixture
@@ -35,6 +36,11 @@ def test_releasing_ends_the_process_and_loses_no_job(process):
     before, _, after = process.submit(os.getpid), process.release(), process.submit(os.getpid)
     assert after.result() != before.result()
     assert not psutil.pid_exists(before.result())
+
+
+def test_an_idle_process_frees_what_its_jobs_left(process, tmp_path):
+    process.submit(partial(leaving_a_cycle, tmp_path / "freed")).result()
+    wait_for((tmp_path / "freed").exists)
 
 
 def test_stopping_does_not_wait_for_the_job(process):

@@ -102,6 +102,18 @@ def halves(signature):
     return [derive(replace(recording, samples=part)) for part in (recording.samples[:cut], later)]
 
 
+def test_a_targets_signatures_are_let_go_when_the_next_target_comes(tmp_path):
+    with new_study(tmp_path) as study:
+        first, second = collect(study, 2)
+        live = begin_visit(study).live
+        live.assess_target(first, None, [])
+        held = live.references(first)[0]
+        live.assess_target(first, None, [])
+        assert held is live.references(first)[0]
+        live.assess_target(second, None, [])
+        assert held is not live.references(first)[0]
+
+
 def test_six_signers_complete_the_full_protocol(study):
     signers = {}
 

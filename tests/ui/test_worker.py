@@ -1,6 +1,8 @@
 import os
+from functools import partial
 
 import psutil
+import pytest
 
 from sigcap.ui.worker import Worker
 
@@ -15,3 +17,19 @@ def test_an_idle_process_ends_and_the_next_job_starts_another(qtbot, qapp):
     worker.stop()
     worker.deleteLater()
     assert pids[0] != pids[1]
+
+
+@pytest.mark.parametrize("has_compiled", [False, True])
+def test_only_a_process_that_compiled_the_kernels_is_replaced(
+    qtbot, qapp, monkeypatch, has_compiled
+):
+    monkeypatch.setattr("sigcap.ui.worker.warm_up", partial(bool, has_compiled))
+    worker, pids = Worker(qapp), []
+    worker.run(os.getpid, pids.append)
+    worker.warm_up()
+    qtbot.waitUntil(lambda: not worker.busy)
+    worker.run(os.getpid, pids.append)
+    qtbot.waitUntil(lambda: not worker.busy)
+    worker.stop()
+    worker.deleteLater()
+    assert (pids[0] != pids[1]) == has_compiled

@@ -3,7 +3,7 @@
 import zlib
 from collections.abc import Callable
 from pathlib import Path
-from typing import TypeVar, cast
+from typing import Any, TypeVar, cast
 
 import numba
 import platformdirs
@@ -18,6 +18,8 @@ _FAST_MATH = {"arcp", "contract", "nsz", "reassoc"}
 _SOURCES = b"".join(path.read_bytes() for path in sorted(Path(__file__).parent.glob("*.py")))
 _CACHE = platformdirs.user_cache_path("sigcap", False) / f"kernels-{zlib.crc32(_SOURCES):08x}"
 
+_kernels: list[Any] = []
+
 
 def kernel(function: Function) -> Function:
     """Compile on first call, keep the result on disk, and release the GIL while running.
@@ -31,6 +33,12 @@ def kernel(function: Function) -> Function:
     chosen = numba.config.CACHE_DIR  # By NUMBA_CACHE_DIR, for the whole program.
     numba.config.CACHE_DIR = chosen or str(_CACHE)
     try:
-        return cast(Function, compiler(function))
+        _kernels.append(compiler(function))
     finally:
         numba.config.CACHE_DIR = chosen
+    return cast(Function, _kernels[-1])
+
+
+def has_compiled() -> bool:
+    """Whether this process has had to compile a kernel, and not merely load it from disk."""
+    return any(each.stats.cache_misses for each in _kernels)

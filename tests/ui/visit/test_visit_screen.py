@@ -1,13 +1,15 @@
+import gc
 import os
 import shutil
 import time
+import weakref
 from dataclasses import replace
 from functools import partial
 
 import psutil
 import pytest
-from PySide6.QtCore import QRect, QRectF, Qt
-from PySide6.QtGui import QDesktopServices
+from PySide6.QtCore import QEvent, QRect, QRectF, Qt
+from PySide6.QtGui import QDesktopServices, QPixmap, QPixmapCache
 from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QApplication, QFileDialog, QLabel, QPushButton
 
@@ -90,6 +92,37 @@ def test_the_visit_cannot_end_with_a_query_open_and_is_backed_up(qtbot, shell, b
     qtbot.waitUntil(lambda: any(study.backups.folder.glob("*.sigcap")))
     with Study.open(next(study.backups.folder.glob("*.sigcap")), read_only=True) as backup:
         assert [len(writer.genuine) for writer in backup.corpus().values()] == [5]
+
+
+def test_nothing_of_a_visit_stays_in_memory_after_it(shell, begin_visit):
+    screen, pen = begin_visit()
+    sign(pen, *SIGNER.sign(2))
+    settle(shell)
+    kept = list(map(weakref.ref, (screen, screen.visit, screen.visit.live)))
+    assert QPixmapCache.insert("a thumbnail", QPixmap(8, 8))
+    shell.pop()
+    del screen, pen
+    settle(shell)
+    QApplication.sendPostedEvents(None, QEvent.Type.DeferredDelete)
+    gc.collect()
+    assert [each() for each in kept] == [None] * 3
+    assert not QPixmapCache.find("a thumbnail", QPixmap())
+
+
+def test_a_target_at_true_size_has_the_scale_of_the_frame(shell, begin_visit):
+    save_calibration(
+        from_stated_size((128, 72), Frame(0, 0, 1280, 720), "Test pen", screen_setup())
+    )
+    screen, pen = begin_visit(earlier=1, frame_mm=[37.5, 17.5])
+    sign(pen, *SIGNER.sign(5))
+    settle(shell)
+    while screen.visit.queries:
+        answer(shell, "K")
+    press(shell, "Return")
+    card = screen.signer_view.target
+    assert card.size_note.text() == "True size"
+    frame_px_per_mm = screen.pad.frame_rect.width() / 37.5
+    assert card.view._scale(card.view.signature) == pytest.approx((frame_px_per_mm,) * 2)
 
 
 def test_a_double_press_does_not_skip_the_practice(shell, begin_visit, double_press):
