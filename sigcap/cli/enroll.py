@@ -11,7 +11,7 @@ from sigcap.cli.output import print_json, warn
 from sigcap.languages import ENGLISH, Language, load_language
 
 if TYPE_CHECKING:
-    from sigcap.flows.enrolment import EnrolmentRecord
+    from sigcap.flows.enrolment_record import EnrolmentRecord
     from sigcap.flows.verification import Verification, VerificationRecord
 
 commands = typer.Typer()

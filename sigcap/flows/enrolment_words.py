@@ -4,7 +4,8 @@ from pathlib import Path
 
 from sigcap.corpus import ENROLMENT_K
 from sigcap.engine.enrolment import EnrolmentOutcome
-from sigcap.flows.enrolment import Enrolment, EnrolmentPhase, EnrolmentRecord
+from sigcap.flows.enrolment import Enrolment, EnrolmentPhase
+from sigcap.flows.enrolment_record import EnrolmentRecord
 from sigcap.flows.messages import Message
 from sigcap.phrases import joined, phrase, plural
 

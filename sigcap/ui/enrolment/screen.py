@@ -8,7 +8,8 @@ from PySide6.QtWidgets import QLineEdit
 
 from sigcap.capture.samples import Capture
 from sigcap.engine.enrolment import EnrolmentOutcome
-from sigcap.flows.enrolment import Enrolment, EnrolmentPhase, EnrolmentRecord
+from sigcap.flows.enrolment import Enrolment, EnrolmentPhase
+from sigcap.flows.enrolment_record import EnrolmentRecord
 from sigcap.flows.enrolment_words import OUTCOME_NAMES, saved_remark, verdict_remark
 from sigcap.languages import ENGLISH, Language
 from sigcap.phrases import phrase

@@ -7,7 +7,7 @@ from PySide6.QtWidgets import QPushButton, QWidget
 from sigcap.corpus import ENROLMENT_K
 from sigcap.engine.enrolment import FLAG_PERCENTILE, percentile
 from sigcap.flows import enrolment_words
-from sigcap.flows.enrolment import EnrolmentRecord
+from sigcap.flows.enrolment_record import EnrolmentRecord
 from sigcap.flows.messages import Message
 from sigcap.phrases import phrase
 from sigcap.ui.widgets.basics import (
