@@ -122,10 +122,13 @@ class Screen(QWidget):
         """The unsaved work that closing would discard, if there is any."""
         return None
 
-    def confirm_loss(self, then: Callable[[], object]) -> Dialog | None:
-        """Call `then` at once if there is no `loss`, and otherwise if the user accepts it."""
+    def confirm_loss(self, then: Callable[[], object], *parts: QWidget) -> Dialog | None:
+        """Call `then` at once if there is no `loss`, and otherwise if the user accepts it.
+
+        `parts` are shown under the question.
+        """
         if loss := self.loss():
-            return Dialog(self, *loss, confirm="Discard", action=then)
+            return Dialog(self, *loss, *parts, confirm="Discard", action=then)
         then()
         return None
 

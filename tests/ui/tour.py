@@ -81,6 +81,8 @@ def _enrolment(shell, folder):
     shell.screens[-1].flow.record.save(folder / "enrolled")
     press(shell, "O")
     yield "overrule"
+    press(shell, "N")
+    yield "discard"
     press(shell, "F")
     _sign(shell, pad, *STRANGER.forge(SIGNER, 0.6, 2))
     yield "enrolment, forging"

@@ -54,9 +54,9 @@ class PadScreen(Screen):
         self.timeout.stop()
         self.pen_poll.stop()
 
-    def confirm_loss(self, then: Callable[[], object]) -> Dialog | None:
+    def confirm_loss(self, then: Callable[[], object], *parts: QWidget) -> Dialog | None:
         """The pad is disarmed for as long as the question stands."""
-        if dialog := super().confirm_loss(then):
+        if dialog := super().confirm_loss(then, *parts):
             self.left()
             dialog.finished.connect(self._resume)
         return dialog

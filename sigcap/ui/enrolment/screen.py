@@ -4,7 +4,7 @@ from collections.abc import Callable
 from pathlib import Path
 
 from PySide6.QtCore import Qt
-from PySide6.QtWidgets import QLineEdit
+from PySide6.QtWidgets import QCheckBox, QLineEdit
 
 from sigcap.capture.samples import Capture
 from sigcap.engine.enrolment import EnrolmentOutcome
@@ -42,6 +42,7 @@ class EnrolmentScreen(PadScreen):
     ) -> None:
         super().__init__(shell, phrase("Enrolment check"), _KIOSK_TIMEOUT_MS)
         self._kiosk, self._finished = kiosk, finished
+        self._only_looks = False  # The clerk has said that they save nothing, and has not since.
         self.flow = self._new_flow(clerk_number)
         self.signing = SigningPage(
             redo=lambda: self.flow.redo(), keep=lambda: self.flow.keep_fragment()
@@ -83,6 +84,8 @@ class EnrolmentScreen(PadScreen):
 
     def loss(self) -> Loss | None:
         if self._finished or self._kiosk or not self.flow.is_unsaved:  # A caller does the saving.
+            return None
+        if self._only_looks and not self.flow.clerk_number:  # Whoever numbers it means to keep it.
             return None
         text = "It is not saved, so no later signature could be checked against it."
         return Loss("Discard this enrolment?", text)
@@ -148,14 +151,15 @@ class EnrolmentScreen(PadScreen):
             self.flow.proceed()
 
     def _next_person(self) -> None:
+        only_looks = QCheckBox("I only look at verdicts: stop asking until I save or number one")
+        only_looks.setChecked(self._only_looks and not self.flow.clerk_number)
+
         def begin() -> None:
+            self._only_looks = only_looks.isChecked()
             self.flow = self._new_flow()
             self.refresh()
 
-        if self.flow.is_unsaved and self.flow.clerk_number:  # Whoever numbers it means to keep it.
-            self.confirm_loss(begin)
-        else:
-            begin()
+        self.confirm_loss(begin, only_looks)
 
     def _ask_to_overrule(self) -> None:
         assert self.flow.record is not None
@@ -183,3 +187,4 @@ class EnrolmentScreen(PadScreen):
     def _save(self, parent: Path) -> None:
         self.shell.notify(*saved_remark(self.flow.save_under(parent)))
         self.shell.settings.set("enrolment folder", str(parent))
+        self._only_looks = False

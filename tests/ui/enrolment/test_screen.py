@@ -1,6 +1,6 @@
 import pytest
 from PySide6.QtCore import QPoint, QRect, Qt
-from PySide6.QtWidgets import QAbstractButton, QDialog, QFileDialog, QLineEdit
+from PySide6.QtWidgets import QAbstractButton, QCheckBox, QDialog, QFileDialog, QLineEdit
 
 import sigcap
 from sigcap.capture.calibration import from_stated_size, save_calibration
@@ -15,7 +15,7 @@ from tests.engine.checks.takes import LINE
 from tests.flows.pieces import HeldRunner
 from tests.flows.runner import run_now
 from tests.pens.offscreen import OffscreenPen
-from tests.ui.driving import dialog
+from tests.ui.driving import dialog, press
 
 SIGNER = SyntheticSigner(14, duration=2.6)
 OWN = SIGNER.sign(7)
@@ -75,6 +75,7 @@ def test_a_clerk_does_it_all_from_the_keyboard(open_check, qtbot):
     assert page.profile.relative.value > 0
 
     check.press(Qt.Key_N)
+    qtbot.keyClick(dialog(check.shell), Qt.Key_Return)
     assert (screen.signing.prompt.text(), screen.flow.record) == ("Your signature: 1 of 5", None)
 
 
@@ -175,6 +176,44 @@ def test_closing_the_window_asks_before_it_discards_five_signatures(open_check, 
     assert not shell.close()
     dialog(shell).confirm_button.click()
     assert (shell.screens, shell.isVisible()) == ([], False)
+
+
+def asks_before_next_person(check, *, only_looks=False):
+    """Go on to the next person, discarding if asked, and have them sign."""
+    flow = check.screen.flow
+    press(check.shell, "N")
+    if asks := check.screen.flow is flow:
+        dialog(check.shell).findChild(QCheckBox).setChecked(only_looks)
+        dialog(check.shell).confirm_button.click()
+    assert not check.screen.flow.takes
+    check.sign(*OWN[:5])
+    return asks
+
+
+def test_next_person_asks_each_time_before_it_discards_an_enrolment(open_check, shell, tmp_path):
+    check = open_check()
+    check.sign(*OWN[:5])
+    press(shell, "N")
+    dialog(shell).findChild(QCheckBox).setChecked(True)
+    dialog(shell).reject()
+    assert check.screen.verdict.isVisible()
+    assert asks_before_next_person(check)
+    assert asks_before_next_person(check)
+    check.screen._save(tmp_path)
+    assert not asks_before_next_person(check)
+
+
+def test_a_clerk_who_only_looks_is_not_asked_until_they_save_or_number_one(open_check, tmp_path):
+    check = open_check()
+    check.sign(*OWN[:5])
+    assert asks_before_next_person(check, only_looks=True)
+    assert not asks_before_next_person(check)
+    assert not check.screen.loss()
+    check.screen.flow.set_clerk_number("17")
+    assert asks_before_next_person(check, only_looks=True)
+    check.screen._save(tmp_path)
+    assert not asks_before_next_person(check)
+    assert asks_before_next_person(check)
 
 
 def test_closing_the_window_does_not_ask_about_a_saved_enrolment(open_check, shell, tmp_path):
