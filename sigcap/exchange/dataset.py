@@ -16,7 +16,7 @@ from sigcap.formats.labels import natural_order
 from sigcap.formats.options import NO_OPTIONS, ReadOptions
 from sigcap.formats.parsing import FileError, read_bytes
 from sigcap.formats.reading import Reading, interpret
-from sigcap.formats.registry import FORMATS, naming_faults, read_file
+from sigcap.formats.registry import FORMATS, naming_faults, parse_file
 from sigcap.parallel import Progress, stream, unreported
 
 _MAX_CACHED_POINTS = 5_000_000  # About 200 MB. Writers beyond this are read again on each use.
@@ -228,7 +228,8 @@ class _FolderReader:
         """An entry's signature, and its uid: the manifest's, or else what its content gives."""
         path = self.top / entry.file
         if entry.rows is None:
-            reading, content = read_file(path, self._options_for(entry)), read_bytes(path)
+            content = read_bytes(path)
+            reading = parse_file(path, content, self._options_for(entry))
             if entry.listing:
                 entry.listing.require_unchanged(path, content)
             return reading, (entry.listing and entry.listing.uid) or content_uid(content)

@@ -13,7 +13,7 @@ from typing import NamedTuple, Self
 
 from sigcap.exchange.scanning import Entry
 from sigcap.formats.options import ReadOptions
-from sigcap.formats.parsing import FileError
+from sigcap.formats.parsing import FileError, read_bytes
 from sigcap.formats.reading import Reading, guessed_full_pressure
 from sigcap.formats.registry import FORMATS, by_name, format_of, naming_faults
 from sigcap.formats.units import MAX_FORCE
@@ -91,10 +91,13 @@ def _may_not_state(entry: Entry, options: ReadOptions) -> bool:
 def _parsed_guess(top: Path, options: ReadOptions, entry: Entry) -> tuple[str, float | None]:
     """An entry's format, and the full pressure that it suggests."""
     with suppress(FileError):  # It is reported when the file is read.
-        path = top / entry.file
-        format = FORMATS["csv"] if entry.rows else format_of(path, options)
-        with naming_faults(path, format):
-            points = entry.rows.points if entry.rows else format.read(path)
+        if entry.rows:
+            format, points = FORMATS["csv"], entry.rows.points
+        else:
+            content = read_bytes(path := top / entry.file)
+            format = format_of(path, content, options)
+            with naming_faults(path, format):
+                points = format.read(path, content)
         if not isinstance(points, FileError):
             return format.name, guessed_full_pressure(points, options)
     return "", None

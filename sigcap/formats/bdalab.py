@@ -15,8 +15,8 @@ _DEVICE_UNITS = "Positions are taken to be at 5080 lines an inch."
 _FULL_PRESSURES = (1023, 32767)
 
 
-def read(path: Path) -> FilePoints:
-    rows = read_rows(path, [_COLUMN_COUNT], miscount=1)
+def read(path: Path, content: bytes) -> FilePoints:
+    rows = read_rows(path, content, [_COLUMN_COUNT], miscount=1)
     x, y, clock, status, azimuth, altitude, pressure = rows.columns
     rows.require_codes("pen status", status, 1)
     # Whole numbers are tablet units and milliseconds; decimals are millimetres and seconds.

@@ -13,8 +13,8 @@ _FILE_NAME = re.compile(r"u(\d+)_([gs])_(.*)\.txt", re.IGNORECASE)
 _BIOSECURID_SESSION = re.compile(r"u\d+s(\d{4})_", re.IGNORECASE)
 
 
-def read(path: Path) -> FilePoints:
-    rows = read_rows(path, _COLUMN_COUNTS)
+def read(path: Path, content: bytes) -> FilePoints:
+    rows = read_rows(path, content, _COLUMN_COUNTS)
     x, y, clock, *middle, pressure = rows.columns
     has_no_clock = clock.min() == clock.max()
     by_finger = "finger" in map(str.lower, path.absolute().parts[-3:-1])

@@ -70,8 +70,7 @@ class _Trace:
         return self.counts[name] * (channel.scale * (factors or {}).get(channel.unit, 1))
 
 
-def read(path: Path) -> FilePoints:
-    content = read_bytes(path)
+def read(path: Path, content: bytes) -> FilePoints:
     traces = _traces(path, _parse_xml(path, content))
 
     def joined(name: str, factors: dict[str, float] | None = None) -> Floats:

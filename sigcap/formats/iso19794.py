@@ -15,7 +15,7 @@ import numpy as np
 from sigcap.arrays import Floats
 from sigcap.errors import SigcapError
 from sigcap.formats import serializing
-from sigcap.formats.parsing import check_point_count, read_bytes
+from sigcap.formats.parsing import check_point_count
 from sigcap.formats.points import FilePoints
 from sigcap.signature import RATE_HZ, Signature
 
@@ -41,8 +41,7 @@ class _RecordChannel:
     constant: bool
 
 
-def read(path: Path) -> FilePoints:
-    content = read_bytes(path)
+def read(path: Path, content: bytes) -> FilePoints:
     data = _unwrapped(content)
     try:
         channels, count, start = _read_header(data)

@@ -8,7 +8,7 @@ import numpy as np
 
 from sigcap.errors import SigcapError
 from sigcap.formats.labels import Label, part_of
-from sigcap.formats.parsing import check_point_count, read_bytes
+from sigcap.formats.parsing import check_point_count
 from sigcap.formats.points import FilePoints
 
 _HEADER = struct.Struct("<4xHH8xH8xII2xI")
@@ -22,11 +22,10 @@ _FORGERIES_PER_FORGER = 5
 _FILE_NAME = re.compile(r"(\d{4})([vf])(\d\d)\.fpg", re.IGNORECASE)
 
 
-def read(path: Path) -> FilePoints:
-    data = read_bytes(path)
-    if not resembles(data) or len(data) < _HEADER.size:
+def read(path: Path, content: bytes) -> FilePoints:
+    if not resembles(content) or len(content) < _HEADER.size:
         raise SigcapError("it does not begin with an FPG header.")
-    start, kind, bits, values, count, rate = _HEADER.unpack_from(data)
+    start, kind, bits, values, count, rate = _HEADER.unpack_from(content)
     if (kind, values) != (_SIGNATURE_KIND, _VALUES_PER_SAMPLE):
         raise SigcapError(
             f"it holds content of kind {kind} with {values} values a sample, "
@@ -35,11 +34,11 @@ def read(path: Path) -> FilePoints:
     if bits not in _DTYPE_BY_BITS or start < _HEADER.size or count == 0:
         raise SigcapError(f"its header is damaged ({start} bytes, {count} samples, {bits} bits).")
     check_point_count(path, count)
-    if (size := start + count * _VALUES_PER_SAMPLE * bits // 8) > len(data):
+    if (size := start + count * _VALUES_PER_SAMPLE * bits // 8) > len(content):
         raise SigcapError(f"it is cut short: {count:,} samples need {size:,} bytes.")
-    samples = np.frombuffer(data, _DTYPE_BY_BITS[bits], count * _VALUES_PER_SAMPLE, start).reshape(
-        count, _VALUES_PER_SAMPLE
-    )
+    samples = np.frombuffer(
+        content, _DTYPE_BY_BITS[bits], count * _VALUES_PER_SAMPLE, start
+    ).reshape(count, _VALUES_PER_SAMPLE)
     if not (finite := np.isfinite(samples).all(axis=1)).all():
         raise SigcapError(f"sample {finite.argmin() + 1} is not a number.")
     x, y, pressure, azimuth, altitude = samples.T.astype(float)

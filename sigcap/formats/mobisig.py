@@ -15,8 +15,8 @@ _LIFTS = f"A pause of over {_MIN_LIFT_MS} ms is taken to be a lift of the finger
 _FILE_NAME = re.compile(r"sign_(gen|for)_(user\d+)_(user\d+)_\d+\.csv", re.IGNORECASE)
 
 
-def read(path: Path) -> FilePoints:
-    points = plain_csv.read(path)
+def read(path: Path, content: bytes) -> FilePoints:
+    points = plain_csv.read(path, content)
     if points.clock is None:
         return replace(points, y_down=True)
     # A finger's pressure does not fade before a lift as a pen's does, so the clock alone decides.

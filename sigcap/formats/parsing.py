@@ -52,9 +52,9 @@ def read_bytes(path: Path, limit: int = MAX_BYTES) -> bytes:
         raise file_error(path, f"it cannot be read ({error.strerror}).") from error
 
 
-def read_text(path: Path, limit: int = MAX_BYTES) -> str:
+def decoded(path: Path, content: bytes) -> str:
     try:
-        return read_bytes(path, limit).decode("utf-8-sig")
+        return content.decode("utf-8-sig")
     except UnicodeDecodeError as error:
         line = error.object.count(b"\n", 0, error.start) + 1
         raise file_error(path, "this is not UTF-8 text; save it as UTF-8.", line) from error
@@ -84,13 +84,18 @@ class Rows:
 
 
 def read_rows(
-    path: Path, widths: Collection[int], miscount: int = 0, *, has_count: bool = True
+    path: Path,
+    content: bytes,
+    widths: Collection[int],
+    miscount: int = 0,
+    *,
+    has_count: bool = True,
 ) -> Rows:
     """Read a row count, if it `has_count`, and then that many rows, give or take `miscount`.
 
     All rows must have the same number of columns, which is one of `widths`.
     """
-    text = read_text(path)
+    text = decoded(path, content)
     if "\n" not in text:
         text = text.replace("\r", "\n")
     if len(text) > 2 * MAX_POINTS and text.count("\n") > 2 * MAX_POINTS:

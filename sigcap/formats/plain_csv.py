@@ -8,9 +8,9 @@ import numpy as np
 
 from sigcap.arrays import Bools, Floats
 from sigcap.formats import serializing, units
-from sigcap.formats.parsing import MAX_BYTES, MAX_POINTS, quoted
+from sigcap.formats.parsing import MAX_POINTS, quoted
 from sigcap.formats.points import FilePoints
-from sigcap.formats.tables import CsvTable, find_header, read_table
+from sigcap.formats.tables import CsvTable, find_header, parse_table
 from sigcap.formats.thousands import without_thousands_marks
 from sigcap.signature import Signature
 
@@ -60,10 +60,8 @@ QUANTITIES = (
 )
 
 
-def read(path: Path) -> FilePoints:
-    table = read_table(
-        path, REQUIRED_COLUMNS, OPTIONAL_COLUMNS, max_rows=MAX_POINTS, max_bytes=MAX_BYTES
-    )
+def read(path: Path, content: bytes) -> FilePoints:
+    table = parse_table(path, content, REQUIRED_COLUMNS, OPTIONAL_COLUMNS, MAX_POINTS)
     return points_in(without_thousands_marks(table, QUANTITIES))
 
 

@@ -39,7 +39,7 @@ _FALLBACK_BY_SUFFIX = {".csv": "csv", ".tsv": "csv", ".xml": "inkml"}
 @dataclass(frozen=True, slots=True)
 class Format:
     name: str
-    read: Callable[[Path], FilePoints]
+    read: Callable[[Path, bytes], FilePoints]  # From a file and its content.
     resembles: Callable[[bytes], bool]  # Whether a file with these first bytes could be one.
     suffix: str | None = None  # Only if none but signature files use it.
     label: Callable[[PurePath], Label | None] | None = None  # If its file names carry labels.
@@ -122,7 +122,8 @@ def read(
     options = ReadOptions(
         format, y_down=y_down, rate_hz=rate_hz, pressure_max=pressure_max, angle_unit=angle_unit
     )
-    is_table = format_of(path, options).name == "csv" and take_tables.has_take_columns(path)
+    is_csv = format_of(path, _head(path), options).name == "csv"
+    is_table = is_csv and take_tables.has_take_columns(path)
     if is_table and (count := len(take_tables.read_takes(path))) > 1:
         raise file_error(path, f"it holds {count:,} takes: `sigcap.load` reads such tables.")
     return read_file(path, options).signature
@@ -130,24 +131,26 @@ def read(
 
 def read_file(path: Path, options: ReadOptions = NO_OPTIONS) -> Reading:
     """A file's signature, and how it was understood. A fault in the file is a FileError."""
-    format = format_of(path, options)
+    return parse_file(path, read_bytes(path), options)
+
+
+def parse_file(path: Path, content: bytes, options: ReadOptions) -> Reading:
+    """As `read_file`, for a file that has been read."""
+    format = format_of(path, content, options)
     with naming_faults(path, format):
-        return interpret(format.read(path), format.name, options)
+        return interpret(format.read(path, content), format.name, options)
 
 
-def format_of(path: Path, options: ReadOptions = NO_OPTIONS) -> Format:
-    """The format that is stated, or else that of the file's name, or else of its content."""
+def format_of(path: Path, content: bytes, options: ReadOptions) -> Format:
+    """The format that is stated, or else that of the file's name, or else of its first bytes."""
     if options.format:
         return format_named(options.format)
-    named = by_name(path)[0]
+    named, head = by_name(path)[0], content[:_HEAD_BYTES]
     if named is None:
-        return _format_from_content(path)
+        return _format_from_content(path, head)
     # Both SigComps use `.hwr`, and a renamed file of one may look like the other's.
-    rivals = [row for row in FORMATS.values() if named.suffix and row.suffix == named.suffix]
-    if len(rivals) > 1:
-        head = _head(path)
-        return next((row for row in rivals if row.resembles(head)), named)
-    return named
+    rivals = (row for row in FORMATS.values() if named.suffix and row.suffix == named.suffix)
+    return next((row for row in rivals if row.resembles(head)), named)
 
 
 @contextmanager
@@ -192,8 +195,8 @@ def _head(path: Path) -> bytes:
     return b""
 
 
-def _format_from_content(path: Path) -> Format:
-    head, fallback = _head(path), _FALLBACK_BY_SUFFIX.get(path.suffix.lower())
+def _format_from_content(path: Path, head: bytes) -> Format:
+    fallback = _FALLBACK_BY_SUFFIX.get(path.suffix.lower())
     if mobisig.resembles(head):
         return FORMATS["mobisig"]
     if fallback == "csv" and plain_csv.resembles(head):  # Even if headed T X Y P, as any may be.

@@ -25,8 +25,8 @@ _FILE_NAMES = (
 )
 
 
-def read(path: Path) -> FilePoints:
-    columns = read_rows(path, [_COLUMN_COUNT]).columns
+def read(path: Path, content: bytes) -> FilePoints:
+    columns = read_rows(path, content, [_COLUMN_COUNT]).columns
     if not (columns[2] > 0).any():
         raise SigcapError("the pen never touches the tablet.")
     # A row with no position still takes its 5 ms.

@@ -18,8 +18,8 @@ _FILE_NAMES = (
 _FOLDER_FOR_A_USE = re.compile(r"genuine|forg|reference|questioned", re.IGNORECASE)
 
 
-def read(path: Path) -> FilePoints:
-    rows = read_rows(path, [_COLUMN_COUNT], has_count=False)
+def read(path: Path, content: bytes) -> FilePoints:
+    rows = read_rows(path, content, [_COLUMN_COUNT], has_count=False)
     x, y, pressure = rows.columns
     return FilePoints(x=x, y=y, usual_rate_hz=_RATE_HZ, pressure=pressure, error=rows.error)
 

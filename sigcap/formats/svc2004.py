@@ -24,8 +24,8 @@ _BUTTON_STROKE_START, _BUTTON_INK, _BUTTON_AIR, _BUTTON_ALSO_AIR, _MAX_BUTTON = 
 _FILE_NAME = re.compile(r"(?:u(\d+)([sg])|user(\d+)_)(\d+)\.txt", re.IGNORECASE)
 
 
-def read(path: Path) -> FilePoints:
-    rows = read_rows(path, _COLUMN_COUNTS)
+def read(path: Path, content: bytes) -> FilePoints:
+    rows = read_rows(path, content, _COLUMN_COUNTS)
     x, y, clock, button, *task_2 = rows.columns
     rows.require_codes("button", button, _MAX_BUTTON)
     return FilePoints(

@@ -15,7 +15,7 @@ import numpy as np
 
 from sigcap.arrays import Bools, Floats
 from sigcap.files import owner_only
-from sigcap.formats.parsing import FileError, as_numbers, file_error, quoted, read_text
+from sigcap.formats.parsing import FileError, as_numbers, decoded, file_error, quoted, read_bytes
 from sigcap.words import counted
 
 Names = Mapping[str, Sequence[str]]
@@ -23,6 +23,7 @@ Names = Mapping[str, Sequence[str]]
 _HashableNames = tuple[tuple[str, tuple[str, ...]], ...]
 
 _DELIMITERS = ",;\t| "
+_MAX_BYTES, _MAX_ROWS = 500_000_000, 5_000_000
 _MAX_HEADER_LINE = 50  # Titles and notes may come before the header.
 _MAX_LINE_CHARS = 100_000
 _HEAD_CHARS = 4096
@@ -170,22 +171,22 @@ class _UnsplitCells(Mapping[str, list[str]]):
         return list(map(list, zip(*rows, strict=True)))
 
 
-def read_table(
-    path: Path,
-    required: Names,
-    optional: Names | None = None,
-    *,
-    max_rows: int = 5_000_000,
-    max_bytes: int = 500_000_000,
-) -> CsvTable:
+def read_table(path: Path, required: Names, optional: Names | None = None) -> CsvTable:
     """Read the named columns, whatever the delimiter, the case and the lines above the header."""
-    text = read_text(path, max_bytes)
-    lines = _lines(path, text)
+    return parse_table(path, read_bytes(path, _MAX_BYTES), required, optional or {}, _MAX_ROWS)
+
+
+def parse_table(
+    path: Path, content: bytes, required: Names, optional: Names, max_rows: int
+) -> CsvTable:
+    """As `read_table`, for a file that has been read."""
+    text = decoded(path, content)
+    lines = _lines(path, content)
     header = find_header(lines, required)
     if header is None:
-        raise _header_error(path, text, required)
+        raise _header_error(path, content, required)
     indices = {}
-    for name, found in _column_indices(header.cells, {**required, **(optional or {})}).items():
+    for name, found in _column_indices(header.cells, {**required, **optional}).items():
         if len(found) > 1:
             headings = " and ".join(quoted(header.cells[index]) for index in found[:2])
             raise file_error(path, f"{headings} could both be the {name}; rename one.", header.line)
@@ -244,9 +245,9 @@ def _possible_headers(number: int, line: str) -> Iterator[Header]:
         yield Header(number, delimiter, next(reader, []))
 
 
-def _header_error(path: Path, text: str, required: Names) -> FileError:
+def _header_error(path: Path, content: bytes, required: Names) -> FileError:
     """Quotes the line that comes nearest to a header, and says what it lacks."""
-    numbered = enumerate(islice(_lines(path, text), _MAX_HEADER_LINE), 1)
+    numbered = enumerate(islice(_lines(path, content), _MAX_HEADER_LINE), 1)
     nearest = max(
         chain.from_iterable(starmap(_possible_headers, numbered)),
         key=lambda header: (len(_column_indices(header.cells, required)), len(header.cells) > 1),
@@ -265,9 +266,8 @@ def _escape_formula(cell: object) -> object:
     return f"'{cell}" if isinstance(cell, str) and _FORMULA.match(cell) else cell
 
 
-def _lines(path: Path, text: str) -> Iterator[str]:
-    # Read through bytes, since a StringIO would take four bytes for each character.
-    stream = io.TextIOWrapper(io.BytesIO(text.encode()), "utf-8", newline="")
+def _lines(path: Path, content: bytes) -> Iterator[str]:
+    stream = io.TextIOWrapper(io.BytesIO(content), "utf-8-sig", newline="")
     for number, line in enumerate(iter(lambda: stream.readline(_MAX_LINE_CHARS), ""), 1):
         if len(line) == _MAX_LINE_CHARS:
             raise file_error(path, f"a line must be under {_MAX_LINE_CHARS:,} characters.", number)

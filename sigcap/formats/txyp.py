@@ -7,8 +7,8 @@ from sigcap.formats import plain_csv
 from sigcap.formats.points import FilePoints
 
 
-def read(path: Path) -> FilePoints:
-    return replace(plain_csv.read(path), y_down=True, seconds_per_tick=1e-3)
+def read(path: Path, content: bytes) -> FilePoints:
+    return replace(plain_csv.read(path, content), y_down=True, seconds_per_tick=1e-3)
 
 
 def resembles(head: bytes) -> bool:

@@ -60,7 +60,7 @@ def test_a_lift_of_one_sample_survives_and_its_jump_is_not_inked(read, monkeypat
 @every_format
 def test_what_the_user_states_overrules_the_file_and_the_guesses(tmp_path, format):
     path = save(tmp_path, *EXAMPLES[format])
-    plain, peak = read_file(path), FORMATS[format].read(path).pressure.max()
+    plain, peak = read_file(path), FORMATS[format].read(path, path.read_bytes()).pressure.max()
     options = ReadOptions(y_down=not plain.y_down, rate_hz=plain.rate_hz, pressure_max=2 * peak)
     stated = read_file(path, options)
     assert_allclose(stated.signature.y, -plain.signature.y)
