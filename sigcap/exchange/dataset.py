@@ -2,7 +2,7 @@
 
 from collections import Counter, defaultdict
 from collections.abc import Callable
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path, PurePosixPath
 from typing import NamedTuple, NoReturn
@@ -65,7 +65,7 @@ class DataSet(Corpus):
             label = entry.label
             forger = people[label.part, label.forger] if label.forger else None
             self._entries[people[label.part, label.writer]].append(
-                replace(entry, label=replace(label, forger=forger))
+                entry._replace(label=label._replace(forger=forger))
             )
 
         ids = list(self._entries)

@@ -5,10 +5,11 @@ The manifest says whose each file is, and keeps what the file's format cannot ho
 
 import hashlib
 import re
-from collections.abc import Iterator, Set
-from dataclasses import asdict, dataclass, replace
+from collections.abc import Iterable, Iterator, Set
+from dataclasses import replace
 from itertools import compress
 from pathlib import Path
+from typing import NamedTuple
 
 import numpy as np
 
@@ -39,11 +40,11 @@ _UNLISTED = {"file", "duration_s", "channels", *LABEL_COLUMNS}
 _LISTING_COLUMNS = {column.name for column in TAKE_COLUMNS} - _UNLISTED
 _OPTIONAL_COLUMNS = LABEL_COLUMNS | dict.fromkeys(_LISTING_COLUMNS, ())
 _UID_RULE = "32 hexadecimal digits, or empty"
+_COUNT_OR_EMPTY = re.compile(r"[0-9]{0,6}")
 _KINDS, _SOURCES = ("", *ForgeryKind), ("", *Source)
 
 
-@dataclass(frozen=True, slots=True)
-class Placement:
+class Placement(NamedTuple):
     """How positions were moved to suit a format: written = (true + shift) * zoom."""
 
     x_shift: float = 0
@@ -60,8 +61,7 @@ class Placement:
 _UNMOVED = Placement()
 
 
-@dataclass(frozen=True, slots=True)
-class Listing:
+class Listing(NamedTuple):
     """What a manifest says of a file, apart from whose it is."""
 
     take: str
@@ -131,7 +131,7 @@ def manifest_cells(
         "units": "mm" if signature.in_mm else "device",
         "channels": " ".join(("x", "y", *extras)),
         "bridged": " ".join(f"{first}..{stop - 1}" for first, stop in runs(signature.bridged)),
-        **asdict(placement),
+        **placement._asdict(),
         "sha256": checksum(content),
         "uid": take.uid,
         "refiled": take.refiled,
@@ -170,35 +170,36 @@ def is_beside_signatures(file: str) -> bool:
 def read_manifest(path: Path) -> Iterator[tuple[str, StatedLabel, Listing]]:
     """Each signature's file (relative to the manifest), label and other cells."""
     table = _without_tasks(read_table(path, _REQUIRED_COLUMNS, _OPTIONAL_COLUMNS))
-    columns = {name: table.texts(name) for name in table.cells}
-    placement_columns = [
+    columns = {
+        name: table.texts(name) if name in table else [""] * len(table)
+        for name in (*_REQUIRED_COLUMNS, *_LISTING_COLUMNS)
+    }
+    for name in ("kind", "source", "units"):
+        columns[name] = [cell.lower() for cell in columns[name]]
+    columns["refiled"] = list(map(without_decimals, columns["refiled"]))
+    if "uid" not in table and "sha256" in table:  # As sigcap 0.1.0 wrote it.
+        columns["uid"] = [take if UID.fullmatch(take) else "" for take in columns["take"]]
+    shifts_and_zooms = [
         table.numbers(name, default).tolist() if name in table else [default] * len(table)
-        for name, default in (("x_shift", 0), ("y_shift", 0), ("zoom", 1))
+        for name, default in _UNMOVED._asdict().items()
     ]
     labels = stated_labels(table, verbatim="sha256" in table)
-    placements = zip(*placement_columns, strict=True)
-    for row, (label, placement) in enumerate(zip(labels, placements, strict=True)):
-        cells = dict.fromkeys(_OPTIONAL_COLUMNS, "") | {
-            name: column[row] for name, column in columns.items()
-        }
-        cells |= {name: cells[name].lower() for name in ("kind", "source", "units")}
-        cells["refiled"] = without_decimals(cells["refiled"])
-        if "uid" not in table and "sha256" in table and UID.fullmatch(cells["take"]):
-            cells["uid"] = cells["take"]  # As sigcap 0.1.0 wrote it.
-        _check_row(table, row, cells, placement[2])
-        listing = Listing(
-            cells["take"],
-            ForgeryKind(cells["kind"]) if cells["kind"] else None,
-            cells["device"],
-            cells["source"] or Source.IMPORTED,
-            cells["units"],
-            cells["bridged"],
-            Placement(*placement),
-            cells["sha256"],
-            cells["uid"].lower(),
-            int(cells["refiled"] or 0),
-        )
-        yield cells["file"].replace("\\", "/").removeprefix("./"), label, listing
+    _check_cells(table, columns, shifts_and_zooms[-1])
+    listings = map(
+        Listing,
+        columns["take"],
+        (ForgeryKind(kind) if kind else None for kind in columns["kind"]),
+        columns["device"],
+        (source or Source.IMPORTED for source in columns["source"]),
+        columns["units"],
+        columns["bridged"],
+        map(Placement, *shifts_and_zooms),
+        columns["sha256"],
+        (uid.lower() for uid in columns["uid"]),
+        (int(count or 0) for count in columns["refiled"]),
+    )
+    files = (file.replace("\\", "/").removeprefix("./") for file in columns["file"])
+    return zip(files, labels, listings, strict=True)
 
 
 def read_signers(path: Path, listed: Set[str]) -> tuple[set[str], dict[str, str]]:
@@ -236,16 +237,22 @@ def _is_uid_or_empty(cell: str) -> bool:
     return not cell or bool(UID.fullmatch(cell.lower()))
 
 
-def _check_row(table: CsvTable, row: int, cells: dict[str, str], zoom: float) -> None:
-    rules = (
-        ("file", cells["file"], "a path"),
-        ("signer", cells["signer"], "a name or a code"),
-        ("kind", cells["kind"] in _KINDS, f"one of {', '.join(_KINDS[1:])}"),
-        ("source", cells["source"] in _SOURCES, f"one of {', '.join(_SOURCES[1:])}"),
-        ("zoom", 1e-30 < zoom < 1e30, "above 0"),
-        ("uid", _is_uid_or_empty(cells["uid"]), _UID_RULE),
-        ("refiled", re.fullmatch(r"[0-9]{0,6}", cells["refiled"]), "a whole number"),
-    )
-    for name, valid, expected in rules:
-        if not valid:
-            raise table.error(row, f"the {name} {quoted(cells[name])} must be {expected}.")
+def _check_cells(table: CsvTable, columns: dict[str, list[str]], zooms: list[float]) -> None:
+    rules: dict[str, tuple[Iterable[object], str]] = {
+        "file": (columns["file"], "a path"),
+        "signer": (columns["signer"], "a name or a code"),
+        "kind": ((kind in _KINDS for kind in columns["kind"]), _one_of(_KINDS)),
+        "source": ((source in _SOURCES for source in columns["source"]), _one_of(_SOURCES)),
+        "zoom": ((1e-30 < zoom < 1e30 for zoom in zooms), "above 0"),
+        "uid": (map(_is_uid_or_empty, columns["uid"]), _UID_RULE),
+        "refiled": (map(_COUNT_OR_EMPTY.fullmatch, columns["refiled"]), "a whole number"),
+    }
+    for name, (verdicts, expected) in rules.items():
+        for row, is_valid in enumerate(verdicts):
+            if not is_valid:
+                cell = quoted(columns[name][row])
+                raise table.error(row, f"the {name} {cell} must be {expected}.")
+
+
+def _one_of(choices: Iterable[str]) -> str:
+    return f"one of {', '.join(filter(None, choices))}"

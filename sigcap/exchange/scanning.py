@@ -4,8 +4,9 @@ import os
 import re
 from collections import defaultdict
 from collections.abc import Collection, Iterator
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from pathlib import Path, PurePosixPath
+from typing import NamedTuple
 
 from sigcap.exchange.identity import Person
 from sigcap.exchange.labelling.doubts import forged_only
@@ -36,11 +37,11 @@ from sigcap.formats.take_tables import TableTake, TakeRows, has_take_columns, re
 _IGNORED_FOLDERS = re.compile(r"\..*|__MACOSX|\$RECYCLE\.BIN", re.IGNORECASE)
 _IGNORED_FILES = re.compile(r"\..*|~\$.*|.*~|.*\.md|thumbs\.db|desktop\.ini", re.IGNORECASE)
 _NOTES = re.compile(r"(read[ _-]?me|licen[cs]e)\b.*", re.IGNORECASE)
+_NO_LABEL = Label("")
 _TABLE_SUFFIXES = (".csv", ".tsv", ".txt")
 
 
-@dataclass(frozen=True, slots=True)
-class Entry:
+class Entry(NamedTuple):
     """One take: a file, or one of the takes in a table."""
 
     file: str  # From the top of the data set, with forward slashes.
@@ -135,8 +136,8 @@ class Scan:
                 continue
             if (file := folder + name) in unlisted:
                 unlisted.remove(file)
-                label = stated.over(Label("") if stated.is_whole else plain_words(name))
-                self.entries.append(Entry(file, replace(label, part=part), listing))
+                label = stated.over(_NO_LABEL if stated.is_whole else plain_words(name))
+                self.entries.append(Entry(file, label._replace(part=part), listing))
             else:
                 self._add_problem(
                     file,

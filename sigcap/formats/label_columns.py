@@ -1,7 +1,7 @@
 """The columns by which a table's rows say whose take they are. Manifests have them too."""
 
 import re
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from unicodedata import normalize
 
 from sigcap.formats.labels import Label
@@ -58,8 +58,7 @@ class StatedLabel:
     def over(self, label: Label) -> Label:
         """`label`, with whatever is stated here in place of its own."""
         forged = label.forged if self.forged is None else self.forged
-        return replace(
-            label,
+        return Label(
             writer=self.writer or label.writer,
             forged=forged,
             session=label.session if self.session is None else self.session,
@@ -94,10 +93,13 @@ def stated_labels(table: CsvTable, *, verbatim: bool = False) -> list[StatedLabe
                 f"the {name} {quoted(cells[0])} could mean genuine or forged; rename the column "
                 "to `genuine` or `forged`, whichever 1 stands for.",
             )
-    labels = [
-        _stated_label(table, row, {name: cells[row] for name, cells in columns.items()})
-        for row in range(len(table))
-    ]
+    labels = []
+    known: dict[tuple[str, ...], StatedLabel] = {}  # Most rows repeat the labels of another.
+    for row in range(len(table)):
+        key = tuple([cells[row] for cells in columns.values()])
+        if key not in known:
+            known[key] = _stated_label(table, row, dict(zip(columns, key, strict=True)))
+        labels.append(known[key])
     writers, roles = [label.writer for label in labels], [label.forged for label in labels]
     if None in writers and any(writers):
         raise table.error(writers.index(None), "the signer is missing.")

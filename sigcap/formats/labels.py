@@ -1,14 +1,13 @@
 """`Label`: a take's writer, role, session and forger."""
 
 import re
-from dataclasses import dataclass
 from pathlib import PurePath
+from typing import NamedTuple
 
 from sigcap.formats.names import parse_name
 
 
-@dataclass(frozen=True, slots=True)
-class Label:
+class Label(NamedTuple):
     """Whose signature a file holds. Each `part` of a data set, such as a split, has its own ids."""
 
     writer: str

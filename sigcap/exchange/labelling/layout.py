@@ -181,7 +181,7 @@ class InferredLayout:
         for file, date in dated.items():
             label = self.labels[file]
             earlier = sum(other < date for other in dates[(label.part, label.writer), label.forged])
-            self.labels[file] = replace(label, session=earlier + 1)
+            self.labels[file] = label._replace(session=earlier + 1)
         if dated:
             self.assumptions.append("Each of a writer's dated folders is taken to be a session.")
 

@@ -1,7 +1,7 @@
 """Labelling files by their paths: by a stated pattern, a public scheme, or the layout."""
 
 from collections.abc import Collection, Sequence
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field
 from pathlib import PurePosixPath
 
 from sigcap.exchange.labelling.clues import clues_in, clues_in_file
@@ -84,7 +84,7 @@ def _by_scheme(result: PathLabels, files: list[str]) -> list[str]:
             result.unclear[file] = f"{cause}; {HOW_TO_STATE}"
         else:
             session = label.session if folder.session is None else folder.session
-            result.labels[file] = replace(label, session=session)
+            result.labels[file] = label._replace(session=session)
     schemes = sorted({format.name for format, label in named.values() if format and label})
     result.assumptions += [f"Labels come from file names, as in {name}." for name in schemes]
     return [file for file in files if file not in labels]

@@ -86,6 +86,7 @@ def connect(path: Path | None, passphrase: str | None, mode: str = "rw") -> Conn
         connection.execute("PRAGMA temp_store = MEMORY")  # Nothing goes to a temporary folder.
         connection.execute("PRAGMA foreign_keys = ON")
         connection.execute("PRAGMA cache_size = -2000")  # 2 MB, as in SQLite. SQLCipher has 8.
+        connection.execute("PRAGMA cache_spill = 8000")  # But 32 MB of pages in a large write.
     except BaseException:
         connection.close()
         raise

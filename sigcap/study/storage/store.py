@@ -85,7 +85,7 @@ class Store(Database):
             try:
                 with super().transaction():
                     yield
-                    if has_changed := self.value("SELECT 1 FROM touched"):
+                    if has_changed := self.value("SELECT 1 FROM touched LIMIT 1"):
                         self.run(
                             "INSERT INTO writes (place, changed) VALUES (?, 1)"
                             " ON CONFLICT DO UPDATE SET changed = changed + 1",
