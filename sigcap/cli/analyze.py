@@ -49,7 +49,6 @@ def analyze(
     norms_name: NormsOption = None,
 ) -> None:
     """Measure and label every writer, and rank the forgers."""
-    from sigcap.analysis.result_tables import survey_tables
     from sigcap.analysis.survey import survey
     from sigcap.engine.clustering import Method
 
@@ -69,6 +68,8 @@ def analyze(
     if as_json:
         print_json(result.as_json() | {"problems": corpus.problems})
     else:
+        from sigcap.analysis.result_tables import survey_tables
+
         print_tables(*survey_tables(result))
         if result.notes:
             print("", *result.notes, sep="\n")

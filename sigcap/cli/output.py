@@ -7,7 +7,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from typing import TYPE_CHECKING
 
-from sigcap.parallel import Progress
+from sigcap.parallel import Progress, unreported
 
 if TYPE_CHECKING:
     from sigcap.analysis.tables import Table
@@ -33,12 +33,12 @@ def warn(message: str) -> None:
 
 @contextmanager
 def progress_bar(label: str) -> Iterator[Progress]:
+    if not (sys.stderr and sys.stderr.isatty()):
+        yield unreported
+        return
     import rich.console
     import rich.progress
 
-    console = rich.console.Console(stderr=True)
-    with rich.progress.Progress(
-        console=console, transient=True, disable=not console.is_terminal
-    ) as bar:
+    with rich.progress.Progress(console=rich.console.Console(stderr=True), transient=True) as bar:
         task = bar.add_task(label, total=None)
         yield lambda done, total: bar.update(task, completed=done, total=total)

@@ -160,7 +160,7 @@ class Provenance:
         """A visit's takes in sets. One that a reviewer excluded had its place in a set too."""
         run: list[TakeRecord] = []
         for take in (take for take in takes if take.was_collected):
-            protocol = self._protocols.get(take.protocol_version or 0, self._study.protocol)
+            protocol = self._protocols.get(take.protocol_version or 0) or self._study.protocol
             is_full = len(run) >= protocol.takes_in_set(take.task or take.role)
             if run and (is_full or not take.is_like(run[0])):
                 yield run

@@ -33,4 +33,4 @@ def position_decimals(signature: Signature) -> int:
 def as_text(rows: Floats, decimals: Sequence[int], separator: str, end: str = "\n") -> bytes:
     """Rows of numbers, each column with its own count of decimals."""
     row_format = separator.join(f"%.{places}f" for places in decimals) + end
-    return (row_format * len(rows) % tuple(rows.ravel().tolist())).encode()
+    return row_format.encode() * len(rows) % tuple(rows.ravel().tolist())

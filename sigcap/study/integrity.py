@@ -70,11 +70,12 @@ def check_integrity(study: Study, progress: Progress = unreported) -> IntegrityR
 def _unreadable_takes(store: Database, takes: Takes, listed: list[_Listed]) -> list[str]:
     """Decode each take's record and pen data, perhaps in a worker process."""
     problems: list[str] = []
-    for take_id, lost in listed:
-        with _collecting_errors(store, problems):
-            takes.get(take_id)
-            if lost != "signature" and (lost or takes.capture(take_id) is None):
-                takes.signature(take_id)
+    with store.snapshot():  # Or each query would lock the file anew.
+        for take_id, lost in listed:
+            with _collecting_errors(store, problems):
+                takes.get(take_id)
+                if lost != "signature" and (lost or takes.capture(take_id) is None):
+                    takes.signature(take_id)
     return problems
 
 
