@@ -18,7 +18,7 @@ from sigcap.analysis.tuning.trials import as_recorded
 from sigcap.arrays import Floats
 from sigcap.corpus import ENROLMENT_K, Corpus
 from sigcap.engine.verifiers import TunedTemplate
-from sigcap.engine.verifiers.dynamics import Detail, Dynamics, residual_names
+from sigcap.engine.verifiers.dynamics import Detail, Dynamics, residual_names, summary_names
 from sigcap.engine.verifiers.evidence import SPREAD_POWER, WEIGHTS_FILE, Evidence, Weights
 from sigcap.errors import SigcapError
 from sigcap.signature import Signature
@@ -32,7 +32,7 @@ DIGITS = 3
 
 
 class Probes(NamedTuple):
-    """One writer's evidence, over all the draws of references."""
+    """One writer's evidence, from each draw of references that had such probes."""
 
     genuine: list[Evidence]
     forged: list[Evidence]
@@ -75,13 +75,14 @@ class Comparisons:
             shuffled = [candidates[index] for index in self._random.permutation(len(candidates))]
             template = TunedTemplate(shuffled[:ENROLMENT_K])
             for found, tried in zip(probes, (later or shuffled[ENROLMENT_K:], forged), strict=True):
-                found.extend(template.evidence(probe, self.detail) for probe in tried)
+                if tried:
+                    found.append(template.evidence(tried, self.detail))
         return probes
 
 
 def scores(weights: Weights, writers: Sequence[Probes]) -> list[WriterScores]:
     return [
-        WriterScores(*(np.array(list(map(weights.score, side))) for side in probes))
+        WriterScores(*(np.concatenate([[], *map(weights.scores, side)]) for side in probes))
         for probes in writers
     ]
 
@@ -99,24 +100,25 @@ def fit(databases: Sequence[Comparisons]) -> Weights:
         for side in (0, 1)
     ]
     evidence = [each for group in groups for each in group]
-    sizes = np.array(list(map(len, groups)))
+    sizes = np.array([sum(len(each.residuals) for each in group) for group in groups])
     forged = np.repeat(np.arange(len(groups)) % 2, sizes)
     shares = np.repeat(1 / sizes / len(groups), sizes)
 
-    spreads = np.array([each.spread for each in evidence])
-    relative = np.array([each.residuals for each in evidence]) - SPREAD_POWER * spreads
-    terms = np.column_stack((relative, [list(each.differences.values()) for each in evidence]))
+    spreads = np.array([each.spread for each in evidence for _ in each.residuals])
+    relative = np.concatenate([each.residuals for each in evidence]) - SPREAD_POWER * spreads
+    terms = np.column_stack((relative, np.concatenate([each.differences for each in evidence])))
     deviations = np.sqrt(shares @ (terms - shares @ terms) ** 2)
     regression = LogisticRegression(C=1 / RIDGE, solver="newton-cholesky", tol=1e-10)
     coefficients = regression.fit(terms / deviations, forged, shares).coef_[0] / deviations
 
     # Residuals' weights that sum to 1 make the score a geometric mean of them.
-    names = residual_names(databases[0].detail)
+    detail = databases[0].detail
+    names = residual_names(detail)
     coefficients = (coefficients / coefficients[: len(names)].sum()).round(DIGITS)
     of_residuals, of_differences = np.split(coefficients, [len(names)])
     weights = Weights(
         residuals=dict(zip(names, of_residuals.tolist(), strict=True)),
-        differences=dict(zip(evidence[0].differences, of_differences.tolist(), strict=True)),
+        differences=dict(zip(summary_names(detail), of_differences.tolist(), strict=True)),
         typical_spread=round(float(shares @ spreads @ of_residuals), DIGITS),
         offset=0.0,
     )

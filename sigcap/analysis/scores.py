@@ -19,8 +19,6 @@ _GENUINE_PROBES = 10  # At most, for each draw.
 _FORGED_PROBES = 15
 # Random forgeries come from so many writers, so that a large study is not read twice.
 _STRANGERS = 100
-# Features remember each comparison, so the strangers' are dropped after so many writers.
-_WRITERS_PER_CACHE = 200
 
 
 @dataclass(frozen=True)
@@ -122,13 +120,9 @@ class Scorer:
         self._verifiers, self._plan, self._seed = verifiers, plan, seed
         self._strangers = self._one_take_each(corpus) if verifiers and plan.random_forgeries else {}
         self._strangers_features: dict[tuple[str, str], Any] = {}  # By verifier and author.
-        self._scored = 0
 
     def score(self, writer: Writer) -> tuple[list[Draw], dict[str, WriterScores]]:
         """The writer's draws, and each verifier's scores on them."""
-        self._scored += 1
-        if self._scored % _WRITERS_PER_CACHE == 0:
-            self._strangers_features = {}
         own = [TakeName(take.id, writer.id) for take in writer.genuine_takes]
         own += [TakeName(take.id, take.forger) for take in writer.forged_takes]
         choices = self._choose(writer)
@@ -146,16 +140,18 @@ class Scorer:
     def _scores(self, name: str, writer: Writer, choices: "list[_Choice]") -> WriterScores:
         verifier, signatures = self._verifiers[name], writer.genuine + writer.forgeries
         features = cache(lambda index: verifier.describe(signatures[index]))
-        genuine, skilled, random = [], [], []
+        genuine, skilled, random = [np.empty(0)], [np.empty(0)], [np.empty(0)]
         for choice in choices:
-            template = verifier([features(index) for index in choice.references])
-            genuine += [template.compare(features(index)) for index in choice.genuine]
-            skilled += [template.compare(features(index)) for index in choice.skilled]
-            random += [template.compare(self._stranger(name, who)) for who in choice.strangers]
-        return WriterScores(np.array(genuine), np.array(skilled), np.array(random))
+            template = verifier(list(map(features, choice.references)))
+            own = list(map(features, choice.genuine + choice.skilled))
+            scores = template.compare(own + [self._stranger(name, who) for who in choice.strangers])
+            genuine.append(scores[: len(choice.genuine)])
+            skilled.append(scores[len(choice.genuine) : len(own)])
+            random.append(scores[len(own) :])
+        return WriterScores(*map(np.concatenate, (genuine, skilled, random)))
 
     def _stranger(self, name: str, author: str) -> Any:
-        known = self._strangers_features  # Another thread may replace it meanwhile.
+        known = self._strangers_features
         if (name, author) not in known:
             known[name, author] = self._verifiers[name].describe(self._strangers[author].signature)
         return known[name, author]

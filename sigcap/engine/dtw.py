@@ -1,8 +1,8 @@
 """Dynamic time warping: Euclidean cost, steps (1,0), (0,1) and (1,1), total divided by n + m."""
 
 from collections.abc import Callable, Iterable, Sequence
-from itertools import accumulate
-from typing import TYPE_CHECKING, Any, Self
+from itertools import accumulate, count
+from typing import TYPE_CHECKING, Any, Self, cast
 
 import numpy as np
 
@@ -12,7 +12,10 @@ from sigcap.engine import kernels
 from sigcap.signature import Signature
 
 if TYPE_CHECKING:
-    from sigcap.engine.kernels.dtw import Choices, Singles
+    from sigcap.engine.kernels.dtw import Choices
+    from sigcap.engine.kernels.vectors import Singles
+
+_serial_numbers = count()
 
 
 @checks_arguments
@@ -76,12 +79,12 @@ class Series:
         self._channels = (0,) * points.shape[1]  # The kernel takes the count as a tuple's length.
         self._weight = float(diagonal_weight)
         self._points = np.ascontiguousarray(points, np.float32)
-        self._key = object()  # Identifies this series in caches without keeping it alive.
-        self._cached: dict[str, dict[object, Any]] = {}
+        self._serial = next(_serial_numbers)
+        self._results: dict[tuple[str, int], Any] = {}  # By name, and the older series' serial.
 
     def distances(self, others: Sequence[Self]) -> Floats:
         """The DTW distance to each of the others, in memory that grows with the length alone."""
-        return self._once_a_pair("distance", others, self._new_distances)
+        return np.array(self._once_a_pair("distance", others, self._new_distances))
 
     def distance(self, other: Self) -> float:
         return float(self.distances([other])[0])
@@ -95,20 +98,27 @@ class Series:
 
     def _once_a_pair(
         self, name: str, others: Sequence[Self], compute: Callable[[list[Self]], Iterable[Any]]
-    ) -> Floats:
-        """A symmetric result for each of the others, so that templates can share their series."""
-        cached = self._cached.setdefault(name, {})
-        for other in others:  # Either series may hold it.
-            if self._key in (theirs := other._cached.get(name, {})):
-                cached[other._key] = theirs[self._key]
-        if new := [other for other in others if other._key not in cached]:
-            cached.update(zip((other._key for other in new), compute(new), strict=True))
-        return np.array([cached[other._key] for other in others], float)
+    ) -> list[Any]:
+        """A symmetric result for each of the others, so that templates can share their series.
 
-    def _new_distances(self, others: Sequence["Series"]) -> Iterable[float]:
+        The newer of a pair keeps it, so a series that lives long does not grow with each probe.
+        """
+        places = [
+            (self._results, (name, other._serial))
+            if other._serial < self._serial
+            else (other._results, (name, self._serial))
+            for other in others
+        ]
+        if new := [index for index, (results, key) in enumerate(places) if key not in results]:
+            for index, result in zip(new, compute([others[index] for index in new]), strict=True):
+                results, key = places[index]
+                results[key] = result
+        return [results[key] for results, key in places]
+
+    def _new_distances(self, others: Sequence["Series"]) -> list[float]:
         distances = np.empty(len(others))
         self._accumulate(*self._concatenated(others), distances)
-        return map(float, distances.tolist())
+        return cast(list[float], distances.tolist())
 
     def _concatenated(self, others: Sequence["Series"]) -> tuple["Singles", Ints]:
         """The others' points end to end, and where each starts."""
@@ -126,24 +136,28 @@ class Series:
 
 
 class ResidualSeries(Series):
-    """A series that is aligned on its first `warped` channels, and then compared on them all."""
+    """A series that is aligned on its first `warped` channels, and then compared on `compared`.
 
-    def __init__(self, points: Floats, warped: int) -> None:
-        padded = np.zeros((len(points), kernels.vectors.LANES), np.float32)  # A vector a point.
-        padded[:, : points.shape[1]] = points
-        super().__init__(padded, diagonal_weight=2)
-        self._channels, self._compared = (0,) * warped, points.shape[1]
+    `points` is padded with zeros to `kernels.vectors.LANES` columns, so that a point is one vector.
+    """
 
-    def residuals(self, others: Sequence[Self]) -> Floats:
-        """What remains along the warping path to each of the others: (others, channels + 2).
+    def __init__(self, points: "Floats | Singles", warped: int, compared: int) -> None:
+        if points.shape[1] != kernels.vectors.LANES:
+            raise ValueError("A point must be padded to the channels of one vector.")
+        super().__init__(points, diagonal_weight=2)
+        self._channels, self._compared = (0,) * warped, compared
 
-        The columns are each channel's mean absolute difference, the geometric mean of the costs,
-        and the share of steps that are not diagonal.
+    def residuals(self, others: Sequence[Self]) -> list[Floats]:
+        """For each of the others, what remains along the warping path: (compared + 2,).
+
+        These are each channel's mean absolute difference, the geometric mean of the costs, and the
+        share of steps that are not diagonal.
         """
         return self._once_a_pair("residuals", others, self._new_residuals)
 
     def _new_residuals(self, others: Sequence[Self]) -> Floats:
-        out = np.empty((len(others), self._compared + 2))
-        points, starts = self._concatenated(others)
-        kernels.dtw.residuals(self._points, points, starts, self._channels, self._weight, out)
+        out, read = np.zeros((len(others), self._compared + 2)), kernels.dtw.residuals
+        for other, row in zip(others, out, strict=True):
+            if other is not self:
+                read(self._points, other._points, self._channels, self._weight, row)
         return out

@@ -88,9 +88,8 @@ class Traits(NamedTuple):
         # A signature of one stroke, without pressure, looks as if its lifts were not recorded.
         knows_lifts = any(reference.detail >= Detail.LIFTS for reference in template.references)
         own = np.log(template.own_scores)
-        copies = np.log(
-            [template.score_in_place_of(*each) for each in enumerate(map(slow_copy, five))]
-        )
+        pairs = zip(template.without_each, map(slow_copy, five), strict=True)
+        copies = np.log([others.compare([others.describe(copy)])[0] for others, copy in pairs])
         return cls(
             detail,
             copy_margin=float(np.mean(copies - own)),

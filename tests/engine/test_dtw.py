@@ -81,6 +81,10 @@ def test_what_the_kernel_cannot_index_is_refused(shape):
         Series(np.zeros((5, 2))).path(Series(np.zeros(shape)))
 
 
+def padded(points):
+    return ResidualSeries(np.pad(points, ((0, 0), (0, 13))), warped=2, compared=3)
+
+
 @pytest.mark.parametrize(("n", "m"), [(1, 1), (1, 7), (40, 23), (30, 30)])
 def test_residuals_are_read_along_the_path_of_the_warped_channels(n, m):
     random = np.random.default_rng(n)
@@ -95,5 +99,4 @@ def test_residuals_are_read_along_the_path_of_the_warped_channels(n, m):
         (weights == 1).mean(),
     ]
     for first, second in ((a, b), (b, a)):
-        residuals = ResidualSeries(first, warped=2).residuals([ResidualSeries(second, warped=2)])
-        np.testing.assert_allclose(residuals, [expected], rtol=1e-5)
+        np.testing.assert_allclose(padded(first).residuals([padded(second)]), [expected], rtol=1e-5)

@@ -6,7 +6,7 @@ import pytest
 from sigcap import enroll
 from sigcap.analysis.error_rates import equal_error
 from sigcap.analysis.tuning.trials import position_only
-from sigcap.engine.verifiers.dynamics import Detail, residual_names
+from sigcap.engine.verifiers.dynamics import Detail, residual_names, summary_names
 from sigcap.engine.verifiers.evidence import WEIGHTS_FILE, shipped_weights
 from sigcap.errors import SigcapError
 from sigcap.synthetic import synthetic_corpus
@@ -50,6 +50,7 @@ def test_the_threshold_suits_later_signatures(databases):
 def test_no_difference_makes_a_probe_look_closer(detail):
     weights = shipped_weights(detail)
     assert list(weights.residuals) == residual_names(detail)
+    assert list(weights.differences) == summary_names(detail)
     assert min(*weights.residuals.values(), *weights.differences.values()) > 0
 
 

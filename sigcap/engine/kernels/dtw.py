@@ -25,6 +25,7 @@ from sigcap.arrays import Bools, Floats, Ints
 from sigcap.engine.kernels.jit import kernel
 from sigcap.engine.kernels.vectors import (
     LANES,
+    Singles,
     below,
     filled,
     least,
@@ -36,7 +37,6 @@ from sigcap.engine.kernels.vectors import (
     summed,
 )
 
-Singles = NDArray[np.float32]
 Choices = NDArray[np.uint16]
 """By step and row of a stripe, two bits a lane: whether the best way into the cell is from a side,
 and whether the left side is better than the upper."""
@@ -154,24 +154,17 @@ def backtrack(choices: Choices, n: int, m: int) -> Ints:
 
 @kernel
 def residuals(
-    a: Singles,
-    others: Singles,
-    starts: Ints,
-    channels: tuple[int, ...],
-    diagonal_weight: float,
-    out: Floats,
+    a: Singles, b: Singles, channels: tuple[int, ...], diagonal_weight: float, out: Floats
 ) -> None:
-    """out[k] = `_read_path` of `a` against sequence k. Each point is padded to LANES channels."""
-    bounds, distance = np.zeros(2, np.int64), np.empty(1)
-    for k in range(len(out)):
-        other = others[starts[k] : starts[k + 1]]
-        # The shorter goes first, so that either order breaks a tie in the same way.
-        first, second = (other, a) if len(other) < len(a) else (a, other)
-        bounds[1] = len(second)
-        choices = accumulate(
-            first, second, bounds, channels, diagonal_weight, np.bool_(True), distance
-        )
-        _read_path(choices, first, second, len(channels), diagonal_weight, out[k])
+    """Align two sequences and `_read_path`. Each point is padded to LANES channels."""
+    # The shorter goes first, so that either order breaks a tie in the same way.
+    first, second = (b, a) if len(b) < len(a) else (a, b)
+    starts = np.zeros(2, np.int64)
+    starts[1] = len(second)
+    choices = accumulate(
+        first, second, starts, channels, diagonal_weight, np.bool_(True), np.empty(1)
+    )
+    _read_path(choices, first, second, len(channels), diagonal_weight, out)
 
 
 @kernel

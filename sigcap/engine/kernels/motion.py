@@ -6,6 +6,7 @@ import numpy as np
 
 from sigcap.arrays import Bools, Floats, Ints
 from sigcap.engine.kernels.jit import kernel
+from sigcap.engine.kernels.vectors import LANES, Singles
 
 # The rows that `channels` returns. Lengths are in RMS radii, but for x and y, and time in points.
 CHANNELS = (
@@ -96,12 +97,12 @@ def _centre(values: Floats, points: Ints, straighten: bool, out: Floats) -> floa
 
 
 @kernel
-def standardised(rows: Floats, chosen: Ints, points: Ints, count: int) -> Floats:
-    """The `chosen` rows at `points`, as (points, chosen).
+def standardised(rows: Floats, chosen: Ints, points: Ints, count: int) -> Singles:
+    """The `chosen` rows at `points`, as (points, LANES) with zeros in the spare columns.
 
     The first `count` are scaled to mean 0 and variance 1, or to 0 if they are constant.
     """
-    table = np.empty((len(points), len(chosen)))
+    table = np.zeros((len(points), LANES), np.float32)
     for column in range(len(chosen)):
         row, mean, scale = rows[chosen[column]], 0.0, 1.0
         if column < count:

@@ -9,12 +9,15 @@ import operator
 from collections.abc import Callable
 from typing import Any
 
+import numpy as np
 from llvmlite import ir
 from numba import extending, types
 from numba.core.cgutils import get_or_insert_function
 from numba.extending import lower_builtin, models, register_model, type_callable
+from numpy.typing import NDArray
 
 LANES = 16
+Singles = NDArray[np.float32]
 
 _IR_VECTOR = ir.VectorType(ir.FloatType(), LANES)
 _IR_LANE = ir.IntType(32)

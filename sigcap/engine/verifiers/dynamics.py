@@ -1,6 +1,7 @@
 """The tuned verifier's features: time functions along the ink, and a few summary values."""
 
 import math
+from collections.abc import Sequence
 from enum import IntEnum
 from functools import cache
 from typing import NamedTuple
@@ -28,6 +29,9 @@ _RESIDUALS = {
 _WARPED = ("dx", "dy", "speed", "cos", "sin", "tangential", "normal", "y", "ay", "pressure")
 _CARRIED = ("x", "ax", "log speed")  # Compared along the path, without a say in where it runs.
 
+# What standardising removes from the time functions: logs, and the tilt as x + iy.
+_SUMMARY = ("duration", "length", "jerk", "mean pressure", "tilt")
+
 _NO_PRESSURE = np.empty(0)
 _NO_PRESSURE.setflags(write=False)  # As a signature's arrays are, so that one kernel serves.
 
@@ -41,12 +45,15 @@ class Detail(IntEnum):
     TILT = 3  # Also the pen's two angles, and they vary.
 
 
+_NEEDS = {"pressure": Detail.PRESSURE, "mean pressure": Detail.PRESSURE, "tilt": Detail.TILT}
+
+
 class Features(NamedTuple):
     """A signature at one level of detail."""
 
     points: Ints  # The indices that are compared: the ink alone, where pen lifts are known.
     series: ResidualSeries
-    summary: dict[str, complex]  # What standardising removes: logs, and the tilt as x + iy.
+    summary: list[complex]  # In the order of `summary_names`.
 
 
 class Dynamics:
@@ -62,18 +69,24 @@ class Dynamics:
             self._features[detail] = _features(self.signature, detail)
         return self._features[detail]
 
-    def residuals(self, others: "list[Dynamics]", detail: Detail) -> Floats:
-        """How much each of the others differs once aligned: (others, `residual_names`)."""
-        columns = self.at(detail).series.residuals([other.at(detail).series for other in others])
-        return columns @ _sums_of_columns(detail)
+
+def residuals(first: Sequence[Features], second: Sequence[Features], detail: Detail) -> Floats:
+    """How much each pair differs once aligned: shape (first, second, `residual_names`)."""
+    others = [each.series for each in second]
+    columns = np.array([each.series.residuals(others) for each in first])
+    return columns @ _sums_of_columns(detail)
 
 
 def residual_names(detail: Detail) -> list[str]:
     return _recorded(tuple(_RESIDUALS), detail)
 
 
+def summary_names(detail: Detail) -> list[str]:
+    return _recorded(_SUMMARY, detail)
+
+
 def _recorded(names: tuple[str, ...], detail: Detail) -> list[str]:
-    return [name for name in names if name != "pressure" or detail >= Detail.PRESSURE]
+    return [name for name in names if detail >= _NEEDS.get(name, Detail.POSITION)]
 
 
 @cache
@@ -94,20 +107,17 @@ def _features(signature: Signature, detail: Detail) -> Features:
     points = (signature.contact if has_lifts else kept_points(signature)).nonzero()[0]
     pressure = _NO_PRESSURE if signature.pressure is None else signature.pressure
     channels, length, jerk = motion.channels(signature.x, signature.y, pressure, points, has_lifts)
-    summary: dict[str, complex] = {
-        "duration": math.log(1 + np.minimum(points[1:] - points[:-1], MAX_GAP_POINTS).sum()),
-        "length": math.log(length),
-        "jerk": math.log(jerk / length),
-    }
+    duration = 1 + np.minimum(points[1:] - points[:-1], MAX_GAP_POINTS).sum()
+    summary: list[complex] = [math.log(duration), math.log(length), math.log(jerk / length)]
     if detail >= Detail.PRESSURE:
-        summary["mean pressure"] = math.log(pressure[points].sum() / len(points))
+        summary.append(math.log(pressure[points].sum() / len(points)))
     if detail is Detail.TILT and signature.azimuth is not None and signature.altitude is not None:
-        summary["tilt"] = motion.mean_tilt(signature.azimuth, signature.altitude, points)
+        summary.append(motion.mean_tilt(signature.azimuth, signature.altitude, points))
 
     points, rows = points[thinned(len(points))], _channel_rows(detail)
     # The last, log speed, keeps its level: a slow hand must show.
     table = motion.standardised(channels, rows, points, len(rows) - 1)
-    return Features(points, ResidualSeries(table, len(rows) - len(_CARRIED)), summary)
+    return Features(points, ResidualSeries(table, len(rows) - len(_CARRIED), len(rows)), summary)
 
 
 def _detail(signature: Signature) -> Detail:

@@ -1,4 +1,4 @@
-"""What the tuned verifier knows about a probe, and the weights that turn it into a score.
+"""What the tuned verifier knows about probes, and the weights that turn it into scores.
 
     log score = w . residuals - 0.6 w . spread + v . differences + offset
 
@@ -14,12 +14,12 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cache, cached_property
 from pathlib import Path
-from typing import NamedTuple, Self
+from typing import NamedTuple
 
 import numpy as np
 
 from sigcap.arrays import Floats
-from sigcap.engine.verifiers.dynamics import Detail
+from sigcap.engine.verifiers.dynamics import Detail, Features, residuals, summary_names
 
 WEIGHTS_FILE = Path(__file__).with_name("weights.json")
 SPREAD_POWER = 0.6  # Under 1, because a few references tell a writer's spread only roughly.
@@ -35,11 +35,11 @@ _LONE_SPREAD = math.log(1.2)  # A lone reference is further from a probe than th
 
 
 class Evidence(NamedTuple):
-    """One probe against one set of references."""
+    """Some probes, a row each, against one set of references."""
 
     residuals: Floats  # In logs, midway between the least and the mean over the references.
-    spread: Floats | None  # The same among the references, if they are not all one take.
-    differences: dict[str, float]  # Of the summary values.
+    spread: Floats | None  # One such row among the references, if they are not all one take.
+    differences: Floats  # Of the summary values.
 
 
 @dataclass(frozen=True)
@@ -47,51 +47,52 @@ class Weights:
     """The fitted part of the score, for one `Detail`."""
 
     residuals: dict[str, float]  # In the order of `dynamics.residual_names`.
-    differences: dict[str, float]
+    differences: dict[str, float]  # In the order of `dynamics.summary_names`.
     typical_spread: float  # Of five references.
     offset: float  # Puts the threshold at a score of 1.
 
     @cached_property
-    def _vector(self) -> Floats:
+    def _of_residuals(self) -> Floats:
         return np.array(list(self.residuals.values()))
+
+    @cached_property
+    def _of_differences(self) -> Floats:
+        return np.array(list(self.differences.values()))
 
     def nearest(self, residuals: Floats) -> int:
         """Which row of (references, residuals) is closest."""
-        return int((_logs(residuals) @ self._vector).argmin())
+        return int((_logs(residuals) @ self._of_residuals).argmin())
 
-    def score(self, evidence: Evidence) -> float:
+    def scores(self, evidence: Evidence) -> Floats:
         if evidence.spread is None:
             spread = self.typical_spread + _LONE_SPREAD
         else:
-            spread = max(float(evidence.spread @ self._vector), self.typical_spread + _LEAST_SPREAD)
-        penalty = sum(self.differences[name] * each for name, each in evidence.differences.items())
-        distance = float(evidence.residuals @ self._vector)
-        return math.exp(distance - SPREAD_POWER * spread + penalty + self.offset)
+            spread = max(evidence.spread @ self._of_residuals, self.typical_spread + _LEAST_SPREAD)
+        # Not `@`, whose last digits for a probe would depend on how many others come with it.
+        distances = (evidence.residuals * self._of_residuals).sum(axis=1)
+        penalties = (evidence.differences * self._of_differences).sum(axis=1)
+        scores: Floats = np.exp(distances + penalties + (self.offset - SPREAD_POWER * spread))
+        return scores
 
 
-class Baseline(NamedTuple):
-    """What the evidence needs of a set of references, whichever the probe."""
+class Baseline:
+    """A set of references at one level of detail, with what the evidence needs of them alone."""
 
-    spread: Floats | None
-    summary: dict[str, complex]  # The mean of each value.
+    def __init__(self, references: Sequence[Features], detail: Detail) -> None:
+        self._references, self._detail = references, detail
+        self._spread = _spread_of(residuals(references, references, detail))
+        self._summary = np.array([each.summary for each in references]).sum(axis=0) / len(
+            references
+        )
+        self._bounds = np.array([_BOUNDS[name] for name in summary_names(detail)])
 
-    @classmethod
-    def of(cls, mutual: Floats, summaries: Sequence[dict[str, complex]]) -> Self:
-        """From their (k, k, residuals) against each other, and their summaries."""
-        totals = {name: sum(each[name] for each in summaries) for name in summaries[0]}
-        means = {name: total / len(summaries) for name, total in totals.items()}
-        return cls(_spread_of(mutual), means)
-
-    def evidence(self, residuals: Floats, summary: dict[str, complex]) -> Evidence:
-        """From a probe's (references, residuals), and its summary."""
-        differences = {}
-        for name, value in summary.items():
-            change = value - self.summary[name]
-            size = max(change.real, -_HASTE_BOUND) if name == "duration" else abs(change)
-            differences[name] = min(size, _BOUNDS[name])
-        logs = _logs(residuals)
+    def evidence(self, probes: Sequence[Features]) -> Evidence:
+        changes = np.array([probe.summary for probe in probes]) - self._summary
+        sizes = np.abs(changes)
+        sizes[:, 0] = np.maximum(changes[:, 0].real, -_HASTE_BOUND)  # Duration keeps its sign.
+        logs = _logs(residuals(self._references, probes, self._detail))
         midway = (logs.min(axis=0) + logs.sum(axis=0) / len(logs)) / 2
-        return Evidence(midway, self.spread, differences)
+        return Evidence(midway, self._spread, np.minimum(sizes, self._bounds))
 
 
 def _spread_of(mutual: Floats) -> Floats | None:

@@ -37,6 +37,7 @@ class GlobalTemplate(Template[Floats]):
         x, y = points / radius
         return kernels.holistic.features(x, y, signature.contact[kept_points(signature)], radius)
 
-    def compare(self, probe: Floats) -> float:
-        differing = np.count_nonzero(np.abs(self._features - probe) > self._tolerance)
-        return float(differing / len(self._features))
+    def compare(self, probes: Sequence[Floats]) -> Floats:
+        differs = np.abs(np.array(probes)[:, None] - self._features) > self._tolerance
+        scores: Floats = differs.sum(axis=(1, 2)) / len(self._features)
+        return scores

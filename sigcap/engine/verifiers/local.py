@@ -1,5 +1,10 @@
 """The 2016 paper's local verifier: the least DTW distance to a reference, on centred (x, y)."""
 
+from collections.abc import Sequence
+
+import numpy as np
+
+from sigcap.arrays import Floats
 from sigcap.engine.dtw import Series
 from sigcap.engine.usable import centred_points
 from sigcap.engine.verifiers.template import Template, thinned
@@ -14,5 +19,6 @@ class LocalTemplate(Template[Series]):
         points = centred_points(signature).T
         return Series(points[thinned(len(points))])
 
-    def compare(self, probe: Series) -> float:
-        return float(probe.distances(self.references).min())
+    def compare(self, probes: Sequence[Series]) -> Floats:
+        nearest: Floats = np.min([each.distances(probes) for each in self.references], axis=0)
+        return nearest

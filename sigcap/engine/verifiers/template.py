@@ -3,7 +3,8 @@
 from abc import ABC, abstractmethod
 from collections.abc import Iterable, Sequence
 from functools import cached_property
-from typing import Generic, TypeVar
+from itertools import islice
+from typing import Generic, Self, TypeVar
 
 import numpy as np
 
@@ -14,6 +15,7 @@ from sigcap.signature import Signature
 Features = TypeVar("Features")
 
 _MAX_DTW_POINTS = 2000
+_PROBES_PER_BATCH = 64  # Bounds the features that are in memory at once.
 
 
 class Template(ABC, Generic[Features]):
@@ -32,8 +34,8 @@ class Template(ABC, Generic[Features]):
         """Extract this verifier's features."""
 
     @abstractmethod
-    def compare(self, probe: Features) -> float:
-        """Score a probe whose features are already extracted."""
+    def compare(self, probes: Sequence[Features]) -> Floats:
+        """Score one or more probes whose features are already extracted."""
 
     @checks_arguments
     def score(self, probe: Signature) -> float:
@@ -56,7 +58,7 @@ class Template(ABC, Generic[Features]):
         >>> sigcap.enroll(references, "local").score(references[0])
         0.0
         """
-        return self.compare(self.describe(probe))
+        return float(self.compare([self.describe(probe)])[0])
 
     @checks_arguments
     def scores(self, probes: Iterable[Signature]) -> Floats:
@@ -79,7 +81,9 @@ class Template(ABC, Generic[Features]):
         >>> sigcap.enroll(genuine[:5]).scores(genuine[5:]).round(1)
         array([0.6, 0.5])
         """
-        return np.array([self.score(probe) for probe in probes])
+        features = map(self.describe, probes)
+        batches = iter(lambda: list(islice(features, _PROBES_PER_BATCH)), [])
+        return np.concatenate([[], *map(self.compare, batches)])
 
     @cached_property
     def own_scores(self) -> Floats:
@@ -100,11 +104,14 @@ class Template(ABC, Generic[Features]):
         """
         if len(self.references) < 2:
             return np.empty(0)
-        return np.array([self._score_left_out(index) for index in range(len(self.references))])
+        pairs = zip(self.without_each, self.references, strict=True)
+        return np.concatenate([others.compare([own]) for others, own in pairs])
 
-    def _score_left_out(self, index: int) -> float:
-        others = self.references[:index] + self.references[index + 1 :]
-        return type(self)(others).compare(self.references[index])
+    @cached_property
+    def without_each(self) -> list[Self]:
+        """For each of two or more references, the template of the others."""
+        every = self.references
+        return [type(self)(every[:index] + every[index + 1 :]) for index in range(len(every))]
 
 
 def thinned(count: int) -> Ints | slice:

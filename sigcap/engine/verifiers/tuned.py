@@ -3,6 +3,7 @@
 `dynamics` has the features, `evidence` the score, and docs/verifiers.md the error rates.
 """
 
+from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass
 
@@ -11,7 +12,7 @@ import numpy as np
 from sigcap.arguments import checks_arguments
 from sigcap.arrays import Floats, Ints
 from sigcap.engine.cache import memoized
-from sigcap.engine.verifiers.dynamics import Detail, Dynamics, residual_names
+from sigcap.engine.verifiers.dynamics import Detail, Dynamics, residuals
 from sigcap.engine.verifiers.evidence import Baseline, Evidence, shipped_weights
 from sigcap.engine.verifiers.template import Template
 from sigcap.errors import SigcapError
@@ -56,7 +57,6 @@ class TunedTemplate(Template[Dynamics]):
     def __init__(self, references: Sequence[Dynamics]) -> None:
         super().__init__(references)
         self._detail = min(reference.detail for reference in references)
-        self._mutual: dict[Detail, Floats] = {}
         self._baselines: dict[Detail, Baseline] = {}
 
     @staticmethod
@@ -64,23 +64,22 @@ class TunedTemplate(Template[Dynamics]):
     def describe(signature: Signature) -> Dynamics:
         return Dynamics(signature)
 
-    def compare(self, probe: Dynamics) -> float:
-        detail = min(self._detail, probe.detail)
-        return shipped_weights(detail).score(self.evidence(probe, detail))
+    def compare(self, probes: Sequence[Dynamics]) -> Floats:
+        by_detail = defaultdict(list)
+        for index, probe in enumerate(probes):
+            by_detail[min(self._detail, probe.detail)].append(index)
+        scores = np.empty(len(probes))
+        for detail, indices in by_detail.items():
+            evidence = self.evidence([probes[index] for index in indices], detail)
+            scores[indices] = shipped_weights(detail).scores(evidence)
+        return scores
 
-    def evidence(self, probe: Dynamics, detail: Detail) -> Evidence:
-        """All that the score rests on, at a level of detail that every signature has."""
+    def evidence(self, probes: Sequence[Dynamics], detail: Detail) -> Evidence:
+        """All that the scores rest on, at a level of detail that every signature has."""
         if detail not in self._baselines:
-            summaries = [reference.at(detail).summary for reference in self.references]
-            self._baselines[detail] = Baseline.of(self._mutual_residuals(detail), summaries)
-        residuals = probe.residuals(self.references, detail)
-        return self._baselines[detail].evidence(residuals, probe.at(detail).summary)
-
-    def score_in_place_of(self, index: int, altered: Signature) -> float:
-        """Score an altered copy of one reference against the others, as `own_scores` does it."""
-        probe = self.describe(altered)
-        others = self.references[:index] + self.references[index + 1 :]
-        return self._score_against_others(probe, probe.residuals(others, self._detail), index)
+            references = [reference.at(detail) for reference in self.references]
+            self._baselines[detail] = Baseline(references, detail)
+        return self._baselines[detail].evidence([probe.at(detail) for probe in probes])
 
     @checks_arguments
     def align(self, probe: Signature, reference: int | None = None) -> Alignment:
@@ -109,33 +108,14 @@ class TunedTemplate(Template[Dynamics]):
             raise SigcapError(f"`reference` must be below {count}, not {reference}.")
         dynamics = self.describe(probe)
         detail = min(self._detail, dynamics.detail)
+        ours, references = dynamics.at(detail), [each.at(detail) for each in self.references]
         if reference is None:
-            reference = shipped_weights(detail).nearest(dynamics.residuals(self.references, detail))
-        ours, theirs = dynamics.at(detail), self.references[reference].at(detail)
+            reference = shipped_weights(detail).nearest(residuals([ours], references, detail)[0])
+        theirs = references[reference]
         path = ours.series.path(theirs.series)
         paired = np.array((ours.points[path[0]], theirs.points[path[1]]))
         last = len(probe) - 1, len(self.references[reference].signature) - 1
         return Alignment(reference, *_fill_path(np.column_stack(((0, 0), paired, last))))
-
-    def _mutual_residuals(self, detail: Detail) -> Floats:
-        if detail not in self._mutual:
-            count = len(self.references)
-            lower = np.zeros((count, count, len(residual_names(detail))))
-            for row, current in enumerate(self.references[1:], 1):
-                lower[row, :row] = current.residuals(self.references[:row], detail)
-            self._mutual[detail] = lower + lower.swapaxes(0, 1)
-        return self._mutual[detail]
-
-    def _score_left_out(self, index: int) -> float:
-        residuals = np.delete(self._mutual_residuals(self._detail)[index], index, axis=0)
-        return self._score_against_others(self.references[index], residuals, index)
-
-    def _score_against_others(self, probe: Dynamics, residuals: Floats, index: int) -> float:
-        others = [other for other in range(len(self.references)) if other != index]
-        summaries = [self.references[other].at(self._detail).summary for other in others]
-        baseline = Baseline.of(self._mutual_residuals(self._detail)[others][:, others], summaries)
-        evidence = baseline.evidence(residuals, probe.at(self._detail).summary)
-        return shipped_weights(self._detail).score(evidence)
 
 
 def _fill_path(paired: Ints) -> Ints:
