@@ -13,6 +13,9 @@ step's points of the second sequence are consecutive, and stay in registers all 
 Several second sequences are taken end to end, so that no lane idles between them. A point at
 infinity follows each, and no path can cross it.
 
+Each step also works out the next one's d, so that the recursion never waits for a root.
+Step -1 does nothing else.
+
 Points are float32, shape (points, channels).
 """
 
@@ -67,28 +70,31 @@ def accumulate(
     columns = _separated(others, starts[: count + 1], used, steps + LANES)
     choices = np.empty((steps if keep_choices else 0, height, 2), np.uint16)
     cells = _aligned(height * LANES)  # D of the latest step, by row and lane.
+    costs = _aligned(height * LANES)  # d of the coming step, likewise.
     weight, infinite = filled(diagonal_weight), filled(np.inf)
     for row in range(height):
         store(cells, row * LANES, infinite)
+        store(costs, row * LANES, infinite)
     bottom = bottom_before = infinite  # Each stripe's last cell, one and two steps ago.
     begun = ended = 0  # Sequences.
     last_stripe, last_row = (n - 1) // height, (n - 1) % height
-    for step in range(steps):
+    for step in range(-1, steps):
         corner = infinite  # D(-1, j - 1).
         if begun < count and step == starts[begun] + begun:
             corner, begun = filled(0.0), begun + 1
         up, diagonal = shifted(bottom, infinite), shifted(bottom_before, corner)
-        points = load_several(columns, step, steps + LANES, channels)
+        points = load_several(columns, step + 1, steps + LANES, channels)
         for row in range(height):
+            cost, left = load(costs, row * LANES), load(cells, row * LANES)
             squares = filled(0.0)
             for channel in range(used):
                 difference = load(stripes, (row * used + channel) * LANES) - points[channel]
                 squares = squares + difference * difference
-            cost, left = root(squares), load(cells, row * LANES)
+            store(costs, row * LANES, root(squares))
             via_diagonal = diagonal + weight * cost
             best = least(up + cost, least(left + cost, via_diagonal))
             store(cells, row * LANES, best)
-            if keep_choices:
+            if keep_choices:  # Those of step -1 go to the last step, which overwrites them.
                 choices[step, row, 0] = below(best, via_diagonal)
                 choices[step, row, 1] = below(left, up)
             up, diagonal = best, left
