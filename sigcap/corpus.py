@@ -23,7 +23,7 @@ FULL_K = 10
 
 UID = re.compile(r"[0-9a-f]{32}")  # The form of a take's or a person's uid.
 
-_OUTLINE_POINTS = 64
+_COMPARED_POINTS = 64
 
 Result = TypeVar("Result")
 
@@ -123,6 +123,7 @@ class ReadingLog:
     fingerprint: str = ""  # A digest of all that the writer was made from, if the reader has one.
 
 
+Work = Callable[[Writer], Any]
 Reader = Callable[[Any], tuple[Writer, ReadingLog]]
 """Reads a writer, in any process, from what `Corpus._request` gives for them."""
 
@@ -257,17 +258,33 @@ class Corpus(Mapping[str, Writer]):
         return (stream_on_threads if threads else stream)(work, self.values(), progress)
 
     def measured(
-        self, work: Callable[[Writer], Result], progress: Progress = unreported
-    ) -> list[Result]:
-        """As `map` with threads, but a study's results are kept, and made only for what changed.
+        self,
+        works: Sequence[Work],
+        progress: Progress = unreported,
+        prepare: Callable[[Writer], Writer] | None = None,
+    ) -> list[dict[str, Any]]:
+        """Each work's results, by writer. A writer is read once, and `prepare`d once, for them all.
 
-        It is for sigcap's own `work`, since a change in any other code would go unseen.
+        A study keeps the results, and makes them again only for the writers who have changed. So
+        this is for sigcap's own works, since a change in any other code would go unseen.
         """
-        return list(self.map(work, progress, threads=True))
+        return self._completed([{} for _ in works], works, progress, prepare)
 
-    def kept(self, work: Callable[[Writer], Result]) -> dict[str, Result]:
-        """By writer, those results of an earlier `measured` that still hold."""
-        return {}
+    def _completed(
+        self,
+        known: Sequence[Mapping[str, Any]],
+        works: Sequence[Work],
+        progress: Progress,
+        prepare: Callable[[Writer], Writer] | None,
+    ) -> list[dict[str, Any]]:
+        """As `measured`, given some of each work's results."""
+        pending = self.subset(name for name in self if any(name not in each for each in known))
+        job = partial(_apply_unless_done, prepare, list(zip(works, map(set, known), strict=True)))
+        made = dict(zip(pending, pending.map(job, progress, threads=True), strict=True))
+        return [
+            {name: each[name] if name in each else made[name][index] for name in self}
+            for index, each in enumerate(known)
+        ]
 
     @checks_arguments
     def subset(self, ids: Iterable[str] | None = None, *, session: int | None = None) -> "Corpus":
@@ -389,6 +406,14 @@ def _read_and_apply(
     return work(writer), log
 
 
+def _apply_unless_done(
+    prepare: Callable[[Writer], Writer] | None, works: list[tuple[Work, set[str]]], writer: Writer
+) -> list[Any]:
+    """Each work comes with the writers for whom it is done."""
+    prepared = prepare(writer) if prepare else writer
+    return [None if writer.id in done else work(prepared) for work, done in works]
+
+
 def _in_session(writer: Writer, session: int | None) -> Writer:
     genuine = tuple(take for take in writer.genuine_takes if session in (None, take.session))
     return Writer(writer.id, genuine, writer.forged_takes)
@@ -405,15 +430,15 @@ def most_typical(signatures: Sequence[Signature]) -> int:
 
     It is the medoid: the one nearest to all the others, in shape and in duration.
     """
-    outlines = np.array([_outline(signature) for signature in signatures])
+    shapes = np.array([_sampled_in_time(signature) for signature in signatures])
     size = np.median([signature.radius for signature in signatures]) or 1.0
-    shape_distances = np.abs(outlines[:, None] - outlines).mean(axis=2) / size
+    shape_distances = np.abs(shapes[:, None] - shapes).mean(axis=2) / size
     log_lengths = np.log([len(signature) for signature in signatures])
     distances = shape_distances + np.abs(log_lengths[:, None] - log_lengths)
     return int(distances.sum(axis=1).argmin())
 
 
-def _outline(signature: Signature) -> Floats:
+def _sampled_in_time(signature: Signature) -> Floats:
     """Centred x and y at equal steps in time."""
-    points = np.linspace(0, len(signature) - 1, _OUTLINE_POINTS).astype(int)
+    points = np.linspace(0, len(signature) - 1, _COMPARED_POINTS).astype(int)
     return np.concatenate([axis[points] - axis.mean() for axis in (signature.x, signature.y)])

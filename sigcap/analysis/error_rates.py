@@ -112,7 +112,7 @@ def performance(scores: Iterable[WriterScores], seed: int) -> Performance:
 
     eer_interval = per_writer_interval = None
     if (count := len(writers)) > 1:
-        draws = _resamples(count, seed).astype(float)
+        draws = _resamples(count, seed).astype(np.float32)
         genuine_accepted = _resampled_acceptance(
             [writer.genuine for writer in writers], thresholds, draws
         )
@@ -152,13 +152,16 @@ def _resamples(writers: int, seed: int) -> NDArray[np.uint8]:
     return random.multinomial(writers, [1 / writers] * writers, RESAMPLES).astype(np.uint8)
 
 
-def _resampled_acceptance(scores: Sequence[Floats], thresholds: Floats, draws: Floats) -> Floats:
+def _resampled_acceptance(
+    scores: Sequence[Floats], thresholds: Floats, draws: NDArray[np.float32]
+) -> Floats:
     """The share of each resample's pooled scores that each threshold accepts."""
     columns = len(thresholds) + 1  # The last accepts every score.
     writers = np.repeat(np.arange(len(scores)), [len(own) for own in scores])
     cells = writers * columns + thresholds.searchsorted(np.concatenate(scores))
     counts = np.bincount(cells, minlength=len(scores) * columns).reshape(-1, columns)
-    accepted = (draws @ counts).cumsum(axis=1)
+    # Single precision is twice as fast, and exact for such counts.
+    accepted = (draws @ counts.astype(np.float32)).cumsum(axis=1, dtype=float)
     shares: Floats = accepted[:, :-1] / accepted[:, -1:]
     return shares
 

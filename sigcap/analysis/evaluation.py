@@ -35,7 +35,7 @@ from sigcap.engine.norms import PE, RE, builtin_norms
 from sigcap.engine.profile import Profile, entropy_profile, prevailing_kind
 from sigcap.engine.verifiers import VERIFIERS, verifier_named
 from sigcap.errors import SigcapError
-from sigcap.parallel import Progress, unreported
+from sigcap.parallel import Progress, stream_on_threads, unreported
 from sigcap.words import counted
 
 ENTROPY = "entropy"  # The name of the entropy-based menagerie among the score-based ones.
@@ -219,12 +219,12 @@ def evaluate(
         if name in (*verifiers, ENTROPY):
             raise SigcapError(f"The name {name!r} is taken; give those scores another.")
     evaluator = Evaluator(corpus, verifiers, plan, seed)
-    work = partial(_score_and_profile, evaluator, labels is None)
-    results = dict(zip(corpus, corpus.map(work, progress, threads=True), strict=True))
     if labels is None:
-        profiles = {name: profile for name, (_, profile) in results.items() if profile}
+        works = evaluator, _Profiler()
+        scored, profiles = corpus.measured(works, progress, with_cached_signatures)
         labels = survey_from_profiles(corpus, profiles)
-    scored = {name: writer for name, (writer, _) in results.items()}
+    else:
+        (scored,) = corpus.measured([evaluator], progress)
     return evaluator.evaluation(scored, labels, scores or {})
 
 
@@ -256,10 +256,9 @@ class Evaluator:
             name: {writer: each.scores[name] for writer, each in scored.items()}
             for name in self._verifiers
         }
-        results = {
-            name: _verifier_result(scores, labels, self._seed)
-            for name, scores in {**own, **given}.items()
-        }
+        every = {**own, **given}
+        result = partial(_verifier_result, surveyed=labels, seed=self._seed)
+        results = dict(zip(every, stream_on_threads(result, every.values()), strict=True))
         menageries = {ENTROPY: _entropy_menagerie(labels)}
         menageries |= {name: result.menagerie for name, result in results.items()}
         left_out = {name: each.why_left_out for name, each in scored.items() if each.why_left_out}
@@ -277,15 +276,13 @@ class Evaluator:
         )
 
 
-def _score_and_profile(
-    evaluator: Evaluator, needs_profile: bool, writer: Writer
-) -> tuple[ScoredWriter, Profile | None]:
-    if not needs_profile:
-        return evaluator(writer), None
-    writer = with_cached_signatures(writer)
-    sets = WriterSets(writer.genuine, writer.forgeries)
-    kind = prevailing_kind(take.kind for take in writer.forged_takes)
-    return evaluator(writer), entropy_profile(sets, builtin_norms(), kind)
+class _Profiler:
+    """Makes only as much of a writer's profile as their categories need."""
+
+    def __call__(self, writer: Writer) -> Profile:
+        sets = WriterSets(writer.genuine, writer.forgeries)
+        kind = prevailing_kind(take.kind for take in writer.forged_takes)
+        return entropy_profile(sets, builtin_norms(), kind)
 
 
 def _verifier_result(scores: Scores, surveyed: Survey, seed: int) -> VerifierResult:

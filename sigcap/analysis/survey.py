@@ -1,6 +1,6 @@
 """Measuring and labelling every writer of a corpus, for `analyze`, the review and the report."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Mapping
 from dataclasses import asdict, dataclass
 from functools import cached_property
 from itertools import combinations
@@ -14,6 +14,7 @@ from sigcap.analysis.population import Measures, Population, measures_at_each_k
 from sigcap.arguments import checks_arguments
 from sigcap.arrays import Floats
 from sigcap.corpus import ENROLMENT_K, Corpus, Writer
+from sigcap.engine.cache import with_cached_signatures
 from sigcap.engine.clustering import CATEGORY_COUNT, Clustering, Method
 from sigcap.engine.measures import WriterSets
 from sigcap.engine.menagerie import WRITER_ANIMALS, Animal, Level
@@ -293,7 +294,8 @@ def survey(
     True
     """
     surveyor = Surveyor(cluster, forgers)
-    return surveyor.survey(corpus, corpus.measured(surveyor, progress), norms, method, raw_re)
+    (results,) = corpus.measured([surveyor], progress, with_cached_signatures)
+    return surveyor.survey(corpus, results, norms, method, raw_re)
 
 
 def survey_from_profiles(corpus: Corpus, profiles: Mapping[str, Profile]) -> Survey:
@@ -338,15 +340,16 @@ class Surveyor:
     def survey(
         self,
         corpus: Corpus,
-        results: Sequence[SurveyedWriter],
+        by_writer: Mapping[str, SurveyedWriter],
         norms: Norms | None = None,
         method: Method = Method.WARD,
         raw_re: bool = False,
     ) -> Survey:
+        results = by_writer.values()
         if self.cluster:
             measured = [result.measures for result in results if result.measures]
             norms = Population(corpus.name, measured).clustered(method, raw_re)
-        unlabelled = {name: result.profile for name, result in zip(corpus, results, strict=True)}
+        unlabelled = {name: result.profile for name, result in by_writer.items()}
         norms, profiles = label(corpus.name, unlabelled, norms or adopted_norms(corpus.norms))
         trials = [trial for result in results for trial in result.trials]
         return Survey(

@@ -16,6 +16,7 @@ from sigcap.signature import Signature
 
 # For each process: enough for the takes of a signer and of one target, with their forgeries.
 _MAX_CACHED_SIGNATURES = 128
+_FIELDS = [attribute.name for attribute in fields(Signature)]
 
 Arguments = ParamSpec("Arguments")
 Result = TypeVar("Result")
@@ -30,8 +31,11 @@ class CachedSignature(Signature):
 
     @classmethod
     def of(cls, signature: Signature) -> Self:
-        """A copy of `signature` with an empty cache."""
-        return cls(*_field_values(signature))
+        """The same signature with an empty cache. Being read-only, its arrays are shared."""
+        cached = object.__new__(cls)
+        for name in _FIELDS:
+            object.__setattr__(cached, name, getattr(signature, name))
+        return cached
 
     @cached_property
     def results(self) -> dict[object, object]:
@@ -90,4 +94,4 @@ def _unpickle_once(pickled: _PickledSignature) -> CachedSignature:
 
 
 def _field_values(signature: Signature) -> list[Any]:
-    return [getattr(signature, attribute.name) for attribute in fields(signature)]
+    return [getattr(signature, name) for name in _FIELDS]

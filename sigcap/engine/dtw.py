@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Iterable, Sequence
 from itertools import accumulate, count
-from typing import TYPE_CHECKING, Any, Self, cast
+from typing import TYPE_CHECKING, Any, Self
 
 import numpy as np
 
@@ -118,7 +118,7 @@ class Series:
     def _new_distances(self, others: Sequence["Series"]) -> list[float]:
         distances = np.empty(len(others))
         self._accumulate(*self._concatenated(others), distances)
-        return cast(list[float], distances.tolist())
+        return distances.tolist()
 
     def _concatenated(self, others: Sequence["Series"]) -> tuple["Singles", Ints]:
         """The others' points end to end, and where each starts."""

@@ -1,16 +1,18 @@
 """Reading a study's counted takes as a `Corpus`, one writer at a time."""
 
 import hashlib
-from collections.abc import Callable
+from collections import ChainMap
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
+from typing import Any
 
-from sigcap.corpus import Corpus, ForgeryKind, Reader, ReadingLog, Result, Take, Writer
+from sigcap.corpus import Corpus, ForgeryKind, Reader, ReadingLog, Take, Work, Writer
 from sigcap.parallel import Progress, stream, unreported
 from sigcap.signature import Signature
 from sigcap.study.storage.blobs import damaged_take, stored_blobs, unpack_signature
 from sigcap.study.storage.connection import Row
 from sigcap.study.storage.database import Database
-from sigcap.study.storage.kept_results import KeptResult, KeptResults
+from sigcap.study.storage.kept_results import KeptResults
 from sigcap.study.storage.rules import COUNTED_FORGERY, COUNTED_GENUINE, SIGNER_ORDER, TAKE_ORDER
 from sigcap.study.storage.tables import PEOPLE_TABLES, layouts
 from sigcap.study.storage.tallies import revision
@@ -45,31 +47,37 @@ class StudyCorpus(Corpus):
         )
 
     def measured(
-        self, work: Callable[[Writer], Result], progress: Progress = unreported
-    ) -> list[Result]:
+        self,
+        works: Sequence[Work],
+        progress: Progress = unreported,
+        prepare: Callable[[Writer], Writer] | None = None,
+    ) -> list[dict[str, Any]]:
         """See `Corpus.measured`. A writer with a damaged take is read, and named, every time."""
-        kept, results = self._kept_results(work)
-        changed = self.subset(code for code in self if code not in results)
-        for code, value in zip(changed, changed.map(work, progress, threads=True), strict=True):
-            log = self._logs[code]
-            results[code] = KeptResult("" if log.problems else log.fingerprint, value)
-        if changed or not kept.is_current:
-            kept.keep(results)
-        return [results[code].value for code in self]
+        left_out = sorted(self._writers.left_out)
+        kept = [KeptResults(self._writers.store, work, left_out) for work in works]
+        fingerprints = self._fingerprints_now(kept)
+        known = [each.unchanged(fingerprints) for each in kept]
+        results = self._completed(known, works, progress, prepare)
+        for code in self:
+            if any(code not in each for each in known):
+                log = self._logs[code]
+                has_changed_meanwhile = fingerprints.get(code, log.fingerprint) != log.fingerprint
+                fingerprints[code] = (
+                    "" if log.problems or has_changed_meanwhile else log.fingerprint
+                )
+        for each, before, values in zip(kept, known, results, strict=True):
+            if len(before) < len(values) or not each.is_current:
+                each.keep(values, fingerprints)
+        return results
 
-    def kept(self, work: Callable[[Writer], Result]) -> dict[str, Result]:
-        return {code: result.value for code, result in self._kept_results(work)[1].items()}
-
-    def _kept_results(self, work: object) -> tuple[KeptResults, dict[str, KeptResult]]:
-        """With those of them that still hold."""
-        kept = KeptResults(self._writers.store, (work, sorted(self._writers.left_out)))
-        found = {
-            code: each for code, each in kept.found.items() if code in self and each.fingerprint
-        }
-        if kept.is_current:
-            return kept, found
-        pairs = zip(found.items(), stream(self._writers.fingerprint, found), strict=True)
-        return kept, {code: each for (code, each), now in pairs if each.fingerprint == now}
+    def _fingerprints_now(self, kept: list[KeptResults]) -> dict[str, str]:
+        """Of the writers who have a kept result. They are read only if the study has changed."""
+        sure = ChainMap(*(each.fingerprints for each in kept if each.is_current))
+        found = ChainMap(*(each.fingerprints for each in kept))
+        unsure = [code for code in self if code in found and code not in sure]
+        return dict(sure) | dict(
+            zip(unsure, stream(self._writers.fingerprint, unsure), strict=True)
+        )
 
     @property
     def _reader(self) -> Reader:

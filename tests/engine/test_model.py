@@ -75,7 +75,7 @@ def test_pruning_changes_nothing_beyond_rounding(signatures):
     np.testing.assert_array_equal(*paths)
 
 
-def test_pruning_changes_nothing_on_real_forgeries(svc):
+def test_pruning_changes_nothing_on_these_real_forgeries(svc):
     for writer in ("3", "22", "36"):
         signatures = svc[writer].forgeries[::4]
         pruned, full = fit_writer_model(signatures, tolerance=0), unpruned_fit(signatures)

@@ -1,16 +1,15 @@
 """Everything that the report states, computed from a study or a corpus."""
 
 from collections import Counter, defaultdict
-from collections.abc import Container, Iterable, Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
-from functools import partial
 from typing import NamedTuple
 
 from sigcap.analysis.comparison import Comparison, compare, session_of
-from sigcap.analysis.evaluation import Evaluation, Evaluator, ScoredWriter
+from sigcap.analysis.evaluation import Evaluation, Evaluator
 from sigcap.analysis.scores import ScoringPlan
 from sigcap.analysis.sources import corpus_of
-from sigcap.analysis.survey import ENTROPIES, Survey, SurveyedWriter, Surveyor
+from sigcap.analysis.survey import ENTROPIES, Survey, Surveyor
 from sigcap.corpus import FULL_K, Corpus, Take, Writer, most_typical
 from sigcap.engine.cache import with_cached_signatures
 from sigcap.engine.checks.technical import check_signature
@@ -148,54 +147,43 @@ def collect_data(
     corpus = corpus_of(source, published_only=published_only)
     unnamed = set(corpus.unpublished)
     surveyor, evaluator = Surveyor(cluster, forgers=True), Evaluator(corpus, VERIFIERS, plan, seed)
-    kept = corpus.kept(surveyor)
-    run_checks = published_only or not corpus.is_study  # Otherwise the study's findings serve.
-    work = partial(_work_on, run_checks, surveyor, set(kept), evaluator)
-    results = dict(zip(corpus, corpus.map(work, progress, threads=True), strict=True))
+    # Otherwise the findings that the study recorded serve.
+    summariser = _Summariser(runs_checks=published_only or not corpus.is_study)
+    works = summariser, surveyor, evaluator
+    summaries, measures, scores = corpus.measured(works, progress, with_cached_signatures)
 
-    counts = TakeCounts(corpus, (each.summaries for each in results.values()))
+    counts = TakeCounts(corpus, summaries.values())
     provenance = Provenance(study, internal=not published_only) if study else None
     for take in provenance.task_takes if provenance else ():
         signer = take.signer or ""
         counts.contents.count(signer, TASK, take.session, take.device, take.source, task=take.task)
     sheet = Datasheet(corpus.name, description_of(source), counts.contents, provenance)
-    surveyed = surveyor.survey(corpus, [each.surveyed or kept[n] for n, each in results.items()])
-    evaluation = evaluator.evaluation({n: each.scored for n, each in results.items()}, surveyed, {})
+    surveyed = surveyor.survey(corpus, measures)
+    evaluation = evaluator.evaluation(scores, surveyed, {})
     sessions = None
     if len(counts.contents.sessions) > 1:
         first, second = counts.first_sessions()
         sessions = compare(first, second, progress, norms=surveyed.norms, same_people=True)
-
-    if corpus.is_study and not study:  # Without the study, the forgers' consents are unknown.
-        unnamed |= {forger.id for forger in surveyed.forgers}
     return ReportData(
         study, corpus, published_only, unnamed, sheet, counts, surveyed, evaluation, sessions
     )
 
 
-class _WriterResult(NamedTuple):
-    summaries: _Summaries
-    surveyed: SurveyedWriter | None
-    scored: ScoredWriter
+@dataclass(frozen=True)
+class _Summariser:
+    runs_checks: bool
 
+    def __call__(self, writer: Writer) -> _Summaries:
+        sides = writer.genuine_takes, writer.forged_takes
+        genuine, forged = (list(map(self._summary, takes)) for takes in sides)
+        return genuine, forged
 
-def _work_on(
-    run_checks: bool, surveyor: Surveyor, kept: Container[str], evaluator: Evaluator, writer: Writer
-) -> _WriterResult:
-    """All that the report needs of a writer, so that they are read once."""
-    writer = with_cached_signatures(writer)
-    surveyed = None if writer.id in kept else surveyor(writer)
-    return _WriterResult(_summarise_takes(run_checks, writer), surveyed, evaluator(writer))
-
-
-def _summarise_takes(run_checks: bool, writer: Writer) -> _Summaries:
-    def summary(take: Take) -> _TakeSummary:
+    def _summary(self, take: Take) -> _TakeSummary:
         signature = take.signature
         channels = signature.pressure is not None, signature.altitude is not None, signature.in_mm
         device = DeviceKind(take.device, take.source, *channels)
-        findings = [(f.code, f.severity) for f in check_signature(signature)] if run_checks else []
+        found = check_signature(signature) if self.runs_checks else []
+        findings = [(each.code, each.severity) for each in found]
         return _TakeSummary(
             take.session, take.forger, take.kind, device, signature.duration, findings
         )
-
-    return list(map(summary, writer.genuine_takes)), list(map(summary, writer.forged_takes))

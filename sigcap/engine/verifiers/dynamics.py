@@ -73,7 +73,7 @@ class Dynamics:
 def residuals(first: Sequence[Features], second: Sequence[Features], detail: Detail) -> Floats:
     """How much each pair differs once aligned: shape (first, second, `residual_names`)."""
     others = [each.series for each in second]
-    columns = np.array([each.series.residuals(others) for each in first])
+    columns: Floats = np.array([each.series.residuals(others) for each in first])
     return columns @ _sums_of_columns(detail)
 
 

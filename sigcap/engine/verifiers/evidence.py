@@ -67,7 +67,8 @@ class Weights:
         if evidence.spread is None:
             spread = self.typical_spread + _LONE_SPREAD
         else:
-            spread = max(evidence.spread @ self._of_residuals, self.typical_spread + _LEAST_SPREAD)
+            least = self.typical_spread + _LEAST_SPREAD
+            spread = max(float(evidence.spread @ self._of_residuals), least)
         # Not `@`, whose last digits for a probe would depend on how many others come with it.
         distances = (evidence.residuals * self._of_residuals).sum(axis=1)
         penalties = (evidence.differences * self._of_differences).sum(axis=1)

@@ -8,64 +8,69 @@ on the code and on who has withdrawn: after a change in either, the file is begu
 import hashlib
 import json
 import pickle
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from contextlib import closing, suppress
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import Any
 
 from sigcap.errors import SigcapError
 from sigcap.files import app_folder, atomic_file
-from sigcap.study.storage.connection import connect, sqlite
+from sigcap.study.storage.connection import Row, connect, sqlite
 from sigcap.study.storage.database import Database
 from sigcap.study.storage.ledger import raw_key
 from sigcap.version import code_digest
 
 
-class KeptResult(NamedTuple):
-    fingerprint: str  # Of the takes that it was made from.
-    value: Any
-
-
 class KeptResults:
-    """The results of one piece of work on one study. A failure to keep them is no error.
+    """The last results of one class of work on one study. A failure to keep them is no error.
 
-    `found` has those of the last time, by code. If `is_current`, the study has not been written to
-    since. Otherwise each holds only if its fingerprint still does.
+    They are found only if the work and its `settings` are the same again. `fingerprints` are those
+    of the takes that they were made from, by code. If `is_current`, the study has not been written
+    to since.
     """
 
-    def __init__(self, study: Database, work: object) -> None:
+    def __init__(self, study: Database, work: object, settings: object) -> None:
         self._study, self._key, self._state = study, _key(study), _state(study)
-        self._work = hashlib.sha256(pickle.dumps(work)).hexdigest()
-        state, content = self._stored().get(self._work, (None, None))
-        self.found: dict[str, KeptResult] = pickle.loads(content) if content else {}
+        self._file = study.id, type(work).__name__
+        self._work = hashlib.sha256(pickle.dumps((work, settings))).hexdigest()
+        state, content = self._stored() or (None, None)
+        self._values: dict[str, Any]
+        self.fingerprints: dict[str, str]
+        self._values, self.fingerprints = pickle.loads(content) if content else ({}, {})
         self.is_current = bool(state) and state == self._state
 
-    def keep(self, results: dict[str, KeptResult]) -> None:
-        """Replace those that were found, unless someone has withdrawn in the meantime."""
+    def unchanged(self, fingerprints: Mapping[str, str]) -> dict[str, Any]:
+        """The results that still hold, given the writers' present fingerprints."""
+        pairs = self.fingerprints.items()
+        return {code: self._values[code] for code, then in pairs if then == fingerprints.get(code)}
+
+    def keep(self, values: Mapping[str, Any], fingerprints: Mapping[str, str]) -> None:
+        """Keep those that have a fingerprint, unless someone has withdrawn in the meantime."""
         if _key(self._study) != self._key:
             return
-        stored = self._stored() | {self._work: (self._state, pickle.dumps(results))}
+        sound = {code: fingerprints[code] for code in values if fingerprints[code]}
+        content = pickle.dumps(({code: values[code] for code in sound}, sound))
         with (
             suppress(OSError, SigcapError, sqlite.DatabaseError),
             # Being encrypted, the old file looks like a study.
-            atomic_file(_path(self._study.id), replace_study=True) as temporary,
+            atomic_file(_path(*self._file), replace_study=True) as temporary,
             closing(connect(temporary, self._key)) as file,
         ):
             file.executescript(
                 "PRAGMA journal_mode = OFF; PRAGMA synchronous = OFF;"
                 "CREATE TABLE results (work, state, content)"
             )
-            rows = ((work, *entry) for work, entry in stored.items())
-            file.executemany("INSERT INTO results VALUES (?, ?, ?)", rows)
+            file.execute("INSERT INTO results VALUES (?, ?, ?)", (self._work, self._state, content))
 
-    def _stored(self) -> dict[str, tuple[str, bytes]]:
-        """By work. Nothing if the file is missing, damaged or under another key."""
+    def _stored(self) -> Row | None:
+        """None if the file is missing, damaged, under another key or of other work."""
         with (
             suppress(OSError, sqlite.DatabaseError, MemoryError),  # SQLCipher's for a bad page.
-            closing(connect(_path(self._study.id), self._key, "ro")) as file,
+            closing(connect(_path(*self._file), self._key, "ro")) as file,
         ):
-            return {row[0]: (row[1], row[2]) for row in file.execute("SELECT * FROM results")}
-        return {}
+            query = "SELECT state, content FROM results WHERE work = ?"
+            return next(iter(file.execute(query, [self._work])), None)
+        return None
 
 
 def delete_kept_results(study_ids: Iterable[str]) -> list[Path]:
@@ -81,8 +86,8 @@ def delete_kept_results(study_ids: Iterable[str]) -> list[Path]:
     return missed
 
 
-def _path(study_id: str) -> Path:
-    return app_folder("results") / f"{study_id[:12]}.results"
+def _path(study_id: str, work: str = "") -> Path:
+    return app_folder("results") / f"{study_id[:12]}.results.{work}"
 
 
 def _key(study: Database) -> str:

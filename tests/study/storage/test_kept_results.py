@@ -1,8 +1,9 @@
 import pytest
 
 import sigcap
+from sigcap.analysis.evaluation import Evaluator, evaluate
 from sigcap.analysis.report.data import collect_data
-from sigcap.analysis.scores import DEFAULT_PLAN
+from sigcap.analysis.scores import DEFAULT_PLAN, ScoringPlan
 from sigcap.analysis.survey import Surveyor, survey
 from sigcap.corpus import Writer
 from sigcap.parallel import unreported
@@ -25,8 +26,8 @@ def measure(path, passphrase=None):
     """Who had to be worked on. The results must be those of working on everyone."""
     with sigcap.load(path, passphrase=passphrase) as corpus:
         worked_on.clear()
-        results, names = corpus.measured(take_ids), set(worked_on)
-        assert results == list(corpus.map(take_ids))
+        (results,), names = corpus.measured([take_ids]), set(worked_on)
+        assert list(results.values()) == list(corpus.map(take_ids))
         return names
 
 
@@ -59,7 +60,7 @@ def test_a_change_counts_before_it_is_committed(study):
     take = study.takes.by(min(measure(study.path)))[0].id
     with study.transaction():
         study.takes.exclude(take, "a slip")
-        assert not any(take in ids for ids in study.corpus().measured(take_ids))
+        assert not any(take in ids for ids in study.corpus().measured([take_ids])[0].values())
 
 
 def test_a_survey_is_the_same_from_kept_results(tmp_path):
@@ -86,6 +87,33 @@ def test_a_report_surveys_only_who_changed_and_says_the_same(tmp_path, monkeypat
         assert data.survey.profiles == survey(study.corpus().subset()).profiles
 
 
+def test_scores_are_kept_for_the_same_draws_only(tmp_path, monkeypatch):
+    scored, score_writer = [], Evaluator.__call__
+    monkeypatch.setattr(
+        Evaluator, "__call__", lambda self, w: scored.append(w.id) or score_writer(self, w)
+    )
+
+    def writers_scored(**options):
+        scored.clear()
+        found, count = evaluate(study.corpus(), **options).as_json(), len(scored)
+        assert found == evaluate(study.corpus().subset(), **options).as_json()
+        return count
+
+    with new_study(tmp_path) as study:
+        import_corpus(study, synthetic_corpus(3, genuine=7, forgeries=5), "test")
+        assert [writers_scored(), writers_scored()] == [3, 0]
+        scored.clear()
+        collect_data(study, unreported, False, False, 0, DEFAULT_PLAN)
+        assert scored == []
+
+        # Everyone's scores rest on the takes that serve as random forgeries.
+        stranger = next(iter(evaluate(study.corpus()).draws.values()))[0].random[0]
+        study.takes.exclude(stranger.id, "a slip")
+        assert writers_scored() == 3
+        for options in ({"seed": 1}, {"plan": ScoringPlan(3)}, {"verifiers": ["local"]}):
+            assert writers_scored(**options) == 3
+
+
 def test_other_code_uses_nothing_that_this_code_kept(study, monkeypatch):
     everyone = measure(study.path)
     code = min(everyone)
@@ -102,7 +130,7 @@ def test_damage_after_an_analysis_is_named_every_time(study):
     tamper(study.path, f"UPDATE signatures SET data = x'00' WHERE take = '{take}'")
     for _ in range(2):
         with sigcap.load(study.path) as corpus:
-            assert not any(take in ids for ids in corpus.measured(take_ids))
+            assert not any(take in ids for ids in corpus.measured([take_ids])[0].values())
             assert [take in problem for problem in corpus.problems] == [True]
 
 
@@ -121,7 +149,7 @@ def test_a_withdrawal_deletes_them_here_and_voids_them_elsewhere(study, private_
     withdraw(study, leaver)
     assert kept_files(private_home) == []
     file.write_bytes(on_another_computer)
-    assert kept_results.KeptResults(study.store, (take_ids, [])).found == {}
+    assert kept_results.KeptResults(study.store, take_ids, []).fingerprints == {}
     assert measure(study.path) == set(others)
 
 
@@ -133,7 +161,7 @@ def test_nothing_is_kept_of_someone_who_withdraws_during_the_analysis(study, pri
             withdraw(study, leaver)
 
     with Study.open(study.path, read_only=True) as reader:
-        reader.corpus().measured(take_ids, withdraw_at_the_end)
+        reader.corpus().measured([take_ids], withdraw_at_the_end)
     assert kept_files(private_home) == []
 
 
