@@ -1,13 +1,14 @@
 """Takes that a study holds under other labels than their files now have."""
 
 import json
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Callable, Collection, Iterator, Mapping
 from typing import Any, NamedTuple, Self
 
 from sigcap.study.storage.absorbing import Absorber
 from sigcap.study.storage.database import Database
 from sigcap.study.storage.rules import LISTED
 from sigcap.study.storage.tables import layouts
+from sigcap.study.storage.uniting import PERSON_COLUMNS
 from sigcap.words import counted
 
 
@@ -56,6 +57,8 @@ def relabel(
             store.record_event(take["id"], "relabelled by an import")
         absorber.settle()
         store.run("DELETE FROM derived")
+        others = {first for person, label, first in everyone if person != id_in_folder(label)}
+        _drop_bare_labels(store, own - others)
     return len(moved)
 
 
@@ -71,6 +74,27 @@ def label_warnings(store: Database, given: Mapping[str, Filing]) -> list[str]:
         f"The study keeps {counted(count, 'take')} under another writer or role than these files "
         "give. If the files are right, import them into a new study."
     ]
+
+
+def _drop_bare_labels(store: Database, people: Collection[str]) -> None:
+    """Delete those of a folder's people of whom the study now has nothing but the label.
+
+    Whoever withdrew stays, and so does anyone who was exported, or has details or a consent of
+    their own. `absorbing` clears away the consent that the import gave the rest.
+    """
+    mentions = " UNION ".join(
+        f"SELECT {column} FROM {table} WHERE {column} NOT NULL"
+        for table, columns in PERSON_COLUMNS.items()
+        for column in columns
+        if table != "consents"
+    )
+    bare = store.column(
+        f"SELECT id FROM people WHERE id IN {LISTED} AND id NOT IN ({mentions})"
+        " AND station IS NULL AND coalesce(handedness, age_band, gender) IS NULL"
+        " AND id NOT IN (SELECT signer FROM consents WHERE published NOT NULL)",
+        json.dumps(list(people)),
+    )
+    store.run(f"DELETE FROM signers WHERE coalesce(same_as, id) IN {LISTED}", json.dumps(bare))
 
 
 def _differences(

@@ -12,8 +12,9 @@ from sigcap.exchange.exporting import export
 from sigcap.exchange.importing import import_into
 from sigcap.study.integrity import check_integrity
 from sigcap.study.merge import merge
-from sigcap.study.signers import Consent
+from sigcap.study.signers import Consent, Details
 from sigcap.study.study import Study
+from sigcap.study.withdrawal import withdraw
 from sigcap.synthetic import SyntheticSigner
 from tests.exchange.corpora import assert_same
 from tests.formats import files
@@ -144,6 +145,38 @@ def test_labels_that_were_corrected_in_the_folder_reach_the_study(tmp_path, name
             assert study.store.value("SELECT count(*) FROM takes WHERE NOT approved") == changes
             assert check_integrity(study).problems == []
         assert import_into(study, folder).counts.relabelled == 0
+
+
+@pytest.mark.parametrize("reason", [None, "export", "consent", "details"])
+def test_a_label_that_was_corrected_away_goes_unless_more_is_known_of_it(tmp_path, reason):
+    with new_study(tmp_path) as study:
+        import_into(study, lay_out(tmp_path / "set", FIRST_NAMES))
+        if reason == "export":
+            export(study, tmp_path / "out")
+        elif reason == "consent":
+            study.signers.set_consent("ann", Consent(published=True))
+        elif reason == "details":
+            study.signers.set_details("ann", Details(handedness="left"))
+        for names, codes in (
+            ("bo/3 bo/4 bo/1 bo/2", {"ann", "bo"} if reason else {"bo"}),
+            (FIRST_NAMES, {"ann", "bo"}),
+        ):
+            import_into(study, folder := lay_out(tmp_path / "set", names))
+            assert {signer.code for signer in study.signers.all()} == codes
+            assert labels_of(study.path) == labels_of(folder)
+            assert check_integrity(study).problems == []
+
+
+def test_correcting_labels_keeps_a_withdrawal_and_whom_the_study_enrolled(tmp_path):
+    with new_study(tmp_path) as study:
+        enrolled = study.signers.enrol(Consent()).code
+        import_into(study, lay_out(tmp_path / "set", f"{FIRST_NAMES} cy/1 cy/2"))
+        withdraw(study, "cy")
+        folder = lay_out(tmp_path / "set", "bo/3 bo/4 bo/1 bo/2 cy/1 cy/2")
+        for _ in range(2):
+            assert import_into(study, folder).counts.withdrawn == 2
+            assert {signer.code for signer in study.signers.all()} == {enrolled, "bo"}
+        assert study.store.column("SELECT code FROM signers WHERE withdrawn") == ["cy"]
 
 
 def test_corrected_labels_hold_in_a_merge_with_an_older_copy(tmp_path):
