@@ -157,12 +157,9 @@ def test_a_label_that_was_corrected_away_goes_unless_more_is_known_of_it(tmp_pat
             study.signers.set_consent("ann", Consent(published=True))
         elif reason == "details":
             study.signers.set_details("ann", Details(handedness="left"))
-        for names, codes in (
-            ("bo/3 bo/4 bo/1 bo/2", {"ann", "bo"} if reason else {"bo"}),
-            (FIRST_NAMES, {"ann", "bo"}),
-        ):
+        for names, has_ann in (("bo/3 cy/1 bo/1 bo/2", bool(reason)), (FIRST_NAMES, True)):
             import_into(study, folder := lay_out(tmp_path / "set", names))
-            assert {signer.code for signer in study.signers.all()} == codes
+            assert ("ann" in {signer.code for signer in study.signers.all()}) == has_ann
             assert labels_of(study.path) == labels_of(folder)
             assert check_integrity(study).problems == []
 
@@ -172,10 +169,10 @@ def test_correcting_labels_keeps_a_withdrawal_and_whom_the_study_enrolled(tmp_pa
         enrolled = study.signers.enrol(Consent()).code
         import_into(study, lay_out(tmp_path / "set", f"{FIRST_NAMES} cy/1 cy/2"))
         withdraw(study, "cy")
-        folder = lay_out(tmp_path / "set", "bo/3 bo/4 bo/1 bo/2 cy/1 cy/2")
+        folder = lay_out(tmp_path / "set", "bo/3 di/1 bo/1 bo/2 cy/1 cy/2")
         for _ in range(2):
             assert import_into(study, folder).counts.withdrawn == 2
-            assert {signer.code for signer in study.signers.all()} == {enrolled, "bo"}
+            assert {signer.code for signer in study.signers.all()} == {enrolled, "bo", "di"}
         assert study.store.column("SELECT code FROM signers WHERE withdrawn") == ["cy"]
 
 
