@@ -19,11 +19,11 @@ from sigcap.analysis.population import Population
 from sigcap.analysis.survey import Survey, survey
 from sigcap.corpus import ForgeryKind
 from sigcap.engine.clustering import Clustering, Method
-from sigcap.engine.crudeness import are_crude
 from sigcap.engine.measures import WriterSets, variability
 from sigcap.engine.model import PooledPoints
 from sigcap.engine.norms import PE, RE
 from sigcap.engine.own_norms import MILESTONES, label
+from sigcap.engine.poor_forgeries import are_poor
 from sigcap.engine.profile import Profile
 
 _NFI = SVC2004.with_name("sigcomp2009-nfi")
@@ -41,7 +41,7 @@ def run() -> Iterator[Figure]:
             clustered = survey(corpus, cluster=True, forgers=False)
             for figure in chain(
                 _churn(clustered, kind),
-                _crudeness(list(corpus.values()), kind),
+                _poor_forgeries(list(corpus.values()), kind),
                 _forgers(list(corpus.values()), clustered),
                 _claims(corpus, clustered),
             ):
@@ -132,7 +132,7 @@ def _churn(clustered: Survey, kind: ForgeryKind) -> Iterator[Figure]:
     yield Figure("own norms: withheld", str(sum(profile.unearned for profile in own)))
 
 
-def _crudeness(writers: list[sigcap.Writer], kind: ForgeryKind) -> Iterator[Figure]:
+def _poor_forgeries(writers: list[sigcap.Writer], kind: ForgeryKind) -> Iterator[Figure]:
     forged = [(index, writer) for index, writer in enumerate(writers) if writer.forgeries]
     cases = {
         "real forgeries": lambda i, w: w.forgeries,
@@ -141,8 +141,8 @@ def _crudeness(writers: list[sigcap.Writer], kind: ForgeryKind) -> Iterator[Figu
     }
     for name, forgeries in cases.items():
         sets = [WriterSets(w.genuine, forgeries(i, w)) for i, w in forged]
-        known, unknown = (sum(are_crude(each, told) for each in sets) for told in (kind, None))
-        yield Figure(f"crude, {name}", f"{known} of {len(sets)} as {kind}, {unknown} as unknown")
+        known, unknown = (sum(are_poor(each, told) for each in sets) for told in (kind, None))
+        yield Figure(f"poor, {name}", f"{known} of {len(sets)} as {kind}, {unknown} as unknown")
 
 
 def _forgers(writers: list[sigcap.Writer], surveyed: Survey) -> Iterator[Figure]:

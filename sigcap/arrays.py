@@ -1,4 +1,6 @@
-"""Names for the array types that pass between modules, and two helpers for indexing them."""
+"""Names for the array types that pass between modules, and a few helpers for them."""
+
+from collections.abc import Sequence
 
 import numpy as np
 from numpy.typing import NDArray
@@ -30,3 +32,17 @@ def spread_evenly(count: int, k: int) -> list[int]:
     if count <= k:
         return list(range(count))
     return [round(step * (count - 1) / max(k - 1, 1)) for step in range(k)]
+
+
+def spearman(first: Sequence[float], second: Sequence[float]) -> float:
+    """Rank correlation, in which ties share their mean rank. SciPy's takes long to import.
+
+    >>> round(spearman([1, 2, 2, 9], [0, 5, 6, 7]), 3)
+    0.949
+    """
+
+    def ranks(values: Sequence[float]) -> Floats:
+        ordered = np.sort(values)
+        return (ordered.searchsorted(values, "left") + ordered.searchsorted(values, "right")) / 2
+
+    return float(np.corrcoef(ranks(first), ranks(second))[0, 1])

@@ -6,7 +6,7 @@ from typing import Self
 import numpy as np
 from numpy.typing import ArrayLike
 
-from sigcap.arrays import Bools, Floats, runs
+from sigcap.arrays import Bools, Floats, Ints, runs
 from sigcap.errors import SigcapError
 from sigcap.sampling.grid import RATE_HZ as RATE_HZ
 from sigcap.sampling.resampling import MAX_DURATION_S as MAX_DURATION_S
@@ -196,6 +196,13 @@ class Signature(_CheckedOnce):
 
     def __repr__(self) -> str:
         return f"<Signature: {self.duration:.2f} s, {len(self.strokes)} strokes>"
+
+
+def at_points(signature: Signature, points: slice | Ints) -> Signature:
+    """The signature that has only these points, which may repeat."""
+    channels = {name: getattr(signature, name) for name in _CHANNELS}
+    chosen = {name: values[points] for name, values in channels.items() if values is not None}
+    return Signature(**chosen, in_mm=signature.in_mm)
 
 
 def checked(signature: object, name: str = "The signature") -> Signature:

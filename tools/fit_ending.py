@@ -16,7 +16,7 @@ from sklearn.linear_model import LogisticRegression  # type: ignore[import-untyp
 
 import sigcap
 from sigcap.corpus import Corpus
-from sigcap.engine.checks.wholeness import WEIGHTS_FILE, Cues, CueWeights, Doubt, InkMatch
+from sigcap.engine.checks.wholeness import WEIGHTS_FILE, Cues, CueWeights, Hypothesis, InkMatch
 from sigcap.errors import SigcapError
 from tools.ending_trials import EndingTrial, Writing, ending_trials
 
@@ -25,7 +25,7 @@ NEARLY_WHOLE_SHARE = 0.8  # Of a take's ink. A larger piece is not held up as a 
 _REFERENCE_COUNTS = (1, 5, 2, 5, 5)
 _LONG_PAUSE_S = 1.0  # Takes are cut at such pauses, or else at their longest.
 
-Example = tuple[Doubt, Cues, bool]  # With whether the doubt is right.
+Example = tuple[Hypothesis, Cues, bool]  # With whether the hypothesis is right.
 
 
 def examples(corpus: Corpus) -> Iterator[Example]:
@@ -42,17 +42,17 @@ def examples(corpus: Corpus) -> Iterator[Example]:
 
 
 def fit_weights(all_examples: Iterable[Example]) -> CueWeights:
-    """One logistic regression for each doubt."""
+    """One logistic regression for each hypothesis."""
     rows, weights = list(all_examples), {}
-    for doubt in Doubt:
-        cues = [row[1] for row in rows if row[0] is doubt]
-        labels = [row[2] for row in rows if row[0] is doubt]
+    for hypothesis in Hypothesis:
+        cues = [row[1] for row in rows if row[0] is hypothesis]
+        labels = [row[2] for row in rows if row[0] is hypothesis]
         if len(set(labels)) < 2:
             raise SigcapError("Fitting needs genuine signatures and forgeries with pen lifts.")
         table = [list(each.values()) for each in cues]
         model = LogisticRegression(C=2, solver="newton-cholesky").fit(table, labels)
         values = np.r_[model.intercept_, model.coef_[0]].round(2).tolist()
-        weights[doubt.value] = dict(zip(("bias", *cues[0]), values, strict=True))
+        weights[hypothesis.value] = dict(zip(("bias", *cues[0]), values, strict=True))
     return weights
 
 
@@ -61,10 +61,10 @@ def long_pause_s(take: Writing) -> float:
 
 
 def _lift_examples(trial: EndingTrial, take: Writing) -> Iterator[Example]:
-    doubt = Doubt.UNFINISHED_FORGERY if trial.imitating else Doubt.UNFINISHED_GENUINE
+    hypothesis = Hypothesis.UNFINISHED_FORGERY if trial.imitating else Hypothesis.UNFINISHED_GENUINE
     for count in range(1, len(take.strokes) + 1):
         cues = _match(trial, take.part(0, count)).unfinished_cues(trial.imitating)
-        yield doubt, cues, count < len(take.strokes)
+        yield hypothesis, cues, count < len(take.strokes)
 
 
 def _forgery_examples(
@@ -72,15 +72,15 @@ def _forgery_examples(
 ) -> Iterator[Example]:
     for whole in wholes:
         match = _match(trial, whole)
-        yield Doubt.FRAGMENT, match.fragment_cues(), False
-        yield Doubt.DOUBLED, match.doubled_cues(), False
+        yield Hypothesis.FRAGMENT, match.fragment_cues(), False
+        yield Hypothesis.DOUBLED, match.doubled_cues(), False
     take = trial.take
     for cut in take.cuts(long_pause_s(take)):
         for piece in take.part(0, cut), take.part(cut):
             if piece.ink_length < NEARLY_WHOLE_SHARE * take.ink_length:
-                yield Doubt.FRAGMENT, _match(trial, piece).fragment_cues(), True
+                yield Hypothesis.FRAGMENT, _match(trial, piece).fragment_cues(), True
     doubled = take.then(trial.next_take.placed_after(take, random))
-    yield Doubt.DOUBLED, _match(trial, doubled).doubled_cues(), True
+    yield Hypothesis.DOUBLED, _match(trial, doubled).doubled_cues(), True
 
 
 def _join_examples(trial: EndingTrial, random: np.random.Generator) -> Iterator[Example]:
@@ -89,7 +89,7 @@ def _join_examples(trial: EndingTrial, random: np.random.Generator) -> Iterator[
         first, second = pair
         match = _match(trial, first.then(second))
         cues = match.split_cues(_match(trial, first), _match(trial, second))
-        yield Doubt.SPLIT, cues, any(pair is split for split in splits)
+        yield Hypothesis.SPLIT, cues, any(pair is split for split in splits)
 
 
 def _match(trial: EndingTrial, take: Writing) -> InkMatch:

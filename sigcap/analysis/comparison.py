@@ -22,6 +22,7 @@ from sigcap.signature import Signature
 # The sample from which to judge whether equal ids are the same people.
 _WRITERS_TO_VERIFY = 12
 _PROBES_PER_WRITER = 3
+_MIN_WRITERS_TO_RANK = 6  # Among fewer, a stranger is too often the closest by chance.
 
 
 @dataclass(frozen=True, slots=True)
@@ -282,7 +283,7 @@ def _are_same_people(first: Corpus, second: Corpus) -> bool:
     for index, (references, _) in enumerate(pairs):
         template = enroll(references)
         scores = [median(template.scores(probes[:_PROBES_PER_WRITER])) for _, probes in pairs]
-        closest = len(pairs) > ENROLMENT_K and scores[index] == min(scores)
+        closest = len(pairs) >= _MIN_WRITERS_TO_RANK and scores[index] == min(scores)
         if closest or scores[index] <= template.threshold:
             matches += 1
     return 2 * matches > len(pairs)

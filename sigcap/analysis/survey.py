@@ -12,7 +12,7 @@ import numpy as np
 from sigcap.analysis.forgers import ForgerRank, ForgeryTrial, rank_forgers, rank_kinds, trials_of
 from sigcap.analysis.population import Measures, Population, measures_at_each_k
 from sigcap.arguments import checks_arguments
-from sigcap.arrays import Floats
+from sigcap.arrays import spearman
 from sigcap.corpus import ENROLMENT_K, Corpus, Writer
 from sigcap.engine.cache import with_cached_signatures
 from sigcap.engine.clustering import CATEGORY_COUNT, Clustering, Method
@@ -374,10 +374,4 @@ def _spearman(first: Mapping[str, float], second: Mapping[str, float]) -> float 
     x, y = [first[name] for name in shared], [second[name] for name in shared]
     if min(len(set(x)), len(set(y))) < CATEGORY_COUNT:
         return None
-    return float(np.corrcoef(_ranks(x), _ranks(y))[0, 1])
-
-
-def _ranks(values: list[float]) -> Floats:
-    """Ties share their mean rank. Importing SciPy's would take a fifth of a whole analysis."""
-    ordered = np.sort(values)
-    return (ordered.searchsorted(values, "left") + ordered.searchsorted(values, "right")) / 2
+    return spearman(x, y)

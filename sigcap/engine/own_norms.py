@@ -41,12 +41,12 @@ def norms_in_force(name: str, profiles: Collection[Profile], adopted: Norms | No
 def own_norms(name: str, profiles: Iterable[Profile]) -> Norms:
     """The norms of a corpus of this name, given its writers' profiles in its order.
 
-    PE and RE each keep their built-in boundaries until enough writers have been measured. Crude
+    PE and RE each keep their built-in boundaries until enough writers have been measured. Poor
     forgeries do not count.
     """
     builtin = builtin_norms()
     measured = [profile for profile in profiles if profile.k]
-    forged = [profile for profile in measured if profile.re_k and not profile.crude_forgeries]
+    forged = [profile for profile in measured if profile.re_k and not profile.poor_forgeries]
     pe = tuple(profile.personal_entropy or 0.0 for profile in _to_milestone(measured))
     re = tuple(map(_comparable_re, _to_milestone(forged)))
     if not pe:

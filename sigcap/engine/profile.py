@@ -10,10 +10,10 @@ from typing import NamedTuple
 
 from sigcap.arguments import checks_arguments
 from sigcap.corpus import ENROLMENT_K, FULL_K, ForgeryKind, Writer
-from sigcap.engine.crudeness import are_crude
 from sigcap.engine.measures import WriterSets
 from sigcap.engine.menagerie import Animal, Boundaries, Level, animals_of
 from sigcap.engine.norms import Norms, builtin_norms
+from sigcap.engine.poor_forgeries import are_poor
 from sigcap.engine.strength import WEAK_BELOW, strength
 from sigcap.phrases import phrase
 from sigcap.signature import Signature
@@ -164,7 +164,7 @@ def entropy_profile(sets: WriterSets, norms: Norms, kind: ForgeryKind | None) ->
         personal_entropy=fitted.personal_entropy,
         instability=fitted.instability,
         relative_entropy=sets.relative_entropy(re_k) if re_k else None,
-        crude_forgeries=are_crude(sets, kind),
+        poor_forgeries=are_poor(sets, kind),
     )
 
 
@@ -213,7 +213,7 @@ class Profile:
         Bits. Higher is less steady.
     complexity, variability : float or None
         How intricate the ink is, and the mean DTW distance between two signatures in radii.
-    crude_forgeries : bool
+    poor_forgeries : bool
         The forgeries are far off in size, outline or score, for their kind.
     mixed_units : bool
         Only some of the signatures are in millimetres.
@@ -237,7 +237,7 @@ class Profile:
     instability: float | None = None
     complexity: float | None = None
     variability: float | None = None
-    crude_forgeries: bool = False
+    poor_forgeries: bool = False
     mixed_units: bool = False
     strength: float | None = None
     re_range: tuple[float, float] | None = None
@@ -321,7 +321,7 @@ class Profile:
         return animals_of(self.pe_boundaries.level(pe * pe_factor), re_level if is_earned else None)
 
     def _is_unearned(self, re_level: Level | None) -> bool:
-        return self.crude_forgeries and re_level is Level.HIGH
+        return self.poor_forgeries and re_level is Level.HIGH
 
     @property
     def caveats(self) -> dict[CaveatKind, Caveat]:

@@ -11,7 +11,7 @@ among people, and a logistic curve takes it to 0 to 100.
 import json
 import math
 from collections.abc import Iterable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cache
 from pathlib import Path
 from statistics import fmean
@@ -24,7 +24,7 @@ from sigcap.corpus import ENROLMENT_K
 from sigcap.engine.measures import UsableSignatures
 from sigcap.engine.verifiers import enroll
 from sigcap.engine.verifiers.dynamics import Detail
-from sigcap.signature import RATE_HZ, Signature
+from sigcap.signature import RATE_HZ, Signature, at_points
 
 SCALE_FILE = Path(__file__).with_name("strength.json")
 WEAK_BELOW = 5.0
@@ -127,20 +127,17 @@ def shipped_scale() -> Scale:
 def slow_copy(signature: Signature) -> Signature:
     """What a forger who knows the shape would make: slower, and without the quick detail."""
     at = np.linspace(0, len(signature) - 1, round(_COPY_SLOWNESS * len(signature)))
-    nearest, ink = np.rint(at).astype(int), np.flatnonzero(signature.contact)
+    slow = at_points(signature, np.rint(at).astype(np.int64))
+    ink = np.flatnonzero(signature.contact)
     # From the ink alone, so that hover makes no difference.
     x, y = (
         _blurred(np.interp(at, ink, axis[ink]), _COPY_LINE_BLUR_S)
         for axis in (signature.x, signature.y)
     )
-    contact, bridged = signature.contact[nearest], signature.bridged[nearest]
-    pressure, azimuth, altitude = (
-        None if channel is None else channel[nearest]
-        for channel in (signature.pressure, signature.azimuth, signature.altitude)
-    )
+    pressure = None if slow.pressure is None else slow.pressure.copy()
     if pressure is not None:
-        pressure[contact] = _blurred(pressure[contact], _COPY_PRESSURE_BLUR_S)
-    return Signature(x, y, contact, bridged, pressure, azimuth, altitude, signature.in_mm)
+        pressure[slow.contact] = _blurred(pressure[slow.contact], _COPY_PRESSURE_BLUR_S)
+    return replace(slow, x=x, y=y, pressure=pressure)
 
 
 def _blurred(values: Floats, seconds: float) -> Floats:

@@ -7,6 +7,7 @@ from statistics import median
 import numpy as np
 
 from sigcap.arrays import Complexes, Floats, Ints
+from sigcap.engine import kernels
 from sigcap.engine.checks.forgery import check_wholeness
 from sigcap.engine.checks.thresholds import builtin_thresholds
 from sigcap.engine.checks.wholeness import InkMatch
@@ -18,7 +19,6 @@ from sigcap.signature import Signature
 _SHAPE_RANGE_RADII = (0.08, 0.35)
 _PACE_RANGE_LOG = (0.2, 0.8)
 _PACE_WINDOW_POINTS = 15
-_SLOW_SHARE = 0.1  # Of the mean speed. Added before taking logs, so that a rest is not infinite.
 
 
 @dataclass(frozen=True, slots=True)
@@ -83,7 +83,8 @@ def _pace_difference(probe: Signature, reference: Signature, matched: Ints) -> F
 
     def log_speed(signature: Signature) -> Floats:
         speed = signature.speed / signature.radius
-        return np.asarray(np.log(speed + _SLOW_SHARE * speed[signature.contact].mean()))
+        floor = kernels.motion.SLOW_SHARE * speed[signature.contact].mean()
+        return np.asarray(np.log(speed + floor))
 
     in_contact = (log_speed(probe) - log_speed(reference)[matched]) * probe.contact
     window = np.ones(_PACE_WINDOW_POINTS)

@@ -43,10 +43,10 @@ def test_the_norms_change_only_at_a_milestone():
     assert tuple(count for count in range(1, 301) if norms[count] != norms[count - 1]) == MILESTONES
 
 
-def test_crude_forgeries_and_a_provisional_pe_do_not_count():
-    crude = population(20, crude_forgeries=True)
-    assert own_norms("lab", crude).re_boundaries(10) == builtin_norms().re_boundaries(10)
-    assert own_norms("lab", [replace(each, k=None, re_k=None) for each in crude]) is builtin_norms()
+def test_poor_forgeries_and_a_provisional_pe_do_not_count():
+    poor = population(20, poor_forgeries=True)
+    assert own_norms("lab", poor).re_boundaries(10) == builtin_norms().re_boundaries(10)
+    assert own_norms("lab", [replace(each, k=None, re_k=None) for each in poor]) is builtin_norms()
 
 
 def test_identical_writers_still_get_rising_boundaries():

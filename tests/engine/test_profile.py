@@ -6,10 +6,10 @@ import pytest
 
 from sigcap import instability, personal_entropy, relative_entropy
 from sigcap.corpus import ForgeryKind, Take, Writer
-from sigcap.engine.crudeness import are_crude
 from sigcap.engine.measures import WriterSets
 from sigcap.engine.menagerie import Animal
 from sigcap.engine.norms import builtin_norms
+from sigcap.engine.poor_forgeries import are_poor
 from sigcap.engine.profile import Profile, profile_in_corpus, profile_writer
 from sigcap.engine.strength import strength
 from sigcap.synthetic import SyntheticSigner
@@ -106,12 +106,12 @@ def test_re_ranges_over_the_named_forgers():
     assert re_range(*"aaaaab") is re_range(*[None] * 10) is re_range() is None
 
 
-def test_few_real_forgeries_of_a_still_image_are_crude_and_strangers_are(nfi):
+def test_few_real_forgeries_of_a_still_image_are_poor_and_strangers_are(nfi):
     writers = [writer for writer in nfi.values() if writer.forgeries]
     real = [WriterSets(writer.genuine, writer.forgeries) for writer in writers]
     strangers = [WriterSets(one.genuine, other.genuine) for one, other in pairwise(writers)]
-    assert sum(are_crude(sets, ForgeryKind.STILL) for sets in real) <= len(writers) / 5
-    assert sum(not are_crude(sets, ForgeryKind.STILL) for sets in strangers) <= 1
+    assert sum(are_poor(sets, ForgeryKind.STILL) for sets in real) <= len(writers) / 5
+    assert sum(not are_poor(sets, ForgeryKind.STILL) for sets in strangers) <= 1
 
 
 @pytest.mark.parametrize(

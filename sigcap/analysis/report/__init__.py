@@ -11,7 +11,7 @@ from pathlib import Path
 
 from sigcap.analysis.report import database, menagerie, method, opening, people, verifiers
 from sigcap.analysis.report.data import collect_data
-from sigcap.analysis.report.document import Document
+from sigcap.analysis.report.document import TABLE_NAMES, Document
 from sigcap.analysis.scores import DEFAULT_PLAN, ScoringPlan
 from sigcap.arguments import checks_arguments
 from sigcap.corpus import Corpus
@@ -112,6 +112,9 @@ def write_report(
             # Logged before the files get their names, so that a withdrawal misses no report.
             if study and codes:
                 study.copies.log(out, kind, codes, published=published_only)
+        for name in (f"{table}.csv" for table in TABLE_NAMES):
+            if not (folder / name).exists():
+                (tables / name).unlink(missing_ok=True)
 
 
 def tables_folder(out: Path) -> Path:

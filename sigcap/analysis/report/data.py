@@ -86,9 +86,13 @@ class TakeCounts:
                     self.durations[role].append(take.duration)
                     self.findings.update(take.findings)
 
-    def first_sessions(self) -> list[Corpus]:
+    @property
+    def first_session_numbers(self) -> list[int]:
         """The first two, or fewer if the corpus has no more."""
-        return [session_of(self._corpus, number) for number in sorted(self.contents.sessions)[:2]]
+        return sorted(self.contents.sessions)[:2]
+
+    def first_sessions(self) -> list[Corpus]:
+        return [session_of(self._corpus, number) for number in self.first_session_numbers]
 
 
 @dataclass(frozen=True)

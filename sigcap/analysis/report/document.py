@@ -10,6 +10,15 @@ import jinja2
 from sigcap.analysis.tables import Table
 from sigcap.exchange.datasheet import Datasheet
 
+# All that a report may have. One that replaces another must leave none of the other's behind.
+TABLE_NAMES = (
+    *("protocol", "people", "signatures", "sessions-and-kinds", "devices"),
+    *("findings", "takes", "redos", "animals", "categories", "correlations"),
+    *("forgers", "kinds-of-forgery", "session-changes", "writers", "versions"),
+    *("error-rates", "error-rates-random", "error-rates-by-group", "animals-by-score"),
+    *("agreement", "clusters", "validity"),
+)
+
 
 @dataclass(frozen=True)
 class Figure:

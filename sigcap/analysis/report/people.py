@@ -14,7 +14,7 @@ from sigcap.words import counted
 
 
 def sections(data: ReportData, examples: ExampleSignatures | None) -> list[Section]:
-    sessions = [_sessions(data.sessions, examples)] if data.sessions else []
+    sessions = [_sessions(data, data.sessions, examples)] if data.sessions else []
     return [_forgers(data), *sessions]
 
 
@@ -56,10 +56,12 @@ def _forgers(data: ReportData) -> Section:
     )
 
 
-def _sessions(sessions: Comparison, examples: ExampleSignatures | None) -> Section:
+def _sessions(
+    data: ReportData, sessions: Comparison, examples: ExampleSignatures | None
+) -> Section:
     people, (first, second) = sessions.people, sessions.sides
     moved = sum(person.changed_pe for person in people)
-    earlier, later = (side.name.rpartition(", ")[2] for side in (first, second))
+    earlier, later = (f"session {number}" for number in data.counts.first_session_numbers)
     summary = (
         f"{moved:,} of {counted(len(people), 'writer')} ({percent(moved / len(people))}) "
         "changed PE "

@@ -9,7 +9,7 @@ import numpy as np
 
 from sigcap.corpus import ENROLMENT_K, Writer
 from sigcap.engine.usable import flaws
-from sigcap.signature import RATE_HZ, Signature
+from sigcap.signature import RATE_HZ, Signature, at_points
 
 _STRANGERS_PER_TRIAL = 10
 _DOUBLED_PAUSE_S = 0.5
@@ -89,21 +89,7 @@ def split_at_longest_pause(signature: Signature) -> list[Signature]:
 
 def _piece(signature: Signature, start: int, stop: int) -> Signature:
     ink = start + np.flatnonzero(signature.contact[start:stop])
-    kept = slice(ink[0], ink[-1] + 1)
-    pressure, azimuth, altitude = (
-        None if channel is None else channel[kept]
-        for channel in (signature.pressure, signature.azimuth, signature.altitude)
-    )
-    return Signature(
-        signature.x[kept],
-        signature.y[kept],
-        signature.contact[kept],
-        signature.bridged[kept],
-        pressure,
-        azimuth,
-        altitude,
-        signature.in_mm,
-    )
+    return at_points(signature, slice(ink[0], ink[-1] + 1))
 
 
 def joined(first: Signature, second: Signature) -> Signature:

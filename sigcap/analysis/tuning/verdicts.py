@@ -2,12 +2,12 @@
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
-from statistics import correlation, fmean
+from statistics import fmean
 
 import numpy as np
 
 from sigcap.analysis.tuning.trials import as_recorded
-from sigcap.arrays import Floats
+from sigcap.arrays import Floats, spearman
 from sigcap.corpus import ENROLMENT_K, Writer
 from sigcap.engine.cache import CachedSignature
 from sigcap.engine.checks import check_each_other
@@ -84,10 +84,9 @@ def verdict_rates(enrolled: Sequence[Enrolled], scale: Scale) -> VerdictRates:
     for each, decision in zip(enrolled, decisions, strict=True):
         (rest if decision is EnrolmentOutcome.ACCEPT else flagged).append(each)
     pairs = [(scale.strength(each.traits), each.margin) for each in enrolled if each.margin]
-    ranks = np.argsort(np.argsort(pairs, axis=0), axis=0)
     return VerdictRates(
         enrolments=len(enrolled),
-        rho=correlation(*ranks.T.tolist()) if len(pairs) > 2 else None,
+        rho=spearman(*zip(*pairs, strict=True)) if len(pairs) > 2 else None,
         rejected=decisions.count(EnrolmentOutcome.REJECT) / len(enrolled),
         flagged=decisions.count(EnrolmentOutcome.FLAG) / len(enrolled),
         errors_of_flagged=_errors(flagged),

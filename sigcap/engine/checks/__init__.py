@@ -1,8 +1,9 @@
 """Quality checks: what is wrong with a take, how much it matters, and what to do about it.
 
 Start at `check`. `technical` judges a take by itself, `identity` against the signer's other takes,
-and `forgery` against its target. Both compare shapes with `outline`, and their fitted limits are
-in `thresholds`. `tasks` checks what is no signature. docs/checks.md lists every finding.
+and `forgery` against its target. Both compare shapes with `outline` and whole takes with
+`matching`, and their fitted limits are in `thresholds`. `tasks` checks what is no signature.
+docs/checks.md lists every finding.
 
 `ending` says whether a take is over. It and `forgery` ask `wholeness` whether the ink, measured by
 `inked_path`, is one whole signature.

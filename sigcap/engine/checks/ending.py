@@ -13,7 +13,7 @@ from sigcap.arguments import checks_arguments
 from sigcap.engine.checks.identity import choose_references
 from sigcap.engine.checks.inked_path import inked_path
 from sigcap.engine.checks.outline import MUCH_CLOSER_RATIO, least_distance, outline
-from sigcap.engine.checks.wholeness import CueWeights, Doubt, InkMatch, log_odds
+from sigcap.engine.checks.wholeness import CueWeights, Hypothesis, InkMatch, log_odds
 from sigcap.errors import SigcapError
 from sigcap.signature import Signature
 
@@ -107,14 +107,14 @@ def wait_s(match: InkMatch, imitating: bool, weights: CueWeights | None = None) 
     cues = match.unfinished_cues(imitating)
     habit_s = _HABIT_MARGIN * median(each.longest_pause_s for each in match.references)
     if not imitating:
-        odds = log_odds(Doubt.UNFINISHED_GENUINE, cues, weights)
+        odds = log_odds(Hypothesis.UNFINISHED_GENUINE, cues, weights)
         wait = max(_between(odds, _GENUINE_LOG_ODDS, _GENUINE_WAITS_S), habit_s)
         return round(min(wait, _GENUINE_WAITS_S[1]), 2)
     pace = max(1.0, math.sqrt(match.slowness), match.take.longest_pause_s, habit_s)
     finished_s, unfinished_s = _FORGERY_WAITS_S
     # A slow forger stops for longer in mid-signature than before a last touch.
     waits_s = finished_s * math.sqrt(pace), unfinished_s * pace
-    odds = log_odds(Doubt.UNFINISHED_FORGERY, cues, weights)
+    odds = log_odds(Hypothesis.UNFINISHED_FORGERY, cues, weights)
     return round(min(_between(odds, _FORGERY_LOG_ODDS, waits_s), LONGEST_WAIT_S), 2)
 
 
@@ -143,7 +143,7 @@ def is_one_take(
     if match.times_as_far_as(first_match) > _SPOILT_RATIO:
         return False
     cues = match.split_cues(first_match, InkMatch(second, chosen))
-    return log_odds(Doubt.SPLIT, cues, weights) > _JOIN_LOG_ODDS
+    return log_odds(Hypothesis.SPLIT, cues, weights) > _JOIN_LOG_ODDS
 
 
 def _between(odds: float, odds_range: tuple[float, float], waits_s: tuple[float, float]) -> float:

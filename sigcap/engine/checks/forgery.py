@@ -9,7 +9,7 @@ from sigcap.engine.cache import memoized
 from sigcap.engine.checks.identity import choose_references
 from sigcap.engine.checks.outline import MUCH_CLOSER_RATIO, least_distance, outline
 from sigcap.engine.checks.thresholds import Thresholds, builtin_thresholds
-from sigcap.engine.checks.wholeness import CueWeights, Doubt, InkMatch, log_odds
+from sigcap.engine.checks.wholeness import CueWeights, Hypothesis, InkMatch, log_odds
 from sigcap.engine.usable import Flaw, kept_points, why_unusable
 from sigcap.findings import FRAGMENT, Finding, Severity
 from sigcap.phrases import phrase, times
@@ -27,7 +27,7 @@ _RIVAL_MARGIN = 1.6  # Over the same: a poor imitation of the wrong name is stil
 _FRAGMENT_LOG_ODDS = -0.6  # Below 0, since a needless query costs less than a counted piece.
 _FRAGMENT_TIME_RATIO = 0.5  # Of the target's contact time. No whole forgery is so quick.
 _DOUBLED_LOG_ODDS = 1.0
-_DROPOUT_POINTS = 1  # Light pressure can read 0 for one point, which is too brief for a lift.
+_MIN_BREAK_POINTS = 2  # In the air. Light pressure can read 0 for one point.
 _HALT_POINTS = RATE_HZ // 5
 _HALT_SPEED_SHARE = 0.05  # Of the signature's mean speed.
 _RIVAL_SIGNATURES = 3  # How many of the forger's, and of each other target's, are compared.
@@ -126,9 +126,9 @@ def check_forgery(
 
 def check_wholeness(match: InkMatch, weights: CueWeights | None = None) -> list[Finding]:
     """The query `doubled` or `fragment`, if the forgery is more or less than one signature."""
-    if log_odds(Doubt.DOUBLED, match.doubled_cues(), weights) > _DOUBLED_LOG_ODDS:
+    if log_odds(Hypothesis.DOUBLED, match.doubled_cues(), weights) > _DOUBLED_LOG_ODDS:
         return [_DOUBLED]
-    odds = log_odds(Doubt.FRAGMENT, match.fragment_cues(), weights)
+    odds = log_odds(Hypothesis.FRAGMENT, match.fragment_cues(), weights)
     is_fragment = odds > _FRAGMENT_LOG_ODDS or match.time_ratio < _FRAGMENT_TIME_RATIO
     return [_FRAGMENT] if is_fragment else []
 
@@ -169,5 +169,5 @@ def _count_breaks(signature: Signature) -> int:
     speed = signature.speed
     halted = signature.contact & (speed < _HALT_SPEED_SHARE * speed[signature.contact].mean())
     gaps = (after.start - before.stop for before, after in pairwise(signature.strokes))
-    lifts = sum(gap > _DROPOUT_POINTS for gap in gaps)
+    lifts = sum(gap >= _MIN_BREAK_POINTS for gap in gaps)
     return lifts + sum(stop - start >= _HALT_POINTS for start, stop in runs(halted))

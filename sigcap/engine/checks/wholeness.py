@@ -29,7 +29,7 @@ _DISTANCE_FLOOR = 0.02  # Keeps the ratio of two tiny outline distances from bei
 Cues = dict[str, float]
 
 
-class Doubt(StrEnum):
+class Hypothesis(StrEnum):
     """What a model gives the odds of."""
 
     UNFINISHED_GENUINE = "unfinished_genuine"
@@ -39,7 +39,7 @@ class Doubt(StrEnum):
     SPLIT = "split"
 
 
-CueWeights = Mapping[str, Cues]  # For each doubt, each cue's weight and a "bias".
+CueWeights = Mapping[str, Cues]  # For each hypothesis, each cue's weight and a "bias".
 
 
 @cache
@@ -48,9 +48,9 @@ def builtin_weights() -> CueWeights:
     return weights
 
 
-def log_odds(doubt: Doubt, cues: Cues, weights: CueWeights | None = None) -> float:
-    """Positive where the doubt is more likely right than wrong. By default, as shipped."""
-    model = (weights or builtin_weights())[doubt]
+def log_odds(hypothesis: Hypothesis, cues: Cues, weights: CueWeights | None = None) -> float:
+    """Positive where the hypothesis is more likely right than wrong. By default, as shipped."""
+    model = (weights or builtin_weights())[hypothesis]
     return model["bias"] + sum(model[name] * value for name, value in cues.items())
 
 

@@ -16,7 +16,7 @@ CHANNELS = (
 
 _ROWS = len(CHANNELS)
 _NEGLIGIBLE_SHARE = 1e-3  # Of the mean speed or a channel's peak. Less is rounding noise.
-_SLOW_SHARE = 0.1  # Of the mean speed. Added before taking logs, so that a rest is not infinite.
+SLOW_SHARE = 0.1  # Of the mean speed. Added before taking logs, so that a rest is not infinite.
 _TINY = 1e-6  # Keeps a dot's logs finite.
 
 
@@ -63,7 +63,7 @@ def channels(
     log_speed, cos, sin, tangential, normal = rows[7], rows[8], rows[9], rows[10], rows[11]
     slope(speed, 1.0, tangential)
     for t in points:
-        log_speed[t] = math.log(speed[t] + _SLOW_SHARE * mean_speed)
+        log_speed[t] = math.log(speed[t] + SLOW_SHARE * mean_speed)
         nonzero_speed = speed[t] + _NEGLIGIBLE_SHARE * mean_speed
         cos[t], sin[t] = dx[t] / nonzero_speed, dy[t] / nonzero_speed
         normal[t] = cos[t] * ay[t] - sin[t] * ax[t]

@@ -12,7 +12,7 @@ from defusedxml import ElementTree
 import sigcap
 from sigcap.analysis.evaluation import evaluate
 from sigcap.analysis.report import tables_folder, write_report
-from sigcap.analysis.report.document import Document
+from sigcap.analysis.report.document import TABLE_NAMES, Document
 from sigcap.analysis.scores import ScoringPlan
 from sigcap.analysis.tables import percent
 from sigcap.corpus import Corpus, Writer
@@ -171,6 +171,17 @@ def test_published_only_leaves_the_refuser_out_and_no_signature_shows_unasked(st
     assert report.table("signatures")[0]["Takes"] == "123"
     assert not report.shown
     assert not report.embedded("image/png")
+
+
+def test_a_report_leaves_no_table_of_the_one_that_it_replaces(study, tmp_path):
+    def tables():
+        return {file.stem for file in tables_folder(tmp_path / "report.html").iterdir()}
+
+    report_on(study, tmp_path)
+    assert tables() == set(TABLE_NAMES) - {"session-changes"}
+    report_on(study, tmp_path, published_only=True, overwrite=True)
+    assert {"takes", "redos"} & tables() == set()
+    assert "writers" in tables()
 
 
 def test_published_only_is_the_same_with_and_without_a_refuser(tmp_path):

@@ -199,7 +199,7 @@ def test_an_empty_study_paints_and_offers_nothing(shell, tmp_path, press):
 def test_the_wordiest_profile_fits(screen, qtbot):
     screen.shell.resize(1280, 720)
     profile = screen.signers.rows[0].profile
-    withheld = {"personal_entropy": 9, "relative_entropy": 20, "crude_forgeries": True}
+    withheld = {"personal_entropy": 9, "relative_entropy": 20, "poor_forgeries": True}
     screen.profile.show_profile(replace(profile, **withheld, re_k=5, re_range=(10, 30)))
     qtbot.wait(20)
     assert "too poor" in screen.profile.meaning.text()

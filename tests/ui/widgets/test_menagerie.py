@@ -13,8 +13,8 @@ from sigcap.ui.widgets.profile_panel import ProfilePanel
 from sigcap.ui.widgets.zoo import ZooPlot
 
 
-def profile(pe, re=None, crude=False):
-    return Profile(builtin_norms(), 10, 10, 0, 10, re and 10, pe, re, crude_forgeries=crude)
+def profile(pe, re=None, poor=False):
+    return Profile(builtin_norms(), 10, 10, 0, 10, re and 10, pe, re, poor_forgeries=poor)
 
 
 @pytest.fixture
@@ -73,7 +73,7 @@ def test_a_strength_at_odds_with_the_animal(panel, pe, re, strength, reading, ex
 
 
 def test_an_animal_withheld_for_poor_forgeries_is_explained_in_words_and_plot(panel, zoo):
-    unearned = profile(1, 9, crude=True)
+    unearned = profile(1, 9, poor=True)
     panel.show_profile(unearned)
     assert (panel.animal.text(), panel.relative.zone) == ("Sheep", "poor forgeries")
     assert "Not a Dove yet: the forgeries are too poor" in panel.meaning.text()

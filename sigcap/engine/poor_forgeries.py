@@ -21,7 +21,7 @@ _SCORE_RATIO_BY_KIND: dict[ForgeryKind | None, float] = {
 }
 
 
-def are_crude(sets: WriterSets, kind: ForgeryKind | None = None) -> bool:
+def are_poor(sets: WriterSets, kind: ForgeryKind | None = None) -> bool:
     """Whether the forgeries are far off in size, outline or tuned score. False if too few."""
     if sets.re_k is None:
         return False
