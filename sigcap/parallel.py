@@ -77,16 +77,19 @@ def stream(
     items: Collection[Item],
     progress: Progress = unreported,
     *,
-    is_long: bool = False,
+    eagerly: bool = False,
     meanwhile: Callable[[], None] | None = None,
 ) -> Iterator[Result]:
     """`job(item)` for each item in order, with other processes' help if there are many.
 
-    One item is a writer's work. With `is_long`, even a few are worth sharing. If other processes
-    help, `meanwhile` is called as they start.
+    One item is a writer's work. `eagerly` shares even a few, and is only for a job that opens no
+    study. If other processes help, `meanwhile` is called as they start.
     """
-    is_shared = uses_processes(items) or (is_long and _has_workers())
-    results = _in_processes(job, items, meanwhile) if is_shared else map(job, items)
+    is_shared = uses_processes(items) or (eagerly and _has_workers())
+    # A fork need not import anything again, but is safe only on Linux and with no other thread.
+    may_fork = eagerly and sys.platform == "linux" and threading.active_count() == 1
+    method = "fork" if may_fork else "spawn"
+    results = _in_processes(job, items, method, meanwhile) if is_shared else map(job, items)
     return _with_progress(results, len(items), progress)
 
 
@@ -136,12 +139,15 @@ def _on_threads(job: Callable[[Item], Result], items: Iterable[Item]) -> Iterato
 
 
 def _in_processes(
-    job: Callable[[Item], Result], items: Iterable[Item], meanwhile: Callable[[], None] | None
+    job: Callable[[Item], Result],
+    items: Iterable[Item],
+    method: str,
+    meanwhile: Callable[[], None] | None,
 ) -> Iterator[Result]:
     """The workers begin with the first items. This process, rather than wait, does later ones."""
     from sigcap.log import notices  # Not above, since every command imports this module.
 
-    with _worker_processes(job) as submit:
+    with _worker_processes(job, method) as submit:
         handed_out = ((item, submit(item)) for item in items)
         tasks = deque(islice(handed_out, _ITEMS_AHEAD_IN_PROCESSES))
         if meanwhile:
@@ -160,15 +166,18 @@ def _in_processes(
 
 
 @contextmanager
-def _worker_processes(job: Callable[[Any], Any]) -> Iterator[Callable[[Any], Future[_Outcome]]]:
+def _worker_processes(
+    job: Callable[[Any], Any], method: str
+) -> Iterator[Callable[[Any], Future[_Outcome]]]:
     """Yields a function that queues an item for the workers."""
-    count, context = _PROCESSES - 1, multiprocessing.get_context("spawn")
+    count, context = _PROCESSES - 1, multiprocessing.get_context(method)
     pool = ProcessPoolExecutor(count, context, _start_worker, (pickle.dumps(job),))
     # Items wait for a thread, since Python 3.11 mishandles a cancelled task if a worker dies.
     relays = ThreadPoolExecutor(count * _ITEMS_AHEAD_PER_WORKER)
     interval = sys.getswitchinterval()
     sys.setswitchinterval(_SWITCH_INTERVAL_S)
     try:
+        pool.submit(os.getpid)  # Any fork happens now, before there are threads.
         yield lambda item: relays.submit(lambda: pool.submit(_run_in_worker, item).result())
     except BrokenProcessPool as error:
         message = "A worker process was stopped, perhaps for lack of memory: try again."

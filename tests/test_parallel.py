@@ -74,15 +74,15 @@ def test_a_process_that_has_help_does_its_share_and_keeps_the_order(use_processe
     assert [message for _, message in heard] == list(map(str, range(19)))
 
 
-def test_few_items_are_shared_only_if_they_take_long(use_processes, monkeypatch):
+def test_few_items_are_shared_only_eagerly(use_processes, monkeypatch):
     use_processes()
     monkeypatch.setattr(parallel, "_MIN_WRITERS_FOR_PROCESSES", 10)
-    for is_long in (False, True):
+    for eagerly in (False, True):
         meanwhile = Mock()
         ((_, pid),) = parallel.stream(
-            whose_and_where, [Writer("ann")], is_long=is_long, meanwhile=meanwhile
+            whose_and_where, [Writer("ann")], eagerly=eagerly, meanwhile=meanwhile
         )
-        assert (pid != os.getpid(), meanwhile.called) == (is_long, is_long)
+        assert (pid != os.getpid(), meanwhile.called) == (eagerly, eagerly)
 
 
 def test_a_folder_read_with_help_is_the_one_read_writer_by_writer(

@@ -104,7 +104,7 @@ class DataSet(Corpus):
         listed = [self._entries[writer_id] for writer_id in self]
         is_long = sum(map(len, listed)) >= _MIN_TAKES_FOR_HELP
         results = stream(
-            reader.read_and_guess, listed, progress, is_long=is_long, meanwhile=meanwhile
+            reader.read_and_guess, listed, progress, eagerly=is_long, meanwhile=meanwhile
         )
         kept, readable, points = {}, [], 0
         for writer_id, (files, found) in zip(self, results, strict=True):
