@@ -19,6 +19,7 @@ from sigcap.engine.coach import practice_advice
 from sigcap.engine.measures import FittedSet, WriterSets
 from sigcap.engine.norms import builtin_norms
 from sigcap.engine.profile import Profile, prevailing_kind, profile_of
+from sigcap.errors import SigcapError
 from sigcap.findings import Finding
 from sigcap.flows.jobs import Result, Runner, ahead
 from sigcap.flows.profiles import LivePopulation
@@ -93,6 +94,13 @@ class LiveChecks:
             self._known[take_id] = CachedSignature.of(self._study.takes.signature(take_id))
         return self._known[take_id]
 
+    def shown(self, take_id: str | None) -> Signature | None:
+        """What a forger was once shown, unless that take has since been lost or left behind."""
+        try:
+            return self.signature(take_id) if take_id else None
+        except SigcapError:
+            return None
+
     def expect(self, take_id: str, signature: Signature) -> None:
         """Be told the signature of a take that is not saved yet."""
         self._known[take_id] = CachedSignature.of(signature)
@@ -166,7 +174,7 @@ class LiveChecks:
             self.signature(take_id),
             self.references(target),
             self.references(self._code)[:_FORGER_OWN_SIGNATURES],
-            [[self.signature(shown)] for shown in seen if shown],
+            [[shown] for shown in map(self.shown, seen) if shown],
         )
 
     def _profile_job(

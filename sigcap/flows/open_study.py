@@ -323,7 +323,10 @@ class OpenStudy:
 
         study = self.study
         run = while_open(self._window.run, lambda: self.has_file and self.study is study)
-        LiveChecks(study, code, run, assessed).check_again()
+        try:
+            LiveChecks(study, code, run, assessed).check_again()
+        except SigcapError as error:  # The study must still open, or it could not be repaired.
+            self._window.warn(f"The last visit's takes could not be checked. {error}")
 
 
 def open_file(path: Path, passphrase: str | None = None) -> Study:

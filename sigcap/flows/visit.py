@@ -286,10 +286,13 @@ class Visit(VisitState):
     def _take_saved(self, take: TakeRecord) -> None:
         # The first takes are checked against each other, where two pieces could outvote a good one.
         # Any later take gets its verdict first.
-        if sum(other.counts and other.role is Role.GENUINE for other in self.takes) <= ENROLMENT_K:
-            self._look_for_pieces()
-        self._check([take.id])  # Before advancing, so that the job runs meanwhile.
-        self._advance_schedule()
+        genuine = sum(other.counts and other.role is Role.GENUINE for other in self.takes)
+        try:
+            if genuine <= ENROLMENT_K:
+                self._look_for_pieces()
+            self._check([take.id])  # Before advancing, so that the job runs meanwhile.
+        finally:
+            self._advance_schedule()  # The take counts, whatever became of its checks.
         self._look_for_pieces()
         self._compare_practice()
 

@@ -200,8 +200,8 @@ class VisitState:
 
     def compared_with(self, take: TakeRecord) -> Signature | None:
         """What to show beside a take in question: its target, or the signer's typical take."""
-        if take.target and take.circumstances.shown:
-            return self.live.signature(take.circumstances.shown)
+        if take.target and (shown := self.live.shown(take.circumstances.shown)):
+            return shown
         references = [] if take.task else self._takes.references(take.target)
         return references[most_typical(references)] if references else None
 

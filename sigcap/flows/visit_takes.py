@@ -61,7 +61,9 @@ class VisitTakes:
         return [
             take
             for take in self.all
-            if take.visit in self._open_visits and take.status in (Status.KEPT, Status.REDONE)
+            if take.visit in self._open_visits
+            and take.status in (Status.KEPT, Status.REDONE)
+            and not take.is_lost
         ]
 
     @property

@@ -75,4 +75,5 @@ class Trainee:
 
 
 def kept_attempts(study: Study, trainee: str) -> list[TakeRecord]:
-    return [take for take in study.takes.attempts(trainee) if take.status is Status.KEPT]
+    attempts = study.takes.attempts(trainee)
+    return [take for take in attempts if take.status is Status.KEPT and not take.is_lost]
