@@ -4,6 +4,7 @@ from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING
 
+from sigcap.errors import SigcapError
 from sigcap.files import app_folder
 from sigcap.flows.jobs import report_progress
 from sigcap.languages import Language
@@ -150,5 +151,10 @@ def show_study(shell: Shell, study: "Study") -> "StudyScreen":
 
     shell.pop_to_first()
     shell.settings.remember_study(study.path)
-    shell.push(screen := StudyScreen(shell, study))
+    try:
+        shell.push(screen := StudyScreen(shell, study))
+    except SigcapError:  # It is damaged, and a repair will need the file.
+        shell.pop_to_first()
+        study.close()
+        raise
     return screen

@@ -39,8 +39,9 @@ _REOPEN_PAUSE_MS = 1000
 
 class StudyScreen(Screen):
     def __init__(self, shell: Shell, study: Study) -> None:
+        flow = OpenStudy(study, shell, self.refresh)  # First, so that damage leaves no widget.
         super().__init__(shell, study.name)
-        self.flow = OpenStudy(study, shell, self.refresh)
+        self.flow = flow
         self.visits = visits = VisitLauncher(shell, self.flow, self._after_visit)
         self.setAcceptDrops(True)
         self.people = People(self.flow, visits)

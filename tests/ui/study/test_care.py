@@ -2,6 +2,7 @@
 
 import shutil
 
+import pytest
 from PySide6.QtWidgets import QLineEdit
 
 from sigcap.study.study import Study, needs_upgrade
@@ -55,3 +56,18 @@ def test_the_operator_is_told_that_an_older_copy_was_put_right(shell, tmp_path):
         collect(study, 1)
     opened(shell, shutil.copy(older, study.path))
     assert "has been put back; takes: 4." in shell.toast.text()
+
+
+@pytest.mark.parametrize("table", ["tallies", "visits"])
+def test_damage_that_shows_only_on_the_studys_screen_is_repaired_too(shell, tmp_path, table):
+    with new_study(tmp_path) as study:
+        collect(study, 2)
+        page = study.store.value("SELECT rootpage FROM sqlite_master WHERE name = ?", table)
+        size = int(study.store.value("PRAGMA page_size"))
+    with study.path.open("r+b") as file:
+        file.seek((page - 1) * size)
+        file.write(b"\xff" * size)
+    opened(shell, study.path)
+    dialog(shell).confirm_button.click()
+    settle(shell)
+    assert len(shell.screens[-1].people.table.rows) == 2
