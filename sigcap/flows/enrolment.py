@@ -300,9 +300,8 @@ class Enrolment:
                 self.forgeries.insert(index, capture)
                 self._unchecked.append(capture)
                 self._judge_if_complete()
-        elif fault and self._faults < MAX_FAULTS:
-            if fault.code != Flaw.DOT:  # A stray touch does not count as a fault.
-                self._faults += 1
+        elif fault and (fault.code == Flaw.DOT or self._faults < MAX_FAULTS):
+            self._faults += fault.code != Flaw.DOT  # A stray touch costs nothing.
         elif why_unusable(capture.signature):
             self._requests = MAX_REQUESTS  # Asking again would not help.
             self._enter(EnrolmentPhase.JUDGING)

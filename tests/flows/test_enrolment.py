@@ -170,6 +170,11 @@ def test_someone_who_can_only_make_a_line_gets_an_answer():
     assert (result["takes"], result["personal_entropy"]) == ([], None)
 
 
+def test_a_stray_touch_costs_nothing_even_after_many_faults():
+    flow = after(*[LINE] * MAX_FAULTS, *OWN[:4], DOT, OWN[4])
+    assert flow.record.verdict.decision is EnrolmentOutcome.ACCEPT
+
+
 def test_a_tablet_that_always_loses_samples_ends_in_a_flag():
     flow = Enrolment(run_now, lambda: None)
     for capture in map(captured, SIGNER.sign(MAX_FAULTS + 5 + MAX_REQUESTS)):
