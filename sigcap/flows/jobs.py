@@ -12,12 +12,13 @@ A job that will probably be wanted soon can be done `ahead`, as in the pause tha
 import atexit
 import gc
 import multiprocessing
+import pickle
 import sys
 import threading
 from collections import deque
 from collections.abc import Callable, Iterator, MutableSequence
 from concurrent.futures import Future, ThreadPoolExecutor
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from dataclasses import dataclass
 from functools import partial
 from multiprocessing.connection import Connection, wait
@@ -242,18 +243,19 @@ def _serve(connection: Connection, progress: MutableSequence[int]) -> None:
     _progress = progress
     allow_processes()
     follow_parent()
-    try:
+    with suppress(EOFError, BrokenPipeError):  # The window has gone.
         connection.send("ready")
-    except BrokenPipeError:  # The window has gone already.
-        return
-    while True:
-        try:
+        while True:
             if not connection.poll(_IDLE_S):
                 # A cached signature and its features refer to each other, so only a collection
                 # frees them. Python would wait for a thousand of them.
                 gc.collect()
-            connection.send((connection.recv()(), None))
-        except (EOFError, BrokenPipeError):
-            return
-        except Exception as error:
-            connection.send((None, sendable(error)))
+            connection.send_bytes(_reply_to(connection.recv_bytes()))
+
+
+def _reply_to(job: bytes) -> bytes:
+    """Apart from the pipe, so that a job's own EOFError is not taken for the pipe's."""
+    try:
+        return pickle.dumps((pickle.loads(job)(), None))
+    except Exception as error:
+        return pickle.dumps((None, sendable(error)))

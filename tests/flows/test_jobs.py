@@ -1,5 +1,6 @@
 import multiprocessing
 import os
+import pickle
 import time
 from functools import partial
 
@@ -30,6 +31,11 @@ def test_a_crashed_process_is_replaced(process):
     with pytest.raises(SigcapError, match="stopped"):
         process.submit(partial(os._exit, 1)).result()
     assert process.submit(partial(pow, 2, 3)).result() == 8
+
+
+def test_a_file_that_ends_early_is_no_crash(process):
+    with pytest.raises(EOFError):
+        process.submit(partial(pickle.loads, b"")).result()
 
 
 def test_releasing_ends_the_process_and_loses_no_job(process):
