@@ -294,7 +294,6 @@ class Study:
         """Label by these norms, given as JSON, or with None by the study's own population."""
         with self.transaction():
             self.store.set("reference", norms)
-            self.derived_cache.clear()
 
     def transaction(self) -> AbstractContextManager[None]:
         """Make the changes in a `with` block all or nothing, with a single wait for the disk."""

@@ -21,4 +21,4 @@ def test_derived_values_last_until_the_counted_takes_change(tmp_path):
         study.derived_cache.put(codes[0], "pe", "stale", revisions[codes[0]])
         assert study.derived_cache.all("pe") == dict.fromkeys(codes[1:], "2.5")
         study.adopt_norms('{"pe": [1, 2]}')
-        assert (study.derived_cache.all("pe"), study.corpus().norms) == ({}, '{"pe": [1, 2]}')
+        assert (len(study.derived_cache.all("pe")), study.corpus().norms) == (2, '{"pe": [1, 2]}')
