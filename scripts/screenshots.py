@@ -70,10 +70,11 @@ def collecting(shell):
         target = visit.step.target
         gesture = SIGNER.imitation(by_code[target], 0.85, take) if target else SIGNER.gesture(take)
         profile = visit.live.profiles.get(target)
-        if visit.step.number == 4 and profile and len(profile.animals) > 1:
+        fits_frame = target and np.ptp(visit.target_signature.x) < visit.protocol.frame_mm[0]
+        if visit.step.number == 4 and fits_frame and profile and profile.relative_entropy:
             break
-        write(shell, pad, gesture.signature(), widest_mm=34)
-    write(shell, pad, gesture.signature(), widest_mm=34, share=0.97)
+        write(shell, pad, gesture.signature())
+    write(shell, pad, gesture.signature(), share=0.97)
     save(shell, "visit")
 
 
@@ -100,11 +101,11 @@ def calibrate(px_per_mm):
     save_calibration(from_stated_size(size_mm, Frame(0, 0, 1280, 720), PEN, screen_setup()))
 
 
-def write(shell, pad, signature, widest_mm=100, share=1.0):
-    """In the middle of the pad. A `share` below 1 leaves the pen in mid-stroke."""
+def write(shell, pad, signature, share=1.0):
+    """At true size, in the middle of the pad. A `share` below 1 leaves the pen in mid-stroke."""
     pen = OffscreenPen(pad, PEN)
     x, y, _, _ = pen.box(0)
-    size_mm = min(np.ptp(signature.x), widest_mm), np.ptp(signature.y)
+    size_mm = np.ptp(signature.x), np.ptp(signature.y)
     width, height = np.divide(size_mm, pad.calibration.mm_per_px_x)
     box = x - width / 2, y - height / 2 - 6, width, height
     if share < 1:
