@@ -29,7 +29,10 @@ _CELL_PADDING_PX = 18  # Left and right together: the style sheet's, and Qt's ow
 
 @dataclass(frozen=True)
 class Column(Generic[Row]):
-    """A column. Rows sort by `order` if given, else by `text`. Rows whose order is None go last."""
+    """A column. Rows sort by `order` if given, else by `text`. Rows whose order is None go last.
+
+    It grows to show a longer text, up to twice its `width`, while the last column has room.
+    """
 
     title: str
     text: Callable[[Row], str]
@@ -59,6 +62,7 @@ class TableView(QTableView, Generic[Row]):
         self._all_rows: Sequence[Row] = ()
         self._keep: Callable[[Row], bool] = lambda row: True
         self._model = _RowModel(columns, self)
+        self._widths_needed = [column.width for column in columns[:-1]]  # The last one stretches.
         self.setModel(self._model)
         self.setAccessibleName(name)
         self.setSelectionBehavior(QAbstractItemView.SelectionBehavior.SelectRows)
@@ -71,6 +75,7 @@ class TableView(QTableView, Generic[Row]):
         header = self.horizontalHeader()
         header.setDefaultAlignment(Qt.AlignmentFlag.AlignLeft | Qt.AlignmentFlag.AlignVCenter)
         header.setStretchLastSection(True)
+        header.setResizeContentsPrecision(0)  # Size hints measure only the rows in view.
         header.setHighlightSections(False)
         header.setSortIndicatorShown(True)
         header.setSortIndicator(-1, Qt.SortOrder.AscendingOrder)
@@ -122,6 +127,7 @@ class TableView(QTableView, Generic[Row]):
             header.setSortIndicator((section + 1) % header.count(), Qt.SortOrder.AscendingOrder)
 
     def paintEvent(self, event: QPaintEvent) -> None:
+        self._widen_columns()
         if self.wordWrap():
             self._fit_rows_in_view()
         super().paintEvent(event)
@@ -130,6 +136,17 @@ class TableView(QTableView, Generic[Row]):
                 painter.setPen(colors().muted)
                 flags = Qt.AlignmentFlag.AlignCenter | Qt.TextFlag.TextWordWrap
                 painter.drawText(self.viewport().rect(), flags, self.placeholder)
+
+    def _widen_columns(self) -> None:
+        """Only for a longer text than any before, so that a user may still narrow a column."""
+        *columns, last = self._model.columns
+        for index, column in enumerate(columns):
+            spare = self.viewport().width() - self.columnViewportPosition(len(columns)) - last.width
+            now = self.columnWidth(index)
+            needed = min(self.sizeHintForColumn(index), 2 * column.width)
+            if needed > self._widths_needed[index] and needed - now <= spare:
+                self._widths_needed[index] = needed
+                self.setColumnWidth(index, max(needed, now))
 
     def _fit_rows_in_view(self) -> None:
         """Only those, since measuring thousands of rows would stall the window."""
