@@ -5,7 +5,7 @@ from functools import partial
 
 from PySide6.QtCore import QSignalBlocker, Qt, QTimer
 from PySide6.QtGui import QKeySequence, QShortcut
-from PySide6.QtWidgets import QProgressBar
+from PySide6.QtWidgets import QProgressBar, QSizePolicy
 
 from sigcap.flows.messages import counted
 from sigcap.flows.review.approving import ReviewPass
@@ -30,7 +30,7 @@ from sigcap.ui.widgets.basics import (
 )
 
 _PREFETCH_DELAY_MS = 50  # Long enough for the screen to be painted first.
-_DETAILS_HEIGHT_PX = 216
+_MIN_DETAILS_HEIGHT_PX = 216
 _ROWS = 5  # Of tiles, in the smallest window. Each side is as wide as its takes then need.
 _KEYS = "Arrows choose a take, and Tab changes sides."
 
@@ -87,8 +87,9 @@ class PassScreen(Screen):
         remarks = scrolling(panel(column(self.remarks, STRETCH)), "Findings and notes")
         words = column(self._take_title, self._caption, (remarks, 1), spacing=4)
         details = Card(row((words, 1), (self.player, 2), spacing=16))
-        details.setFixedHeight(_DETAILS_HEIGHT_PX)
-        self._page = panel(column((self._sides_row, 1), details))
+        details.setMinimumHeight(_MIN_DETAILS_HEIGHT_PX)
+        details.setSizePolicy(QSizePolicy.Policy.Preferred, QSizePolicy.Policy.Ignored)
+        self._page = panel(column((self._sides_row, 3), (details, 1)))
         self.body.addWidget(self._page, 1)
         self.body.addWidget(self.finished, 1)
         buttons = self._exclude, self._undo, (self.message, 1), self._later, self.approve_button

@@ -70,3 +70,13 @@ def test_one_key_approves_a_whole_mcyt_signer(shell, tmp_path, monkeypatch, heig
         assert (screen.own.count(), screen.forged.count()) == (25, 25)
         press(shell, "Return")
         assert screen.flow.progress[0] == 50
+
+
+def test_the_chosen_take_grows_with_the_window(shell, tmp_path, qtbot):
+    with new_study(tmp_path) as study:
+        collect(study, 1)
+        player = begin(shell, study).player
+        small = player.height()
+        shell.resize(2560, 1440)
+        qtbot.waitUntil(lambda: player.height() > 1.3 * small)
+        shell.close()
