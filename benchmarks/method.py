@@ -19,12 +19,13 @@ from sigcap.analysis.population import Population
 from sigcap.analysis.survey import Survey, survey
 from sigcap.corpus import ForgeryKind
 from sigcap.engine.clustering import Clustering, Method
-from sigcap.engine.measures import WriterSets, variability
+from sigcap.engine.measures import variability
 from sigcap.engine.model import PooledPoints
 from sigcap.engine.norms import PE, RE
 from sigcap.engine.own_norms import MILESTONES, label
 from sigcap.engine.poor_forgeries import are_poor
 from sigcap.engine.profile import Profile
+from sigcap.engine.writer_sets import WriterSets
 
 _NFI = SVC2004.with_name("sigcomp2009-nfi")
 _ORDERS_OF_ARRIVAL = 20

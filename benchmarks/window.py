@@ -251,7 +251,7 @@ def _verdicts(shell: Shell, folder: Path, writers: list[Takes]) -> Iterator[Figu
             _wait(lambda flow=flow: flow.phase is not EnrolmentPhase.JUDGING)
         verdicts.append(time.perf_counter() - hand.ended)
         shell.pop()
-        if flow.record and flow.record.verdict.decision != "reject":
+        if flow.record and flow.record.verdict.outcome != "reject":
             enrolment = read_enrolment(flow.record.save_under(folder))
             for probe in genuine[-1], forgeries[-1]:
                 shell.push(verifying := VerificationScreen(shell, enrolment))

@@ -11,7 +11,8 @@ class Severity(StrEnum):
     NOTE = "note"  # Kept and labelled, since dropping poor takes would bias the database.
 
 
-FRAGMENT = "fragment"  # The code of the query about a forgery that is only part of one.
+# The codes of a take that is not one whole signature, on which the flows act.
+FRAGMENT, CUT_SHORT, DOUBLED = "fragment", "cut_short", "doubled"
 
 # What each code means to someone who only has the takes. A finding's own message is for the
 # operator, and may name other people.
@@ -23,7 +24,7 @@ MEANINGS = {
     "samples_lost": "Some of the writing did not arrive from the tablet, and was interpolated",
     "spikes": "The position leaps out and back, more abruptly than a hand can",
     "tiny": "The writing is very small",
-    "cut_short": "The take may have ended before the writing did",
+    CUT_SHORT: "The take may have ended before the writing did",
     "left_frame": "Much of the ink lies outside the frame",
     "contact_flickers": "Contact dropped out several times in mid-stroke",
     "position_stuck": "The position stood still while the pen moved on",
@@ -31,7 +32,7 @@ MEANINGS = {
     "pressure_light": "The pressure was very light",
     "pressure_constant": "The pressure never changes",
     "not_this_signer": "The take is so unlike the signer's others that it may be someone else's",
-    "doubled": "The take seems to hold two attempts, or a false start",
+    DOUBLED: "The take seems to hold two attempts, or a false start",
     "unusual": "The take is further from the signer's others than nearly all good takes are",
     "copy": "The take is identical to another",
     "drift": "Its set differs from the earlier ones in pace, size or shape",
@@ -45,7 +46,7 @@ MEANINGS = {
 }
 
 # A take by the wrong hand or of the wrong name spoils a database more than an incomplete one.
-_GRAVEST_CODES = ("not_this_signer", "own_signature", "wrong_target", FRAGMENT, "cut_short")
+_GRAVEST_CODES = ("not_this_signer", "own_signature", "wrong_target", FRAGMENT, CUT_SHORT)
 
 
 @dataclass(frozen=True, slots=True)
@@ -91,6 +92,10 @@ class Finding:
     def as_json(self) -> dict[str, object]:
         """The fields, and `redo`."""
         return asdict(self) | {"redo": self.redo}
+
+
+def faults(findings: Iterable[Finding]) -> list[Finding]:
+    return [finding for finding in findings if finding.severity is Severity.FAULT]
 
 
 def gravest(findings: Iterable[Finding]) -> Finding | None:

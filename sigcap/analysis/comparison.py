@@ -10,11 +10,11 @@ from sigcap.analysis.population import Population
 from sigcap.analysis.survey import ENTROPIES, Survey, survey
 from sigcap.arguments import checks_arguments
 from sigcap.corpus import ENROLMENT_K, Corpus
-from sigcap.engine.measures import UsableSignatures
 from sigcap.engine.menagerie import Animal, Level, animals_of
 from sigcap.engine.norms import MEASURES, PE, RE, Norms
 from sigcap.engine.profile import Profile
 from sigcap.engine.verifiers import enroll
+from sigcap.engine.writer_sets import UsableSignatures
 from sigcap.errors import SigcapError
 from sigcap.parallel import Progress, unreported
 from sigcap.signature import Signature

@@ -29,11 +29,11 @@ from sigcap.arguments import checks_arguments
 from sigcap.arrays import Floats
 from sigcap.corpus import Corpus, Writer
 from sigcap.engine.cache import with_cached_signatures
-from sigcap.engine.measures import WriterSets
 from sigcap.engine.menagerie import Animal, Level
 from sigcap.engine.norms import PE, RE, builtin_norms
 from sigcap.engine.profile import Profile, entropy_profile, prevailing_kind
 from sigcap.engine.verifiers import VERIFIERS, verifier_named
+from sigcap.engine.writer_sets import WriterSets
 from sigcap.errors import SigcapError
 from sigcap.parallel import Progress, stream_on_threads, unreported
 from sigcap.words import counted

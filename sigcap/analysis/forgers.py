@@ -11,8 +11,8 @@ import numpy as np
 from sigcap.arrays import Floats, Ints
 from sigcap.corpus import ENROLMENT_K, ForgeryKind, Writer
 from sigcap.engine.clustering import CATEGORY_COUNT, Clustering
-from sigcap.engine.measures import UsableSignatures, WriterSets
 from sigcap.engine.verifiers import enroll
+from sigcap.engine.writer_sets import UsableSignatures, WriterSets
 from sigcap.signature import Signature
 
 # The shares of RE, the tuned score and pace in log skill. On NFI, signal over variance gives the

@@ -8,7 +8,6 @@ import numpy as np
 
 from sigcap.corpus import ENROLMENT_K, FULL_K, Corpus, Writer
 from sigcap.engine.clustering import CATEGORY_COUNT, Clustering, Method
-from sigcap.engine.measures import WriterSets
 from sigcap.engine.menagerie import Boundaries
 from sigcap.engine.norms import (
     MEASURES,
@@ -19,6 +18,7 @@ from sigcap.engine.norms import (
     NormsAtK,
     builtin_norms,
 )
+from sigcap.engine.writer_sets import WriterSets
 from sigcap.errors import SigcapError
 from sigcap.parallel import Progress, unreported
 

@@ -16,11 +16,11 @@ from sigcap.arrays import spearman
 from sigcap.corpus import ENROLMENT_K, Corpus, Writer
 from sigcap.engine.cache import with_cached_signatures
 from sigcap.engine.clustering import CATEGORY_COUNT, Clustering, Method
-from sigcap.engine.measures import WriterSets
 from sigcap.engine.menagerie import WRITER_ANIMALS, Animal, Level
 from sigcap.engine.norms import MEASURES, PE, RE, Norms, adopted_norms
 from sigcap.engine.own_norms import label
 from sigcap.engine.profile import Profile, profile_in_corpus
+from sigcap.engine.writer_sets import WriterSets
 from sigcap.parallel import Progress, unreported
 from sigcap.words import counted
 

@@ -82,7 +82,7 @@ def _enrol(kiosk: bool, clerk_number: str, language: Language) -> "tuple[Enrolme
     if not records:
         _give_up("The enrolment check ended without a verdict.")
     verdict = records[0].verdict
-    return records[0], f"{verdict.decision}: {verdict.reason} {verdict.advice}".rstrip()
+    return records[0], f"{verdict.outcome}: {verdict.reason} {verdict.advice}".rstrip()
 
 
 def _verify(

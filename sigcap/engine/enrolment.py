@@ -12,7 +12,7 @@ from sigcap.arrays import Floats
 from sigcap.corpus import ENROLMENT_K, most_typical
 from sigcap.engine.cache import CachedSignature
 from sigcap.engine.checks import check_each_other
-from sigcap.engine.checks.matching import CUT_SHORT, DOUBLED, STRANGER
+from sigcap.engine.checks.matching import STRANGER
 from sigcap.engine.profile import Profile, profile_writer
 from sigcap.engine.strength import (
     MEDIAN_STRENGTH,
@@ -26,7 +26,7 @@ from sigcap.engine.usable import flaws
 from sigcap.engine.verification import shape_difference
 from sigcap.engine.verifiers import TunedTemplate, enroll
 from sigcap.errors import SigcapError
-from sigcap.findings import Finding
+from sigcap.findings import CUT_SHORT, DOUBLED, Finding
 from sigcap.phrases import and_joined, phrase
 from sigcap.signature import Signature
 
@@ -41,8 +41,8 @@ _HEAT_RANGE_RADII = (0.09, 0.33)
 # What the findings about a wrong take say of it. One such take explains a low strength.
 _WRONG_TAKES = {
     STRANGER.code: phrase("be someone else's"),
-    CUT_SHORT.code: phrase("be incomplete"),
-    DOUBLED.code: phrase("hold more than one signature"),
+    CUT_SHORT: phrase("be incomplete"),
+    DOUBLED: phrase("hold more than one signature"),
 }
 _DOUBT_ADVICE = phrase("Replace what is marked, or confirm that one person made all five.")
 _FLAG_ADVICE = phrase("Enrol, and record a second proof of identity.")
@@ -62,7 +62,7 @@ class EnrolmentOutcome(StrEnum):
 class Verdict:
     """The outcome, with its reason and what the clerk should do, as sentences to show."""
 
-    decision: EnrolmentOutcome
+    outcome: EnrolmentOutcome
     reason: str
     advice: str
 
@@ -103,7 +103,7 @@ class EnrolmentResult:
     def worth_replacing(self) -> bool:
         """Whether one more signature, in place of the odd one, could improve the verdict."""
         in_doubt = any(finding.redo for findings in self.findings for finding in findings)
-        return in_doubt or self.verdict.decision is EnrolmentOutcome.REJECT
+        return in_doubt or self.verdict.outcome is EnrolmentOutcome.REJECT
 
 
 NO_SIGNATURE = Verdict(
@@ -189,7 +189,7 @@ def check_enrolment(takes: Iterable[Signature]) -> EnrolmentCheck:
         traits, scale = Traits.of(five), shipped_scale()
         verdict = decide(traits, [found.get(take, []) for take in given], scale)
         strength = scale.strength(traits)
-    return EnrolmentCheck(verdict.decision, verdict.reason, verdict.advice, strength)
+    return EnrolmentCheck(verdict.outcome, verdict.reason, verdict.advice, strength)
 
 
 def judge_enrolment(

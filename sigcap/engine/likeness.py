@@ -6,8 +6,8 @@ from statistics import fmean, median, mode
 
 from sigcap.arguments import checks_arguments
 from sigcap.corpus import ENROLMENT_K, FULL_K
-from sigcap.engine.measures import WriterSets
 from sigcap.engine.verifiers import enroll
+from sigcap.engine.writer_sets import WriterSets
 from sigcap.errors import SigcapError
 from sigcap.signature import Signature
 

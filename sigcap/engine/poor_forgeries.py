@@ -5,8 +5,8 @@ from collections.abc import Callable
 
 from sigcap.corpus import ENROLMENT_K, ForgeryKind
 from sigcap.engine.checks.outline import least_distance, outline
-from sigcap.engine.measures import WriterSets
 from sigcap.engine.verifiers import enroll
+from sigcap.engine.writer_sets import WriterSets
 from sigcap.signature import RATE_HZ, Signature
 
 _SIZE_RATIO = 1.5

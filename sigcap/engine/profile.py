@@ -10,11 +10,11 @@ from typing import NamedTuple
 
 from sigcap.arguments import checks_arguments
 from sigcap.corpus import ENROLMENT_K, FULL_K, ForgeryKind, Writer
-from sigcap.engine.measures import WriterSets
 from sigcap.engine.menagerie import Animal, Boundaries, Level, animals_of
 from sigcap.engine.norms import Norms, builtin_norms
 from sigcap.engine.poor_forgeries import are_poor
 from sigcap.engine.strength import WEAK_BELOW, strength
+from sigcap.engine.writer_sets import WriterSets
 from sigcap.phrases import phrase
 from sigcap.signature import Signature
 from sigcap.words import counted

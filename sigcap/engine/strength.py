@@ -21,9 +21,9 @@ import numpy as np
 
 from sigcap.arrays import Floats
 from sigcap.corpus import ENROLMENT_K
-from sigcap.engine.measures import UsableSignatures
 from sigcap.engine.verifiers import enroll
 from sigcap.engine.verifiers.dynamics import Detail
+from sigcap.engine.writer_sets import UsableSignatures
 from sigcap.signature import RATE_HZ, Signature, at_points
 
 SCALE_FILE = Path(__file__).with_name("strength.json")

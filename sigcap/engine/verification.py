@@ -12,7 +12,7 @@ from sigcap.engine.checks.forgery import check_wholeness
 from sigcap.engine.checks.thresholds import builtin_thresholds
 from sigcap.engine.checks.wholeness import InkMatch
 from sigcap.engine.verifiers import enroll
-from sigcap.findings import Finding
+from sigcap.findings import DOUBLED, FRAGMENT, Finding
 from sigcap.signature import Signature
 
 # The differences at which heat is 0 and 1.
@@ -62,7 +62,7 @@ def verify_signature(probe: Signature, references: Sequence[Signature]) -> Verif
 
 def _excuses(match: InkMatch) -> list[Finding]:
     """Only where some part fits: a stranger's signature is shorter or longer too."""
-    distances = {"fragment": match.distance_to_parts, "doubled": match.distance_from_parts}
+    distances = {FRAGMENT: match.distance_to_parts, DOUBLED: match.distance_from_parts}
     limit = builtin_thresholds().stranger_outline
     return [found for found in check_wholeness(match) if distances[found.code] < limit]
 

@@ -7,9 +7,9 @@ import json
 from dataclasses import fields, replace
 
 from sigcap.corpus import Corpus, ForgeryKind, Writer
-from sigcap.engine.measures import WriterSets
 from sigcap.engine.norms import Norms, adopted_norms, builtin_norms
 from sigcap.engine.profile import Profile, profile_in_corpus
+from sigcap.engine.writer_sets import WriterSets
 from sigcap.exchange.columns import Cells
 from sigcap.study.study import Study
 

@@ -10,6 +10,7 @@ from sigcap.capture.samples import Sample
 from sigcap.capture.taps import CornerTaps
 from sigcap.errors import SigcapError
 from sigcap.flows.messages import Message
+from sigcap.flows.tablet import ask_for_cross
 
 _MOUSE = "That was a mouse, or a pen that arrives as one: the tablet check says what to do."
 
@@ -39,9 +40,9 @@ class DailyCheck:
     def instruction(self) -> str:
         if self.is_done:
             return "The visit can begin."
-        number, corner = self._taps.next_corner
         if self.gauge is SHEET:
-            return f"Lay the calibration sheet on the tablet and tap cross {number}, {corner}."
+            return ask_for_cross(self._taps)
+        _, corner = self._taps.next_corner
         return f"Lay a bank card on the tablet, long side towards you. Tap its {corner} corner."
 
     def change_gauge(self) -> None:

@@ -18,7 +18,7 @@ from sigcap.engine.checks import check_capture, check_forgery
 from sigcap.engine.enrolment import EnrolmentOutcome, EnrolmentResult, Verdict, judge_enrolment
 from sigcap.engine.usable import Flaw, why_unusable
 from sigcap.errors import SigcapError
-from sigcap.findings import FRAGMENT, Finding, Severity, gravest
+from sigcap.findings import FRAGMENT, Finding, Severity, faults, gravest
 from sigcap.flows.enrolment_record import EnrolmentRecord
 from sigcap.flows.jobs import Runner, ahead
 from sigcap.flows.pauses import judge_pause
@@ -183,10 +183,10 @@ class Enrolment:
         else:
             self._changed()
 
-    def overrule(self, decision: EnrolmentOutcome, reason: str) -> None:
+    def overrule(self, outcome: EnrolmentOutcome, reason: str) -> None:
         if not reason.strip():
             raise SigcapError("Give the reason for overruling: it is kept with the verdict.")
-        self._overruling = Verdict(decision, reason.strip(), advice="")
+        self._overruling = Verdict(outcome, reason.strip(), advice="")
         self._conclude()
 
     def set_clerk_number(self, text: str) -> None:
@@ -207,7 +207,7 @@ class Enrolment:
         record, saved = self.record, self._saved
         if record is None:
             return len(self._takes) == ENROLMENT_K
-        if record.verdict.decision is EnrolmentOutcome.REJECT:
+        if record.verdict.outcome is EnrolmentOutcome.REJECT:
             return False
         return saved is None or saved.as_json() != record.as_json()
 
@@ -292,7 +292,7 @@ class Enrolment:
         """Put a take where the phase wants it: at `index`, or else after the others."""
         take = _CheckedCapture.of(capture)
         self.finding = gravest(take.findings)
-        fault = next((found for found in take.findings if found.severity is Severity.FAULT), None)
+        fault = next(iter(faults(take.findings)), None)
         if not self.invites_pen:
             self.extras += [] if fault else [capture]
         elif self._forging:

@@ -44,7 +44,7 @@ class ListedEnrolment(NamedTuple):
     folder: Path
     clerk_number: str
     saved: datetime
-    decision: EnrolmentOutcome
+    outcome: EnrolmentOutcome
 
 
 def enrolments_under(parent: Path) -> list[ListedEnrolment]:
@@ -54,8 +54,8 @@ def enrolments_under(parent: Path) -> list[ListedEnrolment]:
         with suppress(SigcapError, OSError):
             verdict = _read_verdict(file.parent)
             saved = datetime.fromtimestamp(file.stat().st_mtime)
-            decision = EnrolmentOutcome(str(verdict["verdict"]))
-            found.append(ListedEnrolment(file.parent, _number_in(verdict), saved, decision))
+            outcome = EnrolmentOutcome(str(verdict["verdict"]))
+            found.append(ListedEnrolment(file.parent, _number_in(verdict), saved, outcome))
     return sorted(found, key=lambda each: each.saved, reverse=True)
 
 
@@ -133,7 +133,7 @@ def _read_verdict(folder: Path) -> dict[str, object]:
     except (ValueError, RecursionError):
         verdict = None
     match verdict:
-        case {"id": str(), "verdict": str(decision)} if decision in list(EnrolmentOutcome):
+        case {"id": str(), "verdict": str(outcome)} if outcome in list(EnrolmentOutcome):
             return dict(verdict)
     raise SigcapError(f"The enrolment in {folder} is damaged: {VERDICT_FILE} holds no verdict.")
 

@@ -32,9 +32,9 @@ class EnrolmentRecord:
 
     def as_json(self) -> dict[str, object]:
         computed = self.result.verdict
-        overruled = {"verdict": computed.decision, "reason": computed.reason}
+        overruled = {"verdict": computed.outcome, "reason": computed.reason}
         return self.result.profile.as_json(self.id) | {
-            "verdict": self.verdict.decision,
+            "verdict": self.verdict.outcome,
             "reason": self.verdict.reason,
             "advice": self.verdict.advice,
             "strength": self.result.strength,

@@ -104,9 +104,9 @@ def verdict_remark(flow: Enrolment) -> Message:
 
 
 def headline(record: EnrolmentRecord) -> Message:
-    decision = record.verdict.decision
-    mark, tone = _OUTCOME_MARKS[decision]
-    return Message(joined(mark, OUTCOME_NAMES[decision]), tone)
+    outcome = record.verdict.outcome
+    mark, tone = _OUTCOME_MARKS[outcome]
+    return Message(joined(mark, OUTCOME_NAMES[outcome]), tone)
 
 
 def advice(record: EnrolmentRecord) -> str:
@@ -114,7 +114,7 @@ def advice(record: EnrolmentRecord) -> str:
     if record.overruling is None:
         return record.verdict.advice
     computed = record.result.verdict
-    outcome = OUTCOME_NAMES[computed.decision].lower()
+    outcome = OUTCOME_NAMES[computed.outcome].lower()
     return joined(
         phrase("Overruled by the clerk. Computed: {outcome}.", outcome=outcome), computed.reason
     )

@@ -16,9 +16,10 @@ from sigcap.engine import checks
 from sigcap.engine.cache import CachedSignature
 from sigcap.engine.checks.identity import check_in_visit
 from sigcap.engine.coach import practice_advice
-from sigcap.engine.measures import FittedSet, WriterSets
+from sigcap.engine.measures import FittedSet
 from sigcap.engine.norms import builtin_norms
 from sigcap.engine.profile import Profile, prevailing_kind, profile_of
+from sigcap.engine.writer_sets import WriterSets
 from sigcap.errors import SigcapError
 from sigcap.findings import Finding
 from sigcap.flows.jobs import Result, Runner, ahead

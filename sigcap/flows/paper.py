@@ -53,12 +53,16 @@ class PaperFrames:
         self._on_tablet = None
 
 
+def pages_for(takes: int, sheet: Sheet) -> int:
+    return math.ceil(takes * _FRAMES_PER_TAKE / len(sheet))
+
+
 def piles_for_session(protocol: Protocol) -> list[Pile]:
     """Enough sheets of each kind for one session."""
     pages = Counter[Sheet]()
     for sheet, sets in groupby(protocol.sets, protocol.sheet_for):
         takes = sum(map(protocol.takes_in_set, sets))
-        pages[sheet] += math.ceil(takes * _FRAMES_PER_TAKE / len(sheet))
+        pages[sheet] += pages_for(takes, sheet)
     piles = []
     for sheet, count in pages.items():
         tasks = [name for name in protocol.tasks if protocol.sheet_for(name) == sheet]

@@ -138,8 +138,7 @@ class Calibrator:
 
     @property
     def instruction(self) -> str:
-        number, corner = self._taps.next_corner
-        return f"Lay the calibration sheet on the tablet and tap cross {number}, {corner}."
+        return ask_for_cross(self._taps)
 
     def status(self, pen: str | None, screens: str) -> str:
         if stored := calibration.stored_calibration(screens, pen):
@@ -204,3 +203,8 @@ def _size_of(capture: Capture) -> str:
     width, height = (np.ptp(axis[signature.contact]) for axis in (signature.x, signature.y))
     unit = "mm" if signature.in_mm else "pixels"
     return f"That measured {width:.1f} × {height:.1f} {unit} and took {signature.duration:.2f} s."
+
+
+def ask_for_cross(taps: CornerTaps) -> str:
+    number, corner = taps.next_corner
+    return f"Lay the calibration sheet on the tablet and tap cross {number}, {corner}."

@@ -16,7 +16,7 @@ from sigcap.corpus import most_typical
 from sigcap.engine.checks import check_capture
 from sigcap.engine.usable import Flaw, why_unusable
 from sigcap.engine.verification import VerificationResult, verify_signature
-from sigcap.findings import Finding, Severity
+from sigcap.findings import CUT_SHORT, Finding, Severity
 from sigcap.flows.enrolment import MAX_FAULTS
 from sigcap.flows.enrolment_folder import SavedEnrolment, write_folder
 from sigcap.flows.jobs import Runner, ahead
@@ -260,4 +260,4 @@ class Verification:
 
 def _is_cut(finding: Finding) -> bool:
     """A visit puts this to its operator. Here it would only refuse an honest signer."""
-    return finding.code == "cut_short"
+    return finding.code == CUT_SHORT

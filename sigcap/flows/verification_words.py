@@ -4,6 +4,7 @@ import numpy as np
 
 from sigcap.arrays import Floats
 from sigcap.capture.samples import Device
+from sigcap.findings import DOUBLED, FRAGMENT
 from sigcap.flows.enrolment_folder import SavedEnrolment
 from sigcap.flows.messages import Message
 from sigcap.flows.verification import Verification, VerificationRecord
@@ -14,8 +15,8 @@ _MARKED_HEAT = 1 / 3  # From here on, ink is drawn in colour.
 _NARROW_MARGIN = 0.1  # Of the threshold.
 # The findings' own messages speak to a forger in a visit.
 _NOT_ONE_SIGNATURE = {
-    "fragment": phrase("It may be only part of the signature."),
-    "doubled": phrase("It may hold more than one signature."),
+    FRAGMENT: phrase("It may be only part of the signature."),
+    DOUBLED: phrase("It may hold more than one signature."),
 }
 
 

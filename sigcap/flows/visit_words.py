@@ -3,7 +3,7 @@
 The signer may be looking at any of it, so none of it gives another person's code.
 """
 
-from sigcap.findings import Severity
+from sigcap.findings import faults
 from sigcap.flows.messages import Message
 from sigcap.flows.signer_language import SignerLanguage
 from sigcap.flows.slip import request_to_return
@@ -154,8 +154,8 @@ def status_message(visit: Visit) -> Message:
             f"Saved but not counted: it was {take.reason}. C counts it as {kind}.", "bad"
         )
     if take.status is Status.REDONE:
-        faults = [found.message for found in take.findings if found.severity is Severity.FAULT]
-        return Message(" ".join(["Not counted.", *faults]), "bad" if faults else "plain")
+        why = [fault.message for fault in faults(take.findings)]
+        return Message(" ".join(["Not counted.", *why]), "bad" if why else "plain")
     if take.role is Role.PRACTICE:
         advice = visit.practice_advice if visit.shows_panel else ""  # It is feedback too.
         return Message(f"Practice: not counted. {advice}".strip(), "plain" if advice else "good")
@@ -176,8 +176,8 @@ def advice_to_signer(visit: Visit) -> str:
     if take is None or visit.on_other_monitor or visit.signer_language.language.is_english:
         return ""
     if take.status is Status.REDONE:
-        faults = [found.message for found in take.findings if found.severity is Severity.FAULT]
-        return joined(phrase("Not counted."), *map(stored, faults))
+        why = (stored(fault.message) for fault in faults(take.findings))
+        return joined(phrase("Not counted."), *why)
     advice = visit.practice_advice if visit.shows_panel else ""
     return joined(advice, *map(stored, notes(visit)))
 

@@ -6,7 +6,7 @@ from dataclasses import asdict, replace
 from typing import cast
 
 from sigcap.errors import SigcapError
-from sigcap.findings import Finding, Severity, gravest
+from sigcap.findings import Finding, Severity, faults, gravest
 from sigcap.study.records import (
     Circumstances,
     OperatorAnswer,
@@ -161,7 +161,7 @@ class TakeEditor(TakeReader):
 
 
 def _faults(take: TakeRecord) -> tuple[Finding, ...]:
-    return tuple(finding for finding in take.findings if finding.severity is Severity.FAULT)
+    return tuple(faults(take.findings))
 
 
 def _finding_columns(

@@ -13,8 +13,9 @@ from PySide6.QtWidgets import QWidget
 from sigcap.errors import SigcapError
 from sigcap.flows.slip import Slip, slip_for
 from sigcap.study.study import Study
-from sigcap.ui.printing import offer_pdf, usual_paper, write_pdf
+from sigcap.ui.printing import offer_pdf
 from sigcap.ui.settings import Settings
+from sigcap.ui.sheet_pdfs import usual_paper, write_pdf
 from sigcap.ui.widgets.basics import button, row
 from sigcap.ui.widgets.dialogs import Dialog, choice, form
 

@@ -4,7 +4,7 @@ import numpy as np
 from scipy.stats import spearmanr
 
 from sigcap.analysis.forgers import rank_forgers, trials_of
-from sigcap.engine.measures import WriterSets
+from sigcap.engine.writer_sets import WriterSets
 
 
 def ranking_repeats(corpus, splits):

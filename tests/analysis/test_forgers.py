@@ -7,7 +7,7 @@ from scipy.stats import spearmanr
 from sigcap.analysis.forgers import ForgeryTrial, rank_forgers, trials_of
 from sigcap.analysis.survey import survey
 from sigcap.corpus import Corpus, ForgeryKind, Take, Writer
-from sigcap.engine.measures import WriterSets
+from sigcap.engine.writer_sets import WriterSets
 from sigcap.signature import Signature
 from sigcap.synthetic import SyntheticSigner, synthetic_corpus, synthetic_people
 from tests.analysis.ranking import ranking_repeats

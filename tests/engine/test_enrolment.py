@@ -16,7 +16,7 @@ STEADY = SIGNER.sign(5)
 
 
 @pytest.mark.parametrize(
-    ("takes", "decision"),
+    ("takes", "outcome"),
     [
         (STEADY, EnrolmentOutcome.ACCEPT),
         (SyntheticSigner(24, duration=0.9, unsteadiness=2).sign(5), EnrolmentOutcome.FLAG),
@@ -28,12 +28,12 @@ STEADY = SIGNER.sign(5)
     ],
     ids=["steady", "short", "unsteady", "five people"],
 )
-def test_verdicts(takes, decision):
+def test_verdicts(takes, outcome):
     result = judge_enrolment(takes)
-    assert result.verdict.decision is decision
-    assert result.worth_replacing == (decision is EnrolmentOutcome.REJECT)
+    assert result.verdict.outcome is outcome
+    assert result.worth_replacing == (outcome is EnrolmentOutcome.REJECT)
     checked = sigcap.check_enrolment(iter(takes))
-    assert (checked.verdict, checked.reason) == (decision.value, result.verdict.reason)
+    assert (checked.verdict, checked.reason) == (outcome.value, result.verdict.reason)
     assert checked.strength == result.strength == strength(takes)
 
 
@@ -43,7 +43,7 @@ def test_a_stranger_among_the_five_is_the_odd_one_and_bars_acceptance():
     )
     assert result.odd_one == 2
     assert result.worth_replacing
-    assert result.verdict.decision is EnrolmentOutcome.FLAG
+    assert result.verdict.outcome is EnrolmentOutcome.FLAG
     assert result.verdict.reason.startswith("Number 3 ")
 
 
@@ -59,7 +59,7 @@ def test_a_stranger_among_the_five_is_the_odd_one_and_bars_acceptance():
 def test_a_flag_names_the_trait_that_is_lacking(changes, words):
     sound = Traits(Detail.TILT, copy_margin=0.4, agreement=0.42, stroke_time=-0.7, contact_s=2)
     verdict = decide(sound._replace(**changes), [], shipped_scale())
-    assert (verdict.decision, words in verdict.reason) == ("flag", True)
+    assert (verdict.outcome, words in verdict.reason) == ("flag", True)
 
 
 def test_a_rejection_names_one_cause():
@@ -67,7 +67,7 @@ def test_a_rejection_names_one_cause():
     verdict = judge_enrolment(
         unsteady, earlier_findings=[[], [Finding("spikes", "", Severity.QUERY)]]
     ).verdict
-    assert verdict.decision is EnrolmentOutcome.REJECT
+    assert verdict.outcome is EnrolmentOutcome.REJECT
     assert verdict.reason == "The five signatures do not agree with each other."
 
 
@@ -75,12 +75,12 @@ def test_what_capture_found_counts_too():
     spikes = Finding("spikes", "", Severity.QUERY)
     result = judge_enrolment(STEADY, earlier_findings=[[], [], [], [spikes], []])
     assert (result.odd_one, result.findings[3]) == (3, [spikes])
-    assert result.verdict.decision is EnrolmentOutcome.FLAG
+    assert result.verdict.outcome is EnrolmentOutcome.FLAG
 
 
 def test_a_fragment_leaves_too_few_to_judge_and_is_the_one_to_replace():
     result = judge_enrolment([STEADY[0], cut(STEADY[1], 0.3), *STEADY[2:]])
-    assert (result.verdict.decision, result.odd_one, result.strength) == ("reject", 1, None)
+    assert (result.verdict.outcome, result.odd_one, result.strength) == ("reject", 1, None)
     assert result.verdict.reason.startswith("Number 2 is a fragment")
     assert judge_enrolment([]).verdict is NO_SIGNATURE
 

@@ -6,12 +6,12 @@ import pytest
 
 from sigcap import instability, personal_entropy, relative_entropy
 from sigcap.corpus import ForgeryKind, Take, Writer
-from sigcap.engine.measures import WriterSets
 from sigcap.engine.menagerie import Animal
 from sigcap.engine.norms import builtin_norms
 from sigcap.engine.poor_forgeries import are_poor
 from sigcap.engine.profile import Profile, profile_in_corpus, profile_writer
 from sigcap.engine.strength import strength
+from sigcap.engine.writer_sets import WriterSets
 from sigcap.synthetic import SyntheticSigner
 from tests.engine.traces import moved, retimed, trace
 

@@ -145,7 +145,7 @@ def test_the_odd_one_out_is_asked_for_again():
     flow = after(OWN[0], STRANGER, *OWN[2:5])
     assert (flow.phase, flow.replacing, flow.record) == (EnrolmentPhase.ONCE_MORE, 1, None)
     after(OWN[1], flow=flow)
-    assert (flow.record.verdict.decision, flow.record.requests) == (EnrolmentOutcome.ACCEPT, 1)
+    assert (flow.record.verdict.outcome, flow.record.requests) == (EnrolmentOutcome.ACCEPT, 1)
     assert taken(flow) == durations(OWN[:5])
 
 
@@ -160,7 +160,7 @@ def test_a_declined_request_leaves_the_doubt_in_the_verdict():
 def test_requests_are_bounded():
     flow = after(*POOR[: 4 + MAX_REQUESTS])
     assert flow.phase is EnrolmentPhase.ONCE_MORE
-    assert after(POOR[8], flow=flow).record.verdict.decision is EnrolmentOutcome.REJECT
+    assert after(POOR[8], flow=flow).record.verdict.outcome is EnrolmentOutcome.REJECT
 
 
 def test_someone_who_can_only_make_a_line_gets_an_answer():
@@ -172,14 +172,14 @@ def test_someone_who_can_only_make_a_line_gets_an_answer():
 
 def test_a_stray_touch_costs_nothing_even_after_many_faults():
     flow = after(*[LINE] * MAX_FAULTS, *OWN[:4], DOT, OWN[4])
-    assert flow.record.verdict.decision is EnrolmentOutcome.ACCEPT
+    assert flow.record.verdict.outcome is EnrolmentOutcome.ACCEPT
 
 
 def test_a_tablet_that_always_loses_samples_ends_in_a_flag():
     flow = Enrolment(run_now, lambda: None)
     for capture in map(captured, SIGNER.sign(MAX_FAULTS + 5 + MAX_REQUESTS)):
         flow.add(replace(capture, timing=replace(capture.timing, lost_s=0.2)))
-    assert flow.record.verdict.decision is EnrolmentOutcome.FLAG
+    assert flow.record.verdict.outcome is EnrolmentOutcome.FLAG
 
 
 def test_a_mouse_is_labelled_in_the_result():

@@ -8,7 +8,7 @@ from sigcap.capture.derive import derive
 from sigcap.capture.samples import Device, Source
 from sigcap.corpus import ForgeryKind
 from sigcap.engine.coach import Coach
-from sigcap.engine.measures import UsableSignatures
+from sigcap.engine.writer_sets import UsableSignatures
 from sigcap.findings import Finding, Severity
 from sigcap.flows.profiles import measuring_job, store_profiles
 from sigcap.flows.training.practice import Practice

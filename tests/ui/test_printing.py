@@ -13,7 +13,8 @@ from sigcap import SigcapError, Signature
 from sigcap.capture.sheets import CROSSES, Sheet
 from sigcap.study.withdrawal import withdraw
 from sigcap.synthetic import SyntheticSigner
-from sigcap.ui.printing import save_calibration_sheet, save_frame_sheets, save_target
+from sigcap.ui.printing import save_target
+from sigcap.ui.sheet_pdfs import save_calibration_sheet, save_frame_sheets
 from tests.study.collecting import collect, new_study
 
 pytestmark = pytest.mark.usefixtures("qapp")

@@ -13,9 +13,9 @@ from sigcap.analysis.survey import ENTROPIES, Survey, Surveyor
 from sigcap.corpus import FULL_K, Corpus, Take, Writer, most_typical
 from sigcap.engine.cache import with_cached_signatures
 from sigcap.engine.checks.technical import check_signature
-from sigcap.engine.measures import UsableSignatures
 from sigcap.engine.menagerie import Level
 from sigcap.engine.verifiers import VERIFIERS
+from sigcap.engine.writer_sets import UsableSignatures
 from sigcap.exchange.columns import FORGERY, GENUINE, TASK
 from sigcap.exchange.contents import Contents
 from sigcap.exchange.datapackage import description_of

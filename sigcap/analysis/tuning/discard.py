@@ -15,10 +15,10 @@ from sigcap.analysis.tuning.verdicts import VerdictRates, enrolments, verdict_ra
 from sigcap.arrays import Floats
 from sigcap.corpus import ENROLMENT_K, Corpus, Writer
 from sigcap.engine.enrolment import FLAG_PERCENTILE
-from sigcap.engine.measures import UsableSignatures
 from sigcap.engine.profile import profile_writer
 from sigcap.engine.strength import shipped_scale
 from sigcap.engine.verifiers import enroll
+from sigcap.engine.writer_sets import UsableSignatures
 from sigcap.errors import SigcapError
 from sigcap.parallel import Progress, unreported
 

@@ -12,9 +12,9 @@ from sigcap.corpus import ENROLMENT_K, Writer
 from sigcap.engine.cache import CachedSignature
 from sigcap.engine.checks import check_each_other
 from sigcap.engine.enrolment import EnrolmentOutcome, decide
-from sigcap.engine.measures import UsableSignatures
 from sigcap.engine.strength import Scale, Traits
 from sigcap.engine.verifiers import TunedTemplate, enroll
+from sigcap.engine.writer_sets import UsableSignatures
 from sigcap.findings import Finding
 from sigcap.signature import Signature
 
@@ -78,17 +78,17 @@ def enrolments(
 
 def verdict_rates(enrolled: Sequence[Enrolled], scale: Scale) -> VerdictRates:
     """Judge one or more enrolments by `scale`, and count errors at the verifier's threshold."""
-    decisions = [decide(each.traits, each.findings, scale).decision for each in enrolled]
+    outcomes = [decide(each.traits, each.findings, scale).outcome for each in enrolled]
     flagged: list[Enrolled] = []
     rest: list[Enrolled] = []
-    for each, decision in zip(enrolled, decisions, strict=True):
-        (rest if decision is EnrolmentOutcome.ACCEPT else flagged).append(each)
+    for each, outcome in zip(enrolled, outcomes, strict=True):
+        (rest if outcome is EnrolmentOutcome.ACCEPT else flagged).append(each)
     pairs = [(scale.strength(each.traits), each.margin) for each in enrolled if each.margin]
     return VerdictRates(
         enrolments=len(enrolled),
         rho=spearman(*zip(*pairs, strict=True)) if len(pairs) > 2 else None,
-        rejected=decisions.count(EnrolmentOutcome.REJECT) / len(enrolled),
-        flagged=decisions.count(EnrolmentOutcome.FLAG) / len(enrolled),
+        rejected=outcomes.count(EnrolmentOutcome.REJECT) / len(enrolled),
+        flagged=outcomes.count(EnrolmentOutcome.FLAG) / len(enrolled),
         errors_of_flagged=_errors(flagged),
         errors_of_rest=_errors(rest),
     )

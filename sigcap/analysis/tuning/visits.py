@@ -13,7 +13,7 @@ from sigcap.engine.cache import CachedSignature
 from sigcap.engine.checks.identity import FEWEST_TO_COMPARE, check_in_visit
 from sigcap.engine.checks.thresholds import Thresholds
 from sigcap.engine.usable import why_unusable
-from sigcap.findings import Finding
+from sigcap.findings import CUT_SHORT, DOUBLED, Finding
 from sigcap.parallel import Progress, unreported
 from sigcap.signature import Signature
 
@@ -123,17 +123,17 @@ def _mistaken_visits(
     yield from visit("one stranger twice among five", stranger, theirs(2), places, 5)
     single = {
         "stranger cut at 60 %": (stranger, cut(theirs(1)[0], _KEPT_SHARE)),
-        "cut at 60 %": ("cut_short", cut(spare, _KEPT_SHARE)),
-        "last 60 %": ("cut_short", ending(spare, _KEPT_SHARE)),
-        "doubled": ("doubled", joined(spare, own[-1])),
+        "cut at 60 %": (CUT_SHORT, cut(spare, _KEPT_SHARE)),
+        "last 60 %": (CUT_SHORT, ending(spare, _KEPT_SHARE)),
+        "doubled": (DOUBLED, joined(spare, own[-1])),
     }
     for mistake, (code, take) in single.items():
         yield from visit(f"{mistake} among three", code, [take], [random.randrange(3)], 3)
         if code != stranger:
             yield from visit(f"{mistake} as sixth", code, [take], [5], 6)
     pieces, place = split_at_longest_pause(spare), random.randrange(4)
-    yield from visit("both pieces among five", "cut_short", pieces, [place, place + 1], 5)
-    yield from visit("both pieces after five", "cut_short", pieces, [5, 6], 7)
+    yield from visit("both pieces among five", CUT_SHORT, pieces, [place, place + 1], 5)
+    yield from visit("both pieces after five", CUT_SHORT, pieces, [5, 6], 7)
 
 
 def _is_queried(findings: Sequence[Finding]) -> bool:

@@ -26,7 +26,7 @@ from sigcap.engine.checks.technical import (
     check_signature,
     check_size,
 )
-from sigcap.findings import Finding, Severity
+from sigcap.findings import Finding, faults
 from sigcap.signature import Signature
 
 __all__ = [
@@ -78,7 +78,7 @@ def check(
     """
     references = list(references)
     findings = check_signature(signature)
-    if not any(finding.severity is Severity.FAULT for finding in findings):
+    if not faults(findings):
         findings += check_size(signature, references) + check_lone_gap(signature, references)
     findings += (check_forgery if imitating else check_identity)(signature, references)
     return sorted(findings, key=lambda finding: not finding.redo)

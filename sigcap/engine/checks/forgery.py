@@ -11,7 +11,7 @@ from sigcap.engine.checks.outline import MUCH_CLOSER_RATIO, least_distance, outl
 from sigcap.engine.checks.thresholds import Thresholds, builtin_thresholds
 from sigcap.engine.checks.wholeness import CueWeights, Hypothesis, InkMatch, log_odds
 from sigcap.engine.usable import Flaw, kept_points, why_unusable
-from sigcap.findings import FRAGMENT, Finding, Severity
+from sigcap.findings import DOUBLED, FRAGMENT, Finding, Severity
 from sigcap.phrases import phrase, times
 from sigcap.signature import RATE_HZ, Signature
 
@@ -48,7 +48,7 @@ _FRAGMENT = Finding(
     Severity.QUERY,
 )
 _DOUBLED = Finding(
-    "doubled",
+    DOUBLED,
     phrase("The take seems to hold more than one attempt: redo it, and write it once, then wait."),
     Severity.QUERY,
 )

@@ -9,8 +9,8 @@ from sigcap.corpus import ENROLMENT_K
 from sigcap.engine.cache import CachedSignature
 from sigcap.engine.checks.matching import Matcher, compare_pairs, largest_groups
 from sigcap.engine.checks.thresholds import Thresholds, builtin_thresholds
-from sigcap.engine.measures import UsableSignatures
 from sigcap.engine.usable import Flaw, points_and_flaws
+from sigcap.engine.writer_sets import UsableSignatures
 from sigcap.findings import Finding, Severity
 from sigcap.phrases import and_joined, phrase
 from sigcap.signature import Signature

@@ -13,7 +13,7 @@ from sigcap.engine.checks.thresholds import Thresholds
 from sigcap.engine.dtw import Series
 from sigcap.engine.usable import Flaw, why_unusable
 from sigcap.engine.verifiers import enroll
-from sigcap.findings import Finding, Severity
+from sigcap.findings import CUT_SHORT, DOUBLED, Finding, Severity
 from sigcap.phrases import phrase
 from sigcap.signature import Signature
 
@@ -29,13 +29,13 @@ _CLOSER_RATIO_BY_SHARE = {0.65: 0.8, 0.95: 0.45}
 _PART_SHARES = tuple(0.9 / 1.11**step for step in range(28))
 _PACE_RATIO = 1.27
 
-CUT_SHORT = Finding(
-    "cut_short",
+_SEEMS_CUT_SHORT = Finding(
+    CUT_SHORT,
     phrase("Part of the signature seems to be missing: if the signer had not finished, redo it."),
     Severity.QUERY,
 )
-DOUBLED = Finding(
-    "doubled",
+_SEEMS_DOUBLED = Finding(
+    DOUBLED,
     phrase("The take seems to hold more than one signature: redo it, and sign once, then wait."),
     Severity.QUERY,
 )
@@ -81,14 +81,14 @@ class Matcher:
         """What is wrong with a take that has no flaw of its own, if anything."""
         ratio = _contact_points(take) / self._contact_points
         if ratio < _SHORT_RATIO and self._is_part(take, ratio):
-            return CUT_SHORT
+            return _SEEMS_CUT_SHORT
         if ratio > _LONG_RATIO and self._holds_more(take, 1 / ratio):
-            return DOUBLED
+            return _SEEMS_DOUBLED
         mismatch = self.mismatch(take)
         if mismatch > self.limits.stranger or ratio > _STRANGER_RATIO:
             return STRANGER
         if why_unusable(take, self.references) is Flaw.FRAGMENT:
-            return CUT_SHORT
+            return _SEEMS_CUT_SHORT
         return UNUSUAL if mismatch > self.limits.unusual else None
 
     def accepts(self, take: Signature) -> bool:

@@ -13,7 +13,7 @@ from sigcap.arrays import Bools, Floats, runs
 from sigcap.capture.glitches import FLICKERS, STUCK_POSITIONS
 from sigcap.capture.samples import Capture, Recording, Source
 from sigcap.engine.usable import SMALLEST_RADIUS_MM, Flaw, why_unusable
-from sigcap.findings import Finding, Severity
+from sigcap.findings import CUT_SHORT, Finding, Severity
 from sigcap.phrases import and_joined, phrase, times
 from sigcap.sampling.resampling import MIN_HOVER_POINTS
 from sigcap.signature import RATE_HZ, Signature
@@ -59,7 +59,7 @@ _SPIKE_MESSAGE = phrase(
 )
 
 _UNFINISHED = Finding(
-    "cut_short",
+    CUT_SHORT,
     phrase("The take ended with the pen still down: if the signer had not finished, redo it."),
     Severity.QUERY,
 )

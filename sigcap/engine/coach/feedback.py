@@ -12,9 +12,9 @@ from sigcap.engine.coach.closeness import real_forgeries
 from sigcap.engine.coach.deviations import MAJOR_Z_SCORE, AlignedTake, TargetStyle, Topic
 from sigcap.engine.coach.hints import hint_text, most_pressing
 from sigcap.engine.coach.ink import NODES, InkNodes, Segments
-from sigcap.engine.measures import WriterSets
 from sigcap.engine.usable import why_unusable
 from sigcap.engine.verifiers import enroll
+from sigcap.engine.writer_sets import WriterSets
 from sigcap.errors import SigcapError
 from sigcap.signature import Signature
 

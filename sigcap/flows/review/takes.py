@@ -7,8 +7,8 @@ from enum import StrEnum
 
 from sigcap.corpus import Take, Writer
 from sigcap.engine.checks.technical import check_signature
-from sigcap.engine.measures import UsableSignatures
 from sigcap.engine.usable import points_and_flaws
+from sigcap.engine.writer_sets import UsableSignatures
 from sigcap.errors import SigcapError
 from sigcap.findings import Finding, Severity
 from sigcap.signature import Signature

@@ -10,7 +10,7 @@ from sigcap.corpus import ENROLMENT_K, ForgeryKind
 from sigcap.engine.checks import check_capture
 from sigcap.engine.coach import Feedback
 from sigcap.errors import SigcapError
-from sigcap.findings import Finding, Severity
+from sigcap.findings import DOUBLED, Finding, faults
 from sigcap.flows.jobs import Runner
 from sigcap.flows.pauses import judge_pause
 from sigcap.flows.pieces import Joiner
@@ -203,7 +203,7 @@ class Practice:
             return
         self._unjudged.remove(entry)
         self._set_fragment_aside()
-        if isinstance(judgement, Finding) and judgement.code == "doubled":
+        if isinstance(judgement, Finding) and judgement.code == DOUBLED:
             self.problem, self.refused = _DOUBLED_PROBLEM, True
             self._set_aside(entry, "more than one attempt")
         elif isinstance(judgement, Finding):
@@ -268,5 +268,4 @@ class Practice:
 
 
 def _fault_of(capture: Capture) -> Finding | None:
-    faults = (found for found in check_capture(capture) if found.severity is Severity.FAULT)
-    return next(faults, None)
+    return next(iter(faults(check_capture(capture))), None)

@@ -9,7 +9,7 @@ from sigcap.corpus import ENROLMENT_K, ForgeryKind
 from sigcap.engine.checks import check_forgery
 from sigcap.engine.coach import Coach, Feedback
 from sigcap.errors import SigcapError
-from sigcap.findings import FRAGMENT, Finding
+from sigcap.findings import DOUBLED, FRAGMENT, Finding
 from sigcap.flows.training.targets import Lesson
 from sigcap.signature import Signature
 
@@ -42,7 +42,7 @@ def judge_if_whole(
 ) -> Judgement | Finding:
     """As `judge_attempt`, but more or less than one signature gets the finding that says so."""
     findings = check_forgery(recent[-1], lesson.references)
-    not_whole = next((found for found in findings if found.code in (FRAGMENT, "doubled")), None)
+    not_whole = next((found for found in findings if found.code in (FRAGMENT, DOUBLED)), None)
     return not_whole or judge_attempt(lesson, recent, stage)
 
 

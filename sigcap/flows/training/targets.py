@@ -4,8 +4,8 @@ from bisect import bisect
 from dataclasses import dataclass, field
 
 from sigcap.corpus import ENROLMENT_K, FULL_K
-from sigcap.engine.measures import UsableSignatures
 from sigcap.engine.profile import Profile
+from sigcap.engine.writer_sets import UsableSignatures
 from sigcap.errors import SigcapError
 from sigcap.flows.profiles import stored_profiles
 from sigcap.phrases import phrase

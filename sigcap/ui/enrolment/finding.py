@@ -15,7 +15,7 @@ from sigcap.ui.widgets.table import Column, TableView
 _COLUMNS: list[Column[ListedEnrolment]] = [
     Column("Your number", lambda each: shown_number(each.clerk_number), 240),
     Column("Saved", lambda each: f"{each.saved:%Y-%m-%d %H:%M}", 160),
-    Column("Verdict", lambda each: OUTCOME_NAMES[each.decision]),
+    Column("Verdict", lambda each: OUTCOME_NAMES[each.outcome]),
 ]
 
 

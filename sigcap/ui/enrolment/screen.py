@@ -163,8 +163,8 @@ class EnrolmentScreen(PadScreen):
 
     def _ask_to_overrule(self) -> None:
         assert self.flow.record is not None
-        current = self.flow.record.verdict.decision
-        decision = choice(
+        current = self.flow.record.verdict.outcome
+        outcome = choice(
             (name, outcome) for outcome, name in OUTCOME_NAMES.items() if outcome is not current
         )
         reason = QLineEdit(placeholderText="For example: identity card seen, hand in a cast")
@@ -172,10 +172,10 @@ class EnrolmentScreen(PadScreen):
             self,
             "Overrule the verdict",
             "Your verdict and reason are kept beside the computed ones.",
-            form(("Verdict", decision), ("Reason", reason)),
+            form(("Verdict", outcome), ("Reason", reason)),
             confirm="Overrule",
             action=lambda: self.flow.overrule(
-                EnrolmentOutcome(decision.currentData()), reason.text()
+                EnrolmentOutcome(outcome.currentData()), reason.text()
             ),
         )
         reason.setFocus()

@@ -1,6 +1,5 @@
 """The screen on which an operator checks and calibrates the tablet before collecting."""
 
-import math
 from collections.abc import Callable, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from functools import partial
@@ -14,12 +13,14 @@ from sigcap.capture.health import Grade, TabletReading
 from sigcap.capture.samples import Capture
 from sigcap.capture.sheets import Sheet
 from sigcap.flows.messages import Tone
+from sigcap.flows.paper import pages_for
 from sigcap.flows.tablet import TabletCheck
 from sigcap.ui.pen import platforms
 from sigcap.ui.pen.listener import MODEL_SETTING
 from sigcap.ui.pen.pad import Pad
 from sigcap.ui.pen.second_screen import SecondScreen
-from sigcap.ui.printing import offer_pdf, save_calibration_sheet, save_frame_sheets
+from sigcap.ui.printing import offer_pdf
+from sigcap.ui.sheet_pdfs import save_calibration_sheet, save_frame_sheets
 from sigcap.ui.shell import Screen, Shell
 from sigcap.ui.sounds import Sound
 from sigcap.ui.tablet.calibrating import CalibrationCard
@@ -37,7 +38,7 @@ from sigcap.ui.widgets.basics import (
 
 FIRST_TOUCH_S = 10  # An operator who is asked to use the pen has done so by then.
 _END_DELAY_S = 1.2
-_FRAMES_PER_SIGNER = 60  # Fifty takes, and some to redo.
+_MCYT_TAKES = 50
 _SIDE_WIDTH_PX = 430
 _MCYT_SHEET = Sheet()
 
@@ -74,7 +75,7 @@ class TabletScreen(Screen):
         self._signer_side = panel(column(self.instruction, (self.pad, 1)))
         self._second_screen = SecondScreen(self._signer_side)
         self.header.addWidget(self._second_screen.toggle_button())
-        pages = math.ceil(_FRAMES_PER_SIGNER / len(sheet))
+        pages = pages_for(_MCYT_TAKES, sheet)
         print_frames = partial(self._print, "frames", partial(save_frame_sheets, pages=pages))
         self.header.addWidget(button("Print sheets of frames…", print_frames, "F"))
         self.header.addWidget(button("Check again", self.restart, "R"))

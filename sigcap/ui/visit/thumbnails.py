@@ -15,7 +15,7 @@ from PySide6.QtGui import (
     QWheelEvent,
 )
 
-from sigcap.findings import Severity
+from sigcap.findings import faults
 from sigcap.flows.visit import Visit
 from sigcap.flows.visit_state import Phase
 from sigcap.flows.visit_words import take_name
@@ -42,7 +42,7 @@ class Mark(Enum):
 def mark_of(take: TakeRecord) -> Mark:
     if take.awaits_answer:
         return Mark.QUESTION
-    if not take.counts and any(found.severity is Severity.FAULT for found in take.findings):
+    if not take.counts and faults(take.findings):
         return Mark.FAULT
     return Mark.NOTE if take.findings and take.status is Status.KEPT else Mark.NONE
 

@@ -158,7 +158,7 @@ def test_escape_declines_a_request_and_then_leaves_with_the_verdict(open_check):
     check.press(Qt.Key_Escape)
     assert "not look like" in check.screen.verdict.overlay_caption.text()
     check.press(Qt.Key_Escape)
-    assert [record.verdict.decision for record in records] == ["flag"]
+    assert [record.verdict.outcome for record in records] == ["flag"]
 
 
 @pytest.mark.parametrize("takes", [OWN[:5], [STRANGER, *OWN[:4]]], ids=["verdict", "once more"])
@@ -227,7 +227,7 @@ def test_closing_the_window_hands_the_verdict_to_a_waiting_command(open_check, s
     records = []
     open_check(finished=records.append).sign(*OWN[:5])
     assert shell.close()
-    assert [record.verdict.decision for record in records] == ["accept"]
+    assert [record.verdict.outcome for record in records] == ["accept"]
 
 
 def test_a_kiosk_does_not_wait_for_ever_nor_interrupt_a_signer(open_check, qtbot, monkeypatch):
@@ -240,7 +240,7 @@ def test_a_kiosk_does_not_wait_for_ever_nor_interrupt_a_signer(open_check, qtbot
     assert check.screen.flow.phase is EnrolmentPhase.ONCE_MORE
     check.screen.signing.pad.discard()
     qtbot.waitUntil(lambda: bool(records))
-    assert (records[0].verdict.decision, check.shell.screens) == ("flag", [])
+    assert (records[0].verdict.outcome, check.shell.screens) == ("flag", [])
 
 
 def test_the_pad_covers_the_middle_half_and_a_warning_does_not_move_it(open_check, qtbot):
