@@ -82,6 +82,10 @@ class Series:
         self._serial = next(_serial_numbers)
         self._results: dict[tuple[str, int], Any] = {}  # By name, and the older series' serial.
 
+    def __setstate__(self, state: dict[str, Any]) -> None:
+        """Serial numbers mean nothing in another process, so an unpickled series starts afresh."""
+        vars(self).update(state, _serial=next(_serial_numbers), _results={})
+
     def distances(self, others: Sequence[Self]) -> Floats:
         """The DTW distance to each of the others, in memory that grows with the length alone."""
         return np.array(self._once_a_pair("distance", others, self._new_distances))
@@ -91,10 +95,16 @@ class Series:
 
     def path(self, other: "Series") -> Ints:
         """The (2, steps) indices of the points that DTW pairs. It takes two bits for each pair."""
-        if other.length < self.length:  # So that either order breaks a tie in the same way.
+        if other._goes_before(self):
             return other.path(self)[::-1]
         choices = self._accumulate(*self._concatenated([other]), np.empty(1), keep_choices=True)
         return kernels.dtw.backtrack(choices, self.length, other.length)
+
+    def _goes_before(self, other: "Series") -> bool:
+        """A fixed order for a pair, so that a tie between paths is broken alike whichever asks."""
+        if self.length != other.length:
+            return self.length < other.length
+        return self._points.tobytes() < other._points.tobytes()
 
     def _once_a_pair(
         self, name: str, others: Sequence[Self], compute: Callable[[list[Self]], Iterable[Any]]
@@ -156,8 +166,8 @@ class ResidualSeries(Series):
         return self._once_a_pair("residuals", others, self._new_residuals)
 
     def _new_residuals(self, others: Sequence[Self]) -> Floats:
-        out, read = np.zeros((len(others), self._compared + 2)), kernels.dtw.residuals
+        out, read = np.empty((len(others), self._compared + 2)), kernels.dtw.residuals
         for other, row in zip(others, out, strict=True):
-            if other is not self:
-                read(self._points, other._points, self._channels, self._weight, row)
+            first, second = (other, self) if other._goes_before(self) else (self, other)
+            read(first._points, second._points, self._channels, self._weight, row)
         return out

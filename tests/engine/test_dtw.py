@@ -1,3 +1,6 @@
+import pickle
+from itertools import count
+
 import numpy as np
 import pytest
 from dtaidistance import dtw_ndim
@@ -5,6 +8,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 import sigcap
+from sigcap.engine import dtw
 from sigcap.engine.dtw import ResidualSeries, Series
 from sigcap.synthetic import SyntheticSigner
 
@@ -100,3 +104,31 @@ def test_residuals_are_read_along_the_path_of_the_warped_channels(n, m):
     ]
     for first, second in ((a, b), (b, a)):
         np.testing.assert_allclose(padded(first).residuals([padded(second)]), [expected], rtol=1e-5)
+
+
+@given(lengths, lengths)
+def test_either_order_gives_the_same_residuals_even_with_ties(n, m):
+    for sizes in ((n, m), (n, n)):
+        a, b = (np.random.default_rng([i, n]).integers(2, size=(k, 3)) for i, k in enumerate(sizes))
+        np.testing.assert_array_equal(
+            padded(a).residuals([padded(b)]), padded(b).residuals([padded(a)])
+        )
+
+
+def test_an_old_series_keeps_nothing_of_the_probes_that_it_meets():
+    random = np.random.default_rng(0)
+    reference = Series(random.normal(size=(9, 2)))
+    size = len(pickle.dumps(reference))
+    reference.distances([Series(random.normal(size=(9, 2))) for _ in range(50)])
+    assert len(pickle.dumps(reference)) == size
+
+
+@pytest.mark.parametrize("verifier", ["local", "tuned"])
+def test_a_template_scores_alike_in_the_process_that_unpickles_it(verifier, monkeypatch):
+    references, probes = SyntheticSigner(1).sign(5), SyntheticSigner(2).sign(8)
+    monkeypatch.setattr(dtw, "_serial_numbers", count())
+    template = sigcap.enroll(references, verifier)
+    expected, _ = template.scores(probes), template.own_scores
+    stored = pickle.dumps(template)
+    monkeypatch.setattr(dtw, "_serial_numbers", count())  # As a new process counts.
+    np.testing.assert_array_equal(pickle.loads(stored).scores(probes), expected)

@@ -27,7 +27,7 @@ from sigcap.languages import load_language
 from sigcap.languages.catalogues import lab_folder
 from sigcap.languages.lab_files import catalogue_file
 from sigcap.synthetic import SyntheticSigner
-from sigcap.ui import printing
+from sigcap.ui import printing, sheet_pdfs
 from sigcap.ui.enrolment.screen import EnrolmentScreen
 from sigcap.ui.enrolment.verification import VerificationScreen
 from sigcap.ui.study.home import StudyScreen
@@ -242,7 +242,7 @@ def test_the_list_works_by_key_and_mouse_while_the_pad_is_armed(shell):
 def test_sheets_and_the_slip_are_in_the_signers_language(shell, tmp_path, pseudo, monkeypatch):
     headings = []
     monkeypatch.setattr(printing, "offer_pdf", lambda parent, path, save: save(path))
-    monkeypatch.setattr(printing, "_draw_outline_and_ruler", lambda *a: headings.append(a[-1]))
+    monkeypatch.setattr(sheet_pdfs, "_draw_outline_and_ruler", lambda *a: headings.append(a[-1]))
     home, study = open_study(shell, tmp_path, language="de")
     printing.print_sheets(home, study)
     dialog(shell).confirm_button.click()

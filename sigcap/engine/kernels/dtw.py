@@ -163,14 +163,10 @@ def residuals(
     a: Singles, b: Singles, channels: tuple[int, ...], diagonal_weight: float, out: Floats
 ) -> None:
     """Align two sequences and `_read_path`. Each point is padded to LANES channels."""
-    # The shorter goes first, so that either order breaks a tie in the same way.
-    first, second = (b, a) if len(b) < len(a) else (a, b)
     starts = np.zeros(2, np.int64)
-    starts[1] = len(second)
-    choices = accumulate(
-        first, second, starts, channels, diagonal_weight, np.bool_(True), np.empty(1)
-    )
-    _read_path(choices, first, second, len(channels), diagonal_weight, out)
+    starts[1] = len(b)
+    choices = accumulate(a, b, starts, channels, diagonal_weight, np.bool_(True), np.empty(1))
+    _read_path(choices, a, b, len(channels), diagonal_weight, out)
 
 
 @kernel

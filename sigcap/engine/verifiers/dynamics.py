@@ -77,6 +77,15 @@ def residuals(first: Sequence[Features], second: Sequence[Features], detail: Det
     return columns @ _sums_of_columns(detail)
 
 
+def mutual_residuals(features: Sequence[Features], detail: Detail) -> Floats:
+    """As `residuals` of these against themselves, with zeros on the diagonal."""
+    series, sums = [each.series for each in features], _sums_of_columns(detail)
+    lower = np.zeros((len(series), len(series), len(sums)))
+    for row in range(1, len(series)):
+        lower[row, :row] = series[row].residuals(series[:row])
+    return (lower + lower.swapaxes(0, 1)) @ sums
+
+
 def residual_names(detail: Detail) -> list[str]:
     return _recorded(tuple(_RESIDUALS), detail)
 

@@ -19,7 +19,13 @@ from typing import NamedTuple
 import numpy as np
 
 from sigcap.arrays import Floats
-from sigcap.engine.verifiers.dynamics import Detail, Features, residuals, summary_names
+from sigcap.engine.verifiers.dynamics import (
+    Detail,
+    Features,
+    mutual_residuals,
+    residuals,
+    summary_names,
+)
 
 WEIGHTS_FILE = Path(__file__).with_name("weights.json")
 SPREAD_POWER = 0.6  # Under 1, because a few references tell a writer's spread only roughly.
@@ -81,7 +87,7 @@ class Baseline:
 
     def __init__(self, references: Sequence[Features], detail: Detail) -> None:
         self._references, self._detail = references, detail
-        self._spread = _spread_of(residuals(references, references, detail))
+        self._spread = _spread_of(mutual_residuals(references, detail))
         self._summary = np.array([each.summary for each in references]).sum(axis=0) / len(
             references
         )
