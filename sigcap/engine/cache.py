@@ -20,6 +20,7 @@ _FIELDS = [attribute.name for attribute in fields(Signature)]
 
 Arguments = ParamSpec("Arguments")
 Result = TypeVar("Result")
+AnySignature = TypeVar("AnySignature", bound=Signature)
 
 
 class CachedSignature(Signature):
@@ -31,11 +32,8 @@ class CachedSignature(Signature):
 
     @classmethod
     def of(cls, signature: Signature) -> Self:
-        """The same signature with an empty cache. Being read-only, its arrays are shared."""
-        cached = object.__new__(cls)
-        for name in _FIELDS:
-            object.__setattr__(cached, name, getattr(signature, name))
-        return cached
+        """The same signature, with an empty cache."""
+        return _sharing_arrays(cls, signature)
 
     @cached_property
     def results(self) -> dict[object, object]:
@@ -57,6 +55,11 @@ def with_cached_signatures(writer: Writer) -> Writer:
         for takes in (writer.genuine_takes, writer.forged_takes)
     )
     return Writer(writer.id, genuine, forged)
+
+
+def without_cache(signature: Signature) -> Signature:
+    """For a memoized result to keep. With the cache, it would keep itself alive in a cycle."""
+    return _sharing_arrays(Signature, signature)
 
 
 def memoized(
@@ -91,6 +94,14 @@ class _PickledSignature:
 @lru_cache(maxsize=_MAX_CACHED_SIGNATURES)
 def _unpickle_once(pickled: _PickledSignature) -> CachedSignature:
     return CachedSignature(*pickle.loads(pickled.content))
+
+
+def _sharing_arrays(kind: type[AnySignature], signature: Signature) -> AnySignature:
+    """The constructor would copy them, which is needless since they are read-only."""
+    made = object.__new__(kind)
+    for name in _FIELDS:
+        object.__setattr__(made, name, getattr(signature, name))
+    return made
 
 
 def _field_values(signature: Signature) -> list[Any]:

@@ -247,7 +247,7 @@ def _serve(connection: Connection, progress: MutableSequence[int]) -> None:
         connection.send("ready")
         while True:
             if not connection.poll(_IDLE_S):
-                # A cached signature and its features refer to each other, so only a collection
+                # Cached signatures that were compared refer to each other, so only a collection
                 # frees them. Python would wait for a thousand of them.
                 gc.collect()
             connection.send_bytes(_reply_to(connection.recv_bytes()))

@@ -11,7 +11,7 @@ import numpy as np
 
 from sigcap.arguments import checks_arguments
 from sigcap.arrays import Floats, Ints
-from sigcap.engine.cache import memoized
+from sigcap.engine.cache import memoized, without_cache
 from sigcap.engine.verifiers.dynamics import Detail, Dynamics, residuals
 from sigcap.engine.verifiers.evidence import Baseline, Evidence, shipped_weights
 from sigcap.engine.verifiers.template import Template
@@ -62,7 +62,7 @@ class TunedTemplate(Template[Dynamics]):
     @staticmethod
     @memoized
     def describe(signature: Signature) -> Dynamics:
-        return Dynamics(signature)
+        return Dynamics(without_cache(signature))
 
     def compare(self, probes: Sequence[Dynamics]) -> Floats:
         by_detail = defaultdict(list)
