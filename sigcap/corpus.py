@@ -2,7 +2,7 @@
 
 import re
 from collections import Counter
-from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Container, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from enum import StrEnum
 from functools import partial
@@ -423,6 +423,11 @@ def _apply_in_session(
     work: Callable[[Writer], Result], session: int | None, writer: Writer
 ) -> Result:
     return work(_in_session(writer, session))
+
+
+def may_publish(unpublished: Container[str], *people: str | None) -> bool:
+    """Whether a take may be published: only if both its writer and whom it imitates agreed."""
+    return not any(person in unpublished for person in people)
 
 
 def most_typical(signatures: Sequence[Signature]) -> int:

@@ -30,7 +30,8 @@ UNFINISHED_FOLDER = ".unfinished-"
 # On Windows, Python takes 0o700 as an order to drop the permissions that a folder would inherit.
 FOLDER_MODE = 0o777 if _ON_WINDOWS else 0o700
 
-_STUDY_ID, _STUDY_ID_AT = b"SGCP", 68  # SQLite's `application_id`, and its place in the file.
+STUDY_SUFFIX = ".sigcap"
+STUDY_ID, _STUDY_ID_AT = b"SGCP", 68  # SQLite's `application_id`, and its place in the file.
 _SMALLEST_PAGE_BYTES = 512
 
 _DEVICE_NAME = re.compile(r"(con|prn|aux|nul|conin\$|conout\$|(com|lpt)[1-9¹²³]) *(\..*)?", re.I)
@@ -203,12 +204,12 @@ def _is_study(path: Path) -> bool:
     if not path.is_file() or not (size := path.stat().st_size):
         return False
     # The name comes first, since closing a file drops the locks that this process has on it.
-    if path.resolve().suffix.lower() == ".sigcap":
+    if path.resolve().suffix.lower() == STUDY_SUFFIX:
         return True
     with path.open("rb") as file:
         start = file.read(_SMALLEST_PAGE_BYTES)
     if start.startswith(b"SQLite format 3\0"):
-        return start.startswith(_STUDY_ID, _STUDY_ID_AT)
+        return start.startswith(STUDY_ID, _STUDY_ID_AT)
     # An encrypted study has no mark: it is whole pages of noise, and noise does not compress.
     return size % _SMALLEST_PAGE_BYTES == 0 and len(zlib.compress(start)) > len(start)
 

@@ -80,7 +80,7 @@ def repair(path: StudyPath, as_json: JsonFlag = False) -> None:
     """Restore what is damaged in a study, from its backups."""
     from sigcap.study.repair import repair
 
-    result = unlocked(path, lambda passphrase: repair(path, passphrase))
+    result = unlocked(lambda passphrase: repair(path, passphrase))
     _print_outcome(result, result.summary(), as_json)
 
 

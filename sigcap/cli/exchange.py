@@ -61,7 +61,7 @@ def import_(
                 progress=progress,
             )
 
-    result = unlocked(study, run)
+    result = unlocked(run)
     reader.report(result.problems, [*result.doubts, *result.counts.warnings])
     _print_result(result.summary, asdict(result.counts), result.problems, as_json)
 
@@ -74,7 +74,7 @@ def _show_preview(reader: DataSetReader, path: Path, as_json: bool) -> None:
         with progress_bar("Reading") as progress:
             return preview(path, reader.options, passphrase, progress)
 
-    found = unlocked(path, run)
+    found = unlocked(run)
     if as_json:
         print_json(found.as_json())
     else:
@@ -130,7 +130,7 @@ def export_(
                 progress=progress,
             )
 
-    result = unlocked(path, run)
+    result = unlocked(run)
     reader.report(result.problems, result.doubts)
     if result.left_out:
         lacking = counted(result.left_out, "take lacks", "takes lack")

@@ -20,10 +20,10 @@ Opened = TypeVar("Opened")
 def opened_study(path: Path, *, read_only: bool = False) -> "Study":
     from sigcap.study.study import Study
 
-    return unlocked(path, lambda passphrase: Study.open(path, passphrase, read_only=read_only))
+    return unlocked(lambda passphrase: Study.open(path, passphrase, read_only=read_only))
 
 
-def unlocked(path: Path, open_with: Callable[[str | None], Opened]) -> Opened:
+def unlocked(open_with: Callable[[str | None], Opened]) -> Opened:
     """Call `open_with` with SIGCAP_PASSPHRASE, and if that fails, with a passphrase typed in."""
     from sigcap.log import show_notices
     from sigcap.study.errors import PassphraseError
@@ -34,4 +34,5 @@ def unlocked(path: Path, open_with: Callable[[str | None], Opened]) -> Opened:
     except PassphraseError as error:
         if not (sys.stdin and sys.stdin.isatty()):
             raise SigcapError(f"{str(error)[:-1]} (set SIGCAP_PASSPHRASE).") from None
-    return open_with(typer.prompt(f"Passphrase for {path.name}", hide_input=True, err=True))
+        warn(str(error))  # It names the study, of which an import has two.
+    return open_with(typer.prompt("Passphrase", hide_input=True, err=True))

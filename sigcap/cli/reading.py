@@ -88,7 +88,7 @@ class DataSetReader:
 def _opened(path: Path, options: "ReadOptions") -> "Study | Corpus":
     from sigcap.exchange.loading import open_source
 
-    return unlocked(path, functools.partial(open_source, path, options, meanwhile=_load_libraries))
+    return unlocked(functools.partial(open_source, path, options, meanwhile=_load_libraries))
 
 
 def _load_libraries() -> None:
@@ -123,11 +123,11 @@ def reads_data_sets(
 
             collect_garbage_seldom()
             reader = DataSetReader(ReadOptions(*(arguments.pop(each.name) for each in options)))
-            notices.filters = [reader]
+            notices.addFilter(reader)
             try:
                 command(reader=reader, **arguments)
             finally:
-                notices.filters = []
+                notices.removeFilter(reader)
             reader.finish()
 
         own = inspect.signature(command).parameters.values()

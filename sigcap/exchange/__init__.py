@@ -6,7 +6,7 @@ their ids. `preview` says what was understood. `exporting` and `importing` are t
 and `transfer` is what they share.
 
 An export's takes are turned into bytes by `encoding`, named by `layouts` and saved by `writing`.
-`columns` describes each column of its tables, whose cells come from `manifest`, `provenance` and
+`columns` describes each column of its tables, whose cells come from `manifest`, `study_cells` and
 `measuring`. `contents` counts the takes and `datasheet` puts the database into words, for the
 `readme`, the `datapackage` and the report.
 """

@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from sigcap.capture.health import pressure_levels
 from sigcap.capture.samples import Capture, Recording
-from sigcap.corpus import Take, Writer
+from sigcap.corpus import Take, Writer, may_publish
 from sigcap.engine.profile import Profile
 from sigcap.exchange.columns import FORGERY, GENUINE, SAMPLE_COLUMNS, Cells
 from sigcap.exchange.layouts import ExportFormat, placements
@@ -72,10 +72,11 @@ class Encoder:
         return self.captures(take.id) if self.captures else None
 
     def _publishable(self, writer: Writer) -> Writer:
-        if writer.id in self.unpublished:
-            return Writer(writer.id)
-        forged = (take for take in writer.forged_takes if take.forger not in self.unpublished)
-        return Writer(writer.id, writer.genuine_takes, tuple(forged))
+        genuine, forged = (
+            tuple(take for take in takes if may_publish(self.unpublished, writer.id, take.forger))
+            for takes in (writer.genuine_takes, writer.forged_takes)
+        )
+        return Writer(writer.id, genuine, forged)
 
     def _profile(self, writer: Writer, is_whole: bool) -> Profile | None:
         """A known profile rests on all the forgeries, so it serves only if none is left out."""

@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING
 from sigcap.arguments import checks_arguments
 from sigcap.corpus import Corpus
 from sigcap.exchange.dataset import DataSet
+from sigcap.files import STUDY_SUFFIX
 from sigcap.formats.options import ReadOptions
 from sigcap.formats.registry import by_content, by_name
 from sigcap.parallel import Progress, unreported
@@ -153,7 +154,7 @@ def _is_study(path: Path) -> bool:
     """
     if not path.is_file():
         return False
-    if path.suffix.lower() == ".sigcap":
+    if path.suffix.lower() == STUDY_SUFFIX:
         return True
     pages, rest = divmod(path.stat().st_size, _SQLITE_PAGE_BYTES)
     return pages > 0 and rest == 0 and not by_name(path)[0] and not by_content(path)

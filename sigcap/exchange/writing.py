@@ -22,6 +22,7 @@ from sigcap.exchange.encoding import EncodedTake, EncodedWriter
 from sigcap.exchange.layouts import Layout
 from sigcap.exchange.measuring import measure_cells
 from sigcap.exchange.provenance import Provenance
+from sigcap.exchange.study_cells import StudyCells
 from sigcap.files import FOLDER_MODE, owner_only
 from sigcap.formats.tables import write_csv
 
@@ -45,6 +46,7 @@ class ExportFolder:
         self.path = path
         self.layout = layout
         self.provenance = provenance
+        self._cells = StudyCells(provenance) if provenance else None
         self.counts = ManifestCounts()
         self.tables: dict[str, Sequence[ColumnSpec]] = {}
         self.profiles: dict[str, Profile] = {}
@@ -58,7 +60,7 @@ class ExportFolder:
         """Write each take's file, and the manifest that lists them. `tasks` names each's task."""
         columns = [
             *TAKE_COLUMNS,
-            *(self.provenance.take_columns if self.provenance else ()),
+            *(self._cells.take_columns if self._cells else ()),
             *(RAW_COLUMNS if self._with_raw else ()),
         ]
         rows = chain(
@@ -82,13 +84,13 @@ class ExportFolder:
                 "published": int(code not in unpublished),
                 "uid": uids.get(code),
                 **(measure_cells(profiles[code]) if profiles and code in profiles else {}),
-                **(self.provenance.person_cells(code) if self.provenance else {}),
+                **(self._cells.person_cells(code) if self._cells else {}),
             }
 
         columns = [
             *PERSON_COLUMNS,
             *(() if profiles is None else MEASURE_COLUMNS),
-            *(self.provenance.reply_columns if self.provenance else ()),
+            *(self._cells.reply_columns if self._cells else ()),
         ]
         rows = (row(*person) for person in self.counts.people.items())
         self._write_table(manifest.SIGNERS, columns, rows)
@@ -136,8 +138,8 @@ class ExportFolder:
         if take.samples is not None:
             row["raw_file"] = f"{manifest.RAW_FOLDER}/{file.rpartition('.')[0]}.csv"
             self.write_file(row["raw_file"], take.samples)
-        if self.provenance:
-            row |= self.provenance.take_cells(row["take"])
+        if self._cells:
+            row |= self._cells.take_cells(row["take"])
         self.counts.add(row)
         return row
 

@@ -19,7 +19,12 @@ from sigcap.errors import SigcapError
 from sigcap.exchange import exporting
 from sigcap.exchange.importing import import_into
 from sigcap.exchange.loading import Stated
-from sigcap.files import FOLDER_MODE, require_new_folder, require_portable_name
+from sigcap.files import (
+    FOLDER_MODE,
+    STUDY_SUFFIX,
+    require_new_folder,
+    require_portable_name,
+)
 from sigcap.flows import profiles
 from sigcap.flows.jobs import NamedRunner, Result, Runner, report_progress, while_open
 from sigcap.flows.live_checks import LiveChecks
@@ -33,7 +38,7 @@ from sigcap.study.reassigning import reassign_visit
 from sigcap.study.records import TakeRecord
 from sigcap.study.repair import Repair, repair
 from sigcap.study.signers import Participation, Signer
-from sigcap.study.study import SUFFIX, Study, needs_upgrade
+from sigcap.study.study import Study, needs_upgrade
 
 _closing: dict[Path, Future[None]] = {}  # The studies that were left during a backup.
 
@@ -361,7 +366,7 @@ def create_study(
     _require_same_passphrase(passphrase, passphrase_again)
     parent.mkdir(FOLDER_MODE, parents=True, exist_ok=True)
     return Study.create(
-        parent / f"{name}{SUFFIX}",
+        parent / f"{name}{STUDY_SUFFIX}",
         protocol,
         station=station.strip() or None,
         passphrase=passphrase or None,

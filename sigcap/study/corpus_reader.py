@@ -6,12 +6,12 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from typing import Any
 
-from sigcap.corpus import Corpus, ForgeryKind, Reader, ReadingLog, Take, Work, Writer
+from sigcap.corpus import Corpus, ForgeryKind, Reader, ReadingLog, Take, Work, Writer, may_publish
 from sigcap.parallel import Progress, stream, unreported
 from sigcap.signature import Signature
 from sigcap.study.storage.blobs import damaged_take, stored_blobs, unpack_signature
 from sigcap.study.storage.connection import Row
-from sigcap.study.storage.database import Database
+from sigcap.study.storage.database import NORMS_SETTING, Database
 from sigcap.study.storage.kept_results import KeptResults
 from sigcap.study.storage.rules import COUNTED_FORGERY, COUNTED_GENUINE, SIGNER_ORDER, TAKE_ORDER
 from sigcap.study.storage.tables import PEOPLE_TABLES, layouts
@@ -41,7 +41,7 @@ class StudyCorpus(Corpus):
             ids,
             self._read,
             is_study=True,
-            norms=store.setting("reference"),
+            norms=store.setting(NORMS_SETTING),
             unpublished=unpublished.values(),
             uids={row["code"]: row["id"] for row in people if row["station"]},
         )
@@ -102,7 +102,7 @@ class _StoredWriter:
 class _WriterReader:
     store: Database
     ids: dict[str, str]  # By code.
-    left_out: set[str]  # The forgers whose forgeries are not wanted.
+    left_out: set[str]  # The ids of those whose takes are not wanted.
 
     def stored(self, code: str) -> _StoredWriter:
         store, person = self.store, self.ids[code]
@@ -111,7 +111,7 @@ class _WriterReader:
             counted += self._rows(f"target = ? AND {COUNTED_FORGERY}", person)
             tallied = store.value("SELECT revision FROM tallies WHERE signer = ?", person)
             rows = [
-                row for row in counted if not (row["target"] and row["signer"] in self.left_out)
+                row for row in counted if may_publish(self.left_out, row["signer"], row["target"])
             ]
             blobs = dict(stored_blobs(store, "signatures", [row["id"] for row in rows]))
         is_complete = not tallied or revision(counted) == tallied

@@ -35,6 +35,7 @@ from sigcap.study.storage.packing import is_intact, pack_signature, unpack_signa
 from sigcap.study.storage.recovery import lost_takes
 from sigcap.study.storage.rules import COUNTED, LISTED, TAKE_ORDER
 from sigcap.study.storage.tables import layouts
+from sigcap.study.storage.tallies import drop_derived
 from sigcap.study.study import Study
 
 
@@ -268,7 +269,7 @@ class _DataSetImporter:
                 store.run("REPLACE INTO signatures VALUES (?, ?)", take_id, packed)
                 count += 1
         if count:
-            store.run("DELETE FROM derived")
+            drop_derived(store)
         return count
 
     def record_consents(self) -> None:

@@ -13,7 +13,7 @@ from sigcap.study.reconciling import add_replies, most_amended, require_same_pla
 from sigcap.study.signers import conflicting_consents
 from sigcap.study.storage.absorbing import absorbing
 from sigcap.study.storage.blobs import LACKS_PEN_DATA, copy_pen_data, mark_losses
-from sigcap.study.storage.database import Database, new_database
+from sigcap.study.storage.database import NORMS_SETTING, Database, new_database
 from sigcap.study.storage.ids import hashed_id, new_id
 from sigcap.study.storage.places import BACKUPS
 from sigcap.study.storage.recovery import lost_takes
@@ -130,7 +130,7 @@ def _age_order(store: Database) -> tuple[int, int, str, str, str]:
         -store.value("SELECT version FROM protocols WHERE id = ?", store.setting("protocol")),
         store.id,
         store.setting("station"),
-        store.setting("reference") or "",
+        store.setting(NORMS_SETTING) or "",
     )
 
 
@@ -153,7 +153,7 @@ def _merged_settings(sources: Sequence[Database], name: str) -> dict[str, object
     return {
         **{name: values_of(name)[0] for name in ("created", "station", "synthetic")},
         "protocol": most_amended(sources).setting("protocol"),
-        **{name: next(filter(None, values_of(name)), None) for name in ("reference", "upgraded")},
+        **{name: next(filter(None, values_of(name)), None) for name in (NORMS_SETTING, "upgraded")},
         "id": ids[0] if len(ids) == 1 else hashed_id("".join(ids)),
         "lineage": new_id(),
         "name": name,

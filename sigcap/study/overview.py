@@ -18,6 +18,8 @@ from sigcap.study.storage.rules import (
     SOUND_GENUINE,
 )
 from sigcap.study.storage.store import Store
+from sigcap.study.storage.tables import layouts
+from sigcap.study.versions import NUMBERED_VERSIONS
 
 _TALLY_COLUMNS = (
     "genuine",
@@ -67,6 +69,18 @@ class Approval:
     queried: int = 0  # With a query that nobody has answered.
     flagged: int = 0  # With any finding.
     imported: int = 0
+
+
+@dataclass(frozen=True, slots=True)
+class CountedGroup:
+    """The counted takes that are alike in the first four fields. People are given by code."""
+
+    signer: str | None
+    target: str | None
+    task: str | None
+    protocol_version: int | None
+    takes: int
+    visit_days: tuple[date, ...]  # Of the first and last made in a visit; none if all are imported.
 
 
 @dataclass(frozen=True, slots=True)
@@ -175,6 +189,24 @@ class Overview:
             " JOIN signers ON signers.id = signer ORDER BY visits.position DESC LIMIT 1"
         )
         return code
+
+    def counted_groups(self) -> list[CountedGroup]:
+        """All the counted takes whose records are intact, far sooner than reading each."""
+        code = "(SELECT code FROM signers WHERE id = {})".format
+        in_visit = "(made) FILTER (WHERE visit NOT NULL)"
+        rows = self._store.rows(
+            f"SELECT {code('signer')}, {code('target')}, task, protocol_version, count(*),"
+            f" min{in_visit}, max{in_visit}"
+            f" FROM takes LEFT JOIN {NUMBERED_VERSIONS} ON protocol_id = protocol"
+            f" WHERE {COUNTED} AND {layouts()['takes'].is_sound}"
+            " GROUP BY signer, target, task, protocol"
+        )
+        return [
+            CountedGroup(
+                signer, target, task, version, takes, tuple(map(local_day, filter(None, made)))
+            )
+            for signer, target, task, version, takes, *made in rows
+        ]
 
     def totals(self) -> Totals:
         store = self._store

@@ -8,6 +8,7 @@ from sigcap.study.storage.absorbing import Absorber
 from sigcap.study.storage.database import Database
 from sigcap.study.storage.rules import LISTED
 from sigcap.study.storage.tables import layouts
+from sigcap.study.storage.tallies import drop_derived
 from sigcap.study.storage.uniting import PERSON_COLUMNS
 from sigcap.words import counted
 
@@ -56,7 +57,7 @@ def relabel(
             store.update("takes", take["id"], approved=False)
             store.record_event(take["id"], "relabelled by an import")
         absorber.settle()
-        store.run("DELETE FROM derived")
+        drop_derived(store)
         others = {first for person, label, first in everyone if person != id_in_folder(label)}
         _drop_bare_labels(store, own - others)
     return len(moved)

@@ -7,11 +7,12 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from sigcap.errors import SigcapError
+from sigcap.files import STUDY_SUFFIX
 from sigcap.study.copies import DAMAGED, add_entry
 from sigcap.study.errors import DamageError
 from sigcap.study.storage.blobs import takes_with_new_damage
 from sigcap.study.storage.connection import WriterLock
-from sigcap.study.storage.database import SUFFIX, new_database, new_file
+from sigcap.study.storage.database import new_database, new_file
 from sigcap.study.storage.ledger import find_ledger
 from sigcap.study.storage.places import place_of
 from sigcap.study.storage.recovery import lost_takes, rebuild, restore_pen_data
@@ -70,7 +71,7 @@ def _rebuild_if_damaged(path: Path, passphrase: str | None) -> Path | None:
         place = place_of(study)
         if ledger := find_ledger(study, place):
             stack.callback(ledger.close)
-        kept = path.with_name(f"{path.stem}-damaged-{secrets.token_hex(2)}{SUFFIX}")
+        kept = path.with_name(f"{path.stem}-damaged-{secrets.token_hex(2)}{STUDY_SUFFIX}")
         with new_database(path, study.passphrase, replace=True) as new, closing(study):
             rebuild(new, study, place, ledger)
             add_entry(new, kept, DAMAGED, new.column("SELECT id FROM people"))

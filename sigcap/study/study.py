@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Self
 
 from sigcap.arguments import checks_arguments
 from sigcap.corpus import Corpus
-from sigcap.files import app_folder
+from sigcap.files import STUDY_SUFFIX, app_folder
 from sigcap.study import amendments, versions
 from sigcap.study.codes import station_prefix
 from sigcap.study.copies import STUDY_COPY, Copies
@@ -19,8 +19,7 @@ from sigcap.study.schedule import Schedule
 from sigcap.study.signers import Signers
 from sigcap.study.storage.backups import Backups, Reached
 from sigcap.study.storage.connection import FORMAT_VERSION, format_of
-from sigcap.study.storage.database import SUFFIX as SUFFIX
-from sigcap.study.storage.database import new_database, now
+from sigcap.study.storage.database import NORMS_SETTING, new_database, now
 from sigcap.study.storage.derived_cache import DerivedCache
 from sigcap.study.storage.erasing import remove_traces
 from sigcap.study.storage.ids import new_id
@@ -178,7 +177,7 @@ class Study:
         """Open or create the study in the app's folder that keeps attempts made outside a study."""
         from sigcap.study.protocol import Protocol
 
-        path = app_folder() / f"training{SUFFIX}"
+        path = app_folder() / f"training{STUDY_SUFFIX}"
         if path.exists():
             return cls.open(path)
         return cls.create(path, Protocol.of({"name": "Training", "allow_mouse": True}), station="T")
@@ -287,13 +286,13 @@ class Study:
     @property
     def norms(self) -> str | None:
         """The JSON of the norms that the study has adopted, if it has any."""
-        norms: str | None = self.store.setting("reference")
+        norms: str | None = self.store.setting(NORMS_SETTING)
         return norms
 
     def adopt_norms(self, norms: str | None) -> None:
         """Label by these norms, given as JSON, or with None by the study's own population."""
         with self.transaction():
-            self.store.set("reference", norms)
+            self.store.set(NORMS_SETTING, norms)
 
     def transaction(self) -> AbstractContextManager[None]:
         """Make the changes in a `with` block all or nothing, with a single wait for the disk."""

@@ -5,6 +5,7 @@ from pathlib import Path
 from PySide6.QtCore import QEvent, QObject, QTimer
 from PySide6.QtGui import QFileOpenEvent
 
+from sigcap.files import STUDY_SUFFIX
 from sigcap.ui import navigation
 from sigcap.ui.shell import Shell
 
@@ -18,7 +19,7 @@ class FileOpener(QObject):
 
     def eventFilter(self, watched: QObject, event: QEvent) -> bool:
         # macOS also sends the event for the script that Python was started with.
-        if not isinstance(event, QFileOpenEvent) or not event.file().endswith(".sigcap"):
+        if not isinstance(event, QFileOpenEvent) or not event.file().lower().endswith(STUDY_SUFFIX):
             return False
         path = Path(event.file())
         QTimer.singleShot(0, self, lambda: self._open(path))

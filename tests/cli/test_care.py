@@ -6,7 +6,9 @@ import pytest
 from typer.testing import CliRunner
 
 from sigcap.cli.care import commands
+from sigcap.cli.opening import unlocked
 from sigcap.errors import SigcapError
+from sigcap.exchange.importing import import_into
 from sigcap.study.importing import import_corpus
 from sigcap.study.study import Study
 from sigcap.synthetic import synthetic_corpus
@@ -130,3 +132,12 @@ def test_a_new_passphrase_is_typed_twice(path, monkeypatch):
     monkeypatch.setenv("SIGCAP_PASSPHRASE", "one")
     assert "no longer encrypted" in run("passphrase", path, "--remove").stdout
     assert len(codes_in(path)) == 3
+
+
+def test_a_terminal_is_told_which_study_wants_its_passphrase(tmp_path, monkeypatch, capsys):
+    with new_study(tmp_path, "source", passphrase="secret") as source:
+        collect(source, 1)
+    monkeypatch.setattr("sys.stdin.isatty", lambda: True)
+    monkeypatch.setattr("typer.prompt", lambda *_, **__: "secret")
+    unlocked(lambda given: import_into(tmp_path / "target.sigcap", source.path, passphrase=given))
+    assert "source.sigcap is encrypted" in capsys.readouterr().err

@@ -12,6 +12,7 @@ from sigcap.capture.derive import derive
 from sigcap.capture.samples import Source
 from sigcap.errors import SigcapError
 from sigcap.exchange.provenance import Provenance
+from sigcap.exchange.study_cells import StudyCells
 from sigcap.flows.review.takes import takes_to_approve
 from sigcap.flows.visit import TakeOutcome, Visit
 from sigcap.flows.visit_exit import ExitState
@@ -278,8 +279,8 @@ def test_the_whole_of_an_undone_join_has_no_place_in_a_set_or_a_pass(study):
     write(visit, *others[:2], *halves(whole))
     visit.undo()
     write(visit, others[2])
-    counted, provenance = counted_takes(visit), Provenance(study, internal=True)
-    assert [provenance.take_cells(take.id)["set"] for take in counted] == [1] * 5
+    counted, cells = counted_takes(visit), StudyCells(Provenance(study, internal=True))
+    assert [cells.take_cells(take.id)["set"] for take in counted] == [1] * 5
     assert [take.record for take in takes_to_approve(study, visit.code)] == counted
 
 

@@ -7,13 +7,13 @@ from functools import partial
 from pathlib import Path
 
 from sigcap.errors import SigcapError
-from sigcap.files import PARTIAL_FILE, app_folder
+from sigcap.files import PARTIAL_FILE, STUDY_SUFFIX, app_folder
 from sigcap.log import notices
 from sigcap.study.errors import DamageError, PassphraseError
 from sigcap.study.storage.absorbing import Absorber, absorbing, pass_on_withdrawals
 from sigcap.study.storage.blobs import takes_with_new_damage
 from sigcap.study.storage.connection import WriterLock, explained
-from sigcap.study.storage.database import SUFFIX, Database, new_file, now, path_text
+from sigcap.study.storage.database import Database, new_file, now, path_text
 from sigcap.study.storage.erasing import remove_traces
 from sigcap.study.storage.ids import hashed_id
 from sigcap.study.storage.kept_results import delete_kept_results
@@ -185,7 +185,7 @@ class Backups:
                 try:
                     if PARTIAL_FILE in path.name:
                         path.unlink(missing_ok=True)
-                    elif path.suffix == SUFFIX and path.resolve() != store.path:
+                    elif path.suffix == STUDY_SUFFIX and path.resolve() != store.path:
                         with closing(WriterLock(path)):
                             change(path)
                         changed.append(path)

@@ -9,6 +9,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from sigcap.errors import SigcapError
+from sigcap.files import STUDY_ID
 from sigcap.study.errors import DamageError, PassphraseError, StorageError
 
 if TYPE_CHECKING:
@@ -22,7 +23,7 @@ Connection = sqlite.Connection
 Row = sqlite.Row
 
 FORMAT_VERSION = 2
-APPLICATION_ID = int.from_bytes(b"SGCP")
+APPLICATION_ID = int.from_bytes(STUDY_ID)
 _PAGE_BYTES = 4096
 _BUSY_TIMEOUT_S = 5
 

@@ -34,7 +34,7 @@ from sigcap.study.storage.tables import checksum, layouts, schema_checksum, sql_
 if TYPE_CHECKING:
     from sigcap.study.protocol import Protocol
 
-SUFFIX = ".sigcap"
+NORMS_SETTING = "reference"  # The file format fixes this name.
 MICROSECONDS_PER_DAY = 86_400_000_000
 
 _BAD_DATA = re.compile("malformed JSON|Could not decode")

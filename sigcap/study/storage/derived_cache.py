@@ -61,7 +61,3 @@ class DerivedCache:
                     *entry,
                     code_digest(),
                 )
-
-    def clear(self) -> None:
-        self._pending.clear()
-        self._store.run("DELETE FROM derived")

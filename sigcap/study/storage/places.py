@@ -12,8 +12,8 @@ from contextlib import suppress
 from datetime import UTC, datetime
 from pathlib import Path
 
-from sigcap.files import app_folder
-from sigcap.study.storage.database import SUFFIX, Database, path_text
+from sigcap.files import STUDY_SUFFIX, app_folder
+from sigcap.study.storage.database import Database, path_text
 
 BACKUPS = "backups"  # In the record of copies: a folder of backups.
 
@@ -45,7 +45,7 @@ def backup_prefix(study_id: str, place: str = "") -> str:
 def backup_name(study_id: str, place: str, writes: int) -> str:
     """Names sort by the count of writes. Those of format 1 have none, and sort before all."""
     time = f"{datetime.now(UTC):%Y%m%d-%H%M%S-%f}"
-    return f"{backup_prefix(study_id, place)}-n{writes:09}-{time}{SUFFIX}"
+    return f"{backup_prefix(study_id, place)}-n{writes:09}-{time}{STUDY_SUFFIX}"
 
 
 def writes_in_backup(path: Path) -> int:
@@ -72,6 +72,6 @@ def find_backups(study: Database, place: str = "") -> list[Path]:
     found: list[Path] = []
     for folder in backup_folders(study):
         with suppress(OSError):
-            found += folder.glob(f"{backup_prefix(study.id, place)}*{SUFFIX}")
+            found += folder.glob(f"{backup_prefix(study.id, place)}*{STUDY_SUFFIX}")
     others = (path for path in found if path != study.path)
     return sorted(others, key=lambda path: (writes_in_backup(path), path.name), reverse=True)

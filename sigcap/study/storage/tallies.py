@@ -31,6 +31,11 @@ def recount(store: Database, *signer_ids: str | None) -> None:
         store.insert("tallies", **counts)
 
 
+def drop_derived(store: Database) -> None:
+    """After a change to takes that no revision shows, since that rests on ids and signers alone."""
+    store.run("DELETE FROM derived")
+
+
 def recount_everyone(store: Database) -> None:
     with store.transaction():
         for table in DERIVED_TABLES:

@@ -17,6 +17,7 @@ from sigcap.flows.profiles import stored_profiles
 from sigcap.study.description import Description
 from sigcap.study.merge import merge
 from sigcap.study.signers import Consent
+from sigcap.study.storage.tallies import drop_derived
 from sigcap.study.study import Study
 from sigcap.synthetic import SyntheticSigner
 from sigcap.ui import navigation
@@ -284,7 +285,8 @@ def test_after_a_visit_enter_does_not_start_another_under_the_same_code(qtbot, s
 
 def test_what_a_review_was_measuring_is_kept_after_leaving_it(shell, home, monkeypatch):
     study = home.flow.study
-    study.derived_cache.clear()
+    study.derived_cache.write()
+    drop_derived(study.store)
     monkeypatch.setattr(home.flow, "measure_profiles", lambda: None)
     field(home, QPushButton, "Review").click()
     shell.pop()
