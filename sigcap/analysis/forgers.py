@@ -120,7 +120,7 @@ def trials_of(writer: Writer, sets: WriterSets) -> list[ForgeryTrial]:
             forger,
             kind,
             sets.relative_entropy(k, attempts),
-            fmean(map(template.score, attempts.chosen(_SCORED_ATTEMPTS))),
+            fmean(template.scores(attempts.chosen(_SCORED_ATTEMPTS))),
             math.exp(abs(_log_duration(attempts) - _log_duration(sets.genuine))),
         )
         for (forger, kind), attempts in usable.items()
