@@ -105,7 +105,9 @@ def joins(trials: Sequence[EndingTrial], weights: CueWeights) -> Iterator[Figure
             outcomes[f"a take and its last {kind}"].append(joined(trial, body, last))
         for kind, pair in trial.separate_takes(random).items():
             outcomes[kind].append(joined(trial, *pair))
-        outcomes["a take, then a slip of the pen"].append(joined(trial, take, take.slip(slipping)))
+        slip = take.slip(slipping)
+        outcomes["a take, then a slip of the pen"].append(joined(trial, take, slip))
+        outcomes["a slip of the pen, then a take"].append(joined(trial, slip, take))
     for kind, outcome in sorted(outcomes.items()):
         yield Figure(f"joined: {kind}", share(outcome))
 

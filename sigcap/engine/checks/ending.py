@@ -30,7 +30,7 @@ _FORGERY_WAITS_S = (1.3, 20.0)  # At a pace of 1.
 _HABIT_MARGIN = 1.25  # Over the pause that a signer usually makes.
 _UNGUIDED_MARGIN = 3.0  # Over a forger's longest pause, where there is no target to judge by.
 _JOIN_LOG_ODDS = 0.5  # Above 0, since a wrong join spoils two takes and a missed one is queried.
-_SPOILT_RATIO = 1.35  # Of the distance to the references. A real last stroke hardly ever adds this.
+_SPOILT_RATIO = 1.2  # Of the distance to the references. A real stroke hardly ever adds this.
 
 
 @checks_arguments
@@ -138,12 +138,11 @@ def is_one_take(
     )
     if least_distance(outline(first), [outline(second)]) < MUCH_CLOSER_RATIO * to_references:
         return False
-    first_match = InkMatch(first, chosen)
-    # A slip of the pen across a finished take has all the other marks of a last stroke.
-    if match.times_as_far_as(first_match) > _SPOILT_RATIO:
+    pieces = InkMatch(first, chosen), InkMatch(second, chosen)
+    # A slip of the pen, before or after a whole take, has all the other marks of a stroke of it.
+    if max(map(match.times_as_far_as, pieces)) > _SPOILT_RATIO:
         return False
-    cues = match.split_cues(first_match, InkMatch(second, chosen))
-    return log_odds(Hypothesis.SPLIT, cues, weights) > _JOIN_LOG_ODDS
+    return log_odds(Hypothesis.SPLIT, match.split_cues(*pieces), weights) > _JOIN_LOG_ODDS
 
 
 def _between(odds: float, odds_range: tuple[float, float], waits_s: tuple[float, float]) -> float:

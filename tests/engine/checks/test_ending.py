@@ -152,4 +152,6 @@ def test_real_splits_are_joined_and_real_takes_are_not(trials):
 def test_a_slip_of_the_pen_is_not_joined_to_a_real_signature(trials):
     random = np.random.default_rng(0)
     genuine = [trial for trial in trials if not trial.imitating][::10]
-    assert np.mean([joins(t.take, t.take.slip(random), t.references) for t in genuine]) < 0.1
+    slipped = [(trial.take, trial.take.slip(random), trial.references) for trial in genuine]
+    assert np.mean([joins(take, slip, references) for take, slip, references in slipped]) < 0.05
+    assert np.mean([joins(slip, take, references) for take, slip, references in slipped]) < 0.05
