@@ -39,7 +39,7 @@ FLAG_PERCENTILE = 80  # From here, a measure is shown as unusual among people.
 _HEAT_RANGE_RADII = (0.09, 0.33)
 
 # What the findings about a wrong take say of it. One such take explains a low strength.
-_WRONG_TAKES = {
+WRONG_TAKES = {
     STRANGER.code: phrase("be someone else's"),
     CUT_SHORT: phrase("be incomplete"),
     DOUBLED: phrase("hold more than one signature"),
@@ -234,7 +234,7 @@ def decide(traits: Traits, findings: Sequence[Sequence[Finding]], scale: Scale) 
         for finding in found
         if finding.redo
     ]
-    wrong = [(number, code) for number, code in queries if code in _WRONG_TAKES]
+    wrong = [(number, code) for number, code in queries if code in WRONG_TAKES]
     strength = scale.strength(traits)
     wrong_takes = len(dict(wrong))
     if 2 * wrong_takes > ENROLMENT_K or (strength < REJECT_BELOW and wrong_takes != 1):
@@ -243,7 +243,7 @@ def decide(traits: Traits, findings: Sequence[Sequence[Finding]], scale: Scale) 
         _, cause = (wrong or queries)[0]
         numbers = sorted({number for number, code in queries if code == cause})
         named = and_joined(phrase("number {number}", number=number) for number in numbers)
-        doubt = _WRONG_TAKES.get(cause, phrase("have been recorded badly"))
+        doubt = WRONG_TAKES.get(cause, phrase("have been recorded badly"))
         reason = phrase("{takes} may {doubt}.", takes=named, doubt=doubt).capitalize()
         return Verdict(EnrolmentOutcome.FLAG, reason, _DOUBT_ADVICE)
     if strength < WEAK_BELOW:

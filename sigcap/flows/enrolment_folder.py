@@ -6,11 +6,11 @@ from contextlib import suppress
 from dataclasses import dataclass
 from datetime import datetime
 from pathlib import Path
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from sigcap.capture.samples import Capture, Source
 from sigcap.corpus import ENROLMENT_K, Corpus, ForgeryKind, Take, Writer
-from sigcap.engine.enrolment import EnrolmentOutcome
+from sigcap.engine.enrolment import WRONG_TAKES, EnrolmentOutcome
 from sigcap.engine.usable import flaws
 from sigcap.errors import SigcapError
 from sigcap.files import atomic_folder, write_atomically
@@ -24,7 +24,7 @@ class SavedEnrolment:
     """An enrolment that signatures can be checked against."""
 
     id: str
-    takes: tuple[Take, ...]
+    takes: tuple[Take, ...]  # Without those that the enrolment was flagged for as wrong.
     is_flagged: bool = False
     clerk_number: str = ""
 
@@ -80,7 +80,10 @@ def read_enrolment(folder: Path, expected_number: str = "") -> SavedEnrolment:
         cause = problems[0] if problems else "it does not hold five usable signatures."
         raise SigcapError(f"The enrolment in {folder} is damaged: {cause}")
     is_flagged = verdict["verdict"] == EnrolmentOutcome.FLAG
-    return SavedEnrolment(writer_id, takes, is_flagged, number)
+    # A stranger whose signature stayed among the references would often be accepted.
+    wrong = _wrong_takes(folder, verdict) if is_flagged else set()
+    trusted = tuple(take for index, take in enumerate(takes) if index not in wrong)
+    return SavedEnrolment(writer_id, trusted or takes, is_flagged, number)
 
 
 def write_folder(
@@ -135,7 +138,23 @@ def _read_verdict(folder: Path) -> dict[str, object]:
     match verdict:
         case {"id": str(), "verdict": str(outcome)} if outcome in list(EnrolmentOutcome):
             return dict(verdict)
-    raise SigcapError(f"The enrolment in {folder} is damaged: {VERDICT_FILE} holds no verdict.")
+    raise _no_verdict(folder)
+
+
+def _wrong_takes(folder: Path, verdict: Mapping[str, Any]) -> set[int]:
+    """The indices of the takes that may be incomplete, doubled or someone else's."""
+    try:
+        return {
+            index
+            for index, take in enumerate(verdict["takes"])
+            if any(finding["code"] in WRONG_TAKES for finding in take["findings"])
+        }
+    except (KeyError, TypeError):
+        raise _no_verdict(folder) from None
+
+
+def _no_verdict(folder: Path) -> SigcapError:
+    return SigcapError(f"The enrolment in {folder} is damaged: {VERDICT_FILE} holds no verdict.")
 
 
 def _number_in(verdict: Mapping[str, object]) -> str:

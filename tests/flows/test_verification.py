@@ -130,6 +130,19 @@ def test_an_extra_take_is_saved_but_is_no_reference(tmp_path):
     assert extra.duration == pytest.approx(OWN[5].duration, abs=0.011)
 
 
+def test_a_strangers_take_is_no_reference_unless_the_clerk_accepts_it(tmp_path):
+    stranger = SyntheticSigner(24).sign(2)
+    flow = enrolled([*OWN[:2], stranger[0], *OWN[3:5]])
+    flow.decline()
+    saved = read_enrolment(flow.record.save_under(tmp_path / "flagged"))
+    durations = [each.duration for each in (*OWN[:2], *OWN[3:5])]
+    assert [each.duration for each in saved.references] == pytest.approx(durations, abs=0.011)
+    assert after(saved, captured(OWN[5])).record.result.accepted
+    assert not after(saved, captured(stranger[1])).record.result.accepted
+    flow.overrule(EnrolmentOutcome.ACCEPT, "I watched her write all five")
+    assert len(read_enrolment(flow.record.save_under(tmp_path / "accepted")).references) == 5
+
+
 def test_what_cannot_be_checked_against_gets_a_sentence(tmp_path):
     def refuses(folder, sentence, number=""):
         with pytest.raises(SigcapError, match=sentence):
@@ -145,6 +158,10 @@ def test_what_cannot_be_checked_against_gets_a_sentence(tmp_path):
     for content in b"", b"[]", b"\xff", b'{"id": "a", "verdict": []}':
         (good / "verdict.json").write_bytes(content)
         refuses(good, "holds no verdict")
+    flow.overrule(EnrolmentOutcome.FLAG, "Signed in a hurry")
+    verdict = flow.record.save_under(tmp_path / "flagged") / "verdict.json"
+    verdict.write_text(json.dumps(json.loads(verdict.read_text()) | {"takes": [1]}))
+    refuses(verdict.parent, "holds no verdict")
     flow.overrule(EnrolmentOutcome.REJECT, "Not the card's holder")
     refuses(flow.record.save_under(tmp_path), "was rejected")
 
