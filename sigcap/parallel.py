@@ -28,9 +28,10 @@ _CORES = os.cpu_count() or 1
 _PROCESSES = min(_CORES, 4)  # With this one. Each takes some 200 MB.
 _MIN_WRITERS_FOR_PROCESSES = 150  # Fewer are done before the processes have started.
 _OBJECTS_PER_COLLECTION = 10_000  # Python's own is 700.
-# These bound what waits in memory.
-_ITEMS_AHEAD_PER_WORKER = 3
-_ITEMS_AHEAD_IN_PROCESSES = 64  # Enough to go on with while another process is starting.
+# Bounds what waits in memory. It is enough to go on with during one slow item, such as a writer
+# with many forgers, or while another process is starting.
+_ITEMS_AHEAD = 64
+_ITEMS_QUEUED_PER_WORKER = 3
 # A thread receives results 64 kB at a time, and for each would wait 5 ms to get the GIL.
 _SWITCH_INTERVAL_S = 0.0002
 
@@ -129,13 +130,16 @@ def _with_progress(results: Iterable[Result], total: int, progress: Progress) ->
 
 def _on_threads(job: Callable[[Item], Result], items: Iterable[Item]) -> Iterator[Result]:
     tasks: deque[Future[Result]] = deque()
-    with ThreadPoolExecutor(_CORES) as pool:
+    pool = ThreadPoolExecutor(_CORES)
+    try:
         for item in items:
             tasks.append(pool.submit(job, item))
-            if len(tasks) > _ITEMS_AHEAD_PER_WORKER * _CORES:
+            if len(tasks) > _ITEMS_AHEAD:
                 yield tasks.popleft().result()
         while tasks:
             yield tasks.popleft().result()
+    finally:
+        pool.shutdown(cancel_futures=True)
 
 
 def _in_processes(
@@ -149,7 +153,7 @@ def _in_processes(
 
     with _worker_processes(job, method) as submit:
         handed_out = ((item, submit(item)) for item in items)
-        tasks = deque(islice(handed_out, _ITEMS_AHEAD_IN_PROCESSES))
+        tasks = deque(islice(handed_out, _ITEMS_AHEAD))
         if meanwhile:
             meanwhile()
         while tasks:
@@ -173,7 +177,7 @@ def _worker_processes(
     count, context = _PROCESSES - 1, multiprocessing.get_context(method)
     pool = ProcessPoolExecutor(count, context, _start_worker, (pickle.dumps(job),))
     # Items wait for a thread, since Python 3.11 mishandles a cancelled task if a worker dies.
-    relays = ThreadPoolExecutor(count * _ITEMS_AHEAD_PER_WORKER)
+    relays = ThreadPoolExecutor(count * _ITEMS_QUEUED_PER_WORKER)
     interval = sys.getswitchinterval()
     sys.setswitchinterval(_SWITCH_INTERVAL_S)
     try:

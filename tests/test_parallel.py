@@ -39,7 +39,7 @@ NUMBERED = Corpus.of("ids", [Writer(str(number)) for number in range(50)])
 def use_processes(monkeypatch):
     def from_now_on(ahead=1):
         """With one item ahead, this process finds none to do itself."""
-        monkeypatch.setattr(parallel, "_ITEMS_AHEAD_IN_PROCESSES", ahead)
+        monkeypatch.setattr(parallel, "_ITEMS_AHEAD", ahead)
         monkeypatch.setattr(parallel, "_processes_allowed", True)
         monkeypatch.setattr(parallel, "_MIN_WRITERS_FOR_PROCESSES", 1)
         monkeypatch.setattr(parallel, "_PROCESSES", 2)
