@@ -21,6 +21,7 @@ from sigcap.signature import RATE_HZ, Signature
 
 if TYPE_CHECKING:
     from sigcap.engine.hmmlearn_model import LeftToRightHMM
+    from sigcap.engine.kernels.vectors import Singles
 
 POINTS_PER_STATE = 120  # The papers' rule: 30 for each of a state's four Gaussians.
 ITERATIONS = 20
@@ -116,10 +117,9 @@ class WriterModel:
         total = pooled.points.shape[1]
         states = max(1, min(total // POINTS_PER_STATE, int(pooled.lengths.min())))
         radius = radius_of(pooled.points)
-        padded = np.zeros((2, total + kernels.posterior.LANES))
-        np.divide(pooled.points, radius, out=padded[:, :total])
+        x, y = pooled.in_radii(radius)
         components, advance, bands = kernels.hmm.fit(
-            padded[0], padded[1], pooled.starts, states, int(iterations), float(tolerance)
+            x, y, pooled.starts, states, int(iterations), float(tolerance)
         )
         return cls(components, advance, radius, bands)
 
@@ -143,14 +143,13 @@ class WriterModel:
         log_density : ndarray, shape (points,)
             log2 of each point's density in its state, with positions in units of `radius`.
         """
-        if bands is None:
-            bands = np.full((len(pooled), self.states, 2), (0, pooled.starts[-1]), np.int64)
-        x, y = self._in_radii(pooled.points)
-        return kernels.viterbi.decode(self._gaussians, self.advance, x, y, pooled.starts, bands)
+        bands = self.training_bands[:0] if bands is None else bands
+        x, y = pooled.in_radii(self.radius)
+        return kernels.viterbi.decode(*self._in_bits, x, y, pooled.starts, bands)
 
     @checks_arguments
     def viterbi(self, signature: Signature) -> Ints:
-        """The most likely sequence of states.
+        """The most likely sequence of states, found in single precision.
 
         Parameters
         ----------
@@ -267,21 +266,20 @@ class WriterModel:
         return export(self.components, self.advance, self.radius)
 
     @cached_property
-    def _gaussians(self) -> Floats:
-        return kernels.hmm.as_gaussians(self.components)
-
-    def _in_radii(self, points: Floats) -> Floats:
-        return np.clip(points / self.radius, -_FURTHEST_RADII, _FURTHEST_RADII)
+    def _in_bits(self) -> tuple["Singles", "Singles"]:
+        return kernels.hmm.in_bits(self.components, self.advance)
 
     def _trellis(self, points: Floats) -> tuple[Floats, Floats, Floats]:
         """Natural logs of the density by [state j, lag t - j], of staying, and of advancing."""
-        x, y = self._in_radii(points)
+        x, y = _in_radii(points, self.radius)
         states = min(self.states, len(x))
         density = np.empty((states, len(x) - states + 1))
         for state, row in enumerate(density):
             run = slice(state, state + len(row))
-            kernels.mixture.log_densities(self._gaussians, state, x[run], y[run], row)
-        density *= math.log(2)
+            weight, mean_x, mean_y, variance_x, variance_y = self.components[state].T[..., None]
+            peak = weight / (2 * math.pi * np.sqrt(variance_x * variance_y))
+            squares = (x[run] - mean_x) ** 2 / variance_x + (y[run] - mean_y) ** 2 / variance_y
+            np.logaddexp.reduce(np.log(peak) - squares / 2, out=row)
         return density, np.log1p(-self.advance[:states]), np.log(self.advance[: states - 1])
 
 
@@ -329,6 +327,12 @@ class PooledPoints:
         """Each signature's duration in seconds."""
         return (self.lengths - 1) / RATE_HZ
 
+    def in_radii(self, radius: float) -> "Singles":
+        """x and y over `radius`, in single precision and with a vector of spare points."""
+        padded = np.zeros((2, self.points.shape[1] + kernels.vectors.LANES), np.float32)
+        padded[:, : self.points.shape[1]] = _in_radii(self.points, radius)
+        return padded
+
     def __len__(self) -> int:
         return len(self.starts) - 1
 
@@ -342,6 +346,10 @@ class PooledPoints:
             and np.array_equal(self.starts, other.starts)
             and np.array_equal(self.points, other.points)
         )
+
+
+def _in_radii(points: Floats, radius: float) -> Floats:
+    return (points / radius).clip(-_FURTHEST_RADII, _FURTHEST_RADII)
 
 
 def _log_forward(density: Floats, stay: Floats, enter: Floats) -> Floats:

@@ -29,15 +29,17 @@ from sigcap.engine.kernels.jit import kernel
 from sigcap.engine.kernels.vectors import (
     LANES,
     Singles,
+    aligned,
     below,
     filled,
+    full,
     least,
     load,
     load_several,
     root,
-    shifted,
     store,
     summed,
+    window,
 )
 
 Choices = NDArray[np.uint16]
@@ -69,12 +71,9 @@ def accumulate(
     stripes = _striped(a, height, used)
     columns = _separated(others, starts[: count + 1], used, steps + LANES)
     choices = np.empty((steps if keep_choices else 0, height, 2), np.uint16)
-    cells = _aligned(height * LANES)  # D of the latest step, by row and lane.
-    costs = _aligned(height * LANES)  # d of the coming step, likewise.
+    cells = full(height * LANES, np.inf)  # D of the latest step, by row and lane.
+    costs = full(height * LANES, np.inf)  # d of the coming step, likewise.
     weight, infinite = filled(diagonal_weight), filled(np.inf)
-    for row in range(height):
-        store(cells, row * LANES, infinite)
-        store(costs, row * LANES, infinite)
     bottom = bottom_before = infinite  # Each stripe's last cell, one and two steps ago.
     begun = ended = 0  # Sequences.
     last_stripe, last_row = (n - 1) // height, (n - 1) % height
@@ -82,7 +81,7 @@ def accumulate(
         corner = infinite  # D(-1, j - 1).
         if begun < count and step == starts[begun] + begun:
             corner, begun = filled(0.0), begun + 1
-        up, diagonal = shifted(bottom, infinite), shifted(bottom_before, corner)
+        up, diagonal = window(bottom, infinite, 1), window(bottom_before, corner, 1)
         points = load_several(columns, step + 1, steps + LANES, channels)
         for row in range(height):
             cost, left = load(costs, row * LANES), load(cells, row * LANES)
@@ -107,16 +106,9 @@ def accumulate(
 
 
 @kernel
-def _aligned(size: int) -> Singles:
-    """Memory that begins on a cache line, so that no vector straddles two."""
-    memory = np.empty(size + LANES, np.float32)
-    return memory[LANES - np.int64(memory.ctypes.data) // 4 % LANES :]
-
-
-@kernel
 def _striped(a: Singles, height: int, channels: int) -> Singles:
     """Flat, by row of a stripe, channel and lane. The last point repeats to fill the stripes."""
-    stripes = _aligned(height * channels * LANES)
+    stripes = aligned(height * channels * LANES)
     for row in range(height):
         for lane in range(LANES):
             i = np.uint64(min((LANES - 1 - lane) * height + row, len(a) - 1))
