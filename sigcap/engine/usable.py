@@ -103,6 +103,7 @@ def kept_points(signature: Signature) -> Bools:
     return kept
 
 
+@memoized
 def centred_points(signature: Signature) -> Floats:
     """The kept points as rows x and y, shape (2, n), with their centroid at the origin."""
     points = np.array((signature.x, signature.y), float)
