@@ -79,8 +79,12 @@ def profile_writer(
     return profile_of(sets, norms or builtin_norms(), shape=shape, kind=kind)
 
 
-def profile_in_corpus(writer: Writer, sets: WriterSets, *, shape: bool = True) -> "Profile":
+def profile_in_corpus(
+    writer: Writer, sets: WriterSets, *, shape: bool = True, by_forger: bool = True
+) -> "Profile":
     """As `profile_of` under the built-in norms, adding what the takes say of the forgers.
+
+    Without `by_forger` there is no `re_range`, which takes a model for each forger.
 
     Examples
     --------
@@ -89,13 +93,13 @@ def profile_in_corpus(writer: Writer, sets: WriterSets, *, shape: bool = True) -
     >>> print(profile_in_corpus(writer, WriterSets(writer.genuine, writer.forgeries)).forgery_kind)
     synthetic
     """
-    by_forger = defaultdict(list)
+    attempts = defaultdict(list)
     for take in writer.forged_takes:
-        if take.forger is not None:
-            by_forger[take.forger].append(take.signature)
+        if by_forger and take.forger is not None:
+            attempts[take.forger].append(take.signature)
     kind = prevailing_kind(take.kind for take in writer.forged_takes)
     profile = profile_of(sets, builtin_norms(), shape=shape, kind=kind)
-    return replace(profile, re_range=sets.relative_entropy_range(by_forger.values()))
+    return replace(profile, re_range=sets.relative_entropy_range(attempts.values()))
 
 
 def prevailing_kind(kinds: Iterable[ForgeryKind | None]) -> ForgeryKind | None:

@@ -82,7 +82,8 @@ class Encoder:
         """A known profile rests on all the forgeries, so it serves only if none is left out."""
         if self.profiles is None or not _count(writer):
             return None
-        return (self.profiles.get(writer.id) if is_whole else None) or measure(writer)
+        known = self.profiles.get(writer.id) if is_whole else None
+        return known or measure(writer, by_forger=False)  # An export lists no RE by forger.
 
 
 def samples_as_csv(recording: Recording) -> bytes:

@@ -17,9 +17,10 @@ CACHE_KEY = "profile"
 _STORED_FIELDS = [field.name for field in fields(Profile) if field.name != "norms"]
 
 
-def measure(writer: Writer) -> Profile:
+def measure(writer: Writer, *, by_forger: bool = True) -> Profile:
     """The profile that is cached: under the built-in norms, and without the measures of shape."""
-    return profile_in_corpus(writer, WriterSets(writer.genuine, writer.forgeries), shape=False)
+    sets = WriterSets(writer.genuine, writer.forgeries)
+    return profile_in_corpus(writer, sets, shape=False, by_forger=by_forger)
 
 
 def cache_profile(study: Study, code: str, profile: Profile, revision: str) -> None:
