@@ -20,12 +20,11 @@ def run() -> Iterator[Figure]:
         _compile_kernels(report)
         for name, folder in DATA_SETS.items():
             if folder.is_dir():
-                yield from _first_runs(name, folder, report)
+                yield from _runs(name, folder, report)
         for signers in (200, 2000):
             study = Path(shutil.copy(large_study(signers), scratch))  # A report is logged in it.
             name = f"a study of {signers:,} synthetic signers"
-            yield from _first_runs(name, study, report)
-            yield Figure(f"`analyze` {name} again", command_cost("analyze", "--json", study))
+            yield from _runs(name, study, report, again=True)
             _exclude_a_take_each(study)
             cost = command_cost("analyze", "--json", study)
             yield Figure(f"`analyze` {name} after {CHANGED_SIGNERS} have changed", cost)
@@ -39,8 +38,8 @@ def _compile_kernels(report: Path) -> None:
     write_report(synthetic_corpus(3), report)
 
 
-def _first_runs(name: str, path: Path, report: Path) -> Iterator[Figure]:
-    """Each with no results kept from the one before."""
+def _runs(name: str, path: Path, report: Path, *, again: bool = False) -> Iterator[Figure]:
+    """Each command with no results kept from the one before, and perhaps `again` with its own."""
     commands = {
         "evaluate": ["--json"],
         "report": ["--out", report, "--force"],
@@ -49,6 +48,8 @@ def _first_runs(name: str, path: Path, report: Path) -> Iterator[Figure]:
     for command, options in commands.items():
         shutil.rmtree(app_folder("results"))
         yield Figure(f"`{command}` {name}", command_cost(command, path, *options))
+        if again:
+            yield Figure(f"`{command}` {name} again", command_cost(command, path, *options))
 
 
 def _exclude_a_take_each(path: Path) -> None:

@@ -115,7 +115,7 @@ def _at_size(signers: int, folder: Path) -> Iterator[Figure]:
         yield from _collecting(study, size)
         withdrawing = study.signers.all()[signers // 2].code
         jobs: dict[str, Callable[[], object]] = {
-            "Verify": lambda: check_integrity(study),
+            "Verify, in one process": lambda: check_integrity(study),
             "Merge with 20 more": lambda: merge([study, other], folder / "merged.sigcap"),
             "Back up": study.backups.make,
             "Withdraw a signer from the study and a backup": lambda: withdraw(study, withdrawing),
