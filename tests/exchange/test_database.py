@@ -353,7 +353,7 @@ def measured(tmp_path, monkeypatch):
         store_profiles(study, measuring_job(study)())
         study.measured, measure = [], encoding.measure
         monkeypatch.setattr(
-            encoding, "measure", lambda w: study.measured.append(w.id) or measure(w)
+            encoding, "measure", lambda w, **how: study.measured.append(w.id) or measure(w, **how)
         )
         yield study
 
