@@ -64,9 +64,16 @@ class UndoHistory:
         ]
 
     def latest(self, step: Step | None) -> VisitChange | None:
-        """What `undo` would undo while `step` is being asked for."""
-        changes = reversed(self._changes)
-        return next((change for change in changes if change.can_be_undone_at(step)), None)
+        """What `undo` would undo while `step` is being asked for.
+
+        It reaches back over no finished set: nobody remembers what they did before one.
+        """
+        for change in reversed(self._changes):
+            if change.can_be_undone_at(step):
+                return change
+            if change.action is VisitAction.BEGIN_SET:
+                break
+        return None
 
     @contextmanager
     def recording(

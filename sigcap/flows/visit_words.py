@@ -34,7 +34,7 @@ _DONE = {
     VisitAction.REDO: "The take is set aside, and will be asked for again.",
     VisitAction.KEEP: "The take is kept.",
     VisitAction.COUNT: "The take counts.",
-    VisitAction.JOIN: "A pause had split one take in two. The pieces are joined.",
+    VisitAction.JOIN: "The take is joined to the one before it, across the pause.",
 }
 
 

@@ -234,7 +234,7 @@ def test_a_split_take_is_joined_unasked_even_at_the_end_of_a_set(study, before):
     assert joined.duration == pytest.approx(whole.duration + 2.5, abs=0.03)
     assert np.ptp(joined.x) == pytest.approx(np.ptp(whole.x), rel=0.01)
     assert visit.queries == []
-    assert "pieces are joined" in status_message(visit).text
+    assert "joined to the one before" in status_message(visit).text
 
 
 def test_a_split_first_take_is_joined_once_there_is_a_reference(study):
@@ -272,6 +272,18 @@ def test_a_join_of_practice_is_not_offered_for_undoing_after_its_set(study):
     visit.proceed()
     write(visit, *STRANGER.sign(5, 1))
     assert visit.undoable is None
+
+
+def test_undo_reaches_back_over_no_finished_set(study):
+    visit = begin_visit(study)
+    write(visit, *STRANGER.sign(1))
+    visit.redo()
+    write(visit, *SIGNER.sign(5))
+    assert visit.undoable is VisitAction.REDO
+    visit.proceed()
+    write(visit, *SIGNER.sign(5, 1))
+    visit.undo()
+    assert [take.counts for take in visit.takes] == [False] + [True] * 10
 
 
 def test_the_whole_of_an_undone_join_has_no_place_in_a_set_or_a_pass(study):
