@@ -203,13 +203,17 @@ class Enrolment:
 
     @property
     def is_unsaved(self) -> bool:
-        """Whether there is an enrolment worth keeping, and no folder has it as it now is."""
+        """Whether there are takes worth keeping, and no folder has them as they now are."""
         record, saved = self.record, self._saved
         if record is None:
-            return len(self._takes) == ENROLMENT_K
+            return bool(self._takes)
         if record.verdict.outcome is EnrolmentOutcome.REJECT:
             return False
         return saved is None or saved.as_json() != record.as_json()
+
+    @property
+    def was_ever_saved(self) -> bool:
+        return self._saved is not None
 
     @property
     def takes(self) -> list[Capture]:

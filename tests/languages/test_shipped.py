@@ -36,6 +36,8 @@ FOR_THE_CLERK = [
     "Your number for this enrolment",
     "It is not saved, so no later signature could be checked against it.",
     "Discard this enrolment?",
+    "Discard what is new?",
+    "The enrolment has changed since it was saved.",
     "I only look at verdicts: stop asking until I save or number one",
     "No enrolment here has this number.",
     "%Y-%m-%d %H:%M",

@@ -87,6 +87,8 @@ class EnrolmentScreen(PadScreen):
             return None
         if self._only_looks and not self.flow.clerk_number:  # Whoever numbers it means to keep it.
             return None
+        if self.flow.was_ever_saved:
+            return Loss("Discard what is new?", "The enrolment has changed since it was saved.")
         text = "It is not saved, so no later signature could be checked against it."
         return Loss("Discard this enrolment?", text)
 

@@ -223,6 +223,23 @@ def test_closing_the_window_does_not_ask_about_a_saved_enrolment(open_check, she
     assert shell.close()
 
 
+def test_a_change_to_a_saved_enrolment_is_all_that_is_said_to_be_lost(open_check, tmp_path):
+    check = open_check()
+    check.sign(*OWN[:5])
+    check.screen.flow.save_under(tmp_path)
+    check.screen.flow.set_clerk_number("17")
+    assert "Discard what is new?" in check.screen.loss()
+
+
+def test_escape_asks_before_it_discards_the_first_signatures(open_check, shell):
+    check = open_check()
+    check.sign(*OWN[:4])
+    check.press(Qt.Key_Escape)
+    dialog(shell).reject()
+    check.sign(OWN[4])
+    assert check.screen.verdict.isVisible()
+
+
 def test_closing_the_window_hands_the_verdict_to_a_waiting_command(open_check, shell):
     records = []
     open_check(finished=records.append).sign(*OWN[:5])
