@@ -37,7 +37,8 @@ _REPLAY_SPEEDS = (
     (0.5, phrase("Half speed")),
     (0.25, phrase("Quarter speed")),
 )
-_LEGEND = phrase("Thick, red ink departs from the target. The halo marks the hint.")
+_LEGEND = phrase("Thick, red ink departs from the target.")
+_LEGEND_WITH_HALO = phrase("Thick, red ink departs from the target. The halo marks the hint.")
 
 
 class PracticeScreen(Screen):
@@ -217,7 +218,7 @@ class PracticeScreen(Screen):
                 ChartLine(
                     phrase("yours"), shown.t, practice.feedback.aligned_speed * shown.contact
                 ),
-                note=_LEGEND,
+                note=_LEGEND_WITH_HALO if practice.feedback.hint.target_part else _LEGEND,
             )
 
     def _show_signatures(self) -> None:

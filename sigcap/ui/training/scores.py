@@ -54,9 +54,9 @@ class ScoreCard(Card):
             self.verdict.setText(phrase("Waiting for an attempt"))
         else:
             self.verdict.setText(
-                phrase("✓ Would be accepted")
+                phrase("✓ The verifier accepts it")
                 if feedback.accepted
-                else phrase("✕ Would be rejected")
+                else phrase("✕ The verifier rejects it")
             )
             set_tone(self.verdict, "good" if feedback.accepted else "bad")
         for name, scale in self.aspects.items():

@@ -78,7 +78,7 @@ def test_a_newcomer_gets_a_code_feedback_and_a_curve_that_is_there_next_time(she
     assert screen.scores.aspects["rhythm"].value < 60 < screen.scores.aspects["shape"].value
     assert screen.scores.relative_entropy.reading == "4 to go"
     pen.sign(own)
-    assert screen.scores.verdict.text() == "✓ Would be accepted"
+    assert screen.scores.verdict.text() == "✓ The verifier accepts it"
     assert int(screen.scores.closeness.text()) > 85
 
     press(Qt.Key_Escape)
