@@ -1,7 +1,7 @@
 """How verifiers do on a corpus: overall, by entropy category and by animal."""
 
 from collections import Counter
-from collections.abc import Iterable, Mapping
+from collections.abc import Collection, Iterable, Mapping
 from dataclasses import asdict, dataclass
 from functools import partial
 from itertools import combinations
@@ -33,7 +33,7 @@ from sigcap.engine.menagerie import Animal, Level
 from sigcap.engine.norms import PE, RE, builtin_norms
 from sigcap.engine.profile import Profile, entropy_profile, prevailing_kind
 from sigcap.engine.verifiers import VERIFIERS, verifier_named
-from sigcap.engine.writer_sets import WriterSets
+from sigcap.engine.writer_sets import WriterSets, with_usable_takes
 from sigcap.errors import SigcapError
 from sigcap.parallel import Progress, stream_on_threads, unreported
 from sigcap.words import counted
@@ -232,6 +232,7 @@ class ScoredWriter(NamedTuple):
     draws: list[Draw]
     scores: dict[str, WriterScores]  # By verifier.
     why_left_out: str | None  # Why the writer gives no EER.
+    unusable: int  # Takes that are in no draw for that reason.
 
 
 class Evaluator:
@@ -245,8 +246,10 @@ class Evaluator:
         self._verifiers, self._plan, self._seed = list(templates), plan, seed
 
     def __call__(self, writer: Writer) -> ScoredWriter:
-        why = _why_left_out(writer, self._plan.references) if self._verifiers else None
-        return ScoredWriter(*self._scorer.score(writer), why)
+        usable = with_usable_takes(writer) if self._verifiers else writer
+        why = _why_left_out(usable, self._plan.references) if self._verifiers else None
+        unusable = len(writer.genuine + writer.forgeries) - len(usable.genuine + usable.forgeries)
+        return ScoredWriter(*self._scorer.score(usable), why, unusable)
 
     def evaluation(
         self, scored: Mapping[str, ScoredWriter], labels: Survey, given: Mapping[str, Scores]
@@ -266,7 +269,7 @@ class Evaluator:
             results,
             [agreement(*pair, menageries) for pair in combinations(menageries, 2)],
             left_out,
-            _notes(len(scored), left_out, results, given),
+            _notes(scored.values(), left_out, results, given),
             labels.norms.name,
             labels.animals,
             self._seed,
@@ -328,16 +331,21 @@ def _why_left_out(writer: Writer, references: int) -> str | None:
 
 
 def _notes(
-    total: int,
+    writers: Collection[ScoredWriter],
     left_out: Mapping[str, str],
     results: Mapping[str, VerifierResult],
     external: Iterable[str],
 ) -> list[str]:
+    total = len(writers)
     reasons, everyone = Counter(left_out.values()), counted(total, "writer")
     notes = [
         f"{count:,} of {everyone} {'has' if count == 1 else 'have'} {why}, and so no EER."
         for why, count in reasons.items()
     ]
+    if unusable := sum(writer.unusable for writer in writers):
+        notes.append(
+            f"Not scored, being dots, lines, fragments or copies: {counted(unusable, 'take')}."
+        )
     has_random = any(result.random.writers for result in results.values())
     if has_random and _NEVER_FORGED in reasons:
         notes.append("Writers who were never forged do count in the rates on random forgeries.")

@@ -12,6 +12,7 @@ import numpy as np
 from sigcap.analysis.error_rates import WriterScores
 from sigcap.corpus import ENROLMENT_K, Corpus, Take, Writer
 from sigcap.engine.verifiers import Template
+from sigcap.engine.writer_sets import with_usable_takes
 from sigcap.errors import SigcapError
 
 _DRAWS = 5  # Of references, for each writer.
@@ -185,7 +186,7 @@ class Scorer:
     def _one_take_each(self, corpus: Corpus) -> dict[str, Take]:
         """The random forgeries: a genuine take by each of some writers, all drawn by the seed."""
         random, ids = np.random.default_rng(self._seed), list(corpus)
-        writers = (corpus[ids[index]] for index in random.permutation(len(ids)))
+        writers = (with_usable_takes(corpus[ids[index]]) for index in random.permutation(len(ids)))
         takes = (
             (writer.id, writer.genuine_takes[random.integers(len(writer.genuine_takes))])
             for writer in writers

@@ -7,7 +7,7 @@ from statistics import median, median_high
 from typing import Self
 
 from sigcap.arrays import Floats, spread_evenly
-from sigcap.corpus import ENROLMENT_K, FULL_K
+from sigcap.corpus import ENROLMENT_K, FULL_K, Writer
 from sigcap.engine.measures import FittedSet, complexity, variability
 from sigcap.engine.model import PooledPoints
 from sigcap.engine.usable import duration_of, points_and_flaws, radius_of
@@ -126,3 +126,16 @@ class WriterSets:
             return None
         values = [self.relative_entropy(k, usable) for usable in enough]
         return min(values), max(values)
+
+
+def with_usable_takes(writer: Writer) -> Writer:
+    """The same writer, without the takes that the measures leave out."""
+    sets = WriterSets(writer.genuine, writer.forgeries)
+    genuine, forged = (
+        tuple(take for take in takes if take.signature in usable)
+        for takes, usable in (
+            (writer.genuine_takes, set(sets.genuine)),
+            (writer.forged_takes, set(sets.forgeries)),
+        )
+    )
+    return Writer(writer.id, genuine, forged)

@@ -10,6 +10,7 @@ from sigcap.analysis.evaluation import evaluate
 from sigcap.analysis.survey import survey
 from sigcap.engine.menagerie import Level
 from sigcap.synthetic import synthetic_corpus
+from tests.engine.traces import trace
 
 
 @pytest.fixture(scope="module")
@@ -34,6 +35,20 @@ def test_writers_who_cannot_be_scored_are_reported(result):
     assert "1 of 8 writers has no forgeries, and so no EER." in result.notes
     assert {each.overall.writers for each in result.verifiers.values()} == {6}
     assert {each.random.writers for each in result.verifiers.values()} == {7}
+
+
+def test_dots_and_copies_change_no_score_and_are_counted(corpus):
+    def spoilt(writer):
+        first = writer.genuine_takes[0]
+        dot = replace(first, id="dot", signature=trace([0, 0, 0], [0, 0, 0]))
+        return replace(
+            writer, genuine_takes=(dot, *writer.genuine_takes, replace(first, id="copy"))
+        )
+
+    clean = evaluate(corpus, verifiers=["local"])
+    found = evaluate(Corpus.of("uneven", map(spoilt, corpus.values())), verifiers=["local"])
+    assert found.as_json()["verifiers"] == clean.as_json()["verifiers"]
+    assert "Not scored, being dots, lines, fragments or copies: 16 takes." in found.notes
 
 
 def test_by_default_the_labels_are_a_surveys(corpus):
