@@ -220,7 +220,7 @@ class Profile:
     poor_forgeries : bool
         The forgeries are far off in size, outline or score, for their kind.
     mixed_units : bool
-        Only some of the signatures are in millimetres.
+        Only some of the signatures are in millimetres, or one is eight times the size of another.
     strength : float or None
         From 0 to 100: how well later signatures will stand apart from forgeries.
     re_range : pair of float, or None
@@ -361,7 +361,7 @@ class Profile:
         if self.mixed_units:
             found[CaveatKind.MIXED_UNITS] = Caveat(
                 "mixed units",
-                "Only some takes are in millimetres: all measures but PE may be too high.",
+                "The takes seem not all to be in the same units, so the measures may be wrong.",
             )
         if self.left_out:
             found[CaveatKind.LEFT_OUT] = Caveat(

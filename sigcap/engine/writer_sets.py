@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Callable, Iterable, Iterator, Sequence
+from functools import cached_property
 from itertools import islice
 from statistics import median, median_high
 from typing import Self
@@ -14,6 +15,8 @@ from sigcap.engine.usable import duration_of, points_and_flaws, radius_of
 from sigcap.signature import Signature
 
 Fit = Callable[[PooledPoints], FittedSet]
+
+_MAX_SIZE_RATIO = 8  # In one unit, a real writer's takes and forgeries differ threefold at most.
 
 
 class UsableSignatures:
@@ -71,10 +74,14 @@ class UsableSignatures:
     def variability(self, k: int) -> float:
         return variability(self.chosen(k))
 
+    @cached_property
+    def radii(self) -> list[float]:
+        """Each one's RMS radius, in the signatures' units."""
+        return list(map(radius_of, self._points.values()))
+
     @property
     def radius(self) -> float:
-        """The median RMS radius, in the signatures' units."""
-        return median(map(radius_of, self._points.values()))
+        return median(self.radii)
 
     @property
     def duration(self) -> float:
@@ -89,7 +96,7 @@ class WriterSets:
     """A writer's usable genuine signatures, and the usable forgeries of them.
 
     `re_k` is the largest K that both sets allow, or None. `left_out` counts the unusable ones.
-    `mixed_units` is true if only some signatures are in millimetres.
+    `mixed_units` is true if only some signatures are in millimetres, or their sizes are far apart.
     """
 
     def __init__(
@@ -98,7 +105,9 @@ class WriterSets:
         self.genuine = UsableSignatures.of_usable(genuine, fit=fit)
         self.forgeries = UsableSignatures.of_usable(forgeries, self.genuine.duration, fit)
         self.left_out = len(genuine) + len(forgeries) - len(self.genuine) - len(self.forgeries)
-        self.mixed_units = len({signature.in_mm for signature in (*genuine, *forgeries)}) > 1
+        units = {signature.in_mm for signature in (*genuine, *forgeries)}
+        radii = self.genuine.radii + self.forgeries.radii or [0.0]
+        self.mixed_units = len(units) > 1 or max(radii) > _MAX_SIZE_RATIO * min(radii)
         genuine_k, forgery_k = self.genuine.k, self.forgeries.k
         self.re_k = min(genuine_k, forgery_k) if genuine_k and forgery_k else None
         self._relative_entropies: dict[tuple[object, ...], float] = {}

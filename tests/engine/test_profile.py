@@ -139,7 +139,13 @@ def test_a_fluent_forgery_among_slow_ones_is_no_fragment():
 
 def test_a_mixture_of_calibrated_and_uncalibrated_takes_is_pointed_out():
     assert not profile_writer(GENUINE[:5]).mixed_units
-    assert "millimetres" in profile_writer([*GENUINE[:4], moved(GENUINE[4], 4)]).notes[-1]
+    assert "same units" in profile_writer([*GENUINE[:4], moved(GENUINE[4], 4)]).notes[-1]
+
+
+def test_takes_in_the_units_of_two_devices_are_pointed_out():
+    takes = [moved(each, 1) for each in GENUINE[:4]]
+    assert not profile_writer([*takes, moved(GENUINE[4], 3)]).mixed_units
+    assert profile_writer([*takes, moved(GENUINE[4], 20)]).mixed_units
 
 
 def test_a_profile_travels_as_json_and_by_pickle():
