@@ -2,12 +2,13 @@
 
 import re
 from dataclasses import dataclass
+from operator import eq
 from unicodedata import normalize
 
 from sigcap.formats.labels import Label
 from sigcap.formats.names import NamedRole, parse_name
 from sigcap.formats.parsing import quoted
-from sigcap.formats.tables import CsvTable
+from sigcap.formats.tables import UNLISTED, CsvTable
 
 
 def _or_with_id(*headings: str) -> tuple[str, ...]:
@@ -15,7 +16,10 @@ def _or_with_id(*headings: str) -> tuple[str, ...]:
     return tuple(heading + ending for heading in headings for ending in endings)
 
 
-SIGNER_HEADINGS = _or_with_id("signer", "writer", "user", "subject", "participant", "person")
+SIGNER_HEADINGS = _or_with_id(
+    "signer", "writer", "user", "subject", "participant", "person", "author", "signatory"
+)
+_PERSON_COLUMNS = ("signer", "target", "forger")
 # What 1, true or yes means in a column of this name.
 _FLAG_COLUMNS = {"genuine": False, "forged": True}
 # These may hold anything. They give the role only if they hold words for it.
@@ -23,13 +27,16 @@ _VAGUE_COLUMNS = ("label", "class", "type", "category")
 LABEL_COLUMNS = {
     "signer": SIGNER_HEADINGS,
     "target": _or_with_id("target", "owner", "claimed"),
-    "forger": _or_with_id("forger", "impostor", "forged_by"),
+    "forger": _or_with_id("forger", "impostor", "imposter", "forged_by"),
     "session": _or_with_id("session", "sess", "visit"),
     "role": ("authenticity", "ground_truth"),
     "genuine": ("is_genuine", "authentic", "is_authentic", "real", "is_real", "original"),
-    "forged": ("is_forged", "forgery", "is_forgery", "fake", "is_fake", "skilled"),
-    **dict.fromkeys(_VAGUE_COLUMNS, ()),
+    "forged": ("is_forged", "forgery", "is_forgery", "fake", "is_fake", "skilled", "is_impostor"),
+    **dict.fromkeys((*_VAGUE_COLUMNS, UNLISTED), ()),
 }
+_BOTH_ROLES = {NamedRole.GENUINE, NamedRole.FORGERY}
+_EXPLICIT = re.compile("genuine|forg", re.IGNORECASE)  # Role words with no other use.
+_MAX_ROLE_WORDS = 20  # A column with more values holds something else.
 _LETTERS = {
     "g": NamedRole.GENUINE,
     "v": NamedRole.GENUINE,
@@ -74,20 +81,42 @@ def role_in(text: str) -> NamedRole | None:
     return _LETTERS.get(text.lower()) or (None if name.rest or is_flag else name.role)
 
 
+def role_column(table: CsvTable) -> str | None:
+    """The column that gives the role by its cells alone, if none does so by its heading."""
+    if any(name in table for name in ("role", *_FLAG_COLUMNS)):
+        return None
+    found = []
+    for name in table.cells:
+        if name in table.parsed or len(cells := set(table.cells[name])) > _MAX_ROLE_WORDS:
+            continue
+        words = {_tidied(cell, may_be_missing=True) for cell in cells} - {""}
+        roles = set(map(role_in, words))
+        # Asli may be a person and `f` a sex, so these count only beside the other role.
+        is_plain = name not in _PERSON_COLUMNS and all(len(word) > 1 for word in words)
+        if roles >= _BOTH_ROLES and (is_plain or None not in roles):
+            return name
+        is_explicit = any(role_in(word) and _EXPLICIT.match(word) for word in words)
+        if is_explicit or (name in _VAGUE_COLUMNS and any(roles)):
+            found.insert(0, name)
+        elif is_plain and roles and None not in roles:
+            found.append(name)
+    return found[0] if found else None
+
+
 def stated_labels(table: CsvTable, *, verbatim: bool = False) -> list[StatedLabel]:
     """The label in each row of a table that was read with LABEL_COLUMNS.
 
     People's names are tidied unless they are `verbatim`, as in sigcap's own exports.
     """
     columns = {name: table.texts(name) for name in LABEL_COLUMNS if name in table}
-    for name in columns.keys() & (() if verbatim else ("signer", "target", "forger", "session")):
-        columns[name] = [_tidied(cell, may_be_missing=name != "signer") for cell in columns[name]]
+    if not verbatim:
+        _settle_meanings(table, columns)
+    vague = {name: columns.pop(name, []) for name in _VAGUE_COLUMNS}
+    if _names_nobody(columns, "target") and not verbatim:
+        vague["target"] = columns.pop("target")
     has_role = not columns.keys().isdisjoint(("role", "forger", "target", *_FLAG_COLUMNS))
-    for name in _VAGUE_COLUMNS:
-        cells = columns.pop(name, [])
-        if "role" not in columns and any(map(role_in, set(cells))):
-            columns["role"], has_role = cells, True
-        elif name in ("label", "class") and not has_role and _are_flags(cells):
+    for name in ("label", "class", "target"):
+        if not has_role and _are_flags(cells := vague.get(name, [])):
             raise table.error(
                 0,
                 f"the {name} {quoted(cells[0])} could mean genuine or forged; rename the column "
@@ -127,6 +156,36 @@ def _are_flags(cells: list[str]) -> bool:
     return any(cells) and all(
         without_decimals(cell).lower() in ("", "-1", *_YES, *_NO) for cell in cells
     )
+
+
+def _settle_meanings(table: CsvTable, columns: dict[str, list[str]]) -> None:
+    """Tidy the cells, and rename the columns whose cells belie their headings."""
+    if name := role_column(table):
+        columns.pop(name, None)
+        columns["role"] = [_tidied(cell, may_be_missing=True) for cell in table.texts(name)]
+    for name in columns.keys() & (*_PERSON_COLUMNS, "session"):
+        columns[name] = [_tidied(cell, may_be_missing=name != "signer") for cell in columns[name]]
+    if _names_nobody(columns, "forger") and "forged" not in columns:
+        columns["forged"] = columns.pop("forger")
+    elif _zero_is_no_forger(columns):
+        columns["forger"] = ["" if cell == "0" else cell for cell in columns["forger"]]
+
+
+def _names_nobody(columns: dict[str, list[str]], name: str) -> bool:
+    """Whether a column that is headed like one of people answers yes or no instead."""
+    cells = set(columns.get(name, ())) - {""}
+    if not _are_flags(list(cells)) or cells <= set(columns.get("signer", ())):
+        return False
+    return len(cells) == 2 or all(len(cell) > 1 for cell in cells)  # A lone 1 may be a person.
+
+
+def _zero_is_no_forger(columns: dict[str, list[str]]) -> bool:
+    """Whether no one is called 0, and the forger column has no other way to say `genuine`."""
+    forgers, signers = columns.get("forger", []), columns.get("signer", [])
+    if len(set(forgers)) < 2 or "" in forgers or "0" in signers:
+        return False
+    has_role = not columns.keys().isdisjoint(("role", *_FLAG_COLUMNS))
+    return not has_role and not any(map(eq, forgers, signers))
 
 
 def _stated_label(table: CsvTable, row: int, cells: dict[str, str]) -> StatedLabel:

@@ -5,7 +5,7 @@ import io
 import re
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import suppress
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import cached_property, lru_cache
 from itertools import chain, islice, starmap
 from pathlib import Path
@@ -20,6 +20,8 @@ from sigcap.words import counted
 
 Names = Mapping[str, Sequence[str]]
 """Each column's name, with the other headings accepted for it."""
+UNLISTED = "*"
+"""Among optional names, asks also for any other column that may hold labels."""
 _HashableNames = tuple[tuple[str, tuple[str, ...]], ...]
 
 _DELIMITERS = ",;\t| "
@@ -32,6 +34,7 @@ _HEADING_WITH_UNIT = re.compile(r"(.+?)(?:\s*[(\[](.*)[)\]]|[ _/](s|ms|us|ns|mm|
 _UNIT = re.compile(r"[(\[]?([mun]?s|mm|cm|in|px|deg|rad|%|-?)[)\]]?")
 _FORMULA = re.compile(r"'*\s*[=+\-@]|'*[\t\r]")
 THOUSANDS_BY_MARK = {mark: re.compile(rf"[+-]?[1-9]\d{{0,2}}(\{mark}\d{{3}})+") for mark in ".,"}
+_NUMBER = re.compile(r"\s*[+-]?[\d.,]+([eE][+-]?\d+)?\s*")
 _FLAGS = {"true": True, "yes": True, "1": True, "false": False, "no": False, "0": False}
 _PLAIN_NUMERALS = str.maketrans("−", "-", " '’")
 
@@ -41,6 +44,13 @@ class Header:
     line: int
     delimiter: str
     cells: list[str]
+
+    def columns(self, names: Names) -> set[str]:
+        return set(_column_indices(self.cells, names))
+
+    def split(self, line: str) -> list[str]:
+        """The cells in one of the lines below."""
+        return next(csv.reader([line], delimiter=self.delimiter, skipinitialspace=True), [])
 
 
 @dataclass(frozen=True)
@@ -53,6 +63,7 @@ class CsvTable:
     lines: Sequence[int]
     delimiter: str = ","
     parsed: Mapping[str, Floats] = field(default_factory=dict)  # If all cells are plain numbers.
+    unlisted: tuple[str, ...] = ()  # The columns that UNLISTED gave, named by quoted heading.
 
     def __contains__(self, name: str) -> bool:
         return name in self.cells
@@ -117,7 +128,8 @@ class CsvTable:
     @cached_property
     def _decimal_mark(self) -> str:
         """A comma if some number can be read no other way, as 0,5 can and 1,500 cannot."""
-        columns = (cells for cells in self.cells.values() if "," in "".join(cells))
+        listed = (self.cells[name] for name in self.cells if name not in self.unlisted)
+        columns = (cells for cells in listed if "," in "".join(cells))
         for cell in map(str.strip, chain.from_iterable(columns)):
             is_number = re.fullmatch(r"[+−-]?[\d.\s'’]*,\d+([eE][+-]?\d+)?", cell)
             if is_number and not THOUSANDS_BY_MARK[","].fullmatch(cell):
@@ -181,8 +193,7 @@ def parse_table(
 ) -> CsvTable:
     """As `read_table`, for a file that has been read."""
     text = decoded(path, content)
-    lines = _lines(path, content)
-    header = find_header(lines, required)
+    header = find_header(_lines(path, content), required)
     if header is None:
         raise _header_error(path, content, required)
     indices = {}
@@ -191,16 +202,18 @@ def parse_table(
             headings = " and ".join(quoted(header.cells[index]) for index in found[:2])
             raise file_error(path, f"{headings} could both be the {name}; rename one.", header.line)
         indices[name] = found[0]
+    unlisted = _unlisted(path, content, header, indices) if UNLISTED in optional else {}
+    indices |= unlisted
 
     units = {name: _split_unit(header.cells[index])[1] for name, index in indices.items()}
     table = _table_of_numbers(path, text, header, indices, units) or _table_of_text(
-        path, islice(_rows(path, lines, header), max_rows + 1), header.delimiter, indices, units
+        path, islice(_rows(path, content, header), max_rows + 1), header.delimiter, indices, units
     )
     if len(table) > max_rows:
         raise table.error(-1, f"it has more rows than the limit of {max_rows:,}.")
     if not table:
         raise file_error(path, "there are no rows below the header.", header.line)
-    return table
+    return replace(table, unlisted=tuple(unlisted)) if unlisted else table
 
 
 def find_header(lines: Iterable[str], required: Names) -> Header | None:
@@ -214,12 +227,17 @@ def find_header(lines: Iterable[str], required: Names) -> Header | None:
 
 def columns_in(path: Path, required: Names, optional: Names) -> set[str] | None:
     """Which optional columns a file's header has, or None if no header near its top fits."""
+    header = find_header(first_lines(path), required)
+    return None if header is None else header.columns(optional)
+
+
+def first_lines(path: Path) -> list[str]:
+    """The top of a file, or nothing if it cannot be read."""
     try:
         with path.open(encoding="utf-8-sig", errors="replace") as file:
-            header = find_header(file.read(_HEAD_CHARS).splitlines(), required)
+            return file.read(_HEAD_CHARS).splitlines()
     except OSError:
-        return None
-    return None if header is None else set(_column_indices(header.cells, optional))
+        return []
 
 
 def write_csv(path: Path, header: Sequence[str], rows: Iterable[Sequence[object]]) -> None:
@@ -274,6 +292,17 @@ def _lines(path: Path, content: bytes) -> Iterator[str]:
         yield line
 
 
+def _unlisted(path: Path, content: bytes, header: Header, listed: dict[str, int]) -> dict[str, int]:
+    """The other columns, less those that begin as measurements do: with numbers that change."""
+    first_rows = [row for _, row in islice(_rows(path, content, header), 3)]
+    return {
+        quoted(heading.strip()): index
+        for index, (heading, *cells) in enumerate(zip(header.cells, *first_rows, strict=False))
+        if index not in listed.values()
+        and not (len(set(cells)) > 1 and all(map(_NUMBER.fullmatch, cells)))
+    }
+
+
 def _table_of_numbers(
     path: Path, text: str, header: Header, indices: dict[str, int], units: dict[str, str]
 ) -> CsvTable | None:
@@ -318,8 +347,9 @@ def _units_in(row: list[str]) -> list[str] | None:
     return [unit[1].strip("-") for unit in found if unit] if all(found) else None
 
 
-def _rows(path: Path, lines: Iterator[str], header: Header) -> Iterator[tuple[int, list[str]]]:
+def _rows(path: Path, content: bytes, header: Header) -> Iterator[tuple[int, list[str]]]:
     """The rows that hold data, each as wide as the header, with their line numbers."""
+    lines = islice(_lines(path, content), header.line, None)
     reader = csv.reader(lines, delimiter=header.delimiter, skipinitialspace=True)
     width = len(header.cells)
     try:
