@@ -35,11 +35,15 @@ def import_(
     decrypt: Annotated[
         bool, typer.Option("--decrypt", help="Let an encrypted study go into a plain one.")
     ] = False,
+    replace: Annotated[
+        bool,
+        typer.Option("--replace", help="Take every changed file for a correction of its take."),
+    ] = False,
     as_json: JsonFlag = False,
 ) -> None:
     """Bring a data set into a study.
 
-    Importing the same folder again doubles nothing, and takes over labels that you have corrected.
+    Importing the same folder again doubles nothing, and takes over what you have corrected.
     """
     if dry_run:
         _show_preview(reader, path, as_json)
@@ -58,6 +62,7 @@ def import_(
                 reader.options,
                 passphrase=passphrase,
                 decrypt=decrypt,
+                replace=replace,
                 progress=progress,
             )
 

@@ -31,6 +31,7 @@ class ImportResult:
             "takes already in the study": self.counts.present,
             "of them read differently, and replaced": self.counts.renewed,
             "of them labelled differently, and refiled": self.counts.relabelled,
+            "earlier versions of changed files, now excluded": self.counts.replaced,
             "left out because a signer withdrew": self.counts.withdrawn,
         }
         return summary_sentence(opening, counts, self.problems)
@@ -44,6 +45,7 @@ def import_into(
     *,
     passphrase: str | None = None,
     decrypt: bool = False,
+    replace: bool = False,
     progress: Progress = unreported,
 ) -> ImportResult:
     """Add the takes that the study lacks, making the study if need be.
@@ -51,7 +53,8 @@ def import_into(
     `path` is a data-set folder, a signature file, or another study, which gives only its counted
     takes. `passphrase` is that of whichever study needs one, and encrypts a new study. An
     encrypted study goes into a plain one only with `decrypt`, and a synthetic study or its
-    export never into a real one.
+    export never into a real one. With `replace`, a changed file takes the place of its earlier
+    version even if it seems to hold other writing.
     """
     with (
         transfer_source(path, format, passphrase) as source,
@@ -63,8 +66,8 @@ def import_into(
                 "program's takes would pass for people's there. Import it into a new study."
             )
         if isinstance(source, DataSet):
-            origin = str(source.top.resolve())
-            counts = import_corpus(into, source, origin, progress, renew=not source.is_export)
+            origin, renew = str(source.top.resolve()), not source.is_export
+            counts = import_corpus(into, source, origin, progress, renew=renew, replace=replace)
             return ImportResult(counts, list(source.problems), source.doubts)
 
         if source.path.samefile(into.path):

@@ -19,7 +19,8 @@ from sigcap.study.codes import EXPORTED_CODE
 from sigcap.study.copies import STUDY_COPY, add_entry
 from sigcap.study.reconciling import add_replies
 from sigcap.study.records import Role
-from sigcap.study.relabelling import Filing, label_warnings, relabel
+from sigcap.study.relabelling import FILE_NAME, Filing, follow_names, label_warnings, relabel
+from sigcap.study.replacing import replace_changed
 from sigcap.study.signers import Participation, conflicting_consents, require_open
 from sigcap.study.storage.absorbing import Absorber, Values, absorbing, read_rows
 from sigcap.study.storage.blobs import (
@@ -37,6 +38,7 @@ from sigcap.study.storage.rules import COUNTED, LISTED, TAKE_ORDER
 from sigcap.study.storage.tables import layouts
 from sigcap.study.storage.tallies import drop_derived
 from sigcap.study.study import Study
+from sigcap.words import counted
 
 
 @dataclass(slots=True)
@@ -48,6 +50,7 @@ class ImportCounts:
     present: int = 0  # Takes that the study held already.
     renewed: int = 0  # Those of them that were read differently this time, and replaced.
     relabelled: int = 0  # Those of them whose labels have been corrected since.
+    replaced: int = 0  # Earlier takes that were excluded because their files have changed.
     withdrawn: int = 0  # Takes left out because their writer or forger has withdrawn.
     warnings: list[str] = field(default_factory=list)  # A sentence for each thing to look into.
 
@@ -59,6 +62,7 @@ def import_corpus(
     progress: Progress = unreported,
     *,
     renew: bool = False,
+    replace: bool = False,
 ) -> ImportCounts:
     """Add the writers and takes of a data set that the study lacks, all or nothing.
 
@@ -66,18 +70,18 @@ def import_corpus(
     label was imported from the same `origin` before. Otherwise the writer is a new person, since
     most data sets have a writer "1".
 
-    With `renew`, files imported before are stored as they are read and labelled now.
+    With `renew`, files imported before are stored as they are read and labelled now, and a changed
+    file takes the place of its earlier version. If its writing differs, that needs `replace` too.
     """
     with _importing(study) as (absorber, offered, counts):
         importer = _DataSetImporter(study.store, absorber, corpus, origin)
         for writer in corpus.map(_packed, progress):
-            counts.renewed += importer.renew(writer) if renew else 0
-            offered += importer.add(writer)
+            takes = dict(importer.with_ids(writer))
+            counts.renewed += importer.renew(takes) if renew else 0
+            offered += importer.add(writer, takes)
         absorber.settle()
         if renew:
-            counts.relabelled = relabel(
-                study.store, absorber, importer.filings, importer.id_from_origin
-            )
+            importer.follow_corrections(counts, replace)
         importer.record_consents()
         counts.warnings += importer.warnings + label_warnings(study.store, importer.filings)
     return counts
@@ -215,18 +219,20 @@ class _DataSetImporter:
         self._store, self._absorber, self._corpus, self._origin = store, absorber, corpus, origin
         self._ids_by_label: dict[str, str] = {}
         self._people_before = set(store.column("SELECT id FROM signers"))
-        self._position = store.next_position("takes")
+        self._position = self._first_position = store.next_position("takes")
+        self._names: dict[str, str] = {}  # Of the takes, by id.
+        self._unrenewed = 0
         self._uids: set[str] = set()
 
-    def add(self, writer: _PackedWriter) -> list[str]:
+    def add(self, writer: _PackedWriter, takes: dict[str, _PackedTake]) -> list[str]:
         """Returns the ids of the writer's takes."""
-        takes = list(self._with_ids(writer))
         if not takes or self._is_doubtful(writer):
             return []
         store, owner = self._store, self._person(writer.id)
         for source in {take.columns["source"] for take in writer.takes}:
             require_source_allowed(store, source)
-        rows = [self._row(take_id, take, owner) for take_id, take in takes]
+        rows = [self._row(take_id, take, owner) for take_id, take in takes.items()]
+        self._names |= {take_id: take.label for take_id, take in takes.items()}
         self.filings |= {row["id"]: Filing.of(row) for row in rows}
         self._absorber.add("takes", rows)
         ids = [row["id"] for row in rows]
@@ -237,40 +243,65 @@ class _DataSetImporter:
             "SELECT 1 FROM erased WHERE take = id AND erased.refiled >= takes.refiled)",
             json.dumps(ids),
         )
-        blobs = {take_id: take.blob for take_id, take in takes}
-        store.run_many("REPLACE INTO signatures VALUES (?, ?)", [(t, blobs[t]) for t in lacking])
+        blobs = [(take_id, takes[take_id].blob) for take_id in lacking]
+        store.run_many("REPLACE INTO signatures VALUES (?, ?)", blobs)
         restored = f"SELECT id FROM takes WHERE id IN {LISTED} AND lost NOT NULL"
         mark_losses(store, store.column(restored, json.dumps(lacking)))
         return ids
 
-    def renew(self, writer: _PackedWriter) -> int:
+    def renew(self, takes: dict[str, _PackedTake]) -> int:
         """Only a writer's files all together, so that they stay on one scale."""
         store = self._store
-        takes = {take.uid: take for take in writer.takes}
-        held = store.column(
+        held = store.rows(
             f"WITH owners AS (SELECT coalesce(target, signer) FROM takes WHERE id IN {LISTED})"
-            " SELECT id FROM takes WHERE origin = 'files'"
+            f" SELECT id, {FILE_NAME}, {COUNTED} FROM takes WHERE origin = 'files'"
             " AND (target IN owners OR signer IN owners AND role = 'genuine')",
             json.dumps(list(takes)),
         )
-        if not takes.keys() >= set(held):
-            return 0
-        stored, count = dict(stored_blobs(store, "signatures", held)), 0
-        for take_id in held:
-            packed, blob = takes[take_id].blob, stored.get(take_id, b"")
+        stored = stored_blobs(
+            store, "signatures", [row["id"] for row in held if row["id"] in takes]
+        )
+        differing = [
+            take_id
+            for take_id, blob in stored
             # The bytes of one signature may differ between versions of the packing library.
-            if (
-                packed != blob
-                and is_intact(blob)
-                and packed != pack_signature(unpack_signature(blob))
-            ):
-                facts = {name: takes[take_id].columns[name] for name in ("duration", "in_mm")}
-                store.update("takes", take_id, made=now(), **facts)
-                store.run("REPLACE INTO signatures VALUES (?, ?)", take_id, packed)
-                count += 1
-        if count:
+            if (packed := takes[take_id].blob) != blob
+            and is_intact(blob)
+            and packed != pack_signature(unpack_signature(blob))
+        ]
+        names = {take.label for take in takes.values()}
+        if any(counts and t not in takes and name not in names for t, name, counts in held):
+            self._unrenewed += len(differing)
+            return 0
+        for take_id in differing:
+            facts = {name: takes[take_id].columns[name] for name in ("duration", "in_mm")}
+            store.update("takes", take_id, made=now(), **facts)
+            store.run("REPLACE INTO signatures VALUES (?, ?)", take_id, takes[take_id].blob)
+        if differing:
             drop_derived(store)
-        return count
+        return len(differing)
+
+    def follow_corrections(self, counts: ImportCounts, replace: bool) -> None:
+        """Bring the takes that the study held up to date with their files' contents and labels."""
+        if self._first_position == 1:
+            return  # It held none.
+        store, filings, names = self._store, self.filings, self._names
+        done = replace_changed(store, names, self._first_position, unchecked=replace)
+        if done.count:
+            drop_derived(store)
+        # Earlier versions move with their file, so that its writer's withdrawal finds them.
+        filings = filings | {old: filings[new] for old, new in done.successors.items()}
+        names = names | {old: names[new] for old, new in done.successors.items()}
+        moved = relabel(store, self._absorber, filings, self.id_from_origin)
+        follow_names(store, filings, names)
+        counts.replaced, counts.relabelled = done.count, len(moved - done.successors.keys())
+        self.warnings += done.warnings
+        if self._unrenewed:
+            self.warnings.append(
+                f"The study keeps its earlier reading of {counted(self._unrenewed, 'take')}, since "
+                "a writer's takes are read anew only all together. Import all of their files, or "
+                "exclude the takes whose files are gone."
+            )
 
     def record_consents(self) -> None:
         """A data set can only refuse publication. Its writers never agreed to new forgeries."""
@@ -292,7 +323,7 @@ class _DataSetImporter:
             elif person["id"] not in self._people_before and person["given"] is None:
                 store.insert("consents", id=hashed_id(f"imported {person['id']}"), **entry)
 
-    def _with_ids(self, writer: _PackedWriter) -> Iterator[tuple[str, _PackedTake]]:
+    def with_ids(self, writer: _PackedWriter) -> Iterator[tuple[str, _PackedTake]]:
         """Equal files are numbered, so that a data set's own duplicates are kept."""
         repeats = Counter[str]()
         for take in writer.takes:

@@ -12,6 +12,8 @@ from sigcap.study.storage.tallies import drop_derived
 from sigcap.study.storage.uniting import PERSON_COLUMNS
 from sigcap.words import counted
 
+FILE_NAME = "circumstances ->> 'label'"  # Of a take that was imported from files.
+
 
 class Filing(NamedTuple):
     """The columns of `takes` that say where one is filed."""
@@ -36,8 +38,8 @@ def relabel(
     absorber: Absorber,
     given: Mapping[str, Filing],
     id_in_folder: Callable[[str], str],
-) -> int:
-    """Refile a folder's own takes as `given`, by their ids, and return how many moved.
+) -> set[str]:
+    """Refile a folder's own takes as `given`, by their ids, and return those that moved.
 
     `id_in_folder` gives the id that the folder's person with a label has. Anyone else's take stays,
     and so does that of someone who refused publication, since the refusal would not go with it.
@@ -60,7 +62,21 @@ def relabel(
         drop_derived(store)
         others = {first for person, label, first in everyone if person != id_in_folder(label)}
         _drop_bare_labels(store, own - others)
-    return len(moved)
+    return {take["id"] for take in moved}
+
+
+def follow_names(store: Database, given: Mapping[str, Filing], names: Mapping[str, str]) -> None:
+    """Note the new names of files that have moved, by which a later correction is known."""
+    query = f"SELECT id, {FILE_NAME} FROM takes WHERE id IN {LISTED} AND origin = 'files'"
+    held = store.mapping(query, json.dumps(list(names)))
+    # A file that is imported from a folder further down has not moved.
+    moved = {t: given[t] for t, name in held.items() if not f"/{name}".endswith(f"/{names[t]}")}
+    strays = {t for t, ours, theirs in _differences(store, moved) if ours.owner != theirs.owner}
+    # Not counted as a change, so that a merge prefers what another copy has done to the take.
+    store.run_many(
+        "UPDATE takes SET circumstances = json_set(circumstances, '$.label', ?) WHERE id = ?",
+        [(names[take_id], take_id) for take_id in moved.keys() - strays],
+    )
 
 
 def label_warnings(store: Database, given: Mapping[str, Filing]) -> list[str]:

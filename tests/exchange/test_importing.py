@@ -10,6 +10,7 @@ import sigcap
 from sigcap import SigcapError
 from sigcap.exchange.exporting import export
 from sigcap.exchange.importing import import_into
+from sigcap.formats.options import ReadOptions
 from sigcap.study.integrity import check_integrity
 from sigcap.study.merge import merge
 from sigcap.study.signers import Consent, Details
@@ -198,3 +199,95 @@ def test_no_take_is_relabelled_by_another_folder_or_out_of_a_refusal(tmp_path, r
         (warning,) = import_into(study, folder).counts.warnings
         assert f"keeps {'1 take' if refuses else '4 takes'} under another writer" in warning
         assert labels_of(study.path) == before
+
+
+def write_takes(folder, names=FIRST_NAMES, *, batch=0, header="t,x,y", clock=1):
+    """Takes of one hand, which differ from batch to batch."""
+    takes = SyntheticSigner(0).sign(8)[4 * batch :]
+    for name, take in zip(names.split(), takes, strict=False):
+        (path := folder / f"{name}.csv").parent.mkdir(parents=True, exist_ok=True)
+        points = np.column_stack((take.t * clock, take.x, take.y))
+        np.savetxt(path, points, delimiter=",", header=header, comments="")
+    return folder
+
+
+IN_MM = "t,x_mm,y_mm"
+
+
+def statuses(study):
+    return study.store.mapping("SELECT status, count(*) FROM takes GROUP BY 1")
+
+
+@pytest.mark.parametrize("correction", [{"header": IN_MM}, {"header": "t,y,x"}, {"clock": 1.33}])
+@pytest.mark.parametrize("names", ["ann/1", FIRST_NAMES])
+def test_a_corrected_file_takes_the_place_of_its_earlier_version(tmp_path, names, correction):
+    changed = len(names.split())
+    with new_study(tmp_path) as study:
+        import_into(study, folder := write_takes(tmp_path / "set"))
+        for version in (correction, {}, correction):
+            result = import_into(study, write_takes(folder, names, **version))
+            assert f"changed files, now excluded: {changed}" in result.summary
+            assert statuses(study) == {"kept": 4, "excluded": changed}
+            assert_same(study.corpus(), sigcap.load(folder))
+            assert check_integrity(study).problems == []
+        counts = import_into(study, folder, ReadOptions(y_down=True)).counts
+        assert (counts.takes, counts.replaced, counts.renewed) == (0, 0, 4)
+
+
+def test_a_correction_holds_in_a_merge_with_an_older_copy(tmp_path):
+    import_into(study := tmp_path / "a.sigcap", folder := write_takes(tmp_path / "set"))
+    older = shutil.copy(study, tmp_path / "older.sigcap")
+    import_into(study, write_takes(folder, header=IN_MM))
+    with Study.open(older) as one, Study.open(study) as other:
+        merge([one, other], tmp_path / "both.sigcap")
+    assert_same(sigcap.load(tmp_path / "both.sigcap"), sigcap.load(folder))
+
+
+def test_other_writing_under_the_same_names_displaces_nothing_unasked(tmp_path):
+    with new_study(tmp_path) as study:
+        import_into(study, folder := write_takes(tmp_path / "set"))
+        with pytest.raises(SigcapError, match=r"name of 4 takes, such as ann/1.*--replace"):
+            import_into(study, write_takes(folder, batch=1))
+        assert statuses(study) == {"kept": 4}
+        assert import_into(study, folder, replace=True).counts.replaced == 4
+        assert_same(study.corpus(), sigcap.load(folder))
+        other = write_takes(tmp_path / "other", header=IN_MM)
+        counts = import_into(study, other, replace=True).counts
+        assert (counts.writers, counts.takes, counts.replaced) == (2, 4, 0)
+
+
+def test_a_correction_keeps_an_exclusion_a_refusal_and_a_withdrawal(tmp_path):
+    names = "ann/1 ann/2 bo/1 cy/1"
+    with new_study(tmp_path) as study:
+        import_into(study, folder := write_takes(tmp_path / "set", names))
+        study.takes.exclude(study.takes.by("ann")[0].id, "someone else's")
+        study.signers.set_consent("bo", Consent(published=False))
+        withdraw(study, "cy")
+        counts = import_into(study, write_takes(folder, names, header=IN_MM)).counts
+        assert (counts.replaced, counts.withdrawn) == (3, 1)
+        assert counts.warnings[0].startswith("1 corrected take stays set aside")
+        assert export(study, tmp_path / "out").takes == 1
+
+
+def test_a_file_s_versions_move_with_it(tmp_path):
+    names = "ann/1 bo/3 bo/1 bo/2"
+    with new_study(tmp_path) as study:
+        import_into(study, folder := write_takes(tmp_path / "set"))
+        import_into(study, write_takes(folder, header=IN_MM))
+        (folder / "ann/2.csv").rename(folder / "bo/3.csv")
+        assert import_into(study, folder).counts.relabelled == 1
+        import_into(study, folder / "bo")
+        assert import_into(study, write_takes(folder, names, clock=2)).counts.replaced == 4
+        assert check_integrity(study).problems == []
+        withdraw(study, "bo")
+        assert statuses(study) == {"kept": 1, "excluded": 2}
+
+
+def test_a_new_reading_reaches_equal_files_and_says_where_it_is_not_used(tmp_path):
+    folder = write_takes(tmp_path / "set")
+    shutil.copy(folder / "ann/1.csv", folder / "ann/3.csv")
+    import_into(study := tmp_path / "s.sigcap", folder)
+    (folder / "bo/2.csv").unlink()
+    counts = import_into(study, folder, ReadOptions(y_down=True)).counts
+    assert counts.renewed == 3
+    assert "keeps its earlier reading of 1 take" in counts.warnings[0]
