@@ -12,6 +12,7 @@ from sigcap.errors import SigcapError
 from sigcap.exchange.identity import content_uid, person_ids, take_id
 from sigcap.exchange.pressure import Guesses, PressureScales, guesses
 from sigcap.exchange.scanning import Entry, Scan
+from sigcap.files import require_possible
 from sigcap.formats.labels import natural_order
 from sigcap.formats.options import NO_OPTIONS, ReadOptions
 from sigcap.formats.parsing import FileError, read_bytes
@@ -58,6 +59,7 @@ class DataSet(Corpus):
         self.is_export = any(entry.is_export for entry in scan.entries)
         self.doubts = scan.doubts
         self.label_assumptions = scan.assumptions
+        self._roots = scan.roots
         self._options = options
         self._cache: dict[str, Writer] = {}
         self._entries = defaultdict[str, list[Entry]](list)
@@ -130,6 +132,15 @@ class DataSet(Corpus):
         """Read as far as the first good file, and raise if there is none."""
         if not any(writer.genuine_takes or writer.forged_takes for writer in self.values()):
             self.refuse_as_empty()
+
+    def require_outside(self, folder: Path) -> None:
+        """Raise SigcapError if what is written to `folder` would become part of the data set."""
+        require_possible(folder)
+        if any(map(folder.resolve().is_relative_to, self._roots)):
+            raise SigcapError(
+                f"{folder} is inside the data set {self.name}, which would then hold every take "
+                "twice: name a folder outside it."
+            )
 
     def refuse_as_empty(self) -> NoReturn:
         if not self._problems:

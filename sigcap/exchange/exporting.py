@@ -125,7 +125,7 @@ def export(
     Raises
     ------
     SigcapError
-        If `folder` is not empty, or there is no take that may be written.
+        If `folder` is not empty or is inside the data set, or no take may be written.
 
     Examples
     --------
@@ -141,6 +141,8 @@ def export(
         study = opened if isinstance(opened, Study) else None
         if raw and study is None:
             raise SigcapError("Only a study has raw samples: export this data set without them.")
+        if isinstance(opened, DataSet):
+            opened.require_outside(folder)
         corpus = opened.corpus() if isinstance(opened, Study) else opened
         layout = Layout(format, list(corpus))
         provenance = Provenance(study, internal=internal) if study else None

@@ -98,6 +98,11 @@ class Scan:
         self._mention_unused_tables(sorted(set(files) - set(signature_files)))
         self._add_by_path(signature_files)
 
+    @property
+    def roots(self) -> set[Path]:
+        """The outermost folders that were searched, resolved. Links can lead to several."""
+        return {folder for folder in self._visited if self._visited.isdisjoint(folder.parents[:1])}
+
     def _walk(self, start: str) -> Iterator[str]:
         """Every file that is not ignored. Links are followed, but no folder is visited twice."""
         pending = [start]

@@ -25,6 +25,7 @@ from sigcap.study.study import Study
 from sigcap.study.withdrawal import withdraw
 from sigcap.synthetic import synthetic_corpus
 from tests.exchange.corpora import assert_same, awkward_writers, study_of
+from tests.formats import files
 from tests.study.collecting import capture, collect, new_study
 from tests.systems import only_on
 
@@ -272,3 +273,23 @@ def test_an_export_that_fails_and_cleans_up_is_not_named(collected, tmp_path):
     with pytest.raises(ZeroDivisionError):
         export(study, tmp_path / "out", progress=lambda *_: 1 / 0)
     assert withdraw(study, codes[0]).exports == []
+
+
+@pytest.mark.parametrize("name", ["set/out", "set/new/../new/out", "set/empty"])
+def test_a_data_set_is_not_exported_into_itself(tidy, tmp_path, name):
+    folder = export(tidy, tmp_path / "set").folder
+    (folder / "empty").mkdir()
+    before = sorted(tmp_path.rglob("*"))
+    with pytest.raises(SigcapError, match="inside the data set set"):
+        export(folder, tmp_path / name)
+    assert sorted(tmp_path.rglob("*")) == before
+
+
+@pytest.mark.skipif(os.name == "nt", reason="Making a link needs a privilege")
+def test_a_data_set_reaches_as_far_as_its_links_and_a_single_file_nowhere(tmp_path):
+    file = files.save(tmp_path / "disk", "a.svc", files.svc())
+    (tmp_path / "set").mkdir()
+    (tmp_path / "set" / "ann").symlink_to(file.parent)
+    with pytest.raises(SigcapError, match="inside the data set"):
+        export(tmp_path / "set", file.parent / "out")
+    assert export(file, file.parent / "out").takes == 1
