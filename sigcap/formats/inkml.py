@@ -22,7 +22,7 @@ from sigcap.errors import SigcapError
 from sigcap.formats import serializing, units
 from sigcap.formats.inkml_contexts import Channel, Context, number, tag, traces_in_context
 from sigcap.formats.inkml_values import decode_trace
-from sigcap.formats.parsing import check_point_count, file_error, read_bytes
+from sigcap.formats.parsing import check_point_count, file_error, quoted, read_bytes
 from sigcap.formats.points import FilePoints
 from sigcap.signature import Signature
 
@@ -217,13 +217,20 @@ def _read_trace(element: Element, context: Context) -> _Trace:
     start_ms, elapsed_ms = context.timestamp_ms + offset_ms, None
     if "T" in counts:
         clock = channels["T"]
-        ms = counts["T"] * clock.scale * (units.SECONDS.get(clock.unit, 1e-3) / 1e-3)
+        ms = counts["T"] * clock.scale * _milliseconds_in(clock.unit)
         start_ms, elapsed_ms = ms[0] + _origin_ms(clock, ms[0], context, offset_ms), ms - ms[0]
     elif duration := number(element, "duration"):
         elapsed_ms = np.linspace(0, duration, len(rows))
     elif context.rate_hz:
         elapsed_ms = np.arange(len(rows)) * (1000 / context.rate_hz)
     return _Trace(channels, counts, contact, starts_stroke, start_ms, elapsed_ms)
+
+
+def _milliseconds_in(unit: str) -> float:
+    seconds = 1e-3 if unit in ("", "dev") else units.size_of(unit.lower(), units.SECONDS)
+    if seconds is None:
+        raise SigcapError(f"the unit {quoted(unit)} of T is not known; give it in s or ms.")
+    return seconds / 1e-3
 
 
 def _origin_ms(clock: Channel, first_ms: float, context: Context, offset_ms: float) -> float:

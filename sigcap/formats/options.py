@@ -22,7 +22,7 @@ class ReadOptions:
     y_down : bool, optional
         Whether y runs down in the files, as on a screen.
     rate_hz : float, optional
-        Samples a second, for files with no clock or with one whose unit is unclear.
+        Samples a second, for files with no usable clock or with one whose unit is not stated.
     pressure_max : float, optional
         The value in the files that means full pressure.
     angle_unit : {"deg", "decideg", "rad"}, optional

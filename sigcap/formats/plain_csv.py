@@ -73,7 +73,8 @@ def points_in(table: CsvTable) -> FilePoints:
     angles = ("x_tilt", "y_tilt") if by_tilt else ("azimuth", "altitude")
     stated_units = (table.units[name] for name in angles if name in table)
     angle_unit = next((unit for unit in stated_units if unit in units.DEGREES), None)
-    clock, seconds_per_tick = _clock(table)
+    clock, time_unit = _clock(table)
+    seconds_per_tick = units.size_of(time_unit, units.SECONDS)
     return FilePoints(
         x=table.numbers("x") * (x_mm or 1),
         y=table.numbers("y") * (y_mm or 1),
@@ -81,6 +82,7 @@ def points_in(table: CsvTable) -> FilePoints:
         y_down=True if "y_down" in table else None,
         clock=clock,
         seconds_per_tick=seconds_per_tick,
+        unknown_time_unit="" if seconds_per_tick else time_unit,
         pressure=table.numbers("pressure") if _has_values(table, "pressure") else None,
         full_pressure=_full_pressure(table.units.get("pressure", "")),
         contact=_contact(table),
@@ -125,14 +127,14 @@ def _has_values(table: CsvTable, name: str) -> bool:
     return name in table.parsed or (name in table and any(map(str.strip, table.cells[name])))
 
 
-def _clock(table: CsvTable) -> tuple[Floats | None, float | None]:
-    """The times, and the seconds in their unit if the heading or their form gives it."""
+def _clock(table: CsvTable) -> tuple[Floats | None, str]:
+    """The times, and their unit if the heading or their form gives it."""
     name = next((name for name in _TIME_COLUMNS if _has_values(table, name)), None)
     if name is None:
-        return None, None
+        return None, ""
     if name not in table.parsed and _DATE.match(table.cells[name][0]):
-        return _seconds_in_dates(table, name), 1
-    return table.numbers(name), units.SECONDS.get(table.units[name] or name)
+        return _seconds_in_dates(table, name), "s"
+    return table.numbers(name), table.units[name] or (name if name in ("seconds", "ms") else "")
 
 
 def _seconds_in_dates(table: CsvTable, name: str) -> Floats:

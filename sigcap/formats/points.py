@@ -25,6 +25,7 @@ class FilePoints:
 
     clock: Floats | None = None
     seconds_per_tick: float | None = None
+    unknown_time_unit: str = ""  # One that is stated but not understood, and so rules out a guess.
     usual_rate_hz: float | None = None  # The format's rate, for a file without a clock.
     sample_numbers: Ints | None = None  # For such a file, if some of its samples are left out.
     origins_s: Floats | None = None  # And the time from which each of those numbers counts.

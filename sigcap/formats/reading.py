@@ -15,8 +15,9 @@ from sigcap.capture.samples import pen_angles
 from sigcap.errors import SigcapError
 from sigcap.formats import units
 from sigcap.formats.options import ReadOptions
+from sigcap.formats.parsing import quoted
 from sigcap.formats.points import FilePoints
-from sigcap.sampling.clock import ClockError, median, unwrap
+from sigcap.sampling.clock import ClockError, median, repair, unwrap
 from sigcap.sampling.resampling import checked_points, resample
 from sigcap.signature import MAX_DURATION_S, Signature
 
@@ -146,19 +147,46 @@ def _seconds_per_tick(
     tick = points.seconds_per_tick
     if step == 0:
         return tick or 1.0
-    if tick is None and (unit := units.guess_time_unit(steps)):
-        tick = units.SECONDS[unit]
-        assumptions.append(f"Time is taken to be in {unit}.")
     if tick is None:
-        if options.rate_hz is None:
-            raise SigcapError(
-                f"its time advances in steps of {step:g}, which leaves the unit unclear. "
-                "Name the column t_s or t_ms, or give the samples a second with --rate."
-            )
-        return 1 / (step * options.rate_hz)
+        return _unstated_tick(clock, step, points, options.rate_hz, assumptions)
     if options.rate_hz and abs(step * tick * options.rate_hz - 1) > _MAX_RATE_ERROR:
         assumptions.append(f"The file's own clock is used, not the rate of {options.rate_hz:g} Hz.")
     return tick
+
+
+def _unstated_tick(
+    clock: Floats, step: float, points: FilePoints, rate_hz: float | None, assumptions: list[str]
+) -> float:
+    """The seconds in a guessed unit, unless a stated rate contradicts it."""
+    unit = None if points.unknown_time_unit else units.guess_time_unit(np.diff(clock))
+    if rate_hz:
+        tick = units.SECONDS[unit] if unit else 1 / (step * rate_hz)
+        error = _period(clock * tick, points, step * tick) * rate_hz
+        if abs(error - 1) > _MAX_RATE_ERROR:
+            tick, unit = tick / error, None
+        if unit is None:
+            assumptions.append(f"The clock's unit is taken from the rate of {rate_hz:g} Hz.")
+            return tick
+    if unit is None:
+        cause = (
+            f"its unit of time, {quoted(points.unknown_time_unit)}, is not known"
+            if points.unknown_time_unit
+            else f"its time advances in steps of {step:g}, which leaves the unit unclear"
+        )
+        raise SigcapError(
+            f"{cause}. Name the column t_s or t_ms, or like `t (0.1 ms)`, or give the samples a "
+            "second with --rate."
+        )
+    assumptions.append(f"Time is taken to be in {unit}.")
+    return units.SECONDS[unit]
+
+
+def _period(t: Floats, points: FilePoints, step: float) -> float:
+    """The sampling period, which is not the usual `step` if stamps repeat or come in bursts."""
+    try:
+        return repair(t, points.x, points.y).period or step
+    except ClockError:
+        return step
 
 
 def _unit_pressure(

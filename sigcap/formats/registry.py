@@ -88,7 +88,7 @@ def read(
     y_down : bool, optional
         Whether y runs down in the file, as on a screen. By default, as its format has it, or up.
     rate_hz : float, optional
-        Samples a second, for a file with no usable clock.
+        Samples a second, for a file with no usable clock. It overrules a guess at the clock's unit.
     pressure_max : float, optional
         The value in the file that means full pressure. If the file does not say, it is guessed.
     angle_unit : {"deg", "decideg", "rad"}, optional

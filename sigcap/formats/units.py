@@ -1,29 +1,65 @@
 """The units that files use, and the guesses at those that they do not state."""
 
-from collections.abc import Sequence
+import re
+from collections.abc import Mapping, Sequence
+from functools import lru_cache
 
 import numpy as np
 
 from sigcap.arrays import Floats
 from sigcap.sampling.clock import median
 
-SECONDS = {
-    "s": 1.0,
-    "sec": 1.0,
-    "seconds": 1.0,
-    "ms": 1e-3,
-    "\u03bcs": 1e-6,
-    "us": 1e-6,
-    "ns": 1e-9,
-}
+
+def _spelt(factors: dict[str, float]) -> dict[str, float]:
+    return {word: factor for words, factor in factors.items() for word in words.split()}
+
+
+SECONDS = _spelt(
+    {
+        "min minute": 60.0,
+        "s sec second": 1.0,
+        "ds decisecond": 0.1,
+        "cs centisecond": 0.01,
+        "ms msec milli millisec millisecond": 1e-3,
+        "us \u03bcs usec \u03bcsec micro microsec microsecond": 1e-6,
+        "ns nsec nano nanosec nanosecond": 1e-9,
+    }
+)
 MILLIMETRES = {"mm": 1.0, "cm": 10.0, "m": 1000.0, "in": 25.4, "pt": 25.4 / 72, "himetric": 0.01}
 DEGREES = {"deg": 1.0, "decideg": 0.1, "rad": 180 / np.pi}
 ANGLE_NAMES = {"deg": "degrees", "decideg": "tenths of a degree", "rad": "radians"}
+
+_STATED_UNIT = re.compile(
+    r"""(?:(?:in|unix|epoch)\s|[x\u00d7*]\s?(?=\d))?
+    (?:(?P<number>(?:0,|\d{0,9}\.)?\d{1,9}(?:e[+-]?\d\d?)?)(?:/(?P<divisor>[1-9]\d{0,9}))?\s?)?
+    (?P<word>[^\W\d]+|°)\.?
+    (?:\s(?:since|from)\s.*)?""",
+    re.VERBOSE,
+)
 
 # The plausible times between two samples. They span under a factor of 1000, so one unit fits.
 _MIN_PERIOD_S, _MAX_PERIOD_S = 0.0009, 0.2
 _MIN_LEVEL_BITS = 10
 MAX_FORCE = 8  # Touch screens give 1 for an ordinary touch, and a few times that at most.
+
+
+def size_of(unit: str, known: Mapping[str, float]) -> float | None:
+    """The size of a stated unit, which is a `known` one or a multiple of it, or else None.
+
+    >>> [size_of(unit, SECONDS) for unit in ("seconds", "1/100 s", "10 ms since start", "frames")]
+    [1.0, 0.01, 0.01, None]
+    """
+    factor, word = _factor_and_word(unit)
+    size = known.get(word) or (known.get(word.removesuffix("s")) if len(word) > 3 else None)
+    return size * factor if size and factor else None
+
+
+@lru_cache(64)
+def _factor_and_word(unit: str) -> tuple[float, str]:
+    if not (found := _STATED_UNIT.fullmatch(unit.replace("10^", "1e"))):
+        return 0, ""
+    number, divisor = float((found["number"] or "1").replace(",", ".")), int(found["divisor"] or 1)
+    return number / divisor, found["word"]
 
 
 def guess_time_unit(steps: Floats) -> str | None:

@@ -185,3 +185,9 @@ def test_office_traces_decode_as_an_independent_reader_has_them(shared_data, tmp
     for text, stroke in zip(traces, theirs, strict=True):
         metres = decode_trace(text, 3)[:, 0] / 3971.75757 * 0.0254
         assert_allclose(metres, stroke.data_channels[0].values, atol=1e-5)
+
+
+def test_an_unknown_unit_of_time_is_refused(read):
+    content = with_channels('<channel name="T" units="frames"/>', "<trace>0 0 0,1 1 10</trace>")
+    with pytest.raises(SigcapError, match="the unit 'frames' of T is not known"):
+        read("a.inkml", content)

@@ -81,6 +81,12 @@ def points(header, row):
         ("Seconds", 3, 0.01),
         ("UTC_Timestamp", 1.7e9, 0.01),
         ("millis", 0, 10),
+        ("time (100 ns)", 0, 1e5),
+        ("time (0.1 ms)", 0, 100),
+        ("time [1/100 s]", 0, 1),
+        ("time (10^-4 s)", 0, 100),
+        ("time (cs)", 0, 1),
+        ("Time (in Milliseconds)", 0, 10),
     ],
 )
 def test_the_unit_of_time_is_named_or_follows_from_a_pens_rate(read, name, start, step):
@@ -91,6 +97,28 @@ def test_the_unit_of_time_is_named_or_follows_from_a_pens_rate(read, name, start
 def test_a_time_that_may_be_a_row_number_is_not_guessed(read):
     with pytest.raises(SigcapError, match=r"unit unclear\. Name the column t_s or t_ms"):
         read("a.csv", points("t,x,y", lambda n: f"{n},{n},0"))
+
+
+@pytest.mark.parametrize("unit", ["frames", "0 ms", "1/0 s", "ms/10", "1,000 ns"])
+def test_an_unknown_unit_of_time_is_not_replaced_by_a_guess(read, unit):
+    text = points(f"t ({unit});x;y", lambda n: f"{n * 10};{n};0")
+    with pytest.raises(SigcapError, match=r"unit of time, '.*', is not known.*--rate"):
+        read("a.csv", text)
+    assert read("a.csv", text, rate_hz=50).duration == 0.4
+
+
+@pytest.mark.parametrize(
+    ("heading", "step", "rate_hz", "duration"),
+    [("t", 1e5, 100, 0.3), ("t", 10, 50, 0.6), ("t", 10, 110, 0.3), ("t_ms", 10, 50, 0.3)],
+)
+def test_a_rate_overrules_only_a_guess_that_it_contradicts(read, heading, step, rate_hz, duration):
+    text = points(f"{heading},x,y", lambda n: f"{(n + 10 * (n > 9)) * step},{n},0")
+    assert read("a.csv", text, rate_hz=rate_hz).duration == duration
+
+
+def test_stamps_that_repeat_do_not_contradict_the_rate(read):
+    text = "t,x,y\n" + "".join(f"{n * 5 // 15.625 * 15.625},{n},0\n" for n in range(201))
+    assert read("a.csv", text, rate_hz=200).duration == read("a.csv", text).duration
 
 
 def test_units_may_have_a_row_of_their_own(read):
