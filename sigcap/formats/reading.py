@@ -14,16 +14,18 @@ from sigcap.arrays import Floats
 from sigcap.capture.samples import pen_angles
 from sigcap.errors import SigcapError
 from sigcap.formats import units
-from sigcap.formats.options import ReadOptions
+from sigcap.formats.options import MAX_RATE_HZ, ReadOptions
 from sigcap.formats.parsing import quoted
 from sigcap.formats.points import FilePoints
-from sigcap.sampling.clock import ClockError, median, repair, unwrap
+from sigcap.sampling.clock import ClockError, TimeAxis, median, repair, unwrap
 from sigcap.sampling.resampling import checked_points, resample
 from sigcap.signature import MAX_DURATION_S, Signature
 
 _MAX_OVER_FULL_PRESSURE = 1.01  # Some tablets report 256 on a scale that ends at 255.
 _MAX_RATE_ERROR = 0.2  # By this share a file's clock may differ from a stated rate, unremarked.
-_CLOCK_IGNORED = "The clock stands still or runs backwards, so the stated rate is used instead."
+_MAX_TICK_S = 0.11  # Samples that share a longer tick cannot be put back in their places.
+_MIN_POINTS_TO_ADVANCE = 17  # Fewer may be a tap, within a tick or two of a good clock.
+_CLOCK_IGNORED = "The clock stands, runs backwards or is too coarse, so the stated rate is used."
 _ONE_CLOCK = (
     "A file holds one signature, in the order written and on one clock. To ignore its clock, and "
     "so the time between strokes, give the samples a second with --rate."
@@ -81,6 +83,8 @@ def interpret(points: FilePoints, format: str, options: ReadOptions) -> Reading:
     )
     try:
         resampled = resample(checked)
+        if points.clock is not None:
+            _require_fine_clock(checked.t, resampled.axis)
     except ClockError as error:
         if points.clock is None:  # Then the file gives only the time at which each stroke begins.
             raise SigcapError(
@@ -106,6 +110,27 @@ def guessed_full_pressure(points: FilePoints, options: ReadOptions) -> float | N
     return units.guess_full_pressure(peak, points.usual_full_pressures) if peak > 0 else None
 
 
+def _require_fine_clock(t: Floats, axis: TimeAxis) -> None:
+    """Refuse a clock that says too little for its repair to be right.
+
+    This is for files only: a pen's take cannot be read again with a stated rate.
+    """
+    if not axis.repairs and axis.period * MAX_RATE_HZ >= 1:
+        return
+    steps, half = np.diff(t), len(t) // 2
+    tick = median(steps[steps > 0])
+    advance = median(t[half:]) - median(t[:half])  # Medians pass over the long interval of a lift.
+    if tick > _MAX_TICK_S and steps.min() >= 0 and _mostly_repeats(t):
+        raise ClockError(0, f"the clock ticks only every {tick:.3g} s, which is too coarse")
+    if len(t) >= _MIN_POINTS_TO_ADVANCE and advance <= max(tick, 0.99 * half / MAX_RATE_HZ):
+        cause = "time hardly advances, as if it were in another unit or counted from the row above"
+        raise ClockError(0, cause)
+
+
+def _mostly_repeats(clock: Floats) -> bool:
+    return 2 * int(np.count_nonzero(np.diff(clock))) < len(clock) - 1
+
+
 def _hovers(points: FilePoints) -> bool:
     return points.pressure is not None and points.pressure.min() <= 0 < points.pressure.max()
 
@@ -115,7 +140,10 @@ def _seconds(points: FilePoints, options: ReadOptions, assumptions: list[str]) -
         t = _sample_times(points, options, assumptions)
     else:
         ticks = points.clock - points.clock[0]  # First, or a date in milliseconds loses digits.
-        t = unwrap(ticks * _seconds_per_tick(ticks, points, options, assumptions))
+        if (tick := _seconds_per_tick(ticks, points, options, assumptions)) is None:
+            assumptions.append(_CLOCK_IGNORED)
+            return _seconds(replace(points, clock=None), options, assumptions)
+        t = unwrap(ticks * tick)
     beyond = np.abs(t) > MAX_DURATION_S
     if beyond.any():
         row = int(beyond.argmax())
@@ -141,7 +169,8 @@ def _sample_times(points: FilePoints, options: ReadOptions, assumptions: list[st
 
 def _seconds_per_tick(
     clock: Floats, points: FilePoints, options: ReadOptions, assumptions: list[str]
-) -> float:
+) -> float | None:
+    """None if the stated rate must take the clock's place."""
     steps = clock[1:] - clock[:-1]
     step = median(steps[steps > 0])
     tick = points.seconds_per_tick
@@ -156,7 +185,7 @@ def _seconds_per_tick(
 
 def _unstated_tick(
     clock: Floats, step: float, points: FilePoints, rate_hz: float | None, assumptions: list[str]
-) -> float:
+) -> float | None:
     """The seconds in a guessed unit, unless a stated rate contradicts it."""
     unit = None if points.unknown_time_unit else units.guess_time_unit(np.diff(clock))
     if rate_hz:
@@ -164,6 +193,8 @@ def _unstated_tick(
         error = _period(clock * tick, points, step * tick) * rate_hz
         if abs(error - 1) > _MAX_RATE_ERROR:
             tick, unit = tick / error, None
+        if unit is None and _mostly_repeats(clock):  # Then a step is not one sample's time.
+            return None
         if unit is None:
             assumptions.append(f"The clock's unit is taken from the rate of {rate_hz:g} Hz.")
             return tick

@@ -25,8 +25,15 @@ _LAG_AVERAGING_S = 0.2
 class ClockError(SigcapError):
     """Timestamps that are beyond repair. A reader turns `point` into a line of its file."""
 
-    point: int
-    cause: str
+    def __init__(self, point: int, cause: str) -> None:
+        super().__init__(point, cause)
+        self.point, self.cause = point, cause
+
+    def __str__(self) -> str:
+        return (
+            f"At point {self.point + 1}, {self.cause}: give the points in the order written, "
+            "with their times in seconds on one clock."
+        )
 
 
 @dataclass(frozen=True, slots=True)
@@ -126,12 +133,7 @@ def _require_usable(t: Floats, running_max: Floats) -> None:
         cause = f"all {len(t)} points have the same time"
     else:
         return
-    error = ClockError(
-        f"At point {point + 1}, {cause}: give the points in the order written, "
-        "with their times in seconds on one clock."
-    )
-    error.point, error.cause = point, cause
-    raise error
+    raise ClockError(point, cause)
 
 
 def _is_coarse(steps: Floats) -> bool:

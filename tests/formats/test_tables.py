@@ -9,7 +9,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 from numpy.testing import assert_allclose
 
-from sigcap import SigcapError
+from sigcap import SigcapError, Signature
 from sigcap.formats.tables import read_table, write_csv
 from tests.formats.files import save
 
@@ -116,6 +116,10 @@ def test_a_rate_overrules_only_a_guess_that_it_contradicts(read, heading, step, 
     assert read("a.csv", text, rate_hz=rate_hz).duration == duration
 
 
+def test_a_coarse_clock_is_refused_only_in_a_file():
+    assert Signature.from_points(np.arange(21) // 15, np.arange(21), np.zeros(21)).duration > 0
+
+
 def test_stamps_that_repeat_do_not_contradict_the_rate(read):
     text = "t,x,y\n" + "".join(f"{n * 5 // 15.625 * 15.625},{n},0\n" for n in range(201))
     assert read("a.csv", text, rate_hz=200).duration == read("a.csv", text).duration
@@ -145,6 +149,13 @@ def test_times_may_be_dates(read):
         ("frame_no", lambda n: n, "no times.*name their column.*--rate"),
         ("t_ms", lambda n: 0, "all 21 points have the same time.*--rate"),
         ("t_ms", lambda n: n % 11 * 20, "line 13: time runs backwards by 0.2 s.*--rate"),
+        ("t_s", lambda n: n // 15, "ticks only every 1 s, which is too coarse.*--rate"),
+        ("time", lambda n: f"2024-01-01T14:30:0{n // 15}Z", "too coarse.*--rate"),
+        ("t", lambda n: n // 15, "in another unit.*--rate"),
+        ("t_ms", lambda n: 20 * (n > 0), "counted from the row above.*--rate"),
+        ("t", lambda n: 20 * (n > 0) + 30 * (n == 9), "counted from the row above.*--rate"),
+        ("t", lambda n: (19 + n % 3) * (n > 0), "counted from the row above.*--rate"),
+        ("t_ms", lambda n: n / 50, "in another unit.*--rate"),
     ],
 )
 def test_without_a_usable_clock_the_rate_must_be_stated(read, header, clock, cause):
