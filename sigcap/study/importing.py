@@ -38,7 +38,9 @@ from sigcap.study.storage.rules import COUNTED, LISTED, TAKE_ORDER
 from sigcap.study.storage.tables import layouts
 from sigcap.study.storage.tallies import drop_derived
 from sigcap.study.study import Study
-from sigcap.words import counted
+from sigcap.words import counted, listed
+
+_NAMED_AT_MOST = 5
 
 
 @dataclass(slots=True)
@@ -83,6 +85,7 @@ def import_corpus(
         if renew:
             importer.follow_corrections(counts, replace)
         importer.record_consents()
+        importer.mention_kept_codes()
         counts.warnings += importer.warnings + label_warnings(study.store, importer.filings)
     return counts
 
@@ -322,6 +325,24 @@ class _DataSetImporter:
                     store.insert("consents", id=new_id(), published=False, **entry)
             elif person["id"] not in self._people_before and person["given"] is None:
                 store.insert("consents", id=hashed_id(f"imported {person['id']}"), **entry)
+
+    def mention_kept_codes(self) -> None:
+        """A code is never changed, since exports and withdrawals go by it."""
+        labels = {person: label for label, person in self._ids_by_label.items()}
+        united = self._store.rows(
+            "SELECT signers.id, people.code FROM signers JOIN people ON people.id = signers.same_as"
+            f" WHERE signers.id IN {LISTED} AND signers.issued NOT IN (people.issued, people.code)"
+            " ORDER BY signers.position",
+            json.dumps(list(labels)),
+        )
+        if united:
+            pairs = [f"{labels[person]} is {code}" for person, code in united[:_NAMED_AT_MOST]]
+            if others := len(united) - len(pairs):
+                pairs.append(f"so on for {others:,} more")
+            self.warnings.append(
+                f"A signer keeps their code, so in the study {listed(pairs)}. To use the new "
+                "labels, import the folder into a new study."
+            )
 
     def with_ids(self, writer: _PackedWriter) -> Iterator[tuple[str, _PackedTake]]:
         """Equal files are numbered, so that a data set's own duplicates are kept."""

@@ -291,3 +291,13 @@ def test_a_new_reading_reaches_equal_files_and_says_where_it_is_not_used(tmp_pat
     counts = import_into(study, folder, ReadOptions(y_down=True)).counts
     assert counts.renewed == 3
     assert "keeps its earlier reading of 1 take" in counts.warnings[0]
+
+
+def test_a_renamed_writer_keeps_their_code_and_the_import_says_so(tmp_path):
+    import_into(study := tmp_path / "s.sigcap", folder := write_takes(tmp_path / "set"))
+    (folder / "bo").rename(folder / "cy")
+    (warning,) = import_into(study, folder).counts.warnings
+    assert warning.startswith("A signer keeps their code, so in the study cy is bo.")
+    write_takes(folder, "ann/1 ann/2 cy/1 cy/2", header=IN_MM)
+    assert import_into(study, folder).counts.replaced == 4
+    assert list(sigcap.load(study)) == ["ann", "bo"]
