@@ -82,7 +82,7 @@ class Exported:
 
 @checks_arguments
 def export(
-    source: Study | str | os.PathLike[str],
+    source: Study | Corpus | str | os.PathLike[str],
     folder: str | os.PathLike[str],
     format: str = "csv",
     *,
@@ -100,8 +100,8 @@ def export(
 
     Parameters
     ----------
-    source : Study, str or path-like
-        An open study, or the path of a study or a data set.
+    source : Study, Corpus, str or path-like
+        An open study, a whole data set from `sigcap.load`, or the path of either.
     folder : str or path-like
         A new or empty folder.
     format : {"csv", "svc2004", "svc", "inkml", "iso", "svg", "png"}
@@ -137,6 +137,12 @@ def export(
     ['README.md', 'datapackage.json', 'manifest.csv', 'signers.csv']
     """
     folder, format = Path(folder), format.lower()
+    # Any other has lost touch with its source, which must log the export or mark it as synthetic.
+    if isinstance(source, Corpus) and not isinstance(source, DataSet):
+        raise SigcapError(
+            f"Only a whole study or data set can be exported, and the corpus {source.name!r} is "
+            "a subset, a study's or made in memory: give the path of the study or folder instead."
+        )
     with transfer_source(source, source_format, passphrase) as opened:
         study = opened if isinstance(opened, Study) else None
         if raw and study is None:

@@ -12,13 +12,13 @@ from sigcap.study.study import Study
 
 @contextmanager
 def transfer_source(
-    source: Study | str | os.PathLike[str], options: Stated, passphrase: str | None
+    source: Study | DataSet | str | os.PathLike[str], options: Stated, passphrase: str | None
 ) -> Iterator[Study | DataSet]:
-    """Open a source to go through once. A study that is passed in is left open.
+    """Open a source to go through once. One that is passed in open is left so.
 
     A data set with no readable file is refused here, before a folder or study is made for it.
     """
-    if isinstance(source, Study):
+    if isinstance(source, Study | DataSet):
         yield source
         return
     with open_lazily(Path(source), options, passphrase) as opened:

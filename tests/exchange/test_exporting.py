@@ -293,3 +293,11 @@ def test_a_data_set_reaches_as_far_as_its_links_and_a_single_file_nowhere(tmp_pa
     with pytest.raises(SigcapError, match="inside the data set"):
         export(tmp_path / "set", file.parent / "out")
     assert export(file, file.parent / "out").takes == 1
+
+
+def test_a_loaded_data_set_is_exported_and_any_other_corpus_told_why_not(tidy, tmp_path):
+    with sigcap.load(export(tidy, tmp_path / "set").folder) as whole, sigcap.load(tidy) as study:
+        assert_same(sigcap.load(export(whole, tmp_path / "again").folder), whole)
+        for corpus in (whole.subset(session=1), study):
+            with pytest.raises(SigcapError, match="give the path of the study or folder"):
+                export(corpus, tmp_path / "out")
