@@ -31,7 +31,8 @@ _MAX_LINE_CHARS = 100_000
 _HEAD_CHARS = 4096
 _MAX_FAST_PATH_CHARS = 2_000_000
 _HEADING_WITH_UNIT = re.compile(r"(.+?)(?:\s*[(\[](.*)[)\]]|[ _/](s|ms|us|ns|mm|cm|in|px|deg|rad))")
-_UNIT = re.compile(r"[(\[]?([mun]?s|mm|cm|in|px|deg|rad|%|-?)[)\]]?")
+_CAPTION = re.compile(r"[#\s]*(columns|fields|format|header)\s*:\s*|#*", re.IGNORECASE)
+_UNIT = re.compile(r"[(\[](.*)[)\]]|([mun\u03bc]?s|[mcu\u03bc]m|in|px|deg|rad|%|-?)")
 _FORMULA = re.compile(r"'*\s*[=+\-@]|'*[\t\r]")
 THOUSANDS_BY_MARK = {mark: re.compile(rf"[+-]?[1-9]\d{{0,2}}(\{mark}\d{{3}})+") for mark in ".,"}
 _NUMBER = re.compile(r"\s*[+-]?[\d.,]+([eE][+-]?\d+)?\s*")
@@ -217,12 +218,19 @@ def parse_table(
 
 
 def find_header(lines: Iterable[str], required: Names) -> Header | None:
-    """The first line that names every required column."""
+    """The first line that names every required column, unless it is a title above another."""
     names = _hashable(required)
+    first = latest = None
     for number, line in enumerate(islice(lines, _MAX_HEADER_LINE), 1):
-        if header := _header_in(number, line, names):
-            return header
-    return None
+        if latest and (not line.strip() or line.startswith("#")):
+            continue
+        if latest and _is_row_under(latest, line, names):
+            return latest
+        latest = _header_in(number, line, names)
+        if latest and len(names) == 1:  # A later line with that one word may well be a row.
+            return latest
+        first = first or latest
+    return first
 
 
 def columns_in(path: Path, required: Names, optional: Names) -> set[str] | None:
@@ -257,10 +265,35 @@ def _header_in(number: int, line: str, required: _HashableNames) -> Header | Non
     return None
 
 
+def _is_row_under(header: Header, line: str, required: _HashableNames) -> bool:
+    if line[0].isdigit() and line.count(header.delimiter) == len(header.cells) - 1:
+        return True  # As nearly always, and quick to see.
+    cells = header.split(line)
+    wanted = _cached_indices(tuple(header.cells), required).values()
+    is_full = all(index < len(cells) and cells[index].strip() for index, *_ in wanted)
+    fits = is_full or len(cells) == len(header.cells)
+    return fits and len(_cached_indices(tuple(cells), required)) < len(required)
+
+
 def _possible_headers(number: int, line: str) -> Iterator[Header]:
+    headings = _CAPTION.sub("", line, count=1)
     for delimiter in _DELIMITERS:
-        reader = csv.reader([line.lstrip("#")], delimiter=delimiter, skipinitialspace=True)
-        yield Header(number, delimiter, next(reader, []))
+        reader = csv.reader([headings], delimiter=delimiter, skipinitialspace=True)
+        cells = next(reader, [])
+        yield Header(number, delimiter, _with_units_joined(cells) if delimiter == " " else cells)
+
+
+def _with_units_joined(words: list[str]) -> list[str]:
+    """Headings from words: what is in brackets belongs to the word before it."""
+    headings: list[str] = []
+    is_open = False
+    for word in words:
+        if headings and (is_open or word.startswith(("(", "["))):
+            headings[-1] += f" {word}"
+        else:
+            headings.append(word)
+        is_open = (is_open or "(" in word or "[" in word) and not word.endswith((")", "]"))
+    return headings
 
 
 def _header_error(path: Path, content: bytes, required: Names) -> FileError:
@@ -343,8 +376,9 @@ def _table_of_text(
 
 def _units_in(row: list[str]) -> list[str] | None:
     """Each column's unit, if the row holds nothing else, as one under a header may."""
-    found = [_UNIT.fullmatch(cell.strip().lower()) for cell in row]
-    return [unit[1].strip("-") for unit in found if unit] if all(found) else None
+    found = [_UNIT.fullmatch(normalize("NFKC", cell).strip().lower()) for cell in row]
+    stated = [(unit[1] or unit[2] or "").strip("- ") for unit in found if unit]
+    return stated if all(found) else None
 
 
 def _rows(path: Path, content: bytes, header: Header) -> Iterator[tuple[int, list[str]]]:

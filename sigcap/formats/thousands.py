@@ -12,7 +12,7 @@ from itertools import chain
 import numpy as np
 
 from sigcap.formats.tables import THOUSANDS_BY_MARK, CsvTable
-from sigcap.formats.units import MILLIMETRES
+from sigcap.formats.units import MILLIMETRES, SECONDS, size_of
 
 _BELOW_A_THOUSAND = re.compile(r"[+-]?[1-9]\d{0,2}")
 
@@ -57,7 +57,9 @@ def _has_plain_number(table: CsvTable, names: Sequence[str]) -> bool:
 
 def _is_suspect(table: CsvTable, name: str) -> bool:
     """Spreadsheets write semicolons where a point groups. But no pen moves 1000 mm or seconds."""
-    return table.delimiter == ";" and table.units[name] not in (*MILLIMETRES, "s", "deg", "rad")
+    unit = table.units[name]
+    size = size_of(unit, MILLIMETRES) or size_of(unit, SECONDS) or 0
+    return table.delimiter == ";" and size < 1 and unit not in ("pt", "deg", "rad")
 
 
 def _may_be_grouped(table: CsvTable, quantities: list[list[str]]) -> bool:

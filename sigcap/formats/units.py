@@ -25,14 +25,30 @@ SECONDS = _spelt(
         "ns nsec nano nanosec nanosecond": 1e-9,
     }
 )
-MILLIMETRES = {"mm": 1.0, "cm": 10.0, "m": 1000.0, "in": 25.4, "pt": 25.4 / 72, "himetric": 0.01}
+MILLIMETRES = _spelt(
+    {
+        "m metre meter": 1000.0,
+        "cm centimetre centimeter": 10.0,
+        "mm millimetre millimeter": 1.0,
+        "um \u03bcm micrometre micrometer micron": 1e-3,
+        "in inch inches": 25.4,
+        "pt": 25.4 / 72,
+        "himetric": 0.01,
+    }
+)
+# What a heading may say of positions that have no physical size, such as their range.
+DEVICE_UNIT = re.compile(
+    r"""|px|dp|dev|%|-|a\.?u\.?|-?[\d.]+\s?(\.\.+|-|\u2013|to)\s?[\d.]+
+    |.*\b(pixel|point|dot|count|unit|device|tablet|screen|raw|normali[sz]ed)s?""",
+    re.VERBOSE,
+)
 DEGREES = {"deg": 1.0, "decideg": 0.1, "rad": 180 / np.pi}
 ANGLE_NAMES = {"deg": "degrees", "decideg": "tenths of a degree", "rad": "radians"}
 
 _STATED_UNIT = re.compile(
     r"""(?:(?:in|unix|epoch)\s|[x\u00d7*]\s?(?=\d))?
     (?:(?P<number>(?:0,|\d{0,9}\.)?\d{1,9}(?:e[+-]?\d\d?)?)(?:/(?P<divisor>[1-9]\d{0,9}))?\s?)?
-    (?P<word>[^\W\d]+|°)\.?
+    (?P<word>[^\W\d]+)\.?
     (?:\s(?:since|from)\s.*)?""",
     re.VERBOSE,
 )

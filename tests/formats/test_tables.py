@@ -195,3 +195,46 @@ def test_strokes_and_tilt(read):
     signature = read("a.csv", points("t,x,y,stroke,tiltX,tiltY", row))
     assert signature.strokes == [slice(0, 10), slice(15, 26)]
     assert (signature.azimuth[0], signature.altitude[0]) == pytest.approx((180, 60))
+
+
+@pytest.mark.parametrize(
+    ("unit", "mm"),
+    [
+        ("(millimeters)", 1),
+        ("[inch]", 25.4),
+        ("[\u00b5m]", 0.001),
+        ("(0.01 mm)", 0.01),
+        ("[1/100 mm]", 0.01),
+        ("(pixels)", None),
+        ("(0..32767)", None),
+    ],
+)
+@pytest.mark.parametrize("delimiter", ", ")
+def test_the_unit_of_positions_may_be_spelt_out_or_have_a_factor(read, unit, mm, delimiter):
+    header = delimiter.join(["t (ms)", f"X {unit}", f"Y {unit}", "p"])
+    signature = read("a.csv", points(header, lambda n: f"{n}0,{n},0,1".replace(",", delimiter)))
+    assert (signature.x[-1], signature.in_mm) == (pytest.approx(20 * (mm or 1)), bool(mm))
+
+
+@pytest.mark.parametrize(
+    ("header", "cause"),
+    [("t,x (mm/s),y (mm/s)", "unit of x, 'mm/s', is not known"), ("t,x_mm,y_px", "only one of")],
+)
+def test_unclear_units_of_position_are_refused(read, header, cause):
+    with pytest.raises(SigcapError, match=cause):
+        read("a.csv", points(header, lambda n: f"{n}0,{n},0"))
+
+
+@pytest.mark.parametrize(
+    "top",
+    [
+        "Columns: time, x, y, pressure\nSubject: 1\n\nt,x,y,p",
+        "Time, x, y, pressure\nt,x,y,p",
+        "A file of x and y\n\nt,x,y,p",
+        "# Columns: t, x, y, p",
+        "t,x,y,p\n# x y\n[ms],[0.1 mm],[0.1 mm],",
+    ],
+)
+def test_a_title_that_names_the_columns_is_not_the_header(read, top):
+    signature = read("a.csv", points(top, lambda n: f"{n}0,{n},0,1"))
+    assert (signature.duration, signature.pressure[0]) == (0.2, 1)
