@@ -15,6 +15,7 @@ from sigcap.corpus import Corpus
 from sigcap.files import atomic_file, require_writable
 from sigcap.formats.parsing import file_error, quoted
 from sigcap.formats.tables import read_table, write_csv
+from sigcap.formats.thousands import without_thousands_marks
 from sigcap.study.copies import MEASURES_ONLY
 from sigcap.study.study import Study
 
@@ -101,6 +102,7 @@ def read_scores(
     (`higher_is_closer`) are negated, so that lower is closer here as everywhere.
     """
     table = read_table(path, _COLUMN_SYNONYMS, {"verifier": ()})
+    table = without_thousands_marks(table, [["score"]])
     values = table.numbers("score") * (-1 if higher_is_closer else 1)
     spellings = _spellings(writers)
     verifiers = table.texts("verifier") if "verifier" in table else [""] * len(table)

@@ -34,6 +34,14 @@ def test_a_table_of_scores_is_read(tmp_path, text):
     assert read(tmp_path, text) == {"007": ([0.5, 0.75], [2.5]), "B": ([], [3])}
 
 
+@pytest.mark.parametrize("mark", ".,")
+def test_thousands_marks_are_read_as_in_a_table_of_points(tmp_path, mark):
+    text = f"writer;label;score\nB;genuine;998\nB;forgery;1{mark}130\n"
+    assert read(tmp_path, text) == {"B": ([998], [1130])}
+    with pytest.raises(SigcapError, match="could be thousands or a fraction"):
+        read(tmp_path, text.replace("130", "131"))
+
+
 def test_similarities_are_read_only_when_declared(tmp_path):
     text = "writer,label,score\nB,genuine,9\nB,forgery,1\n"
     with pytest.raises(SigcapError, match="add --higher-is-closer"):
