@@ -85,7 +85,7 @@ def role_column(table: CsvTable) -> str | None:
     """The column that gives the role by its cells alone, if none does so by its heading."""
     if any(name in table for name in ("role", *_FLAG_COLUMNS)):
         return None
-    found = []
+    found: list[str] = []
     for name in table.cells:
         if name in table.parsed or len(cells := set(table.cells[name])) > _MAX_ROLE_WORDS:
             continue
