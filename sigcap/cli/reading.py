@@ -28,7 +28,7 @@ _ANY_PATH = "**/*{role:|}"  # With an empty mark for the role, no word in a name
 _HELP = {
     "pattern": "How paths give labels, as in '{signer}/{role}_{take}.csv'.",
     "y_down": "Which way y runs in the files. On a screen it runs down.",
-    "rate_hz": "Samples a second, for files with no clock.",
+    "rate_hz": "Samples a second, for files with no usable clock or no stated unit of time.",
     "pressure_max": "The value in the files that means full pressure.",
     "angle_unit": "The unit of the pen's angles in the files: deg, decideg or rad.",
 }

@@ -66,7 +66,7 @@ def read(path: Path, content: bytes) -> FilePoints:
 
 
 def points_in(table: CsvTable) -> FilePoints:
-    x_mm, y_mm = _millimetres(table, "x"), _millimetres(table, "y")
+    x_mm, y_mm = (units.size_of(table.units[axis], units.MILLIMETRES) for axis in "xy")
     if (x_mm is None) != (y_mm is None):
         raise file_error(table.path, "only one of x and y has a unit of length; give both one.")
     by_tilt = not (_has_values(table, "azimuth") or _has_values(table, "altitude"))
@@ -125,18 +125,6 @@ def resembles(head: bytes) -> bool:
 def _has_values(table: CsvTable, name: str) -> bool:
     """False for a missing or empty column: both mean that the device lacks the channel."""
     return name in table.parsed or (name in table and any(map(str.strip, table.cells[name])))
-
-
-def _millimetres(table: CsvTable, axis: str) -> float | None:
-    """The size of a position's unit, or None for a device's own."""
-    size = units.size_of(unit := table.units[axis], units.MILLIMETRES)
-    if size is None and not units.DEVICE_UNIT.fullmatch(unit):
-        raise file_error(
-            table.path,
-            f"the unit of {axis}, {quoted(unit)}, is not known. Name the column like {axis}_mm or "
-            f"`{axis} (0.01 mm)`, or just {axis} for the device's own units.",
-        )
-    return size
 
 
 def _clock(table: CsvTable) -> tuple[Floats | None, str]:

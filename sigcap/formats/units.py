@@ -36,12 +36,6 @@ MILLIMETRES = _spelt(
         "himetric": 0.01,
     }
 )
-# What a heading may say of positions that have no physical size, such as their range.
-DEVICE_UNIT = re.compile(
-    r"""|px|dp|dev|%|-|a\.?u\.?|-?[\d.]+\s?(\.\.+|-|\u2013|to)\s?[\d.]+
-    |.*\b(pixel|point|dot|count|unit|device|tablet|screen|raw|normali[sz]ed)s?""",
-    re.VERBOSE,
-)
 DEGREES = {"deg": 1.0, "decideg": 0.1, "rad": 180 / np.pi}
 ANGLE_NAMES = {"deg": "degrees", "decideg": "tenths of a degree", "rad": "radians"}
 

@@ -207,6 +207,7 @@ def test_strokes_and_tilt(read):
         ("[1/100 mm]", 0.01),
         ("(pixels)", None),
         ("(0..32767)", None),
+        ("(lines)", None),
     ],
 )
 @pytest.mark.parametrize("delimiter", ", ")
@@ -216,13 +217,9 @@ def test_the_unit_of_positions_may_be_spelt_out_or_have_a_factor(read, unit, mm,
     assert (signature.x[-1], signature.in_mm) == (pytest.approx(20 * (mm or 1)), bool(mm))
 
 
-@pytest.mark.parametrize(
-    ("header", "cause"),
-    [("t,x (mm/s),y (mm/s)", "unit of x, 'mm/s', is not known"), ("t,x_mm,y_px", "only one of")],
-)
-def test_unclear_units_of_position_are_refused(read, header, cause):
-    with pytest.raises(SigcapError, match=cause):
-        read("a.csv", points(header, lambda n: f"{n}0,{n},0"))
+def test_a_unit_of_length_on_one_axis_alone_is_refused(read):
+    with pytest.raises(SigcapError, match="only one of"):
+        read("a.csv", points("t,x_mm,y_px", lambda n: f"{n}0,{n},0"))
 
 
 @pytest.mark.parametrize(
