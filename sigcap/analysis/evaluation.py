@@ -232,7 +232,7 @@ class ScoredWriter(NamedTuple):
     draws: list[Draw]
     scores: dict[str, WriterScores]  # By verifier.
     why_left_out: str | None  # Why the writer gives no EER.
-    unusable: int  # Takes that are in no draw for that reason.
+    unusable: int  # How many takes were not scored, being dots, lines, fragments or copies.
 
 
 class Evaluator:

@@ -140,11 +140,9 @@ class WriterSets:
 def with_usable_takes(writer: Writer) -> Writer:
     """The same writer, without the takes that the measures leave out."""
     sets = WriterSets(writer.genuine, writer.forgeries)
-    genuine, forged = (
-        tuple(take for take in takes if take.signature in usable)
-        for takes, usable in (
-            (writer.genuine_takes, set(sets.genuine)),
-            (writer.forged_takes, set(sets.forgeries)),
-        )
+    genuine, forged = set(sets.genuine), set(sets.forgeries)
+    return Writer(
+        writer.id,
+        tuple(take for take in writer.genuine_takes if take.signature in genuine),
+        tuple(take for take in writer.forged_takes if take.signature in forged),
     )
-    return Writer(writer.id, genuine, forged)
